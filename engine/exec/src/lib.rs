@@ -1,0 +1,1 @@
+//! A vectorized, push-based executor.

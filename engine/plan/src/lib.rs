@@ -1,0 +1,1 @@
+//! Types, values, expressions and logical plans.

@@ -1,0 +1,15 @@
+//! The messages between the page and the engine, and the display types that they carry.
+//!
+//! Everything here is plain data that travels as JSON, so the page never links the engine.
+
+mod message;
+mod run;
+mod trace;
+mod workspace;
+
+pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
+pub use run::{Cell, Check, Compared, NodeRows, Progress, ResultColumn, ResultInfo, Run, Verdict};
+pub use trace::{
+    Decline, Example, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, TextRange, Trace,
+};
+pub use workspace::{ColumnInfo, Setting, TableInfo, TableSource, Workspace};

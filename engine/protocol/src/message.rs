@@ -1,0 +1,99 @@
+//! Requests from the page, and what the engine sends back.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Cell, Example, Progress, ResultInfo, RuleInfo, Run, Step, TextRange, Trace, Workspace};
+
+/// A request, with the id that its events will carry.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    pub id: u32,
+    pub request: Request,
+}
+
+/// Each request ends in one [`Event::Done`] or [`Event::Failed`].
+///
+/// `Submit`, `AddFile`, `Restore`, `Preview` and `RunStep` are long: they take turns, one at a time and in
+/// order, and can be canceled. The others are answered at once, also while a long one is at work.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// Loads the sample tables. Answered by [`Reply::Opened`].
+    Open,
+    /// Rebuilds a workspace in a fresh worker, whose files must be attached. Answered by [`Reply::Done`].
+    Restore(Workspace),
+    /// Makes a table of the attached file that has this id. Answered by [`Reply::TableAdded`].
+    AddFile { file: u32, file_name: String },
+    /// Answered by [`Reply::Done`].
+    RenameTable { table: String, new_name: String },
+    /// Answered by [`Reply::Done`].
+    RemoveTable { table: String },
+    /// The first rows of a table. Answered by [`Reply::Rows`].
+    Preview { table: String, rows: u32 },
+    /// Switches a rule on or off. Answered by [`Reply::Done`].
+    SwitchRule { rule: String, enabled: bool },
+    /// Runs a script up to its last statement. A query there is traced but not run, and the answer is
+    /// [`Reply::Traced`]. Any other statement is run, and the answer is [`Reply::Executed`].
+    Submit { sql: String },
+    /// Traces the latest query again under today's switches. Answered by [`Reply::Traced`].
+    Retrace,
+    /// One step of the latest trace. Answered by [`Reply::Step`].
+    Step { trace: u32, step: u32 },
+    /// Runs one step. With `check`, its rows are also compared with step 0's. The last step runs under the
+    /// limits of a query, earlier ones under the smaller step budget. Answered by [`Reply::Ran`].
+    RunStep { trace: u32, step: u32, check: bool },
+    /// A page of one of the few latest results. Answered by [`Reply::Rows`].
+    Rows { result: u32, offset: u64, count: u32 },
+    /// Makes a long call fail as canceled, if it has not ended. Answered by [`Reply::Done`].
+    Cancel { call: u32 },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Event {
+    /// The worker is listening.
+    Ready,
+    /// Tables, options or switches changed. Sent before the call that changed them ends.
+    Workspace(Workspace),
+    Progress { call: u32, progress: Progress },
+    Done { call: u32, reply: Reply },
+    Failed { call: u32, failure: Failure },
+    /// The engine trapped and will answer nothing more: the page must start another worker.
+    Trapped { message: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    Done,
+    /// The first example is the one that the page opens on.
+    Opened { rules: Vec<RuleInfo>, examples: Vec<Example> },
+    TableAdded { table: String },
+    Traced(Trace),
+    /// A statement that is not a query ended, with rows (EXPLAIN) or without (SET).
+    Executed(Option<ResultInfo>),
+    Step(Step),
+    Ran(Run),
+    Rows(Vec<Vec<Cell>>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// The cause, and "did you mean" where there is a guess. It does not hold the place.
+    pub message: String,
+    /// The words of the submitted script that are at fault.
+    pub range: Option<TextRange>,
+    /// Text that would probably be right in place of `range`.
+    pub suggestion: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FailureKind {
+    Syntax,
+    Binding,
+    Unsupported,
+    Data,
+    Runtime,
+    Limit,
+    Canceled,
+    Internal,
+}

@@ -1,0 +1,79 @@
+//! Running a step, and its result.
+
+use serde::{Deserialize, Serialize};
+
+/// Exact text, or none for NULL.
+pub type Cell = Option<String>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    /// What is being done: "Running step 3", "Reading sales.csv".
+    pub activity: String,
+    /// The rows that all operators have produced so far.
+    pub rows_handled: u64,
+    /// From 0 to 1, where it is known.
+    pub fraction: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    pub result: ResultInfo,
+    pub nodes: Vec<NodeRows>,
+    /// The sum of the rows that all operators produced.
+    pub rows_handled: u64,
+    pub elapsed_ms: f64,
+    /// Present if it was asked for.
+    pub check: Option<Check>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ResultInfo {
+    pub id: u32,
+    pub columns: Vec<ResultColumn>,
+    pub rows: u64,
+    /// The first rows, which save a small result from being asked for.
+    pub first_rows: Vec<Vec<Cell>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ResultColumn {
+    pub name: String,
+    pub type_name: String,
+    pub numeric: bool,
+}
+
+/// What one operator really produced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NodeRows {
+    pub node: u32,
+    /// Over all of its runs.
+    pub rows: u64,
+    /// More than 1 inside a dependent join, and 0 if it was never needed.
+    pub runs: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Check {
+    Compared(Compared),
+    /// No earlier step ends within the step budget. The text says what stopped step 0.
+    NoBaseline(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Compared {
+    /// Step 0, or, where that does not end within the step budget, an early step that does.
+    pub baseline: u32,
+    /// What stopped step 0, when it is not the baseline.
+    pub why_not_first: Option<String>,
+    pub baseline_rows_handled: u64,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Verdict {
+    /// The same bag of rows, allowing for rounding in sums of floats.
+    Same,
+    /// The rows differ only as SQL allows: a LIMIT chose among ties, or the query calls `random()`.
+    Undetermined(String),
+    Differs { missing: u64, extra: u64 },
+}

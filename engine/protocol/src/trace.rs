@@ -1,0 +1,127 @@
+//! A trace and its plans, ready to draw.
+
+use serde::{Deserialize, Serialize};
+
+/// A half-open range of the submitted script, in UTF-16 units as an editor counts them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TextRange {
+    pub from: u32,
+    pub to: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    pub id: u32,
+    /// Step 0 is the query as written, and each later one is one firing.
+    pub steps: Vec<StepSummary>,
+    /// Rules that match the last plan but may not fire there.
+    pub declined: Vec<Decline>,
+    /// Why rewriting ended early, if it did.
+    pub stopped: Option<String>,
+    pub planning_ms: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepSummary {
+    /// The title of the phase, such as "Push filters down".
+    pub phase: String,
+    /// The name of the rule, or none for step 0.
+    pub rule: Option<String>,
+    /// Why the firing is legal here, naming the real columns.
+    pub reason: String,
+    /// The title of the node that the rule matched, such as "Scan emp e".
+    pub place: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Decline {
+    pub rule: String,
+    pub node: u32,
+    /// The condition that failed.
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub plan: PlanNode,
+    /// The plan as indented text, one operator a line.
+    pub text: String,
+    pub sql: String,
+    /// The node of the step before that the rule matched.
+    pub matched: Option<u32>,
+    /// The estimated sum of the rows that all operators produce.
+    pub estimated_work: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlanNode {
+    /// Unique in a plan, and the same in every step that keeps the operator.
+    pub id: u32,
+    pub kind: NodeKind,
+    /// The operator in words: "Scan", "Left join", "Dependent mark join", "Top-N".
+    pub operator: String,
+    /// What follows it in the title: "emp e" for a scan, the name of a WITH query.
+    pub subject: Option<String>,
+    /// The base table, for a scan.
+    pub table: Option<String>,
+    /// All details, the most telling first. They are never shortened.
+    pub lines: Vec<Line>,
+    /// The labels of the columns that it produces.
+    pub columns: Vec<String>,
+    /// For a dependent join, the columns of its left side that the right side reads.
+    pub parameters: Vec<String>,
+    pub range: Option<TextRange>,
+    /// The rule that made the operator, or none if the query did.
+    pub made_by: Option<String>,
+    pub estimated_rows: f64,
+    pub children: Vec<PlanNode>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum NodeKind {
+    Output,
+    Scan,
+    Values,
+    Filter,
+    Project,
+    /// An inner join without a condition.
+    Product,
+    Join,
+    DependentJoin,
+    Aggregate,
+    Union,
+    Limit,
+    With,
+    WithRef,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Line {
+    pub text: String,
+    /// Set for a condition. It is unique in a plan, and stays with the condition when that moves.
+    pub condition: Option<u32>,
+    pub range: Option<TextRange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RuleInfo {
+    pub name: String,
+    /// A few words: "Push filter below join".
+    pub title: String,
+    pub family: String,
+    pub summary: String,
+    /// What must hold for it to fire.
+    pub conditions: Vec<String>,
+    /// What a firing gains.
+    pub gain: String,
+    /// A script on the sample tables that fires it.
+    pub example: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Example {
+    pub title: String,
+    /// One sentence on what to watch for.
+    pub note: String,
+    pub sql: String,
+}

@@ -1,0 +1,1 @@
+//! Statement handlers, options and traces.

@@ -1,0 +1,1 @@
+//! SQL text to a plan, and a plan back to SQL text.

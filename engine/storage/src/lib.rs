@@ -1,0 +1,1 @@
+//! Tables, and the readers for Parquet and CSV files.
