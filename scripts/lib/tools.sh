@@ -1,0 +1,168 @@
+# shellcheck shell=bash
+# The tools. Each `need_` function returns once its tool works, or ends the script with how to get it.
+
+# conda-forge's compiler and its wasm32 library must be of one version.
+CONDA_RUST=1.96.0
+OLDEST_RUST=$(sed -n 's/^rust-version = "\(.*\)"$/\1/p' Cargo.toml)
+OLDEST_NODE=$(sed -n 's/^ *"node": ">=\(.*\)"$/\1/p' package.json)
+
+rust_is_recent() {
+  have cargo && at_least "$(rustc --version 2>/dev/null | cut -d' ' -f2)" "$OLDEST_RUST"
+}
+rust_works() {
+  rust_is_recent && compgen -G "$(rustc --print target-libdir --target "$WASM")/libstd-*.rlib" >/dev/null
+}
+rust_from_conda() { conda_install conda "rust=$CONDA_RUST" "rust-std-$WASM=$CONDA_RUST"; }
+rust_from_rustup() {
+  have rustup || return
+  if ! rust_is_recent; then
+    say "installing the stable Rust toolchain with rustup; your default toolchain stays as it is"
+    rustup toolchain install stable --no-self-update || return
+    export RUSTUP_TOOLCHAIN=stable
+  fi
+  say "installing Rust's $WASM target with rustup"
+  rustup target add "$WASM"
+}
+
+c_compiler_works() { have "${CC:-cc}"; }
+c_compiler_from_conda_rust() {
+  local compilers=("$PLANLAB_CACHE"/conda/bin/*-conda-*-cc)
+  expose cc "${compilers[0]}" && { have ar || expose ar "${compilers[0]%cc}ar"; }
+}
+c_compiler_from_apt() { apt_install build-essential; }
+
+need_rust() {
+  obtain "Rust $OLDEST_RUST or later with the $WASM target" rust_works \
+    "Install rustup (https://rustup.rs) or micromamba, and run this again." \
+    rust_from_conda rust_from_rustup
+  obtain "a C compiler" c_compiler_works \
+    "Install gcc (Debian, Ubuntu: build-essential; macOS: xcode-select --install)." \
+    c_compiler_from_conda_rust c_compiler_from_apt
+}
+
+rust_linters_work() { cargo clippy --version >/dev/null 2>&1 && cargo fmt --version >/dev/null 2>&1; }
+rust_linters_from_rustup() {
+  have rustup && say "installing clippy and rustfmt with rustup" && rustup component add clippy rustfmt
+}
+need_rust_linters() {
+  obtain "clippy and rustfmt" rust_linters_work "Install them the way that you installed Rust." \
+    rust_from_conda rust_linters_from_rustup
+}
+
+bindgen_works() { [ "$(wasm-bindgen --version 2>/dev/null | cut -d' ' -f2)" = "$BINDGEN_VERSION" ]; }
+bindgen_from_cargo() {
+  say "installing wasm-bindgen $BINDGEN_VERSION with cargo into $BINDGEN_HOME (a few minutes, once)"
+  env -u CARGO_TARGET_DIR CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS=fallback \
+    cargo install --quiet --force wasm-bindgen-cli --version "$BINDGEN_VERSION" --bin wasm-bindgen --root "$BINDGEN_HOME"
+}
+need_bindgen() {
+  obtain "wasm-bindgen $BINDGEN_VERSION" bindgen_works \
+    "Put that very version on PATH: cargo install wasm-bindgen-cli --version $BINDGEN_VERSION" \
+    bindgen_from_cargo
+}
+
+clang_works() {
+  llvm-ar --version >/dev/null 2>&1 &&
+    echo '#include <stddef.h>' | clang --target="$WASM" -x c -c -o /dev/null - 2>/dev/null
+}
+expose_llvm() { [ -x "$1/clang" ] && expose llvm-ar "$1/llvm-ar" && expose clang "$1/clang"; }
+# Debian and Homebrew keep LLVM off PATH.
+clang_from_llvm_folder() {
+  local folder
+  for folder in /usr/lib/llvm-*/bin /opt/homebrew/opt/llvm/bin /usr/local/opt/llvm/bin; do
+    expose_llvm "$folder" && return
+  done
+  return 1
+}
+clang_from_conda() { conda_install conda-clang clang llvm-tools && expose_llvm "$PLANLAB_CACHE/conda-clang/bin"; }
+clang_from_apt() { apt_install clang llvm; }
+clang_unpacked() {
+  apt_unpack apt-clang clang llvm &&
+    expose_unpacked apt-clang clang usr/bin/clang && expose_unpacked apt-clang llvm-ar usr/bin/llvm-ar
+}
+need_clang() {
+  obtain "clang and llvm-ar for $WASM, which compile zstd" clang_works \
+    "Install them (Debian, Ubuntu: apt-get install clang llvm; macOS: brew install llvm)." \
+    clang_from_llvm_folder clang_from_conda clang_from_apt clang_unpacked
+  # CC may name a compiler that cannot target WebAssembly.
+  export CC_wasm32_unknown_unknown=clang
+}
+
+node_works() { have npm && at_least "$(node --version 2>/dev/null | tr -d v)" "$OLDEST_NODE"; }
+node_from_conda() {
+  local bin=$PLANLAB_CACHE/conda-node/bin
+  conda_install conda-node 'nodejs>=22' && expose node "$bin/node" && expose npm "$bin/npm"
+}
+node_from_apt() { ! have node && apt_install nodejs npm; }
+
+# need_npm_packages FOLDER: makes FOLDER/node_modules match the lock file.
+need_npm_packages() {
+  local lock=$1/package-lock.json installed=$1/node_modules/.installed-lock
+  obtain "Node.js $OLDEST_NODE or later with npm" node_works \
+    "Install it (https://nodejs.org) or micromamba, and run this again." \
+    node_from_conda node_from_apt
+  cmp -s "$lock" "$installed" && return
+  say "installing the npm packages of $lock into $1/node_modules"
+  (cd "$1" && npm ci --include=dev --ignore-scripts --no-audit --no-fund >&2) ||
+    die "could not get the npm packages. Check that npm reaches its registry, and run this again."
+  cp "$lock" "$installed"
+}
+
+# Leaves the browser's path in CHROMIUM.
+chromium_works() {
+  local name
+  for name in "${CHROMIUM:-}" chromium chromium-browser google-chrome google-chrome-stable \
+    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'; do
+    if have "$name" && "$name" --version >/dev/null 2>&1; then
+      CHROMIUM=$(command -v "$name")
+      export CHROMIUM
+      return
+    fi
+    [ -z "${CHROMIUM:-}" ] || die "CHROMIUM names $CHROMIUM, which does not run."
+  done
+  return 1
+}
+# Ubuntu's package of this name only leads to a snap.
+apt_has_chromium() { ! grep -qsi ubuntu /etc/os-release; }
+chromium_from_apt() { apt_has_chromium && apt_install chromium; }
+chromium_unpacked() {
+  local prefix=$PLANLAB_CACHE/apt-chromium
+  apt_has_chromium && apt_unpack apt-chromium chromium fonts-dejavu-core || return
+  # Without any font, Chromium lays out no text.
+  printf '<fontconfig><dir prefix="relative">usr/share/fonts</dir><cachedir prefix="xdg">fontconfig</cachedir></fontconfig>\n' \
+    >"$prefix/fonts.conf"
+  expose_unpacked apt-chromium chromium usr/lib/chromium/chromium "FONTCONFIG_FILE=$prefix/fonts.conf"
+}
+chromium_from_playwright() {
+  local -x PLAYWRIGHT_BROWSERS_PATH=$PLANLAB_CACHE/playwright
+  say "installing Playwright's build of Chromium into $PLAYWRIGHT_BROWSERS_PATH"
+  playwright install --no-shell chromium &&
+    expose chromium "$(node -p 'require("@playwright/test").chromium.executablePath()')"
+}
+need_chromium() {
+  need_npm_packages .
+  obtain Chromium chromium_works \
+    "Install Chromium or Chrome (Debian: apt-get install chromium), and put it on PATH or name it in CHROMIUM." \
+    chromium_from_apt chromium_unpacked chromium_from_playwright
+}
+
+shellcheck_works() { shellcheck --version >/dev/null 2>&1; }
+shellcheck_from_conda() {
+  conda_install conda-shellcheck shellcheck && expose shellcheck "$PLANLAB_CACHE/conda-shellcheck/bin/shellcheck"
+}
+shellcheck_from_apt() { apt_install shellcheck; }
+shellcheck_unpacked() {
+  apt_unpack apt-shellcheck shellcheck && expose_unpacked apt-shellcheck shellcheck usr/bin/shellcheck
+}
+need_shellcheck() {
+  obtain ShellCheck shellcheck_works "Install it (apt-get install shellcheck, brew install shellcheck)." \
+    shellcheck_from_conda shellcheck_from_apt shellcheck_unpacked
+}
+
+# The quick ones come first, so that a tool that cannot be had is named before anything compiles.
+need_site_tools() {
+  need_rust
+  need_npm_packages .
+  need_clang
+  need_bindgen
+}

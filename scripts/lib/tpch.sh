@@ -1,0 +1,16 @@
+# shellcheck shell=bash
+# TPC-H's tables and queries, generated once for each scale.
+
+# need_tpch SCALE: leaves the folder's path in PLANLAB_TPCH.
+need_tpch() {
+  local generator partial
+  generator=$({ cat tests/src/tpch.rs tests/examples/tpch_files.rs; grep -A1 '^name = "tpchgen"$' Cargo.lock; } | cksum)
+  export PLANLAB_TPCH=$PLANLAB_CACHE/tpch-$1-${generator%% *}
+  [ -d "$PLANLAB_TPCH" ] && return
+  say "generating TPC-H at scale $1 into $PLANLAB_TPCH"
+  partial=$PLANLAB_TPCH.partial
+  rm -rf "$partial"
+  # With no package named, the dependencies are the ones that `cargo test` built.
+  cargo run --quiet --example tpch_files -- "$1" "$partial"
+  mv "$partial" "$PLANLAB_TPCH"
+}

@@ -1,0 +1,102 @@
+// Bundles the scripts, styles and WebAssembly bindings into dist/.
+//
+// Every asset is named by a hash of its content and of all that it refers to, so a page can never meet a
+// worker from another build. Every URL is relative, so the site works from any sub-path.
+import { cpSync, existsSync, mkdirSync, mkdtempSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { build, type Metafile, type Plugin } from 'esbuild';
+import { thirdPartyNotices } from './notices.ts';
+import { DIST, ROOT } from './paths.ts';
+
+const MARKER = '<!-- assets -->';
+const COPIED = ['.wasm', '.woff2', '.woff', '.svg', '.png'];
+
+interface Bundle {
+  /** The entry's file name in assets/. */
+  name: string;
+  metafile: Metafile;
+}
+
+/** Makes the default export of `planlab-CRATE/wasm` and `planlab-worker/script` that file's URL. */
+function assetUrls(workerScript?: string): Plugin {
+  const declarePath = (module: string): string => {
+    if (module === 'planlab-worker/script') return `const path = ${JSON.stringify(workerScript)};`;
+    const crate = module === 'planlab-ui/wasm' ? 'ui' : 'worker';
+    return `import path from './target/bindings/${crate}/planlab_${crate}_bg.wasm';`;
+  };
+  return {
+    name: 'asset-urls',
+    setup(builder) {
+      const filter = /^planlab-(ui\/wasm|worker\/wasm|worker\/script)$/;
+      builder.onResolve({ filter }, ({ path }) => ({ path, namespace: 'url' }));
+      builder.onLoad({ filter, namespace: 'url' }, ({ path }) => ({
+        contents: `${declarePath(path)} export default new URL(path, import.meta.url).href;`,
+        resolveDir: ROOT,
+      }));
+    },
+  };
+}
+
+async function bundle(entry: string, site: string, workerScript?: string): Promise<Bundle> {
+  const { metafile } = await build({
+    absWorkingDir: ROOT,
+    entryPoints: [entry],
+    outdir: path.join(site, 'assets'),
+    entryNames: '[name]-[hash]',
+    assetNames: '[name]-[hash]',
+    loader: Object.fromEntries(COPIED.map((extension) => [extension, 'file'])),
+    plugins: [assetUrls(workerScript)],
+    tsconfig: 'tsconfig.json',
+    // The first releases with WebAssembly SIMD and module workers.
+    target: ['chrome91', 'firefox114', 'safari16.4'],
+    format: 'esm',
+    bundle: true,
+    minify: true,
+    metafile: true,
+    logLevel: 'warning',
+  });
+  const output = Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint === entry);
+  if (!output) throw new Error(`esbuild wrote nothing for ${entry}`);
+  return { name: path.basename(output[0]), metafile };
+}
+
+function indexPage(styles: Bundle, page: Bundle): string {
+  const template = readFileSync(path.join(ROOT, 'index.html'), 'utf8');
+  if (!template.includes(MARKER)) throw new Error(`index.html lacks the marker ${MARKER}`);
+  const modules = Object.keys(page.metafile.outputs).filter((file) => file.endsWith('.wasm'));
+  const tags = [
+    `<link rel="stylesheet" href="assets/${styles.name}" />`,
+    `<script type="module" src="assets/${page.name}"></script>`,
+    ...modules.map(
+      (file) => `<link rel="preload" href="assets/${path.basename(file)}" as="fetch" crossorigin />`,
+    ),
+  ];
+  return template.replace(MARKER, tags.join('\n    '));
+}
+
+async function writeSite(site: string): Promise<void> {
+  const publicFiles = path.join(ROOT, 'static/public');
+  if (existsSync(publicFiles)) cpSync(publicFiles, site, { recursive: true });
+  const worker = await bundle('web/worker/js/worker.ts', site);
+  const page = await bundle('web/ui/js/main.ts', site, worker.name);
+  const styles = await bundle('static/styles/main.css', site);
+  writeFileSync(path.join(site, 'index.html'), indexPage(styles, page));
+  const sources = [worker, page, styles].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  writeFileSync(path.join(site, 'third-party-notices.txt'), thirdPartyNotices(sources));
+}
+
+// The old site stays in place until the new one is whole.
+const scratch = mkdtempSync(path.join(ROOT, 'target/site-'));
+try {
+  const site = path.join(scratch, 'new');
+  mkdirSync(site);
+  await writeSite(site);
+  if (existsSync(DIST)) renameSync(DIST, path.join(scratch, 'old'));
+  renameSync(site, DIST);
+} catch (error) {
+  console.error(`planlab: dist/ is unchanged. ${String(error)}`);
+  process.exitCode = 1;
+} finally {
+  rmSync(scratch, { recursive: true });
+}

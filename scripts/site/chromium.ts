@@ -1,0 +1,29 @@
+// Finds Chromium, and starts it so that it reaches nothing but loopback.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { LaunchOptions } from '@playwright/test';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+
+function findChromium(): string {
+  const folders = (process.env.PATH ?? '').split(path.delimiter);
+  const candidates = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const found = process.env.CHROMIUM || candidates.find((file) => existsSync(file));
+  if (!found) throw new Error('Chromium is not on PATH. Set CHROMIUM to its path, or run scripts/test.');
+  return found;
+}
+
+export function launchOptions(): LaunchOptions {
+  return {
+    executablePath: findChromium(),
+    args: [
+      '--disable-gpu',
+      '--disable-quic',
+      '--no-first-run',
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    ],
+  };
+}

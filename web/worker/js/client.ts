@@ -1,0 +1,65 @@
+// The page's end of the worker.
+import scriptUrl from 'planlab-worker/script';
+import wasmUrl from 'planlab-worker/wasm';
+import { type AttachedFile, type CallMessage, isTrapped, messageOf, READY, trapped } from './messages.ts';
+
+export interface EngineWorker {
+  /** Sends a call, after attaching the files that it needs. Calls wait until the worker is ready. */
+  send(callJson: string, files?: AttachedFile[]): void;
+  /** Stops the worker at once. No event follows. */
+  terminate(): void;
+}
+
+/** Compiled here and kept, so that it uses the page's preload and a restart downloads nothing big. */
+let engine: Promise<WebAssembly.Module> | undefined;
+
+async function compileEngine(): Promise<WebAssembly.Module> {
+  const response = await fetch(wasmUrl);
+  if (!response.ok) throw new Error(`the server answered ${response.status} for ${wasmUrl}`);
+  // Streaming insists on the right type, which not every static host sends.
+  return response.headers.get('Content-Type') === 'application/wasm'
+    ? WebAssembly.compileStreaming(response)
+    : WebAssembly.compile(await response.arrayBuffer());
+}
+
+/** Starts an engine. However it dies, its last event is one `Trapped`. */
+export function startWorker(onEvent: (eventJson: string) => void): EngineWorker {
+  const worker = new Worker(scriptUrl, { type: 'module', name: 'planlab engine' });
+  let waiting: CallMessage[] | undefined = [];
+  let ended = false;
+
+  function terminate(): void {
+    ended = true;
+    worker.terminate();
+  }
+
+  function deliver(eventJson: string): void {
+    if (ended) return;
+    if (isTrapped(eventJson)) terminate();
+    if (eventJson === READY) {
+      for (const message of waiting ?? []) worker.postMessage(message);
+      waiting = undefined;
+    }
+    onEvent(eventJson);
+  }
+
+  function send(callJson: string, files: AttachedFile[] = []): void {
+    if (waiting) waiting.push({ callJson, files });
+    else worker.postMessage({ callJson, files } satisfies CallMessage);
+  }
+
+  worker.onmessage = ({ data }: MessageEvent<string>) => deliver(data);
+  worker.onerror = (event) => {
+    event.preventDefault();
+    // A script that does not load gives a bare event.
+    deliver(trapped(event.message || `The engine could not be loaded: ${scriptUrl} did not arrive.`));
+  };
+  engine ??= compileEngine();
+  engine
+    .then((module) => worker.postMessage(module))
+    .catch((error: unknown) => {
+      engine = undefined;
+      deliver(trapped(`The engine could not be loaded: ${messageOf(error)}`));
+    });
+  return { send, terminate };
+}

@@ -1,0 +1,33 @@
+// The functions that the engine imports: its clock, its files, and a place for its last words.
+
+// Only workers have it, so the DOM's types leave it out.
+declare class FileReaderSync {
+  readAsArrayBuffer(blob: Blob): ArrayBuffer;
+}
+
+let panic: string | undefined;
+
+export function now(): number {
+  return performance.now();
+}
+
+/** Fills `buffer` from `offset` on. What it throws is the text of an I/O error. */
+export function readBlob(blob: Blob, offset: number, buffer: Uint8Array): void {
+  let bytes: ArrayBuffer;
+  try {
+    bytes = new FileReaderSync().readAsArrayBuffer(blob.slice(offset, offset + buffer.length));
+  } catch (cause) {
+    throw new Error('the file was changed, moved or deleted after it was added; add it again', { cause });
+  }
+  if (bytes.byteLength < buffer.length) throw new Error('the file ends too early');
+  buffer.set(new Uint8Array(bytes));
+}
+
+export function notePanic(message: string): void {
+  panic = message;
+}
+
+/** The message of the panic that came before a trap, if one did. */
+export function lastPanic(): string | undefined {
+  return panic;
+}

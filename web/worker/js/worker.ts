@@ -1,0 +1,61 @@
+// The worker's message loop: it runs the engine in slices, and lets messages in between them.
+import init, { Engine } from 'planlab-worker';
+import { lastPanic } from './host.ts';
+import { type CallMessage, messageOf, READY, trapped } from './messages.ts';
+
+const MEGABYTE = 1 << 20;
+
+/** Says why the engine died. Rust aborts without a panic only when it cannot allocate. */
+function causeOf(error: unknown, memory: WebAssembly.Memory): string {
+  const message = messageOf(error);
+  const panic = lastPanic();
+  if (panic !== undefined) return `The engine ${panic}`;
+  if (/call stack|recursion/i.test(message))
+    return 'The engine ran out of stack: the query is nested too deeply.';
+  if (/unreachable/i.test(message)) {
+    return `The engine ran out of memory while holding ${Math.round(memory.buffer.byteLength / MEGABYTE)} MB.`;
+  }
+  return `The engine stopped: ${message}`;
+}
+
+function serve(engine: Engine, memory: WebAssembly.Memory): void {
+  // A timer would be held back by 4 ms or more each time; a channel is not.
+  const turns = new MessageChannel();
+  let turnIsQueued = false;
+
+  /** Runs `action`, which tells whether work may be left, and passes on the events that it caused. */
+  function advance(action: () => boolean): void {
+    try {
+      const more = action();
+      for (const event of engine.takeEvents()) postMessage(event);
+      if (more && !turnIsQueued) {
+        turnIsQueued = true;
+        turns.port2.postMessage(null);
+      }
+    } catch (error) {
+      postMessage(trapped(causeOf(error, memory)));
+      close();
+    }
+  }
+
+  turns.port1.onmessage = () => {
+    turnIsQueued = false;
+    advance(() => engine.work());
+  };
+  onmessage = ({ data }: MessageEvent<CallMessage>) =>
+    advance(() => {
+      for (const { id, file } of data.files) engine.attachFile(id, file);
+      engine.receive(data.callJson);
+      return true;
+    });
+  postMessage(READY);
+}
+
+onmessage = async ({ data }: MessageEvent<WebAssembly.Module>) => {
+  try {
+    const { memory } = await init({ module_or_path: data });
+    serve(new Engine(), memory);
+  } catch (error) {
+    postMessage(trapped(`The engine could not start: ${lastPanic() ?? messageOf(error)}`));
+  }
+};
