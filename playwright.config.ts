@@ -3,7 +3,7 @@ import { defineConfig } from '@playwright/test';
 import { launchOptions } from './scripts/site/chromium.ts';
 
 export default defineConfig({
-  testDir: 'tests/browser',
+  testDir: 'tests',
   globalSetup: './scripts/site/test-server.ts',
   workers: 1,
   forbidOnly: Boolean(process.env.CI),

@@ -11,7 +11,7 @@ function isPortTaken(error: unknown): boolean {
 async function listen(chosenPort: string | undefined): Promise<Host> {
   const folders = { '/': DIST };
   try {
-    return await host(folders, Number(chosenPort ?? USUAL_PORT));
+    return await host(folders, { port: Number(chosenPort ?? USUAL_PORT) });
   } catch (error) {
     if (chosenPort === undefined && isPortTaken(error)) return host(folders);
     console.error(`planlab: cannot serve on port ${chosenPort ?? USUAL_PORT}: ${String(error)}`);

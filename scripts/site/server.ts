@@ -9,8 +9,17 @@ export interface Host {
   close(): void;
 }
 
-/** Serves each folder under its URL path, which begins and ends with a slash. Port 0 is any free port. */
-export async function host(folders: Record<string, string>, port = 0): Promise<Host> {
+interface HostOptions {
+  /** Any free one by default. */
+  port?: number;
+  onRequest?: (url: string) => void;
+}
+
+/** Serves each folder under its URL path, which begins and ends with a slash. */
+export async function host(
+  folders: Record<string, string>,
+  { port = 0, onRequest }: HostOptions = {},
+): Promise<Host> {
   // `dev` looks at the disk for each request, so a rebuilt site is served at once.
   const mounts = Object.entries(folders).map(([base, folder]) => ({
     base,
@@ -18,6 +27,7 @@ export async function host(folders: Record<string, string>, port = 0): Promise<H
   }));
   const server = createServer((request, response) => {
     const url = request.url ?? '/';
+    onRequest?.(url);
     const mount = mounts.find(({ base }) => url.startsWith(base));
     if (!mount) {
       response.writeHead(404).end();

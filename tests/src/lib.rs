@@ -1,1 +1,3 @@
 //! Tests that cross the engine's crates.
+
+pub mod tpch;

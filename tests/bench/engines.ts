@@ -1,0 +1,67 @@
+// The two engines behind one interface, each in a page of its own.
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import type { Browser, Page } from '@playwright/test';
+import type { Row } from '../worker/harness.ts';
+import type { Expected } from './compare.ts';
+
+/** Times are in milliseconds, and are taken inside the page. */
+export interface Engine<Answer> {
+  answer(sql: string): Promise<Answer>;
+  timeQuery(sql: string): Promise<number>;
+  timePlan(sql: string): Promise<number>;
+}
+
+export function filesIn(folder: string, extension: string): string[] {
+  const names = readdirSync(folder).filter((name) => name.endsWith(extension));
+  return names.sort().map((name) => path.join(folder, name));
+}
+
+async function openWithFiles(browser: Browser, url: string, files: string[]): Promise<Page> {
+  const page = await browser.newPage();
+  await page.goto(url);
+  await page.locator('input').setInputFiles(files);
+  return page;
+}
+
+export async function startPlanlab(browser: Browser, url: string, data: string): Promise<Engine<Row[]>> {
+  const page = await openWithFiles(browser, url, filesIn(data, '.parquet'));
+  const engine = await page.evaluateHandle(() => new window.Harness());
+  await engine.evaluate((engine) => engine.addChosenFiles());
+  const time = (method: 'query' | 'trace', sql: string) =>
+    engine.evaluate(
+      async (engine, { method, sql }) => {
+        const start = performance.now();
+        await engine[method](sql);
+        return performance.now() - start;
+      },
+      { method, sql },
+    );
+  return {
+    answer: (sql) => engine.evaluate((engine, sql) => engine.query(sql), sql),
+    timeQuery: (sql) => time('query', sql),
+    timePlan: (sql) => time('trace', sql),
+  };
+}
+
+export async function startPeer(
+  browser: Browser,
+  url: string,
+  data: string,
+): Promise<Engine<Expected[][]> & { version: string }> {
+  const page = await openWithFiles(browser, url, filesIn(path.join(data, 'arrow'), '.arrows'));
+  const peer = await page.evaluateHandle(() => window.peer);
+  await peer.evaluate((peer) => peer.addChosenFiles());
+  const timeQuery = (sql: string) =>
+    peer.evaluate(async (peer, sql) => {
+      const start = performance.now();
+      await peer.query(sql);
+      return performance.now() - start;
+    }, sql);
+  return {
+    version: await peer.evaluate((peer) => peer.version()),
+    answer: (sql) => peer.evaluate((peer, sql) => peer.answer(sql), sql),
+    timeQuery,
+    timePlan: (sql) => timeQuery(`EXPLAIN ${sql}`),
+  };
+}

@@ -1,0 +1,147 @@
+// TPC-H on planlab and on DuckDB-Wasm: `tpch.ts DATA SCALE RUNS`, as scripts/bench calls it.
+import { readFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import path from 'node:path';
+import { type Browser, chromium } from '@playwright/test';
+import { launchOptions } from '../../scripts/site/chromium.ts';
+import { DIST, ROOT } from '../../scripts/site/paths.ts';
+import { host } from '../../scripts/site/server.ts';
+import { SITE_PATH, writeBlankPage } from '../worker/blank-page.ts';
+import type { Row } from '../worker/harness.ts';
+import { difference, type Expected } from './compare.ts';
+import { type Engine, filesIn, startPeer, startPlanlab } from './engines.ts';
+import { gzipBytes, siteCode, visit } from './startup.ts';
+import { geometricMeans, type Pair, race, ratio } from './timing.ts';
+
+interface Query {
+  name: string;
+  sql: string;
+}
+
+interface Engines {
+  ours: Engine<Row[]>;
+  theirs: Engine<Expected[][]>;
+}
+
+const PEER_PACKAGE = path.join(import.meta.dirname, 'node_modules/@duckdb/duckdb-wasm');
+const FOLDERS = {
+  [SITE_PATH]: DIST,
+  '/harness/': path.join(ROOT, 'target/bench/harness'),
+  '/peer/': path.join(ROOT, 'target/bench/peer'),
+  '/duckdb/': path.join(PEER_PACKAGE, 'dist'),
+};
+
+const [data = '', scale, runsText] = process.argv.slice(2);
+const runs = Number(runsText);
+
+const round = (value: number): number => Number(value.toFixed(3));
+const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(2)} MB`;
+
+function printRow(label: string, cells: string[]): void {
+  console.log(label.padEnd(9) + cells.map((cell) => cell.padStart(11)).join(''));
+}
+
+function printPairs(label: string, ...pairs: Pair[]): void {
+  printRow(
+    label,
+    pairs.flatMap((pair) => [pair.ours.toFixed(1), pair.theirs.toFixed(1), ratio(pair).toFixed(2)]),
+  );
+}
+
+/** Runs every query on both engines, which also warms them, and throws unless all answers agree. */
+async function checkAnswers({ ours, theirs }: Engines, queries: Query[]): Promise<void> {
+  const faults: string[] = [];
+  for (const { name, sql } of queries) {
+    const expected = await theirs.answer(sql);
+    const fault = await ours.answer(sql).then((rows) => difference(rows, expected), String);
+    if (fault !== undefined) faults.push(`${name}: ${fault}`);
+  }
+  if (faults.length > 0) throw new Error(`the answers disagree\n${faults.join('\n')}`);
+}
+
+async function timeQueries(engines: Engines, queries: Query[]): Promise<{ query: Pair; plan: Pair }> {
+  printRow('ms', ['planlab', 'DuckDB', 'ratio', 'trace', 'EXPLAIN', 'ratio']);
+  const [queryTimes, planTimes]: [Pair[], Pair[]] = [[], []];
+  for (const { name, sql } of queries) {
+    const query = await race(runs, (side) => engines[side].timeQuery(sql));
+    const plan = await race(runs, (side) => engines[side].timePlan(sql));
+    printPairs(name, query, plan);
+    queryTimes.push(query);
+    planTimes.push(plan);
+  }
+  const means = { query: geometricMeans(queryTimes), plan: geometricMeans(planTimes) };
+  printPairs('geomean', means.query, means.plan);
+  return means;
+}
+
+async function benchQueries(browser: Browser) {
+  const queries = filesIn(path.join(data, 'queries'), '.sql').map((file) => ({
+    name: `Q${path.basename(file, '.sql')}`,
+    sql: readFileSync(file, 'utf8'),
+  }));
+  const server = await host(FOLDERS);
+  try {
+    const ours = await startPlanlab(browser, `${server.origin}/harness/`, data);
+    const theirs = await startPeer(browser, `${server.origin}/peer/`, data);
+    await checkAnswers({ ours, theirs }, queries);
+    const means = await timeQueries({ ours, theirs }, queries);
+    // Once more, since the timed runs were served by warm caches and the first were not.
+    await checkAnswers({ ours, theirs }, queries);
+    return { ...means, agreed: queries.length, duckdb: theirs.version };
+  } finally {
+    server.close();
+  }
+}
+
+async function benchStartup(browser: Browser) {
+  const pages = { ours: SITE_PATH, theirs: '/peer/' };
+  const fetched = { ours: [] as string[], theirs: [] as string[] };
+  const time = await race(runs, async (side) => {
+    const visited = await visit(browser, FOLDERS, pages[side]);
+    fetched[side] = visited.fetched;
+    return visited.ms;
+  });
+  return { time, bytes: { ours: gzipBytes(fetched.ours), theirs: gzipBytes(fetched.theirs) } };
+}
+
+async function bench(browser: Browser): Promise<void> {
+  const peer: string = JSON.parse(readFileSync(path.join(PEER_PACKAGE, 'package.json'), 'utf8')).version;
+  console.log(`TPC-H at scale ${scale} against DuckDB-Wasm ${peer}, median of ${runs} runs`);
+  console.log(`Chromium ${browser.version()} on ${cpus().length} x ${cpus()[0]?.model}\n`);
+  // First, while no other page is at work in the background.
+  const startup = await benchStartup(browser);
+  const { query, plan, agreed, duckdb } = await benchQueries(browser);
+  const codeBytes = gzipBytes(siteCode());
+  printPairs('start-up', startup.time);
+  console.log(`\nAll ${agreed} answers agree.`);
+  console.log(
+    `Gzip before the first result: ${megabytes(startup.bytes.ours)}, against ${megabytes(startup.bytes.theirs)}.`,
+    `All of the site's code: ${megabytes(codeBytes)}.`,
+  );
+  const summary = {
+    geomean_ratio: round(ratio(query)),
+    plan_ratio: round(ratio(plan)),
+    startup_ratio: round(ratio(startup.time)),
+    first_result_gzip_bytes: startup.bytes.ours,
+    all_code_gzip_bytes: codeBytes,
+    peer_gzip_bytes: startup.bytes.theirs,
+    answers_agreed: agreed,
+    scale: Number(scale),
+    runs,
+    peer: `DuckDB-Wasm ${peer} (DuckDB ${duckdb})`,
+    chromium: browser.version(),
+  };
+  console.log(JSON.stringify(summary));
+}
+
+await writeBlankPage(path.join(ROOT, 'tests/worker/harness.ts'), FOLDERS['/harness/']);
+await writeBlankPage(path.join(import.meta.dirname, 'peer.ts'), FOLDERS['/peer/']);
+const browser = await chromium.launch(launchOptions());
+try {
+  await bench(browser);
+} catch (error) {
+  console.error(`bench: ${error instanceof Error ? error.message : error}`);
+  process.exitCode = 1;
+} finally {
+  await browser.close();
+}
