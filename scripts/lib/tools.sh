@@ -75,7 +75,7 @@ clang_from_llvm_folder() {
   return 1
 }
 clang_from_conda() { conda_install conda-clang clang llvm-tools && expose_llvm "$PLANLAB_CACHE/conda-clang/bin"; }
-clang_from_apt() { apt_install clang llvm; }
+clang_from_apt() { apt_install clang llvm && expose_llvm /usr/bin; }
 clang_unpacked() {
   apt_unpack apt-clang clang llvm &&
     expose_unpacked apt-clang clang usr/bin/clang && expose_unpacked apt-clang llvm-ar usr/bin/llvm-ar
@@ -102,8 +102,8 @@ need_npm_packages() {
     "Install it (https://nodejs.org) or micromamba, and run this again." \
     node_from_conda node_from_apt
   cmp -s "$lock" "$installed" && return
-  say "installing the npm packages of $lock into $1/node_modules"
-  (cd "$1" && npm ci --include=dev --ignore-scripts --no-audit --no-fund >&2) ||
+  say "installing npm packages into $(cd "$1" && pwd)/node_modules"
+  (cd "$1" && npm ci --include=dev --ignore-scripts --no-audit --no-fund --no-update-notifier >&2) ||
     die "could not get the npm packages. Check that npm reaches its registry, and run this again."
   cp "$lock" "$installed"
 }
