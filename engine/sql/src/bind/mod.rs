@@ -1,0 +1,110 @@
+//! A parsed query to step 0: names are looked up and types checked, and nothing is simplified.
+
+mod aggregate;
+mod call;
+mod expr;
+mod join;
+mod labels;
+mod query;
+mod scope;
+mod select;
+mod subquery;
+mod table;
+mod union;
+
+use std::collections::HashMap;
+
+use planlab_plan::{Catalog, Error, Ids, NodeId, Op, Output, OutputColumn, Plan, Result, SortKey, Span};
+
+use crate::{Query, limits};
+use labels::Labels;
+use query::WithTable;
+use scope::Scope;
+
+/// The naive plan, and the source of identities with which rewrites carry on.
+pub fn bind(query: &Query, catalog: &Catalog) -> Result<(Plan, Ids)> {
+    let mut binder = Binder {
+        catalog,
+        ids: Ids::new(),
+        labels: Labels::new(query, catalog),
+        scope: Scope::default(),
+        enclosing: Vec::new(),
+        with_tables: Vec::new(),
+        depths: HashMap::new(),
+        repeated_parts: 0,
+    };
+    let Rows { plan, columns, order } = binder.query(&query.root, Purpose::Result)?;
+    let span = query.root.order.as_ref().map_or(query.root.span, |order| order.span);
+    let root = binder.node(Output { input: plan, columns, order }, span)?;
+    Ok((root, binder.ids))
+}
+
+struct Binder<'a> {
+    catalog: &'a Catalog,
+    ids: Ids,
+    labels: Labels,
+    /// What the expression that is being bound can see.
+    scope: Scope,
+    /// The scopes around it, outermost first.
+    enclosing: Vec<Scope>,
+    /// The WITH queries in reach, outermost first.
+    with_tables: Vec<WithTable>,
+    depths: HashMap<NodeId, usize>,
+    repeated_parts: usize,
+}
+
+/// A bound query.
+struct Rows {
+    plan: Plan,
+    columns: Vec<OutputColumn>,
+    /// Empty unless the query's purpose keeps an order.
+    order: Vec<SortKey>,
+}
+
+/// What becomes of a query's rows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    /// The user sees them, in their order.
+    Result,
+    /// A LIMIT picks some by their order.
+    Limited,
+    /// Another query reads them, and their order means nothing.
+    Input,
+}
+
+impl Binder<'_> {
+    fn node(&mut self, op: impl Into<Op<Plan>>, span: Span) -> Result<Plan> {
+        let plan = self.ids.node(op, Some(span));
+        let below = plan.op().inputs().iter().filter_map(|input| self.depths.get(&input.id()).copied()).max();
+        let depth = below.unwrap_or(0) + 1;
+        if depth > limits::PLAN_DEPTH {
+            let message = format!(
+                "the query has too many joins, subqueries and WITH queries: a plan can be at most {} operators deep",
+                limits::PLAN_DEPTH
+            );
+            return Err(Error::limit(message).at(span));
+        }
+        self.depths.insert(plan.id(), depth);
+        // Worked out from the leaves up, properties need no deep recursion later.
+        plan.props();
+        Ok(plan)
+    }
+
+    /// Counts an expression that the plan holds once more than the text does.
+    fn repeat(&mut self, expr: &planlab_plan::Expr, span: Span) -> Result<()> {
+        self.repeated_parts += expr.parts().take(limits::REPEATED_PARTS + 1).count();
+        if self.repeated_parts > limits::REPEATED_PARTS {
+            let message = format!(
+                "the query is too large: its CASEs and aliases repeat more than {} parts of expressions",
+                limits::REPEATED_PARTS
+            );
+            return Err(Error::limit(message).at(span));
+        }
+        Ok(())
+    }
+}
+
+/// "1 column", "2 columns".
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

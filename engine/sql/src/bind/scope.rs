@@ -1,0 +1,251 @@
+//! Which columns an expression can see, and how a name finds one.
+
+use planlab_plan::{
+    AggregateCall, Column, ColumnSet, Error, Expr, Plan, Result, Span, comma_separated, same_name,
+};
+
+use super::Binder;
+use super::subquery::Attachment;
+use crate::Word;
+use crate::words::{identifier, table_identifier};
+
+/// A column of FROM, under the names that the query knows it by.
+#[derive(Clone)]
+pub(super) struct Field {
+    pub table: Option<TableName>,
+    pub name: String,
+    /// A column, or the coalesce of two that a FULL JOIN has merged.
+    pub value: Expr,
+    /// Whether USING has merged it into another field, so that only its table's name reaches it.
+    pub is_merged: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct TableName {
+    /// The alias, or the table's own name if it has none.
+    pub visible: Word,
+    /// The name that an alias hides.
+    pub hidden: Option<String>,
+}
+
+/// Something in FROM.
+pub(super) struct Relation {
+    pub plan: Plan,
+    pub fields: Vec<Field>,
+}
+
+/// An aggregate that the select list, HAVING or ORDER BY has called.
+pub(super) struct Call {
+    pub column: Column,
+    pub call: AggregateCall,
+    pub span: Span,
+}
+
+#[derive(Default)]
+pub(super) struct Scope {
+    pub fields: Vec<Field>,
+    /// The columns of the fields and of the attachments.
+    pub columns: ColumnSet,
+    /// The aliases of the select list, with their values once GROUP BY, HAVING and ORDER BY may use them.
+    pub aliases: Vec<(String, Option<Expr>)>,
+    /// The clause that is being bound, if it cannot hold an aggregate.
+    pub bars_aggregates: Option<&'static str>,
+    pub calls: Vec<Call>,
+    /// Subqueries that wait for the operator that uses them.
+    pub attachments: Vec<Attachment>,
+    /// The conditions under which CASE or COALESCE reaches the expression that is being bound.
+    pub guard: Vec<Expr>,
+}
+
+impl Field {
+    pub fn new(table: Option<TableName>, name: &str, column: &Column) -> Field {
+        Field { table, name: name.to_owned(), value: Expr::column(column), is_merged: false }
+    }
+
+    /// `options` also names the table `sys.options`.
+    pub fn is_of(&self, table: &str) -> bool {
+        self.table_name().is_some_and(|own| {
+            same_name(own, table) || own.rsplit_once('.').is_some_and(|(_, last)| same_name(last, table))
+        })
+    }
+
+    pub fn table_name(&self) -> Option<&str> {
+        self.table.as_ref().map(|table| table.visible.text.as_str())
+    }
+
+    fn is_reached_by(&self, table: Option<&Word>) -> bool {
+        table.map_or(!self.is_merged, |table| self.is_of(&table.text))
+    }
+
+    fn qualified(&self) -> String {
+        match self.table_name() {
+            Some(table) => format!("{}.{}", table_identifier(table), identifier(&self.name)),
+            None => identifier(&self.name),
+        }
+    }
+}
+
+impl Scope {
+    pub fn new(fields: Vec<Field>, bars_aggregates: Option<&'static str>) -> Scope {
+        let mut columns = ColumnSet::new();
+        fields.iter().for_each(|field| columns.insert_all(field.value.columns()));
+        Scope { fields, columns, bars_aggregates, ..Scope::default() }
+    }
+
+    fn has_table(&self, table: &Word) -> bool {
+        self.fields.iter().any(|field| field.is_of(&table.text))
+    }
+}
+
+/// The index of the one field with this name, if there is any.
+pub(super) fn find(fields: &[Field], table: Option<&Word>, name: &Word) -> Result<Option<usize>> {
+    let matches =
+        |index: &usize| same_name(&fields[*index].name, &name.text) && fields[*index].is_reached_by(table);
+    let found: Vec<usize> = (0..fields.len()).filter(matches).collect();
+    if found.len() < 2 {
+        return Ok(found.first().copied());
+    }
+    let mut candidates: Vec<String> = found.iter().map(|index| fields[*index].qualified()).collect();
+    candidates.dedup();
+    let reason = match candidates.split_last() {
+        Some((last, others @ [_, ..])) => format!("it could be {} or {last}", comma_separated(others)),
+        _ => format!("{} columns of one table have that name", found.len()),
+    };
+    Err(Error::binding(format!("the column {} is ambiguous: {reason}", name.text)).at(name.span))
+}
+
+/// Adds "did you mean", with the suggestion in quotes if it needs them.
+pub(super) fn suggest<'a>(
+    error: Error,
+    written: &Word,
+    candidates: impl IntoIterator<Item = &'a str>,
+    spell: fn(&str) -> String,
+) -> Error {
+    let mut error = error.at(written.span).did_you_mean(&written.text, candidates);
+    error.suggestion = error.suggestion.as_deref().map(spell);
+    error
+}
+
+impl Binder<'_> {
+    /// Binds something in a new scope, and gives that scope back too.
+    pub(super) fn within<T>(
+        &mut self,
+        scope: Scope,
+        bind: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, Scope)> {
+        self.enclosing.push(std::mem::replace(&mut self.scope, scope));
+        let bound = bind(self);
+        let enclosing = self.enclosing.pop().unwrap_or_default();
+        let scope = std::mem::replace(&mut self.scope, enclosing);
+        Ok((bound?, scope))
+    }
+
+    /// Innermost first.
+    fn scopes(&self) -> impl Iterator<Item = &Scope> {
+        [&self.scope].into_iter().chain(self.enclosing.iter().rev())
+    }
+
+    fn visible_fields(&self) -> impl Iterator<Item = &Field> {
+        self.scopes().flat_map(|scope| &scope.fields)
+    }
+
+    pub(super) fn column(&mut self, table: Option<&Word>, name: &Word) -> Result<Expr> {
+        let value = match table {
+            Some(table) => self.qualified_column(table, name)?,
+            None => self.bare_column(name)?,
+        };
+        if !value.args().is_empty() {
+            self.repeat(&value, name.span)?;
+        }
+        Ok(value)
+    }
+
+    fn qualified_column(&self, table: &Word, name: &Word) -> Result<Expr> {
+        let fields = self.fields_beside(table)?;
+        if let Some(index) = find(fields, Some(table), name)? {
+            return Ok(fields[index].value.clone());
+        }
+        let names = fields.iter().filter(|field| field.is_of(&table.text)).map(|field| field.name.as_str());
+        Err(suggest(
+            Error::binding(format!("{} has no column {}", table.text, name.text)),
+            name,
+            names,
+            identifier,
+        ))
+    }
+
+    /// All fields of the innermost scope that has this table.
+    pub(super) fn fields_beside(&self, table: &Word) -> Result<&[Field]> {
+        let scope = self.scopes().find(|scope| scope.has_table(table));
+        scope.map(|scope| scope.fields.as_slice()).ok_or_else(|| self.unknown_qualifier(table))
+    }
+
+    fn bare_column(&self, name: &Word) -> Result<Expr> {
+        for (depth, scope) in self.scopes().enumerate() {
+            if let Some(index) = find(&scope.fields, None, name)? {
+                return Ok(scope.fields[index].value.clone());
+            }
+            if depth == 0
+                && let Some(value) = self.alias(name)?
+            {
+                return Ok(value);
+            }
+        }
+        Err(self.unknown_column(name))
+    }
+
+    fn alias(&self, name: &Word) -> Result<Option<Expr>> {
+        let named = self.scope.aliases.iter().filter(|(alias, _)| same_name(alias, &name.text));
+        let mut values = named.filter_map(|(_, value)| value.as_ref());
+        match values.next() {
+            Some(first) if values.any(|other| other != first) => Err(ambiguous_item(name)),
+            Some(value) if value.is_volatile() => {
+                let message =
+                    format!("{} has a random value, so its alias cannot be used in an expression", name.text);
+                Err(Error::unsupported(message).at(name.span))
+            }
+            value => Ok(value.cloned()),
+        }
+    }
+
+    fn unknown_column(&self, name: &Word) -> Error {
+        let unknown =
+            |advice: &str| Error::binding(format!("there is no column {}{advice}", name.text)).at(name.span);
+        if self.scope.aliases.iter().any(|(alias, _)| same_name(alias, &name.text)) {
+            return unknown(
+                " here; an alias of the select list can be used only in GROUP BY, HAVING and ORDER BY",
+            );
+        }
+        let aliases =
+            self.scope.aliases.iter().filter(|(_, value)| value.is_some()).map(|(alias, _)| alias.as_str());
+        let names = self.visible_fields().map(|field| field.name.as_str()).chain(aliases);
+        let error = suggest(unknown(""), name, names, identifier);
+        let is_quoted = name.span.end - name.span.start > name.text.len();
+        match error.suggestion {
+            None if is_quoted => {
+                unknown(&format!("; if it is text, write it in single quotes: '{}'", name.text))
+            }
+            _ => error,
+        }
+    }
+
+    fn unknown_qualifier(&self, table: &Word) -> Error {
+        let mut tables = self.visible_fields().filter_map(|field| field.table.as_ref());
+        let hides =
+            |own: &&TableName| own.hidden.as_ref().is_some_and(|hidden| same_name(hidden, &table.text));
+        if let Some(TableName { visible: alias, .. }) = tables.find(hides) {
+            let message = format!("{} goes by its alias here; did you mean {}?", table.text, alias.text);
+            return Error {
+                suggestion: Some(identifier(&alias.text)),
+                ..Error::binding(message).at(table.span)
+            };
+        }
+        let unknown =
+            Error::binding(format!("there is no table or alias {} in this part of the query", table.text));
+        suggest(unknown, table, self.visible_fields().filter_map(Field::table_name), table_identifier)
+    }
+}
+
+pub(super) fn ambiguous_item(name: &Word) -> Error {
+    Error::binding(format!("{} is ambiguous: the select list has it more than once", name.text)).at(name.span)
+}

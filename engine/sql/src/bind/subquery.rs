@@ -1,0 +1,196 @@
+//! Subqueries in expressions. Each leaves a column in its place, and waits to be joined in below its user.
+
+use planlab_plan::{
+    Column, ColumnSet, Comparison, DependentJoin, Error, Expr, Join, JoinKind, NamedExpr, Op, Plan, Project,
+    Result, Span, Type,
+};
+
+use super::{Binder, Purpose, Rows, counted};
+use crate::syntax::QueryExpr;
+
+/// Something that has to be computed for each row before an expression can be.
+pub(super) struct Attachment {
+    column: Column,
+    work: Work,
+    pub span: Span,
+}
+
+enum Work {
+    Subquery {
+        kind: JoinKind,
+        plan: Plan,
+        guard: Option<Expr>,
+    },
+    /// A volatile value that is read more than once, and must be the same each time.
+    Pinned(Expr),
+}
+
+impl Attachment {
+    pub fn column(&self) -> &Column {
+        &self.column
+    }
+
+    pub fn plan(&self) -> Option<&Plan> {
+        match &self.work {
+            Work::Subquery { plan, .. } => Some(plan),
+            Work::Pinned(_) => None,
+        }
+    }
+
+    pub fn exprs_mut(&mut self) -> Vec<&mut Expr> {
+        match &mut self.work {
+            Work::Subquery { kind: JoinKind::Mark { test, .. }, guard, .. } => {
+                test.iter_mut().chain(guard).collect()
+            }
+            Work::Subquery { guard, .. } => guard.iter_mut().collect(),
+            Work::Pinned(value) => vec![value],
+        }
+    }
+
+    pub fn reads(&self) -> ColumnSet {
+        match &self.work {
+            Work::Subquery { kind, plan, guard } => {
+                columns_of(kind.test().into_iter().chain(guard)).union(&plan.props().outer)
+            }
+            Work::Pinned(value) => value.columns().clone(),
+        }
+    }
+}
+
+pub(super) fn columns_of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> ColumnSet {
+    let mut columns = ColumnSet::new();
+    exprs.into_iter().for_each(|expr| columns.insert_all(expr.columns()));
+    columns
+}
+
+/// `condition IS TRUE`, or `IS NOT TRUE`.
+pub(super) fn is_true(condition: Expr, wanted: bool) -> Expr {
+    let comparison = if wanted { Comparison::NotDistinct } else { Comparison::Distinct };
+    let span = condition.span();
+    Expr::comparison(comparison, condition, Expr::boolean(true)).at(span)
+}
+
+impl Binder<'_> {
+    pub(super) fn scalar_subquery(&mut self, query: &QueryExpr, span: Span) -> Result<Expr> {
+        let (plan, column) = self.one_column(query, "a subquery that is used as a value")?;
+        self.wait(column, JoinKind::Single, plan, span)
+    }
+
+    pub(super) fn exists(&mut self, query: &QueryExpr, alias: Option<&str>, span: Span) -> Result<Expr> {
+        let plan = self.query(query, Purpose::Input)?.plan;
+        self.mark("exists", alias, None, plan, span)
+    }
+
+    pub(super) fn any(
+        &mut self,
+        comparison: Comparison,
+        value: Expr,
+        query: &QueryExpr,
+        alias: Option<&str>,
+        span: Span,
+    ) -> Result<Expr> {
+        let value = self.pin(value, span)?;
+        let (plan, column) = self.one_column(query, "a subquery after IN, ANY or ALL")?;
+        let test = Expr::compare(comparison, value, Expr::column(&column).at(query.span))?.at(span);
+        self.mark(if comparison == Comparison::Equal { "in" } else { "any" }, alias, Some(test), plan, span)
+    }
+
+    fn one_column(&mut self, query: &QueryExpr, what: &str) -> Result<(Plan, Column)> {
+        let Rows { plan, columns, .. } = self.query(query, Purpose::Input)?;
+        match columns.as_slice() {
+            [only] => Ok((plan, only.column.clone())),
+            _ => {
+                let message = format!(
+                    "{what} must have one column, but this one has {}",
+                    counted(columns.len(), "column")
+                );
+                Err(Error::binding(message).at(query.span))
+            }
+        }
+    }
+
+    /// Named after the first table that the subquery reads: `exists_orders`.
+    fn mark(
+        &mut self,
+        word: &str,
+        alias: Option<&str>,
+        test: Option<Expr>,
+        plan: Plan,
+        span: Span,
+    ) -> Result<Expr> {
+        let table = plan.nodes().find_map(|node| match node.op() {
+            Op::Scan(scan) => Some(scan.alias.as_str()),
+            Op::WithRef(reference) => Some(reference.alias.as_str()),
+            _ => None,
+        });
+        let name = format!("{word}_{}", table.unwrap_or("rows"));
+        let column = self.labels.column(&mut self.ids, &name, None, alias, Type::Boolean);
+        self.wait(column.clone(), JoinKind::Mark { column, test }, plan, span)
+    }
+
+    fn wait(&mut self, column: Column, kind: JoinKind, plan: Plan, span: Span) -> Result<Expr> {
+        let guard = self.guard(span)?;
+        Ok(self.add_attachment(Attachment { column, work: Work::Subquery { kind, plan, guard }, span }))
+    }
+
+    /// An expression with the value of `value` that can be read again and again.
+    pub(super) fn pin(&mut self, value: Expr, span: Span) -> Result<Expr> {
+        if !value.is_volatile() {
+            return Ok(value);
+        }
+        let column = self.ids.column("drawn", "drawn", value.ty());
+        let (own_span, otherwise) = (value.span(), Expr::null(value.ty()));
+        let value = match self.guard(span)? {
+            Some(guard) => Expr::case(vec![(guard, value)], otherwise)?.at(own_span),
+            None => value,
+        };
+        Ok(self.add_attachment(Attachment { column, work: Work::Pinned(value), span }).at(own_span))
+    }
+
+    /// Where the CASEs and COALESCEs around the current expression reach it.
+    fn guard(&mut self, span: Span) -> Result<Option<Expr>> {
+        let Some((last, earlier)) = self.scope.guard.split_last() else { return Ok(None) };
+        // AND goes on after a NULL, where CASE does not, so each term but the last has to be true or false.
+        let decided = |term: &Expr| match term.is_never_null(&ColumnSet::new()) {
+            true => term.clone(),
+            false => is_true(term.clone(), true),
+        };
+        let guard = Expr::and(earlier.iter().map(decided).chain([last.clone()]).collect());
+        self.repeat(&guard, span)?;
+        Ok(Some(guard))
+    }
+
+    fn add_attachment(&mut self, attachment: Attachment) -> Expr {
+        let column = Expr::column(&attachment.column);
+        self.scope.columns.insert(&attachment.column);
+        self.scope.attachments.push(attachment);
+        column
+    }
+
+    /// Joins in the waiting attachments that supply `needed`, and those that they read in turn.
+    pub(super) fn attach(&mut self, plan: Plan, needed: &ColumnSet) -> Result<Plan> {
+        let mut needed = needed.clone();
+        for attachment in self.scope.attachments.iter().rev() {
+            if needed.contains(&attachment.column) {
+                needed.insert_all(&attachment.reads());
+            }
+        }
+        let due: Vec<_> =
+            self.scope.attachments.extract_if(.., |attachment| needed.contains(&attachment.column)).collect();
+        due.into_iter().try_fold(plan, |plan, attachment| self.attach_one(plan, attachment))
+    }
+
+    pub(super) fn attach_one(&mut self, input: Plan, attachment: Attachment) -> Result<Plan> {
+        let Attachment { column, work, span } = attachment;
+        match work {
+            Work::Subquery { kind, plan, guard } => {
+                self.node(DependentJoin { join: Join::new(kind, input, plan, Vec::new()), guard }, span)
+            }
+            Work::Pinned(expr) => {
+                let kept = input.props().columns.iter().map(NamedExpr::pass_through);
+                let items = kept.chain([NamedExpr { column, expr }]).collect();
+                self.node(Project { input, items }, span)
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Tables, references to WITH queries and derived tables.
+
+use std::sync::Arc;
+
+use planlab_plan::{
+    Error, Result, Scan, ScanColumn, Span, TableDef, Values, WithColumn, WithRef, comma_separated, same_name,
+};
+
+use super::query::{WithTable, rename};
+use super::scope::{Field, Relation, Scope, TableName, suggest};
+use super::{Binder, Purpose};
+use crate::Word;
+use crate::syntax::{QueryExpr, Source, Table};
+use crate::words::table_identifier;
+
+/// An unknown table's error lists the tables if there are no more than this.
+const LISTED_TABLES: usize = 10;
+
+impl Binder<'_> {
+    /// A comma list is a chain of products. Without FROM there is one row, which is placed at `select`.
+    pub(super) fn from(&mut self, tables: &[Table], select: Span) -> Result<Relation> {
+        let Some((first, others)) = tables.split_first() else {
+            let plan = self.node(Values { columns: Vec::new(), rows: vec![Vec::new()] }, select)?;
+            return Ok(Relation { plan, fields: Vec::new() });
+        };
+        let mut relation = self.table(first, &[])?;
+        for table in others {
+            let right = self.table(table, &[&relation.fields])?;
+            relation = self.product(relation, right, first.span.to(table.span))?;
+        }
+        Ok(relation)
+    }
+
+    /// `preceding` holds the fields of the tables before it in FROM, which LATERAL can read.
+    pub(super) fn table(&mut self, table: &Table, preceding: &[&[Field]]) -> Result<Relation> {
+        let mut relation = match &table.source {
+            Source::Named(name) => self.named_table(name, table)?,
+            Source::Derived { query, lateral: false } => self.derived_table(query)?,
+            Source::Derived { query, lateral: true } => {
+                self.within(Scope::new(preceding.concat(), Some("FROM")), |this| this.derived_table(query))?.0
+            }
+            Source::Joined { first, joins } => {
+                let first = self.table(first, preceding)?;
+                joins.iter().try_fold(first, |left, join| self.join(left, join, preceding))?
+            }
+        };
+        if let Some(alias) = &table.alias {
+            relation.fields.retain(|field| !field.is_merged);
+            rename(relation.fields.iter_mut().map(|field| &mut field.name).collect(), alias)?;
+            for field in &mut relation.fields {
+                let hidden = field.table.take().map(|table| table.visible.text);
+                field.table = Some(TableName { visible: alias.name.clone(), hidden });
+            }
+        }
+        Ok(relation)
+    }
+
+    fn derived_table(&mut self, query: &QueryExpr) -> Result<Relation> {
+        let rows = self.query(query, Purpose::Input)?;
+        let fields = rows.columns.iter().map(|named| Field::new(None, &named.name, &named.column)).collect();
+        Ok(Relation { plan: rows.plan, fields })
+    }
+
+    fn named_table(&mut self, name: &Word, table: &Table) -> Result<Relation> {
+        let with =
+            self.with_tables.iter().rev().find(|with| same_name(&with.written_name, &name.text)).cloned();
+        let mut relation = match (with, self.catalog.table(&name.text)) {
+            (Some(with), _) => self.with_reference(with, table)?,
+            (None, Some(definition)) => self.scan(definition, table)?,
+            (None, None) => return Err(self.unknown_table(name)),
+        };
+        for field in &mut relation.fields {
+            field.table = Some(TableName { visible: name.clone(), hidden: None });
+        }
+        Ok(relation)
+    }
+
+    fn unique_alias(&mut self, table: &Table, own_name: &str) -> String {
+        self.labels.aliases.take(table.alias.as_ref().map_or(own_name, |alias| &alias.name.text))
+    }
+
+    fn scan(&mut self, definition: &Arc<TableDef>, table: &Table) -> Result<Relation> {
+        let alias = self.unique_alias(table, &definition.name);
+        let always_qualifies = table.alias.is_some() || alias != definition.name;
+        let (mut columns, mut fields) = (Vec::new(), Vec::new());
+        for (index, column) in definition.columns.iter().enumerate() {
+            let name = &column.name;
+            let qualifies = always_qualifies || self.labels.is_shared(name);
+            let column = self.ids.column(
+                name,
+                if qualifies { format!("{alias}.{name}") } else { name.clone() },
+                column.ty,
+            );
+            fields.push(Field::new(None, name, &column));
+            columns.push(ScanColumn { column, index });
+        }
+        let scan = Scan { table: definition.clone(), alias, columns, filter: Vec::new() };
+        Ok(Relation { plan: self.node(scan, table.span)?, fields })
+    }
+
+    fn with_reference(&mut self, with: WithTable, table: &Table) -> Result<Relation> {
+        let alias = self.unique_alias(table, &with.unique_name);
+        let (mut columns, mut fields) = (Vec::new(), Vec::new());
+        for named in with.columns {
+            let column = self.ids.column(&named.name, format!("{alias}.{}", named.name), named.column.ty());
+            fields.push(Field::new(None, &named.name, &column));
+            columns.push(WithColumn { column, source: named.column });
+        }
+        let reference = WithRef { id: with.id, name: with.unique_name, alias, columns };
+        Ok(Relation { plan: self.node(reference, table.span)?, fields })
+    }
+
+    fn unknown_table(&self, name: &Word) -> Error {
+        let withs = self.with_tables.iter().map(|with| with.written_name.as_str());
+        let known: Vec<&str> =
+            withs.chain(self.catalog.tables().iter().map(|table| table.name.as_str())).collect();
+        let unknown = Error::binding(format!("there is no table {}", name.text));
+        let mut error = suggest(unknown, name, known.iter().copied(), table_identifier);
+        if error.suggestion.is_none() && (1..=LISTED_TABLES).contains(&known.len()) {
+            error.message += &format!("; the tables are {}", comma_separated(known));
+        }
+        error
+    }
+}

@@ -1,0 +1,28 @@
+//! How large a statement may be. Planning and running recurse, and a browser's stack is small.
+
+/// Bytes in one statement.
+pub(crate) const LENGTH: usize = 1_000_000;
+
+/// Parentheses and CASEs inside one another.
+pub(crate) const NESTING: usize = 100;
+
+/// Operators applied one to the result of another, as in `a + b + c`. AND and OR do not count.
+pub(crate) const CHAIN: usize = 500;
+
+/// Uses of UNION and its kin in one statement.
+pub(crate) const SET_OPERATIONS: usize = 1000;
+
+/// Tables named in one statement, and uses of JOIN.
+pub(crate) const TABLES: usize = 1000;
+
+/// Joins that wait for their ON, as in `a JOIN b JOIN c ON … ON …`.
+pub(crate) const OPEN_JOINS: usize = 30;
+
+/// Operators on a path from the root of a plan. Each joined table, subquery and WITH query adds one.
+pub(crate) const PLAN_DEPTH: usize = 256;
+
+/// Columns in one select list.
+pub(crate) const COLUMNS: usize = 10_000;
+
+/// Parts of expressions that a statement repeats without writing them again, as `CASE x WHEN …` does `x`.
+pub(crate) const REPEATED_PARTS: usize = 200_000;

@@ -1,0 +1,190 @@
+//! The sqlparser dialect: PostgreSQL's precedence and reserved words, with backticks.
+
+use std::cell::Cell;
+
+use sqlparser::ast;
+use sqlparser::dialect::{Dialect, Precedence};
+use sqlparser::keywords::Keyword;
+use sqlparser::parser::{Parser, ParserError};
+use sqlparser::tokenizer::{Token, TokenWithSpan};
+
+use super::tokens::keyword_of;
+use crate::{limits, words};
+
+/// sqlparser counts up to four calls for a level of parentheses, but only one for a NOT or a sign.
+const RECURSION: usize = 3 * limits::NESTING;
+
+/// How tightly an operator binds, loosest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Power {
+    NotAnOperator,
+    Or,
+    And,
+    Not,
+    Is,
+    Comparison,
+    Pattern,
+    Other,
+    Sum,
+    Product,
+    Exponent,
+    Sign,
+    Cast,
+}
+
+/// The power of `token` after an operand. `next` is the token that follows it.
+pub(super) fn power(token: &Token, next: &Token) -> Power {
+    use Keyword::{BETWEEN, ILIKE, IN, LIKE, REGEXP, RLIKE, SIMILAR};
+    let is_pattern = |keyword| matches!(keyword, BETWEEN | ILIKE | IN | LIKE | REGEXP | RLIKE | SIMILAR);
+    match token {
+        Token::Word(word) => match (word.keyword, keyword_of(next)) {
+            (Keyword::OR, _) => Power::Or,
+            (Keyword::AND, _) => Power::And,
+            (Keyword::IS, _) => Power::Is,
+            (Keyword::NOT, keyword) | (keyword, _) if is_pattern(keyword) => Power::Pattern,
+            (Keyword::AT, Keyword::TIME) | (Keyword::COLLATE, _) => Power::Exponent,
+            _ => Power::NotAnOperator,
+        },
+        Token::Eq | Token::DoubleEq | Token::Neq | Token::Spaceship => Power::Comparison,
+        Token::Lt | Token::LtEq | Token::Gt | Token::GtEq => Power::Comparison,
+        Token::StringConcat | Token::Pipe | Token::Ampersand | Token::ShiftLeft | Token::ShiftRight => {
+            Power::Other
+        }
+        Token::Arrow | Token::LongArrow | Token::Tilde | Token::TildeAsterisk => Power::Other,
+        Token::ExclamationMarkTilde | Token::DoubleTilde => Power::Other,
+        Token::Plus | Token::Minus => Power::Sum,
+        Token::Mul | Token::Div | Token::Mod => Power::Product,
+        Token::Caret => Power::Exponent,
+        Token::DoubleColon => Power::Cast,
+        _ => Power::NotAnOperator,
+    }
+}
+
+/// Parses tokens that are one whole query.
+pub(super) fn parse(tokens: Vec<TokenWithSpan>) -> Result<Box<ast::Query>, ParserError> {
+    let dialect = Planlab::default();
+    let mut parser = Parser::new(&dialect).with_recursion_limit(RECURSION).with_tokens_with_locations(tokens);
+    let query = parser.parse_query()?;
+    match parser.peek_token_ref() {
+        next if next.token == Token::EOF => Ok(query),
+        next => parser.expected_ref("end of statement", next),
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Planlab {
+    /// Where the second term of an AND or an OR is about to be read.
+    second_term: Cell<Option<usize>>,
+}
+
+/// Reads all further terms of an AND or an OR into a flat list, where sqlparser would build a tree as deep as
+/// the chain is long. The list travels as a ROLLUP, which cannot otherwise stand inside an expression.
+fn further_terms(parser: &mut Parser) -> Result<ast::Expr, ParserError> {
+    let connective = parser.get_current_token().token.clone();
+    let mut terms = Vec::new();
+    while terms.is_empty() || parser.parse_keyword(keyword_of(&connective)) {
+        terms.push(parser.parse_subexpr(power(&connective, &Token::EOF) as u8)?);
+    }
+    Ok(ast::Expr::Rollup(vec![terms]))
+}
+
+/// Whether the token is a keyword that `is_listed` knows.
+fn is_keyword(token: &TokenWithSpan, is_listed: fn(&str) -> bool) -> bool {
+    matches!(&token.token, Token::Word(word) if word.keyword != Keyword::NoKeyword && is_listed(&word.value))
+}
+
+/// The hooks that only switch a piece of grammar on or off. Some is on so that it can be refused by name.
+macro_rules! switches {
+    ($($hook:ident: $answer:expr,)*) => {$(
+        fn $hook(&self) -> bool {
+            $answer
+        }
+    )*};
+}
+
+impl Dialect for Planlab {
+    switches! {
+        allow_extract_custom: true,
+        allow_extract_single_quotes: true,
+        supports_bitwise_shift_operators: true,
+        supports_comma_separated_trim: true,
+        supports_cte_materialization: true,
+        supports_filter_during_aggregation: true,
+        supports_group_by_expr: true,
+        supports_group_by_with_modifier: true,
+        supports_left_associative_joins_without_parens: false,
+        supports_limit_comma: true,
+        supports_nested_comments: true,
+        supports_numeric_literal_underscores: true,
+        supports_order_by_all: true,
+        supports_select_wildcard_exclude: true,
+        supports_select_wildcard_rename: true,
+        supports_select_wildcard_replace: true,
+        supports_string_escape_constant: true,
+    }
+
+    fn is_identifier_start(&self, character: char) -> bool {
+        character.is_alphabetic() || character == '_'
+    }
+
+    fn is_identifier_part(&self, character: char) -> bool {
+        character.is_alphanumeric() || character == '_' || character == '$'
+    }
+
+    fn supports_string_literal_column_alias(&self, after_as: bool) -> bool {
+        after_as
+    }
+
+    fn supports_string_literal_table_alias(&self, after_as: bool) -> bool {
+        after_as
+    }
+
+    fn is_reserved_for_identifier(&self, keyword: Keyword) -> bool {
+        matches!(keyword, Keyword::CASE | Keyword::CAST | Keyword::EXISTS | Keyword::INTERVAL | Keyword::NOT)
+    }
+
+    fn is_column_alias(&self, _: &Keyword, parser: &mut Parser) -> bool {
+        !is_keyword(parser.get_current_token(), words::is_reserved)
+    }
+
+    fn is_table_factor(&self, _: &Keyword, parser: &mut Parser) -> bool {
+        !is_keyword(parser.get_current_token(), words::is_reserved_in_from)
+    }
+
+    fn is_table_alias(&self, keyword: &Keyword, parser: &mut Parser) -> bool {
+        *keyword != Keyword::MINUS && self.is_table_factor(keyword, parser)
+    }
+
+    fn get_next_precedence(&self, parser: &Parser) -> Option<Result<u8, ParserError>> {
+        Some(Ok(power(&parser.peek_token_ref().token, &parser.peek_nth_token_ref(1).token) as u8))
+    }
+
+    /// sqlparser asks this only for the operands of signs, NOT, BETWEEN and LIKE.
+    fn prec_value(&self, precedence: Precedence) -> u8 {
+        match precedence {
+            Precedence::MulDivModOp => Power::Sign as u8,
+            Precedence::UnaryNot => Power::Not as u8,
+            _ => Power::Pattern as u8,
+        }
+    }
+
+    fn parse_infix(
+        &self,
+        parser: &mut Parser,
+        _: &ast::Expr,
+        _: u8,
+    ) -> Option<Result<ast::Expr, ParserError>> {
+        if parser.peek_keyword(Keyword::AND) || parser.peek_keyword(Keyword::OR) {
+            self.second_term.set(Some(parser.index() + 1));
+        }
+        None
+    }
+
+    fn parse_prefix(&self, parser: &mut Parser) -> Option<Result<ast::Expr, ParserError>> {
+        if self.second_term.take() == Some(parser.index()) {
+            return Some(further_terms(parser));
+        }
+        let next = parser.peek_token_ref();
+        is_keyword(next, words::is_clause_word).then(|| parser.expected_ref("an expression", next))
+    }
+}

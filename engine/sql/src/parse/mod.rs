@@ -1,0 +1,83 @@
+//! Text to statements. sqlparser reads the grammar of queries; this module adds exact places and plain errors.
+
+mod diagnose;
+mod dialect;
+mod lower;
+mod option;
+mod size;
+mod split;
+mod tokens;
+
+use planlab_plan::{Error, Result};
+use sqlparser::keywords::Keyword;
+
+use crate::{Query, Statement};
+use tokens::{Cursor, Tokens};
+
+const QUERY_WORDS: [&str; 3] = ["SELECT", "WITH", "VALUES"];
+
+const OTHER_STATEMENTS: &str = "ALTER ANALYZE ATTACH BEGIN CALL CHECKPOINT COMMENT COMMIT COPY CREATE \
+    DEALLOCATE DECLARE DELETE DESC DESCRIBE DETACH DROP EXECUTE EXPORT GRANT IMPORT INSERT INSTALL LOAD MERGE \
+    PIVOT PRAGMA PREPARE RELEASE REVOKE ROLLBACK SAVEPOINT SHOW START SUMMARIZE TABLE TRUNCATE UNPIVOT UPDATE \
+    USE VACUUM";
+
+/// One entry for each statement that is not empty. Spans count bytes from the start of `script`.
+pub fn parse_script(script: &str) -> Vec<Result<Statement>> {
+    let parse = |span| Tokens::read(script, span).and_then(|tokens| statement(&tokens));
+    split::statements(script).map(parse).collect()
+}
+
+fn statement(tokens: &Tokens) -> Result<Statement> {
+    let mut cursor = Cursor::new(tokens);
+    if cursor.eat(Keyword::EXPLAIN) {
+        return explained(cursor).map(Statement::Explain);
+    }
+    cursor.eat_all(&[Keyword::ALTER, Keyword::SESSION]);
+    if cursor.eat(Keyword::SET) {
+        return option::set(cursor);
+    }
+    if cursor.eat(Keyword::RESET) {
+        return option::reset(cursor);
+    }
+    if cursor.index() > 0 {
+        return Err(cursor.expected("SET or RESET"));
+    }
+    query(cursor, &["EXPLAIN", "SET", "RESET"]).map(Statement::Query)
+}
+
+fn explained(mut cursor: Cursor) -> Result<Query> {
+    cursor.eat_all(&[Keyword::PLAN, Keyword::FOR]);
+    if cursor.is_at(Keyword::ANALYZE) || cursor.is_at(Keyword::VERBOSE) {
+        return Err(cursor.unsupported(&format!("EXPLAIN {}", cursor.text().to_uppercase()), 1));
+    }
+    query(cursor, &[])
+}
+
+/// `other_starts` are the words that could stand here besides those that begin a query.
+fn query(cursor: Cursor, other_starts: &[&'static str]) -> Result<Query> {
+    let first = cursor.text().to_uppercase();
+    if first != "(" && !QUERY_WORDS.contains(&first.as_str()) {
+        return Err(not_a_query(&cursor, &first, other_starts));
+    }
+    size::check(cursor.tokens())?;
+    let tree = dialect::parse(cursor.tokens().from(cursor.index()))
+        .map_err(|fault| diagnose::explain(fault, cursor.tokens(), cursor.index()))?;
+    lower::query(*tree, cursor)
+}
+
+fn not_a_query(cursor: &Cursor, first: &str, other_starts: &[&'static str]) -> Error {
+    if first == "FROM" {
+        return cursor.unsupported("a query that begins with FROM", 1);
+    }
+    if !OTHER_STATEMENTS.split(' ').any(|word| word == first) {
+        let starts = QUERY_WORDS.iter().chain(other_starts).copied();
+        return cursor.expected("a statement such as SELECT").did_you_mean(first, starts);
+    }
+    let second = cursor.tokens().text(cursor.index() + 1).to_uppercase();
+    let names_object = matches!(first, "ALTER" | "CREATE" | "DROP")
+        && matches!(second.as_str(), "TABLE" | "VIEW" | "INDEX" | "SCHEMA");
+    match names_object {
+        true => cursor.unsupported(&format!("{first} {second}"), 2),
+        false => cursor.unsupported(first, 1),
+    }
+}

@@ -1,0 +1,118 @@
+//! Checks the limits on a statement's tokens, before any tree exists: even dropping a deep tree recurses.
+
+use planlab_plan::{Error, Result};
+use sqlparser::keywords::Keyword;
+use sqlparser::tokenizer::Token;
+
+use super::dialect::{Power, power};
+use super::tokens::Tokens;
+use crate::limits;
+
+/// What stands between two parentheses, or between CASE and END.
+#[derive(Default)]
+struct Group {
+    /// The operators of the expression that is being read.
+    operators: usize,
+    /// The deepest group inside that expression.
+    inner_depth: usize,
+    /// The deepest of the expressions before it.
+    earlier_depth: usize,
+    /// How many ANDs belong to a BETWEEN, and so do not end the expression.
+    open_betweens: usize,
+    open_joins: usize,
+    is_case: bool,
+}
+
+impl Group {
+    fn depth(&self) -> usize {
+        self.earlier_depth.max(self.operators + self.inner_depth)
+    }
+
+    fn end_expression(&mut self) {
+        (self.earlier_depth, self.operators, self.inner_depth) = (self.depth(), 0, 0);
+    }
+}
+
+#[derive(Default)]
+struct Size {
+    group: Group,
+    enclosing: Vec<Group>,
+    set_operations: usize,
+    joins: usize,
+}
+
+pub(super) fn check(tokens: &Tokens) -> Result<()> {
+    let mut size = Size::default();
+    (0..tokens.end()).try_for_each(|index| {
+        size.count(tokens, index);
+        size.excess().map_or(Ok(()), |error| Err(error.at(tokens.span(index))))
+    })
+}
+
+pub(super) fn nested_too_deeply() -> Error {
+    Error::limit(format!("the query is nested too deeply: the limit is {} levels", limits::NESTING))
+}
+
+pub(super) fn too_many_tables() -> Error {
+    Error::limit(format!("the query reads too many tables: the limit is {}", limits::TABLES))
+}
+
+impl Size {
+    fn count(&mut self, tokens: &Tokens, index: usize) {
+        use Keyword::*;
+        let token = tokens.token(index);
+        match (token, tokens.keyword(index)) {
+            (Token::LParen, _) => self.open(false),
+            (_, CASE) => self.open(true),
+            (Token::RParen, _) => self.close(),
+            (_, END) if self.group.is_case => self.close(),
+            (_, AND) if self.group.open_betweens > 0 => self.group.open_betweens -= 1,
+            (Token::Comma, _) | (_, AND | OR | WHEN | THEN) => self.group.end_expression(),
+            (_, UNION | EXCEPT | INTERSECT | MINUS) => {
+                self.set_operations += 1;
+                self.group.end_expression();
+            }
+            (_, JOIN) => {
+                self.joins += 1;
+                self.group.open_joins += 1;
+                self.group.end_expression();
+            }
+            (_, ON | USING | CROSS | NATURAL) => {
+                self.group.open_joins = self.group.open_joins.saturating_sub(1)
+            }
+            (_, BETWEEN) => {
+                self.group.open_betweens += 1;
+                self.group.operators += 1;
+            }
+            (Token::LBracket, _) | (_, PIVOT | UNPIVOT | ARRAY) => self.group.operators += 1,
+            _ => self.group.operators += usize::from(power(token, tokens.token(index + 1)) > Power::Not),
+        }
+    }
+
+    fn open(&mut self, is_case: bool) {
+        self.enclosing.push(std::mem::replace(&mut self.group, Group { is_case, ..Group::default() }));
+    }
+
+    fn close(&mut self) {
+        if let Some(enclosing) = self.enclosing.pop() {
+            let depth = std::mem::replace(&mut self.group, enclosing).depth() + 1;
+            self.group.inner_depth = self.group.inner_depth.max(depth);
+        }
+    }
+
+    fn excess(&self) -> Option<Error> {
+        let too_many =
+            |what: &str, limit: usize| Error::limit(format!("too many {what}: the limit is {limit}"));
+        if self.enclosing.len() > limits::NESTING {
+            Some(nested_too_deeply())
+        } else if self.group.depth() > limits::CHAIN {
+            Some(too_many("operators are chained in one expression", limits::CHAIN))
+        } else if self.set_operations > limits::SET_OPERATIONS {
+            Some(too_many("queries are combined with UNION", limits::SET_OPERATIONS))
+        } else if self.group.open_joins > limits::OPEN_JOINS {
+            Some(too_many("joins are waiting for their ON", limits::OPEN_JOINS))
+        } else {
+            (self.joins > limits::TABLES).then(too_many_tables)
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Finds the statements of a script without reading them, so that a broken one does not stop the next.
+
+use planlab_plan::Span;
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// From the first word of each statement up to its semicolon.
+pub(super) fn statements(script: &str) -> impl Iterator<Item = Span> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let mut start = None;
+        while let Some(first) = script[at..].chars().next() {
+            let (length, is_content) = piece(&script[at..], first);
+            let begins = at;
+            at += length;
+            match (first, start) {
+                (';', Some(start)) => return Some(Span { start, end: begins }),
+                (_, None) if is_content => start = Some(begins),
+                _ => {}
+            }
+        }
+        start.map(|start| Span { start, end: script.len() })
+    })
+}
+
+/// The length of the literal, comment or character that `rest` begins with, and whether it is part of a
+/// statement. A quote that is never closed counts alone, and so hides no later statement.
+fn piece(rest: &str, first: char) -> (usize, bool) {
+    match first {
+        '\'' | '"' | '`' => (rest[1..].find(first).map_or(1, |inside| inside + 2), true),
+        '-' if rest.starts_with("--") => (rest.find('\n').unwrap_or(rest.len()), false),
+        '/' if rest.starts_with("/*") => comment_length(rest).map_or((rest.len(), true), |end| (end, false)),
+        _ => (first.len_utf8(), !(first.is_whitespace() || first == ';' || first == BYTE_ORDER_MARK)),
+    }
+}
+
+/// Comments nest. None if this one is never closed.
+fn comment_length(rest: &str) -> Option<usize> {
+    let (mut at, mut depth) = (2, 1);
+    while depth > 0 {
+        (at, depth) = match rest.as_bytes().get(at..at + 2)? {
+            b"/*" => (at + 2, depth + 1),
+            b"*/" => (at + 2, depth - 1),
+            _ => (at + 1, depth),
+        };
+    }
+    Some(at)
+}

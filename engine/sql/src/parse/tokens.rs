@@ -1,0 +1,290 @@
+//! The tokens of one statement with their places in the script, and a cursor over them.
+
+use planlab_plan::{Error, Result, Span};
+use sqlparser::keywords::Keyword;
+use sqlparser::tokenizer::{self, Location, Token, TokenWithSpan, Tokenizer};
+
+use super::dialect::Planlab;
+use crate::{Word, limits};
+
+/// Longer text is cut short in a message.
+const QUOTED_CHARACTERS: usize = 40;
+
+/// Without white space, and ending in an end token. sqlparser is told each token's index in place of its
+/// column, so whatever it reports leads straight back to a token.
+pub(super) struct Tokens<'a> {
+    script: &'a str,
+    tokens: Vec<TokenWithSpan>,
+    spans: Vec<Span>,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn read(script: &'a str, statement: Span) -> Result<Tokens<'a>> {
+        let text = &script[statement.start..statement.end];
+        if text.len() > limits::LENGTH {
+            let message = format!("the statement is longer than the limit of {} bytes", limits::LENGTH);
+            return Err(Error::limit(message).at(statement));
+        }
+        let mut found = Vec::new();
+        let outcome = Tokenizer::new(&Planlab::default(), text).tokenize_with_location_into_buf(&mut found);
+        let mut tokens = Tokens { script, tokens: Vec::new(), spans: Vec::new() };
+        let mut walk = Walk { rest: text.chars(), location: Location::new(1, 1), offset: statement.start };
+        for TokenWithSpan { token, span } in found {
+            let span = Span { start: walk.offset, end: walk.advance_to(span.end) };
+            if !matches!(token, Token::Whitespace(_)) {
+                tokens.push(token, span);
+            }
+        }
+        if outcome.is_err() {
+            return Err(unreadable(walk.rest.as_str(), walk.offset));
+        }
+        tokens.push(Token::EOF, tokens.spans.last().copied().unwrap_or(statement));
+        tokens.demote_keywords();
+        Ok(tokens)
+    }
+
+    fn push(&mut self, token: Token, span: Span) {
+        let place = Location::new(1, self.tokens.len() as u64 + 1);
+        self.tokens.push(TokenWithSpan::new(token, tokenizer::Span::new(place, place)));
+        self.spans.push(span);
+    }
+
+    /// Makes plain names of keywords that their neighbours show to be names, as in `t.order` or `top + 1`.
+    fn demote_keywords(&mut self) {
+        for index in 0..self.end() {
+            let (before, after) = (self.token(index.wrapping_sub(1)), self.token(index + 1));
+            let amount_follows = matches!(after, Token::Number(..) | Token::LParen);
+            let is_name = match self.keyword(index) {
+                _ if *before == Token::Period || *after == Token::Period => true,
+                Keyword::TOP => !amount_follows,
+                Keyword::INTERVAL => !(amount_follows || self.is_interval_keyword(index)),
+                _ => false,
+            };
+            if is_name && let Token::Word(word) = &mut self.tokens[index].token {
+                word.keyword = Keyword::NoKeyword;
+            }
+        }
+    }
+
+    fn is_interval_keyword(&self, index: usize) -> bool {
+        let before = index.wrapping_sub(1);
+        let names_type = *self.token(before) == Token::DoubleColon || self.keyword(before) == Keyword::AS;
+        match self.token(index + 1) {
+            Token::SingleQuotedString(_) => true,
+            Token::Minus if planlab_plan::Interval::unit(self.text(index + 3)).is_some() => true,
+            _ => names_type,
+        }
+    }
+
+    /// The index of the end token.
+    pub fn end(&self) -> usize {
+        self.tokens.len() - 1
+    }
+
+    pub fn from(&self, index: usize) -> Vec<TokenWithSpan> {
+        self.tokens[index..].to_vec()
+    }
+
+    pub fn token(&self, index: usize) -> &Token {
+        &self.tokens[index.min(self.end())].token
+    }
+
+    pub fn keyword(&self, index: usize) -> Keyword {
+        keyword_of(self.token(index))
+    }
+
+    /// The end of the statement is placed on its last token.
+    pub fn span(&self, index: usize) -> Span {
+        self.spans[index.min(self.end())]
+    }
+
+    pub fn text(&self, index: usize) -> &'a str {
+        if index >= self.end() { "" } else { &self.script[self.spans[index].start..self.spans[index].end] }
+    }
+
+    pub fn expected(&self, what: &str, index: usize) -> Error {
+        let message = match index >= self.end() {
+            true => format!("expected {what}, but the statement ends"),
+            false => format!("expected {what}, but found {}", self.shown(index)),
+        };
+        Error::syntax(message).at(self.span(index))
+    }
+
+    /// The token as a message names it.
+    pub fn shown(&self, index: usize) -> String {
+        let text = self.text(index);
+        let short: String = text.chars().take(QUOTED_CHARACTERS).collect();
+        match self.token(index) {
+            _ if short.len() < text.len() => format!("{short}…"),
+            Token::Word(_) | Token::Number(..) | Token::SingleQuotedString(_) => short,
+            _ => format!("\"{short}\""),
+        }
+    }
+}
+
+pub(super) fn keyword_of(token: &Token) -> Keyword {
+    match token {
+        Token::Word(word) => word.keyword,
+        _ => Keyword::NoKeyword,
+    }
+}
+
+/// The index of the token that sqlparser knows by this column.
+pub(super) fn index_at(column: u64) -> usize {
+    (column as usize).saturating_sub(1)
+}
+
+/// Turns sqlparser's lines and columns into byte offsets, in one pass.
+struct Walk<'a> {
+    rest: std::str::Chars<'a>,
+    location: Location,
+    offset: usize,
+}
+
+impl Walk<'_> {
+    fn advance_to(&mut self, target: Location) -> usize {
+        while self.location < target
+            && let Some(character) = self.rest.next()
+        {
+            let Location { line, column } = self.location;
+            self.location =
+                if character == '\n' { Location::new(line + 1, 1) } else { Location::new(line, column + 1) };
+            self.offset += character.len_utf8();
+        }
+        self.offset
+    }
+}
+
+/// `rest` begins with the token that could not be read.
+fn unreadable(rest: &str, start: usize) -> Error {
+    let line = rest.lines().next().unwrap_or(rest).trim_end();
+    let word = line.split_whitespace().next().unwrap_or(line);
+    let (message, marked) = match rest.trim_start_matches(char::is_alphabetic).chars().next() {
+        Some('\'') => ("this text has no closing quote (')".to_owned(), line),
+        Some(quote @ ('"' | '`')) => (format!("this name has no closing quote ({quote})"), line),
+        Some('/') => ("this comment has no closing */".to_owned(), line),
+        _ => (format!("cannot read {}", word.chars().take(QUOTED_CHARACTERS).collect::<String>()), word),
+    };
+    Error::syntax(message).at(Span { start, end: start + marked.len() })
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    tokens: &'a Tokens<'a>,
+    index: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(tokens: &'a Tokens<'a>) -> Cursor<'a> {
+        Cursor { tokens, index: 0 }
+    }
+
+    pub fn tokens(&self) -> &'a Tokens<'a> {
+        self.tokens
+    }
+
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    pub fn token(&self) -> &'a Token {
+        self.tokens.token(self.index)
+    }
+
+    pub fn keyword(&self) -> Keyword {
+        self.tokens.keyword(self.index)
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.tokens.text(self.index)
+    }
+
+    pub fn is_at(&self, keyword: Keyword) -> bool {
+        self.keyword() == keyword
+    }
+
+    pub fn skip(&mut self, count: usize) {
+        self.index += count;
+    }
+
+    pub fn eat(&mut self, keyword: Keyword) -> bool {
+        self.eat_all(&[keyword])
+    }
+
+    /// Moves past the keywords if all of them come next.
+    pub fn eat_all(&mut self, keywords: &[Keyword]) -> bool {
+        let found = (self.index..).zip(keywords).all(|(index, wanted)| self.tokens.keyword(index) == *wanted);
+        self.skip(if found { keywords.len() } else { 0 });
+        found
+    }
+
+    /// Moves past all the next words that are among `keywords`.
+    pub fn eat_any(&mut self, keywords: &[Keyword]) {
+        while keywords.contains(&self.keyword()) {
+            self.skip(1);
+        }
+    }
+
+    pub fn eat_token(&mut self, token: &Token) -> bool {
+        let found = self.token() == token;
+        self.skip(found.into());
+        found
+    }
+
+    /// Moves past a pair of parentheses and what they hold, if one comes next.
+    pub fn eat_group(&mut self) -> bool {
+        let found = self.eat_token(&Token::LParen);
+        let mut depth = usize::from(found);
+        while depth > 0 && *self.token() != Token::EOF {
+            match self.token() {
+                Token::LParen => depth += 1,
+                Token::RParen => depth -= 1,
+                _ => {}
+            }
+            self.skip(1);
+        }
+        found
+    }
+
+    /// Takes a name, quoted or not, or quoted text.
+    pub fn word(&mut self) -> Option<Word> {
+        let text = match self.token() {
+            Token::Word(word) => word.value.clone(),
+            Token::SingleQuotedString(text) => text.clone(),
+            _ => return None,
+        };
+        self.skip(1);
+        Some(Word { text, span: self.since(self.index - 1) })
+    }
+
+    /// From the token at `start` to the last one that was passed.
+    pub fn since(&self, start: usize) -> Span {
+        self.tokens.span(start).to(self.tokens.span(self.index.saturating_sub(1).max(start)))
+    }
+
+    /// The text of the same tokens, with one space wherever something stood between two.
+    pub fn text_since(&self, start: usize) -> String {
+        let mut text = String::new();
+        for index in start..self.index {
+            if index > start && self.tokens.span(index - 1).end < self.tokens.span(index).start {
+                text.push(' ');
+            }
+            text.push_str(self.tokens.text(index));
+        }
+        text
+    }
+
+    pub fn expected(&self, what: &str) -> Error {
+        self.tokens.expected(what, self.index)
+    }
+
+    /// Refuses a feature, and marks the next `count` tokens.
+    pub fn unsupported(&self, feature: &str, count: usize) -> Error {
+        let span = self.tokens.span(self.index).to(self.tokens.span(self.index + count - 1));
+        unsupported(feature, span)
+    }
+}
+
+pub(super) fn unsupported(feature: &str, span: Span) -> Error {
+    Error::unsupported(format!("{feature} is not supported yet")).at(span)
+}
