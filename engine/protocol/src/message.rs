@@ -53,19 +53,35 @@ pub enum Event {
     Ready,
     /// Tables, options or switches changed. Sent before the call that changed them ends.
     Workspace(Workspace),
-    Progress { call: u32, progress: Progress },
-    Done { call: u32, reply: Reply },
-    Failed { call: u32, failure: Failure },
+    Progress {
+        call: u32,
+        progress: Progress,
+    },
+    Done {
+        call: u32,
+        reply: Reply,
+    },
+    Failed {
+        call: u32,
+        failure: Failure,
+    },
     /// The engine trapped and will answer nothing more: the page must start another worker.
-    Trapped { message: String },
+    Trapped {
+        message: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reply {
     Done,
     /// The first example is the one that the page opens on.
-    Opened { rules: Vec<RuleInfo>, examples: Vec<Example> },
-    TableAdded { table: String },
+    Opened {
+        rules: Vec<RuleInfo>,
+        examples: Vec<Example>,
+    },
+    TableAdded {
+        table: String,
+    },
     Traced(Trace),
     /// A statement that is not a query ended, with rows (EXPLAIN) or without (SET).
     Executed(Option<ResultInfo>),

@@ -75,5 +75,8 @@ pub enum Verdict {
     Same,
     /// The rows differ only as SQL allows: a LIMIT chose among ties, or the query calls `random()`.
     Undetermined(String),
-    Differs { missing: u64, extra: u64 },
+    Differs {
+        missing: u64,
+        extra: u64,
+    },
 }

@@ -1,0 +1,86 @@
+//! What is certain of an expression without evaluating it: how it treats NULL, and whether it can fail.
+
+use super::{Expr, ExprKind};
+use crate::{ColumnSet, Risk, Type, Value};
+
+impl Expr {
+    /// Whether it is certainly NULL on a row where all of `nulls` are NULL.
+    pub fn is_null_when(&self, nulls: &ColumnSet) -> bool {
+        let null = |arg: &Expr| arg.is_null_when(nulls);
+        let args = self.args();
+        match self.kind() {
+            ExprKind::Column(column) => nulls.contains(column),
+            ExprKind::Literal(value) => value.is_null(),
+            ExprKind::IsNull | ExprKind::IsNotNull => false,
+            ExprKind::And | ExprKind::Or | ExprKind::Coalesce => args.iter().all(null),
+            ExprKind::Case => self.case_results().all(null),
+            ExprKind::InList | ExprKind::Between => null(&args[0]) || args[1..].iter().all(null),
+            ExprKind::Compare(comparison) => !comparison.is_null_safe() && args.iter().any(null),
+            ExprKind::Not | ExprKind::Cast { .. } => args.iter().any(null),
+            ExprKind::Call(function) => function.is_strict() && args.iter().any(null),
+        }
+    }
+
+    /// Whether this condition is certainly not true on a row where all of `nulls` are NULL.
+    pub fn rejects_nulls(&self, nulls: &ColumnSet) -> bool {
+        match (self.kind(), self.args()) {
+            (ExprKind::And, terms) => terms.iter().any(|term| term.rejects_nulls(nulls)),
+            (ExprKind::Or, terms) => terms.iter().all(|term| term.rejects_nulls(nulls)),
+            (ExprKind::IsNotNull, [value]) => value.is_null_when(nulls),
+            (ExprKind::Between, args) => args.iter().any(|arg| arg.is_null_when(nulls)),
+            (ExprKind::Literal(value), _) => *value != Value::Boolean(true),
+            _ => self.is_null_when(nulls),
+        }
+    }
+
+    /// Whether it is certainly not NULL on a row where none of `not_null` is NULL.
+    pub fn is_never_null(&self, not_null: &ColumnSet) -> bool {
+        let present = |arg: &Expr| arg.is_never_null(not_null);
+        match self.kind() {
+            ExprKind::Column(column) => not_null.contains(column),
+            ExprKind::Literal(value) => !value.is_null(),
+            ExprKind::IsNull | ExprKind::IsNotNull => true,
+            ExprKind::Compare(comparison) if comparison.is_null_safe() => true,
+            ExprKind::Coalesce => self.args().iter().any(present),
+            ExprKind::Case => self.case_results().all(present),
+            ExprKind::Call(function) if function.makes_nulls() => false,
+            _ => self.args().iter().all(present),
+        }
+    }
+
+    /// The THEN and ELSE parts of a CASE.
+    fn case_results(&self) -> impl Iterator<Item = &Expr> {
+        self.args().chunks(2).filter_map(<[Expr]>::last)
+    }
+
+    /// The terms of an AND, or else the expression itself.
+    pub fn and_terms(&self) -> &[Expr] {
+        if *self.kind() == ExprKind::And { self.args() } else { std::slice::from_ref(self) }
+    }
+
+    /// Whether it has one value for the whole query.
+    pub fn is_constant(&self) -> bool {
+        self.columns().is_empty() && !self.is_volatile()
+    }
+}
+
+/// How the outermost operation alone can fail.
+pub(super) fn own_risk(kind: &ExprKind, args: &[Expr], ty: Type) -> Risk {
+    match (kind, args) {
+        (ExprKind::Call(function), _) => function.risk(args),
+        (ExprKind::Cast { implicit }, [value]) => {
+            let from = value.ty();
+            let safe = from.widens_to(ty)
+                || ty == Type::Text
+                || from == Type::Timestamp
+                || (from.is_numeric() && matches!(ty, Type::Double | Type::Boolean))
+                || value.as_literal().is_some_and(|constant| constant.cast(ty).is_ok());
+            match (safe, implicit) {
+                (true, _) => Risk::Never,
+                (false, true) => Risk::Overflow,
+                (false, false) => Risk::BadValue,
+            }
+        }
+        _ => Risk::Never,
+    }
+}

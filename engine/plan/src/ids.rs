@@ -1,0 +1,95 @@
+//! The source of a query's identities: of columns, operators and conditions.
+
+use std::collections::HashMap;
+
+use crate::{Column, ColumnId, Conjunct, Expr, Op, Plan, Span, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ConjunctId(pub u32);
+
+/// Ties a WITH query to its references.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct WithId(pub u32);
+
+/// What made an operator or a condition.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Query,
+    Rule(&'static str),
+}
+
+/// The binder starts one for each query, and the optimizer carries on with it.
+#[derive(Clone, Debug, Default)]
+pub struct Ids {
+    next_column: u32,
+    next_other: u32,
+    /// Each label in use, in lower case, with the last suffix that a clash with it was given.
+    labels: HashMap<String, u32>,
+    origin: Origin,
+}
+
+impl Ids {
+    pub fn new() -> Ids {
+        Ids::default()
+    }
+
+    /// Says what is making the operators and conditions from now on.
+    pub fn set_origin(&mut self, origin: Origin) {
+        self.origin = origin;
+    }
+
+    /// A new column. A label that is taken gets `_2`, `_3` and so on.
+    pub fn column(&mut self, name: impl Into<String>, label: impl Into<String>, ty: Type) -> Column {
+        let id = ColumnId(self.next_column);
+        self.next_column += 1;
+        Column::new(id, name.into(), self.unique_label(label.into()), ty)
+    }
+
+    pub fn node(&mut self, op: impl Into<Op<Plan>>, span: Option<Span>) -> Plan {
+        Plan::new(NodeId(self.next()), self.origin, span, op.into())
+    }
+
+    pub fn conjunct(&mut self, expr: Expr) -> Conjunct {
+        Conjunct { id: ConjunctId(self.next()), origin: self.origin, span: expr.span(), expr }
+    }
+
+    pub fn with_id(&mut self) -> WithId {
+        WithId(self.next())
+    }
+
+    fn next(&mut self) -> u32 {
+        self.next_other += 1;
+        self.next_other
+    }
+
+    fn unique_label(&mut self, wanted: String) -> String {
+        let key = wanted.to_lowercase();
+        let Some(mut suffix) = self.labels.get(&key).copied() else {
+            self.labels.insert(key, 1);
+            return wanted;
+        };
+        suffix += 1;
+        while self.labels.contains_key(&format!("{key}_{suffix}")) {
+            suffix += 1;
+        }
+        self.labels.insert(format!("{key}_{suffix}"), 1);
+        self.labels.insert(key, suffix);
+        format!("{wanted}_{suffix}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn labels_never_clash() {
+        let mut ids = Ids::new();
+        let labels = ["n", "n_2", "N", "n_3"].map(|label| ids.column("n", label, Type::Integer).to_string());
+        assert_eq!(labels, ["n", "n_2", "N_3", "n_3_2"]);
+    }
+}

@@ -1,0 +1,108 @@
+//! A plan: an immutable tree of operators, whose subtrees are shared between steps.
+
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Arc, OnceLock};
+
+use crate::{HasProps, NodeId, Op, Origin, Props, Span};
+
+/// Made by [`crate::Ids::node`]. Cheap to clone. Equality ignores ids, origins and spans.
+#[derive(Clone)]
+pub struct Plan(Arc<Node>);
+
+struct Node {
+    id: NodeId,
+    origin: Origin,
+    span: Option<Span>,
+    op: Op<Plan>,
+    props: OnceLock<Props>,
+    fingerprint: OnceLock<u64>,
+}
+
+impl Plan {
+    pub(crate) fn new(id: NodeId, origin: Origin, span: Option<Span>, op: Op<Plan>) -> Plan {
+        Plan(Arc::new(Node { id, origin, span, op, props: OnceLock::new(), fingerprint: OnceLock::new() }))
+    }
+
+    pub fn id(&self) -> NodeId {
+        self.0.id
+    }
+
+    pub fn origin(&self) -> Origin {
+        self.0.origin
+    }
+
+    /// The words that the operator came from.
+    pub fn span(&self) -> Option<Span> {
+        self.0.span
+    }
+
+    pub fn op(&self) -> &Op<Plan> {
+        &self.0.op
+    }
+
+    pub fn props(&self) -> &Props {
+        self.0.props.get_or_init(|| Props::of(self.op()))
+    }
+
+    /// The same node, as the page follows it from step to step, with another operator in it.
+    pub fn with_op(&self, op: impl Into<Op<Plan>>) -> Plan {
+        Plan::new(self.id(), self.origin(), self.span(), op.into())
+    }
+
+    /// The same node over another input, counted as in [`Op::inputs`].
+    pub fn with_input(&self, index: usize, input: Plan) -> Plan {
+        let mut op = self.op().clone();
+        *op.inputs_mut()[index] = input;
+        self.with_op(op)
+    }
+
+    /// Whether both are the very same subtree, shared.
+    pub fn is(&self, other: &Plan) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Every node of the subtree, parents first and inputs in order.
+    pub fn nodes(&self) -> impl Iterator<Item = &Plan> {
+        let mut waiting = vec![self];
+        std::iter::from_fn(move || {
+            let node = waiting.pop()?;
+            waiting.extend(node.op().inputs().into_iter().rev());
+            Some(node)
+        })
+    }
+
+    fn fingerprint(&self) -> u64 {
+        *self.0.fingerprint.get_or_init(|| {
+            let mut hasher = DefaultHasher::new();
+            self.op().hash(&mut hasher);
+            hasher.finish()
+        })
+    }
+}
+
+impl HasProps for Plan {
+    fn props(&self) -> &Props {
+        Plan::props(self)
+    }
+}
+
+impl PartialEq for Plan {
+    fn eq(&self, other: &Plan) -> bool {
+        self.is(other) || (self.fingerprint() == other.fingerprint() && self.op() == other.op())
+    }
+}
+
+impl Eq for Plan {}
+
+impl Hash for Plan {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.fingerprint());
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
