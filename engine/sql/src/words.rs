@@ -21,7 +21,7 @@ const RISKY_WORDS: &str = "analyse analyze array asymmetric at authorization bin
     generated glob grant grouping initially interval isnull lambda leading localtime localtimestamp map minus \
     notnull only overlaps pivot_longer pivot_wider placing positional primary recursive references returning \
     rollup row session_user show struct summarize symmetric system_user table to top trailing try_cast \
-    unique unpack user values variadic verbose";
+    tuple unique unpack user values variadic verbose";
 
 fn lists(words: &str, word: &str) -> bool {
     words.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))

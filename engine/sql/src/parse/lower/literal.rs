@@ -1,12 +1,13 @@
 //! Constants, types and casts.
 
-use planlab_plan::decimal::{self, MAX_PRECISION};
+use planlab_plan::decimal::MAX_PRECISION;
 use planlab_plan::{Error, Function, Interval, Result, Span, Type, Value};
 use sqlparser::ast::{self, CastKind, DataType, ExactNumberInfo, TimezoneInfo};
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
 use super::Lowering;
+use crate::number;
 use crate::parse::tokens::unsupported;
 use crate::syntax::{Expr, Form};
 
@@ -50,7 +51,7 @@ impl Lowering<'_> {
         let runs_into_word = matches!(self.cursor.token(), Token::Word(word) if word.quote_style.is_none())
             && self.cursor.since(start).end == self.cursor.tokens().span(self.cursor.index()).start;
         self.cursor.skip(runs_into_word.into());
-        let (value, ty) = number(&text).filter(|_| !runs_into_word).ok_or_else(|| {
+        let (value, ty) = number::read(&text).filter(|_| !runs_into_word).ok_or_else(|| {
             let written = self.cursor.text_since(start);
             Error::syntax(format!("{written} is not a valid number")).at(self.cursor.since(start))
         })?;
@@ -166,25 +167,6 @@ impl Lowering<'_> {
             _ => return Err(unsupported(&format!("the type {}", text.to_uppercase()), span)),
         })
     }
-}
-
-/// The narrowest of INTEGER, BIGINT and HUGEINT, or a decimal of just the digits written, or else a DOUBLE.
-fn number(text: &str) -> Option<(Value, Type)> {
-    let exact = match text.split_once('.') {
-        _ if text.contains(['e', 'E']) => None,
-        None => [Type::Integer, Type::BigInt, Type::HugeInt]
-            .into_iter()
-            .find_map(|ty| Some((Value::exact(text.parse().ok(), ty).ok()?, ty))),
-        Some((whole, fraction)) => decimal_number(text, whole.trim_start_matches('-').len(), fraction.len()),
-    };
-    let double = || text.parse().ok().filter(|number: &f64| number.is_finite());
-    exact.or_else(|| Some((Value::Double(double()?), Type::Double)))
-}
-
-fn decimal_number(text: &str, whole_digits: usize, scale: usize) -> Option<(Value, Type)> {
-    let precision = u8::try_from(whole_digits + scale).ok().filter(|digits| *digits <= MAX_PRECISION)?;
-    let ty = Type::Decimal { precision, scale: scale as u8 };
-    Some((Value::exact(decimal::parse(text, ty.scale()), ty).ok()?, ty))
 }
 
 fn decimal_type(digits: &ExactNumberInfo, span: Span) -> Result<Type> {

@@ -1,0 +1,104 @@
+//! One SELECT while its clauses are being filled.
+
+use planlab_plan::{Column, ColumnSet, SortKey};
+
+use super::expr::{Term, conjunction};
+use super::layout;
+
+#[derive(Default)]
+pub(super) struct Block {
+    /// Each is `name AS (…)`.
+    pub with: Vec<String>,
+    pub from: Option<From>,
+    /// The alias of the only table in FROM, which a derived table around the block keeps.
+    pub alias: Option<String>,
+    /// What `*` stands for, if that is just columns of the plan.
+    pub star: Option<Vec<(Column, String)>>,
+    pub filter: Vec<Term>,
+    pub grouping: Option<Grouping>,
+    /// The select list, once an operator has set it.
+    pub listed: Option<Vec<Column>>,
+    pub distinct: bool,
+    /// If this is set, all of the above but `with` and `listed` are empty.
+    pub union: Option<Branches>,
+    pub order: Vec<SortKey>,
+    /// The offset, and how many rows to fetch.
+    pub limit: Option<(u64, Option<u64>)>,
+    /// Subqueries that may fail on rows that the conditions so far keep from them.
+    pub shielded: ColumnSet,
+    /// The columns that the operators above will read.
+    pub needed: Vec<Column>,
+}
+
+pub(super) struct Grouping {
+    pub keys: Vec<String>,
+    pub having: Vec<Term>,
+    /// The aggregates, and what is computed from them.
+    pub aggregates: ColumnSet,
+}
+
+pub(super) struct Branches {
+    pub all: bool,
+    /// Each with its column for each of the union's.
+    pub blocks: Vec<(Block, Vec<Column>)>,
+}
+
+pub(super) enum From {
+    /// A table or a derived table, with its alias.
+    Table(String),
+    Product(Box<From>, Box<From>),
+    Join {
+        left: Box<From>,
+        words: &'static str,
+        right: Box<From>,
+        on: Vec<Term>,
+    },
+}
+
+impl Block {
+    /// Whether no select list, UNION or LIMIT has been applied, so that a condition or a list still can be.
+    pub fn is_open(&self) -> bool {
+        self.listed.is_none() && self.limit.is_none()
+    }
+
+    /// Where the next condition goes: WHERE, or HAVING.
+    pub fn conditions(&mut self) -> &mut Vec<Term> {
+        self.grouping.as_mut().map_or(&mut self.filter, |grouping| &mut grouping.having)
+    }
+
+    /// Whether leaving out a column of the select list would change the number of rows.
+    pub fn drops_repeats(&self) -> bool {
+        self.distinct || self.union.as_ref().is_some_and(|union| !union.all)
+    }
+}
+
+impl From {
+    /// Products at the top are written with commas.
+    pub fn clause(&self) -> String {
+        let (mut first, mut items) = (self, Vec::new());
+        while let From::Product(left, right) = first {
+            items.push(if matches!(**right, From::Product(..)) { right.operand() } else { right.joined() });
+            first = left;
+        }
+        items.push(first.joined());
+        items.reverse();
+        layout::listed("FROM", &items)
+    }
+
+    fn joined(&self) -> String {
+        match self {
+            From::Table(table) => table.clone(),
+            From::Product(left, right) => format!("{}\nCROSS JOIN {}", left.joined(), right.operand()),
+            From::Join { left, words, right, on } => {
+                format!("{}\n{words} {} {}", left.joined(), right.operand(), conjunction("ON", on))
+            }
+        }
+    }
+
+    fn operand(&self) -> String {
+        match self {
+            From::Table(table) => table.clone(),
+            _ => layout::parenthesized(&self.joined()),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! A plan as SQL. Operators fill the clauses of one SELECT for as long as SQL's clause order allows; when it
+//! does not, what has been built so far becomes a derived table.
+
+mod block;
+mod expr;
+mod gaps;
+mod join;
+mod layout;
+mod names;
+mod operator;
+mod select;
+mod subquery;
+mod typing;
+
+use std::collections::HashMap;
+
+use planlab_plan::{Column, ColumnSet, Plan, WithId};
+
+use expr::Definition;
+use names::Names;
+
+/// The flavour of SQL to print.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    /// Gives the same result in planlab and in DuckDB with `integer_division` on and NULLs sorted as largest.
+    #[default]
+    Portable,
+}
+
+/// A query that gives the rows, names and types of `plan`.
+pub fn print(plan: &Plan, dialect: Dialect) -> String {
+    let Dialect::Portable = dialect;
+    let mut printer =
+        Printer { names: Names::new(plan), definitions: HashMap::new(), with_tables: HashMap::new() };
+    match plan.op() {
+        planlab_plan::Op::Output(output) => printer.output(output, &plan.op().reads()),
+        _ => {
+            let all: ColumnSet = plan.props().column_set.clone();
+            let block = printer.block(plan, &all);
+            let items = printer.natural_items(&block);
+            printer.select(block, &items)
+        }
+    }
+}
+
+struct Printer {
+    names: Names,
+    /// How each column is written in the SELECT that it has reached.
+    definitions: HashMap<Column, Definition>,
+    /// The name of each WITH query, and of its columns.
+    with_tables: HashMap<WithId, (String, HashMap<Column, String>)>,
+}

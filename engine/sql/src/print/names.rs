@@ -1,0 +1,169 @@
+//! Names for tables and columns that nothing else in the statement can capture.
+
+use std::collections::HashMap;
+
+use planlab_plan::{Column, ColumnSet, JoinKind, NodeId, Op, Plan};
+
+use crate::words::{UniqueNames, is_plain};
+
+/// What is worked out from the whole plan before any of it is printed.
+#[derive(Default)]
+pub(super) struct Names {
+    aliases: UniqueNames,
+    scan_aliases: HashMap<NodeId, String>,
+    /// The tables that are read, and the WITH queries so far, which would hide a table of their name.
+    tables: UniqueNames,
+    /// For each column name in lower case, how many different things go by it.
+    meanings: HashMap<String, usize>,
+    /// The columns that the plan shows with a table's alias.
+    qualified: ColumnSet,
+    /// What the references to a WITH query call its columns.
+    with_columns: HashMap<Column, String>,
+    uses: HashMap<Column, usize>,
+}
+
+impl Names {
+    pub fn new(plan: &Plan) -> Names {
+        let mut names = Names::default();
+        let mut sorted_only = Vec::new();
+        for node in plan.nodes() {
+            names.note_names(node);
+            used_columns(node.op())
+                .into_iter()
+                .for_each(|column| *names.uses.entry(column.clone()).or_default() += 1);
+            match node.op() {
+                Op::Limit(limit) => sorted_only.extend(&limit.order),
+                Op::Output(output) => sorted_only.extend(&output.order),
+                _ => {}
+            }
+        }
+        // ORDER BY refers to a selected column without repeating it.
+        let mut counted: ColumnSet = used_columns(plan.op()).into_iter().collect();
+        for key in sorted_only {
+            *names.uses.entry(key.column.clone()).or_default() += usize::from(!counted.contains(&key.column));
+            counted.insert(&key.column);
+        }
+        names
+    }
+
+    fn note_names(&mut self, node: &Plan) {
+        match node.op() {
+            Op::Scan(scan) => {
+                self.note_alias(node, &scan.alias);
+                if !self.tables.is_taken(&scan.table.name) {
+                    self.tables.take(&scan.table.name);
+                }
+                scan.table.columns.iter().for_each(|column| self.note_meaning(&column.name));
+                let columns = scan.columns.iter().map(|read| &read.column);
+                self.qualified.extend(columns.filter(|column| column.label() != column.name()));
+            }
+            Op::WithRef(reference) => {
+                self.note_alias(node, &reference.alias);
+                for read in &reference.columns {
+                    self.note_meaning(read.column.name());
+                    self.qualified.insert(&read.column);
+                    self.with_columns
+                        .entry(read.source.clone())
+                        .or_insert_with(|| read.column.name().to_owned());
+                }
+            }
+            Op::Output(output) => {
+                let renamed = output.columns.iter().filter(|named| named.name != named.column.name());
+                renamed.for_each(|named| self.note_meaning(&named.name));
+            }
+            op => computed_columns(op).into_iter().for_each(|column| self.note_meaning(column.name())),
+        }
+    }
+
+    fn note_alias(&mut self, node: &Plan, alias: &str) {
+        let last_part = alias.rsplit('.').next().filter(|part| is_plain(part));
+        self.scan_aliases.insert(node.id(), self.aliases.take(last_part.unwrap_or(alias)));
+    }
+
+    fn note_meaning(&mut self, name: &str) {
+        *self.meanings.entry(name.to_lowercase()).or_default() += 1;
+    }
+
+    /// The alias of a scan, or of a reference to a WITH query.
+    pub fn alias_of(&self, node: &Plan) -> String {
+        self.scan_aliases.get(&node.id()).cloned().unwrap_or_default()
+    }
+
+    pub fn new_alias(&mut self) -> String {
+        self.aliases.take("t")
+    }
+
+    pub fn new_with_name(&mut self, wanted: &str) -> String {
+        self.tables.take(wanted)
+    }
+
+    /// Whether `name` alone says which column is meant, anywhere in the statement.
+    pub fn needs_no_table(&self, column: &Column, name: &str) -> bool {
+        name == column.name()
+            && self.meanings.get(&name.to_lowercase()) == Some(&1)
+            && !self.qualified.contains(column)
+    }
+
+    /// How often the column's definition would be written out.
+    pub fn uses(&self, column: &Column) -> usize {
+        self.uses.get(column).copied().unwrap_or(0)
+    }
+
+    pub fn with_column<'a>(&'a self, column: &'a Column) -> &'a str {
+        self.with_columns.get(column).map_or(column.name(), String::as_str)
+    }
+
+    /// Different names for the columns of one derived table. One that is made up means nothing elsewhere.
+    pub fn distinct<'a>(&self, wanted: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+        let mut taken = UniqueNames::default();
+        let name = |wanted: &str| loop {
+            let name = taken.take(if wanted.is_empty() { "column" } else { wanted });
+            if name == wanted || !self.meanings.contains_key(&name.to_lowercase()) {
+                return name;
+            }
+        };
+        wanted.into_iter().map(name).collect()
+    }
+
+    /// A name for a value that the plan has no column for.
+    pub fn new_column(&mut self, wanted: &str) -> String {
+        let mut taken = UniqueNames::default();
+        let mut name = taken.take(wanted);
+        while self.meanings.contains_key(&name) {
+            name = taken.take(wanted);
+        }
+        self.note_meaning(&name);
+        name
+    }
+}
+
+fn computed_columns(op: &Op<Plan>) -> Vec<&Column> {
+    let new = |item: &&planlab_plan::NamedExpr| !item.is_pass_through();
+    match op {
+        Op::Values(values) => values.columns.iter().collect(),
+        Op::Union(union) => union.columns.iter().collect(),
+        Op::Project(project) => project.items.iter().filter(new).map(|item| &item.column).collect(),
+        Op::Aggregate(aggregate) => {
+            let keys = aggregate.keys.iter().filter(new).map(|key| &key.column);
+            keys.chain(aggregate.calls.iter().map(|(column, _)| column)).collect()
+        }
+        _ => match op.any_join().map(|join| &join.kind) {
+            Some(JoinKind::Mark { column, .. }) => vec![column],
+            _ => Vec::new(),
+        },
+    }
+}
+
+/// Each mention of a column, apart from a Project passing it through and sorting by it.
+fn used_columns(op: &Op<Plan>) -> Vec<&Column> {
+    let exprs = match op {
+        Op::Union(union) => return union.inputs.iter().flat_map(|input| &input.columns).collect(),
+        Op::With(with) => return with.columns.iter().collect(),
+        Op::Output(output) => return output.columns.iter().map(|named| &named.column).collect(),
+        Op::Project(project) => {
+            project.items.iter().filter(|item| !item.is_pass_through()).map(|item| &item.expr).collect()
+        }
+        _ => op.exprs(),
+    };
+    exprs.into_iter().flat_map(|expr| expr.parts()).filter_map(|part| part.as_column()).collect()
+}

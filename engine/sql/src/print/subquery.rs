@@ -1,0 +1,173 @@
+//! Joins that SQL writes as subqueries: semi, anti, mark and single joins.
+
+use planlab_plan::{Column, ColumnSet, Comparison, Expr, Join, JoinKind, Plan, Risk, Side};
+
+use super::block::Block;
+use super::expr::{Definition, Shape, Term};
+use super::join::joined;
+use super::select::Item;
+use super::{Printer, layout, typing};
+use crate::words::identifier;
+
+/// The comparison of a mark join, as `outside comparison ANY (SELECT inside …)`.
+struct Test {
+    outside: Expr,
+    comparison: Comparison,
+    inside: Expr,
+}
+
+impl Test {
+    fn new(test: &Expr, right: &ColumnSet) -> Test {
+        let sides = |comparison: Comparison| {
+            let has_constant = test.args().iter().any(|arg| arg.columns().is_empty());
+            let plain =
+                typing::plain_args(test).filter(|_| !has_constant || test.args()[1].as_literal().is_none());
+            let [a, b] = <[Expr; 2]>::try_from(plain.unwrap_or_else(|| test.args().to_vec())).ok()?;
+            let ways = [(a.clone(), comparison, b.clone()), (b, comparison.flipped(), a)];
+            ways.into_iter().find(|(outside, ..)| !outside.columns().intersects(right))
+        };
+        let comparison =
+            test.as_comparison().map(|(comparison, ..)| comparison).filter(|own| !own.is_null_safe());
+        let (outside, comparison, inside) = comparison
+            .and_then(sides)
+            .unwrap_or_else(|| (Expr::boolean(true), Comparison::Equal, test.clone()));
+        Test { outside, comparison, inside }
+    }
+}
+
+impl Printer {
+    /// `needed` holds what is read of the join's columns, and `needed_right` what is of the right side's.
+    pub(super) fn subquery_join(
+        &mut self,
+        left: Block,
+        join: &Join<Plan>,
+        guard: Option<&Expr>,
+        needed: &ColumnSet,
+        needed_right: &ColumnSet,
+    ) -> Block {
+        let values: Vec<&Column> = join.right.props().columns_in(needed).collect();
+        if values.len() > 1 {
+            return self.several_values(left, join, guard, &values, needed_right);
+        }
+        let test = join.kind.test().map(|test| Test::new(test, &join.right.props().column_set));
+        let mut left = self.host(left, join, test.as_ref());
+        let right = self.matching_rows(join, needed_right);
+        let (column, found) = match (&join.kind, test) {
+            (JoinKind::Mark { column, .. }, Some(test)) => (Some(column), self.any(right, test)),
+            (JoinKind::Mark { column, .. }, None) => (Some(column), self.exists(right)),
+            (JoinKind::Semi | JoinKind::Anti, _) => (None, self.exists(right)),
+            _ => (values.first().copied(), self.scalar(right, values.first().copied())),
+        };
+        let found = self.guarded(found, guard, !join.kind.outputs_right());
+        match (&join.kind, column) {
+            (_, Some(column)) => {
+                if can_fail(join) && !left.conditions().is_empty() {
+                    left.shielded.insert(column);
+                }
+                self.define(column, Definition { is_single_use: true, ..found });
+            }
+            (JoinKind::Semi, _) => left.conditions().push(Term::simple(found.text)),
+            (JoinKind::Anti, _) => left.conditions().push(Term::simple(format!("NOT {}", found.text))),
+            // Nothing reads the value, but the subquery still has to fail if it has two rows.
+            _ if can_fail(join) => {
+                left.conditions().push(Term::simple(format!("coalesce({}, 1) = 1", found.text)))
+            }
+            _ => {}
+        }
+        left
+    }
+
+    /// The block in which the subquery will stand. It can read only columns of that block's FROM.
+    fn host(&mut self, mut left: Block, join: &Join<Plan>, test: Option<&Test>) -> Block {
+        let mut inside = join.right.props().outer.clone();
+        let exprs = join.on.iter().map(|conjunct| &conjunct.expr).chain(test.map(|test| &test.inside));
+        exprs.for_each(|expr| inside.insert_all(expr.columns()));
+        let reads_computed =
+            join.left.props().columns_in(&inside).any(|column| self.name_in_from(column).is_none());
+        let is_condition = matches!(join.kind, JoinKind::Semi | JoinKind::Anti);
+        let needs_shield = is_condition && can_fail(join) && !left.conditions().is_empty();
+        if reads_computed || needs_shield { self.derive(left) } else { self.opened(left) }
+    }
+
+    /// The right side, with the join's conditions as a filter on it.
+    fn matching_rows(&mut self, join: &Join<Plan>, needed: &ColumnSet) -> Block {
+        let mut right = self.block(&join.right, needed);
+        if join.on.is_empty() {
+            return right;
+        }
+        // A list that computes nothing need not come before the conditions.
+        let is_plain = right.listed.iter().flatten().all(|column| self.name_in_from(column).is_some());
+        if is_plain && !right.distinct && right.union.is_none() && right.limit.is_none() {
+            right.listed = None;
+        }
+        self.filter(right, &join.on)
+    }
+
+    fn exists(&mut self, rows: Block) -> Definition {
+        let items = if rows.listed.is_some() { self.natural_items(&rows) } else { Vec::new() };
+        let unnamed: Vec<Item> = items.into_iter().map(|item| Item { name: None, ..item }).collect();
+        let text = format!("EXISTS {}", layout::parenthesized(&self.select(rows, &unnamed)));
+        Definition { text, ..Definition::default() }
+    }
+
+    fn scalar(&mut self, rows: Block, column: Option<&Column>) -> Definition {
+        let items = Vec::from_iter(column.map(|column| Item::new(column, None)));
+        Definition { text: layout::parenthesized(&self.select(rows, &items)), ..Definition::default() }
+    }
+
+    fn any(&mut self, rows: Block, test: Test) -> Definition {
+        let value = self.operand(&test.outside);
+        let query = layout::parenthesized(&self.select(rows, &[Item { value: test.inside, name: None }]));
+        let (operator, opposite) = match test.comparison {
+            Comparison::Equal => ("IN".to_owned(), "NOT IN".to_owned()),
+            other => (format!("{} ANY", other.symbol()), format!("{} ALL", other.negated().symbol())),
+        };
+        let shape = Shape::Predicate { negated: format!("{value} {opposite} {query}") };
+        Definition { text: format!("{value} {operator} {query}"), shape, ..Definition::default() }
+    }
+
+    /// Where the guard is not true, the subquery counts as empty: its value is NULL, and a test is false.
+    fn guarded(&self, found: Definition, guard: Option<&Expr>, is_test: bool) -> Definition {
+        let Some(guard) = guard else { return found };
+        let otherwise = if is_test { " ELSE FALSE" } else { "" };
+        let text = format!("CASE WHEN {} THEN {}{otherwise} END", self.text(guard), found.text);
+        let atom = if matches!(found.shape, Shape::Atom) { found.text } else { format!("({})", found.text) };
+        Definition { text, unguarded: Some((guard.clone(), atom)), ..Definition::default() }
+    }
+
+    /// A scalar subquery has one column, so the matching rows are named once and then read for each value.
+    fn several_values(
+        &mut self,
+        left: Block,
+        join: &Join<Plan>,
+        guard: Option<&Expr>,
+        values: &[&Column],
+        needed_right: &ColumnSet,
+    ) -> Block {
+        let left = self.as_table(left);
+        let rows = self.matching_rows(join, needed_right);
+        let names = self.names.distinct(values.iter().map(|column| column.name()));
+        let items: Vec<Item> =
+            values.iter().zip(&names).map(|(column, name)| Item::new(column, name.clone())).collect();
+        let query = layout::parenthesized(&self.select(rows, &items));
+        let table = self.names.new_with_name("matches");
+        for (column, name) in values.iter().zip(&names) {
+            let text = format!("(SELECT {table}.{} FROM {table})", identifier(name));
+            self.define(column, self.guarded(Definition { text, ..Definition::default() }, guard, false));
+        }
+        let listed = Some(values.iter().copied().cloned().collect());
+        let right = self.lateral(Block {
+            with: vec![format!("{table} AS MATERIALIZED {query}")],
+            listed,
+            ..Block::default()
+        });
+        joined(left, "JOIN", right, Vec::new())
+    }
+}
+
+fn can_fail(join: &Join<Plan>) -> bool {
+    let mut exprs = join.on.iter().map(|conjunct| &conjunct.expr).chain(join.kind.test());
+    join.right.props().can_fail
+        || exprs.any(|expr| expr.risk() == Risk::BadValue)
+        || (join.kind == JoinKind::Single && !join.matches_at_most_one(Side::Right))
+}
