@@ -1,1 +1,29 @@
 //! The planlab page.
+//!
+//! `engine` talks to the worker, `state` holds what the user has done, and `view` draws it. `diff`, `scene`
+//! and `format` are pure functions, which are tested natively.
+
+mod browser;
+mod diff;
+mod engine;
+#[cfg(test)]
+mod fixtures;
+mod format;
+mod host;
+mod scene;
+mod state;
+mod view;
+
+use leptos::prelude::*;
+use wasm_bindgen::prelude::wasm_bindgen;
+
+/// Mounts the page, and opens it on the first example.
+#[wasm_bindgen]
+pub fn start(host: host::Host) {
+    mount_to_body(move || {
+        let app = state::App::new(host);
+        provide_context(app);
+        app.open();
+        view::page()
+    });
+}

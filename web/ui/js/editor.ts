@@ -1,0 +1,176 @@
+// The SQL editor: CodeMirror behind the few methods that the page calls.
+import {
+  acceptCompletion,
+  autocompletion,
+  closeBrackets,
+  closeBracketsKeymap,
+} from '@codemirror/autocomplete';
+import { closeCompletion } from '@codemirror/autocomplete';
+import { defaultKeymap, history, historyKeymap, isolateHistory } from '@codemirror/commands';
+import { bracketMatching } from '@codemirror/language';
+import { setDiagnostics } from '@codemirror/lint';
+import { Compartment, type Extension, StateEffect, StateField } from '@codemirror/state';
+import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers } from '@codemirror/view';
+import { placeholder, tooltips, type ViewUpdate } from '@codemirror/view';
+import { sqlLanguage, type Table, tableCompletion } from './language.ts';
+import { type Moment, type Range, Revision } from './revision.ts';
+
+export interface EditorEvents {
+  onRun: () => void;
+  /** The user entered the editor or typed in it. */
+  onEdit: () => void;
+  /** The pointer or the cursor is at this position, or has left the text. */
+  onPoint: (position: number | undefined) => void;
+}
+
+const setMark = StateEffect.define<Range | undefined>();
+const pointedAt = Decoration.mark({ class: 'sql-pointed' });
+
+const markField = StateField.define<DecorationSet>({
+  create: () => Decoration.none,
+  update(marks, transaction) {
+    const effect = transaction.effects.findLast((effect) => effect.is(setMark));
+    if (!effect) return marks.map(transaction.changes);
+    const range = effect.value;
+    return range && range.from < range.to
+      ? Decoration.set(pointedAt.range(range.from, range.to))
+      : Decoration.none;
+  },
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+/** The position under the pointer, unless that is past the end of a line. */
+function positionUnder(event: MouseEvent, view: EditorView): number | undefined {
+  const position = view.posAtCoords(event);
+  const place = position === null ? null : view.coordsAtPos(position);
+  const onText = place !== null && Math.abs(place.left - event.x) <= view.defaultCharacterWidth;
+  return onText && position !== null ? position : undefined;
+}
+
+function keys(onRun: () => void): Extension {
+  const run = (view: EditorView): boolean => {
+    closeCompletion(view);
+    onRun();
+    return true;
+  };
+  const leave = (view: EditorView): boolean => {
+    view.contentDOM.blur();
+    return true;
+  };
+  return keymap.of([
+    { key: 'Ctrl-Enter', run },
+    { key: 'Meta-Enter', run },
+    { key: 'Tab', run: acceptCompletion },
+    { key: 'Escape', run: leave },
+    ...closeBracketsKeymap,
+    ...defaultKeymap,
+    ...historyKeymap,
+  ]);
+}
+
+export class SqlEditor {
+  private readonly view: EditorView;
+  private readonly completion = new Compartment();
+  private now: Moment = {};
+
+  constructor(events: EditorEvents) {
+    this.view = new EditorView({
+      extensions: [
+        keys(events.onRun),
+        history(),
+        lineNumbers(),
+        bracketMatching(),
+        closeBrackets(),
+        autocompletion({ icons: false }),
+        tooltips({ position: 'fixed' }),
+        placeholder('Write a query, or pick one from Examples'),
+        sqlLanguage,
+        markField,
+        this.completion.of([]),
+        EditorView.lineWrapping,
+        EditorView.contentAttributes.of({ 'aria-label': 'SQL', tabindex: '0' }),
+        EditorView.updateListener.of((update) => this.updated(update, events)),
+        // A dropped file becomes a table, and must not be pasted in as text too.
+        EditorView.domEventHandlers({ drop: (event) => event.dataTransfer?.types.includes('Files') }),
+        EditorView.domEventObservers({
+          click: () => events.onEdit(),
+          mousemove: (event, view) => events.onPoint(positionUnder(event, view)),
+          mouseleave: () => events.onPoint(undefined),
+          blur: () => events.onPoint(undefined),
+        }),
+      ],
+    });
+  }
+
+  get dom(): HTMLElement {
+    return this.view.dom;
+  }
+
+  focus(): void {
+    this.view.focus();
+  }
+
+  revision(): Revision {
+    return new Revision(this.view.state.doc.toString(), this.now);
+  }
+
+  /** Replaces the whole text, in a way that Undo takes back. */
+  setText(text: string): void {
+    this.view.dispatch({
+      changes: { from: 0, to: this.view.state.doc.length, insert: text },
+      selection: { anchor: 0 },
+      annotations: isolateHistory.of('full'),
+      scrollIntoView: true,
+    });
+  }
+
+  /** Replaces a range of a revision, if it is still there. */
+  replace(revision: Revision, from: number, to: number, insert: string): void {
+    const range = revision.locate(from, to);
+    if (range) this.view.dispatch({ changes: { ...range, insert }, annotations: isolateHistory.of('full') });
+  }
+
+  setTables(tablesJson: string): void {
+    const tables = JSON.parse(tablesJson) as Table[];
+    this.view.dispatch({ effects: this.completion.reconfigure(tableCompletion(tables)) });
+  }
+
+  mark(revision: Revision, from: number, to: number, reveal: boolean): void {
+    const range = revision.locate(from, to);
+    const scroll = reveal && range ? [EditorView.scrollIntoView(range.from)] : [];
+    this.view.dispatch({ effects: [setMark.of(range), ...scroll] });
+  }
+
+  clearMark(): void {
+    this.view.dispatch({ effects: setMark.of(undefined) });
+  }
+
+  underline(revision: Revision, from: number, to: number, message: string): void {
+    const range = revision.locate(from, to);
+    if (!range) return;
+    this.view.dispatch(setDiagnostics(this.view.state, [{ ...range, severity: 'error', message }]), {
+      effects: EditorView.scrollIntoView(range.from),
+    });
+  }
+
+  clearUnderline(): void {
+    this.view.dispatch(setDiagnostics(this.view.state, []));
+  }
+
+  private updated(update: ViewUpdate, events: EditorEvents): void {
+    if (update.docChanged) {
+      const moment: Moment = {};
+      this.now.next = { changes: update.changes.desc, moment };
+      this.now = moment;
+    }
+    const by = (kind: string): boolean =>
+      update.transactions.some((transaction) => transaction.isUserEvent(kind));
+    if (by('input') || by('delete')) {
+      events.onEdit();
+      events.onPoint(undefined);
+    } else if (by('select')) {
+      const cursor = update.state.selection.main;
+      events.onPoint(cursor.empty ? cursor.head : undefined);
+    }
+  }
+}

@@ -1,0 +1,10 @@
+//! What changed between two steps: in words, in lines of text, and in operators and conditions.
+
+mod moves;
+mod plan;
+mod text;
+mod words;
+
+pub use plan::{Change, Mark, NodeDiff, PlanDiff};
+pub use text::{DiffLine, diff_lines};
+pub use words::{Edit, Span};

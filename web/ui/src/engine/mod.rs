@@ -1,0 +1,224 @@
+//! The page's side of the protocol: calls that can be awaited and canceled, to a worker that may die.
+
+mod recovery;
+mod requests;
+
+use std::collections::BTreeMap;
+
+use futures_channel::oneshot;
+use js_sys::{Array, Object, Reflect};
+use leptos::prelude::*;
+use planlab_protocol::{Call, Event, Failure, FailureKind, Progress, Reply, Request, TableSource, Workspace};
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+use web_sys::File;
+
+use crate::host::{EngineWorker, Host};
+use crate::state::Notices;
+
+/// What a call is for, which decides what cancels it and whether the user sees it at work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lane {
+    /// Answered at once.
+    Quick,
+    /// Tracing or running, for which the user waits.
+    Query,
+    /// Reading a table, for which the user waits.
+    Table,
+    /// Comparing rows in the background. It gives way to any long call.
+    Check,
+    /// Refilling a new worker. Canceling it would lose tables.
+    Restore,
+    /// The user's request to stop, which the worker must answer in time.
+    Stop,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activity {
+    Idle,
+    Working,
+    Stopping,
+}
+
+struct Pending {
+    lane: Lane,
+    answer: oneshot::Sender<Result<Reply, Failure>>,
+}
+
+#[derive(Default)]
+struct Link {
+    worker: Option<EngineWorker>,
+    ready: bool,
+    /// The workers started so far.
+    generation: u32,
+    /// The workers started since one last got its tables back.
+    failed_starts: u32,
+    last_call: u32,
+    pending: BTreeMap<u32, Pending>,
+    /// Every file that was added, by its id. These are handles, not contents.
+    files: Vec<File>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Engine {
+    host: StoredValue<Host, LocalStorage>,
+    link: StoredValue<Link, LocalStorage>,
+    notices: Notices,
+    pub workspace: RwSignal<Workspace>,
+    pub activity: RwSignal<Activity>,
+    pub progress: RwSignal<Option<Progress>>,
+}
+
+impl Engine {
+    pub fn start(host: StoredValue<Host, LocalStorage>, notices: Notices) -> Engine {
+        let engine = Engine {
+            host,
+            link: StoredValue::new_local(Link::default()),
+            notices,
+            workspace: RwSignal::default(),
+            activity: RwSignal::new(Activity::Idle),
+            progress: RwSignal::default(),
+        };
+        engine.start_worker();
+        engine
+    }
+
+    /// Changes when the worker is replaced, and with it all traces and results.
+    pub fn generation(self) -> u32 {
+        self.link.read_value().generation
+    }
+
+    pub fn is_busy_with(self, lane: Lane) -> bool {
+        self.link.read_value().pending.values().any(|pending| pending.lane == lane)
+    }
+
+    /// Fails the calls of these lanes as canceled now, and tells the worker to drop them.
+    pub fn abandon(self, lanes: &[Lane]) {
+        self.cancel(lanes, Lane::Quick);
+    }
+
+    /// Stops all that the user may be waiting for, by force if need be.
+    pub fn stop(self) {
+        self.cancel(&[Lane::Query, Lane::Table, Lane::Check], Lane::Stop);
+        self.await_stop();
+    }
+
+    fn cancel(self, lanes: &[Lane], cancel_lane: Lane) {
+        let doomed = |(id, pending): (&u32, &Pending)| lanes.contains(&pending.lane).then_some(*id);
+        let calls: Vec<u32> = self.link.read_value().pending.iter().filter_map(doomed).collect();
+        for call in calls {
+            self.settle(call, Err(canceled()));
+            drop(self.send(cancel_lane, Request::Cancel { call }));
+        }
+    }
+
+    fn start_worker(self) {
+        let on_event =
+            Closure::<dyn Fn(String)>::new(move |json: String| self.receive(&json)).into_js_value();
+        let worker = self.host.read_value().start_worker(&on_event);
+        self.link.update_value(|link| {
+            link.worker = Some(worker);
+            link.ready = false;
+            link.generation += 1;
+        });
+    }
+
+    async fn call(self, lane: Lane, request: Request) -> Result<Reply, Failure> {
+        if self.link.read_value().worker.is_none() {
+            self.restart();
+        }
+        if matches!(lane, Lane::Query | Lane::Table) {
+            self.abandon(&[Lane::Check]);
+        }
+        self.send(lane, request).await.unwrap_or_else(|_| Err(canceled()))
+    }
+
+    fn send(self, lane: Lane, request: Request) -> oneshot::Receiver<Result<Reply, Failure>> {
+        let (answer, receiver) = oneshot::channel();
+        self.link.update_value(|link| {
+            link.last_call += 1;
+            let files = attachments(&request, &link.files);
+            let call = Call { id: link.last_call, request };
+            if let (Some(worker), Ok(json)) = (&link.worker, serde_json::to_string(&call)) {
+                worker.send(&json, &files);
+                link.pending.insert(call.id, Pending { lane, answer });
+            }
+        });
+        self.update_activity();
+        receiver
+    }
+
+    fn receive(self, json: &str) {
+        let mut reader = serde_json::Deserializer::from_str(json);
+        reader.disable_recursion_limit();
+        match Event::deserialize(&mut reader) {
+            Ok(Event::Ready) => self.link.write_value().ready = true,
+            Ok(Event::Workspace(workspace)) => self.workspace.set(workspace),
+            Ok(Event::Progress { call, progress }) => {
+                if self.link.read_value().pending.get(&call).is_some_and(|call| call.lane != Lane::Check) {
+                    self.progress.set(Some(progress));
+                }
+            }
+            Ok(Event::Done { call, reply }) => self.settle(call, Ok(reply)),
+            Ok(Event::Failed { call, failure }) => self.settle(call, Err(failure)),
+            Ok(Event::Trapped { message }) => self.recover_from_trap(&message),
+            // There is no telling which call this would have ended.
+            Err(error) => self.recover_from_trap(&format!("its answer could not be read ({error})")),
+        }
+    }
+
+    fn settle(self, call: u32, outcome: Result<Reply, Failure>) {
+        let Some(pending) = self.link.write_value().pending.remove(&call) else { return };
+        if pending.lane != Lane::Quick {
+            self.progress.set(None);
+        }
+        _ = pending.answer.send(outcome);
+        self.update_activity();
+    }
+
+    fn update_activity(self) {
+        let activity = if self.is_busy_with(Lane::Stop) {
+            Activity::Stopping
+        } else if [Lane::Query, Lane::Table, Lane::Restore].into_iter().any(|lane| self.is_busy_with(lane)) {
+            Activity::Working
+        } else {
+            Activity::Idle
+        };
+        if self.activity.get_untracked() != activity {
+            self.activity.set(activity);
+        }
+    }
+}
+
+/// The files that a request reads, as `{id, file}` objects.
+fn attachments(request: &Request, files: &[File]) -> Array {
+    let ids = match request {
+        Request::AddFile { file, .. } => vec![*file],
+        Request::Restore(workspace) => {
+            workspace.tables.iter().filter_map(|table| file_of(&table.source)).collect()
+        }
+        _ => Vec::new(),
+    };
+    let attach = |id: u32| {
+        let attachment = Object::new();
+        Reflect::set(&attachment, &"id".into(), &id.into()).ok()?;
+        Reflect::set(&attachment, &"file".into(), files.get(id as usize)?).ok()?;
+        Some(attachment)
+    };
+    ids.into_iter().filter_map(attach).collect()
+}
+
+fn file_of(source: &TableSource) -> Option<u32> {
+    match source {
+        TableSource::File { file, .. } => Some(*file),
+        TableSource::Sample { .. } => None,
+    }
+}
+
+fn failure(kind: FailureKind, message: String) -> Failure {
+    Failure { kind, message, range: None, suggestion: None }
+}
+
+pub fn canceled() -> Failure {
+    failure(FailureKind::Canceled, "canceled".to_owned())
+}

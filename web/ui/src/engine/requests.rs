@@ -1,0 +1,74 @@
+//! Each request as a method that returns its own kind of reply.
+
+use leptos::prelude::*;
+use planlab_protocol::{Cell, Example, Failure, FailureKind, Reply, Request, RuleInfo, Run, Step};
+use web_sys::File;
+
+use super::{Engine, Lane, failure};
+
+impl Engine {
+    pub async fn open(self) -> Result<(Vec<RuleInfo>, Vec<Example>), Failure> {
+        match self.call(Lane::Quick, Request::Open).await? {
+            Reply::Opened { rules, examples } => Ok((rules, examples)),
+            _ => Err(unexpected()),
+        }
+    }
+
+    /// Gives the name of the new table.
+    pub async fn add_file(self, file: File) -> Result<String, Failure> {
+        let id = self.link.read_value().files.len() as u32;
+        let request = Request::AddFile { file: id, file_name: file.name() };
+        self.link.write_value().files.push(file);
+        match self.call(Lane::Table, request).await? {
+            Reply::TableAdded { table } => Ok(table),
+            _ => Err(unexpected()),
+        }
+    }
+
+    /// Sends a request that changes the workspace, and is answered at once.
+    pub async fn change(self, request: Request) -> Result<(), Failure> {
+        self.call(Lane::Quick, request).await.map(drop)
+    }
+
+    pub async fn preview(self, table: String, rows: u32) -> Result<Vec<Vec<Cell>>, Failure> {
+        rows_of(self.call(Lane::Table, Request::Preview { table, rows }).await?)
+    }
+
+    pub async fn submit(self, sql: String) -> Result<Reply, Failure> {
+        self.call(Lane::Query, Request::Submit { sql }).await
+    }
+
+    pub async fn retrace(self) -> Result<Reply, Failure> {
+        self.call(Lane::Query, Request::Retrace).await
+    }
+
+    pub async fn step(self, trace: u32, step: u32) -> Result<Step, Failure> {
+        match self.call(Lane::Quick, Request::Step { trace, step }).await? {
+            Reply::Step(step) => Ok(step),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn run_step(self, trace: u32, step: u32, check: bool) -> Result<Run, Failure> {
+        let lane = if check { Lane::Check } else { Lane::Query };
+        match self.call(lane, Request::RunStep { trace, step, check }).await? {
+            Reply::Ran(run) => Ok(run),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn rows(self, result: u32, offset: u64, count: u32) -> Result<Vec<Vec<Cell>>, Failure> {
+        rows_of(self.call(Lane::Quick, Request::Rows { result, offset, count }).await?)
+    }
+}
+
+fn rows_of(reply: Reply) -> Result<Vec<Vec<Cell>>, Failure> {
+    match reply {
+        Reply::Rows(rows) => Ok(rows),
+        _ => Err(unexpected()),
+    }
+}
+
+fn unexpected() -> Failure {
+    failure(FailureKind::Internal, "the engine answered a different question".to_owned())
+}

@@ -1,0 +1,105 @@
+//! Numbers and places as people read them.
+
+use planlab_protocol::{NodeRows, PlanNode};
+
+/// `1234567` is "1,234,567".
+pub fn count(value: u64) -> String {
+    let digits = value.to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// "1 row", "1,200 rows".
+pub fn counted(value: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
+}
+
+/// An estimate in a few characters: "12", "3.4k", "56M", "7.8e21".
+pub fn estimate(value: f64) -> String {
+    let mut scaled = value;
+    for unit in ["", "k", "M", "B", "T"] {
+        if scaled < 999.5 {
+            let decimals = usize::from(scaled < 9.95 && (!unit.is_empty() || scaled < 0.95));
+            return format!("{}{unit}", format!("{scaled:.decimals$}").trim_end_matches(".0"));
+        }
+        scaled /= 1000.0;
+    }
+    format!("{value:.1e}")
+}
+
+pub fn duration(milliseconds: f64) -> String {
+    match milliseconds {
+        ..9.95 => format!("{milliseconds:.1} ms"),
+        9.95..999.5 => format!("{milliseconds:.0} ms"),
+        _ => format!("{:.1} s", milliseconds / 1000.0),
+    }
+}
+
+pub fn real_rows(rows: NodeRows) -> String {
+    match rows.runs {
+        0 => "not run".to_owned(),
+        1 => counted(rows.rows, "row"),
+        runs => format!("{}, {} in all", counted(runs, "run"), counted(rows.rows, "row")),
+    }
+}
+
+/// "Scan emp e".
+pub fn title(node: &PlanNode) -> String {
+    match &node.subject {
+        Some(subject) => format!("{} {subject}", node.operator),
+        None => node.operator.clone(),
+    }
+}
+
+/// Ends a message with a full stop, if it has none.
+pub fn sentence(text: &str) -> String {
+    let stop = if text.ends_with(['.', '?', '!']) { "" } else { "." };
+    format!("{text}{stop}")
+}
+
+/// The place of an offset in UTF-16 units. Columns count characters.
+pub fn place(text: &str, offset: u32) -> String {
+    let (mut line, mut column, mut units) = (1, 1, 0);
+    for character in text.chars() {
+        units += character.len_utf16();
+        if units > offset as usize {
+            break;
+        }
+        (line, column) = if character == '\n' { (line + 1, 1) } else { (line, column + 1) };
+    }
+    format!("line {line}, column {column}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_exact_and_grouped() {
+        assert_eq!([0, 999, 1000, 1_234_567].map(count), ["0", "999", "1,000", "1,234,567"]);
+    }
+
+    #[test]
+    fn estimates_stay_short() {
+        let values = [0.0, 0.3, 1.4, 999.4, 999.6, 3400.0, 56e6, 7.8e21];
+        assert_eq!(values.map(estimate), ["0", "0.3", "1", "999", "1k", "3.4k", "56M", "7.8e21"]);
+    }
+
+    #[test]
+    fn repeated_runs_are_told_apart() {
+        let text = |rows, runs| real_rows(NodeRows { node: 0, rows, runs });
+        assert_eq!([text(0, 0), text(1, 1), text(3, 3)], ["not run", "1 row", "3 runs, 3 rows in all"]);
+    }
+
+    #[test]
+    fn places_count_characters_not_units() {
+        assert_eq!(place("a\n'😀' x", 7), "line 2, column 5");
+        assert_eq!(place("ab", 9), "line 1, column 3");
+    }
+}

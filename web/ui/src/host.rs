@@ -1,0 +1,60 @@
+//! The parts of the page that are written in TypeScript, as `js/main.ts` hands them over.
+
+use js_sys::{Array, Function};
+use wasm_bindgen::prelude::*;
+use web_sys::HtmlElement;
+
+#[wasm_bindgen]
+extern "C" {
+    pub type Host;
+    #[wasm_bindgen(method, js_name = startWorker)]
+    pub fn start_worker(this: &Host, on_event: &JsValue) -> EngineWorker;
+    #[wasm_bindgen(method, js_name = createEditor)]
+    pub fn create_editor(
+        this: &Host,
+        on_run: &Function,
+        on_edit: &Function,
+        on_point: &Function,
+    ) -> SqlEditor;
+    #[wasm_bindgen(method, js_name = renderSql)]
+    pub fn render_sql(this: &Host, parent: &HtmlElement, sql: &str);
+    #[wasm_bindgen(method, js_name = toggleTheme)]
+    pub fn toggle_theme(this: &Host);
+
+    pub type EngineWorker;
+    #[wasm_bindgen(method)]
+    pub fn send(this: &EngineWorker, call_json: &str, files: &Array);
+    #[wasm_bindgen(method)]
+    pub fn terminate(this: &EngineWorker);
+
+    #[derive(Clone)]
+    pub type SqlEditor;
+    #[wasm_bindgen(method, getter)]
+    pub fn dom(this: &SqlEditor) -> HtmlElement;
+    #[wasm_bindgen(method)]
+    pub fn focus(this: &SqlEditor);
+    #[wasm_bindgen(method)]
+    pub fn revision(this: &SqlEditor) -> Revision;
+    #[wasm_bindgen(method, js_name = setText)]
+    pub fn set_text(this: &SqlEditor, text: &str);
+    #[wasm_bindgen(method)]
+    pub fn replace(this: &SqlEditor, revision: &Revision, from: u32, to: u32, text: &str);
+    #[wasm_bindgen(method, js_name = setTables)]
+    pub fn set_tables(this: &SqlEditor, tables_json: &str);
+    #[wasm_bindgen(method)]
+    pub fn mark(this: &SqlEditor, revision: &Revision, from: u32, to: u32, reveal: bool);
+    #[wasm_bindgen(method, js_name = clearMark)]
+    pub fn clear_mark(this: &SqlEditor);
+    #[wasm_bindgen(method)]
+    pub fn underline(this: &SqlEditor, revision: &Revision, from: u32, to: u32, message: &str);
+    #[wasm_bindgen(method, js_name = clearUnderline)]
+    pub fn clear_underline(this: &SqlEditor);
+
+    /// The editor's text at one moment, which can follow its ranges through later edits.
+    #[derive(Clone)]
+    pub type Revision;
+    #[wasm_bindgen(method, getter)]
+    pub fn text(this: &Revision) -> String;
+    #[wasm_bindgen(method)]
+    pub fn origin(this: &Revision, position: u32) -> Option<u32>;
+}

@@ -1,0 +1,16 @@
+//! A plan as a picture: boxes of wrapped text, their places, the way from one picture to the next, and the
+//! camera that looks at them.
+
+mod camera;
+mod geometry;
+mod label;
+mod layout;
+mod morph;
+mod picture;
+mod wrap;
+
+pub use camera::Camera;
+pub use geometry::{Point, Rect, Size};
+pub use label::{Label, LabelLine, PADDING, ROW_HEIGHT};
+pub use morph::{Morph, Traveller};
+pub use picture::{Scene, SceneNode, Target};

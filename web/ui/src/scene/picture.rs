@@ -1,0 +1,132 @@
+//! The picture of one step.
+
+use planlab_protocol::{Line, NodeKind, PlanNode, TextRange};
+
+use super::label::Room;
+use super::layout::{Item, LEVEL_GAP, place};
+use super::{Label, Rect};
+use crate::diff::{Mark, PlanDiff};
+use crate::format::title;
+
+/// An operator, or one of its conditions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub node: u32,
+    pub condition: Option<u32>,
+    pub range: Option<TextRange>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SceneNode {
+    pub id: u32,
+    pub parent: Option<u32>,
+    pub title: String,
+    pub table: Option<String>,
+    pub range: Option<TextRange>,
+    /// All of its lines, also those that the label leaves out.
+    pub lines: Vec<Line>,
+    pub estimated_rows: f64,
+    /// It is the right side of a dependent join, and runs once for each row of the left.
+    pub repeated: bool,
+    pub mark: Option<Mark>,
+    pub removed_above: Vec<String>,
+    pub label: Label,
+    pub rect: Rect,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scene {
+    /// Parents come before their children.
+    pub nodes: Vec<SceneNode>,
+}
+
+impl Scene {
+    pub fn new(plan: &PlanNode, diff: &PlanDiff) -> Scene {
+        let mut nodes: Vec<SceneNode> = Vec::new();
+        let mut items = Vec::new();
+        let mut waiting = vec![(plan, None::<usize>, Room::WIDE, false)];
+        while let Some((node, parent, room, repeated)) = waiting.pop() {
+            let node_diff = &diff.nodes[&node.id];
+            let label = Label::new(node, node_diff, room);
+            let room_below = if node.children.len() == 1 { room } else { Room::NARROW };
+            for (side, child) in node.children.iter().enumerate().rev() {
+                let repeated = side == 1 && node.kind == NodeKind::DependentJoin;
+                waiting.push((child, Some(nodes.len()), room_below, repeated));
+            }
+            items.push(Item { size: label.size, parent });
+            nodes.push(SceneNode {
+                id: node.id,
+                parent: parent.map(|parent| nodes[parent].id),
+                title: title(node),
+                table: node.table.clone(),
+                range: node.range,
+                lines: node.lines.clone(),
+                estimated_rows: node.estimated_rows,
+                repeated,
+                mark: node_diff.mark,
+                removed_above: node_diff.removed_above.clone(),
+                label,
+                rect: Rect::default(),
+            });
+        }
+        nodes.iter_mut().zip(place(&items)).for_each(|(node, rect)| node.rect = rect);
+        Scene { nodes }
+    }
+
+    pub fn node(&self, id: u32) -> Option<&SceneNode> {
+        self.nodes.iter().find(|node| node.id == id)
+    }
+
+    pub fn bounds(&self) -> Rect {
+        self.nodes.iter().map(|node| node.rect).reduce(Rect::union).unwrap_or_default()
+    }
+
+    /// The region that the step changed. If that is too tall, the place where things arrived matters most.
+    pub fn changed(&self, tallest: f64) -> Option<Rect> {
+        let changed = self.nodes.iter().filter(|node| node.mark.is_some() || !node.removed_above.is_empty());
+        let region = changed.map(|node| node.rect).reduce(Rect::union)?;
+        let height = (region.height + LEVEL_GAP).min(tallest);
+        Some(Rect { y: (region.bottom() - height).max(0.0), height: height.min(region.bottom()), ..region })
+    }
+
+    /// What the smallest range around a position of the SQL text became.
+    pub fn target_at(&self, position: u32) -> Option<Target> {
+        let targets = self.nodes.iter().rev().flat_map(|node| {
+            let lines = node.lines.iter().map(|line| (line.condition, line.range));
+            lines.chain([(None, node.range)]).map(|(condition, range)| Target {
+                node: node.id,
+                condition,
+                range,
+            })
+        });
+        let around = targets.filter_map(|target| {
+            let range = target.range.filter(|range| (range.from..=range.to).contains(&position))?;
+            Some((range.to - range.from, target))
+        });
+        around.min_by_key(|(length, _)| *length).map(|(_, target)| target)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::pushdown;
+
+    #[test]
+    fn the_smallest_range_wins() {
+        let (mut plan, _) = pushdown();
+        plan.range = Some(TextRange { from: 10, to: 50 });
+        plan.lines[1].range = Some(TextRange { from: 30, to: 50 });
+        let scene = Scene::new(&plan, &PlanDiff::new(&plan, &plan, None));
+        let conditions = [5, 20, 40].map(|position| scene.target_at(position).map(|target| target.condition));
+        assert_eq!(conditions, [None, Some(None), Some(Some(11))]);
+    }
+
+    #[test]
+    fn a_tall_change_is_cut_to_its_lower_end() {
+        let (before, after) = pushdown();
+        let scene = Scene::new(&after, &PlanDiff::new(&before, &after, None));
+        let region = scene.changed(30.0).unwrap();
+        assert_eq!((region.height, region.bottom()), (30.0, scene.node(5).unwrap().rect.bottom()));
+    }
+}

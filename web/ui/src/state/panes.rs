@@ -1,0 +1,78 @@
+//! Which panes are open, and how large.
+
+use leptos::prelude::*;
+
+#[derive(Clone, Copy)]
+pub struct Pane {
+    pub open: RwSignal<bool>,
+    /// In pixels, once the user has dragged it. Until then the stylesheet decides.
+    pub size: RwSignal<Option<f64>>,
+}
+
+impl Default for Pane {
+    fn default() -> Pane {
+        Pane { open: RwSignal::new(true), size: RwSignal::new(None) }
+    }
+}
+
+impl Pane {
+    pub fn toggle(self) {
+        self.open.update(|open| *open = !*open);
+    }
+
+    pub fn style(self) -> String {
+        self.size.get().map(|size| format!("--size: {size}px")).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Panes {
+    pub left: Pane,
+    pub right: Pane,
+    pub tables: Pane,
+    pub editor: Pane,
+    pub results: Pane,
+    pub rules_open: RwSignal<bool>,
+    /// The editor grows while it is written in, and is small while the user steps.
+    pub editing: RwSignal<bool>,
+    /// Part of the plan is out of sight.
+    pub plan_overflows: StoredValue<bool>,
+    /// Room is made once for each query, so that what the user opens afterwards stays open.
+    made_room: StoredValue<bool>,
+}
+
+impl Panes {
+    pub fn begin_editing(self) {
+        self.editor.open.set(true);
+        self.editing.set(true);
+    }
+
+    pub fn begin_query(self) {
+        self.editing.set(false);
+        self.editor.open.set(true);
+        self.results.open.set(true);
+        self.made_room.set_value(false);
+    }
+
+    /// Folds the editor and the results away from a plan that needs their room, unless the user sized them.
+    pub fn make_room_for_steps(self) {
+        self.editing.set(false);
+        if self.plan_overflows.get_value() && !self.made_room.get_value() {
+            self.made_room.set_value(true);
+            let automatic =
+                [self.editor, self.results].into_iter().filter(|pane| pane.size.get_untracked().is_none());
+            automatic.for_each(|pane| pane.open.set(false));
+        }
+    }
+
+    pub fn plan_is_enlarged(self) -> bool {
+        !self.editor.open.get() && !self.results.open.get()
+    }
+
+    pub fn toggle_enlarged_plan(self) {
+        let open = untrack(|| self.plan_is_enlarged());
+        self.made_room.set_value(true);
+        self.editor.open.set(open);
+        self.results.open.set(open);
+    }
+}

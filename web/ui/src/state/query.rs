@@ -1,0 +1,116 @@
+//! Submitting a script, and tracing it again under other switches or in another worker.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use planlab_protocol::{Failure, FailureKind, Reply, Request};
+
+use super::{App, Output};
+use crate::browser;
+use crate::engine::{Lane, canceled};
+use crate::host::Revision;
+use crate::view::PLAN_PANE;
+
+impl App {
+    /// Traces and runs what is in the editor.
+    pub fn run(self) {
+        let script = self.editor.revision();
+        self.notices.clear();
+        self.begin(script.clone(), async move {
+            match self.submit(&script).await? {
+                Reply::Traced(trace) => {
+                    // Arrow keys step only outside the editor, but one who has typed on is left to it.
+                    if self.editor.revision().text() == script.text() {
+                        self.panes.begin_query();
+                        browser::focus(PLAN_PANE);
+                    }
+                    self.selected.set(None);
+                    self.adopt(trace, script, false);
+                    self.show_and_run().await
+                }
+                Reply::Executed(result) => {
+                    self.show_statement(result);
+                    Ok(())
+                }
+                _ => Ok(()),
+            }
+        });
+    }
+
+    pub fn run_script(self, sql: &str) {
+        self.editor.widget().set_text(sql);
+        self.run();
+    }
+
+    pub fn switch_rules(self, rules: Vec<String>, enabled: bool) {
+        spawn_local(async move {
+            for rule in rules {
+                if let Err(failure) = self.engine.change(Request::SwitchRule { rule, enabled }).await {
+                    self.notices.warn(failure.message);
+                }
+            }
+            let Some(script) = self.traced_script() else { return };
+            self.begin(script.clone(), async move {
+                if self.live_trace_id().is_none() {
+                    self.submit(&script).await?;
+                }
+                // Until the answer is here, the engine's latest trace may not be the page's.
+                self.forget_trace_id();
+                if let Reply::Traced(trace) = self.engine.retrace().await? {
+                    self.adopt(trace, script, true);
+                }
+                self.show_and_run().await
+            });
+        });
+    }
+
+    pub fn cancel(self) {
+        if self.engine.is_busy_with(Lane::Query) {
+            self.output.set(Output::Note("Canceled."));
+        }
+        self.engine.stop();
+    }
+
+    /// Starts work on a script in place of any earlier work, which ends at its next wait for the engine.
+    pub(super) fn begin(self, script: Revision, work: impl Future<Output = Result<(), Failure>> + 'static) {
+        self.engine.abandon(&[Lane::Query, Lane::Check]);
+        self.editor.clear_problem();
+        spawn_local(async move {
+            if let Err(failure) = work.await {
+                self.report(failure, &script);
+            }
+        });
+    }
+
+    /// The engine's id for the trace on the page. If the engine has lost that trace, it makes it again.
+    pub(super) async fn trace_id(self) -> Result<u32, Failure> {
+        if let Some(id) = self.live_trace_id() {
+            return Ok(id);
+        }
+        // A trace that is on its way will replace this one, and must stay the engine's latest.
+        let script =
+            self.traced_script().filter(|_| !self.engine.is_busy_with(Lane::Query)).ok_or_else(canceled)?;
+        if let Reply::Traced(trace) = self.submit(&script).await? {
+            self.readopt(trace, script);
+        }
+        self.live_trace_id().ok_or_else(canceled)
+    }
+
+    async fn submit(self, script: &Revision) -> Result<Reply, Failure> {
+        let reply = self.engine.submit(script.text()).await;
+        if matches!(&reply, Err(Failure { kind: FailureKind::Canceled, .. })) {
+            // The engine may have traced it all the same.
+            self.forget_trace_id();
+        }
+        reply
+    }
+
+    async fn show_and_run(self) -> Result<(), Failure> {
+        let Some(last) = self.last_step() else { return Ok(()) };
+        self.output.set(Output::Empty);
+        // The plan comes first, so that it is on the page while a slow query runs.
+        let id = self.live_trace_id();
+        self.show_wanted_step().await?;
+        let superseded = self.live_trace_id() != id || self.engine.is_busy_with(Lane::Query);
+        if superseded { Ok(()) } else { self.execute(last, false).await }
+    }
+}

@@ -1,0 +1,166 @@
+//! Moving through the steps of a trace, whose plans are fetched as they are needed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use planlab_protocol::{Failure, Step, StepSummary, Trace};
+
+use super::App;
+use crate::diff::PlanDiff;
+use crate::engine::canceled;
+use crate::host::Revision;
+use crate::scene::Scene;
+
+pub(super) struct Traced {
+    trace: Arc<Trace>,
+    script: Revision,
+    query: u32,
+    /// The worker that holds the trace, and its id there.
+    live: Option<(u32, u32)>,
+    steps: HashMap<u32, Arc<Step>>,
+    /// The step that the user asked for, which is shown when it has arrived.
+    wanted: u32,
+}
+
+/// The step on the page.
+pub struct Shown {
+    /// Counts submitted queries. It stays when a switch redraws the trace.
+    pub query: u32,
+    pub trace: Arc<Trace>,
+    pub index: u32,
+    pub step: Arc<Step>,
+    pub before: Option<Arc<Step>>,
+    pub diff: PlanDiff,
+    pub scene: Arc<Scene>,
+}
+
+impl Shown {
+    pub fn summary(&self) -> &StepSummary {
+        &self.trace.steps[self.index as usize]
+    }
+
+    pub fn last(&self) -> u32 {
+        last_of(&self.trace)
+    }
+}
+
+fn last_of(trace: &Trace) -> u32 {
+    trace.steps.len().saturating_sub(1) as u32
+}
+
+impl App {
+    /// Shows a step, or the last if there are fewer.
+    pub fn go_to(self, index: u32) {
+        let Some(script) = self.traced_script() else { return };
+        self.with_traced(|traced| traced.wanted = index.min(last_of(&traced.trace)));
+        self.panes.make_room_for_steps();
+        spawn_local(async move {
+            if let Err(failure) = self.show_wanted_step().await {
+                self.report(failure, &script);
+            }
+        });
+    }
+
+    pub fn step_by(self, distance: i32) {
+        if let Some(wanted) = self.with_traced(|traced| traced.wanted) {
+            self.go_to(wanted.saturating_add_signed(distance));
+        }
+    }
+
+    /// Takes a new trace. One of the same query opens at the same place, and another at step 0.
+    pub(super) fn adopt(self, trace: Trace, script: Revision, same_query: bool) {
+        self.point_in_plan(None);
+        let (query, wanted) = self.with_traced(|old| (old.query, old.wanted)).unwrap_or_default();
+        let (query, wanted) = if same_query { (query, wanted.min(last_of(&trace))) } else { (query + 1, 0) };
+        let live = Some((self.engine.generation(), trace.id));
+        self.traced.set_value(Some(Traced {
+            trace: trace.into(),
+            script,
+            query,
+            live,
+            steps: HashMap::new(),
+            wanted,
+        }));
+        self.runs.write().clear();
+    }
+
+    /// Takes a trace that was made again. If it is the same, so are its steps and their runs.
+    pub(super) fn readopt(self, trace: Trace, script: Revision) {
+        if self.with_traced(|old| old.trace.steps == trace.steps) == Some(true) {
+            self.with_traced(|old| old.live = Some((self.engine.generation(), trace.id)));
+        } else {
+            self.adopt(trace, script, true);
+            self.step_by(0);
+        }
+    }
+
+    pub(super) fn live_trace_id(self) -> Option<u32> {
+        let (generation, id) = self.with_traced(|traced| traced.live)??;
+        (generation == self.engine.generation()).then_some(id)
+    }
+
+    pub(super) fn forget_trace_id(self) {
+        self.with_traced(|traced| traced.live = None);
+    }
+
+    pub(super) fn traced_script(self) -> Option<Revision> {
+        self.with_traced(|traced| traced.script.clone())
+    }
+
+    pub(super) fn last_step(self) -> Option<u32> {
+        self.with_traced(|traced| last_of(&traced.trace))
+    }
+
+    /// Looks again after each wait, since the user or the trace may have moved on.
+    pub(super) async fn show_wanted_step(self) -> Result<(), Failure> {
+        let missing = |traced: &mut Traced| {
+            (traced.wanted.saturating_sub(1)..=traced.wanted).find(|index| !traced.steps.contains_key(index))
+        };
+        while let Some(index) = self.with_traced(missing).flatten() {
+            let Some(id) = self.live_trace_id() else {
+                self.trace_id().await?;
+                continue;
+            };
+            let step = self.engine.step(id, index).await;
+            if self.live_trace_id() != Some(id) {
+                return Err(canceled());
+            }
+            let step = Arc::new(step?);
+            self.with_traced(|traced| traced.steps.insert(index, step));
+        }
+        let current = self.shown.get_untracked();
+        if let Some(shown) = self.with_traced(|traced| traced.show(current.as_deref())).flatten() {
+            self.point_in_plan(None);
+            self.shown.set(Some(Arc::new(shown)));
+        }
+        Ok(())
+    }
+
+    fn with_traced<T>(self, action: impl FnOnce(&mut Traced) -> T) -> Option<T> {
+        self.traced.write_value().as_mut().map(action)
+    }
+}
+
+impl Traced {
+    /// The wanted step, unless it is the one on the page already.
+    fn show(&self, current: Option<&Shown>) -> Option<Shown> {
+        let step = self.steps.get(&self.wanted)?.clone();
+        if current.is_some_and(|current| Arc::ptr_eq(&current.step, &step)) {
+            return None;
+        }
+        let before = self.wanted.checked_sub(1).and_then(|index| self.steps.get(&index)).cloned();
+        let diff = PlanDiff::new(&before.as_ref().unwrap_or(&step).plan, &step.plan, step.matched);
+        let scene = Arc::new(Scene::new(&step.plan, &diff));
+        Some(Shown {
+            query: self.query,
+            trace: self.trace.clone(),
+            index: self.wanted,
+            step,
+            before,
+            diff,
+            scene,
+        })
+    }
+}

@@ -1,0 +1,165 @@
+//! The card that explains the step: its rule, why that is legal here, what changed, and what it gains.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use planlab_protocol::{Decline, RuleInfo};
+
+use super::icons::{self, badge, icon};
+use super::verdict::run_report;
+use super::widgets::{marked_text, rule_switch};
+use crate::diff::Change;
+use crate::format::{count, counted, duration, estimate, sentence};
+use crate::scene::Target;
+use crate::state::{App, Shown};
+
+const MOST_CHANGES: usize = 5;
+
+pub fn card() -> AnyView {
+    let app = App::get();
+    let index = Memo::new(move |_| app.shown.get().map(|shown| shown.index));
+    let run = move |_| index.get_untracked().into_iter().for_each(|index| app.run_step(index));
+    view! {
+        <section class="card" data-testid="rule-card" aria-label="Explanation" hidden=move || index.get().is_none()>
+            {move || app.shown.get().map(explanation)}
+            <div class="card-foot">
+                <div aria-live="polite">{move || index.get().and_then(run_report)}</div>
+                <button class="button wide" on:click=run>{icon(icons::PLAY)}"Run this step"</button>
+            </div>
+        </section>
+    }
+    .into_any()
+}
+
+fn explanation(shown: Arc<Shown>) -> AnyView {
+    let rule = shown.summary().rule.as_deref().and_then(|name| App::get().rule(name));
+    let body = rule.map_or_else(|| as_written(&shown), |rule| firing(&shown, rule));
+    let ending = (shown.index == shown.last()).then(|| ending(&shown));
+    view! { <div class="card-body" tabindex="0" data-scrolls="">{body} {ending}</div> }.into_any()
+}
+
+fn as_written(shown: &Shown) -> AnyView {
+    let app = App::get();
+    let rewrites = shown.last();
+    let invitation = (rewrites > 0).then(|| {
+        view! {
+            <p>{format!("The optimizer improves it in {}, each one firing of one rule.", counted(rewrites.into(), "step"))}</p>
+            <button class="button primary wide" on:click=move |_| app.go_to(1)>
+                "See the first rewrite"
+                {icon(icons::ARROW)}
+            </button>
+        }
+    });
+    view! {
+        <p class="eyebrow">"Step 0"</p>
+        <h2>"As written"</h2>
+        <p>"This plan says just what the SQL says. Rows flow up, from the tables to the result."</p>
+        {invitation}
+        {work(shown)}
+        <h3>"Finding your way"</h3>
+        <dl class="keys">
+            <dt><kbd aria-label="Left arrow" role="img">{icon(icons::PREVIOUS)}</kbd>
+                <kbd aria-label="Right arrow" role="img">{icon(icons::NEXT)}</kbd></dt>
+            <dd>"Previous and next step"</dd>
+            <dt><kbd>"E"</kbd></dt><dd>"Edit the SQL (Esc leaves it)"</dd>
+            <dt><kbd>"F"</kbd></dt><dd>"Give the plan more room"</dd>
+        </dl>
+        <p class="quiet">"Point at an operator to see its SQL, and click it for all its details."</p>
+    }
+    .into_any()
+}
+
+fn firing(shown: &Shown, rule: RuleInfo) -> AnyView {
+    let summary = shown.summary();
+    let condition = |text: String| view! { <li>{icon(icons::TICK)}<span>{text}</span></li> };
+    let changes = &shown.diff.changes;
+    let more = changes.len().checked_sub(MOST_CHANGES).filter(|more| *more > 0);
+    view! {
+        <div class="card-head">
+            <p class="eyebrow">{format!("Step {} · {}", shown.index, summary.phase)}</p>
+            <label>"Rule on" {rule_switch(rule.name, format!("Rule on: {}", rule.title))}</label>
+        </div>
+        <h2>{rule.title}</h2>
+        <p class="quiet">{rule.summary}</p>
+        <h3>"Why it is legal here"</h3>
+        <p class="reason">{sentence(&summary.reason)}</p>
+        <ul class="conditions">{rule.conditions.into_iter().map(condition).collect_view()}</ul>
+        <h3>"What it gains"</h3>
+        <p>{rule.gain}</p>
+        {work(shown)}
+        {(!changes.is_empty()).then(|| view! { <h3>"What changed"</h3> })}
+        <ul class="changes">{changes.iter().take(MOST_CHANGES).map(change).collect_view()}</ul>
+        {more.map(|more| view! { <p class="quiet">{format!("And {more} more, which the text diff shows.")}</p> })}
+    }
+    .into_any()
+}
+
+fn change(change: &Change) -> AnyView {
+    view! {
+        <li>
+            {badge(change.mark)}
+            <div>
+                <strong>{change.mark.name()}</strong>" "{change.place.clone()}
+                {(!change.spans.is_empty()).then(|| view! { <code>{marked_text(&change.spans)}</code> })}
+            </div>
+        </li>
+    }
+    .into_any()
+}
+
+/// The rows that all operators produce, before and after the step.
+fn work(shown: &Shown) -> AnyView {
+    let (app, index) = (App::get(), shown.index);
+    let row = |name: &'static str, before: Option<String>, after: String| {
+        let before =
+            before.map(|before| view! { {before}<span class="unseen">" to "</span>{icon(icons::ARROW)} });
+        view! { <dt>{name}</dt><dd>{before}<strong>{after}</strong></dd> }
+    };
+    let real = move || {
+        let before = index.checked_sub(1).and_then(|index| app.rows_handled(index));
+        app.rows_handled(index).map(|after| row("Really handled", before.map(count), count(after)))
+    };
+    let before = shown.before.as_ref().map(|step| estimate(step.estimated_work));
+    view! {
+        <dl class="figures" title="The sum of the rows that all operators produce">
+            {row("Rows handled, est.", before, estimate(shown.step.estimated_work))}
+            {real}
+        </dl>
+    }
+    .into_any()
+}
+
+fn ending(shown: &Shown) -> AnyView {
+    let trace = &shown.trace;
+    let why =
+        trace.stopped.as_deref().map_or_else(|| "No rule that is on can fire any more.".to_owned(), sentence);
+    let declined = (!trace.declined.is_empty()).then(|| {
+        view! {
+            <details class="declined" open=trace.declined.len() <= 3>
+                <summary>{format!("Matched but did not fire ({})", trace.declined.len())}</summary>
+                <ul>{trace.declined.iter().map(|decline| declined(shown, decline)).collect_view()}</ul>
+            </details>
+        }
+    });
+    view! {
+        <h3>"This is the final plan"</h3>
+        <p>{format!("{why} Planning took {}.", duration(trace.planning_ms))}</p>
+        {declined}
+    }
+    .into_any()
+}
+
+fn declined(shown: &Shown, decline: &Decline) -> AnyView {
+    let app = App::get();
+    let node = shown.scene.node(decline.node);
+    let target = node.map(|node| Target { node: node.id, condition: None, range: node.range });
+    view! {
+        <li on:pointerenter=move |_| app.point_in_plan(target) on:pointerleave=move |_| app.point_in_plan(None)>
+            <strong>{app.rule_title(&decline.rule)}</strong>
+            {node.map(|node| format!(" at {}", node.title))}
+            ": "
+            {sentence(&decline.reason)}
+        </li>
+    }
+    .into_any()
+}

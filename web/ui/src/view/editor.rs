@@ -1,0 +1,74 @@
+//! The editor's pane, and the error below it.
+
+use leptos::html::Div;
+use leptos::prelude::*;
+use planlab_protocol::FailureKind;
+
+use super::icons::{self, icon};
+use super::widgets::{button, icon_button};
+use crate::state::{App, Problem};
+
+pub fn editor() -> AnyView {
+    let app = App::get();
+    let pane = app.panes.editor;
+    let holder = NodeRef::<Div>::new();
+    holder.on_load(move |holder| _ = holder.append_child(&app.editor.widget().dom()));
+    let on_apple = window().navigator().user_agent().is_ok_and(|agent| agent.contains("Mac"));
+    view! {
+        <section
+            class="editor-pane"
+            class:folded=move || !pane.open.get()
+            class:editing=app.panes.editing
+            aria-label="Query"
+            style=move || pane.style()
+        >
+            <button
+                class="fold"
+                aria-label="Editor"
+                title="Fold or unfold the editor"
+                aria-expanded=move || pane.open.get().to_string()
+                on:click=move |_| pane.toggle()
+            >
+                {icon(icons::DOWN)}
+            </button>
+            <div class="editor" data-testid="editor" node_ref=holder></div>
+            <button class="button primary run" data-testid="run" on:click=move |_| app.run()>
+                {icon(icons::PLAY)}
+                "Run"
+                <kbd aria-hidden="true">{if on_apple { "Cmd+Enter" } else { "Ctrl+Enter" }}</kbd>
+            </button>
+        </section>
+    }
+    .into_any()
+}
+
+pub fn problem() -> AnyView {
+    let app = App::get();
+    let banner = move |Problem { failure, place }| {
+        let kind = kind_name(failure.kind);
+        let heading = place.map_or_else(|| kind.to_owned(), |place| format!("{kind} at {place}"));
+        let fix = failure.suggestion.filter(|_| failure.range.is_some());
+        view! {
+            <div class="problem" role="alert" data-testid="error">
+                {icon(icons::WARNING)}
+                <p tabindex="0" data-scrolls=""><strong>{heading}": "</strong>{failure.message}</p>
+                {fix.map(|fix| button("button", format!("Use {fix}"), move || app.apply_suggestion()))}
+                {icon_button(icons::CLOSE, "Dismiss the error", move || app.editor.clear_problem())}
+            </div>
+        }
+    };
+    (move || app.editor.problem.get().map(banner)).into_any()
+}
+
+fn kind_name(kind: FailureKind) -> &'static str {
+    match kind {
+        FailureKind::Syntax => "Syntax error",
+        FailureKind::Binding => "Error in the query",
+        FailureKind::Unsupported => "Not supported yet",
+        FailureKind::Data => "Bad data",
+        FailureKind::Runtime => "Error while running",
+        FailureKind::Limit => "Stopped at a limit",
+        FailureKind::Canceled => "Canceled",
+        FailureKind::Internal => "Internal error",
+    }
+}

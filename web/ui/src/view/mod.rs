@@ -1,0 +1,64 @@
+//! The page as components: tables and steps on the left, editor, plan and results in the middle, and the
+//! explanation on the right.
+
+mod card;
+mod details;
+mod editor;
+mod grid;
+mod header;
+mod icons;
+mod keys;
+mod overlays;
+mod plan;
+mod results;
+mod rules;
+mod splitter;
+mod stage;
+mod step_list;
+mod tables;
+mod text_views;
+mod verdict;
+mod widgets;
+
+use leptos::prelude::*;
+
+use crate::state::App;
+use splitter::{Side, splitter};
+
+/// The id of the pane that takes the focus after a run, so that the arrow keys step.
+pub const PLAN_PANE: &str = "plan-pane";
+
+pub fn page() -> AnyView {
+    let app = App::get();
+    let panes = app.panes;
+    keys::listen(app);
+    view! {
+        {header::header()}
+        <main class="columns">
+            <div class="side left" hidden=move || !panes.left.open.get() style=move || panes.left.style()>
+                {tables::tables()}
+                {splitter(panes.tables, Side::Above, "Resize the tables")}
+                {step_list::step_list()}
+            </div>
+            {splitter(panes.left, Side::Left, "Resize the steps")}
+            <div class="middle">
+                {editor::editor()}
+                {splitter(panes.editor, Side::Above, "Resize the editor")}
+                {editor::problem()}
+                {stage::stage()}
+                {splitter(panes.results, Side::Below, "Resize the results")}
+                {results::results()}
+            </div>
+            {splitter(panes.right, Side::Right, "Resize the explanation")}
+            <div class="side right" hidden=move || !panes.right.open.get() style=move || panes.right.style()>
+                {details::details()}
+                {card::card()}
+            </div>
+            {rules::rules_panel()}
+        </main>
+        {overlays::notices()}
+        {overlays::preview()}
+        {overlays::drop_target()}
+    }
+    .into_any()
+}

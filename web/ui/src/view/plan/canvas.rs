@@ -1,0 +1,123 @@
+//! One plan in SVG, with its zoom buttons and, when it does not fit, a map of the whole.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+use super::motion::Motion;
+use super::shapes::{self, Drawing};
+use super::viewport::Viewport;
+use crate::scene::{Camera, Rect, Scene};
+use crate::state::App;
+use crate::view::icons;
+use crate::view::widgets::icon_button;
+
+const ZOOM_STEP: f64 = 1.25;
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Picture {
+    pub query: u32,
+    pub step: u32,
+    pub scene: Arc<Scene>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    /// Animates from step to step.
+    Main,
+    /// Stands still beside another.
+    Compared,
+}
+
+pub fn canvas(picture: Memo<Picture>, role: Role) -> AnyView {
+    let app = App::get();
+    let viewport = Viewport::new();
+    let motion = Motion::still(picture.read_untracked().scene.clone());
+    follow(picture, role, viewport, motion);
+    let overflows =
+        Memo::new(move |_| !viewport.camera.get().shows(picture.read().scene.bounds(), viewport.size.get()));
+    Effect::new(move || app.panes.plan_overflows.set_value(overflows.get()));
+
+    let real_rows = Memo::new(move |_| app.ran(picture.read().step).map(|ran| ran.nodes));
+    let drawing = Drawing { motion, viewport, real_rows };
+    let ids = move |with_leaving: bool| {
+        let morph = motion.morph.get();
+        let leaving = morph.leaving().filter(|_| with_leaving);
+        morph.to.nodes.iter().chain(leaving).map(|node| node.id).collect::<Vec<_>>()
+    };
+    let transform = move || {
+        let Camera { x, y, scale } = viewport.camera.get();
+        format!("transform: translate({x}px, {y}px) scale({scale})")
+    };
+    view! {
+        <div class="canvas">
+            <div
+                node_ref=viewport.node
+                class="surface"
+                on:wheel=move |event| viewport.wheel(&event)
+                on:pointerdown=move |event| viewport.press(&event)
+                on:pointermove=move |event| viewport.slide(&event)
+                on:pointerup=move |_| viewport.release()
+            >
+                <svg role="group" aria-label=move || format!("The plan of step {}", picture.read().step)>
+                    <g class="camera" class:gliding=viewport.gliding style=transform>
+                        <g><For each=move || ids(false) key=|id| *id children=move |id| shapes::edge(drawing, id) /></g>
+                        <g><For each=move || ids(true) key=|id| *id children=move |id| shapes::operator(drawing, id) /></g>
+                        <g aria-hidden="true">{move || shapes::travellers(motion)}</g>
+                    </g>
+                </svg>
+            </div>
+            {move || overflows.get().then(|| minimap(picture, viewport))}
+            <div class="zoom" role="group" aria-label="Zoom">
+                {icon_button(icons::MINUS, "Zoom out", move || viewport.zoom(1.0 / ZOOM_STEP))}
+                {icon_button(icons::PLUS, "Zoom in", move || viewport.zoom(ZOOM_STEP))}
+                {icon_button(icons::FIT, "Fit the plan", move || viewport.fit_or_overview(&picture.get_untracked().scene))}
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+/// A new query is fitted, while a new step keeps the zoom.
+fn follow(picture: Memo<Picture>, role: Role, viewport: Viewport, motion: Motion) {
+    Effect::new(move |last_query: Option<u32>| {
+        let Picture { query, scene, .. } = picture.get();
+        let same_query = last_query == Some(query);
+        if same_query {
+            viewport.follow(&scene)
+        } else {
+            viewport.fit(&scene)
+        }
+        motion.show(scene, same_query && role == Role::Main);
+        query
+    });
+    Effect::new(move || {
+        viewport.size.track();
+        viewport.resize(&picture.get_untracked().scene);
+    });
+}
+
+fn minimap(picture: Memo<Picture>, viewport: Viewport) -> AnyView {
+    let rectangle = |class: &'static str, Rect { x, y, width, height }| {
+        view! { <rect class=class x=x y=y width=width height=height /> }
+    };
+    let view_box = move || {
+        let Rect { x, y, width, height } = picture.read().scene.bounds();
+        format!("{x} {y} {width} {height}")
+    };
+    let boxes = move || {
+        let scene = picture.get().scene;
+        scene
+            .nodes
+            .iter()
+            .map(|node| rectangle(node.mark.map_or("", |mark| mark.name()), node.rect))
+            .collect_view()
+    };
+    view! {
+        <svg class="minimap" viewBox=view_box aria-hidden="true">
+            {move || rectangle("seen", viewport.camera.get().visible(viewport.size.get()))}
+            {boxes}
+        </svg>
+    }
+    .into_any()
+}

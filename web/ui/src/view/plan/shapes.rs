@@ -1,0 +1,222 @@
+//! The SVG of operators, edges and travelling conditions.
+
+use std::sync::Arc;
+
+use leptos::ev::{FocusEvent, KeyboardEvent};
+use leptos::prelude::*;
+use planlab_protocol::NodeRows;
+
+use super::motion::Motion;
+use super::viewport::Viewport;
+use crate::browser::happened_in;
+use crate::diff::{Edit, Mark, Span};
+use crate::format::{estimate, real_rows};
+use crate::scene::{LabelLine, PADDING, Point, ROW_HEIGHT, Rect, SceneNode, Size, Target, Traveller};
+use crate::state::App;
+use crate::view::icons::glyph;
+use crate::view::widgets::chip_style;
+
+/// From the top of a row to the line that its letters stand on.
+const BASELINE: f64 = 11.5;
+
+#[derive(Clone, Copy)]
+pub struct Drawing {
+    pub motion: Motion,
+    pub viewport: Viewport,
+    /// Present once the step has been run.
+    pub real_rows: Memo<Option<Arc<[NodeRows]>>>,
+}
+
+/// An operator as it will be, or as it last was if it is leaving.
+fn watch(motion: Motion, id: u32) -> Memo<Option<SceneNode>> {
+    Memo::new(move |_| {
+        let morph = motion.morph.get();
+        let leaving =
+            || morph.from.node(id).map(|node| SceneNode { mark: Some(Mark::Removed), ..node.clone() });
+        morph.to.node(id).cloned().or_else(leaving)
+    })
+}
+
+fn translate(x: f64, y: f64) -> String {
+    format!("translate({x:.1} {y:.1})")
+}
+
+fn mark_class(base: &str, mark: Option<Mark>) -> String {
+    mark.map_or_else(|| base.to_owned(), |mark| format!("{base} {}", mark.name()))
+}
+
+pub fn operator(Drawing { motion, viewport, .. }: Drawing, id: u32) -> AnyView {
+    let app = App::get();
+    let node = watch(motion, id);
+    let pose = Memo::new(move |_| motion.pose(id));
+    let target = move || Some(Target { node: id, condition: None, range: node.get_untracked()?.range });
+    let select = move || {
+        app.panes.right.open.set(true);
+        app.selected.update(|selected| *selected = (*selected != Some(id)).then_some(id));
+    };
+    let focus = move |event: FocusEvent| {
+        if happened_in(&event, ":focus-visible") {
+            viewport.reveal(pose.get_untracked().0);
+            app.point_in_plan(target());
+        }
+    };
+    let key = move |event: KeyboardEvent| {
+        if matches!(event.key().as_str(), "Enter" | " ") && !event.ctrl_key() && !event.meta_key() {
+            event.prevent_default();
+            select();
+        }
+    };
+    view! {
+        <g
+            class=move || mark_class("operator", node.read().as_ref().and_then(|node| node.mark))
+            data-testid="plan-node"
+            data-pointed=move || app.pointed.get().is_some_and(|target| target.node == id)
+            role="button"
+            tabindex="0"
+            aria-pressed=move || (app.selected.get() == Some(id)).to_string()
+            transform=move || pose.with(|(rect, _)| translate(rect.x, rect.y))
+            opacity=move || pose.get().1
+            on:pointerenter=move |_| app.point_in_plan(target())
+            on:pointerleave=move |_| app.point_in_plan(None)
+            on:focus=focus
+            on:blur=move |_| app.point_in_plan(None)
+            on:click=move |_| select()
+            on:keydown=key
+        >
+            <rect class="box" rx="5" width=move || pose.get().0.width height=move || pose.get().0.height />
+            {move || node.get().map(|node| contents(&node, motion))}
+        </g>
+    }
+    .into_any()
+}
+
+fn contents(node: &SceneNode, motion: Motion) -> AnyView {
+    let (app, label) = (App::get(), &node.label);
+    let baseline = PADDING.y + BASELINE;
+    let chip = node.table.clone().map(|table| {
+        let style = move || chip_style(app, &table);
+        view! { <rect class="chip" x=PADDING.x y=PADDING.y + 3.0 width="9" height="9" rx="2" style=style /> }
+    });
+    let more = (label.hidden > 0).then(|| {
+        view! { <text class="more" x=label.size.width - PADDING.x y=baseline>{format!(" +{}", label.hidden)}</text> }
+    });
+    let badge = node.mark.map(|mark| {
+        view! { <g class="sign"><circle r="6.5" /><path d=glyph(mark) transform="scale(.62) translate(-8 -8)" /></g> }
+    });
+    view! {
+        {chip}
+        <text x=label.title_x y=baseline>
+            <tspan class="name">{spans(&label.operator)}</tspan>
+            {spans(&label.subject)}
+            " "
+        </text>
+        {label.lines.iter().map(|line| detail(node, line, motion)).collect_view()}
+        {more}
+        {badge}
+    }
+    .into_any()
+}
+
+fn detail(node: &SceneNode, line: &LabelLine, motion: Motion) -> AnyView {
+    let app = App::get();
+    let whole = Target { node: node.id, condition: None, range: node.range };
+    let target = Target { condition: line.condition, range: line.range.or(node.range), ..whole };
+    let in_the_air =
+        move || motion.morph.read().travellers.iter().any(|other| other.line.condition == target.condition);
+    view! {
+        <g
+            class=mark_class(if line.condition.is_some() { "line condition" } else { "line" }, line.mark)
+            data-pointed=move || target != whole && app.pointed.get() == Some(target)
+            visibility=move || in_the_air().then_some("hidden")
+            transform=translate(line.at.x, line.at.y)
+            on:pointerenter=move |_| app.point_in_plan(Some(target))
+            on:pointerleave=move |_| app.point_in_plan(Some(whole))
+        >
+            {rows(line)}
+        </g>
+    }
+    .into_any()
+}
+
+fn rows(line: &LabelLine) -> AnyView {
+    let Size { width, height } = line.size();
+    let row = |(index, row): (usize, &Vec<Span>)| {
+        view! { <text y=index as f64 * ROW_HEIGHT + BASELINE>{spans(row)}" "</text> }
+    };
+    view! {
+        <rect x="-3" rx="3" width=width + 6.0 height=height />
+        {line.rows.iter().enumerate().map(row).collect_view()}
+    }
+    .into_any()
+}
+
+fn spans(row: &[Span]) -> AnyView {
+    let span =
+        |span: &Span| view! { <tspan class:changed=span.edit == Edit::Added>{span.text.clone()}</tspan> };
+    row.iter().map(span).collect_view().into_any()
+}
+
+pub fn travellers(motion: Motion) -> AnyView {
+    let traveller = |traveller: &Traveller| {
+        let path = traveller.clone();
+        let transform = move || {
+            let Point { x, y } = path.at(motion.time.get());
+            translate(x, y)
+        };
+        view! { <g class="line condition moved traveller" transform=transform>{rows(&traveller.line)}</g> }
+    };
+    motion.morph.get().travellers.iter().map(traveller).collect_view().into_any()
+}
+
+/// The edge from an operator up to its parent, with the rows that flow along it.
+pub fn edge(Drawing { motion, real_rows: counts, .. }: Drawing, id: u32) -> AnyView {
+    let node = watch(motion, id);
+    let real = Memo::new(move |_| counts.get()?.iter().find(|rows| rows.node == id).copied());
+    let ends = Memo::new(move |_| {
+        let ((below, opacity), (above, opacity_above)) =
+            (motion.pose(id), motion.pose(node.read().as_ref()?.parent?));
+        Some((below, above, opacity.min(opacity_above)))
+    });
+    let thickness = move || {
+        let rows =
+            real.get().map(|real| real.rows as f64).or_else(|| Some(node.read().as_ref()?.estimated_rows));
+        1.0 + (rows.unwrap_or(1.0).max(1.0).log10() * 0.45).min(4.0)
+    };
+    // Counts stand on the side that the edge does not lean to.
+    let leans_right =
+        Memo::new(move |_| ends.get().is_some_and(|(below, above, _)| above.middle() > below.middle() + 1.0));
+    let notes = move || node.get().map(|node| notes(&node, real.get(), leans_right.get()));
+    view! {
+        <g class="edge" opacity=move || ends.get().map_or(0.0, |ends| ends.2)>
+            <path
+                class:repeated=move || node.read().as_ref().is_some_and(|node| node.repeated)
+                d=move || ends.get().map(|(below, above, _)| curve(below, above))
+                stroke-width=thickness
+            />
+            <g transform=move || ends.get().map(|(below, ..)| translate(below.middle(), below.y - 5.5))>{notes}</g>
+        </g>
+    }
+    .into_any()
+}
+
+fn notes(node: &SceneNode, real: Option<NodeRows>, on_the_left: bool) -> Option<AnyView> {
+    node.parent?;
+    let side = |left: bool| if left { ("-7", "end") } else { ("7", "start") };
+    let (x, anchor) = side(on_the_left);
+    let estimate = format!("est {}", estimate(node.estimated_rows));
+    let real = real.map(|real| view! { " · " <tspan class="real">{real_rows(real)}</tspan> });
+    let ghost = (!node.removed_above.is_empty()).then(|| {
+        let (x, anchor) = side(!on_the_left);
+        view! { <text class="ghost" x=x text-anchor=anchor>{format!("− {}", node.removed_above.join(", "))}</text> }
+    });
+    Some(view! { <text class="rows" x=x text-anchor=anchor>{estimate}{real}</text>{ghost} }.into_any())
+}
+
+/// It leaves the parent at the point nearest to the child, which keeps it short.
+fn curve(below: Rect, above: Rect) -> String {
+    let reach = above.width * 0.35;
+    let (x, top) = (below.middle(), above.bottom());
+    let start = x.clamp(above.middle() - reach, above.middle() + reach);
+    let halfway = (top + below.y) / 2.0;
+    format!("M{start:.1} {top:.1}C{start:.1} {halfway:.1} {x:.1} {halfway:.1} {x:.1} {:.1}", below.y)
+}

@@ -1,0 +1,138 @@
+//! Panning and zooming, by the user and after a step.
+
+use leptos::ev::{PointerEvent, WheelEvent};
+use leptos::html::Div;
+use leptos::prelude::*;
+
+use crate::browser::watch_size;
+use crate::scene::{Camera, Point, Rect, Scene, Size};
+
+/// A pointer that moves less than this, in pixels, is clicking.
+const CLICK_SLACK: f64 = 4.0;
+
+#[derive(Clone, Copy)]
+struct Drag {
+    pointer: i32,
+    last: Point,
+    moving: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Viewport {
+    pub node: NodeRef<Div>,
+    pub size: Memo<Size>,
+    pub camera: RwSignal<Camera>,
+    /// The camera glides to its place, instead of following the hand.
+    pub gliding: RwSignal<bool>,
+    /// The user chose the zoom, which a resize must then keep.
+    chosen: StoredValue<bool>,
+    drag: StoredValue<Option<Drag>>,
+}
+
+impl Viewport {
+    pub fn new() -> Viewport {
+        let node = NodeRef::new();
+        Viewport {
+            node,
+            size: watch_size(node),
+            camera: RwSignal::default(),
+            gliding: RwSignal::default(),
+            chosen: StoredValue::new(false),
+            drag: StoredValue::new(None),
+        }
+    }
+
+    pub fn fit(self, scene: &Scene) {
+        self.chosen.set_value(false);
+        self.aim(false, |_, size| following(Camera::readable(scene.bounds(), size), scene, size));
+    }
+
+    pub fn resize(self, scene: &Scene) {
+        if self.chosen.get_value() { self.follow(scene) } else { self.fit(scene) }
+    }
+
+    /// Fits the plan as far as it stays readable, and on the second press all of it.
+    pub fn fit_or_overview(self, scene: &Scene) {
+        self.chosen.set_value(false);
+        self.aim(true, |camera, size| {
+            let readable = following(Camera::readable(scene.bounds(), size), scene, size);
+            let wants_all = camera == readable && !camera.shows(scene.bounds(), size);
+            if wants_all { Camera::whole(scene.bounds(), size) } else { readable }
+        });
+    }
+
+    pub fn follow(self, scene: &Scene) {
+        self.aim(true, |camera, size| following(camera, scene, size));
+    }
+
+    pub fn reveal(self, region: Rect) {
+        self.aim(true, |camera, size| camera.revealing(region, size));
+    }
+
+    pub fn zoom(self, factor: f64) {
+        self.chosen.set_value(true);
+        self.aim(true, |camera, size| {
+            camera.zoomed(factor, Point { x: size.width / 2.0, y: size.height / 2.0 })
+        });
+    }
+
+    pub fn wheel(self, event: &WheelEvent) {
+        event.prevent_default();
+        let Some(frame) = self.node.get_untracked().map(|node| node.get_bounding_client_rect()) else {
+            return;
+        };
+        let unit = if event.delta_mode() == WheelEvent::DOM_DELTA_PIXEL { 1.0 } else { 30.0 };
+        let (x, y) = (event.delta_x() * unit, event.delta_y() * unit);
+        if x.abs() > y.abs() {
+            return self.aim(false, |camera, _| camera.panned(-x, 0.0));
+        }
+        // A pinch arrives as small turns of the wheel with Ctrl held.
+        let turn = (y * if event.ctrl_key() { 0.01 } else { 0.0015 }).clamp(-0.4, 0.4);
+        let pointer =
+            Point { x: f64::from(event.client_x()) - frame.x(), y: f64::from(event.client_y()) - frame.y() };
+        self.chosen.set_value(true);
+        self.aim(false, |camera, _| camera.zoomed((-turn).exp(), pointer));
+    }
+
+    pub fn press(self, event: &PointerEvent) {
+        if event.button() == 0 && event.is_primary() {
+            self.drag.set_value(Some(Drag {
+                pointer: event.pointer_id(),
+                last: place_of(event),
+                moving: false,
+            }));
+        }
+    }
+
+    pub fn slide(self, event: &PointerEvent) {
+        let held = |drag: &Drag| drag.pointer == event.pointer_id() && event.buttons() == 1;
+        let Some(drag) = self.drag.get_value().filter(held) else { return };
+        let place = place_of(event);
+        let (x, y) = (place.x - drag.last.x, place.y - drag.last.y);
+        if drag.moving || x.hypot(y) > CLICK_SLACK {
+            // Once the pointer is captured, letting go does not click the operator under it.
+            self.node.get_untracked().inspect(|node| _ = node.set_pointer_capture(drag.pointer));
+            self.drag.set_value(Some(Drag { last: place, moving: true, ..drag }));
+            self.aim(false, |camera, _| camera.panned(x, y));
+        }
+    }
+
+    pub fn release(self) {
+        self.drag.set_value(None);
+    }
+
+    fn aim(self, gliding: bool, change: impl FnOnce(Camera, Size) -> Camera) {
+        self.gliding.set(gliding);
+        self.camera.set(change(self.camera.get_untracked(), self.size.get_untracked()));
+    }
+}
+
+/// Keeps the zoom, and pans to a plan that can be seen whole, or else to what changed in it.
+fn following(camera: Camera, scene: &Scene, size: Size) -> Camera {
+    let near = camera.revealing(scene.bounds(), size);
+    scene.changed(camera.reach(size)).map_or(near, |region| near.revealing(region, size))
+}
+
+fn place_of(event: &PointerEvent) -> Point {
+    Point { x: event.client_x().into(), y: event.client_y().into() }
+}

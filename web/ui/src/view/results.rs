@@ -1,0 +1,81 @@
+//! The results pane: rows, how they were made, and progress with Cancel while the engine works.
+
+use leptos::prelude::*;
+
+use super::grid::grid;
+use super::verdict::{extent, verdict};
+use super::widgets::{button, folding_heading};
+use crate::browser::mark_first_result;
+use crate::engine::Activity;
+use crate::format::counted;
+use crate::state::{App, Output};
+
+pub fn results() -> AnyView {
+    let app = App::get();
+    let pane = app.panes.results;
+    let status = move || match app.engine.activity.get() {
+        Activity::Idle => summary(),
+        Activity::Working => progress(),
+        Activity::Stopping => view! { <span class="quiet">"Stopping…"</span> }.into_any(),
+    };
+    let rows = move || match app.output.get() {
+        Output::Rows { result, generation, .. } => {
+            queue_microtask(mark_first_result);
+            Some(grid(result, Some(generation)))
+        }
+        Output::Empty | Output::Note(_) => None,
+    };
+    view! {
+        <section
+            class="results"
+            class:folded=move || !pane.open.get()
+            data-testid="results"
+            aria-label="Results"
+            aria-busy=move || (app.engine.activity.get() != Activity::Idle).to_string()
+            style=move || pane.style()
+        >
+            <div class="bar">{folding_heading(pane, "Results")}<div class="status" role="status">{status}</div></div>
+            {rows}
+        </section>
+    }
+    .into_any()
+}
+
+fn summary() -> AnyView {
+    let app = App::get();
+    match app.output.get() {
+        Output::Empty => ().into_any(),
+        Output::Note(note) => note.into_any(),
+        Output::Rows { result, step, .. } => {
+            let Some((index, ran)) = step.and_then(|index| Some((index, app.ran(index)?))) else {
+                return counted(result.rows, "row").into_any();
+            };
+            let last = Memo::new(move |_| app.shown.get().map(|shown| shown.last()));
+            let source = move || match last.get() == Some(index) {
+                true => "from the final plan".to_owned(),
+                false => format!("from step {index}"),
+            };
+            view! { <span>{extent(&ran)}" "<span class="quiet">{source}</span></span>" "{verdict(index, &ran)} }.into_any()
+        }
+    }
+}
+
+fn progress() -> AnyView {
+    let app = App::get();
+    let progress = app.engine.progress;
+    let text = move || match progress.get() {
+        Some(progress) if progress.rows_handled > 0 => {
+            format!("{}: {} handled", progress.activity, counted(progress.rows_handled, "row"))
+        }
+        Some(progress) => progress.activity,
+        None => "Working…".to_owned(),
+    };
+    view! {
+        <div class="working" aria-live="off">
+            <progress aria-label="Progress" value=move || progress.read().as_ref().and_then(|progress| progress.fraction)></progress>
+            <span class="grow">{text}</span>
+            {button("button", "Cancel", move || app.cancel())}
+        </div>
+    }
+    .into_any()
+}

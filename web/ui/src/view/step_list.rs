@@ -1,0 +1,97 @@
+//! The steps of the trace by phase, and the rules that are switched off.
+
+use std::sync::Arc;
+
+use leptos::html::Button;
+use leptos::prelude::*;
+use planlab_protocol::{StepSummary, Trace};
+
+use super::widgets::{button, rule_switch};
+use crate::browser::reveal;
+use crate::format::counted;
+use crate::state::App;
+
+pub fn step_list() -> AnyView {
+    let app = App::get();
+    let trace: Memo<Option<Arc<Trace>>> =
+        Memo::new(move |_| app.shown.get().map(|shown| shown.trace.clone()));
+    let current = Selector::new(move || app.shown.get().map(|shown| shown.index));
+    let extent =
+        move || trace.get().map(|trace| counted(trace.steps.len().saturating_sub(1) as u64, "rewrite"));
+    view! {
+        <nav class="steps" aria-label="Steps">
+            <div class="bar"><h2>"Steps"</h2><span class="quiet">{extent}</span></div>
+            {switched_off}
+            <div class="step-list">{move || trace.get().map(|trace| phases(&trace, &current))}</div>
+        </nav>
+    }
+    .into_any()
+}
+
+fn phases(trace: &Trace, current: &Selector<Option<u32>>) -> AnyView {
+    let numbered: Vec<_> = (0..).zip(&trace.steps).collect();
+    let phase = |steps: &[(u32, &StepSummary)]| {
+        let (first, summary) = steps[0];
+        let items =
+            steps.iter().map(|(index, summary)| step(*index, summary, current.clone())).collect_view();
+        view! { {(first > 0).then(|| view! { <h3>{summary.phase.clone()}</h3> })} <ol start=first>{items}</ol> }
+    };
+    let groups = numbered.chunk_by(|(index, one), (_, next)| *index > 0 && one.phase == next.phase);
+    groups.map(phase).collect_view().into_any()
+}
+
+fn step(index: u32, summary: &StepSummary, current: Selector<Option<u32>>) -> AnyView {
+    let app = App::get();
+    let is_current = Memo::new(move |_| current.selected(&Some(index)));
+    let node = NodeRef::<Button>::new();
+    Effect::new(move || {
+        let Some(button) = node.get().filter(|_| is_current.get()) else { return };
+        reveal(&button);
+        if document().active_element().is_some_and(|focused| focused.class_list().contains("step")) {
+            _ = button.focus();
+        }
+    });
+    let title = app.step_title(summary.rule.as_deref());
+    let tooltip = if index == 0 { title.clone() } else { format!("{title}, at {}", summary.place) };
+    view! {
+        <li>
+            <button
+                node_ref=node
+                class="step"
+                data-testid="step"
+                title=tooltip
+                tabindex=move || if is_current.get() { "0" } else { "-1" }
+                aria-current=move || is_current.get().then_some("step")
+                on:click=move |_| app.go_to(index)
+            >
+                <span class="number">{index}</span>
+                " "
+                <span>{title}</span>
+            </button>
+        </li>
+    }
+    .into_any()
+}
+
+fn switched_off() -> Option<AnyView> {
+    let app = App::get();
+    let rules = app.disabled_rules();
+    let item = |name: &String| {
+        let title = app.rule_title(name);
+        view! { <li><span>{title.clone()}</span>{rule_switch(name.clone(), title)}</li> }
+    };
+    let items = rules.iter().map(item).collect_view();
+    let heading = format!("{} off", counted(rules.len() as u64, "rule"));
+    (!rules.is_empty()).then(move || {
+        view! {
+            <div class="switched-off" role="group" aria-label="Rules that are off">
+                <p>
+                    <strong>{heading}</strong>
+                    {button("link", "Switch all on", move || app.switch_rules(rules.clone(), true))}
+                </p>
+                <ul>{items}</ul>
+            </div>
+        }
+        .into_any()
+    })
+}
