@@ -34,7 +34,7 @@ impl Binder<'_> {
         for key in written {
             let expr = self.group_key(key, items)?;
             if self.scope.reads_aggregate(expr.columns()) {
-                let message = format!("GROUP BY cannot use {}, which is an aggregate", key.text);
+                let message = format!("GROUP BY {} refers to an aggregate, which cannot be a key", key.text);
                 return Err(Error::binding(message).at(key.expr.span));
             }
             if keys.iter().all(|earlier| earlier.expr != expr) {

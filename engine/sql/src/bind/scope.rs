@@ -242,7 +242,13 @@ impl Binder<'_> {
         }
         let unknown =
             Error::binding(format!("there is no table or alias {} in this part of the query", table.text));
-        suggest(unknown, table, self.visible_fields().filter_map(Field::table_name), table_identifier)
+        let mut names: Vec<&str> = self.visible_fields().filter_map(Field::table_name).collect();
+        names.dedup();
+        // Any one letter is as close to the next as to all others.
+        if table.text.len() == 1 && names.len() > 1 {
+            names.clear();
+        }
+        suggest(unknown, table, names, table_identifier)
     }
 }
 

@@ -133,7 +133,13 @@ impl Binder<'_> {
 
     fn select_item(&mut self, item: &Item, alias: Option<&Word>) -> Result<Selected> {
         let alias = alias.map(|alias| alias.text.as_str());
-        let expr = self.named_expr(&item.expr, alias)?;
+        let expr = self.named_expr(&item.expr, alias).map_err(|error| match (&item.expr.form, alias) {
+            // In `SELECT DISTNCT a`, the misspelt keyword has passed for a column with an alias.
+            (Form::Column { table: None, name }, Some(_)) if error.suggestion.is_none() => {
+                error.did_you_mean(&name.text, ["DISTINCT"])
+            }
+            _ => error,
+        })?;
         let name = match (alias, &item.expr.form) {
             (Some(alias), _) => alias,
             (None, Form::Column { name, .. }) => self.spelling(name, &expr),

@@ -116,6 +116,17 @@ impl Binder<'_> {
             withs.chain(self.catalog.tables().iter().map(|table| table.name.as_str())).collect();
         let unknown = Error::binding(format!("there is no table {}", name.text));
         let mut error = suggest(unknown, name, known.iter().copied(), table_identifier);
+        // A schema before a table's name, or a file's extension after it.
+        for part in name.text.split('.') {
+            if error.suggestion.is_none() && self.catalog.table(part).is_some() {
+                error = suggest(
+                    error,
+                    &Word { text: part.to_owned(), span: name.span },
+                    known.iter().copied(),
+                    table_identifier,
+                );
+            }
+        }
         if error.suggestion.is_none() && (1..=LISTED_TABLES).contains(&known.len()) {
             error.message += &format!("; the tables are {}", comma_separated(known));
         }

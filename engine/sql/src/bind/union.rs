@@ -1,7 +1,7 @@
 //! UNION and VALUES, which bring each of their columns to one type.
 
 use planlab_plan::{
-    Column, Error, Expr, NamedExpr, Op, OutputColumn, Project, Result, Span, Union, UnionInput, Values,
+    Column, Error, Expr, NamedExpr, Op, OutputColumn, Plan, Project, Result, Span, Union, UnionInput, Values,
 };
 
 use super::scope::Scope;
@@ -33,32 +33,32 @@ impl Binder<'_> {
         Ok(Rows { plan: self.node(union, span)?, columns, order: Vec::new() })
     }
 
-    /// Adds a Project if a column needs another type.
-    fn converted(
-        &mut self,
-        branch: Rows,
-        targets: &[Column],
-        span: Span,
-    ) -> Result<UnionInput<planlab_plan::Plan>> {
-        let (mut items, mut columns) = (Vec::<NamedExpr>::new(), Vec::new());
-        for (named, target) in branch.columns.iter().zip(targets) {
-            let source = &named.column;
-            let mut item = NamedExpr::pass_through(source);
-            if source.ty() != target.ty() {
-                item.column =
-                    self.ids.column(source.name(), format!("{source}::{}", target.ty()), target.ty());
-                item.expr = Expr::cast(item.expr.at(span), target.ty())?.at(span);
+    /// Columns that need another type get it in the branch's own Project, or else in a new one.
+    fn converted(&mut self, branch: Rows, targets: &[Column], span: Span) -> Result<UnionInput<Plan>> {
+        let mut columns: Vec<Column> = branch.columns.into_iter().map(|named| named.column).collect();
+        if columns.iter().map(Column::ty).eq(targets.iter().map(Column::ty)) {
+            return Ok(UnionInput { input: branch.plan, columns });
+        }
+        // A volatile item stays where it is, because it may be selected twice.
+        let (input, defined) = match branch.plan.op() {
+            Op::Project(own) if !branch.plan.props().volatile => (own.input.clone(), own.items.as_slice()),
+            _ => (branch.plan.clone(), [].as_slice()),
+        };
+        let mut items = Vec::new();
+        for (column, target) in columns.iter_mut().zip(targets) {
+            let own = defined.iter().find(|item| item.column == *column);
+            let mut item = own.cloned().unwrap_or_else(|| NamedExpr::pass_through(column));
+            if column.ty() != target.ty() {
+                *column = self.ids.column(column.name(), format!("{column}::{}", target.ty()), target.ty());
+                let value = item.expr.coerce(target.ty()).map_err(|error| error.at(span))?;
+                item = NamedExpr { column: column.clone(), expr: value };
             }
-            columns.push(item.column.clone());
             if !items.contains(&item) {
                 items.push(item);
             }
         }
-        let input = match items.iter().all(NamedExpr::is_pass_through) {
-            true => branch.plan,
-            false => self.node(Project { input: branch.plan, items }, span)?,
-        };
-        Ok(UnionInput { input, columns })
+        let span = branch.plan.span().filter(|_| !defined.is_empty()).unwrap_or(span);
+        Ok(UnionInput { input: self.node(Project { input, items }, span)?, columns })
     }
 
     pub(super) fn values(&mut self, written: &[Clause<Vec<syntax::Expr>>], span: Span) -> Result<Rows> {

@@ -84,21 +84,26 @@ fn parse_edited(tokens: &Tokens, start: usize, edit: Option<(usize, &str)>) -> O
 fn read_complaint(message: &str, tokens: &Tokens) -> Fault {
     let column = message.rsplit_once(", Column: ").and_then(|(_, column)| column.parse().ok());
     let expected = message.strip_prefix("Expected: ").and_then(|rest| rest.split_once(", found: "));
-    let index = match column {
-        Some(column) => index_at(column),
-        None => unplaced(message, tokens).unwrap_or(tokens.end()),
-    };
-    Fault { index, expected: expected.map(|(expected, _)| expected.to_owned()) }
+    match column {
+        Some(column) => {
+            Fault { index: index_at(column), expected: expected.map(|(expected, _)| expected.to_owned()) }
+        }
+        None => unplaced(message, tokens).unwrap_or(Fault { index: tokens.end(), expected: None }),
+    }
 }
 
-/// The token behind those complaints that sqlparser gives no place.
-fn unplaced(message: &str, tokens: &Tokens) -> Option<usize> {
+/// The fault behind those complaints that sqlparser gives no place.
+fn unplaced(message: &str, tokens: &Tokens) -> Option<Fault> {
     use Keyword::{ANTI, EXTRACT, FROM, JOIN, LEFT, OUTER, RIGHT, SEMI};
+    let lacks = |index: usize, allowed: &[Keyword], expected: &str| {
+        let is_fault = message.contains(expected) && !allowed.contains(&tokens.keyword(index));
+        is_fault.then(|| Fault { index, expected: Some(expected.to_owned()) })
+    };
     (0..tokens.end()).find_map(|index| match tokens.keyword(index) {
-        LEFT | RIGHT if message.contains("JOIN") && *tokens.token(index + 1) != Token::LParen => {
-            (!matches!(tokens.keyword(index + 1), ANTI | JOIN | OUTER | SEMI)).then_some(index + 1)
+        LEFT | RIGHT if *tokens.token(index + 1) != Token::LParen => {
+            lacks(index + 1, &[ANTI, JOIN, OUTER, SEMI], "JOIN")
         }
-        EXTRACT if message.contains("FROM") => (tokens.keyword(index + 3) != FROM).then_some(index + 3),
+        EXTRACT => lacks(index + 3, &[FROM], "FROM"),
         _ => None,
     })
 }
@@ -140,6 +145,9 @@ fn describe(fault: &Fault, tokens: &Tokens) -> Error {
             after_complete_query(tokens, *index).unwrap_or_else(|| unexpected(""))
         }
         (_, None) => unexpected(""),
+        (_, Some("an expression")) if tokens.keyword(*index) == Keyword::SELECT => {
+            unexpected("; a subquery needs parentheses of its own")
+        }
         (_, Some(expected)) => {
             let mut error = tokens.expected(&in_plain_words(expected), *index);
             if matches!(expected, "an expression" | "table name") && stands_for_name(tokens, *index) {

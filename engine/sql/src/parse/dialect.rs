@@ -11,8 +11,8 @@ use sqlparser::tokenizer::{Token, TokenWithSpan};
 use super::tokens::keyword_of;
 use crate::{limits, words};
 
-/// sqlparser counts up to four calls for a level of parentheses, but only one for a NOT or a sign.
-const RECURSION: usize = 3 * limits::NESTING;
+/// sqlparser counts up to four calls for a level of parentheses, and one for each NOT or sign.
+const RECURSION: usize = 4 * limits::NESTING + 10;
 
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -120,7 +120,7 @@ impl Dialect for Planlab {
         supports_select_wildcard_exclude: true,
         supports_select_wildcard_rename: true,
         supports_select_wildcard_replace: true,
-        supports_string_escape_constant: true,
+
     }
 
     fn is_identifier_start(&self, character: char) -> bool {

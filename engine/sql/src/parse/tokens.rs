@@ -283,6 +283,14 @@ impl<'a> Cursor<'a> {
         let span = self.tokens.span(self.index).to(self.tokens.span(self.index + count - 1));
         unsupported(feature, span)
     }
+
+    /// Refuses another dialect's way to say something, and names ours.
+    pub fn unsupported_spelling(&self, feature: &str, count: usize, ours: &str) -> Error {
+        Error {
+            message: format!("{feature} is not supported; use {ours}"),
+            ..self.unsupported(feature, count)
+        }
+    }
 }
 
 pub(super) fn unsupported(feature: &str, span: Span) -> Error {

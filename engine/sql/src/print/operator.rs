@@ -206,7 +206,7 @@ impl Printer {
             );
             grouping.aggregates.insert(column);
         }
-        Block { grouping: Some(grouping), star: None, shielded: ColumnSet::new(), ..block }
+        Block { grouping: Some(grouping), alias: None, star: None, shielded: ColumnSet::new(), ..block }
     }
 
     /// Computes `values` in a derived table, and says how each is then written. `own` are the block's columns.

@@ -75,8 +75,10 @@ impl Printer {
     /// The block as a query that gives `items`.
     pub(super) fn select(&mut self, mut block: Block, items: &[Item]) -> String {
         if !self.can_select(&block, items) {
-            let order =
+            // The order moves out to the new block. A LIMIT keeps a copy, and may sort by what is not needed above.
+            let mut order =
                 if block.limit.is_none() { std::mem::take(&mut block.order) } else { block.order.clone() };
+            order.retain(|key| block.needed.contains(&key.column));
             block = Block { order, ..self.derive(block) };
         }
         let mut clauses = Vec::new();

@@ -145,7 +145,9 @@ impl Lowering<'_> {
         self.refuse(matches!(distinct, Some(ast::Distinct::On(_))), "DISTINCT ON", 2)?;
         self.cursor.eat(Keyword::ALL);
         let distinct = self.cursor.eat(Keyword::DISTINCT).then(|| self.cursor.since(start + 1));
-        self.refuse(top.is_some(), "TOP (use LIMIT)", 1)?;
+        if top.is_some() {
+            return Err(self.cursor.unsupported_spelling("TOP", 1, "LIMIT"));
+        }
         let items = self.list(projection, Self::select_item)?;
         let items = Clause { content: items, span: self.cursor.since(start) };
         self.refuse(into.is_some(), "SELECT INTO", 1)?;
@@ -241,7 +243,7 @@ impl Lowering<'_> {
                 (offset.map(|offset| offset.value), limit)
             }
             Some(ast::LimitClause::OffsetCommaLimit { .. }) => {
-                return Err(self.cursor.unsupported("LIMIT with a comma (use LIMIT and OFFSET)", 1));
+                return Err(self.cursor.unsupported_spelling("LIMIT with a comma", 1, "LIMIT and OFFSET"));
             }
         };
         if count.is_some() && fetch.is_some() {

@@ -127,7 +127,7 @@ impl Lowering<'_> {
             RightSemi(_) | RightAnti(_) => {
                 return Err(self.cursor.unsupported("a right semi or anti join", 3));
             }
-            CrossApply | OuterApply => return Err(self.cursor.unsupported("APPLY (use LATERAL)", 2)),
+            CrossApply | OuterApply => return Err(self.cursor.unsupported_spelling("APPLY", 2, "LATERAL")),
             AsOf { .. } => return Err(self.cursor.unsupported("ASOF JOIN", 2)),
             StraightJoin(_) | ArrayJoin | LeftArrayJoin | InnerArrayJoin => return Err(self.unknown_syntax()),
         })

@@ -1,0 +1,118 @@
+//! Large statements work up to the stated limits, and are refused past them.
+
+use planlab_plan::ErrorKind;
+use planlab_sql::{Dialect, print};
+
+use crate::try_bind;
+
+/// What the worker has. A test's own thread has less.
+const STACK: usize = 8 << 20;
+
+fn nested(open: &str, inside: &str, close: &str, levels: usize) -> String {
+    format!("{}{inside}{}", open.repeat(levels), close.repeat(levels))
+}
+
+fn series(count: usize, separator: &str, term: impl Fn(usize) -> String) -> String {
+    (0..count).map(term).collect::<Vec<_>>().join(separator)
+}
+
+fn outcome(sql: String) -> Result<(), (ErrorKind, String)> {
+    let run =
+        move || try_bind(&sql).map(|(plan, _)| assert!(print(&plan, Dialect::Portable).contains("SELECT")));
+    let thread = std::thread::Builder::new().stack_size(STACK).spawn(run).unwrap();
+    thread.join().unwrap().map_err(|error| (error.kind, error.message))
+}
+
+/// `sql` makes a statement of some size, which is accepted at `fits` and refused at `too_large`.
+fn check(fits: usize, too_large: usize, refusal: &str, sql: impl Fn(usize) -> String) {
+    assert_eq!(outcome(sql(fits)), Ok(()));
+    let (kind, message) = outcome(sql(too_large)).unwrap_err();
+    assert_eq!(kind, ErrorKind::Limit, "{message}");
+    assert!(message.contains(refusal), "{message}");
+}
+
+#[test]
+fn parentheses_and_calls() {
+    check(100, 101, "nested too deeply", |n| format!("SELECT {}", nested("(", "1", ")", n)));
+    check(100, 50_000, "nested too deeply", |n| format!("SELECT {}", nested("abs(", "1", ")", n)));
+    check(100, 101, "nested too deeply", |n| format!("SELECT {}", nested("(TRUE AND ", "TRUE", ")", n)));
+}
+
+#[test]
+fn case_inside_case() {
+    check(100, 101, "nested too deeply", |n| {
+        format!("SELECT {}", nested("CASE WHEN TRUE THEN ", "1", " END", n))
+    });
+}
+
+#[test]
+fn subqueries() {
+    check(100, 101, "nested too deeply", |n| nested("SELECT * FROM (", "SELECT 1", ") t", n));
+    check(100, 101, "nested too deeply", |n| nested("SELECT (", "SELECT 1", ")", n));
+    check(80, 100, "operators deep", |n| nested("SELECT id FROM emp WHERE id IN (", "SELECT 1", ")", n));
+}
+
+#[test]
+fn prefix_operators() {
+    check(200, 100_000, "nested too deeply", |n| format!("SELECT {}TRUE", "NOT ".repeat(n)));
+    check(200, 100_000, "chained", |n| format!("SELECT {}1", "- ".repeat(n)));
+}
+
+#[test]
+fn chains_of_operators() {
+    check(500, 501, "chained", |n| format!("SELECT id{} FROM emp", " + 1".repeat(n)));
+    check(500, 501, "chained", |n| format!("SELECT id{} FROM emp", "::INTEGER".repeat(n)));
+    check(500, 501, "chained", |n| format!("SELECT TRUE{}", " BETWEEN TRUE AND TRUE".repeat(n)));
+    check(400, 600, "chained", |n| format!("SELECT 1{}", " + CASE WHEN TRUE THEN 1 END".repeat(n)));
+    check(4, 6, "chained", |n| {
+        format!("SELECT {}", nested("(", "1", &format!("{})", " + 1".repeat(100)), n))
+    });
+}
+
+#[test]
+fn long_lists_are_flat() {
+    let filtered = |condition: String| format!("SELECT id FROM emp WHERE {condition}");
+    check(20_000, 200_000, "longer than", |n| filtered(series(n, " OR ", |i| format!("id = {i}"))));
+    check(20_000, 200_000, "longer than", |n| filtered(series(n, " AND ", |i| format!("id <> {i}"))));
+    check(50_000, 200_000, "longer than", |n| {
+        filtered(format!("id IN ({})", series(n, ", ", |i| i.to_string())))
+    });
+}
+
+#[test]
+fn a_fault_after_a_long_chain_is_a_syntax_error() {
+    let sql = format!("SELECT 1 WHERE {} OR", series(60_000, " OR ", |_| "TRUE".to_owned()));
+    assert_eq!(outcome(sql).unwrap_err().0, ErrorKind::Syntax);
+}
+
+#[test]
+fn unions() {
+    check(1001, 1002, "UNION", |n| series(n, " UNION ALL ", |i| format!("SELECT {i}")));
+    let alternating = |i: usize| format!("{}SELECT {i}", if i % 2 == 1 { "ALL " } else { "" });
+    check(200, 1000, "operators deep", |n| series(n, " UNION ", alternating));
+}
+
+#[test]
+fn joins() {
+    let table = |i| format!("dept d{i}");
+    check(250, 300, "operators deep", |n| format!("SELECT 1 FROM {}", series(n, ", ", table)));
+    check(250, 2000, "too many tables", |n| format!("SELECT 1 FROM {}", series(n, " CROSS JOIN ", table)));
+    check(30, 32, "waiting for their ON", |n| {
+        format!("SELECT 1 FROM {}{}", series(n, " JOIN ", table), " ON TRUE".repeat(n - 1))
+    });
+}
+
+#[test]
+fn with_queries_and_columns() {
+    check(250, 300, "operators deep", |n| {
+        format!("WITH {} SELECT 1", series(n, ", ", |i| format!("w{i} AS (SELECT 1)")))
+    });
+    check(10_000, 10_001, "too many columns", |n| format!("SELECT {}", series(n, ", ", |i| i.to_string())));
+}
+
+#[test]
+fn a_case_operand_cannot_double_the_plan_again_and_again() {
+    check(8, 60, "too large", |n| {
+        format!("SELECT {} FROM emp", nested("CASE ", "id", " WHEN 1 THEN 2 WHEN 2 THEN 1 END", n))
+    });
+}

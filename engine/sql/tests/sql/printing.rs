@@ -1,0 +1,87 @@
+//! Step 0 as SQL.
+
+use insta::assert_snapshot;
+
+use crate::{plan, printed, report};
+
+fn texts(queries: &[&str]) -> String {
+    report(queries, |sql| printed(&plan(sql)))
+}
+
+#[test]
+fn a_query_in_the_printers_style_comes_back_unchanged() {
+    for sql in [
+        "SELECT e.name, d.name AS dept\nFROM emp AS e, dept AS d\nWHERE e.dept_id = d.id\n  AND (d.name = 'Eng' OR e.id > 1)\nORDER BY dept DESC, e.sal NULLS FIRST\nLIMIT 3\nOFFSET 1",
+        "SELECT dept_id, sum(sal) AS total\nFROM emp\nGROUP BY dept_id\nHAVING count(*) > 1\nORDER BY total",
+        "SELECT DISTINCT name\nFROM emp\nLEFT JOIN bonus ON emp_id = id\nWHERE amt > 1.5",
+        "SELECT *\nFROM dept AS d\nWHERE d.id NOT IN (SELECT b.emp_id FROM bonus AS b)",
+        "WITH w AS (SELECT id AS n FROM dept)\nSELECT w.n\nFROM w",
+        "SELECT CASE WHEN quota > 0 THEN (SELECT 10 / quota) ELSE 0 END AS n\nFROM dept",
+        "SELECT b.emp_id\nFROM bonus AS b\nUNION ALL\nSELECT id\nFROM dept\nORDER BY emp_id",
+    ] {
+        assert_eq!(printed(&plan(sql)), sql);
+    }
+}
+
+#[test]
+fn clauses_that_do_not_fit_one_select() {
+    assert_snapshot!(texts(&[
+        "SELECT n FROM (SELECT dept_id, count(*) AS n FROM emp GROUP BY dept_id) t WHERE n > 1",
+        "SELECT name FROM (SELECT DISTINCT name, sal FROM emp) t",
+        "SELECT name FROM (SELECT name FROM emp ORDER BY sal LIMIT 5) t ORDER BY name LIMIT 2",
+        "SELECT d.name, one FROM dept d LEFT JOIN (SELECT emp_id, 1 AS one FROM bonus) t ON emp_id = d.id",
+        "(SELECT id FROM emp ORDER BY sal LIMIT 1) UNION ALL (SELECT 1 UNION SELECT 2) ORDER BY id + 1",
+        "SELECT 1 AS one FROM emp GROUP BY 1",
+        "SELECT 1 AS one FROM emp HAVING TRUE",
+        "SELECT (SELECT sum(k) FROM (SELECT d.id AS k FROM bonus) t) AS s FROM dept d",
+        "SELECT * FROM (VALUES (1, 'a'), (2, NULL)) v (x, y), LATERAL (SELECT x + 1 AS z) l",
+    ]));
+}
+
+#[test]
+fn names_cannot_be_captured() {
+    assert_snapshot!(texts(&[
+        "SELECT name AS id, id AS name FROM emp ORDER BY emp.sal, emp.id",
+        "SELECT * FROM (SELECT * FROM emp, dept) t (a, b, c, d, e, f, g, h) WHERE a = f",
+        "SELECT id + 1 AS n, sal + 1 AS n FROM emp ORDER BY 2",
+        "WITH emp AS (SELECT id FROM emp) SELECT id FROM emp",
+        "SELECT \"order\" AS \"select\", \"Unit Price\" AS \"a\"\"b\" FROM \"odd table\" AS \"left\"",
+        "SELECT value FROM sys.options",
+    ]));
+}
+
+#[test]
+fn indentation_leaves_text_alone() {
+    let sql = printed(&plan(
+        "SELECT length(t) AS n FROM (SELECT 'it''s\ntwo lines' AS t, 1 AS \"a\nb\" FROM emp WHERE id > 1) x",
+    ));
+    assert!(sql.contains("'it''s\ntwo lines'") && sql.contains("\"a\nb\""), "{sql}");
+}
+
+#[test]
+fn nothing_volatile_is_written_twice() {
+    for sql in [
+        "SELECT r, r FROM (SELECT random() AS r) t",
+        "SELECT r, r + 1 AS s FROM (SELECT random() AS r FROM emp) t WHERE r > 0.5 ORDER BY r",
+        "SELECT random() AS r, count(*) AS n FROM emp GROUP BY r ORDER BY r",
+        "SELECT s, s FROM (SELECT sum(random()) AS s FROM emp HAVING s > 1) t",
+        "SELECT (SELECT random()) AS r FROM emp GROUP BY r HAVING r > 0.5",
+        "SELECT CASE random() WHEN 0 THEN 1 WHEN 1 THEN 2 END AS n",
+        "SELECT substring(name, CAST(random() AS INTEGER), 2) AS s FROM emp",
+        "WITH w AS (SELECT random() AS r) SELECT * FROM w a, w b",
+    ] {
+        let text = printed(&plan(sql));
+        assert_eq!(text.matches("random()").count(), 1, "{text}");
+    }
+}
+
+#[test]
+fn what_duckdb_would_read_otherwise() {
+    assert_snapshot!(texts(&[
+        "SELECT substring(name, 2, 1) AS a, substring(name, id) AS b, substring(name, id, 3) AS c FROM emp",
+        "SELECT hired + quota AS a, INTERVAL 1 DAY / 2 AS b, EXTRACT(epoch FROM hired) AS c FROM emp, dept",
+        "SELECT TIME '10:00:00' - TIME '09:00:00' AS a",
+        "SELECT \"order\" * 1000 AS a, nullif(top, 1.5) AS b FROM \"odd table\"",
+        "SELECT sum(id) * 1.5 AS a, left('abc', sum(id)) AS b FROM emp",
+    ]));
+}
