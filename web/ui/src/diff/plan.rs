@@ -137,7 +137,8 @@ impl PlanDiff {
         let spans = diff_words(source.map_or(&line.text, |(_, source)| &source.text), &line.text);
         let (mark, place) = match source {
             Some((holder, _)) if holder.id != node.id => {
-                (Mark::Moved, format!("from {} to {}", title(holder), title(node)))
+                let article = if before.is_none() { "a new " } else { "" };
+                (Mark::Moved, format!("from {} to {article}{}", title(holder), title(node)))
             }
             Some((_, source)) if source.text != line.text => (Mark::Edited, format!("in {}", title(node))),
             None if before.is_some() => (Mark::New, format!("in {}", title(node))),
@@ -204,7 +205,7 @@ mod tests {
         let diff = PlanDiff::new(&before, &after, Some(1));
         let expected = [
             "moved from Filter to Join",
-            "moved from Filter to Filter",
+            "moved from Filter to a new Filter",
             "new Filter",
             "edited Product becomes Join",
             "removed Filter",

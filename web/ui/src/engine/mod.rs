@@ -163,7 +163,7 @@ impl Engine {
             Ok(Event::Failed { call, failure }) => self.settle(call, Err(failure)),
             Ok(Event::Trapped { message }) => self.recover_from_trap(&message),
             // There is no telling which call this would have ended.
-            Err(error) => self.recover_from_trap(&format!("its answer could not be read ({error})")),
+            Err(error) => self.recover_from_trap(&format!("The engine's answer could not be read: {error}")),
         }
     }
 

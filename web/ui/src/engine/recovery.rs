@@ -37,7 +37,7 @@ impl Engine {
     }
 
     pub(super) fn recover_from_trap(self, message: &str) {
-        let stopped = format!("The engine stopped: {}", sentence(message));
+        let stopped = sentence(message);
         self.bury(&failure(FailureKind::Internal, stopped.clone()));
         match self.link.with_value(|link| link.failed_starts) {
             // It never opened, so there is nothing to restore.

@@ -42,8 +42,8 @@ impl Engine {
         self.call(Lane::Query, Request::Retrace).await
     }
 
-    pub async fn step(self, trace: u32, step: u32) -> Result<Step, Failure> {
-        match self.call(Lane::Quick, Request::Step { trace, step }).await? {
+    pub async fn step(self, lane: Lane, trace: u32, step: u32) -> Result<Step, Failure> {
+        match self.call(lane, Request::Step { trace, step }).await? {
             Reply::Step(step) => Ok(step),
             _ => Err(unexpected()),
         }

@@ -11,6 +11,6 @@ mod wrap;
 
 pub use camera::Camera;
 pub use geometry::{Point, Rect, Size};
-pub use label::{Label, LabelLine, PADDING, ROW_HEIGHT};
+pub use label::{Label, LabelLine, PADDING, ROW_HEIGHT, Room};
 pub use morph::{Morph, Traveller};
 pub use picture::{Scene, SceneNode, Target};

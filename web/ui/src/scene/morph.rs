@@ -82,10 +82,11 @@ mod tests {
     use super::*;
     use crate::diff::PlanDiff;
     use crate::fixtures::pushdown;
+    use crate::scene::Room;
 
     fn morph() -> Morph {
         let (before, after) = pushdown();
-        let scene = |plan| Arc::new(Scene::new(plan, &PlanDiff::new(&before, plan, None)));
+        let scene = |plan| Arc::new(Scene::new(plan, &PlanDiff::new(&before, plan, None), Room::WIDE));
         Morph::new(scene(&before), scene(&after))
     }
 

@@ -41,10 +41,11 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(plan: &PlanNode, diff: &PlanDiff) -> Scene {
+    /// The operators above the first fork get `trunk` for their text.
+    pub fn new(plan: &PlanNode, diff: &PlanDiff, trunk: Room) -> Scene {
         let mut nodes: Vec<SceneNode> = Vec::new();
         let mut items = Vec::new();
-        let mut waiting = vec![(plan, None::<usize>, Room::WIDE, false)];
+        let mut waiting = vec![(plan, None::<usize>, trunk, false)];
         while let Some((node, parent, room, repeated)) = waiting.pop() {
             let node_diff = &diff.nodes[&node.id];
             let label = Label::new(node, node_diff, room);
@@ -117,7 +118,7 @@ mod tests {
         let (mut plan, _) = pushdown();
         plan.range = Some(TextRange { from: 10, to: 50 });
         plan.lines[1].range = Some(TextRange { from: 30, to: 50 });
-        let scene = Scene::new(&plan, &PlanDiff::new(&plan, &plan, None));
+        let scene = Scene::new(&plan, &PlanDiff::new(&plan, &plan, None), Room::WIDE);
         let conditions = [5, 20, 40].map(|position| scene.target_at(position).map(|target| target.condition));
         assert_eq!(conditions, [None, Some(None), Some(Some(11))]);
     }
@@ -125,7 +126,7 @@ mod tests {
     #[test]
     fn a_tall_change_is_cut_to_its_lower_end() {
         let (before, after) = pushdown();
-        let scene = Scene::new(&after, &PlanDiff::new(&before, &after, None));
+        let scene = Scene::new(&after, &PlanDiff::new(&before, &after, None), Room::WIDE);
         let region = scene.changed(30.0).unwrap();
         assert_eq!((region.height, region.bottom()), (30.0, scene.node(5).unwrap().rect.bottom()));
     }

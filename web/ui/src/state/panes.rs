@@ -35,13 +35,21 @@ pub struct Panes {
     pub rules_open: RwSignal<bool>,
     /// The editor grows while it is written in, and is small while the user steps.
     pub editing: RwSignal<bool>,
-    /// Part of the plan is out of sight.
+    /// The plan does not fit its pane at a readable size.
     pub plan_overflows: StoredValue<bool>,
     /// Room is made once for each query, so that what the user opens afterwards stays open.
     made_room: StoredValue<bool>,
 }
 
 impl Panes {
+    /// The rules take the place of the step's card.
+    pub fn show_rules(self, open: bool) {
+        if self.rules_open.get_untracked() != open {
+            self.rules_open.set(open);
+            self.right.open.set(true);
+        }
+    }
+
     pub fn begin_editing(self) {
         self.editor.open.set(true);
         self.editing.set(true);

@@ -106,11 +106,15 @@ impl App {
 
     async fn show_and_run(self) -> Result<(), Failure> {
         let Some(last) = self.last_step() else { return Ok(()) };
-        self.output.set(Output::Empty);
         // The plan comes first, so that it is on the page while a slow query runs.
-        let id = self.live_trace_id();
-        self.show_wanted_step().await?;
-        let superseded = self.live_trace_id() != id || self.engine.is_busy_with(Lane::Query);
-        if superseded { Ok(()) } else { self.execute(last, false).await }
+        let outcome = match self.show_wanted_step(Lane::Query).await {
+            Ok(()) => self.execute(last, false).await,
+            failed => failed,
+        };
+        // The rows of the trace before stay while this one runs, so that the panes keep still.
+        if outcome.is_err() && matches!(*self.output.read_untracked(), Output::Rows { .. }) {
+            self.output.set(Output::Empty);
+        }
+        outcome
     }
 }

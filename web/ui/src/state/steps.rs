@@ -9,9 +9,9 @@ use planlab_protocol::{Failure, Step, StepSummary, Trace};
 
 use super::App;
 use crate::diff::PlanDiff;
-use crate::engine::canceled;
+use crate::engine::{Lane, canceled};
 use crate::host::Revision;
-use crate::scene::Scene;
+use crate::scene::{Room, Scene};
 
 pub(super) struct Traced {
     trace: Arc<Trace>,
@@ -57,7 +57,7 @@ impl App {
         self.with_traced(|traced| traced.wanted = index.min(last_of(&traced.trace)));
         self.panes.make_room_for_steps();
         spawn_local(async move {
-            if let Err(failure) = self.show_wanted_step().await {
+            if let Err(failure) = self.show_wanted_step(Lane::Quick).await {
                 self.report(failure, &script);
             }
         });
@@ -114,7 +114,7 @@ impl App {
     }
 
     /// Looks again after each wait, since the user or the trace may have moved on.
-    pub(super) async fn show_wanted_step(self) -> Result<(), Failure> {
+    pub(super) async fn show_wanted_step(self, lane: Lane) -> Result<(), Failure> {
         let missing = |traced: &mut Traced| {
             (traced.wanted.saturating_sub(1)..=traced.wanted).find(|index| !traced.steps.contains_key(index))
         };
@@ -123,7 +123,7 @@ impl App {
                 self.trace_id().await?;
                 continue;
             };
-            let step = self.engine.step(id, index).await;
+            let step = self.engine.step(lane, id, index).await;
             if self.live_trace_id() != Some(id) {
                 return Err(canceled());
             }
@@ -152,7 +152,7 @@ impl Traced {
         }
         let before = self.wanted.checked_sub(1).and_then(|index| self.steps.get(&index)).cloned();
         let diff = PlanDiff::new(&before.as_ref().unwrap_or(&step).plan, &step.plan, step.matched);
-        let scene = Arc::new(Scene::new(&step.plan, &diff));
+        let scene = Arc::new(Scene::new(&step.plan, &diff, Room::WIDE));
         Some(Shown {
             query: self.query,
             trace: self.trace.clone(),

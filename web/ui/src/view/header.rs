@@ -22,7 +22,7 @@ pub fn header() -> AnyView {
             <button
                 class="top-button"
                 aria-expanded=move || panes.rules_open.get().to_string()
-                on:click=move |_| panes.rules_open.update(|open| *open = !*open)
+                on:click=move |_| panes.show_rules(!panes.rules_open.get_untracked())
             >
                 "Rules"
                 {move || (off() > 0).then(|| view! { " " <span class="off-count">{format!("{} off", off())}</span> })}

@@ -23,7 +23,7 @@ fn act(app: App, event: &KeyboardEvent) -> bool {
     match event.key().as_str() {
         "Enter" if command => app.run(),
         "Escape" => {
-            app.panes.rules_open.set(false);
+            app.panes.show_rules(false);
             app.selected.set(None);
         }
         _ if command || event.alt_key() || event.shift_key() || typing => return false,

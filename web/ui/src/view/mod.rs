@@ -51,14 +51,16 @@ pub fn page() -> AnyView {
             </div>
             {splitter(panes.right, Side::Right, "Resize the explanation")}
             <div class="side right" hidden=move || !panes.right.open.get() style=move || panes.right.style()>
-                {details::details()}
-                {card::card()}
+                {move || if panes.rules_open.get() { rules::rules() } else { explanation() }}
             </div>
-            {rules::rules_panel()}
         </main>
         {overlays::notices()}
         {overlays::preview()}
         {overlays::drop_target()}
     }
     .into_any()
+}
+
+fn explanation() -> AnyView {
+    (details::details(), card::card()).into_any()
 }

@@ -8,12 +8,7 @@ use super::icons;
 use super::widgets::{button, icon_button, rule_switch};
 use crate::state::App;
 
-pub fn rules_panel() -> AnyView {
-    let app = App::get();
-    (move || app.panes.rules_open.get().then(panel)).into_any()
-}
-
-fn panel() -> AnyView {
+pub fn rules() -> AnyView {
     let app = App::get();
     let search = RwSignal::new(String::new());
     let field = NodeRef::<Input>::new();
@@ -30,7 +25,7 @@ fn panel() -> AnyView {
         families.into_iter().map(family).collect_view().into_any()
     };
     view! {
-        <aside class="rules" aria-label="Rules" data-scrolls="">
+        <section class="rules" aria-label="Rules" data-scrolls="">
             <div class="bar">
                 <h2>"Rules"</h2>
                 <span class="quiet grow">{move || app.rules.read().len()}</span>
@@ -41,7 +36,7 @@ fn panel() -> AnyView {
                 >
                     "Switch all on"
                 </button>
-                {icon_button(icons::CLOSE, "Close the rules", move || app.panes.rules_open.set(false))}
+                {icon_button(icons::CLOSE, "Close the rules", move || app.panes.show_rules(false))}
             </div>
             <input
                 node_ref=field
@@ -52,7 +47,7 @@ fn panel() -> AnyView {
                 on:input=move |event| search.set(event_target_value(&event))
             />
             <div class="rule-list">{list}</div>
-        </aside>
+        </section>
     }
     .into_any()
 }
@@ -69,12 +64,12 @@ fn rule(rule: RuleInfo) -> AnyView {
             more => format!("Fired {} times, first at step {first}", more + 1),
         };
         Some(button("link", label, move || {
-            app.panes.rules_open.set(false);
+            app.panes.show_rules(false);
             app.go_to(first);
         }))
     };
     let open_example = move || {
-        app.panes.rules_open.set(false);
+        app.panes.show_rules(false);
         app.run_script(&rule.example);
     };
     view! {

@@ -1,25 +1,17 @@
 //! One plan in SVG, with its zoom buttons and, when it does not fit, a map of the whole.
 
-use std::sync::Arc;
-
 use leptos::prelude::*;
 
+use super::Picture;
 use super::motion::Motion;
 use super::shapes::{self, Drawing};
 use super::viewport::Viewport;
-use crate::scene::{Camera, Rect, Scene};
+use crate::scene::{Camera, Rect};
 use crate::state::App;
 use crate::view::icons;
 use crate::view::widgets::icon_button;
 
 const ZOOM_STEP: f64 = 1.25;
-
-#[derive(Clone, Default, PartialEq)]
-pub struct Picture {
-    pub query: u32,
-    pub step: u32,
-    pub scene: Arc<Scene>,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -36,7 +28,10 @@ pub fn canvas(picture: Memo<Picture>, role: Role) -> AnyView {
     follow(picture, role, viewport, motion);
     let overflows =
         Memo::new(move |_| !viewport.camera.get().shows(picture.read().scene.bounds(), viewport.size.get()));
-    Effect::new(move || app.panes.plan_overflows.set_value(overflows.get()));
+    Effect::new(move || {
+        let (bounds, size) = (picture.read().scene.bounds(), viewport.size.get());
+        app.panes.plan_overflows.set_value(!Camera::readable(bounds, size).shows(bounds, size));
+    });
 
     let real_rows = Memo::new(move |_| app.ran(picture.read().step).map(|ran| ran.nodes));
     let drawing = Drawing { motion, viewport, real_rows };
@@ -71,7 +66,7 @@ pub fn canvas(picture: Memo<Picture>, role: Role) -> AnyView {
             <div class="zoom" role="group" aria-label="Zoom">
                 {icon_button(icons::MINUS, "Zoom out", move || viewport.zoom(1.0 / ZOOM_STEP))}
                 {icon_button(icons::PLUS, "Zoom in", move || viewport.zoom(ZOOM_STEP))}
-                {icon_button(icons::FIT, "Fit the plan", move || viewport.fit_or_overview(&picture.get_untracked().scene))}
+                {icon_button(icons::FIT, "Fit the plan", move || viewport.fit_or_overview(&picture.get_untracked()))}
             </div>
         </div>
     }
@@ -81,19 +76,19 @@ pub fn canvas(picture: Memo<Picture>, role: Role) -> AnyView {
 /// A new query is fitted, while a new step keeps the zoom.
 fn follow(picture: Memo<Picture>, role: Role, viewport: Viewport, motion: Motion) {
     Effect::new(move |last_query: Option<u32>| {
-        let Picture { query, scene, .. } = picture.get();
-        let same_query = last_query == Some(query);
+        let picture = picture.get();
+        let same_query = last_query == Some(picture.query);
         if same_query {
-            viewport.follow(&scene)
+            viewport.follow(&picture)
         } else {
-            viewport.fit(&scene)
+            viewport.fit(&picture)
         }
-        motion.show(scene, same_query && role == Role::Main);
-        query
+        motion.show(picture.scene, same_query && role == Role::Main);
+        picture.query
     });
     Effect::new(move || {
         viewport.size.track();
-        viewport.resize(&picture.get_untracked().scene);
+        viewport.resize(&picture.get_untracked());
     });
 }
 

@@ -51,6 +51,7 @@ pub fn operator(Drawing { motion, viewport, .. }: Drawing, id: u32) -> AnyView {
     let pose = Memo::new(move |_| motion.pose(id));
     let target = move || Some(Target { node: id, condition: None, range: node.get_untracked()?.range });
     let select = move || {
+        app.panes.show_rules(false);
         app.panes.right.open.set(true);
         app.selected.update(|selected| *selected = (*selected != Some(id)).then_some(id));
     };

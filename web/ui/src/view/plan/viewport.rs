@@ -4,8 +4,9 @@ use leptos::ev::{PointerEvent, WheelEvent};
 use leptos::html::Div;
 use leptos::prelude::*;
 
+use super::Picture;
 use crate::browser::watch_size;
-use crate::scene::{Camera, Point, Rect, Scene, Size};
+use crate::scene::{Camera, Point, Rect, Size};
 
 /// A pointer that moves less than this, in pixels, is clicking.
 const CLICK_SLACK: f64 = 4.0;
@@ -42,27 +43,27 @@ impl Viewport {
         }
     }
 
-    pub fn fit(self, scene: &Scene) {
+    pub fn fit(self, picture: &Picture) {
         self.chosen.set_value(false);
-        self.aim(false, |_, size| following(Camera::readable(scene.bounds(), size), scene, size));
+        self.aim(false, |_, size| following(Camera::readable(picture.frame, size), picture, size));
     }
 
-    pub fn resize(self, scene: &Scene) {
-        if self.chosen.get_value() { self.follow(scene) } else { self.fit(scene) }
+    pub fn resize(self, picture: &Picture) {
+        if self.chosen.get_value() { self.follow(picture) } else { self.fit(picture) }
     }
 
     /// Fits the plan as far as it stays readable, and on the second press all of it.
-    pub fn fit_or_overview(self, scene: &Scene) {
+    pub fn fit_or_overview(self, picture: &Picture) {
         self.chosen.set_value(false);
         self.aim(true, |camera, size| {
-            let readable = following(Camera::readable(scene.bounds(), size), scene, size);
-            let wants_all = camera == readable && !camera.shows(scene.bounds(), size);
-            if wants_all { Camera::whole(scene.bounds(), size) } else { readable }
+            let readable = following(Camera::readable(picture.frame, size), picture, size);
+            let wants_all = camera == readable && !camera.shows(picture.frame, size);
+            if wants_all { Camera::whole(picture.frame, size) } else { readable }
         });
     }
 
-    pub fn follow(self, scene: &Scene) {
-        self.aim(true, |camera, size| following(camera, scene, size));
+    pub fn follow(self, picture: &Picture) {
+        self.aim(true, |camera, size| following(camera, picture, size));
     }
 
     pub fn reveal(self, region: Rect) {
@@ -128,9 +129,9 @@ impl Viewport {
 }
 
 /// Keeps the zoom, and pans to a plan that can be seen whole, or else to what changed in it.
-fn following(camera: Camera, scene: &Scene, size: Size) -> Camera {
-    let near = camera.revealing(scene.bounds(), size);
-    scene.changed(camera.reach(size)).map_or(near, |region| near.revealing(region, size))
+fn following(camera: Camera, picture: &Picture, size: Size) -> Camera {
+    let near = camera.revealing(picture.frame, size);
+    picture.scene.changed(camera.reach(size)).map_or(near, |region| near.revealing(region, size))
 }
 
 fn place_of(event: &PointerEvent) -> Point {

@@ -1,0 +1,26 @@
+// Takes playground.png from the site in dist/.
+import path from 'node:path';
+import { chromium, expect } from '@playwright/test';
+import { launchOptions } from '../../scripts/site/chromium.ts';
+import { DIST } from '../../scripts/site/paths.ts';
+import { host } from '../../scripts/site/server.ts';
+
+const site = await host({ '/': DIST });
+const browser = await chromium.launch(launchOptions());
+try {
+  const viewport = { width: 1366, height: 768 };
+  const page = await browser.newPage({ viewport, deviceScaleFactor: 1.5, reducedMotion: 'reduce' });
+  await page.goto(site.origin);
+  await page
+    .getByTestId('step')
+    .filter({ hasText: /push.*join/i })
+    .first()
+    .click();
+  await page.getByRole('button', { name: 'Run this step' }).click();
+  await expect(page.getByTestId('rule-card')).toContainText('Same rows as step 0');
+  await page.mouse.move(0, 0);
+  await page.screenshot({ path: path.join(import.meta.dirname, 'playground.png') });
+} finally {
+  await browser.close();
+  site.close();
+}

@@ -1,0 +1,127 @@
+// The page as the tests drive it. Every test also fails on an uncaught error, or a request to another origin.
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { test as base, expect, type Locator, type Page } from '@playwright/test';
+
+export { expect };
+
+export const JOIN = "SELECT e.name FROM emp e, dept d WHERE e.dept_id = d.id AND d.name = 'Eng' ORDER BY 1";
+/** Far more pairs than any machine gets through, none of which is kept. */
+export const ENDLESS =
+  'SELECT count(*) FROM lineitem a, lineitem b WHERE a.l_comment || b.l_comment LIKE a.l_shipmode';
+
+export function tpch(file: string): string {
+  const folder = process.env.PLANLAB_TPCH;
+  if (!folder) throw new Error('PLANLAB_TPCH does not name the TPC-H folder. scripts/test sets it.');
+  return path.join(folder, file);
+}
+
+export function tpchTables(): string[] {
+  return readdirSync(tpch('.')).flatMap((file) => (file.endsWith('.parquet') ? [tpch(file)] : []));
+}
+
+export function tpchQuery(number: string): string {
+  return readFileSync(tpch(`queries/${number}.sql`), 'utf8');
+}
+
+/** Writes a file for this test, and gives its path. */
+export function scratchFile(name: string, contents: string | Buffer): string {
+  const file = test.info().outputPath(name);
+  writeFileSync(file, contents);
+  return file;
+}
+
+export class Playground {
+  readonly page: Page;
+  readonly editor: Locator;
+  readonly steps: Locator;
+  readonly position: Locator;
+  readonly plan: Locator;
+  readonly nodes: Locator;
+  readonly card: Locator;
+  readonly results: Locator;
+  readonly cells: Locator;
+  readonly error: Locator;
+  readonly notice: Locator;
+
+  constructor(page: Page) {
+    this.page = page;
+    this.editor = page.getByTestId('editor').getByRole('textbox');
+    this.steps = page.getByTestId('step');
+    this.position = page.getByTestId('position');
+    this.plan = page.getByTestId('plan');
+    this.nodes = page.getByTestId('plan-node');
+    this.card = page.getByTestId('rule-card');
+    this.results = page.getByTestId('results');
+    this.cells = this.results.getByRole('gridcell');
+    this.error = page.getByTestId('error');
+    this.notice = page.getByTestId('notice');
+  }
+
+  button(name: string): Locator {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  table(name: string): Locator {
+    return this.page.getByTestId('table').filter({ has: this.page.getByText(name, { exact: true }).first() });
+  }
+
+  async open(): Promise<void> {
+    await this.page.goto('./');
+    await expect(this.cells.first()).toBeVisible();
+  }
+
+  async write(sql: string): Promise<void> {
+    await this.editor.focus();
+    await this.page.keyboard.press('ControlOrMeta+A');
+    await this.page.keyboard.insertText(sql);
+  }
+
+  /** Runs a script, without waiting for it. */
+  async start(sql: string): Promise<void> {
+    await this.write(sql);
+    await this.page.keyboard.press('Control+Enter');
+  }
+
+  async run(sql: string): Promise<void> {
+    await this.start(sql);
+    await this.idle();
+  }
+
+  async idle(): Promise<void> {
+    await expect(this.results).toHaveAttribute('aria-busy', 'false');
+  }
+
+  async goTo(index: number): Promise<void> {
+    await this.steps.nth(index).click();
+    await expect(this.position).toContainText(`Step ${index} of`);
+  }
+
+  /** Drags files from the disk onto the page, or onto a part of it, as the operating system would. */
+  async drop(files: string[], target: Locator = this.plan): Promise<void> {
+    const { x, y } = (await target.boundingBox())!;
+    const devtools = await this.page.context().newCDPSession(this.page);
+    for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+      const data = { items: [], files, dragOperationsMask: 1 };
+      await devtools.send('Input.dispatchDragEvent', { type, x: x + 20, y: y + 10, data });
+    }
+    await this.idle();
+  }
+}
+
+export const test = base.extend<{ lab: Playground }>({
+  lab: async ({ page, context, baseURL }, use) => {
+    const faults: string[] = [];
+    page.on('pageerror', (error) => faults.push(String(error)));
+    page.on('console', (message) => {
+      if (message.text().includes('Content Security Policy')) faults.push(message.text());
+    });
+    context.on('request', (request) => {
+      if (!request.url().startsWith(baseURL!)) faults.push(`request to ${request.url()}`);
+    });
+    const lab = new Playground(page);
+    await lab.open();
+    await use(lab);
+    expect(faults).toEqual([]);
+  },
+});

@@ -1,0 +1,97 @@
+// A worker that traps or hangs is replaced, and the page goes on.
+import type { BrowserContext, Page } from '@playwright/test';
+import { expect, JOIN, test, tpch } from './playground.ts';
+
+const PERU = "SELECT n_nationkey FROM nation n, dept d WHERE n.n_regionkey = d.id AND n_name = 'PERU'";
+
+/** Makes the worker report a trap, as the browser does for one that nothing caught. */
+async function trap(page: Page): Promise<void> {
+  await page.workers()[0].evaluate(() => {
+    const error = new WebAssembly.RuntimeError('unreachable');
+    setTimeout(() =>
+      self.dispatchEvent(
+        new MessageEvent('message', {
+          data: {
+            get files() {
+              throw error;
+            },
+          },
+        }),
+      ),
+    );
+  });
+}
+
+/** Makes each later worker trap on the calls whose text holds `word`. */
+async function trapOn(context: BrowserContext, word: string): Promise<void> {
+  await context.route('**/worker-*.js', async (route) => {
+    const response = await route.fetch();
+    const fault = `addEventListener('message', (event) => {
+      if (!event.data.callJson?.includes(${JSON.stringify(word)})) return;
+      event.stopImmediatePropagation();
+      throw new WebAssembly.RuntimeError('unreachable');
+    });`;
+    await route.fulfill({ response, body: fault + (await response.text()) });
+  });
+}
+
+test('after a trap the tables, the SQL, the switches and the trace still work', async ({ lab, page }) => {
+  await lab.drop([tpch('nation.parquet')]);
+  await lab.run(PERU);
+  await lab.goTo(1);
+  await lab.card.getByRole('switch').click();
+  await expect(page.getByRole('button', { name: 'Rules 1 off' })).toBeVisible();
+  await lab.idle();
+  const steps = await lab.steps.allTextContents();
+
+  await trap(page);
+  await expect(lab.notice).toContainText('restarted');
+  await expect(lab.editor).toHaveText(PERU);
+  await lab.goTo(steps.length - 1);
+  await lab.goTo(0);
+  await lab.button('Run this step').click();
+  await expect(lab.results).toContainText('from step 0');
+  await expect(lab.cells).toHaveText(['17']);
+  await expect(lab.steps).toHaveText(steps);
+});
+
+test('a worker that ignores Cancel is replaced', async ({ lab, page }) => {
+  await lab.drop([tpch('nation.parquet')]);
+  await page.workers()[0].evaluate(() => {
+    self.onmessage = () => {
+      for (;;);
+    };
+  });
+  await lab.start(PERU);
+  await lab.button('Cancel').click();
+  await expect(lab.notice).toContainText('did not stop in time');
+  await lab.run(PERU);
+  await expect(lab.cells).toHaveText(['17']);
+});
+
+test('a file that traps each new worker is given up', async ({ lab, page, context }) => {
+  await lab.drop([tpch('nation.parquet')]);
+  await trapOn(context, 'nation.parquet');
+  await trap(page);
+  await expect(lab.error).toContainText('Add these again: nation');
+  await lab.run(JOIN);
+  await expect(lab.cells).toHaveText(['Ada', 'Bo']);
+});
+
+test('an engine that always traps is not restarted for ever', async ({ lab, page, context }) => {
+  let started = 0;
+  page.on('worker', () => started++);
+  await trapOn(context, 'Restore');
+  await trap(page);
+  await expect(lab.error).toContainText('It does not restart');
+  expect(started).toBe(2);
+  await context.unrouteAll();
+  await lab.run(JOIN);
+  await expect(lab.cells).toHaveText(['Ada', 'Bo']);
+});
+
+test('an engine that cannot be loaded is reported', async ({ lab, page, context }) => {
+  await context.route('**/planlab_worker*.wasm', (route) => route.fulfill({ status: 404 }));
+  await page.reload();
+  await expect(lab.error).toContainText('could not be loaded');
+});
