@@ -1,1 +1,16 @@
-//! Tables, and the readers for Parquet and CSV files.
+//! Tables, the column vectors that they are made of, and the readers for Parquet and CSV files.
+
+mod cache;
+mod csv;
+mod import;
+mod parquet;
+mod source;
+mod stats;
+mod table;
+mod vector;
+
+pub use cache::limit_cache;
+pub use import::{Import, is_data_file, table_name};
+pub use source::ByteSource;
+pub use table::{ColumnReader, RowGroup, Table, TableBuilder, ValueRange};
+pub use vector::{Bounds, Data, Interner, Pool, Recoder, Vector, VectorBuilder, mix, unpack_interval};
