@@ -1,5 +1,7 @@
 //! How large a statement may be. Planning and running recurse, and a browser's stack is small.
 
+use planlab_plan::{Error, Result, Span};
+
 /// Bytes in one statement.
 pub(crate) const LENGTH: usize = 1_000_000;
 
@@ -21,8 +23,20 @@ pub(crate) const OPEN_JOINS: usize = 30;
 /// Operators on a path from the root of a plan. Each joined table, subquery and WITH query adds one.
 pub(crate) const PLAN_DEPTH: usize = 256;
 
-/// Columns in one select list.
-pub(crate) const COLUMNS: usize = 10_000;
+/// Entries of one select list, GROUP BY or ORDER BY, and aggregates of one SELECT.
+pub(crate) const LIST: usize = 10_000;
+
+/// Columns that a plan reads or computes. A set of columns takes a bit for each of them.
+pub(crate) const PLAN_COLUMNS: usize = 30_000;
 
 /// Parts of expressions that a statement repeats without writing them again, as `CASE x WHEN …` does `x`.
 pub(crate) const REPEATED_PARTS: usize = 200_000;
+
+/// Refuses a `count` of `things` that is over its limit.
+pub(crate) fn check(count: usize, limit: usize, things: &str, span: Span) -> Result<()> {
+    if count > limit {
+        Err(Error::limit(format!("too many {things}: the limit is {limit}")).at(span))
+    } else {
+        Ok(())
+    }
+}

@@ -8,6 +8,7 @@ use super::Binder;
 use super::scope::{Call, Scope, find};
 use super::select::{Selected, named_item};
 use super::subquery::{Attachment, columns_of};
+use crate::limits;
 use crate::syntax::{self, Form, Item, Select};
 
 /// A key of GROUP BY, with the alias that the select list gives it.
@@ -97,6 +98,7 @@ impl Binder<'_> {
         let column =
             self.labels.column(&mut self.ids, function.name(), Some(call.to_string()), alias, call.ty);
         owner.calls.push(Call { column: column.clone(), call, span });
+        limits::check(owner.calls.len(), limits::LIST, "aggregates", span)?;
         Ok(Expr::column(&column))
     }
 

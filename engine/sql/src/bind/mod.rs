@@ -14,7 +14,9 @@ mod union;
 
 use std::collections::HashMap;
 
-use planlab_plan::{Catalog, Error, Ids, NodeId, Op, Output, OutputColumn, Plan, Result, SortKey, Span};
+use planlab_plan::{
+    Catalog, ColumnSet, Expr, Ids, NodeId, Op, Output, OutputColumn, Plan, Result, SortKey, Span,
+};
 
 use crate::{Query, limits};
 use labels::Labels;
@@ -31,6 +33,7 @@ pub fn bind(query: &Query, catalog: &Catalog) -> Result<(Plan, Ids)> {
         enclosing: Vec::new(),
         with_tables: Vec::new(),
         depths: HashMap::new(),
+        columns: ColumnSet::new(),
         repeated_parts: 0,
     };
     let Rows { plan, columns, order } = binder.query(&query.root, Purpose::Result)?;
@@ -49,7 +52,9 @@ struct Binder<'a> {
     enclosing: Vec<Scope>,
     /// The WITH queries in reach, outermost first.
     with_tables: Vec<WithTable>,
+    /// These three measure the plan so far against the limits.
     depths: HashMap<NodeId, usize>,
+    columns: ColumnSet,
     repeated_parts: usize,
 }
 
@@ -77,30 +82,27 @@ impl Binder<'_> {
         let plan = self.ids.node(op, Some(span));
         let below = plan.op().inputs().iter().filter_map(|input| self.depths.get(&input.id()).copied()).max();
         let depth = below.unwrap_or(0) + 1;
-        if depth > limits::PLAN_DEPTH {
-            let message = format!(
-                "the query has too many joins, subqueries and WITH queries: a plan can be at most {} operators deep",
-                limits::PLAN_DEPTH
-            );
-            return Err(Error::limit(message).at(span));
-        }
         self.depths.insert(plan.id(), depth);
-        // Worked out from the leaves up, properties need no deep recursion later.
-        plan.props();
+        self.columns.insert_all(&plan.props().column_set);
+        limits::check(depth, limits::PLAN_DEPTH, "levels of joins, subqueries and WITH queries", span)?;
+        limits::check(
+            self.columns.len(),
+            limits::PLAN_COLUMNS,
+            "columns in the query's tables and lists",
+            span,
+        )?;
         Ok(plan)
     }
 
     /// Counts an expression that the plan holds once more than the text does.
-    fn repeat(&mut self, expr: &planlab_plan::Expr, span: Span) -> Result<()> {
+    fn repeat(&mut self, expr: &Expr, span: Span) -> Result<()> {
         self.repeated_parts += expr.parts().take(limits::REPEATED_PARTS + 1).count();
-        if self.repeated_parts > limits::REPEATED_PARTS {
-            let message = format!(
-                "the query is too large: its CASEs and aliases repeat more than {} parts of expressions",
-                limits::REPEATED_PARTS
-            );
-            return Err(Error::limit(message).at(span));
-        }
-        Ok(())
+        limits::check(
+            self.repeated_parts,
+            limits::REPEATED_PARTS,
+            "terms repeated by CASEs, aliases and stars",
+            span,
+        )
     }
 }
 

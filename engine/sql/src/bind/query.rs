@@ -1,6 +1,8 @@
 //! A whole query: WITH around its body, and LIMIT.
 
-use planlab_plan::{ColumnSet, Error, Limit, OutputColumn, Result, Type, Value, With, WithId, same_name};
+use planlab_plan::{
+    ColumnSet, Error, Limit, OutputColumn, Plan, Result, Type, Value, With, WithId, same_name,
+};
 
 use super::scope::Scope;
 use super::{Binder, Purpose, Rows, counted};
@@ -55,7 +57,7 @@ impl Binder<'_> {
     }
 
     /// Puts a WITH query in reach. Those from `first_sibling` on belong to the same WITH.
-    fn define(&mut self, with: &WithQuery, first_sibling: usize) -> Result<planlab_plan::Plan> {
+    fn define(&mut self, with: &WithQuery, first_sibling: usize) -> Result<Plan> {
         let name = &with.alias.name;
         if self.with_tables[first_sibling..].iter().any(|table| same_name(&table.written_name, &name.text)) {
             return Err(Error::binding(format!("WITH defines {} twice", name.text)).at(name.span));

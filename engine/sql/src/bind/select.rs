@@ -122,11 +122,7 @@ impl Binder<'_> {
                 SelectItem::Value { item, alias } => items.push(self.select_item(item, alias.as_ref())?),
                 SelectItem::Star { table, span } => items.extend(self.star(table.as_ref(), *span)?),
             }
-            if items.len() > limits::COLUMNS {
-                let message =
-                    format!("the select list has too many columns: the limit is {}", limits::COLUMNS);
-                return Err(Error::limit(message).at(list.span));
-            }
+            limits::check(items.len(), limits::LIST, "columns in one select list", list.span)?;
         }
         Ok(items)
     }
@@ -155,7 +151,7 @@ impl Binder<'_> {
         field.map_or(&written.text, |field| &field.name)
     }
 
-    fn star(&self, table: Option<&Word>, span: Span) -> Result<Vec<Selected>> {
+    fn star(&mut self, table: Option<&Word>, span: Span) -> Result<Vec<Selected>> {
         let fields: Vec<&Field> = match table {
             Some(table) => {
                 self.fields_beside(table)?.iter().filter(|field| field.is_of(&table.text)).collect()
@@ -165,7 +161,9 @@ impl Binder<'_> {
         if fields.is_empty() {
             return Err(Error::binding("* needs a table: add FROM").at(span));
         }
-        Ok(fields.into_iter().map(|field| Selected::of_field(field, span)).collect())
+        let items: Vec<Selected> = fields.into_iter().map(|field| Selected::of_field(field, span)).collect();
+        items.iter().try_for_each(|item| self.repeat(&item.expr, span))?;
+        Ok(items)
     }
 
     fn selection(

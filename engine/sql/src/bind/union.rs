@@ -7,6 +7,7 @@ use planlab_plan::{
 use super::scope::Scope;
 use super::{Binder, Purpose, Rows, counted};
 use crate::syntax::{self, Body, Clause};
+use crate::words::is_plain;
 
 impl Binder<'_> {
     pub(super) fn union(&mut self, all: bool, bodies: &[Body], span: Span) -> Result<Rows> {
@@ -22,7 +23,7 @@ impl Binder<'_> {
             let values: Vec<Expr> = branches.iter().map(|branch| value_of(branch, index)).collect();
             let ty = Expr::common_type(&values, "in one column of a UNION with")
                 .map_err(|error| error.at(span))?;
-            let is_name = crate::words::is_plain(&first.name);
+            let is_name = is_plain(&first.name);
             let name = if is_name { first.name.as_str() } else { first.column.name() };
             columns.push(OutputColumn { name: first.name.clone(), column: self.ids.column(name, name, ty) });
         }

@@ -5,9 +5,9 @@ use sqlparser::keywords::Keyword;
 use sqlparser::parser::ParserError;
 use sqlparser::tokenizer::Token;
 
+use super::dialect;
 use super::tokens::{Tokens, index_at};
-use super::{dialect, size};
-use crate::words;
+use crate::{limits, words};
 
 /// The keywords that are offered for a misspelt word, commonest first.
 const KEYWORDS: &str = "SELECT FROM WHERE GROUP ORDER BY HAVING LIMIT OFFSET JOIN LEFT RIGHT INNER OUTER FULL \
@@ -20,6 +20,9 @@ const LOOK_BACK: usize = 2;
 /// Each candidate costs one more parse, so only this many are tried for a word.
 const ATTEMPTS: usize = 3;
 
+/// And none in a statement of more tokens than this.
+const MOST_TOKENS: usize = 20_000;
+
 struct Fault {
     index: usize,
     /// sqlparser's words for what should stand there.
@@ -29,7 +32,8 @@ struct Fault {
 /// `start` is the first token of the query that failed to parse.
 pub(super) fn explain(complaint: ParserError, tokens: &Tokens, start: usize) -> Error {
     let Some(fault) = innermost(complaint, tokens, start, None) else {
-        return size::nested_too_deeply().at(tokens.span(start).to(tokens.span(tokens.end())));
+        let message = format!("too many levels of nesting: the limit is {}", limits::NESTING);
+        return Error::limit(message).at(tokens.span(start).to(tokens.span(tokens.end())));
     };
     let suspects = (fault.index.saturating_sub(LOOK_BACK).max(start)..=fault.index).rev();
     let mut respelt = suspects.filter_map(|suspect| misspelt_keyword(tokens, start, suspect, fault.index));
@@ -111,7 +115,11 @@ fn unplaced(message: &str, tokens: &Tokens) -> Option<Fault> {
 /// Suggests a keyword for the word at `suspect` only if parsing then gets past the fault.
 fn misspelt_keyword(tokens: &Tokens, start: usize, suspect: usize, fault: usize) -> Option<Error> {
     let written = tokens.text(suspect);
-    if !words::is_plain(written) || words::is_reserved(written) || written.len() < 2 {
+    if !words::is_plain(written)
+        || words::is_reserved(written)
+        || written.len() < 2
+        || tokens.end() > MOST_TOKENS
+    {
         return None;
     }
     let mut candidates: Vec<&str> = KEYWORDS.split(' ').collect();

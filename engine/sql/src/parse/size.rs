@@ -1,6 +1,6 @@
 //! Checks the limits on a statement's tokens, before any tree exists: even dropping a deep tree recurses.
 
-use planlab_plan::{Error, Result};
+use planlab_plan::{Result, Span};
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
@@ -45,16 +45,8 @@ pub(super) fn check(tokens: &Tokens) -> Result<()> {
     let mut size = Size::default();
     (0..tokens.end()).try_for_each(|index| {
         size.count(tokens, index);
-        size.excess().map_or(Ok(()), |error| Err(error.at(tokens.span(index))))
+        size.check(tokens.span(index))
     })
-}
-
-pub(super) fn nested_too_deeply() -> Error {
-    Error::limit(format!("the query is nested too deeply: the limit is {} levels", limits::NESTING))
-}
-
-pub(super) fn too_many_tables() -> Error {
-    Error::limit(format!("the query reads too many tables: the limit is {}", limits::TABLES))
 }
 
 impl Size {
@@ -100,19 +92,11 @@ impl Size {
         }
     }
 
-    fn excess(&self) -> Option<Error> {
-        let too_many =
-            |what: &str, limit: usize| Error::limit(format!("too many {what}: the limit is {limit}"));
-        if self.enclosing.len() > limits::NESTING {
-            Some(nested_too_deeply())
-        } else if self.group.depth() > limits::CHAIN {
-            Some(too_many("operators are chained in one expression", limits::CHAIN))
-        } else if self.set_operations > limits::SET_OPERATIONS {
-            Some(too_many("queries are combined with UNION", limits::SET_OPERATIONS))
-        } else if self.group.open_joins > limits::OPEN_JOINS {
-            Some(too_many("joins are waiting for their ON", limits::OPEN_JOINS))
-        } else {
-            (self.joins > limits::TABLES).then(too_many_tables)
-        }
+    fn check(&self, span: Span) -> Result<()> {
+        limits::check(self.enclosing.len(), limits::NESTING, "levels of nesting", span)?;
+        limits::check(self.group.depth(), limits::CHAIN, "operators chained in one expression", span)?;
+        limits::check(self.set_operations, limits::SET_OPERATIONS, "UNIONs", span)?;
+        limits::check(self.group.open_joins, limits::OPEN_JOINS, "joins waiting for their ON", span)?;
+        limits::check(self.joins, limits::TABLES, "joins", span)
     }
 }

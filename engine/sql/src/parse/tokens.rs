@@ -21,10 +21,7 @@ pub(super) struct Tokens<'a> {
 impl<'a> Tokens<'a> {
     pub fn read(script: &'a str, statement: Span) -> Result<Tokens<'a>> {
         let text = &script[statement.start..statement.end];
-        if text.len() > limits::LENGTH {
-            let message = format!("the statement is longer than the limit of {} bytes", limits::LENGTH);
-            return Err(Error::limit(message).at(statement));
-        }
+        limits::check(text.len(), limits::LENGTH, "bytes in one statement", statement)?;
         let mut found = Vec::new();
         let outcome = Tokenizer::new(&Planlab::default(), text).tokenize_with_location_into_buf(&mut found);
         let mut tokens = Tokens { script, tokens: Vec::new(), spans: Vec::new() };
@@ -257,6 +254,11 @@ impl<'a> Cursor<'a> {
         Some(Word { text, span: self.since(self.index - 1) })
     }
 
+    /// The next token.
+    pub fn here(&self) -> Span {
+        self.tokens.span(self.index)
+    }
+
     /// From the token at `start` to the last one that was passed.
     pub fn since(&self, start: usize) -> Span {
         self.tokens.span(start).to(self.tokens.span(self.index.saturating_sub(1).max(start)))
@@ -280,7 +282,7 @@ impl<'a> Cursor<'a> {
 
     /// Refuses a feature, and marks the next `count` tokens.
     pub fn unsupported(&self, feature: &str, count: usize) -> Error {
-        let span = self.tokens.span(self.index).to(self.tokens.span(self.index + count - 1));
+        let span = self.here().to(self.tokens.span(self.index + count - 1));
         unsupported(feature, span)
     }
 

@@ -4,6 +4,7 @@ use planlab_plan::{ColumnSet, Expr, Join, JoinKind, Plan, Side};
 
 use super::Printer;
 use super::block::{Block, From};
+use super::expr::Term;
 
 impl Printer {
     pub(super) fn join(
@@ -55,7 +56,7 @@ impl Printer {
 }
 
 /// Both blocks are nothing but FROM.
-pub(super) fn joined(left: Block, words: &'static str, right: Block, on: Vec<super::expr::Term>) -> Block {
+pub(super) fn joined(left: Block, words: &'static str, right: Block, on: Vec<Term>) -> Block {
     let from = left.from.zip(right.from).map(|(left, right)| match words {
         "JOIN" if on.is_empty() => From::Product(left.into(), right.into()),
         _ => From::Join { left: left.into(), words, right: right.into(), on },

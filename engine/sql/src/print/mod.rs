@@ -14,7 +14,7 @@ mod typing;
 
 use std::collections::HashMap;
 
-use planlab_plan::{Column, ColumnSet, Plan, WithId};
+use planlab_plan::{Column, Op, Plan, WithId};
 
 use expr::Definition;
 use names::Names;
@@ -27,16 +27,15 @@ pub enum Dialect {
     Portable,
 }
 
-/// A query that gives the rows, names and types of `plan`.
+/// A query that gives the rows, names and types of `plan`, which may be a whole plan or a subtree.
 pub fn print(plan: &Plan, dialect: Dialect) -> String {
     let Dialect::Portable = dialect;
     let mut printer =
         Printer { names: Names::new(plan), definitions: HashMap::new(), with_tables: HashMap::new() };
     match plan.op() {
-        planlab_plan::Op::Output(output) => printer.output(output, &plan.op().reads()),
+        Op::Output(output) => printer.output(output, &plan.op().reads()),
         _ => {
-            let all: ColumnSet = plan.props().column_set.clone();
-            let block = printer.block(plan, &all);
+            let block = printer.block(plan, &plan.props().column_set);
             let items = printer.natural_items(&block);
             printer.select(block, &items)
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use planlab_plan::{Column, ColumnSet, JoinKind, NodeId, Op, Plan};
+use planlab_plan::{Column, ColumnSet, JoinKind, NamedExpr, NodeId, Op, Plan};
 
 use crate::words::{UniqueNames, is_plain};
 
@@ -138,7 +138,7 @@ impl Names {
 }
 
 fn computed_columns(op: &Op<Plan>) -> Vec<&Column> {
-    let new = |item: &&planlab_plan::NamedExpr| !item.is_pass_through();
+    let new = |item: &&NamedExpr| !item.is_pass_through();
     match op {
         Op::Values(values) => values.columns.iter().collect(),
         Op::Union(union) => union.columns.iter().collect(),

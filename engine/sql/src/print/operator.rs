@@ -8,7 +8,7 @@ use planlab_plan::{
 use super::block::{Block, Branches, From, Grouping};
 use super::expr::{Definition, Shape, Term};
 use super::select::Item;
-use super::{Printer, layout};
+use super::{Printer, layout, typing};
 use crate::words::{identifier, table_identifier};
 
 impl Printer {
@@ -270,5 +270,5 @@ impl Printer {
 }
 
 fn as_operation(value: &Expr) -> Expr {
-    if value.as_column().is_some() { super::typing::cast(value.clone(), value.ty()) } else { value.clone() }
+    if value.as_column().is_some() { typing::cast(value.clone(), value.ty()) } else { value.clone() }
 }

@@ -33,28 +33,26 @@ fn check(fits: usize, too_large: usize, refusal: &str, sql: impl Fn(usize) -> St
 
 #[test]
 fn parentheses_and_calls() {
-    check(100, 101, "nested too deeply", |n| format!("SELECT {}", nested("(", "1", ")", n)));
-    check(100, 50_000, "nested too deeply", |n| format!("SELECT {}", nested("abs(", "1", ")", n)));
-    check(100, 101, "nested too deeply", |n| format!("SELECT {}", nested("(TRUE AND ", "TRUE", ")", n)));
+    check(100, 101, "nesting", |n| format!("SELECT {}", nested("(", "1", ")", n)));
+    check(100, 50_000, "nesting", |n| format!("SELECT {}", nested("abs(", "1", ")", n)));
+    check(100, 101, "nesting", |n| format!("SELECT {}", nested("(TRUE AND ", "TRUE", ")", n)));
 }
 
 #[test]
 fn case_inside_case() {
-    check(100, 101, "nested too deeply", |n| {
-        format!("SELECT {}", nested("CASE WHEN TRUE THEN ", "1", " END", n))
-    });
+    check(100, 101, "nesting", |n| format!("SELECT {}", nested("CASE WHEN TRUE THEN ", "1", " END", n)));
 }
 
 #[test]
 fn subqueries() {
-    check(100, 101, "nested too deeply", |n| nested("SELECT * FROM (", "SELECT 1", ") t", n));
-    check(100, 101, "nested too deeply", |n| nested("SELECT (", "SELECT 1", ")", n));
-    check(80, 100, "operators deep", |n| nested("SELECT id FROM emp WHERE id IN (", "SELECT 1", ")", n));
+    check(100, 101, "nesting", |n| nested("SELECT * FROM (", "SELECT 1", ") t", n));
+    check(100, 101, "nesting", |n| nested("SELECT (", "SELECT 1", ")", n));
+    check(80, 100, "levels of joins", |n| nested("SELECT id FROM emp WHERE id IN (", "SELECT 1", ")", n));
 }
 
 #[test]
 fn prefix_operators() {
-    check(200, 100_000, "nested too deeply", |n| format!("SELECT {}TRUE", "NOT ".repeat(n)));
+    check(200, 100_000, "nesting", |n| format!("SELECT {}TRUE", "NOT ".repeat(n)));
     check(200, 100_000, "chained", |n| format!("SELECT {}1", "- ".repeat(n)));
 }
 
@@ -72,11 +70,9 @@ fn chains_of_operators() {
 #[test]
 fn long_lists_are_flat() {
     let filtered = |condition: String| format!("SELECT id FROM emp WHERE {condition}");
-    check(20_000, 200_000, "longer than", |n| filtered(series(n, " OR ", |i| format!("id = {i}"))));
-    check(20_000, 200_000, "longer than", |n| filtered(series(n, " AND ", |i| format!("id <> {i}"))));
-    check(50_000, 200_000, "longer than", |n| {
-        filtered(format!("id IN ({})", series(n, ", ", |i| i.to_string())))
-    });
+    check(20_000, 200_000, "bytes", |n| filtered(series(n, " OR ", |i| format!("id = {i}"))));
+    check(20_000, 200_000, "bytes", |n| filtered(series(n, " AND ", |i| format!("id <> {i}"))));
+    check(50_000, 200_000, "bytes", |n| filtered(format!("id IN ({})", series(n, ", ", |i| i.to_string()))));
 }
 
 #[test]
@@ -89,14 +85,14 @@ fn a_fault_after_a_long_chain_is_a_syntax_error() {
 fn unions() {
     check(1001, 1002, "UNION", |n| series(n, " UNION ALL ", |i| format!("SELECT {i}")));
     let alternating = |i: usize| format!("{}SELECT {i}", if i % 2 == 1 { "ALL " } else { "" });
-    check(200, 1000, "operators deep", |n| series(n, " UNION ", alternating));
+    check(200, 1000, "levels of joins", |n| series(n, " UNION ", alternating));
 }
 
 #[test]
 fn joins() {
     let table = |i| format!("dept d{i}");
-    check(250, 300, "operators deep", |n| format!("SELECT 1 FROM {}", series(n, ", ", table)));
-    check(250, 2000, "too many tables", |n| format!("SELECT 1 FROM {}", series(n, " CROSS JOIN ", table)));
+    check(250, 300, "levels of joins", |n| format!("SELECT 1 FROM {}", series(n, ", ", table)));
+    check(250, 2000, "too many joins", |n| format!("SELECT 1 FROM {}", series(n, " CROSS JOIN ", table)));
     check(30, 32, "waiting for their ON", |n| {
         format!("SELECT 1 FROM {}{}", series(n, " JOIN ", table), " ON TRUE".repeat(n - 1))
     });
@@ -104,15 +100,28 @@ fn joins() {
 
 #[test]
 fn with_queries_and_columns() {
-    check(250, 300, "operators deep", |n| {
+    check(250, 300, "levels of joins", |n| {
         format!("WITH {} SELECT 1", series(n, ", ", |i| format!("w{i} AS (SELECT 1)")))
     });
-    check(10_000, 10_001, "too many columns", |n| format!("SELECT {}", series(n, ", ", |i| i.to_string())));
+    check(10_000, 10_001, "one select list", |n| format!("SELECT {}", series(n, ", ", |i| i.to_string())));
 }
 
 #[test]
 fn a_case_operand_cannot_double_the_plan_again_and_again() {
-    check(8, 60, "too large", |n| {
+    check(8, 60, "repeated", |n| {
         format!("SELECT {} FROM emp", nested("CASE ", "id", " WHEN 1 THEN 2 WHEN 2 THEN 1 END", n))
+    });
+}
+
+#[test]
+fn wide_queries() {
+    let numbers = |n| series(n, ", ", |i| format!("id + {i}"));
+    check(10_000, 10_001, "keys", |n| format!("SELECT id FROM emp ORDER BY {}", numbers(n)));
+    check(25, 35, "tables and lists", |n| {
+        format!(
+            "WITH w AS (SELECT {} FROM emp) SELECT 1 FROM {}",
+            numbers(1000),
+            series(n, ", ", |i| format!("w w{i}"))
+        )
     });
 }

@@ -5,11 +5,9 @@ use sqlparser::ast::{self, CeilFloorKind, DateTimeField, FunctionArg, FunctionAr
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
-use super::Lowering;
+use super::{Lowering, Operand};
 use crate::parse::tokens::unsupported;
 use crate::syntax::{Expr, Form};
-
-type Operand = Box<ast::Expr>;
 
 impl Lowering<'_> {
     pub(super) fn call_or_literal(&mut self, expr: Operand) -> Result<Expr> {

@@ -5,10 +5,8 @@ use sqlparser::ast::{self, BinaryOperator, UnaryOperator};
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
-use super::Lowering;
+use super::{Lowering, Operand};
 use crate::syntax::{Expr, Form};
-
-type Operand = Box<ast::Expr>;
 
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, expr: ast::Expr) -> Result<Expr> {

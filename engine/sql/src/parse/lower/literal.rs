@@ -6,7 +6,7 @@ use sqlparser::ast::{self, CastKind, DataType, ExactNumberInfo, TimezoneInfo};
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
-use super::Lowering;
+use super::{Lowering, Operand};
 use crate::number;
 use crate::parse::tokens::unsupported;
 use crate::syntax::{Expr, Form};
@@ -49,7 +49,7 @@ impl Lowering<'_> {
         let text = format!("{sign}{}", self.cursor.text().replace('_', ""));
         self.cursor.skip(1);
         let runs_into_word = matches!(self.cursor.token(), Token::Word(word) if word.quote_style.is_none())
-            && self.cursor.since(start).end == self.cursor.tokens().span(self.cursor.index()).start;
+            && self.cursor.since(start).end == self.cursor.here().start;
         self.cursor.skip(runs_into_word.into());
         let (value, ty) = number::read(&text).filter(|_| !runs_into_word).ok_or_else(|| {
             let written = self.cursor.text_since(start);
@@ -114,7 +114,7 @@ impl Lowering<'_> {
         unit
     }
 
-    pub(super) fn cast(&mut self, kind: &CastKind, value: Box<ast::Expr>, target: &DataType) -> Result<Expr> {
+    pub(super) fn cast(&mut self, kind: &CastKind, value: Operand, target: &DataType) -> Result<Expr> {
         let start = self.cursor.index();
         let inside = |this: &mut Self| {
             let value = this.operand(value)?;

@@ -25,6 +25,9 @@ pub(super) fn query(tree: ast::Query, cursor: Cursor) -> Result<Query> {
     Ok(Query { root: root.into(), tables: lowering.tables.into() })
 }
 
+/// Boxed, because sqlparser's expressions are large and would otherwise be copied into each stack frame.
+type Operand = Box<ast::Expr>;
+
 struct Lowering<'a> {
     cursor: Cursor<'a>,
     tables: Vec<String>,

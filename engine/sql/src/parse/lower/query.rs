@@ -6,6 +6,7 @@ use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
 use super::Lowering;
+use crate::limits;
 use crate::syntax::{
     Body, Clause, Expr, Form, Item, OrderItem, QueryExpr, RowCounts, Select, SelectItem, WithQuery,
 };
@@ -209,6 +210,7 @@ impl Lowering<'_> {
                 this.cursor.eat_group();
                 keys.clear();
             }
+            this.check_keys(keys.len())?;
             this.list(keys, Self::item)
         })?;
         self.refuse(!modifiers.is_empty(), "grouping by several sets of columns", 2)?;
@@ -219,6 +221,7 @@ impl Lowering<'_> {
         let ast::OrderBy { kind: ast::OrderByKind::Expressions(keys), interpolate: None } = order else {
             return Err(self.cursor.unsupported("ORDER BY ALL", 1));
         };
+        self.check_keys(keys.len())?;
         self.list(keys, |this, key| {
             let ast::OrderByExpr { expr, options: ast::OrderByOptions { sort, nulls_first }, with_fill } =
                 key;
@@ -228,6 +231,10 @@ impl Lowering<'_> {
             let descending = matches!(sort, Some(ast::OrderBySort::Desc));
             Ok(OrderItem { key, descending, nulls_first: nulls_first.unwrap_or(descending) })
         })
+    }
+
+    fn check_keys(&self, count: usize) -> Result<()> {
+        limits::check(count, limits::LIST, "keys to group or sort by", self.cursor.here())
     }
 
     /// LIMIT, OFFSET and FETCH, which may come in any order.
@@ -247,8 +254,7 @@ impl Lowering<'_> {
             }
         };
         if count.is_some() && fetch.is_some() {
-            return Err(Error::syntax("a query can have LIMIT or FETCH, but not both")
-                .at(self.cursor.since(self.cursor.index())));
+            return Err(Error::syntax("a query can have LIMIT or FETCH, but not both").at(self.cursor.here()));
         }
         let mut counts = RowCounts::default();
         loop {

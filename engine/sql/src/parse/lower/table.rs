@@ -7,7 +7,7 @@ use sqlparser::tokenizer::Token;
 
 use super::Lowering;
 use crate::limits;
-use crate::parse::size::too_many_tables;
+
 use crate::syntax::{Alias, Join, JoinCondition, Source, Table};
 
 impl Lowering<'_> {
@@ -67,9 +67,7 @@ impl Lowering<'_> {
     fn named_table(&mut self, name: &ast::ObjectName) -> Result<Source> {
         let name = self.object_name(name)?;
         self.tables.push(name.text.clone());
-        if self.tables.len() > limits::TABLES {
-            return Err(too_many_tables().at(name.span));
-        }
+        limits::check(self.tables.len(), limits::TABLES, "tables", name.span)?;
         Ok(Source::Named(name))
     }
 
