@@ -1,0 +1,112 @@
+//! From a plan to its operators, one for one: what runs is what the plan shows.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use planlab_plan::{Column, ColumnSet, Conjunct, Expr, JoinKind, NodeId, Op, Plan, Result, TableId};
+use planlab_storage::Table;
+
+use crate::expr::{Conditions, Parameter, Program, Scope};
+use crate::node::{Counts, Node, Operator};
+use crate::op;
+
+/// An operator, and the columns of the batches that it emits.
+pub(crate) type Compiled = (Box<dyn Operator>, Vec<Column>);
+
+/// What the operators above ask of a node.
+#[derive(Clone, Copy)]
+pub(crate) struct Demand<'a> {
+    pub columns: &'a ColumnSet,
+    /// False where a limit or an EXISTS may stop it early.
+    pub all_rows: bool,
+}
+
+pub(crate) struct Compiler<'a> {
+    pub tables: &'a dyn Fn(TableId) -> Option<Arc<Table>>,
+    /// The columns that enclosing dependent joins supply, the innermost last.
+    pub parameters: Vec<Parameter>,
+    pub withs: Vec<Rc<op::with::Definition>>,
+    /// Of every node, parents first.
+    pub counts: Vec<(NodeId, Rc<Counts>)>,
+    pub rows_to_scan: u64,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn new(tables: &'a dyn Fn(TableId) -> Option<Arc<Table>>) -> Compiler<'a> {
+        Compiler { tables, parameters: Vec::new(), withs: Vec::new(), counts: Vec::new(), rows_to_scan: 0 }
+    }
+
+    pub fn node(&mut self, plan: &Plan, demand: Demand) -> Result<Node> {
+        let counts = Rc::<Counts>::default();
+        self.counts.push((plan.id(), counts.clone()));
+        let (operator, emitted) = self.operator(plan, demand)?;
+        let live: Vec<usize> =
+            (0..emitted.len()).filter(|&at| demand.columns.contains(&emitted[at])).collect();
+        let columns = live.iter().map(|&at| emitted[at].clone()).collect();
+        let live = (live.len() < emitted.len()).then_some(live);
+        Ok(Node { plan: plan.clone(), operator, columns, live, counts })
+    }
+
+    fn operator(&mut self, plan: &Plan, demand: Demand) -> Result<Compiled> {
+        let needed = plan.op().needed_from_inputs(demand.columns);
+        let inputs: Vec<Demand> = needed.iter().map(|columns| Demand { columns, ..demand }).collect();
+        match plan.op() {
+            Op::Scan(scan) => op::scan::compile(self, scan),
+            Op::Values(values) => op::values::compile(self, values),
+            Op::Filter(filter) => op::calc::compile_filter(self, filter, inputs[0]),
+            Op::Project(project) => op::calc::compile_project(self, project, inputs[0]),
+            Op::Output(output) => op::calc::compile_output(self, output, inputs[0]),
+            Op::Join(join) => op::join::compile(self, join, inputs[0], inputs[1]),
+            Op::DependentJoin(dependent) => {
+                op::join::dependent::compile(self, dependent, inputs[0], inputs[1])
+            }
+            Op::Aggregate(aggregate) => op::aggregate::compile(self, aggregate, inputs[0]),
+            Op::Union(union) => op::union::compile(self, union, &inputs),
+            Op::Limit(limit) => op::limit::compile(self, limit, inputs[0]),
+            Op::With(with) => op::with::compile(self, with, inputs[0], inputs[1]),
+            Op::WithRef(reference) => op::with::compile_reference(self, reference),
+        }
+    }
+
+    /// For batches of `columns`.
+    pub fn program(&self, expr: &Expr, columns: &[Column]) -> Result<Program> {
+        Program::compile(expr, Scope { columns, parameters: &self.parameters })
+    }
+
+    pub fn programs<'e>(
+        &self,
+        exprs: impl IntoIterator<Item = &'e Expr>,
+        columns: &[Column],
+    ) -> Result<Vec<Program>> {
+        exprs.into_iter().map(|expr| self.program(expr, columns)).collect()
+    }
+
+    pub fn conditions(&self, conjuncts: &[Conjunct], columns: &[Column]) -> Result<Conditions> {
+        self.programs(conjuncts.iter().map(|conjunct| &conjunct.expr), columns).map(Conditions::new)
+    }
+
+    /// A number of rows that the plan is sure to give, from the sizes of its tables.
+    pub fn certain_rows(&self, plan: &Plan) -> u64 {
+        match plan.op() {
+            Op::Scan(scan) if scan.filter.is_empty() => {
+                (self.tables)(scan.table.id).map_or(0, |table| table.rows())
+            }
+            Op::Project(project) => self.certain_rows(&project.input),
+            Op::Join(join) if join.kind == JoinKind::Inner && join.on.is_empty() => {
+                self.certain_rows(&join.left).saturating_mul(self.certain_rows(&join.right))
+            }
+            _ => plan.props().min_rows,
+        }
+    }
+}
+
+impl Demand<'_> {
+    /// For an input that is read to its end, whatever happens above.
+    pub fn in_full(self) -> Self {
+        Demand { all_rows: true, ..self }
+    }
+
+    pub fn in_part(self) -> Self {
+        Demand { all_rows: false, ..self }
+    }
+}

@@ -1,0 +1,165 @@
+//! Counting rows, memory and work: for the budgets, and to know when to hand control back.
+
+use std::cell::Cell;
+use std::task::Poll;
+
+use planlab_plan::{Error, Plan, Result};
+
+/// The work between two pauses. A unit is one simple step on one row: a nanosecond or two.
+const WORK_PER_TURN: u64 = 1 << 20;
+/// More than this cannot safely be allocated in a 32-bit address space.
+const MOST_MEMORY: u64 = if usize::BITS == 32 { 2 << 30 } else { u64::MAX };
+
+/// What one run of a plan may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    /// The rows that all operators produce, the pairs that joins reject, and a charge for each run of a subquery.
+    pub rows: u64,
+    /// What operators and the result hold. Cached Parquet columns get what is left.
+    pub memory_bytes: u64,
+}
+
+pub(crate) struct Meter {
+    budget: Budget,
+    charged: Cell<u64>,
+    memory: Cell<u64>,
+    work: Cell<u64>,
+    /// The table rows that scans are done with, on their first runs.
+    pub scanned: Cell<u64>,
+}
+
+impl Meter {
+    pub fn new(budget: Budget) -> Meter {
+        let budget = Budget { memory_bytes: budget.memory_bytes.min(MOST_MEMORY), ..budget };
+        planlab_storage::limit_cache(budget.memory_bytes);
+        let zero = Cell::default;
+        Meter { budget, charged: zero(), memory: zero(), work: zero(), scanned: zero() }
+    }
+}
+
+/// The meter, as one operator uses it.
+#[derive(Clone, Copy)]
+pub(crate) struct Account<'a> {
+    pub meter: &'a Meter,
+    /// Who is named when a budget runs out.
+    pub plan: &'a Plan,
+}
+
+impl<'a> Account<'a> {
+    pub fn work(self, units: usize) {
+        self.meter.work.update(|work| work + units as u64);
+    }
+
+    /// Counts work, and suspends the query if its turn is over.
+    pub fn pause_after(self, units: usize) -> impl Future<Output = ()> {
+        self.work(units);
+        std::future::poll_fn(move |_| {
+            if self.meter.work.get() < WORK_PER_TURN {
+                return Poll::Ready(());
+            }
+            self.meter.work.set(0);
+            Poll::Pending
+        })
+    }
+
+    /// Takes rows out of the budget.
+    pub fn charge(self, rows: usize) -> Result<()> {
+        self.meter.charged.update(|charged| charged + rows as u64);
+        if self.meter.charged.get() <= self.meter.budget.rows {
+            return Ok(());
+        }
+        Err(self.over_budget(&format!(
+            "went over the query's budget of {} rows",
+            grouped(self.meter.budget.rows)
+        )))
+    }
+
+    /// Fails now if rows that are certain to come cannot be paid for.
+    pub fn foresee(self, rows: u64) -> Result<()> {
+        let budget = self.meter.budget.rows;
+        if rows <= budget.saturating_sub(self.meter.charged.get()) {
+            return Ok(());
+        }
+        let (rows, budget) = (grouped(rows), grouped(budget));
+        Err(self.over_budget(&format!(
+            "would make at least {rows} rows, and the query's budget is {budget} rows"
+        )))
+    }
+
+    /// The bytes that may still be reserved.
+    pub fn room(self) -> u64 {
+        self.meter.budget.memory_bytes - self.meter.memory.get()
+    }
+
+    /// Fails if this many more bytes would be too many.
+    pub fn check_room(self, bytes: u64) -> Result<()> {
+        let limit = self.meter.budget.memory_bytes;
+        if bytes <= self.room() {
+            return Ok(());
+        }
+        let shown = match limit >> 20 {
+            0 => format!("{} bytes", grouped(limit)),
+            megabytes => format!("{} MB", grouped(megabytes)),
+        };
+        Err(self.over_budget(&format!("went over the query's memory limit of {shown}")))
+    }
+
+    pub fn reservation(self) -> Reservation<'a> {
+        Reservation { account: self, bytes: 0 }
+    }
+
+    fn over_budget(self, what_happened: &str) -> Error {
+        Error::limit(format!("{} {what_happened}", self.plan.describe().title())).at(self.plan.span())
+    }
+}
+
+/// Memory that counts against the limit until this is dropped.
+pub(crate) struct Reservation<'a> {
+    account: Account<'a>,
+    bytes: u64,
+}
+
+impl Reservation<'_> {
+    pub fn resize(&mut self, bytes: u64) -> Result<()> {
+        self.account.check_room(bytes.saturating_sub(self.bytes))?;
+        self.set(bytes);
+        Ok(())
+    }
+
+    /// For buffers that now hold `bytes` and double when they are full. Counting the next doubling
+    /// means that the limit is met before the allocation that would pass it.
+    pub fn resize_growing(&mut self, bytes: usize) -> Result<()> {
+        self.resize(2 * bytes as u64)
+    }
+
+    /// Keeps the memory counted until the query ends, or [`Reservation::adopt`] takes it back.
+    pub fn detach(mut self) -> u64 {
+        std::mem::take(&mut self.bytes)
+    }
+
+    pub fn adopt(&mut self, detached: u64) {
+        self.bytes += detached;
+    }
+
+    fn set(&mut self, bytes: u64) {
+        if bytes != self.bytes {
+            self.account.meter.memory.update(|memory| memory - self.bytes + bytes);
+            self.bytes = bytes;
+            planlab_storage::limit_cache(self.account.room());
+        }
+    }
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        self.set(0);
+    }
+}
+
+/// 1,234,567
+fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}

@@ -1,0 +1,10 @@
+//! The operators. Each file has how its operator is made from the plan, and how it runs.
+
+pub(crate) mod aggregate;
+pub(crate) mod calc;
+pub(crate) mod join;
+pub(crate) mod limit;
+pub(crate) mod scan;
+pub(crate) mod union;
+pub(crate) mod values;
+pub(crate) mod with;

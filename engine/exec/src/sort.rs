@@ -1,0 +1,174 @@
+//! A stable sort that can be suspended.
+//!
+//! Each key is read as a series of 64-bit words that order as the key does. All rows are sorted by the
+//! first word, then each run of ties by the next, so no comparison ever looks at a type.
+
+use std::ops::Range;
+
+use planlab_plan::{Result, SortKey, Type};
+use planlab_storage::{Data, Vector};
+
+use crate::batch::Batch;
+use crate::expr::comparable;
+use crate::meter::Account;
+use crate::node::Node;
+
+/// The rows that are sorted or merged without a pause.
+const RUN_ROWS: usize = 16 * 1024;
+/// The entries, room to merge them, the result, and the ties that wait their turn.
+const BYTES_PER_ROW: u64 = 48;
+/// A word of text has this many bytes of it, and then how many are left, up to one more.
+const TEXT_BYTES: usize = 7;
+
+pub(crate) struct Order(Vec<OrderKey>);
+
+#[derive(Clone, Copy)]
+pub(crate) struct OrderKey {
+    pub position: usize,
+    pub ty: Type,
+    pub descending: bool,
+    pub nulls_first: bool,
+}
+
+/// A row's current word, and its number. No two are equal, so ties keep their order.
+type Entry = (u64, u32);
+
+/// Which word is being compared: of which key, and how far into it. Depth 0 tells NULLs apart.
+#[derive(Clone, Copy)]
+struct Level {
+    key: usize,
+    depth: usize,
+}
+
+impl Order {
+    pub fn new(keys: &[SortKey], input: &Node) -> Result<Order> {
+        let placed = |SortKey { column, descending, nulls_first }: &SortKey| {
+            let position = input.position(column)?;
+            Ok(OrderKey { position, ty: column.ty(), descending: *descending, nulls_first: *nulls_first })
+        };
+        keys.iter().map(placed).collect::<Result<_>>().map(Order)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn first(&self) -> OrderKey {
+        self.0[0]
+    }
+
+    /// The numbers of all the rows, in order. There must be a key.
+    pub async fn sort(&self, rows: &Batch, account: Account<'_>) -> Result<Vec<u32>> {
+        let converted = self.0.iter().filter(|key| key.ty.is_float() || key.ty == Type::Interval).count();
+        let mut reservation = account.reservation();
+        reservation.resize(rows.rows() as u64 * (BYTES_PER_ROW + 16 * converted as u64))?;
+        let words =
+            |key: &OrderKey| Words { vector: comparable(rows.column(key.position), key.ty), key: *key };
+        let keys: Vec<Words> = self.0.iter().map(words).collect();
+        let mut entries: Vec<Entry> = (0..rows.rows() as u32).map(|row| (0, row)).collect();
+        let mut ties = vec![(0..entries.len(), Level { key: 0, depth: keys[0].first_depth() })];
+        while let Some((range, level)) = ties.pop() {
+            let tied = &mut entries[range.clone()];
+            for run in tied.chunks_mut(RUN_ROWS) {
+                run.iter_mut()
+                    .for_each(|entry| entry.0 = keys[level.key].word(entry.1 as usize, level.depth));
+                run.sort_unstable();
+                account.pause_after(32 * run.len()).await;
+            }
+            merge_runs(tied, account).await;
+            note_ties(tied, range.start, |row| next_level(&keys, level, row), &mut ties);
+        }
+        Ok(entries.iter().map(|entry| entry.1).collect())
+    }
+}
+
+fn note_ties(
+    sorted: &[Entry],
+    mut start: usize,
+    next_level: impl Fn(usize) -> Option<Level>,
+    ties: &mut Vec<(Range<usize>, Level)>,
+) {
+    for same in sorted.chunk_by(|a, b| a.0 == b.0) {
+        if same.len() > 1 {
+            ties.extend(next_level(same[0].1 as usize).map(|level| (start..start + same.len(), level)));
+        }
+        start += same.len();
+    }
+}
+
+/// What decides among the rows that tie with `row` at this level, if anything does.
+fn next_level(keys: &[Words], Level { key, depth }: Level, row: usize) -> Option<Level> {
+    if keys[key].goes_beyond(row, depth) {
+        return Some(Level { key, depth: depth + 1 });
+    }
+    Some(Level { key: key + 1, depth: keys.get(key + 1)?.first_depth() })
+}
+
+async fn merge_runs(entries: &mut [Entry], account: Account<'_>) {
+    let mut earlier = Vec::new();
+    let mut width = RUN_ROWS;
+    while width < entries.len() {
+        for pair in entries.chunks_mut(2 * width).filter(|pair| pair.len() > width) {
+            earlier.clear();
+            earlier.extend_from_slice(&pair[..width]);
+            let mut next = (0, width);
+            while next.0 < width {
+                next = merge_some(&earlier, pair, next);
+                account.pause_after(4 * RUN_ROWS).await;
+            }
+        }
+        width *= 2;
+    }
+}
+
+/// Goes on merging a copy of the first run of `pair` with its second, from these places in them.
+fn merge_some(earlier: &[Entry], pair: &mut [Entry], (mut a, mut b): (usize, usize)) -> (usize, usize) {
+    for _ in 0..RUN_ROWS {
+        let Some(&first) = earlier.get(a) else { break };
+        let second = pair.get(b).copied().unwrap_or((u64::MAX, u32::MAX));
+        let second_wins = second.0 < first.0;
+        pair[a + b - earlier.len()] = if second_wins { second } else { first };
+        a += usize::from(!second_wins);
+        b += usize::from(second_wins);
+    }
+    (a, b)
+}
+
+struct Words {
+    vector: Vector,
+    key: OrderKey,
+}
+
+impl Words {
+    fn first_depth(&self) -> usize {
+        usize::from(self.vector.nulls().is_none())
+    }
+
+    fn goes_beyond(&self, row: usize, depth: usize) -> bool {
+        match self.vector.data() {
+            _ if depth == 0 => !self.vector.is_null(row),
+            Data::Text(..) => self.vector.bytes(row).len() > depth * TEXT_BYTES,
+            Data::Int128(_) => depth == 1,
+            _ => false,
+        }
+    }
+
+    #[inline]
+    fn word(&self, row: usize, depth: usize) -> u64 {
+        let unsigned = |signed: i64| signed as u64 ^ (1 << 63);
+        let word = match self.vector.data() {
+            _ if depth == 0 => return (self.vector.is_null(row) != self.key.nulls_first).into(),
+            Data::Text(..) => {
+                let rest = &self.vector.bytes(row)[(depth - 1) * TEXT_BYTES..];
+                let mut word = [0; 8];
+                word.iter_mut().zip(rest).for_each(|(to, from)| *to = *from);
+                word[TEXT_BYTES] = rest.len().min(TEXT_BYTES + 1) as u8;
+                u64::from_be_bytes(word)
+            }
+            Data::Int128(values) if depth == 1 => unsigned((values[row] >> 64) as i64),
+            Data::Int128(values) => values[row] as u64,
+            _ => unsigned(self.vector.integer(row) as i64),
+        };
+        if self.key.descending { !word } else { word }
+    }
+}
