@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 use arrow_buffer::NullBuffer;
 use planlab_plan::{Column, Comparison, Error, Expr, ExprKind, Function, Result, Risk, Type, Value};
-use planlab_storage::{Vector, VectorBuilder};
+use planlab_storage::{Data, Vector, VectorBuilder};
 
 pub(crate) use compare::{comparable, float_key, with_constant};
 pub(crate) use logic::{Conditions, truths};
@@ -30,6 +30,8 @@ use per_entry::PerEntry;
 
 /// The work of one call of the reference implementation.
 const REFERENCE_WORK: usize = 150;
+/// Reading a string is work by its length. A batch of strings this long ends a turn.
+const MOST_TEXT_WORK: usize = 1024;
 
 /// A column of an enclosing query, and its value in the current run of a dependent join.
 #[derive(Clone)]
@@ -109,7 +111,13 @@ impl Program {
     pub fn eval(&self, batch: &Batch, account: Account) -> Result<Vector> {
         account.work(batch.rows() + 50);
         match &self.step {
-            Step::Input(position) => Ok(batch.column(*position).clone()),
+            Step::Input(position) => {
+                let column = batch.column(*position);
+                if let Data::Text(_, pool) = column.data() {
+                    account.work(batch.rows() * (pool.memory() / pool.len()).min(MOST_TEXT_WORK));
+                }
+                Ok(column.clone())
+            }
             Step::Scalar(parameters) => {
                 Ok(Vector::repeat(&self.eval_once(parameters)?, self.ty(), batch.rows()))
             }

@@ -46,7 +46,6 @@ impl PerEntry {
         let results = match &mut *known {
             Some((own, results)) if Arc::ptr_eq(own, pool) => &*results,
             _ if pool.len() > ENTRIES_PER_ROW * batch.rows() => {
-                account.work(16 * batch.rows());
                 return self.program.eval(&batch.project(&[self.position]), account);
             }
             stale => &stale.insert((pool.clone(), self.program.eval(&entries_then_null(pool), account)?)).1,

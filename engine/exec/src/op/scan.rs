@@ -123,3 +123,36 @@ impl Scan {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use planlab_plan::{Ids, Type};
+
+    use super::*;
+
+    #[test]
+    fn a_row_group_is_skipped_exactly_when_no_value_in_its_range_passes() {
+        use Comparison::{Distinct, Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+        let x = Expr::column(&Ids::new().column("x", "x", Type::Integer));
+        let number = |n: i128| Expr::literal(Value::Integer(n), Type::Integer);
+        for (low, high, n) in (0..8).flat_map(|n| [(2, 2, n), (2, 5, n)]) {
+            let mut conditions = vec![
+                Expr::between(x.clone(), number(n), number(n + 1)).unwrap(),
+                Expr::in_list(x.clone(), vec![number(n), number(9)]).unwrap(),
+            ];
+            for test in [Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual] {
+                conditions.push(Expr::comparison(test, x.clone(), number(n)));
+                conditions.push(Expr::comparison(test, number(n), x.clone()));
+            }
+            let range =
+                |_: &Column| ValueRange { low: Some(Value::Integer(low)), high: Some(Value::Integer(high)) };
+            for condition in conditions {
+                let passes = |value| condition.eval(&|_| Value::Integer(value)) == Ok(Value::Boolean(true));
+                assert_eq!(may_hold(&condition, &range), (low..=high).any(passes), "{condition}");
+                assert!(may_hold(&condition, &|_| ValueRange::default()));
+            }
+            // The range says nothing of NULLs, which are distinct from any constant.
+            assert!(may_hold(&Expr::comparison(Distinct, x.clone(), number(n)), &range));
+        }
+    }
+}

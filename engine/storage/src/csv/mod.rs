@@ -19,8 +19,8 @@ use typing::Candidates;
 /// A piece ends at about this many fields or bytes, so that giving it types is quick.
 const PIECE_FIELDS: usize = 128 * 1024;
 const PIECE_BYTES: usize = 8 << 20;
-/// What can safely be held in a 32-bit address space.
-const MOST_BYTES_HELD: u64 = if usize::BITS == 32 { 1536 << 20 } else { u64::MAX };
+/// What can safely be held in the address space.
+const MOST_BYTES_HELD: u64 = if usize::BITS == 32 { 1536 << 20 } else { 1 << 48 };
 /// The share of the work that reading the text takes.
 const READING_SHARE: f64 = 0.7;
 

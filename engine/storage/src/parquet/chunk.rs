@@ -19,6 +19,8 @@ use crate::{ByteSource, RowGroup, Vector};
 
 /// A column chunk of up to this size is read in one call.
 const WINDOW_BYTES: u64 = 8 << 20;
+/// A scan may have a window open on every column, so in a very wide file they are smaller.
+const ALL_WINDOWS_BYTES: u64 = 256 << 20;
 const MOST_ROW_BYTES: u64 = 128 << 20;
 
 pub(crate) struct ChunkDecoder {
@@ -86,7 +88,8 @@ impl RowGroups for Chunks<'_> {
         let end = u64::try_from(start).ok().zip(u64::try_from(chunk.compressed_size()).ok());
         let end = end.map(|(start, length)| start + length).filter(|end| *end <= self.file.source.size());
         let end = end.ok_or_else(|| ParquetError::General("a column chunk lies outside the file".into()))?;
-        let window = Window { source: self.file.source.clone(), end, held: Arc::default() };
+        let size = WINDOW_BYTES.min(ALL_WINDOWS_BYTES / self.group.num_columns() as u64);
+        let window = Window { source: self.file.source.clone(), size, end, held: Arc::default() };
         let pages = SerializedPageReader::new(Arc::new(window), chunk, self.num_rows(), None)?;
         Ok(Box::new(OneChunk(Some(Box::new(pages)))))
     }
@@ -116,6 +119,7 @@ impl PageIterator for OneChunk {}
 #[derive(Clone)]
 struct Window {
     source: Arc<dyn ByteSource>,
+    size: u64,
     /// Where the column chunk ends.
     end: u64,
     held: Arc<Mutex<(u64, Bytes)>>,
@@ -129,7 +133,7 @@ impl Window {
         }
         let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
         if start < held.0 || start + length as u64 > held.0 + held.1.len() as u64 {
-            let wanted = length.max(self.end.saturating_sub(start).min(WINDOW_BYTES) as usize);
+            let wanted = length.max(self.end.saturating_sub(start).min(self.size) as usize);
             let bytes = read_up_to(&*self.source, start, wanted);
             *held = (start, bytes.map_err(|error| io::Error::other(format!("{READ_FAILED}{error}")))?.into());
         }

@@ -71,11 +71,11 @@ fn read_footer(source: &dyn ByteSource) -> std::result::Result<ParquetMetaData, 
     }
 }
 
-/// Wide values make for shorter pieces.
+/// Wide values and very many columns make for shorter pieces.
 fn row_group(metadata: &RowGroupMetaData) -> Option<RowGroup> {
     let rows = u64::try_from(metadata.num_rows()).ok()?;
     let widest = metadata.columns().iter().map(|chunk| chunk.uncompressed_size().unsigned_abs()).max();
-    let row_bytes = (widest.unwrap_or(0) / rows.max(1)).max(1);
+    let row_bytes = (widest.unwrap_or(0) / rows.max(1)).max(metadata.num_columns() as u64 / 2).max(1);
     Some(RowGroup { rows, piece_rows: (PIECE_BYTES / row_bytes).clamp(1, PIECE_ROWS as u64) as usize })
 }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use planlab_plan::{self as plan, ColumnSet, JoinKind, Plan, Result, Side, Value};
+use planlab_plan::{self as plan, ColumnSet, Expr, JoinKind, Plan, Result, Side, Value};
 
 use super::marks::{Mark, Shape};
 use crate::batch::{BATCH_ROWS, Batch};
@@ -15,6 +15,8 @@ use crate::node::{Flow, Halt, Node, Operator, Outlet, Task, catch_enough};
 
 /// Starting one operator takes about as long as handling this many rows.
 const ROWS_PER_START: usize = 200;
+/// The same for each part of its expressions.
+const ROWS_PER_EXPRESSION: usize = 20;
 
 struct DependentJoin {
     shape: Shape,
@@ -57,8 +59,12 @@ pub(crate) fn compile(
     compiler.parameters.truncate(enclosing);
 
     let (shape, columns) = Shape::new(&join.kind, &left, &right);
-    let run_charge = ROWS_PER_START * join.right.nodes().count();
+    let run_charge = join.right.nodes().map(start_charge).sum();
     Ok((Box::new(DependentJoin { shape, left, right, parameters, guard, on, test, run_charge }), columns))
+}
+
+fn start_charge(node: &Plan) -> usize {
+    ROWS_PER_START + ROWS_PER_EXPRESSION * node.op().exprs().into_iter().flat_map(Expr::parts).count()
 }
 
 impl Operator for DependentJoin {

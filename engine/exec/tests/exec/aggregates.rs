@@ -1,0 +1,98 @@
+//! Grouping, aggregate calls and UNION.
+
+use planlab_plan::{AggregateCall, AggregateFunction, Expr, Plan, Type, Union, UnionInput, Value};
+
+use crate::fixture::{AMPLE, Fixture, at};
+use crate::samples::{Random, TYPES, integers};
+
+fn calls(argument: &Expr, distinct: bool) -> Vec<AggregateCall> {
+    let call = |function| AggregateCall::new(function, argument.clone(), distinct).ok();
+    AggregateFunction::ALL.into_iter().rev().filter_map(call).chain([AggregateCall::count_rows()]).collect()
+}
+
+fn sum(fixture: &mut Fixture, ty: Type, values: Vec<Value>) -> planlab_plan::Result<Value> {
+    let table = fixture.table(vec![(ty, values)]);
+    let plan = fixture.aggregate(
+        &table,
+        Vec::new(),
+        vec![AggregateCall::new(AggregateFunction::Sum, at(&table, 0), false)?],
+    );
+    Ok(fixture.run(&plan, AMPLE)?[0][0].clone())
+}
+
+#[test]
+fn every_call_on_every_type_by_keys_of_every_type() {
+    for (seed, ty) in TYPES.iter().cycle().take(60 * TYPES.len()).enumerate() {
+        let (mut random, mut fixture) = (Random((seed as u64) << 32), Fixture::default());
+        let rows = random.pick(&[0, 1, 20]);
+        let types = [*ty, random.pick(&TYPES), random.pick(&TYPES), random.pick(&TYPES)];
+        let mut columns: Vec<_> = types.map(|ty| (ty, random.column(ty, rows))).into();
+        // Whether a sum that passes through its type's limit overflows depends on the order of its terms.
+        let huge = |value: &&mut Value| value.as_f64().is_some_and(|x| x.is_finite() && x.abs() > 1e30);
+        columns[0].1.iter_mut().filter(huge).for_each(|value| *value = Value::Null);
+        let table = fixture.table(columns);
+        let keys: Vec<Expr> = (1..=random.below(4)).map(|position| at(&table, position)).collect();
+        for calls in [calls(&at(&table, 0), false), calls(&at(&table, 0), true), Vec::new()] {
+            let plan = fixture.aggregate(&table, keys.clone(), calls);
+            fixture.check(&plan).unwrap();
+        }
+    }
+}
+
+#[test]
+fn keys_whose_range_keeps_growing() {
+    let spreads: [fn(i128) -> i128; 3] =
+        [|n| n / 3, |n| -n / 2, |n| if n < 40_000 { n % 50 } else { n * n * n }];
+    for spread in spreads {
+        let mut fixture = Fixture::default();
+        let rows = 0..70_000;
+        let names =
+            rows.clone().map(|n| if n % 11 == 0 { Value::Null } else { Value::text((n / 9000).to_string()) });
+        let table =
+            fixture.table(vec![(Type::BigInt, integers(rows.map(spread))), (Type::Text, names.collect())]);
+        for keys in [vec![at(&table, 0)], vec![at(&table, 1), at(&table, 0)]] {
+            let plan = fixture.aggregate(&table, keys, calls(&at(&table, 1), false));
+            fixture.check(&plan).unwrap();
+        }
+    }
+}
+
+#[test]
+fn sums_widen_and_then_overflow() {
+    let mut fixture = Fixture::default();
+    let large = i128::from(i64::MAX) / 5000;
+    assert_eq!(
+        sum(&mut fixture, Type::BigInt, integers(vec![large; 20_000])),
+        Ok(Value::Integer(large * 20_000))
+    );
+    let nines = Value::Decimal { units: 10_i128.pow(38) - 1, scale: 0 };
+    let too_large = [
+        (Type::HugeInt, integers([i128::MAX, 1])),
+        (Type::Decimal { precision: 38, scale: 0 }, vec![nines, Value::Decimal { units: 1, scale: 0 }]),
+        (Type::Double, vec![Value::Double(1e308); 2]),
+    ];
+    for (ty, values) in too_large {
+        assert!(sum(&mut fixture, ty, values).unwrap_err().message.starts_with("overflow"), "{ty}");
+    }
+}
+
+#[test]
+fn a_float_sum_keeps_small_terms() {
+    let values = [1e16, 1.0, 1.0, -1e16].map(Value::Double).into();
+    assert_eq!(sum(&mut Fixture::default(), Type::Double, values), Ok(Value::Double(2.0)));
+}
+
+#[test]
+fn unions_with_and_without_repeats() {
+    for (seed, ty) in TYPES.iter().enumerate() {
+        let (mut random, mut fixture) = (Random(seed as u64), Fixture::default());
+        let tables: [Plan; 3] = [9, 0, 9].map(|rows| fixture.table(vec![(*ty, random.column(*ty, rows))]));
+        for (all, width) in [(true, 2), (false, 2), (false, 0)] {
+            let branch =
+                |input: Plan| UnionInput { columns: vec![input.props().columns[0].clone(); width], input };
+            let columns = (0..width).map(|_| fixture.column(*ty)).collect();
+            let plan = fixture.node(Union { inputs: tables.clone().map(branch).into(), columns, all });
+            fixture.check(&plan).unwrap();
+        }
+    }
+}
