@@ -297,7 +297,6 @@ fn of_union<C: HasProps>(union: &Union<C>) -> Props {
 fn of_limit<C: HasProps>(limit: &Limit<C>) -> Props {
     let mut props = limit.input.props().clone();
     let kept = |rows: u64| rows.saturating_sub(limit.offset).min(limit.fetch.unwrap_or(u64::MAX));
-    props.min_rows = kept(props.min_rows);
-    props.max_rows = props.max_rows.map(kept).or(limit.fetch);
+    (props.min_rows, props.max_rows) = (kept(props.min_rows), props.max_rows.map(kept).or(limit.fetch));
     props
 }

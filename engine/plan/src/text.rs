@@ -177,7 +177,14 @@ impl fmt::Display for Side {
 }
 
 fn defined_as(column: &Column, definition: String) -> String {
-    if definition == column.label() { definition } else { format!("{definition} AS {column}") }
+    let label = column.label();
+    let says_the_same =
+        [label, label.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(label)];
+    if says_the_same.contains(&definition.as_str()) {
+        definition
+    } else {
+        format!("{definition} AS {column}")
+    }
 }
 
 fn column_list<'a>(columns: impl IntoIterator<Item = &'a Column>) -> String {

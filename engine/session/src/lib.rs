@@ -1,1 +1,28 @@
-//! Statement handlers, options and traces.
+//! Joins the engine's parts: it takes statements, keeps tables and options, and turns traces into display types.
+//!
+//! The command line drives a [`Session`] directly. The page talks to a [`Service`], which wraps one.
+
+mod check;
+mod compare;
+mod display;
+mod options;
+mod rows;
+mod run;
+mod sample;
+mod service;
+mod session;
+mod tables;
+mod task;
+mod traced;
+
+pub use check::StepCheck;
+pub use display::{failure_kind, rule_infos};
+pub use planlab_plan::{Error, ErrorKind, Result};
+pub use planlab_sql::{Query, Statement, parse_script};
+pub use planlab_storage::{ByteSource, is_data_file};
+pub use rows::Rows;
+pub use sample::examples;
+pub use service::Service;
+pub use session::Session;
+pub use task::Clock;
+pub use traced::Traced;

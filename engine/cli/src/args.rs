@@ -1,0 +1,77 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Runs SQL on Parquet and CSV files, and shows how the optimizer rewrites it.
+#[derive(Parser)]
+#[command(name = "planlab", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run statements and print their results
+    Query {
+        #[command(flatten)]
+        input: Input,
+        #[arg(long, value_enum, default_value_t = ResultFormat::Table)]
+        format: ResultFormat,
+        /// Go on after a statement fails
+        #[arg(long)]
+        keep_going: bool,
+    },
+    /// Run the earlier statements, and show each rewrite of the last
+    Trace {
+        #[command(flatten)]
+        input: Input,
+        #[arg(long, value_enum, default_value_t = TextFormat::Text)]
+        format: TextFormat,
+        /// Run each step, and compare its rows with step 0's
+        #[arg(long)]
+        check: bool,
+    },
+    /// List the rewrite rules
+    Rules {
+        #[arg(long, value_enum, default_value_t = TextFormat::Text)]
+        format: TextFormat,
+    },
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// Load a Parquet or CSV file as a table, or each such file in a folder
+    #[arg(long, value_name = "[NAME=]PATH")]
+    pub data: Vec<String>,
+    /// Load the page's sample tables
+    #[arg(long)]
+    pub sample: bool,
+    /// Read the SQL from a file
+    #[arg(short, long, conflicts_with = "sql")]
+    pub file: Option<PathBuf>,
+    /// The SQL; standard input is read if there is neither this nor a file
+    #[arg(value_parser = not_a_flag, allow_hyphen_values = true)]
+    pub sql: Option<String>,
+}
+
+/// SQL may begin with a `--` comment, but a lone word with a hyphen is a misspelt flag.
+fn not_a_flag(text: &str) -> Result<String, &'static str> {
+    let is_flag = text.starts_with('-') && !text.contains(char::is_whitespace);
+    if is_flag { Err("there is no such option") } else { Ok(text.to_owned()) }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ResultFormat {
+    Table,
+    Csv,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum TextFormat {
+    Text,
+    Json,
+}

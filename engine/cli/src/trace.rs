@@ -1,0 +1,141 @@
+//! `planlab trace`.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use planlab_protocol::Verdict;
+use planlab_session::{Error, ErrorKind, Result, Session, Statement, StepCheck, Traced, parse_script};
+use serde::Serialize;
+
+use crate::args::TextFormat;
+use crate::input::Loaded;
+use crate::report::{guarded, report};
+
+#[derive(Serialize)]
+struct Trace {
+    steps: Vec<Step>,
+    declined: Vec<Decline>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stopped: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Step {
+    phase: String,
+    rule: Option<String>,
+    reason: String,
+    plan: String,
+    sql: String,
+    #[serde(flatten)]
+    checked: Option<Checked>,
+}
+
+#[derive(Serialize)]
+struct Checked {
+    check: &'static str,
+    /// What qualifies the verdict, such as a comparison with a later step than step 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Decline {
+    rule: String,
+    reason: String,
+}
+
+pub fn run(
+    Loaded { mut session, script }: Loaded,
+    format: TextFormat,
+    check: bool,
+    out: &mut dyn Write,
+) -> io::Result<ExitCode> {
+    match guarded(|| Ok(describe(&trace_last(&mut session, &script)?, check))) {
+        Ok(trace) if format == TextFormat::Json => writeln!(out, "{}", serde_json::to_string(&trace)?)?,
+        Ok(trace) => write_text(&trace, out)?,
+        Err(error) => {
+            report(&error, &script, format == TextFormat::Json, out)?;
+            return Ok(ExitCode::FAILURE);
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn trace_last(session: &mut Session, script: &str) -> Result<Traced> {
+    let mut statements = parse_script(script).into_iter().collect::<Result<Vec<_>>>()?;
+    let Some(Statement::Query(query) | Statement::Explain(query)) = statements.pop() else {
+        return Err(Error::unsupported("the last statement must be a query, since that is what is traced"));
+    };
+    for earlier in &statements {
+        session.execute(earlier)?;
+    }
+    session.trace(&query)
+}
+
+fn describe(traced: &Traced, check: bool) -> Trace {
+    let summary = traced.summary(0);
+    let steps = summary.steps.into_iter().enumerate().map(|(index, step)| Step {
+        phase: step.phase,
+        rule: step.rule,
+        reason: step.reason,
+        plan: traced.plan(index).to_string(),
+        sql: traced.sql(index),
+        checked: check.then(|| verdict(traced.check(index))),
+    });
+    let declined =
+        summary.declined.into_iter().map(|decline| Decline { rule: decline.rule, reason: decline.reason });
+    Trace { steps: steps.collect(), declined: declined.collect(), stopped: summary.stopped }
+}
+
+fn verdict(outcome: StepCheck) -> Checked {
+    let (check, note) = match outcome {
+        StepCheck::Failed(error, _) if error.kind == ErrorKind::Limit => ("over-budget", Some(error.message)),
+        StepCheck::Failed(error, true) => {
+            ("same", Some(format!("it fails, as step 0 does: {}", error.message)))
+        }
+        StepCheck::Failed(error, false) => ("differs", Some(format!("it fails: {}", error.message))),
+        StepCheck::Unmatched(first) if first.kind == ErrorKind::Limit => {
+            ("over-budget", Some("it ran, but no earlier step ends within the budget".to_owned()))
+        }
+        StepCheck::Unmatched(first) => {
+            ("differs", Some(format!("it ran, but step 0 fails: {}", first.message)))
+        }
+        StepCheck::Compared(compared) => match compared.verdict {
+            Verdict::Differs { missing, extra } => (
+                "differs",
+                Some(format!(
+                    "{missing} rows of step {} are missing, and {extra} are extra",
+                    compared.baseline
+                )),
+            ),
+            Verdict::Undetermined(why) => ("same", Some(why)),
+            Verdict::Same if compared.baseline == 0 => ("same", None),
+            Verdict::Same => (
+                "same",
+                Some(format!("compared with step {}, since step 0 is over budget", compared.baseline)),
+            ),
+        },
+    };
+    Checked { check, note }
+}
+
+fn write_text(trace: &Trace, out: &mut dyn Write) -> io::Result<()> {
+    for (index, step) in trace.steps.iter().enumerate() {
+        let rule = step.rule.as_ref().map(|rule| format!(": {rule}")).unwrap_or_default();
+        writeln!(out, "Step {index}  {}{rule}\n  {}\n", step.phase, step.reason)?;
+        step.plan.lines().try_for_each(|line| writeln!(out, "    {line}"))?;
+        if let Some(Checked { check, note }) = &step.checked {
+            writeln!(
+                out,
+                "\n  check: {check}{}",
+                note.as_ref().map(|note| format!("; {note}")).unwrap_or_default()
+            )?;
+        }
+        writeln!(out)?;
+    }
+    trace.stopped.iter().try_for_each(|why| writeln!(out, "{why}"))?;
+    trace
+        .declined
+        .iter()
+        .try_for_each(|decline| writeln!(out, "Declined {}: {}", decline.rule, decline.reason))
+}

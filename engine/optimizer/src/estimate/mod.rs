@@ -1,0 +1,162 @@
+//! Row estimates, from table sizes and the bounds of columns. They steer choices and never justify a rewrite.
+
+mod selectivity;
+
+use std::collections::HashMap;
+
+use planlab_plan::{
+    Aggregate, Column, ColumnId, Conjunct, Expr, Join, JoinKind, NamedExpr, NodeId, Op, Plan, Scan, Side,
+    WithId,
+};
+use selectivity::Domain;
+
+/// The share of rows that is taken to have a match, where a join has no equality to go by.
+const UNKNOWN_MATCH_SHARE: f64 = 0.5;
+
+/// Remembers what it has worked out, so one serves a whole trace. Ask it about a root before its subtrees.
+#[derive(Default)]
+pub struct Estimator {
+    rows: HashMap<NodeId, (Plan, f64)>,
+    domains: HashMap<ColumnId, Domain>,
+    with_rows: HashMap<WithId, f64>,
+}
+
+impl Estimator {
+    /// The rows that one run of the subtree produces.
+    pub fn rows(&mut self, plan: &Plan) -> f64 {
+        if let Some((known, rows)) = self.rows.get(&plan.id())
+            && known.is(plan)
+        {
+            return *rows;
+        }
+        let most = plan.props().max_rows.map_or(f64::MAX, |rows| rows as f64);
+        let rows = self.derive(plan).max(1.0).min(most);
+        self.rows.insert(plan.id(), (plan.clone(), rows));
+        rows
+    }
+
+    /// The sum of the rows that all operators produce, over all their runs.
+    pub fn work(&mut self, plan: &Plan) -> f64 {
+        let own = self.rows(plan);
+        let below = match plan.op() {
+            Op::DependentJoin(dependent) => {
+                let Join { left, right, .. } = &dependent.join;
+                self.work(left) + self.rows(left) * self.work(right)
+            }
+            op => op.inputs().into_iter().map(|input| self.work(input)).sum(),
+        };
+        (own + below).min(f64::MAX)
+    }
+
+    fn derive(&mut self, plan: &Plan) -> f64 {
+        match plan.op() {
+            Op::Scan(scan) => self.scan_rows(plan.id(), scan),
+            Op::Values(values) => values.rows.len() as f64,
+            Op::Filter(filter) => self.rows(&filter.input) * self.selectivity(&exprs(&filter.conjuncts)),
+            Op::Project(project) => {
+                let rows = self.rows(&project.input);
+                self.learn_items(plan.id(), &project.items, rows);
+                rows
+            }
+            Op::Join(join) => self.join_rows(join),
+            Op::DependentJoin(dependent) => self.join_rows(&dependent.join),
+            Op::Aggregate(aggregate) => self.group_count(plan.id(), aggregate),
+            Op::Union(union) => {
+                let rows = union.inputs.iter().map(|branch| self.rows(&branch.input)).sum();
+                self.domains.extend(
+                    union.columns.iter().map(|column| (column.id(), Domain::unknown(plan.id(), rows))),
+                );
+                rows
+            }
+            Op::Limit(limit) => self.rows(&limit.input) - limit.offset as f64,
+            Op::With(with) => {
+                let rows = self.rows(&with.definition);
+                self.with_rows.insert(with.id, rows);
+                self.rows(&with.body)
+            }
+            Op::WithRef(reference) => {
+                let rows = self.with_rows.get(&reference.id).copied().unwrap_or(1.0);
+                reference
+                    .columns
+                    .iter()
+                    .for_each(|read| self.learn_copy(&read.column, Some(&read.source), plan.id(), rows));
+                rows
+            }
+            Op::Output(output) => self.rows(&output.input),
+        }
+    }
+
+    fn scan_rows(&mut self, node: NodeId, scan: &Scan) -> f64 {
+        let rows = scan.table.rows as f64;
+        for read in &scan.columns {
+            self.domains.insert(read.column.id(), Domain::of(&scan.table.columns[read.index], node, rows));
+        }
+        rows * self.selectivity(&exprs(&scan.filter))
+    }
+
+    fn learn_items(&mut self, node: NodeId, items: &[NamedExpr], rows: f64) {
+        for item in items.iter().filter(|item| !item.is_pass_through()) {
+            self.learn_copy(&item.column, item.expr.as_column(), node, rows);
+        }
+    }
+
+    fn learn_copy(&mut self, column: &Column, original: Option<&Column>, node: NodeId, rows: f64) {
+        let known = original.and_then(|original| self.domains.get(&original.id()));
+        let domain = known.map_or(Domain::unknown(node, rows), |known| Domain { source: node, ..*known });
+        self.domains.insert(column.id(), domain);
+    }
+
+    fn group_count(&mut self, node: NodeId, aggregate: &Aggregate<Plan>) -> f64 {
+        let input = self.rows(&aggregate.input);
+        self.learn_items(node, &aggregate.keys, input);
+        let groups = aggregate.keys.iter().map(|key| self.distinct(&key.expr)).product::<f64>().min(input);
+        self.domains
+            .extend(aggregate.calls.iter().map(|(column, _)| (column.id(), Domain::unknown(node, groups))));
+        groups
+    }
+
+    fn join_rows(&mut self, join: &Join<Plan>) -> f64 {
+        let (left, right) = (self.rows(&join.left), self.rows(&join.right));
+        let pairs = self.pair_count(left, right, &without_repeated_equalities(join));
+        let has_keys = join.on.iter().any(|conjunct| join.equated(&conjunct.expr).is_some());
+        let matched = if has_keys { pairs.min(left) } else { left * UNKNOWN_MATCH_SHARE };
+        match join.kind {
+            JoinKind::Inner => pairs,
+            JoinKind::Left => pairs.max(left),
+            JoinKind::Right => pairs.max(right),
+            JoinKind::Full => pairs.max(left).max(right),
+            JoinKind::Semi => matched,
+            // People seldom ask for the rows without a match when there are none.
+            JoinKind::Anti => (left - matched).max(left * 0.1),
+            JoinKind::Single | JoinKind::Mark { .. } => left,
+        }
+    }
+
+    /// The pairs of `left` and `right` rows that meet the conditions.
+    pub(crate) fn pair_count(&self, left: f64, right: f64, conditions: &[&Expr]) -> f64 {
+        (left * self.selectivity(conditions) * right).clamp(1.0, f64::MAX)
+    }
+}
+
+fn exprs(conjuncts: &[Conjunct]) -> Vec<&Expr> {
+    conjuncts.iter().flat_map(|conjunct| conjunct.expr.and_terms()).collect()
+}
+
+/// Leaves out `a = c` after `b = c` if the left input already has `a = b`, since it removes no more rows.
+fn without_repeated_equalities(join: &Join<Plan>) -> Vec<&Expr> {
+    let class_of = |side: Side, expr: &Expr| {
+        let classes = &join.input(side).props().equivalences;
+        let column = expr.as_column()?;
+        Some(classes.iter().find(|class| class.contains(column)).unwrap_or(expr.columns()).clone())
+    };
+    let mut seen = Vec::new();
+    let mut conditions = exprs(&join.on);
+    conditions.retain(|condition| {
+        let classes =
+            join.equated(condition).and_then(|(a, b)| class_of(Side::Left, a).zip(class_of(Side::Right, b)));
+        let repeated = classes.is_some() && seen.contains(&classes);
+        seen.push(classes);
+        !repeated
+    });
+    conditions
+}

@@ -1,0 +1,114 @@
+//! What a rule is: a textbook entry with a function.
+
+use planlab_plan::{ColumnSet, Conjunct, Filter, Ids, Plan, Side, Span};
+
+use crate::Estimator;
+
+pub struct Rule {
+    /// What scripts and options call it. It never changes.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub family: Family,
+    pub summary: &'static str,
+    /// What must hold for it to fire.
+    pub conditions: &'static [&'static str],
+    pub gain: &'static str,
+    /// A script on the sample tables where it fires.
+    pub example: &'static str,
+    /// A script on the sample tables where it is tempting, but must not fire.
+    pub counter_example: &'static str,
+    /// Looks at one node. A replacement must have every column in [`Context::needed`], and may have more.
+    pub(crate) apply: fn(&Plan, &mut Context) -> Attempt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Family {
+    Expressions,
+    Filters,
+    Joins,
+    Subqueries,
+    Columns,
+    /// Unions, DISTINCT, WITH, limits and empty inputs.
+    Sets,
+}
+
+impl Family {
+    pub fn name(self) -> &'static str {
+        match self {
+            Family::Expressions => "expressions",
+            Family::Filters => "filters",
+            Family::Joins => "joins",
+            Family::Subqueries => "subqueries",
+            Family::Columns => "columns",
+            Family::Sets => "sets and limits",
+        }
+    }
+}
+
+pub(crate) type Attempt = Result<Firing, Miss>;
+
+pub(crate) struct Firing {
+    pub replacement: Plan,
+    /// Why it is legal here, naming the real columns.
+    pub reason: String,
+}
+
+pub(crate) enum Miss {
+    /// The node does not have the rule's shape.
+    NoMatch,
+    /// It has the shape, but this condition failed.
+    Declined(String),
+}
+
+impl Miss {
+    /// The first of the two that has a reason to give.
+    pub fn or(self, other: Miss) -> Miss {
+        match self {
+            Miss::NoMatch => other,
+            declined => declined,
+        }
+    }
+}
+
+/// Tries the left side of a join, then the right.
+pub(crate) fn on_either_side(mut attempt: impl FnMut(Side) -> Attempt) -> Attempt {
+    attempt(Side::Left).or_else(|left| attempt(Side::Right).map_err(|right| left.or(right)))
+}
+
+pub(crate) const NO_MATCH: Attempt = Err(Miss::NoMatch);
+
+pub(crate) fn fired(replacement: Plan, reason: impl Into<String>) -> Attempt {
+    Ok(Firing { replacement, reason: reason.into() })
+}
+
+pub(crate) fn declined<T>(reason: impl Into<String>) -> Result<T, Miss> {
+    Err(Miss::Declined(reason.into()))
+}
+
+/// What a rule may know beyond its node.
+pub(crate) struct Context<'a> {
+    pub ids: &'a mut Ids,
+    /// The node's columns that the operators above it read.
+    pub needed: &'a ColumnSet,
+    pub parent: Option<&'a Plan>,
+    pub(crate) root: &'a Plan,
+    pub(crate) estimator: &'a mut Estimator,
+}
+
+impl Context<'_> {
+    /// For choosing among plans that are all legal, never for deciding what is legal.
+    pub fn estimator(&mut self) -> &mut Estimator {
+        // A subtree can read columns and WITH queries that are defined elsewhere in the plan.
+        self.estimator.rows(self.root);
+        self.estimator
+    }
+
+    /// A new filter over `input`, or `input` itself if there are no conditions.
+    pub fn filter(&mut self, input: Plan, conjuncts: Vec<Conjunct>) -> Plan {
+        if conjuncts.is_empty() {
+            return input;
+        }
+        let span = conjuncts.iter().filter_map(|conjunct| conjunct.span).reduce(Span::to);
+        self.ids.node(Filter { input, conjuncts }, span)
+    }
+}

@@ -1,0 +1,97 @@
+//! Working out at planning time what does not depend on any row.
+
+use planlab_plan::{ColumnSet, Expr, ExprKind, Plan, Risk, Value};
+
+use super::{Rewritten, rewrite_parts};
+use crate::rule::{Attempt, Context, Family, Miss, Rule, declined};
+use crate::rules::wording::brief;
+
+pub(crate) const FOLD_CONSTANTS: Rule = Rule {
+    name: "fold_constants",
+    title: "Fold constants",
+    family: Family::Expressions,
+    summary: "Computes an expression that reads no column once, while planning.",
+    conditions: &["it reads no column", "it gives the same value every time", "computing it does not fail"],
+    gain: "It is computed once instead of once for each row, and other rules can see its value.",
+    example: "SELECT name FROM emp WHERE sal > 25 * 2",
+    counter_example: "SELECT CASE WHEN sal > 999 THEN 1 / 0 ELSE 0 END FROM emp",
+    apply: fold_constants,
+};
+
+fn fold_constants(node: &Plan, _: &mut Context) -> Attempt {
+    rewrite_parts(node, "It reads no column, so it is the same for every row.", |part| {
+        if !part.is_constant() || part.as_literal().is_some() {
+            return Err(Miss::NoMatch);
+        }
+        match part.constant_value() {
+            Some(value) => Ok(Expr::literal(value, part.ty())),
+            None => declined(format!("{} fails, which is an error only if a row reaches it.", brief(part))),
+        }
+    })
+}
+
+pub(crate) const PROPAGATE_NULL: Rule = Rule {
+    name: "propagate_null",
+    title: "Propagate NULL",
+    family: Family::Expressions,
+    summary: "Replaces an operation on a constant NULL with NULL. That is why x = NULL finds nothing.",
+    conditions: &[
+        "an argument is the constant NULL",
+        "the operation gives NULL whenever that argument is NULL",
+    ],
+    gain: "Nothing is computed, and a filter that is always NULL can then be seen to keep no row.",
+    example: "SELECT name FROM emp WHERE sal = NULL",
+    counter_example: "SELECT name FROM emp WHERE sal = 40 OR NULL",
+    apply: propagate_null,
+};
+
+fn propagate_null(node: &Plan, _: &mut Context) -> Attempt {
+    rewrite_parts(node, "An unknown argument makes the result unknown, whatever the others are.", |part| {
+        let has_null = part.args().iter().any(|arg| arg.as_literal().is_some_and(Value::is_null));
+        if has_null && part.risk() < Risk::BadValue && part.is_null_when(&ColumnSet::new()) {
+            return Ok(Expr::null(part.ty()));
+        }
+        Err(Miss::NoMatch)
+    })
+}
+
+pub(crate) const SIMPLIFY_CASE: Rule = Rule {
+    name: "simplify_case",
+    title: "Drop dead CASE branches",
+    family: Family::Expressions,
+    summary: "Removes the branches of a CASE that can never be reached.",
+    conditions: &["a WHEN is a constant"],
+    gain: "Fewer tests for each row, and often no CASE at all.",
+    example: "SELECT CASE WHEN 1 = 2 THEN 0 WHEN sal > 50 THEN sal END FROM emp",
+    counter_example: "SELECT CASE WHEN sal > 50 THEN 1 WHEN sal <= 50 THEN 2 ELSE 3 END FROM emp",
+    apply: |node, _| {
+        let law = "A WHEN that is false or NULL is never taken, and nothing after a true one is reached.";
+        rewrite_parts(node, law, live_branches)
+    },
+};
+
+fn live_branches(part: &Expr) -> Rewritten {
+    let (ExprKind::Case, [branches @ .., otherwise]) = (part.kind(), part.args()) else {
+        return Err(Miss::NoMatch);
+    };
+    if branches.iter().step_by(2).all(|condition| condition.as_literal().is_none()) {
+        return Err(Miss::NoMatch);
+    }
+    let mut args = Vec::new();
+    let mut last = otherwise;
+    for branch in branches.chunks(2) {
+        match branch[0].as_literal().map(Value::as_bool) {
+            Some(Some(true)) => {
+                last = &branch[1];
+                break;
+            }
+            Some(_) => {}
+            None => args.extend_from_slice(branch),
+        }
+    }
+    if args.is_empty() {
+        return Ok(last.clone());
+    }
+    args.push(last.clone());
+    Ok(part.with_args(args))
+}

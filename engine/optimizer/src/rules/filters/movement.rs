@@ -1,0 +1,72 @@
+//! What all rules that move conditions share: choosing which may go, and keeping the filter's identity.
+
+use planlab_plan::{Conjunct, Expr, Filter, Plan, Risk};
+
+use crate::rule::{Context, Miss, declined};
+use crate::rules::with_conjuncts;
+use crate::rules::wording::brief;
+
+pub(super) struct Move {
+    /// As they were written where they stood.
+    pub chosen: Vec<Conjunct>,
+    /// The same ones, as they are written where they go.
+    pub moved: Vec<Conjunct>,
+    pub stayed: Vec<Conjunct>,
+}
+
+/// Splits conditions by `destination`, which gives a condition's new form or says why it stays.
+///
+/// A volatile condition never moves, and one that can fail never overtakes another, which may be there to
+/// shield it: `x <> 0 AND 10 / x > 1`.
+pub(super) fn choose(
+    conjuncts: &[Conjunct],
+    destination: impl Fn(&Expr) -> Result<Expr, Miss>,
+) -> Result<Move, Miss> {
+    let mut result = Move { chosen: Vec::new(), moved: Vec::new(), stayed: Vec::new() };
+    let mut miss = Miss::NoMatch;
+    for conjunct in conjuncts {
+        let condition = &conjunct.expr;
+        let outcome = destination(condition).and_then(|moved| match result.stayed.last() {
+            _ if condition.is_volatile() => declined(format!(
+                "{} gives another answer each time, so it must run where it is written.",
+                brief(condition)
+            )),
+            Some(shield) if condition.risk() == Risk::BadValue => declined(format!(
+                "{} can fail, so it must not run before {}.",
+                brief(condition),
+                brief(&shield.expr)
+            )),
+            _ => Ok(moved),
+        });
+        match outcome {
+            Ok(moved) => {
+                result.moved.push(conjunct.with_expr(moved));
+                result.chosen.push(conjunct.clone());
+            }
+            Err(why) => {
+                result.stayed.push(conjunct.clone());
+                miss = miss.or(why);
+            }
+        }
+    }
+    if result.moved.is_empty() { Err(miss) } else { Ok(result) }
+}
+
+impl Move {
+    /// Puts the moved conditions of the filter `node` on input `index` of the operator `below` it.
+    /// If all of them move, the filter itself is seen to move.
+    pub fn sink(self, node: &Plan, below: &Plan, index: usize, context: &mut Context) -> Plan {
+        let input = below.op().inputs()[index].clone();
+        if self.stayed.is_empty() {
+            return below.with_input(index, node.with_op(Filter { input, conjuncts: self.moved }));
+        }
+        let below = below.with_input(index, context.filter(input, self.moved));
+        node.with_op(Filter { input: below, conjuncts: self.stayed })
+    }
+
+    /// Adds the moved conditions of the filter `node` to those of the operator `below` it.
+    pub fn absorb(self, node: &Plan, below: &Plan) -> Plan {
+        let below = with_conjuncts(below, [below.op().conjuncts(), &self.moved].concat());
+        with_conjuncts(&node.with_input(0, below), self.stayed)
+    }
+}

@@ -1,0 +1,87 @@
+//! A block of inner joins as a graph: the inputs that are joined, and the conditions between them.
+
+use planlab_plan::{Column, ColumnSet, Comparison, Conjunct, Expr, Join, JoinKind, Op, Plan, Risk};
+
+#[derive(Default)]
+pub(super) struct JoinGraph {
+    pub leaves: Vec<Plan>,
+    /// The join nodes of the block, whose identities a new order uses again.
+    pub joins: Vec<Plan>,
+    pub conditions: Vec<Conjunct>,
+    /// Conditions that can fail and are no join keys. They wait for the last join, where they see the fewest rows.
+    pub last_conditions: Vec<Conjunct>,
+    /// Classes of columns that the conditions make equal.
+    classes: Vec<Vec<Column>>,
+}
+
+pub(super) fn as_inner_join(plan: &Plan) -> Option<&Join<Plan>> {
+    match plan.op() {
+        Op::Join(join) if join.kind == JoinKind::Inner => Some(join),
+        _ => None,
+    }
+}
+
+impl JoinGraph {
+    pub fn of(top: &Plan) -> JoinGraph {
+        let mut graph = JoinGraph::default();
+        graph.add(top);
+        let equalities = |class: &ColumnSet| top.props().columns_in(class).cloned().collect();
+        graph.classes = top.props().equivalences.iter().map(equalities).collect();
+        graph
+    }
+
+    fn add(&mut self, plan: &Plan) {
+        let Some(join) = as_inner_join(plan) else { return self.leaves.push(plan.clone()) };
+        self.add(&join.left);
+        self.add(&join.right);
+        self.joins.push(plan.clone());
+        for conjunct in &join.on {
+            let waits = conjunct.expr.risk() == Risk::BadValue && join.equated(&conjunct.expr).is_none();
+            if waits { &mut self.last_conditions } else { &mut self.conditions }.push(conjunct.clone());
+        }
+    }
+
+    /// The conditions that can first be checked when these two sets of columns meet.
+    /// `outer` holds the columns of enclosing queries, which are known everywhere.
+    pub fn between<'a>(
+        &'a self,
+        a: &'a ColumnSet,
+        b: &'a ColumnSet,
+        outer: &ColumnSet,
+    ) -> impl Iterator<Item = &'a Conjunct> + use<'a> {
+        let known = a.union(b).union(outer);
+        self.conditions.iter().filter(move |conjunct| {
+            let read = conjunct.expr.columns();
+            read.intersects(a) && read.intersects(b) && read.is_subset(&known)
+        })
+    }
+
+    /// For each class with columns on both sides, one pair of them.
+    pub fn implied_pairs<'a>(
+        &'a self,
+        a: &'a ColumnSet,
+        b: &'a ColumnSet,
+    ) -> impl Iterator<Item = EqualPair<'a>> {
+        self.classes.iter().filter_map(|class| {
+            let member = |side: &ColumnSet| class.iter().find(|column| side.contains(column));
+            Some(EqualPair { class, columns: [member(a)?, member(b)?] })
+        })
+    }
+}
+
+pub(super) struct EqualPair<'a> {
+    class: &'a [Column],
+    columns: [&'a Column; 2],
+}
+
+impl EqualPair<'_> {
+    pub fn equality(&self) -> Expr {
+        Expr::comparison(Comparison::Equal, Expr::column(self.columns[0]), Expr::column(self.columns[1]))
+    }
+
+    /// Whether `condition` already equates two columns of this class.
+    pub fn is_stated_by(&self, condition: &Expr) -> bool {
+        let in_class = |side: &Expr| side.as_column().is_some_and(|column| self.class.contains(column));
+        matches!(condition.as_comparison(), Some((Comparison::Equal, a, b)) if in_class(a) && in_class(b))
+    }
+}

@@ -1,0 +1,195 @@
+//! The order of joins. Every order here is legal, so estimates may choose.
+
+use std::collections::HashMap;
+
+use planlab_plan::{Conjunct, Expr, Join, JoinKind, NodeId, Op, Plan, Risk};
+
+use super::graph::{JoinGraph, as_inner_join};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rules::columns_read;
+use crate::rules::wording::{rows, tables};
+
+/// A new order must promise this share of the old one's rows or less, since estimates are rough.
+const WORTHWHILE: f64 = 0.95;
+
+pub(crate) const ORDER_JOINS_GREEDILY: Rule = Rule {
+    name: "order_joins_greedily",
+    title: "Order joins greedily",
+    family: Family::Joins,
+    summary: "Rebuilds a block of inner joins, each time joining the two connected inputs with the smallest estimated result.",
+    conditions: &[
+        "all joins of the block are inner",
+        "each condition is checked once its tables are joined",
+        "the new order is estimated to make fewer rows",
+    ],
+    gain: "Smaller results in between, and no product where a join condition exists.",
+    example: "SELECT count(*)\nFROM shop_items i, shop_orders o, shop_customers c\nWHERE i.order_id = o.id AND o.customer_id = c.id AND c.city = 'Lisbon'",
+    counter_example: "SELECT d.name, b.amt\nFROM dept d LEFT JOIN (emp e JOIN bonus b ON b.emp_id = e.id) ON e.dept_id = d.id",
+    apply: order_joins_greedily,
+};
+
+fn order_joins_greedily(node: &Plan, context: &mut Context) -> Attempt {
+    if as_inner_join(node).is_none() || context.parent.and_then(as_inner_join).is_some() {
+        return NO_MATCH;
+    }
+    let graph = JoinGraph::of(node);
+    if graph.leaves.len() < 3 {
+        return NO_MATCH;
+    }
+    if graph.conditions.iter().chain(&graph.last_conditions).any(|conjunct| conjunct.expr.is_volatile()) {
+        return declined(
+            "A join condition gives another answer each time, so it must run where it is written.",
+        );
+    }
+    let before = joined_rows(node, context);
+    let (reordered, first) = Greedy::new(graph, node, context).run();
+    let after = joined_rows(&reordered, context);
+    if after > before * WORTHWHILE {
+        return declined(format!(
+            "The joins make an estimated {} in this order, and greedy finds none that is clearly better.",
+            rows(before)
+        ));
+    }
+    let reason = format!(
+        "Inner joins commute and associate, so any order gives the same rows. Starting with {first}, the joins make an estimated {} in all, instead of {}.",
+        rows(after),
+        rows(before)
+    );
+    fired(reordered, reason)
+}
+
+/// The cost of an order: the sum of the rows that the block's joins produce.
+fn joined_rows(plan: &Plan, context: &mut Context) -> f64 {
+    let Some(join) = as_inner_join(plan) else { return 0.0 };
+    (joined_rows(&join.left, context) + joined_rows(&join.right, context) + context.estimator().rows(plan))
+        .min(f64::MAX)
+}
+
+struct Greedy<'a, 'c> {
+    graph: JoinGraph,
+    top: &'a Plan,
+    /// What is still to be joined.
+    parts: Vec<Plan>,
+    /// For two parts, whether their join is a product, and its rows.
+    costs: HashMap<(NodeId, NodeId), (bool, f64)>,
+    context: &'a mut Context<'c>,
+}
+
+impl<'a, 'c> Greedy<'a, 'c> {
+    fn new(graph: JoinGraph, top: &'a Plan, context: &'a mut Context<'c>) -> Greedy<'a, 'c> {
+        Greedy { parts: graph.leaves.clone(), graph, top, costs: HashMap::new(), context }
+    }
+
+    /// The new tree, and the tables of its first join.
+    fn run(mut self) -> (Plan, String) {
+        let mut first = None;
+        while let Some((a, b)) = self.cheapest_pair() {
+            let second = self.parts.remove(b);
+            let joined = self.join(self.parts[a].clone(), second);
+            first.get_or_insert_with(|| tables(&joined));
+            self.parts[a] = joined;
+        }
+        (self.parts.remove(0), first.unwrap_or_default())
+    }
+
+    fn cheapest_pair(&mut self) -> Option<(usize, usize)> {
+        let count = self.parts.len();
+        let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
+        let costed = pairs.map(|(a, b)| (self.cost(a, b), (a, b)));
+        costed.min_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, pair)| pair)
+    }
+
+    fn cost(&mut self, a: usize, b: usize) -> (bool, f64) {
+        let (a, b) = (&self.parts[a], &self.parts[b]);
+        *self.costs.entry((a.id(), b.id())).or_insert_with(|| {
+            let (left, right) = (&a.props().column_set, &b.props().column_set);
+            let mut conditions: Vec<Expr> =
+                self.graph.between(left, right, &self.top.props().outer).map(|c| c.expr.clone()).collect();
+            // However many equalities of one class there are, together they remove the rows that one does.
+            for pair in self.graph.implied_pairs(left, right) {
+                let stated = conditions.iter().find(|condition| pair.is_stated_by(condition)).cloned();
+                conditions.retain(|condition| !pair.is_stated_by(condition));
+                conditions.push(stated.unwrap_or_else(|| pair.equality()));
+            }
+            let estimator = self.context.estimator();
+            let (a_rows, b_rows) = (estimator.rows(a), estimator.rows(b));
+            (
+                conditions.is_empty(),
+                estimator.pair_count(a_rows, b_rows, &conditions.iter().collect::<Vec<_>>()),
+            )
+        })
+    }
+
+    fn join(&mut self, a: Plan, b: Plan) -> Plan {
+        let estimator = self.context.estimator();
+        let (left, right) = if estimator.rows(&a) < estimator.rows(&b) { (b, a) } else { (a, b) };
+        let on = self.take_conditions(&left, &right);
+        // The join that had the first of these conditions is the one that is seen to move.
+        let had_it = |old: &Plan| {
+            on.first().is_some_and(|first| old.op().conjuncts().iter().any(|own| own.id == first.id))
+        };
+        let old = self.graph.joins.remove(self.graph.joins.iter().position(had_it).unwrap_or(0));
+        old.with_op(Join::new(JoinKind::Inner, left, right, on))
+    }
+
+    fn take_conditions(&mut self, left: &Plan, right: &Plan) -> Vec<Conjunct> {
+        let (left, right) = (&left.props().column_set, &right.props().column_set);
+        let known = left.union(right).union(&self.top.props().outer);
+        let mut on: Vec<Conjunct> =
+            self.graph.conditions.extract_if(.., |c| c.expr.columns().is_subset(&known)).collect();
+        for pair in self.graph.implied_pairs(left, right) {
+            if !on.iter().any(|conjunct| pair.is_stated_by(&conjunct.expr)) {
+                on.insert(0, self.context.ids.conjunct(pair.equality()));
+            }
+        }
+        if self.parts.len() == 1 {
+            on.append(&mut self.graph.last_conditions);
+        }
+        on
+    }
+}
+
+pub(crate) const PUSH_SEMI_JOIN_DOWN: Rule = Rule {
+    name: "push_semi_join_down",
+    title: "Push semi join below join",
+    family: Family::Joins,
+    summary: "Moves a semi or anti join down to the one side of an inner join that it reads, as if it were a filter.",
+    conditions: &[
+        "its condition reads one side of the inner join only",
+        "that side is estimated to have no more rows than the join",
+    ],
+    gain: "The subquery is asked about fewer rows, and fewer rows enter the inner join.",
+    example: "SELECT count(*) FROM shop_orders o JOIN shop_items i ON i.order_id = o.id\nWHERE o.customer_id IN (SELECT id FROM shop_customers WHERE city = 'Lisbon')",
+    counter_example: "SELECT e.name FROM emp e JOIN dept d ON e.dept_id = d.id\nWHERE EXISTS (SELECT 1 FROM bonus b WHERE b.emp_id = e.id AND b.amt > d.quota)",
+    apply: push_semi_join_down,
+};
+
+fn push_semi_join_down(node: &Plan, context: &mut Context) -> Attempt {
+    let Op::Join(semi @ Join { kind: JoinKind::Semi | JoinKind::Anti, .. }) = node.op() else {
+        return NO_MATCH;
+    };
+    let Some(inner) = as_inner_join(&semi.left) else { return NO_MATCH };
+    if semi.on.iter().any(|conjunct| conjunct.expr.is_volatile() || conjunct.expr.risk() == Risk::BadValue) {
+        return declined("Its condition can fail or vary, so it must see the very rows that it sees here.");
+    }
+    let (read, kind) = (columns_read(&semi.on), semi.kind.words());
+    on_either_side(|side| {
+        if read.intersects(&inner.input(side.other()).props().column_set) {
+            return NO_MATCH;
+        }
+        let input = inner.input(side);
+        let (above, below) = (context.estimator().rows(&semi.left), context.estimator().rows(input));
+        if below * WORTHWHILE > above {
+            return declined(format!(
+                "Below the join, the {kind} would test an estimated {} instead of {}.",
+                rows(below),
+                rows(above)
+            ));
+        }
+        let reason = format!(
+            "The {kind} keeps or drops a row by the columns of {} alone, so it can do that before the inner join.",
+            tables(input)
+        );
+        fired(semi.left.with_input(side as usize, node.with_input(0, input.clone())), reason)
+    })
+}

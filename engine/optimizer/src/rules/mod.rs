@@ -1,0 +1,54 @@
+//! The rules, in a folder for each family, and the few helpers that all families use.
+
+pub(crate) mod columns;
+pub(crate) mod expressions;
+pub(crate) mod filters;
+pub(crate) mod joins;
+pub(crate) mod sets;
+pub(crate) mod subqueries;
+mod wording;
+
+use planlab_plan::{ColumnSet, Conjunct, Expr, NamedExpr, Op, Plan};
+
+/// Putting a definition in place of its name can double an expression at each level of a query.
+const MAX_INLINED_PARTS: usize = 400;
+
+/// The expression in terms of what `items` read, or the reason why their definitions may not be copied into it.
+fn inline(expr: &Expr, items: &[NamedExpr]) -> Result<Expr, String> {
+    if let Some(item) =
+        items.iter().find(|item| item.expr.is_volatile() && expr.columns().contains(&item.column))
+    {
+        return Err(format!(
+            "{} is {}, which gives another value each time it is computed.",
+            item.column, item.expr
+        ));
+    }
+    let inlined = expr
+        .substitute(|column| items.iter().find(|item| item.column == *column).map(|item| item.expr.clone()));
+    if inlined.parts().nth(expr.parts().count() + MAX_INLINED_PARTS).is_some() {
+        return Err(format!("{} would grow too large with its columns written out.", wording::brief(expr)));
+    }
+    Ok(inlined)
+}
+
+/// The same node with other conditions. A filter that is left without any gives way to its input.
+fn with_conjuncts(node: &Plan, conjuncts: Vec<Conjunct>) -> Plan {
+    match node.op().clone() {
+        Op::Filter(filter) if conjuncts.is_empty() => filter.input,
+        mut op => {
+            if let Some(own) = op.conjuncts_mut() {
+                *own = conjuncts;
+            }
+            node.with_op(op)
+        }
+    }
+}
+
+/// Project items that hand on those of `columns` that `input` has.
+fn pass_through(input: &Plan, columns: &ColumnSet) -> Vec<NamedExpr> {
+    input.props().columns_in(columns).map(NamedExpr::pass_through).collect()
+}
+
+fn columns_read<'a>(conjuncts: impl IntoIterator<Item = &'a Conjunct>) -> ColumnSet {
+    conjuncts.into_iter().fold(ColumnSet::new(), |read, conjunct| read.union(conjunct.expr.columns()))
+}

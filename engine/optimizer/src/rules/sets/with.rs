@@ -1,0 +1,76 @@
+//! WITH queries that are not worth sharing.
+
+use planlab_plan::{Expr, NamedExpr, NodeId, Op, Plan, Project, With, WithRef};
+
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+
+/// The nodes that read a WITH query.
+pub(crate) fn references(with: &With<Plan>) -> impl Iterator<Item = (&Plan, &WithRef)> {
+    with.body.nodes().filter_map(|node| match node.op() {
+        Op::WithRef(reference) if reference.id == with.id => Some((node, reference)),
+        _ => None,
+    })
+}
+
+pub(crate) const INLINE_WITH: Rule = Rule {
+    name: "inline_with",
+    title: "Inline a WITH query",
+    family: Family::Sets,
+    summary: "Puts a WITH query that is read once in the place where it is read.",
+    conditions: &["it has one reference", "it gives the same rows each time it runs"],
+    gain: "Its rows are not stored, and filters can move into it.",
+    example: "WITH paid AS (SELECT name, sal FROM emp)\nSELECT name FROM paid WHERE sal > 50",
+    counter_example: "WITH paid AS (SELECT name, sal FROM emp)\nSELECT a.name FROM paid a JOIN paid b ON a.sal < b.sal",
+    apply: inline_with,
+};
+
+fn inline_with(node: &Plan, _: &mut Context) -> Attempt {
+    let Op::With(with) = node.op() else { return NO_MATCH };
+    let (place, reference) = match references(with).collect::<Vec<_>>()[..] {
+        [] => return NO_MATCH,
+        [only] => only,
+        ref several => {
+            return declined(format!(
+                "{} is read {} times, so it is computed once and shared.",
+                with.name,
+                several.len()
+            ));
+        }
+    };
+    if with.definition.props().volatile {
+        return declined(format!("{} gives other rows each time, so it must run exactly once.", with.name));
+    }
+    let items = reference
+        .columns
+        .iter()
+        .map(|read| NamedExpr { column: read.column.clone(), expr: Expr::column(&read.source) });
+    let renamed = place.with_op(Project { input: with.definition.clone(), items: items.collect() });
+    let reason =
+        format!("{} is read in one place only, where a name means the same as its query.", with.name);
+    replace_node(&with.body, place.id(), &renamed).map_or(NO_MATCH, |body| fired(body, reason))
+}
+
+fn replace_node(plan: &Plan, target: NodeId, replacement: &Plan) -> Option<Plan> {
+    if plan.id() == target {
+        return Some(replacement.clone());
+    }
+    let mut inputs = plan.op().inputs().into_iter().enumerate();
+    inputs.find_map(|(index, input)| Some(plan.with_input(index, replace_node(input, target, replacement)?)))
+}
+
+pub(crate) const REMOVE_UNUSED_WITH: Rule = Rule {
+    name: "remove_unused_with",
+    title: "Remove an unused WITH query",
+    family: Family::Sets,
+    summary: "Removes a WITH query that nothing reads.",
+    conditions: &["it has no reference"],
+    gain: "A smaller plan, with no work spent on optimizing what never runs.",
+    example: "WITH paid AS (SELECT name, sal FROM emp)\nSELECT name FROM dept",
+    counter_example: "WITH paid AS (SELECT dept_id FROM emp)\nSELECT name FROM dept WHERE id IN (SELECT dept_id FROM paid)",
+    apply: |node, _| match node.op() {
+        Op::With(with) if references(with).next().is_none() => {
+            fired(with.body.clone(), format!("Nothing reads {}, so it cannot affect the result.", with.name))
+        }
+        _ => NO_MATCH,
+    },
+};

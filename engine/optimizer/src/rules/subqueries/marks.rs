@@ -1,0 +1,208 @@
+//! EXISTS and IN. They bind to a mark join, which gives each outer row the answer as a column.
+
+use planlab_plan::{Column, Conjunct, Expr, ExprKind, Join, JoinKind, NamedExpr, Op, Plan, Side};
+
+use super::edit_join;
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rules::wording::{brief, listed, tables};
+use crate::rules::{inline, with_conjuncts};
+
+pub(crate) const SUBQUERY_TO_SEMI_JOIN: Rule = Rule {
+    name: "subquery_to_semi_join",
+    title: "Turn EXISTS or IN into semi join",
+    family: Family::Subqueries,
+    summary: "Makes a semi join of an EXISTS or IN subquery that a filter requires. An inner join would repeat outer rows.",
+    conditions: &[
+        "the subquery's answer is a whole condition of the filter",
+        "nothing else reads that answer",
+    ],
+    gain: "Rows without a match are dropped at once, and the search for a match ends at the first.",
+    example: "SELECT name FROM dept d WHERE EXISTS (SELECT 1 FROM emp e WHERE e.dept_id = d.id)",
+    counter_example: "SELECT name FROM dept d\nWHERE quota = 0 OR EXISTS (SELECT 1 FROM emp e WHERE e.dept_id = d.id)",
+    apply: |node, context| {
+        filter_by_join(node, context, JoinKind::Semi, |join, mark| {
+            Ok(format!(
+                "The filter keeps a row only if {mark} is true, that is, if the row has a match in {}. A semi join gives just those rows, each once.",
+                tables(&join.right)
+            ))
+        })
+    },
+};
+
+pub(crate) const NOT_EXISTS_TO_ANTI_JOIN: Rule = Rule {
+    name: "not_exists_to_anti_join",
+    title: "Turn NOT EXISTS into anti join",
+    family: Family::Subqueries,
+    summary: "Makes an anti join of a NOT EXISTS subquery that a filter requires.",
+    conditions: &["NOT EXISTS is a whole condition of the filter", "nothing else reads its answer"],
+    gain: "Rows with a match are dropped at once.",
+    example: "SELECT name FROM dept d WHERE NOT EXISTS (SELECT 1 FROM emp e WHERE e.dept_id = d.id)",
+    counter_example: "SELECT name, NOT EXISTS (SELECT 1 FROM emp e WHERE e.dept_id = d.id) FROM dept d",
+    apply: |node, context| {
+        filter_by_join(node, context, JoinKind::Anti, |join, mark| match join.kind.test() {
+            Some(_) => Err(Miss::NoMatch),
+            None => Ok(format!(
+                "{mark} is never NULL, so the filter keeps exactly the rows without a match in {}.",
+                tables(&join.right)
+            )),
+        })
+    },
+};
+
+pub(crate) const NOT_IN_TO_ANTI_JOIN: Rule = Rule {
+    name: "not_in_to_anti_join",
+    title: "Turn NOT IN into anti join",
+    family: Family::Subqueries,
+    summary: "Makes an anti join of NOT IN, but only if no NULL can take part. One NULL in the subquery makes NOT IN keep no row.",
+    conditions: &["NOT IN is a whole condition of the filter", "neither side of the comparison can be NULL"],
+    gain: "Rows with a match are dropped at once, with no need to watch for NULLs.",
+    example: "SELECT name FROM emp WHERE id NOT IN (SELECT id FROM dept)",
+    counter_example: "SELECT name FROM dept WHERE id NOT IN (SELECT dept_id FROM emp)",
+    apply: |node, context| filter_by_join(node, context, JoinKind::Anti, |join, _| never_unknown(join)),
+};
+
+fn never_unknown(join: &Join<Plan>) -> Result<String, Miss> {
+    let test = join.kind.test().ok_or(Miss::NoMatch)?;
+    let not_null = join.left.props().not_null.union(&join.right.props().not_null);
+    if test.is_never_null(&not_null) {
+        return Ok(format!(
+            "Neither side of {} can be NULL, so NOT IN is true exactly for the rows without a match.",
+            brief(test)
+        ));
+    }
+    declined(format!(
+        "{} can be NULL. NOT IN is then unknown and drops the row, but an anti join would keep it.",
+        listed(test.args().iter().filter(|side| !side.is_never_null(&not_null)))
+    ))
+}
+
+/// Replaces a condition on a mark, and the join that makes the mark, with a join of `kind`.
+/// `justify` gives the reason for the join and its mark, or the miss.
+fn filter_by_join(
+    node: &Plan,
+    context: &mut Context,
+    kind: JoinKind,
+    justify: impl Fn(&Join<Plan>, &Column) -> Result<String, Miss>,
+) -> Attempt {
+    let Op::Filter(filter) = node.op() else { return NO_MATCH };
+    let mut miss = Miss::NoMatch;
+    for (index, conjunct) in filter.conjuncts.iter().enumerate() {
+        let Some(mark) = required_mark(&conjunct.expr, kind == JoinKind::Anti) else { continue };
+        let Some((above, maker, join)) = find_maker(&filter.input, mark) else { continue };
+        let mut others = filter.conjuncts.clone();
+        others.remove(index);
+        let read_elsewhere =
+            context.needed.contains(mark) || others.iter().any(|other| other.expr.columns().contains(mark));
+        match justify(join, mark) {
+            Err(why) => miss = miss.or(why),
+            Ok(_) if read_elsewhere => {
+                miss = Miss::Declined(format!("{mark} is read elsewhere too, so it must stay a column."))
+            }
+            Ok(reason) => {
+                let test = join.kind.test().map(|test| Conjunct {
+                    span: test.span().or(conjunct.span),
+                    ..conjunct.with_expr(test.clone())
+                });
+                let converted = edit_join(maker, |join| {
+                    join.kind = kind;
+                    join.on.extend(test);
+                });
+                let input = above.iter().rfold(converted, |input, parent| parent.with_input(0, input));
+                return fired(with_conjuncts(&node.with_input(0, input), others), reason);
+            }
+        }
+    }
+    Err(miss)
+}
+
+fn required_mark(condition: &Expr, negated: bool) -> Option<&Column> {
+    match (condition.kind(), negated) {
+        (ExprKind::Not, true) => condition.args()[0].as_column(),
+        (_, true) => None,
+        (_, false) => condition.as_column(),
+    }
+}
+
+/// Finds the join that makes `mark`, looking through the left sides of the joins of other subqueries.
+/// Gives those joins, then the maker's node and its join.
+fn find_maker<'a>(mut plan: &'a Plan, mark: &Column) -> Option<(Vec<&'a Plan>, &'a Plan, &'a Join<Plan>)> {
+    let mut above = Vec::new();
+    loop {
+        let join = plan.op().any_join()?;
+        if matches!(&join.kind, JoinKind::Mark { column, .. } if column == mark) {
+            return Some((above, plan, join));
+        }
+        if join.kind.pads(Side::Left)
+            || plan.op().reads().contains(mark)
+            || join.right.props().outer.contains(mark)
+        {
+            return None;
+        }
+        above.push(plan);
+        plan = &join.left;
+    }
+}
+
+pub(crate) const SIMPLIFY_EXISTENCE_SUBQUERY: Rule = Rule {
+    name: "simplify_existence_subquery",
+    title: "Simplify EXISTS or IN subquery",
+    family: Family::Subqueries,
+    summary: "Removes from the top of an EXISTS or IN subquery what cannot change its answer: the select list, DISTINCT, and for EXISTS a LIMIT.",
+    conditions: &[
+        "the join asks only whether there is a match",
+        "the operator leaves a row wherever its input has one",
+    ],
+    gain: "Less work in the subquery, and its correlated filter comes to the top.",
+    example: "SELECT name FROM dept d\nWHERE EXISTS (SELECT DISTINCT e.name FROM emp e WHERE e.dept_id = d.id LIMIT 1)",
+    counter_example: "SELECT name, (SELECT DISTINCT e.sal FROM emp e WHERE e.dept_id = d.id) FROM dept d",
+    apply: simplify_existence_subquery,
+};
+
+fn simplify_existence_subquery(node: &Plan, _: &mut Context) -> Attempt {
+    let Op::DependentJoin(dependent) = node.op() else { return NO_MATCH };
+    let join = &dependent.join;
+    if join.kind.outputs_right() {
+        return NO_MATCH;
+    }
+    let is_exists = join.on.is_empty() && join.kind.test().is_none();
+    let (input, items, what): (&Plan, &[NamedExpr], &str) = match join.right.op() {
+        Op::Project(project) => (&project.input, &project.items, "which columns the subquery lists"),
+        Op::Aggregate(distinct) if distinct.calls.is_empty() && !distinct.keys.is_empty() => {
+            (&distinct.input, &distinct.keys, "how often a row repeats")
+        }
+        Op::Limit(limit) if is_exists && limit.offset == 0 && limit.fetch != Some(0) => {
+            (&limit.input, &[], "how many rows come after the first")
+        }
+        _ => return NO_MATCH,
+    };
+    let mut op = node.with_input(1, input.clone()).op().clone();
+    for expr in op.exprs_mut() {
+        *expr = inline(expr, items).map_err(Miss::Declined)?;
+    }
+    let reason = format!(
+        "The {} asks only whether {} has a match, so it does not matter {what}.",
+        join.kind.words(),
+        tables(input)
+    );
+    fired(node.with_op(op), reason)
+}
+
+pub(crate) const REMOVE_UNUSED_SUBQUERY: Rule = Rule {
+    name: "remove_unused_subquery",
+    title: "Remove an unused subquery",
+    family: Family::Subqueries,
+    summary: "Removes a mark join whose answer nothing reads.",
+    conditions: &["no operator above reads the mark"],
+    gain: "The subquery is not run at all.",
+    example: "SELECT name FROM (SELECT name, id IN (SELECT dept_id FROM emp) AS staffed FROM dept) t",
+    counter_example: "SELECT name, id IN (SELECT dept_id FROM emp) AS staffed FROM dept",
+    apply: |node, context| match node.op().any_join() {
+        Some(Join { kind: JoinKind::Mark { column, .. }, left, .. }) if !context.needed.contains(column) => {
+            fired(
+                left.clone(),
+                format!("Nothing reads {column}, and a mark join hands on each left row exactly once."),
+            )
+        }
+        _ => NO_MATCH,
+    },
+};

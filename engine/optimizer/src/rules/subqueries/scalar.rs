@@ -1,0 +1,123 @@
+//! Subqueries that give one value.
+
+use planlab_plan::{
+    Aggregate, AggregateFunction, Column, DependentJoin, Expr, ExprKind, Join, JoinKind, NamedExpr, Op, Plan,
+    Project, Side, Type, Value,
+};
+
+use super::correlation::Lifter;
+use super::decorrelate::{guarded_conditions, is_correlated};
+use super::edit_join;
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rules::pass_through;
+use crate::rules::wording::{conditions_that, listed, tables};
+
+pub(crate) const SUBQUERY_TO_GROUPED_JOIN: Rule = Rule {
+    name: "subquery_to_grouped_join",
+    title: "Group once, then join",
+    family: Family::Subqueries,
+    summary: "Computes a correlated aggregate for all outer rows at once: it groups by the correlated columns, and left-joins the groups.",
+    conditions: &[
+        "the subquery is an aggregate without GROUP BY",
+        "it is tied to the outer row by equalities alone",
+        "an outer row without a group is kept, and its count is 0",
+    ],
+    gain: "One pass over the inner table instead of one for each outer row.",
+    example: "SELECT name FROM dept d\nWHERE quota = (SELECT count(*) FROM emp e WHERE e.dept_id = d.id)",
+    counter_example: "SELECT name, (SELECT count(*) FROM emp other WHERE other.sal > e.sal) FROM emp e",
+    apply: subquery_to_grouped_join,
+};
+
+fn subquery_to_grouped_join(node: &Plan, context: &mut Context) -> Attempt {
+    let Op::DependentJoin(dependent @ DependentJoin { join, guard }) = node.op() else { return NO_MATCH };
+    let Op::Aggregate(aggregate) = join.right.op() else { return NO_MATCH };
+    if !aggregate.keys.is_empty()
+        || join.kind != JoinKind::Single
+        || !join.on.is_empty()
+        || !is_correlated(join)
+    {
+        return NO_MATCH;
+    }
+    let grouped =
+        Lifter { outer: &join.left, ids: context.ids }.group_by_correlation(&join.right, aggregate)?;
+    let mut reason = format!(
+        "{} one group of {} for each outer row. The left join keeps outer rows that have no group",
+        conditions_that(&grouped.conditions, "picks", "pick"),
+        tables(&join.right)
+    );
+    let on = guarded_conditions(dependent, grouped.conditions, &grouped.plan, context)?;
+    let (groups, repairs) = repair_counts(&grouped.plan, guard.as_ref(), context);
+    let joined = node.with_op(Join::new(JoinKind::Left, join.left.clone(), groups, on));
+    if repairs.is_empty() {
+        return fired(joined, reason + ", and gives them NULL, as the aggregate of no rows would.");
+    }
+    reason += &format!(
+        ". A count of no rows is 0 and not NULL, so coalesce repairs {}.",
+        listed(repairs.iter().map(|item| &item.column))
+    );
+    let items = [pass_through(&joined, context.needed), repairs].concat();
+    fired(context.ids.node(Project { input: joined, items }, join.right.span()), reason)
+}
+
+/// Gives each count of the aggregate a new column, and defines its old column as 0 where that is padded.
+fn repair_counts(plan: &Plan, guard: Option<&Expr>, context: &mut Context) -> (Plan, Vec<NamedExpr>) {
+    let Op::Aggregate(aggregate) = plan.op() else { return (plan.clone(), Vec::new()) };
+    let mut calls = aggregate.calls.clone();
+    let mut repairs = Vec::new();
+    for (column, _) in calls.iter_mut().filter(|(_, call)| call.function == AggregateFunction::Count) {
+        let per_group = context.ids.column("group_count", "group_count", Type::BigInt);
+        repairs.push(NamedExpr {
+            expr: zero_if_null(&per_group, guard),
+            column: std::mem::replace(column, per_group),
+        });
+    }
+    (plan.with_op(Aggregate { calls, ..aggregate.clone() }), repairs)
+}
+
+fn zero_if_null(count: &Column, guard: Option<&Expr>) -> Expr {
+    let zero = Expr::literal(Value::Integer(0), Type::BigInt);
+    let repaired = Expr::new(ExprKind::Coalesce, vec![Expr::column(count), zero], Type::BigInt);
+    match guard {
+        Some(guard) => {
+            Expr::new(ExprKind::Case, vec![guard.clone(), repaired, Expr::null(Type::BigInt)], Type::BigInt)
+        }
+        None => repaired,
+    }
+}
+
+pub(crate) const SINGLE_JOIN_TO_PLAIN: Rule = Rule {
+    name: "single_join_to_plain",
+    title: "Drop the one-row check",
+    family: Family::Subqueries,
+    summary: "Turns the single join of a scalar subquery into a left join if it cannot have two rows, and into a product if it always has one.",
+    conditions: &["the subquery has at most one row for each outer row, by a key or an aggregate"],
+    gain: "The rules for ordinary joins now apply, and the join can be reordered.",
+    example: "SELECT name, (SELECT d.name FROM dept d WHERE d.id = e.dept_id) FROM emp e",
+    counter_example: "SELECT name, (SELECT b.amt FROM bonus b WHERE b.emp_id = e.id AND b.amt > 15) FROM emp e",
+    apply: single_join_to_plain,
+};
+
+fn single_join_to_plain(node: &Plan, _: &mut Context) -> Attempt {
+    let Op::Join(join @ Join { kind: JoinKind::Single, .. }) = node.op() else { return NO_MATCH };
+    let subquery = tables(&join.right);
+    let (kind, reason) = if join.on.is_empty() && join.right.props().has_exactly_one_row() {
+        (
+            JoinKind::Inner,
+            format!(
+                "The subquery on {subquery} always has exactly one row, so nothing is padded and nothing can fail."
+            ),
+        )
+    } else if join.matches_at_most_one(Side::Right) {
+        (
+            JoinKind::Left,
+            format!(
+                "No outer row can match two rows of {subquery}, so the check for a second row can never fail."
+            ),
+        )
+    } else {
+        return declined(format!(
+            "No key shows that {subquery} has at most one match, and a second one must be an error."
+        ));
+    };
+    fired(edit_join(node, |join| join.kind = kind), reason)
+}

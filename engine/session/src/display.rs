@@ -1,0 +1,169 @@
+//! From the engine's own types to the plain data that the page draws.
+
+use planlab_optimizer::{Estimator, all_rules};
+use planlab_plan::{Error, ErrorKind, Join, JoinKind, Op, Origin, Plan, Span};
+use planlab_protocol::{
+    Decline, Failure, FailureKind, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, TextRange, Trace,
+};
+
+use crate::Traced;
+
+pub fn rule_infos() -> Vec<RuleInfo> {
+    let info = |rule: &planlab_optimizer::Rule| RuleInfo {
+        name: rule.name.to_owned(),
+        title: rule.title.to_owned(),
+        family: rule.family.name().to_owned(),
+        summary: rule.summary.to_owned(),
+        conditions: rule.conditions.iter().map(ToString::to_string).collect(),
+        gain: rule.gain.to_owned(),
+        example: rule.example.to_owned(),
+    };
+    all_rules().into_iter().map(info).collect()
+}
+
+pub fn failure_kind(kind: ErrorKind) -> FailureKind {
+    match kind {
+        ErrorKind::Syntax => FailureKind::Syntax,
+        ErrorKind::Binding => FailureKind::Binding,
+        ErrorKind::Unsupported => FailureKind::Unsupported,
+        ErrorKind::Data => FailureKind::Data,
+        ErrorKind::Runtime => FailureKind::Runtime,
+        ErrorKind::Limit => FailureKind::Limit,
+        ErrorKind::Canceled => FailureKind::Canceled,
+        ErrorKind::Internal => FailureKind::Internal,
+    }
+}
+
+/// A submitted script, which turns spans in bytes into ranges in an editor's UTF-16 units.
+#[derive(Default)]
+pub(crate) struct Script {
+    /// After each character of several bytes: the byte offset there, and how far UTF-16 has fallen behind.
+    lags: Vec<(usize, usize)>,
+}
+
+impl Script {
+    pub fn new(text: &str) -> Script {
+        let mut lag = 0;
+        let lags =
+            text.char_indices().filter(|(_, character)| !character.is_ascii()).map(|(offset, character)| {
+                lag += character.len_utf8() - character.len_utf16();
+                (offset + character.len_utf8(), lag)
+            });
+        Script { lags: lags.collect() }
+    }
+
+    pub fn failure(&self, error: Error) -> Failure {
+        Failure {
+            kind: failure_kind(error.kind),
+            message: error.message,
+            range: self.range(error.span),
+            suggestion: error.suggestion,
+        }
+    }
+
+    fn range(&self, span: Option<Span>) -> Option<TextRange> {
+        let units = |offset: usize| {
+            let passed = &self.lags[..self.lags.partition_point(|(end, _)| *end <= offset)];
+            (offset - passed.last().map_or(0, |(_, lag)| *lag)) as u32
+        };
+        span.map(|span| TextRange { from: units(span.start), to: units(span.end) })
+    }
+
+    fn node(&self, plan: &Plan, estimator: &mut Estimator) -> PlanNode {
+        let description = plan.describe();
+        let lines = description.details.into_iter().map(|detail| Line {
+            text: detail.text,
+            condition: detail.conjunct.map(|id| id.0),
+            range: self.range(detail.span),
+        });
+        let parameters = match plan.op() {
+            Op::DependentJoin(dependent) => {
+                let Join { left, right, .. } = &dependent.join;
+                left.props().columns_in(&right.props().outer).map(ToString::to_string).collect()
+            }
+            _ => Vec::new(),
+        };
+        PlanNode {
+            id: plan.id().0,
+            kind: node_kind(plan.op()),
+            operator: description.operator,
+            subject: description.subject,
+            table: if let Op::Scan(scan) = plan.op() { Some(scan.table.name.clone()) } else { None },
+            lines: lines.collect(),
+            columns: match plan.op() {
+                Op::Output(output) => output.columns.iter().map(|named| named.name.clone()).collect(),
+                _ => plan.props().columns.iter().map(ToString::to_string).collect(),
+            },
+            parameters,
+            range: self.range(plan.span()),
+            made_by: if let Origin::Rule(rule) = plan.origin() { Some(rule.to_owned()) } else { None },
+            estimated_rows: estimator.rows(plan),
+            children: plan.op().inputs().into_iter().map(|input| self.node(input, estimator)).collect(),
+        }
+    }
+}
+
+fn node_kind(op: &Op<Plan>) -> NodeKind {
+    match op {
+        Op::Scan(_) => NodeKind::Scan,
+        Op::Values(_) => NodeKind::Values,
+        Op::Filter(_) => NodeKind::Filter,
+        Op::Project(_) => NodeKind::Project,
+        Op::Join(join) if join.kind == JoinKind::Inner && join.on.is_empty() => NodeKind::Product,
+        Op::Join(_) => NodeKind::Join,
+        Op::DependentJoin(_) => NodeKind::DependentJoin,
+        Op::Aggregate(_) => NodeKind::Aggregate,
+        Op::Union(_) => NodeKind::Union,
+        Op::Limit(_) => NodeKind::Limit,
+        Op::With(_) => NodeKind::With,
+        Op::WithRef(_) => NodeKind::WithRef,
+        Op::Output(_) => NodeKind::Output,
+    }
+}
+
+impl Traced {
+    /// The list of steps, without their plans.
+    pub fn summary(&self, id: u32) -> Trace {
+        let steps = self.trace.steps.iter().map(|step| StepSummary {
+            phase: step.phase.to_owned(),
+            rule: step.rule.map(|rule| rule.name.to_owned()),
+            reason: step.reason.clone(),
+            place: step.matched.as_ref().map(|node| node.describe().title()).unwrap_or_default(),
+        });
+        let declined = self.trace.declined.iter().map(|decline| Decline {
+            rule: decline.rule.name.to_owned(),
+            node: decline.node.0,
+            reason: decline.reason.clone(),
+        });
+        Trace {
+            id,
+            steps: steps.collect(),
+            declined: declined.collect(),
+            stopped: self.trace.stopped.clone(),
+            planning_ms: self.planning_ms,
+        }
+    }
+
+    pub(crate) fn step(&self, step: usize, script: &Script) -> Step {
+        let (plan, mut estimator) = (self.plan(step), Estimator::default());
+        Step {
+            plan: script.node(plan, &mut estimator),
+            text: plan.to_string(),
+            sql: self.sql(step),
+            matched: self.trace.steps[step].matched.as_ref().map(|node| node.id().0),
+            estimated_work: estimator.work(plan),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranges_count_utf16_units() {
+        let text = "'ö😀' x";
+        let span = Span { start: text.len() - 1, end: text.len() };
+        assert_eq!(Script::new(text).range(Some(span)), Some(TextRange { from: 6, to: 7 }));
+    }
+}

@@ -1,0 +1,91 @@
+//! Running one plan under budgets.
+
+use std::rc::Rc;
+
+use planlab_exec::{Budget, Execution};
+use planlab_plan::{Error, ErrorKind, Plan, Result};
+use planlab_protocol::NodeRows;
+
+use crate::Rows;
+use crate::options::{Limit, Options};
+use crate::tables::Tables;
+use crate::task::{Clock, Monitor};
+
+/// The tables and options as they were when a query was planned.
+pub(crate) struct Runner {
+    pub tables: Tables,
+    pub options: Options,
+    pub clock: Clock,
+}
+
+/// Early steps are often huge products, so they get a smaller budget than the plan that answers the query.
+#[derive(Clone, Copy)]
+pub(crate) enum Allowance {
+    Query,
+    Step,
+}
+
+#[derive(Clone)]
+pub(crate) struct Ran {
+    pub rows: Rc<Rows>,
+    pub nodes: Vec<NodeRows>,
+    pub rows_handled: u64,
+    pub elapsed_ms: f64,
+}
+
+impl Runner {
+    pub async fn run(
+        &self,
+        plan: &Plan,
+        allowance: Allowance,
+        activity: &str,
+        monitor: &Monitor,
+    ) -> Result<Ran> {
+        let (row_limit, time_limit) = match allowance {
+            Allowance::Query => (Limit::Rows, Limit::Time),
+            Allowance::Step => (Limit::StepRows, Limit::StepTime),
+        };
+        let budget =
+            Budget { rows: self.options.limit(row_limit), memory_bytes: self.options.limit(Limit::Memory) };
+        let data = |id| {
+            self.tables.entries().iter().find(|entry| entry.def.id == id).map(|entry| entry.data.clone())
+        };
+        let advise = |error: Error| with_advice(error, row_limit);
+
+        let start = (self.clock)();
+        let mut execution = Execution::start(plan, &data, budget).map_err(advise)?;
+        let result = loop {
+            if let Some(result) = execution.advance().map_err(advise)? {
+                break result;
+            }
+            let allowed = self.options.limit(time_limit);
+            if (self.clock)() - start > allowed as f64 {
+                let message = format!("the plan ran past the time limit of {}", time_limit.show(allowed));
+                return Err(Error::limit(advice(&message, time_limit)));
+            }
+            monitor.pause(activity, execution.rows_handled(), execution.fraction()).await;
+        };
+        let counts = execution.node_rows().into_iter();
+        Ok(Ran {
+            rows: Rc::new(Rows::executed(plan, result)),
+            nodes: counts
+                .map(|count| NodeRows { node: count.node.0, rows: count.rows, runs: count.runs })
+                .collect(),
+            rows_handled: execution.rows_handled(),
+            elapsed_ms: (self.clock)() - start,
+        })
+    }
+}
+
+/// The executor knows its budgets by size alone, so the option's name is added here.
+fn with_advice(error: Error, row_limit: Limit) -> Error {
+    if error.kind != ErrorKind::Limit {
+        return error;
+    }
+    let limit = if error.message.contains("memory limit") { Limit::Memory } else { row_limit };
+    Error { message: advice(&error.message, limit), ..error }
+}
+
+fn advice(message: &str, limit: Limit) -> String {
+    format!("{} (SET {} raises the limit)", message.trim_end_matches('.'), limit.name())
+}

@@ -1,0 +1,82 @@
+//! The queries of the Examples menu. The page opens on the first.
+
+use planlab_protocol::Example;
+
+const EXAMPLES: [(&str, &str, &str); 14] = [
+    (
+        "From a product to a join",
+        "A comma join starts as 12 pairs. Watch each condition find its place.",
+        "SELECT e.name, e.sal\nFROM emp e, dept d\nWHERE e.dept_id = d.id AND d.name = 'Eng' AND e.sal > 25 * 2",
+    ),
+    (
+        "Three-valued logic",
+        "1 + 1 = 2 is true, but sal = sal is not: Di has no salary.",
+        "SELECT name\nFROM emp\nWHERE sal = sal AND 1 + 1 = 2",
+    ),
+    (
+        "A filter nobody wrote",
+        "d.id = 1 crosses the join's equality, and filters emp too.",
+        "SELECT e.name, d.name\nFROM emp e JOIN dept d ON e.dept_id = d.id\nWHERE d.id = 1",
+    ),
+    (
+        "An outer join that is not",
+        "The filter removes every padded row, so the left join can be inner.",
+        "SELECT d.name, e.name\nFROM dept d LEFT JOIN emp e ON e.dept_id = d.id\nWHERE e.sal > 50",
+    ),
+    (
+        "ON is not WHERE",
+        "One half of the ON moves down. The other must stay, or Ops and Lab would be lost.",
+        "SELECT d.name, e.name\nFROM dept d LEFT JOIN emp e\n  ON e.dept_id = d.id AND e.sal > 50 AND d.name = 'Eng'",
+    ),
+    (
+        "A join hidden in an OR",
+        "Factoring the OR uncovers the join condition, and what is left implies a filter on each side.",
+        "SELECT count(*)\nFROM shop_items i, shop_products p\nWHERE (i.product_id = p.id AND p.category = 'toys' AND i.quantity >= 5)\n   OR (i.product_id = p.id AND p.category = 'garden' AND i.quantity = 1)",
+    ),
+    (
+        "EXISTS becomes a semi join",
+        "Step 0 runs the subquery for each department. An inner join would list Eng twice.",
+        "SELECT name\nFROM dept d\nWHERE EXISTS (SELECT 1 FROM emp e WHERE e.dept_id = d.id)",
+    ),
+    (
+        "NOT IN meets NULL",
+        "No rows, because Di's department is unknown. The anti join is declined, and the last step says why.",
+        "SELECT name\nFROM dept\nWHERE id NOT IN (SELECT dept_id FROM emp)",
+    ),
+    (
+        "The COUNT bug",
+        "Lab has no staff, so it has no group. A left join and coalesce keep it.",
+        "SELECT name\nFROM dept d\nWHERE quota = (SELECT count(*) FROM emp e WHERE e.dept_id = d.id)",
+    ),
+    (
+        "A filter stops at LIMIT",
+        "Below the limit, the filter would change who the top two are.",
+        "SELECT *\nFROM (SELECT name, sal FROM emp ORDER BY sal DESC NULLS LAST, id LIMIT 2) best\nWHERE sal < 100",
+    ),
+    (
+        "From HAVING to WHERE",
+        "The condition on the group key sinks to the scan. The one on the count cannot.",
+        "SELECT status, day, count(*) AS orders\nFROM shop_orders\nGROUP BY status, day\nHAVING status = 'returned' AND count(*) > 8\nORDER BY day",
+    ),
+    (
+        "Through a union",
+        "UNION is a UNION ALL and a distinct, and the filter goes through both into each input.",
+        "SELECT amount\nFROM (SELECT sal AS amount FROM emp UNION SELECT amt FROM bonus) pay\nWHERE amount > 30",
+    ),
+    (
+        "Ordering four tables",
+        "As written, the joins start with a product of two unrelated tables. Run the steps around the greedy one.",
+        "SELECT p.category, sum(i.quantity * i.price) AS revenue\nFROM shop_products p, shop_customers c, shop_items i, shop_orders o\nWHERE i.product_id = p.id AND i.order_id = o.id AND o.customer_id = c.id\n  AND c.city = 'Lisbon' AND o.day >= DATE '2024-12-31' - INTERVAL '3' MONTH\nGROUP BY p.category\nORDER BY revenue DESC\nLIMIT 3",
+    ),
+    (
+        "Above their category's average",
+        "A WITH query, a correlated average and a top-N, in one query.",
+        "WITH sold AS (\n  SELECT product_id, sum(quantity) AS units FROM shop_items GROUP BY product_id\n)\nSELECT p.name, p.price, s.units\nFROM shop_products p JOIN sold s ON s.product_id = p.id\nWHERE p.price > (SELECT 1.5 * avg(q.price) FROM shop_products q WHERE q.category = p.category)\nORDER BY s.units DESC, p.id\nLIMIT 10",
+    ),
+];
+
+pub fn examples() -> Vec<Example> {
+    EXAMPLES
+        .map(|(title, note, sql)| Example { title: title.into(), note: note.into(), sql: sql.into() })
+        .into()
+}

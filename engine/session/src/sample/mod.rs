@@ -1,0 +1,81 @@
+//! The built-in tables, and the example queries on them.
+
+mod examples;
+mod shop;
+
+pub use examples::examples;
+use planlab_plan::{ColumnDef, ColumnStats, Type, Value};
+use planlab_protocol::TableSource;
+use planlab_storage::TableBuilder;
+
+use crate::tables::Tables;
+
+pub(crate) struct Sample {
+    pub name: &'static str,
+    /// Each column's name and type, and whether it is declared NOT NULL.
+    columns: &'static [(&'static str, Type, bool)],
+    key: &'static [usize],
+    fill: fn(&mut TableBuilder),
+}
+
+/// Three tables small enough for a slide, whose NULLs and repeats break the tempting rewrites,
+/// and a shop large enough for the rewrites to pay.
+pub(crate) const TABLES: [Sample; 7] =
+    [EMP, DEPT, BONUS, shop::CUSTOMERS, shop::PRODUCTS, shop::ORDERS, shop::ITEMS];
+
+const EMP: Sample = Sample {
+    name: "emp",
+    columns: &[
+        ("id", Type::BigInt, true),
+        ("name", Type::Text, true),
+        ("dept_id", Type::BigInt, false),
+        ("sal", Type::BigInt, false),
+    ],
+    key: &[0],
+    fill: |table| {
+        let optional = |number: Option<i128>| number.map_or(Value::Null, Value::Integer);
+        let rows = [
+            (1, "Ada", Some(1), Some(100)),
+            (2, "Bo", Some(1), Some(100)),
+            (3, "Cy", Some(2), Some(40)),
+            (4, "Di", None, None),
+        ];
+        for (id, name, dept, sal) in rows {
+            table.push_row(&[Value::Integer(id), Value::text(name), optional(dept), optional(sal)]);
+        }
+    },
+};
+
+const DEPT: Sample = Sample {
+    name: "dept",
+    columns: &[("id", Type::BigInt, true), ("name", Type::Text, true), ("quota", Type::BigInt, true)],
+    key: &[0],
+    fill: |table| {
+        for (id, name, quota) in [(1, "Eng", 2), (2, "Ops", 1), (3, "Lab", 0)] {
+            table.push_row(&[Value::Integer(id), Value::text(name), Value::Integer(quota)]);
+        }
+    },
+};
+
+const BONUS: Sample = Sample {
+    name: "bonus",
+    columns: &[("emp_id", Type::BigInt, true), ("amt", Type::BigInt, true)],
+    key: &[],
+    fill: |table| {
+        [[1, 10], [1, 20], [3, 60]].into_iter().for_each(|row| table.push_row(&row.map(Value::Integer)))
+    },
+};
+
+impl Sample {
+    pub fn add_to(&self, tables: &mut Tables, name: &str) {
+        let column = |&(name, ty, not_null): &(&str, Type, bool)| ColumnDef {
+            name: name.into(),
+            ty,
+            not_null,
+            stats: ColumnStats::default(),
+        };
+        let mut table = TableBuilder::new(self.columns.iter().map(column).collect());
+        (self.fill)(&mut table);
+        tables.put(name, table.finish(), self.key, TableSource::Sample { name: self.name.to_owned() });
+    }
+}

@@ -1,0 +1,134 @@
+//! The engine behind messages. Long calls take turns and work in slices, so that short ones, such as
+//! Cancel, get in between.
+
+mod long_calls;
+mod state;
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use planlab_plan::{Error, ErrorKind};
+use planlab_protocol::{Call, Event, Failure, Reply, Request, Workspace};
+use planlab_storage::ByteSource;
+use state::State;
+
+use crate::display::Script;
+use crate::task::{Clock, Monitor, advance};
+
+const SLICE_MS: f64 = 15.0;
+const PROGRESS_EVERY_MS: f64 = 100.0;
+
+type Answer = Result<Reply, Failure>;
+
+pub struct Service {
+    state: Rc<RefCell<State>>,
+    waiting: VecDeque<LongCall>,
+    monitor: Rc<Monitor>,
+    events: Vec<Event>,
+    /// The workspace as the page last heard of it.
+    announced: Workspace,
+    clock: Clock,
+    /// When the call at work began or last reported progress.
+    last_report: Option<f64>,
+}
+
+struct LongCall {
+    id: u32,
+    task: Pin<Box<dyn Future<Output = Answer>>>,
+}
+
+/// For an error that has no place in a script.
+fn unplaced(error: Error) -> Failure {
+    Script::default().failure(Error { span: None, ..error })
+}
+
+impl Service {
+    pub fn new(clock: Clock) -> Service {
+        Service {
+            state: Rc::new(RefCell::new(State::new(clock))),
+            waiting: VecDeque::new(),
+            monitor: Rc::default(),
+            events: Vec::new(),
+            announced: Workspace::default(),
+            clock,
+            last_report: None,
+        }
+    }
+
+    /// Makes a file's bytes available to the call that names its id.
+    pub fn attach_file(&mut self, id: u32, bytes: Arc<dyn ByteSource>) {
+        self.state.borrow_mut().files.insert(id, bytes);
+    }
+
+    pub fn receive(&mut self, Call { id, request }: Call) {
+        if let Request::Cancel { call } = request {
+            self.cancel(call);
+        }
+        let answer = self.state.borrow_mut().answer_at_once(&request);
+        match answer {
+            Some(answer) => self.end(id, answer.map_err(unplaced)),
+            None => {
+                let task = Box::pin(long_calls::answer(request, self.state.clone(), self.monitor.clone()));
+                self.waiting.push_back(LongCall { id, task });
+            }
+        }
+    }
+
+    /// Works until a slice of time is over or a call ends, and tells whether more is left.
+    pub fn work(&mut self) -> bool {
+        let Some(call) = self.waiting.front_mut() else { return false };
+        let (id, start) = (call.id, (self.clock)());
+        let last_report = *self.last_report.get_or_insert(start);
+        loop {
+            if let Some(answer) = advance(call.task.as_mut()) {
+                self.remove(0);
+                self.end(id, answer);
+                return !self.waiting.is_empty();
+            }
+            let now = (self.clock)();
+            if now - start < SLICE_MS {
+                continue;
+            }
+            if now - last_report >= PROGRESS_EVERY_MS {
+                self.last_report = Some(now);
+                self.events
+                    .extend(self.monitor.take().map(|progress| Event::Progress { call: id, progress }));
+            }
+            return true;
+        }
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.events)
+    }
+
+    fn cancel(&mut self, id: u32) {
+        if let Some(index) = self.waiting.iter().position(|call| call.id == id) {
+            self.remove(index);
+            self.end(id, Err(unplaced(Error::new(ErrorKind::Canceled, "canceled"))));
+        }
+    }
+
+    /// Dropping a call's task frees all that it holds.
+    fn remove(&mut self, index: usize) {
+        self.waiting.remove(index);
+        if index == 0 {
+            self.last_report = None;
+        }
+    }
+
+    fn end(&mut self, call: u32, answer: Answer) {
+        let workspace = self.state.borrow().session.workspace();
+        if workspace != self.announced {
+            self.announced = workspace.clone();
+            self.events.push(Event::Workspace(workspace));
+        }
+        self.events.push(match answer {
+            Ok(reply) => Event::Done { call, reply },
+            Err(failure) => Event::Failed { call, failure },
+        });
+    }
+}

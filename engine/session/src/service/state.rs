@@ -1,0 +1,123 @@
+//! What the service remembers between calls, and the calls that it can answer at once.
+
+use std::collections::{HashMap, VecDeque};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use planlab_plan::{Error, Result};
+use planlab_protocol::{Reply, Request, ResultInfo};
+use planlab_sql::Query;
+use planlab_storage::ByteSource;
+
+use crate::display::Script;
+use crate::task::Clock;
+use crate::{Rows, Session, Traced, examples, rule_infos};
+
+/// The page shows one result, and may be fetching a second.
+const RESULTS_KEPT: usize = 3;
+const FIRST_ROWS: usize = 100;
+
+pub(super) struct State {
+    pub session: Session,
+    /// Files that are attached, until a call makes a table of them.
+    pub files: HashMap<u32, Arc<dyn ByteSource>>,
+    latest: Option<Rc<Latest>>,
+    results: VecDeque<(u32, Rc<Rows>)>,
+    last_id: u32,
+}
+
+/// The query that the page is stepping through.
+pub(super) struct Latest {
+    id: u32,
+    query: Query,
+    pub script: Rc<Script>,
+    pub traced: Traced,
+}
+
+impl State {
+    pub fn new(clock: Clock) -> State {
+        State {
+            session: Session::new(clock),
+            files: HashMap::new(),
+            latest: None,
+            results: VecDeque::new(),
+            last_id: 0,
+        }
+    }
+
+    /// None for a long call.
+    pub fn answer_at_once(&mut self, request: &Request) -> Option<Result<Reply>> {
+        let done = |()| Reply::Done;
+        Some(match request {
+            Request::Open => {
+                self.session.load_samples();
+                Ok(Reply::Opened { rules: rule_infos(), examples: examples() })
+            }
+            Request::RenameTable { table, new_name } => self.session.tables.rename(table, new_name).map(done),
+            Request::RemoveTable { table } => self.session.tables.remove(table).map(done),
+            Request::SwitchRule { rule, enabled } => {
+                self.session.options.switch_rule(rule, *enabled).map(done)
+            }
+            Request::Retrace => self.retrace(),
+            Request::Step { trace, step } => self.step(*trace, *step as usize),
+            Request::Rows { result, offset, count } => self.rows(*result, *offset, *count),
+            Request::Cancel { .. } => Ok(Reply::Done),
+            Request::Restore(_)
+            | Request::AddFile { .. }
+            | Request::Preview { .. }
+            | Request::Submit { .. }
+            | Request::RunStep { .. } => {
+                return None;
+            }
+        })
+    }
+
+    /// Traces a query, and makes it the latest.
+    pub fn trace(&mut self, query: Query, script: Rc<Script>) -> Result<Reply> {
+        let traced = self.session.trace(&query)?;
+        let summary = traced.summary(self.next_id());
+        self.latest = Some(Rc::new(Latest { id: summary.id, query, script, traced }));
+        Ok(Reply::Traced(summary))
+    }
+
+    pub fn latest(&self, trace: u32) -> Result<Rc<Latest>> {
+        let latest = self.latest.clone().filter(|latest| latest.id == trace);
+        latest.ok_or_else(|| Error::runtime("a newer trace has replaced this one"))
+    }
+
+    /// Keeps a result, so that pages of it can be asked for.
+    pub fn keep(&mut self, rows: Rc<Rows>) -> ResultInfo {
+        let info = ResultInfo {
+            id: self.next_id(),
+            columns: rows.columns().to_vec(),
+            rows: rows.count() as u64,
+            first_rows: rows.cells_from(0).take(FIRST_ROWS).collect(),
+        };
+        self.results.push_front((info.id, rows));
+        self.results.truncate(RESULTS_KEPT);
+        info
+    }
+
+    fn retrace(&mut self) -> Result<Reply> {
+        let latest = self.latest.clone().ok_or_else(|| Error::runtime("no query has been traced yet"))?;
+        self.trace(latest.query.clone(), latest.script.clone())
+    }
+
+    fn step(&self, trace: u32, step: usize) -> Result<Reply> {
+        let latest = self.latest(trace)?;
+        Ok(Reply::Step(latest.traced.step(latest.traced.existing(step)?, &latest.script)))
+    }
+
+    fn rows(&self, result: u32, offset: u64, count: u32) -> Result<Reply> {
+        let (_, rows) = (self.results.iter().find(|(id, _)| *id == result))
+            .ok_or_else(|| Error::runtime("this result is no longer kept; run the query again"))?;
+        Ok(Reply::Rows(
+            rows.cells_from(usize::try_from(offset).unwrap_or(usize::MAX)).take(count as usize).collect(),
+        ))
+    }
+
+    fn next_id(&mut self) -> u32 {
+        self.last_id += 1;
+        self.last_id
+    }
+}

@@ -1,0 +1,97 @@
+//! A session: tables and options, and a handler for each kind of statement.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use planlab_optimizer::optimize;
+use planlab_plan::Result;
+use planlab_protocol::{TableSource, Workspace};
+use planlab_sql::{Query, Statement, bind};
+use planlab_storage::ByteSource;
+
+use crate::options::Options;
+use crate::run::Runner;
+use crate::tables::{Tables, import};
+use crate::task::{Clock, Monitor, finish};
+use crate::{Rows, Traced, sample};
+
+const OPTIONS_TABLE: &str = "sys.options";
+
+pub struct Session {
+    pub(crate) tables: Tables,
+    pub(crate) options: Options,
+    clock: Clock,
+}
+
+/// What is left to do for a statement once its handler has returned.
+pub(crate) enum Handled {
+    Done(Option<Rc<Rows>>),
+    /// A query, whose last step is still to be run.
+    Planned(Box<Traced>),
+}
+
+impl Session {
+    pub fn new(clock: Clock) -> Session {
+        Session { tables: Tables::default(), options: Options::default(), clock }
+    }
+
+    pub fn load_samples(&mut self) {
+        sample::TABLES.iter().for_each(|sample| sample.add_to(&mut self.tables, sample.name));
+    }
+
+    /// Makes a table of a file, under `name` or else one made from `file_name`.
+    pub fn load_file(
+        &mut self,
+        name: Option<&str>,
+        file_name: &str,
+        bytes: Arc<dyn ByteSource>,
+    ) -> Result<()> {
+        let source = TableSource::File { file: 0, file_name: file_name.to_owned(), bytes: bytes.size() };
+        let table = finish(import(file_name, bytes, &Monitor::default()))?;
+        let name = name.map_or_else(|| self.tables.make_room_for(file_name), str::to_owned);
+        self.tables.put(&name, table, &[], source);
+        Ok(())
+    }
+
+    /// Runs a statement to its end.
+    pub fn execute(&mut self, statement: &Statement) -> Result<Option<Rc<Rows>>> {
+        match self.handle(statement)? {
+            Handled::Done(rows) => Ok(rows),
+            Handled::Planned(traced) => traced.answer().map(Some),
+        }
+    }
+
+    /// Binds and rewrites a query, but runs nothing.
+    pub fn trace(&self, query: &Query) -> Result<Traced> {
+        let start = (self.clock)();
+        let mut tables = self.tables.clone();
+        tables.put(
+            OPTIONS_TABLE,
+            self.options.table(),
+            &[0],
+            TableSource::Sample { name: OPTIONS_TABLE.to_owned() },
+        );
+        let (plan, ids) = bind(query, &tables.entries().iter().map(|entry| entry.def.clone()).collect())?;
+        let trace = optimize(plan, ids, &|rule| self.options.is_enabled(rule));
+        let runner = Runner { tables, options: self.options.clone(), clock: self.clock };
+        Ok(Traced { trace, runner, planning_ms: (self.clock)() - start, baseline: OnceCell::new() })
+    }
+
+    pub(crate) fn handle(&mut self, statement: &Statement) -> Result<Handled> {
+        match statement {
+            Statement::Query(query) => Ok(Handled::Planned(Box::new(self.trace(query)?))),
+            Statement::Explain(query) => Ok(Handled::Done(Some(Rc::new(self.trace(query)?.explain())))),
+            Statement::Set { name, value } => self.options.set(name, value).map(|()| Handled::Done(None)),
+            Statement::Reset { name } => self.options.reset(name.as_ref()).map(|()| Handled::Done(None)),
+        }
+    }
+
+    pub(crate) fn workspace(&self) -> Workspace {
+        Workspace {
+            tables: self.tables.infos(),
+            settings: self.options.settings(),
+            disabled_rules: self.options.disabled_rules(),
+        }
+    }
+}

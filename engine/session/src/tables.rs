@@ -1,0 +1,129 @@
+//! The session's tables, and how a file gets its table's name.
+
+use std::sync::Arc;
+
+use planlab_plan::{Error, Result, TableDef, TableId, same_name};
+use planlab_protocol::{ColumnInfo, TableInfo, TableSource};
+use planlab_storage::{ByteSource, Import, Table, table_name};
+
+use crate::task::Monitor;
+
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub def: Arc<TableDef>,
+    pub data: Arc<Table>,
+    pub source: TableSource,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Tables {
+    entries: Vec<Entry>,
+    last_id: u32,
+}
+
+/// Reads a file, pausing as it goes.
+pub(crate) async fn import(file_name: &str, bytes: Arc<dyn ByteSource>, monitor: &Monitor) -> Result<Table> {
+    let mut import = Import::start(file_name, bytes)?;
+    loop {
+        match import.advance()? {
+            Some(table) => return Ok(table),
+            None => monitor.pause(&format!("Reading {file_name}"), 0, Some(import.fraction())).await,
+        }
+    }
+}
+
+impl Tables {
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// Adds a table, in place of any that has its name. `key` lists the columns of its primary key.
+    pub fn put(&mut self, name: &str, data: Table, key: &[usize], source: TableSource) {
+        self.last_id += 1;
+        let def = TableDef {
+            id: TableId(self.last_id),
+            name: name.to_owned(),
+            columns: data.columns().to_vec(),
+            keys: if key.is_empty() { Vec::new() } else { vec![key.to_vec()] },
+            rows: data.rows(),
+        };
+        let entry = Entry { def: Arc::new(def), data: Arc::new(data), source };
+        match self.position(name) {
+            Ok(index) => self.entries[index] = entry,
+            Err(_) => self.entries.push(entry),
+        }
+    }
+
+    /// The name for a file's table: the one that an earlier file of this name has, or else a free one.
+    /// A sample table gives up its name, so that the user's own queries run as written.
+    pub fn make_room_for(&mut self, file_name: &str) -> String {
+        let from_this_file = |entry: &&Entry| matches!(&entry.source, TableSource::File { file_name: own, .. } if own == file_name);
+        if let Some(earlier) = self.entries.iter().find(from_this_file) {
+            return earlier.def.name.clone();
+        }
+        let wanted = table_name(file_name.rsplit(['/', '\\']).next().unwrap_or(file_name));
+        if let Ok(index) = self.position(&wanted)
+            && matches!(self.entries[index].source, TableSource::Sample { .. })
+        {
+            let name = self.free_name(&format!("sample_{}", self.entries[index].def.name));
+            Arc::make_mut(&mut self.entries[index].def).name = name;
+        }
+        self.free_name(&wanted)
+    }
+
+    pub fn rename(&mut self, table: &str, new_name: &str) -> Result<()> {
+        let (index, new_name) = (self.position(table)?, new_name.trim());
+        let is_word = new_name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        if !is_word || !new_name.starts_with(|first: char| !first.is_numeric()) {
+            return Err(Error::binding(format!(
+                "'{new_name}' cannot name a table: use letters, digits and _, and do not begin with a digit"
+            )));
+        }
+        if self.position(new_name).is_ok_and(|other| other != index) {
+            return Err(Error::binding(format!("there is already a table {new_name}")));
+        }
+        Arc::make_mut(&mut self.entries[index].def).name = new_name.to_owned();
+        Ok(())
+    }
+
+    pub fn remove(&mut self, table: &str) -> Result<()> {
+        self.entries.remove(self.position(table)?);
+        Ok(())
+    }
+
+    pub fn infos(&self) -> Vec<TableInfo> {
+        self.entries.iter().map(Entry::info).collect()
+    }
+
+    fn position(&self, name: &str) -> Result<usize> {
+        let found = self.entries.iter().position(|entry| same_name(&entry.def.name, name));
+        found.ok_or_else(|| Error::binding(format!("there is no table {name}")))
+    }
+
+    fn free_name(&self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        let mut suffix = 1;
+        while self.position(&name).is_ok() {
+            suffix += 1;
+            name = format!("{wanted}_{suffix}");
+        }
+        name
+    }
+}
+
+impl Entry {
+    fn info(&self) -> TableInfo {
+        let columns = self.def.columns.iter().enumerate().map(|(index, column)| ColumnInfo {
+            name: column.name.clone(),
+            type_name: column.ty.to_string(),
+            not_null: column.not_null,
+            in_key: self.def.keys.iter().any(|key| key.contains(&index)),
+        });
+        TableInfo {
+            name: self.def.name.clone(),
+            source: self.source.clone(),
+            rows: self.def.rows,
+            columns: columns.collect(),
+        }
+    }
+}

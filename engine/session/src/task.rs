@@ -1,0 +1,46 @@
+//! Long work is a future that pauses often. The worker uses the pauses to report progress and to cancel.
+
+use std::cell::RefCell;
+use std::pin::{Pin, pin};
+use std::task::{Context, Poll, Waker};
+
+use planlab_protocol::Progress;
+
+/// Milliseconds since any fixed moment. Only budgets and reports use it, never planning.
+pub type Clock = fn() -> f64;
+
+/// Where a task leaves word of how far it has come.
+#[derive(Default)]
+pub(crate) struct Monitor(RefCell<Option<Progress>>);
+
+impl Monitor {
+    pub async fn pause(&self, activity: &str, rows_handled: u64, fraction: Option<f64>) {
+        self.0.replace(Some(Progress { activity: activity.to_owned(), rows_handled, fraction }));
+        let mut paused = false;
+        std::future::poll_fn(|_| {
+            if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending }
+        })
+        .await;
+    }
+
+    pub fn take(&self) -> Option<Progress> {
+        self.0.take()
+    }
+}
+
+/// Runs a task up to its next pause. Nothing ever waits for a wake-up, so none is sent.
+pub(crate) fn advance<T>(task: Pin<&mut (impl Future<Output = T> + ?Sized)>) -> Option<T> {
+    match task.poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(output) => Some(output),
+        Poll::Pending => None,
+    }
+}
+
+pub(crate) fn finish<T>(task: impl Future<Output = T>) -> T {
+    let mut task = pin!(task);
+    loop {
+        if let Some(output) = advance(task.as_mut()) {
+            return output;
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! A query that has been bound and rewritten, with all its steps, ready to be shown or run.
+
+use std::cell::OnceCell;
+
+use planlab_optimizer::{Estimator, Trace};
+use planlab_plan::{Error, Join, Op, Plan, Result};
+use planlab_sql::{Dialect, print};
+
+use crate::Rows;
+use crate::check::Baseline;
+use crate::run::{Allowance, Ran, Runner};
+use crate::task::{Monitor, finish};
+
+pub struct Traced {
+    pub(crate) trace: Trace,
+    pub(crate) runner: Runner,
+    pub(crate) planning_ms: f64,
+    pub(crate) baseline: OnceCell<Baseline>,
+}
+
+impl Traced {
+    pub fn step_count(&self) -> usize {
+        self.trace.steps.len()
+    }
+
+    /// The plan after `step` firings. Its `Display` is the text form.
+    pub fn plan(&self, step: usize) -> &Plan {
+        &self.trace.steps[step].plan
+    }
+
+    pub fn sql(&self, step: usize) -> String {
+        print(self.plan(step), Dialect::default())
+    }
+
+    /// The query's answer: the rows of the last step.
+    pub(crate) fn answer(&self) -> Result<std::rc::Rc<Rows>> {
+        Ok(finish(self.run(self.step_count() - 1, &Monitor::default()))?.rows)
+    }
+
+    pub(crate) async fn run(&self, step: usize, monitor: &Monitor) -> Result<Ran> {
+        let (allowance, activity) = match step + 1 == self.step_count() {
+            true => (Allowance::Query, "Running the query".to_owned()),
+            false => (Allowance::Step, format!("Running step {step}")),
+        };
+        self.runner.run(self.plan(self.existing(step)?), allowance, &activity, monitor).await
+    }
+
+    pub(crate) fn existing(&self, step: usize) -> Result<usize> {
+        if step < self.step_count() {
+            Ok(step)
+        } else {
+            Err(Error::internal(format!("the trace has no step {step}")))
+        }
+    }
+
+    /// The last plan, with how each join runs and the estimated rows.
+    pub(crate) fn explain(&self) -> Rows {
+        let plan = self.trace.last_plan();
+        let mut estimator = Estimator::default();
+        let text = plan.to_text(&mut |node| {
+            let method = match node.op() {
+                Op::Join(join) if is_hashed(join) => "hash join, ",
+                Op::Join(_) => "nested loop, ",
+                _ => "",
+            };
+            format!("{}  [{method}rows: {:.0}]", node.describe(), estimator.rows(node))
+        });
+        Rows::lines("plan", &text)
+    }
+}
+
+fn is_hashed(join: &Join<Plan>) -> bool {
+    let mut conditions = join.on.iter().map(|conjunct| &conjunct.expr).chain(join.kind.test());
+    conditions.any(|condition| join.equated(condition).is_some())
+}
