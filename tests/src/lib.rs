@@ -1,3 +1,5 @@
-//! Tests that cross the engine's crates.
+//! What the tests that cross the engine's crates have in common.
 
+pub mod generate;
+pub mod lab;
 pub mod tpch;

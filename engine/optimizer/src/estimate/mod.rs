@@ -5,8 +5,8 @@ mod selectivity;
 use std::collections::HashMap;
 
 use planlab_plan::{
-    Aggregate, Column, ColumnId, Conjunct, Expr, Join, JoinKind, NamedExpr, NodeId, Op, Plan, Scan, Side,
-    WithId,
+    Aggregate, Column, ColumnId, Comparison, Conjunct, Expr, Join, JoinKind, NamedExpr, NodeId, Op, Plan,
+    Scan, WithId,
 };
 use selectivity::Domain;
 
@@ -117,7 +117,7 @@ impl Estimator {
 
     fn join_rows(&mut self, join: &Join<Plan>) -> f64 {
         let (left, right) = (self.rows(&join.left), self.rows(&join.right));
-        let pairs = self.pair_count(left, right, &without_repeated_equalities(join));
+        let pairs = self.pair_count(&join.left, &join.right, &exprs(&join.on));
         let has_keys = join.on.iter().any(|conjunct| join.equated(&conjunct.expr).is_some());
         let matched = if has_keys { pairs.min(left) } else { left * UNKNOWN_MATCH_SHARE };
         match join.kind {
@@ -132,9 +132,18 @@ impl Estimator {
         }
     }
 
-    /// The pairs of `left` and `right` rows that meet the conditions.
-    pub(crate) fn pair_count(&self, left: f64, right: f64, conditions: &[&Expr]) -> f64 {
-        (left * self.selectivity(conditions) * right).clamp(1.0, f64::MAX)
+    /// The pairs of rows that meet the conditions of a join.
+    pub(crate) fn pair_count(&mut self, left: &Plan, right: &Plan, conditions: &[&Expr]) -> f64 {
+        let (left_rows, right_rows) = (self.rows(left), self.rows(right));
+        let mut counted = conditions.to_vec();
+        // After `a = b` on one side, `a = c` and `b = c` remove the rows that either does. The one that is
+        // counted is the one that leaves more, since that one completes a foreign key if any does.
+        while let Some(twins) = twin_equalities(left, right, &counted) {
+            let [first, second] =
+                twins.map(|dropped| [&counted[..dropped], &counted[dropped + 1..]].concat());
+            counted = if self.selectivity(&first) > self.selectivity(&second) { first } else { second };
+        }
+        (left_rows * self.selectivity(&counted) * right_rows).clamp(1.0, f64::MAX)
     }
 }
 
@@ -142,21 +151,15 @@ fn exprs(conjuncts: &[Conjunct]) -> Vec<&Expr> {
     conjuncts.iter().flat_map(|conjunct| conjunct.expr.and_terms()).collect()
 }
 
-/// Leaves out `a = c` after `b = c` if the left input already has `a = b`, since it removes no more rows.
-fn without_repeated_equalities(join: &Join<Plan>) -> Vec<&Expr> {
-    let class_of = |side: Side, expr: &Expr| {
-        let classes = &join.input(side).props().equivalences;
-        let column = expr.as_column()?;
-        Some(classes.iter().find(|class| class.contains(column)).unwrap_or(expr.columns()).clone())
-    };
-    let mut seen = Vec::new();
-    let mut conditions = exprs(&join.on);
-    conditions.retain(|condition| {
-        let classes =
-            join.equated(condition).and_then(|(a, b)| class_of(Side::Left, a).zip(class_of(Side::Right, b)));
-        let repeated = classes.is_some() && seen.contains(&classes);
-        seen.push(classes);
-        !repeated
-    });
-    conditions
+/// The positions of two equalities that link the same two classes of columns.
+fn twin_equalities(left: &Plan, right: &Plan, conditions: &[&Expr]) -> Option<[usize; 2]> {
+    let classes = || left.props().equivalences.iter().chain(&right.props().equivalences);
+    let mut seen = HashMap::new();
+    conditions.iter().enumerate().find_map(|(index, condition)| {
+        let (Comparison::Equal, a, b) = condition.as_comparison()? else { return None };
+        a.as_column().and(b.as_column())?;
+        let touched = classes().filter(|class| class.intersects(condition.columns()));
+        let linked = touched.fold(condition.columns().clone(), |linked, class| linked.union(class));
+        Some([seen.insert(linked, index)?, index])
+    })
 }

@@ -91,8 +91,10 @@ impl Estimator {
                 share *= self.lone_selectivity(condition);
             }
         }
-        share * ranges.iter().map(Range::share).product::<f64>()
-            / links.iter().map(|link| link.values).product::<f64>()
+        // Links between the same rows are seldom independent, so each counts half as much as the one before.
+        links.sort_by(|a, b| b.values.total_cmp(&a.values));
+        let damped = links.iter().zip(0..).map(|(link, rank)| link.values.powf(0.5_f64.powi(rank)));
+        share * ranges.iter().map(Range::share).product::<f64>() / damped.product::<f64>()
     }
 
     pub(super) fn distinct(&self, expr: &Expr) -> f64 {

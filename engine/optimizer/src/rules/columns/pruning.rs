@@ -51,7 +51,7 @@ pub(crate) const PRUNE_PROJECT: Rule = Rule {
     summary: "Removes the items of a projection that nothing reads.",
     conditions: &["no operator above reads the item"],
     gain: "Less to compute, and the columns that it read can be pruned further down.",
-    example: "SELECT name FROM (SELECT name, sal * 12 AS yearly FROM emp) t",
+    example: "SELECT count(*), max(yearly) FROM (SELECT upper(name), sal * 12 AS yearly FROM emp) t",
     counter_example: "SELECT sal FROM (SELECT DISTINCT upper(name), sal FROM emp) t",
     apply: prune_project,
 };

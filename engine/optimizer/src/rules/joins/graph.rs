@@ -56,32 +56,16 @@ impl JoinGraph {
         })
     }
 
-    /// For each class with columns on both sides, one pair of them.
-    pub fn implied_pairs<'a>(
-        &'a self,
-        a: &'a ColumnSet,
-        b: &'a ColumnSet,
-    ) -> impl Iterator<Item = EqualPair<'a>> {
-        self.classes.iter().filter_map(|class| {
+    /// An equality for each class that has columns on both sides, unless one of `stated` links them already.
+    pub fn implied_equalities(&self, a: &ColumnSet, b: &ColumnSet, stated: &[Expr]) -> Vec<Expr> {
+        let implied = |class: &Vec<Column>| {
             let member = |side: &ColumnSet| class.iter().find(|column| side.contains(column));
-            Some(EqualPair { class, columns: [member(a)?, member(b)?] })
-        })
-    }
-}
-
-pub(super) struct EqualPair<'a> {
-    class: &'a [Column],
-    columns: [&'a Column; 2],
-}
-
-impl EqualPair<'_> {
-    pub fn equality(&self) -> Expr {
-        Expr::comparison(Comparison::Equal, Expr::column(self.columns[0]), Expr::column(self.columns[1]))
-    }
-
-    /// Whether `condition` already equates two columns of this class.
-    pub fn is_stated_by(&self, condition: &Expr) -> bool {
-        let in_class = |side: &Expr| side.as_column().is_some_and(|column| self.class.contains(column));
-        matches!(condition.as_comparison(), Some((Comparison::Equal, a, b)) if in_class(a) && in_class(b))
+            let (from_a, from_b) = (member(a)?, member(b)?);
+            let in_class = |side: &Expr| side.as_column().is_some_and(|column| class.contains(column));
+            let states_it = |condition: &Expr| matches!(condition.as_comparison(), Some((Comparison::Equal, x, y)) if in_class(x) && in_class(y));
+            let equality = || Expr::comparison(Comparison::Equal, Expr::column(from_a), Expr::column(from_b));
+            (!stated.iter().any(states_it)).then(equality)
+        };
+        self.classes.iter().filter_map(implied).collect()
     }
 }

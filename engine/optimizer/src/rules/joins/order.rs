@@ -105,18 +105,9 @@ impl<'a, 'c> Greedy<'a, 'c> {
             let (left, right) = (&a.props().column_set, &b.props().column_set);
             let mut conditions: Vec<Expr> =
                 self.graph.between(left, right, &self.top.props().outer).map(|c| c.expr.clone()).collect();
-            // However many equalities of one class there are, together they remove the rows that one does.
-            for pair in self.graph.implied_pairs(left, right) {
-                let stated = conditions.iter().find(|condition| pair.is_stated_by(condition)).cloned();
-                conditions.retain(|condition| !pair.is_stated_by(condition));
-                conditions.push(stated.unwrap_or_else(|| pair.equality()));
-            }
-            let estimator = self.context.estimator();
-            let (a_rows, b_rows) = (estimator.rows(a), estimator.rows(b));
-            (
-                conditions.is_empty(),
-                estimator.pair_count(a_rows, b_rows, &conditions.iter().collect::<Vec<_>>()),
-            )
+            conditions.extend(self.graph.implied_equalities(left, right, &conditions));
+            let rows = self.context.estimator().pair_count(a, b, &conditions.iter().collect::<Vec<_>>());
+            (conditions.is_empty(), rows)
         })
     }
 
@@ -137,11 +128,9 @@ impl<'a, 'c> Greedy<'a, 'c> {
         let known = left.union(right).union(&self.top.props().outer);
         let mut on: Vec<Conjunct> =
             self.graph.conditions.extract_if(.., |c| c.expr.columns().is_subset(&known)).collect();
-        for pair in self.graph.implied_pairs(left, right) {
-            if !on.iter().any(|conjunct| pair.is_stated_by(&conjunct.expr)) {
-                on.insert(0, self.context.ids.conjunct(pair.equality()));
-            }
-        }
+        let stated: Vec<Expr> = on.iter().map(|conjunct| conjunct.expr.clone()).collect();
+        let implied = self.graph.implied_equalities(left, right, &stated);
+        on.splice(..0, implied.into_iter().map(|equality| self.context.ids.conjunct(equality)));
         if self.parts.len() == 1 {
             on.append(&mut self.graph.last_conditions);
         }

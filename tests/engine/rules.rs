@@ -1,0 +1,79 @@
+//! Each rule's two scripts, and the Examples menu.
+
+use planlab_optimizer::all_rules;
+use planlab_tests::lab::Lab;
+
+#[test]
+fn each_example_fires_its_rule() {
+    let mut lab = Lab::with_samples();
+    for rule in all_rules() {
+        let fired = lab.prove(rule.example).fired;
+        assert!(fired.iter().any(|name| name == rule.name), "{} did not fire: {fired:?}", rule.name);
+    }
+}
+
+#[test]
+fn no_counter_example_fires_its_rule() {
+    let mut lab = Lab::with_samples();
+    for rule in all_rules() {
+        let fired = lab.prove(rule.counter_example).fired;
+        assert!(fired.iter().all(|name| name != rule.name), "{} fired: {fired:?}", rule.name);
+    }
+}
+
+#[test]
+fn no_rule_is_mandatory() {
+    let mut lab = Lab::with_samples();
+    for rule in all_rules() {
+        let proof = lab.prove(&format!("SET rules.{} = off; {}", rule.name, rule.example));
+        assert!(proof.fired.iter().all(|name| name != rule.name), "{} fired while it was off", rule.name);
+    }
+}
+
+#[test]
+fn the_menu_has_a_dozen_examples_that_are_rewritten() {
+    let (mut lab, examples) = (Lab::with_samples(), planlab_session::examples());
+    assert!(examples.len() >= 12);
+    for example in examples {
+        assert!(!lab.prove(&example.sql).fired.is_empty(), "{}", example.title);
+    }
+}
+
+#[test]
+fn a_refusal_is_recorded_with_the_column_at_fault() {
+    let traced =
+        Lab::with_samples().trace("SELECT name FROM dept WHERE id NOT IN (SELECT dept_id FROM emp)").unwrap();
+    let declined = traced.summary(0).declined;
+    let refusal = declined.iter().find(|decline| decline.rule == "not_in_to_anti_join").unwrap();
+    assert!(refusal.reason.contains("dept_id can be NULL"), "{}", refusal.reason);
+}
+
+#[test]
+fn a_comma_join_and_a_written_join_reach_one_plan() {
+    let mut lab = Lab::with_samples();
+    let [comma, written] =
+        ["emp e, dept d WHERE e.dept_id = d.id AND", "emp e JOIN dept d ON e.dept_id = d.id WHERE"].map(
+            |from| {
+                let traced = lab.trace(&format!("SELECT e.name FROM {from} d.name = 'Eng'")).unwrap();
+                traced.plan(traced.step_count() - 1).to_string()
+            },
+        );
+    assert_eq!(comma, written);
+    assert_eq!(
+        comma,
+        "Output: e.name\n  Join: e.dept_id = d.id\n    Scan emp e: 2 of 4 columns: name, dept_id\n    Scan dept d: d.name = 'Eng'; 2 of 3 columns: id, name"
+    );
+}
+
+#[test]
+fn a_condition_keeps_its_identity_while_it_moves() {
+    let traced = Lab::with_samples().trace("SELECT e.name FROM emp e, dept d WHERE d.name = 'Eng'").unwrap();
+    let home = |step| {
+        let holder = traced.plan(step).nodes().find(|node| !node.op().conjuncts().is_empty()).unwrap();
+        let condition = &holder.op().conjuncts()[0];
+        (holder.describe().operator, condition.id, condition.span)
+    };
+    let (first, last) = (home(0), home(traced.step_count() - 1));
+    assert_eq!((first.0.as_str(), last.0.as_str()), ("Filter", "Scan"));
+    assert_eq!((first.1, first.2), (last.1, last.2));
+}

@@ -1,0 +1,43 @@
+//! All 22 TPC-H queries on generated Parquet files.
+
+use planlab_plan::{JoinKind, Op};
+use planlab_tests::lab::Lab;
+use planlab_tests::tpch::{queries, write_tables};
+
+const SCALE: f64 = 0.005;
+
+fn lab(name: &str) -> Lab {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    std::fs::create_dir_all(&folder).unwrap();
+    write_tables(SCALE, &folder);
+    let mut lab = Lab::empty();
+    for file in std::fs::read_dir(&folder).unwrap() {
+        let file = file.unwrap();
+        lab.load(file.file_name().to_str().unwrap(), std::fs::read(file.path()).unwrap());
+    }
+    lab
+}
+
+#[test]
+fn every_step_gives_the_same_rows() {
+    let mut lab = lab("tpch-steps");
+    for (sql, number) in queries(SCALE).iter().zip(1..) {
+        let proof = lab.prove(&format!("SET exec.step_row_limit = 3000000; {sql}"));
+        assert!(proof.over_budget + 2 < proof.fired.len(), "hardly a step of Q{number} ran");
+    }
+}
+
+#[test]
+fn no_subquery_and_no_product_is_left() {
+    let mut lab = lab("tpch-plans");
+    for sql in queries(SCALE) {
+        let traced = lab.trace(&sql).unwrap();
+        let plan = traced.plan(traced.step_count() - 1);
+        let is_naive = |op: &Op<_>| match op {
+            Op::Join(join) => join.kind == JoinKind::Inner && join.on.is_empty(),
+            op => matches!(op, Op::DependentJoin(_)),
+        };
+        assert!(!plan.nodes().any(|node| is_naive(node.op())), "{plan}");
+        assert_eq!(lab.trace(&sql).unwrap().summary(0), traced.summary(0), "planning is not deterministic");
+    }
+}
