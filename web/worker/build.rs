@@ -1,0 +1,10 @@
+//! Gives the worker the stack of a native main thread, since plans and expressions are walked by recursion.
+
+const STACK_BYTES: usize = 8 << 20;
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    if std::env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "wasm32") {
+        println!("cargo::rustc-link-arg-cdylib=-zstack-size={STACK_BYTES}");
+    }
+}
