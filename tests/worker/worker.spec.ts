@@ -77,7 +77,8 @@ test('Cancel reaches a running query', async ({ page }) => {
   const engine = await start(page);
   const digits = '(VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9))';
   const tables = [...'abcdefghijkl'];
-  const endless = `SELECT sum(${tables.map((name) => `${name}.n`).join(' + ')})
+  const endless = `SET exec.row_limit = 1000000000000000;
+    SELECT sum(${tables.map((name) => `${name}.n`).join(' + ')})
     FROM ${tables.map((name) => `${digits} ${name}(n)`).join(', ')}`;
   const canceled = engine.evaluate(async (engine, sql) => {
     const running = engine.run(await engine.trace(sql));
