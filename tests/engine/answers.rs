@@ -97,6 +97,9 @@ fn barriers_hold() {
 #[test]
 fn a_rewrite_never_makes_a_guarded_expression_fail() {
     expect(&[
+        ("SELECT e.name FROM emp e, dept d WHERE e.dept_id = d.id AND 6 / d.quota = e.id * 2", "Cy"),
+        ("SELECT name FROM emp e WHERE 5 IN (SELECT 10 / quota FROM dept WHERE id = e.dept_id)", "Ada; Bo"),
+        ("SELECT name FROM emp e WHERE id IN (SELECT 2 / quota FROM dept WHERE id <= e.dept_id)", "Ada"),
         ("SELECT CASE WHEN quota > 0 THEN 10 / quota END FROM dept", "10; 5; NULL"),
         ("SELECT name FROM dept WHERE quota <> 0 AND 10 / quota > 5", "Ops"),
         ("SELECT e.name FROM emp e JOIN dept d ON e.dept_id = d.id WHERE 10 / d.quota > 5", "Cy"),

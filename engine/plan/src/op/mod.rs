@@ -5,7 +5,10 @@ mod parts;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use crate::{AggregateCall, Column, ColumnSet, ConjunctId, Expr, HasProps, Origin, Span, TableDef, WithId};
+use crate::Comparison::{Equal, NotDistinct};
+use crate::{
+    AggregateCall, Column, ColumnSet, ConjunctId, Expr, HasProps, Origin, Risk, Span, TableDef, WithId,
+};
 
 /// An operator whose inputs are of type `C`: subtrees in a [`crate::Plan`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -39,7 +42,7 @@ pub enum Op<C> {
 /// One of the conditions that must all be true. Equality looks at the expression alone.
 ///
 /// A list of them is evaluated in order, each on the rows that passed those before it, so
-/// `x <> 0` shields a later `10 / x > 1`.
+/// `x <> 0` shields a later `10 / x > 1`. One that is an AND counts as the list of its terms.
 #[derive(Clone, Debug)]
 pub struct Conjunct {
     pub id: ConjunctId,
@@ -308,10 +311,14 @@ impl<C> Join<C> {
 }
 
 impl<C: HasProps> Join<C> {
-    /// If `condition` equates something of the left side with something of the right, those two, left first.
-    /// Such a condition can be a key of a hash join.
+    /// If `condition` can be a key of a hash join, its two sides, the left one first.
+    ///
+    /// A key is computed for every row, so an equality that can fail is one only if nothing comes before it.
     pub fn equated<'a>(&self, condition: &'a Expr) -> Option<(&'a Expr, &'a Expr)> {
-        use crate::Comparison::{Equal, NotDistinct};
+        if condition.risk() == Risk::BadValue && self.on.first().is_some_and(|first| first.expr != *condition)
+        {
+            return None;
+        }
         let (Equal | NotDistinct, a, b) = condition.as_comparison().filter(|_| !condition.is_volatile())?
         else {
             return None;

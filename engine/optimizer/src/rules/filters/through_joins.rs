@@ -96,10 +96,6 @@ pub(crate) const PUSH_FILTER_BELOW_SUBQUERY: Rule = Rule {
     example: "SELECT name FROM dept d\nWHERE quota > 1 AND EXISTS (SELECT 1 FROM emp e WHERE e.dept_id = d.id)",
     counter_example: "SELECT name FROM dept d\nWHERE quota = 0 OR EXISTS (SELECT 1 FROM emp e WHERE e.dept_id = d.id)",
     apply: |node, context| {
-        let is_subquery = |op: &Op<Plan>| match op {
-            Op::Join(join) => join.kind == JoinKind::Single || !join.kind.outputs_right(),
-            _ => matches!(op, Op::DependentJoin(_)),
-        };
         push_to_one_side(
             node,
             context,
@@ -108,6 +104,13 @@ pub(crate) const PUSH_FILTER_BELOW_SUBQUERY: Rule = Rule {
         )
     },
 };
+
+fn is_subquery(op: &Op<Plan>) -> bool {
+    match op {
+        Op::Join(join) => join.kind == JoinKind::Single || !join.kind.outputs_right(),
+        _ => matches!(op, Op::DependentJoin(_)),
+    }
+}
 
 fn push_to_one_side(
     node: &Plan,
@@ -118,12 +121,13 @@ fn push_to_one_side(
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
     let Some(join) = below.op().any_join().filter(|_| applies(below.op())) else { return NO_MATCH };
     on_either_side(|side| {
+        if side == Side::Right && is_subquery(below.op()) {
+            return NO_MATCH;
+        }
         let input = join.input(side);
         let others = below.props().column_set.difference(&input.props().column_set);
         let chosen = choose(conjuncts, |condition| {
-            if condition.columns().intersects(&others)
-                || (side == Side::Right && matches!(below.op(), Op::DependentJoin(_)))
-            {
+            if condition.columns().intersects(&others) {
                 return Err(Miss::NoMatch);
             }
             if join.kind.pads(side) {

@@ -1,7 +1,8 @@
-//! Moving conditions below operators other than joins. There is no rule for Limit: a filter below it
-//! would change which rows are the first.
+//! Moving conditions below operators other than joins.
 
-use planlab_plan::{Conjunct, Expr, Filter, NamedExpr, Op, Plan, Type, Union, UnionInput};
+use planlab_plan::{
+    Comparison, Conjunct, Expr, Filter, NamedExpr, Op, Plan, SortKey, Type, Union, UnionInput,
+};
 
 use super::movement::choose;
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
@@ -124,6 +125,42 @@ fn push_filter_below_union(node: &Plan, context: &mut Context) -> Attempt {
     );
     let below = below.with_op(Union { inputs, ..union.clone() });
     fired(with_conjuncts(&node.with_input(0, below), chosen.stayed), reason)
+}
+
+pub(crate) const PUSH_FILTER_BELOW_LIMIT: Rule = Rule {
+    name: "push_filter_below_limit",
+    title: "Push filter below limit",
+    family: Family::Filters,
+    summary: "Moves a filter below ORDER BY and LIMIT in the one case where that is legal: it only cuts off the end of the order.",
+    conditions: &[
+        "the condition bounds the first sort key",
+        "the rows that fail it, NULLs included, sort last",
+    ],
+    gain: "Fewer rows are sorted.",
+    example: "SELECT * FROM (SELECT name, sal FROM emp ORDER BY sal DESC NULLS LAST, id LIMIT 3) t WHERE sal > 50",
+    counter_example: "SELECT * FROM (SELECT name, sal FROM emp ORDER BY sal DESC NULLS LAST, id LIMIT 2) t WHERE sal < 100",
+    apply: push_filter_below_limit,
+};
+
+fn push_filter_below_limit(node: &Plan, context: &mut Context) -> Attempt {
+    let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
+    let Op::Limit(limit) = below.op() else { return NO_MATCH };
+    let chosen = choose(conjuncts, |condition| match limit.order.first() {
+        Some(key) if keeps_a_prefix(condition, key) => Ok(condition.clone()),
+        _ => declined(format!("Below the limit, {} would change which rows come first.", brief(condition))),
+    })?;
+    let reason = format!(
+        "The rows that {} all sort after the rows that pass, so no passing row moves up without them.",
+        conditions_that(&chosen.chosen, "removes", "remove")
+    );
+    fired(chosen.sink(node, below, 0, context), reason)
+}
+
+fn keeps_a_prefix(condition: &Expr, key: &SortKey) -> bool {
+    let Some((comparison, value, bound)) = condition.as_comparison() else { return false };
+    let ascending = if key.descending { comparison.flipped() } else { comparison };
+    let bounds_key = value.as_column() == Some(&key.column) && bound.as_literal().is_some();
+    bounds_key && !key.nulls_first && matches!(ascending, Comparison::Less | Comparison::LessOrEqual)
 }
 
 pub(crate) const PUSH_FILTER_BELOW_WITH: Rule = Rule {

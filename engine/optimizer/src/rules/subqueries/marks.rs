@@ -180,7 +180,7 @@ fn simplify_existence_subquery(node: &Plan, _: &mut Context) -> Attempt {
         *expr = inline(expr, items).map_err(Miss::Declined)?;
     }
     let reason = format!(
-        "The {} asks only whether {} has a match, so it does not matter {what}.",
+        "The {} asks only whether there is a match in {}, so it does not matter {what}.",
         join.kind.words(),
         tables(input)
     );
