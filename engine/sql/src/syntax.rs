@@ -209,3 +209,9 @@ impl QueryExpr {
         self.with.is_empty() && self.order.is_none() && self.limit.is_none()
     }
 }
+
+impl Alias {
+    pub(crate) fn column_names(&self) -> Vec<&str> {
+        self.columns.iter().map(|column| column.text.as_str()).collect()
+    }
+}

@@ -39,8 +39,8 @@ impl Binder<'_> {
                 return Err(Error::binding(message).at(key.expr.span));
             }
             if keys.iter().all(|earlier| earlier.expr != expr) {
-                let alias = items.iter().filter(|item| item.expr == expr).find_map(Selected::alias);
-                keys.push(Key { expr, alias: alias.map(str::to_owned) });
+                let alias = items.iter().filter(|item| item.expr == expr).find_map(|item| item.label.clone());
+                keys.push(Key { expr, alias });
             }
         }
         self.scope.bars_aggregates = None;

@@ -35,7 +35,7 @@ impl Binder<'_> {
             }
             Form::Case { has_operand } => self.case(args, *has_operand),
             Form::Call { name, distinct, star } => self.call(name, args, *distinct, *star, alias, *span),
-            Form::Scalar(query) => self.scalar_subquery(query, *span),
+            Form::Scalar(query) => self.scalar_subquery(query, alias, *span),
             Form::Exists(query) => self.exists(query, alias, *span),
             Form::Any(comparison, query) => {
                 self.expr(&args[0]).and_then(|value| self.any(*comparison, value, query, alias, *span))

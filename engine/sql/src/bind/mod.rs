@@ -36,7 +36,8 @@ pub fn bind(query: &Query, catalog: &Catalog) -> Result<(Plan, Ids)> {
         columns: ColumnSet::new(),
         repeated_parts: 0,
     };
-    let Rows { plan, columns, order } = binder.query(&query.root, Purpose::Result)?;
+    let Rows { plan, columns, order } =
+        binder.query(&query.root, Request { purpose: Purpose::Result, labels: &[] })?;
     let span = query.root.order.as_ref().map_or(query.root.span, |order| order.span);
     let root = binder.node(Output { input: plan, columns, order }, span)?;
     Ok((root, binder.ids))
@@ -64,6 +65,20 @@ struct Rows {
     columns: Vec<OutputColumn>,
     /// Empty unless the query's purpose keeps an order.
     order: Vec<SortKey>,
+}
+
+/// What is asked of a query.
+#[derive(Clone, Copy)]
+struct Request<'a> {
+    purpose: Purpose,
+    /// What its first columns are called outside it, which makes good labels for those that it computes.
+    labels: &'a [&'a str],
+}
+
+impl<'a> Request<'a> {
+    fn input(labels: &'a [&'a str]) -> Request<'a> {
+        Request { purpose: Purpose::Input, labels }
+    }
 }
 
 /// What becomes of a query's rows.

@@ -5,7 +5,7 @@ use planlab_plan::{
 };
 
 use super::scope::Scope;
-use super::{Binder, Purpose, Rows, counted};
+use super::{Binder, Purpose, Request, Rows, counted};
 use crate::syntax::{self, Alias, Body, Clause, OrderItem, QueryExpr, RowCounts, WithQuery};
 
 /// A WITH query, as FROM can name it.
@@ -18,14 +18,15 @@ pub(super) struct WithTable {
 }
 
 impl Binder<'_> {
-    pub(super) fn query(&mut self, query: &QueryExpr, purpose: Purpose) -> Result<Rows> {
+    pub(super) fn query(&mut self, query: &QueryExpr, mut request: Request) -> Result<Rows> {
         let outer_tables = self.with_tables.len();
         let definitions =
             query.with.iter().map(|with| self.define(with, outer_tables)).collect::<Result<Vec<_>>>()?;
-        let inner_purpose =
-            if query.limit.is_some() && purpose == Purpose::Input { Purpose::Limited } else { purpose };
+        if query.limit.is_some() && request.purpose == Purpose::Input {
+            request.purpose = Purpose::Limited;
+        }
         let order = query.order.as_ref().map(|order| order.content.as_slice());
-        let mut rows = self.body(&query.body, order.unwrap_or_default(), inner_purpose)?;
+        let mut rows = self.body(&query.body, order.unwrap_or_default(), request)?;
         if let Some(limit) = &query.limit {
             let (offset, fetch) = self.row_counts(limit)?;
             let span = query.order.as_ref().map_or(limit.span, |order| order.span.to(limit.span));
@@ -42,18 +43,18 @@ impl Binder<'_> {
         Ok(rows)
     }
 
-    pub(super) fn body(&mut self, body: &Body, order: &[OrderItem], purpose: Purpose) -> Result<Rows> {
+    pub(super) fn body(&mut self, body: &Body, order: &[OrderItem], request: Request) -> Result<Rows> {
         let rows = match body {
-            Body::Select(select) => return self.select(select, order, purpose),
-            Body::Parenthesized(query) if order.is_empty() => return self.query(query, purpose),
+            Body::Select(select) => return self.select(select, order, request),
+            Body::Parenthesized(query) if order.is_empty() => return self.query(query, request),
             Body::Parenthesized(query) if query.has_only_a_body() => {
-                return self.body(&query.body, order, purpose);
+                return self.body(&query.body, order, request);
             }
-            Body::Parenthesized(query) => self.query(query, Purpose::Input)?,
-            Body::Values(rows, span) => self.values(rows, *span)?,
-            Body::Union { all, inputs, span } => self.union(*all, inputs, *span)?,
+            Body::Parenthesized(query) => self.query(query, Request::input(request.labels))?,
+            Body::Values(rows, span) => self.values(rows, request.labels, *span)?,
+            Body::Union { all, inputs, span } => self.union(*all, inputs, request.labels, *span)?,
         };
-        self.sorted(rows, order, purpose)
+        self.sorted(rows, order, request.purpose)
     }
 
     /// Puts a WITH query in reach. Those from `first_sibling` on belong to the same WITH.
@@ -62,7 +63,8 @@ impl Binder<'_> {
         if self.with_tables[first_sibling..].iter().any(|table| same_name(&table.written_name, &name.text)) {
             return Err(Error::binding(format!("WITH defines {} twice", name.text)).at(name.span));
         }
-        let Rows { plan, mut columns, .. } = self.query(&with.query, Purpose::Input)?;
+        let Rows { plan, mut columns, .. } =
+            self.query(&with.query, Request::input(&with.alias.column_names()))?;
         rename(columns.iter_mut().map(|named| &mut named.name).collect(), &with.alias)?;
         self.with_tables.push(WithTable {
             id: self.ids.with_id(),

@@ -7,7 +7,7 @@ use planlab_plan::{
 
 use super::scope::{Field, Scope, ambiguous_item};
 use super::subquery::columns_of;
-use super::{Binder, Purpose, Rows, counted};
+use super::{Binder, Purpose, Request, Rows, counted};
 use crate::syntax::{Clause, Form, Item, OrderItem, Select, SelectItem};
 use crate::{Word, limits};
 
@@ -16,6 +16,8 @@ pub(super) struct Selected {
     pub expr: Expr,
     pub name: String,
     pub is_alias: bool,
+    /// For a column that is computed for it.
+    pub label: Option<String>,
     /// As it was typed. Empty for what a star stands for.
     pub text: String,
 }
@@ -29,22 +31,17 @@ struct Selection {
 }
 
 impl Selected {
-    pub fn alias(&self) -> Option<&str> {
-        self.is_alias.then_some(&self.name)
+    fn unlabelled(expr: Expr, name: &str, text: &str) -> Selected {
+        Selected { expr, name: name.to_owned(), is_alias: false, label: None, text: text.to_owned() }
     }
 
     fn of_field(field: &Field, span: Span) -> Selected {
-        Selected {
-            expr: field.value.clone().at(span),
-            name: field.name.clone(),
-            is_alias: false,
-            text: String::new(),
-        }
+        Selected::unlabelled(field.value.clone().at(span), &field.name, "")
     }
 }
 
 impl Binder<'_> {
-    pub(super) fn select(&mut self, select: &Select, order: &[OrderItem], purpose: Purpose) -> Result<Rows> {
+    pub(super) fn select(&mut self, select: &Select, order: &[OrderItem], request: Request) -> Result<Rows> {
         let from = self.from(&select.from, select.items.span)?;
         let mut scope = Scope::new(from.fields, Some("WHERE"));
         for item in &select.items.content {
@@ -52,7 +49,7 @@ impl Binder<'_> {
                 scope.aliases.push((alias.text.clone(), None));
             }
         }
-        let (rows, _) = self.within(scope, |this| this.clauses(from.plan, select, order, purpose))?;
+        let (rows, _) = self.within(scope, |this| this.clauses(from.plan, select, order, request))?;
         Ok(rows)
     }
 
@@ -61,14 +58,15 @@ impl Binder<'_> {
         mut plan: Plan,
         select: &Select,
         order: &[OrderItem],
-        purpose: Purpose,
+        request: Request,
     ) -> Result<Rows> {
+        let Request { purpose, labels } = request;
         if let Some(filter) = &select.filter {
             let condition = self.condition(&filter.content, "WHERE")?;
             plan = self.filter(plan, condition, filter.span)?;
         }
         self.scope.bars_aggregates = None;
-        let items = self.select_list(&select.items)?;
+        let items = self.select_list(&select.items, labels)?;
         let aliased = items.iter().filter(|item| item.is_alias);
         self.scope.aliases = aliased.map(|item| (item.name.clone(), Some(item.expr.clone()))).collect();
         let keys = select.group.as_ref().map(|group| self.group_keys(&group.content, &items)).transpose()?;
@@ -115,11 +113,13 @@ impl Binder<'_> {
         Ok(self.within(Scope::new(fields, Some("this ORDER BY")), sort)?.0)
     }
 
-    fn select_list(&mut self, list: &Clause<Vec<SelectItem>>) -> Result<Vec<Selected>> {
+    fn select_list(&mut self, list: &Clause<Vec<SelectItem>>, labels: &[&str]) -> Result<Vec<Selected>> {
         let mut items = Vec::new();
         for item in &list.content {
             match item {
-                SelectItem::Value { item, alias } => items.push(self.select_item(item, alias.as_ref())?),
+                SelectItem::Value { item, alias } => {
+                    items.push(self.select_item(item, alias.as_ref(), labels.get(items.len()).copied())?)
+                }
                 SelectItem::Star { table, span } => items.extend(self.star(table.as_ref(), *span)?),
             }
             limits::check(items.len(), limits::LIST, "columns in one select list", list.span)?;
@@ -127,9 +127,10 @@ impl Binder<'_> {
         Ok(items)
     }
 
-    fn select_item(&mut self, item: &Item, alias: Option<&Word>) -> Result<Selected> {
+    fn select_item(&mut self, item: &Item, alias: Option<&Word>, label: Option<&str>) -> Result<Selected> {
         let alias = alias.map(|alias| alias.text.as_str());
-        let expr = self.named_expr(&item.expr, alias).map_err(|error| match (&item.expr.form, alias) {
+        let label = alias.or(label);
+        let expr = self.named_expr(&item.expr, label).map_err(|error| match (&item.expr.form, alias) {
             // In `SELECT DISTNCT a`, the misspelt keyword has passed for a column with an alias.
             (Form::Column { table: None, name }, Some(_)) if error.suggestion.is_none() => {
                 error.did_you_mean(&name.text, ["DISTINCT"])
@@ -141,7 +142,11 @@ impl Binder<'_> {
             (None, Form::Column { name, .. }) => self.spelling(name, &expr),
             (None, _) => &item.text,
         };
-        Ok(Selected { name: name.to_owned(), expr, is_alias: alias.is_some(), text: item.text.clone() })
+        Ok(Selected {
+            is_alias: alias.is_some(),
+            label: label.map(str::to_owned),
+            ..Selected::unlabelled(expr, name, &item.text)
+        })
     }
 
     /// A column's name as its table spells it.
@@ -187,12 +192,7 @@ impl Binder<'_> {
                     format!("with DISTINCT, ORDER BY can use only what is selected, and {} is not", key.text);
                 return Err(Error::binding(message).at(key.expr.span));
             } else if index == items.len() {
-                items.push(Selected {
-                    expr,
-                    name: key.text.clone(),
-                    is_alias: false,
-                    text: key.text.clone(),
-                });
+                items.push(Selected::unlabelled(expr, &key.text, &key.text));
             }
             sorted_by.push(index);
         }
@@ -214,8 +214,12 @@ impl Binder<'_> {
         let input = self.attach(input, &columns_of(selection.items.iter().map(|item| &item.expr)))?;
         let (mut items, mut columns, mut made) = (Vec::new(), Vec::new(), ColumnSet::new());
         for selected in &selection.items {
-            let item =
-                self.item_over(&input, selected.expr.clone(), selected.alias(), purpose == Purpose::Result);
+            let item = self.item_over(
+                &input,
+                selected.expr.clone(),
+                selected.label.as_deref(),
+                purpose == Purpose::Result,
+            );
             columns.push(item.column.clone());
             if !made.contains(&item.column) {
                 made.insert(&item.column);

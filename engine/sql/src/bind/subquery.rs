@@ -5,7 +5,7 @@ use planlab_plan::{
     Result, Span, Type,
 };
 
-use super::{Binder, Purpose, Rows, counted};
+use super::{Binder, Request, Rows, counted};
 use crate::syntax::QueryExpr;
 
 /// Something that has to be computed for each row before an expression can be.
@@ -71,13 +71,18 @@ pub(super) fn is_true(condition: Expr, wanted: bool) -> Expr {
 }
 
 impl Binder<'_> {
-    pub(super) fn scalar_subquery(&mut self, query: &QueryExpr, span: Span) -> Result<Expr> {
-        let (plan, column) = self.one_column(query, "a subquery that is used as a value")?;
+    pub(super) fn scalar_subquery(
+        &mut self,
+        query: &QueryExpr,
+        alias: Option<&str>,
+        span: Span,
+    ) -> Result<Expr> {
+        let (plan, column) = self.one_column(query, alias, "a subquery that is used as a value")?;
         self.wait(column, JoinKind::Single, plan, span)
     }
 
     pub(super) fn exists(&mut self, query: &QueryExpr, alias: Option<&str>, span: Span) -> Result<Expr> {
-        let plan = self.query(query, Purpose::Input)?.plan;
+        let plan = self.query(query, Request::input(&[]))?.plan;
         self.mark("exists", alias, None, plan, span)
     }
 
@@ -90,13 +95,13 @@ impl Binder<'_> {
         span: Span,
     ) -> Result<Expr> {
         let value = self.pin(value, span)?;
-        let (plan, column) = self.one_column(query, "a subquery after IN, ANY or ALL")?;
+        let (plan, column) = self.one_column(query, None, "a subquery after IN, ANY or ALL")?;
         let test = Expr::compare(comparison, value, Expr::column(&column).at(query.span))?.at(span);
         self.mark(if comparison == Comparison::Equal { "in" } else { "any" }, alias, Some(test), plan, span)
     }
 
-    fn one_column(&mut self, query: &QueryExpr, what: &str) -> Result<(Plan, Column)> {
-        let Rows { plan, columns, .. } = self.query(query, Purpose::Input)?;
+    fn one_column(&mut self, query: &QueryExpr, label: Option<&str>, what: &str) -> Result<(Plan, Column)> {
+        let Rows { plan, columns, .. } = self.query(query, Request::input(label.as_slice()))?;
         match columns.as_slice() {
             [only] => Ok((plan, only.column.clone())),
             _ => {

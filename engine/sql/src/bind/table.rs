@@ -8,9 +8,9 @@ use planlab_plan::{
 
 use super::query::{WithTable, rename};
 use super::scope::{Field, Relation, Scope, TableName, suggest};
-use super::{Binder, Purpose};
+use super::{Binder, Request};
 use crate::Word;
-use crate::syntax::{QueryExpr, Source, Table};
+use crate::syntax::{Alias, QueryExpr, Source, Table};
 use crate::words::table_identifier;
 
 /// An unknown table's error lists the tables if there are no more than this.
@@ -35,9 +35,12 @@ impl Binder<'_> {
     pub(super) fn table(&mut self, table: &Table, preceding: &[&[Field]]) -> Result<Relation> {
         let mut relation = match &table.source {
             Source::Named(name) => self.named_table(name, table)?,
-            Source::Derived { query, lateral: false } => self.derived_table(query)?,
+            Source::Derived { query, lateral: false } => self.derived_table(query, table)?,
             Source::Derived { query, lateral: true } => {
-                self.within(Scope::new(preceding.concat(), Some("FROM")), |this| this.derived_table(query))?.0
+                self.within(Scope::new(preceding.concat(), Some("FROM")), |this| {
+                    this.derived_table(query, table)
+                })?
+                .0
             }
             Source::Joined { first, joins } => {
                 let first = self.table(first, preceding)?;
@@ -55,8 +58,9 @@ impl Binder<'_> {
         Ok(relation)
     }
 
-    fn derived_table(&mut self, query: &QueryExpr) -> Result<Relation> {
-        let rows = self.query(query, Purpose::Input)?;
+    fn derived_table(&mut self, query: &QueryExpr, table: &Table) -> Result<Relation> {
+        let labels = table.alias.as_ref().map(Alias::column_names).unwrap_or_default();
+        let rows = self.query(query, Request::input(&labels))?;
         let fields = rows.columns.iter().map(|named| Field::new(None, &named.name, &named.column)).collect();
         Ok(Relation { plan: rows.plan, fields })
     }

@@ -5,15 +5,15 @@ use planlab_plan::{
 };
 
 use super::scope::Scope;
-use super::{Binder, Purpose, Rows, counted};
+use super::{Binder, Request, Rows, counted};
 use crate::syntax::{self, Body, Clause};
 use crate::words::is_plain;
 
 impl Binder<'_> {
-    pub(super) fn union(&mut self, all: bool, bodies: &[Body], span: Span) -> Result<Rows> {
+    pub(super) fn union(&mut self, all: bool, bodies: &[Body], labels: &[&str], span: Span) -> Result<Rows> {
         let mut branches: Vec<Rows> = Vec::new();
         for body in bodies {
-            let branch = self.body(body, &[], Purpose::Input)?;
+            let branch = self.body(body, &[], Request::input(&[]))?;
             let expected = branches.first().unwrap_or(&branch).columns.len();
             check_width("query of the UNION", branch.columns.len(), expected, body.span())?;
             branches.push(branch);
@@ -23,8 +23,8 @@ impl Binder<'_> {
             let values: Vec<Expr> = branches.iter().map(|branch| value_of(branch, index)).collect();
             let ty = Expr::common_type(&values, "in one column of a UNION with")
                 .map_err(|error| error.at(span))?;
-            let is_name = is_plain(&first.name);
-            let name = if is_name { first.name.as_str() } else { first.column.name() };
+            let own_name = if is_plain(&first.name) { first.name.as_str() } else { first.column.name() };
+            let name = labels.get(index).copied().unwrap_or(own_name);
             columns.push(OutputColumn { name: first.name.clone(), column: self.ids.column(name, name, ty) });
         }
         let own: Vec<Column> = columns.iter().map(|named| named.column.clone()).collect();
@@ -62,7 +62,12 @@ impl Binder<'_> {
         Ok(UnionInput { input: self.node(Project { input, items }, span)?, columns })
     }
 
-    pub(super) fn values(&mut self, written: &[Clause<Vec<syntax::Expr>>], span: Span) -> Result<Rows> {
+    pub(super) fn values(
+        &mut self,
+        written: &[Clause<Vec<syntax::Expr>>],
+        labels: &[&str],
+        span: Span,
+    ) -> Result<Rows> {
         let width = written[0].content.len();
         let row = |this: &mut Self, row: &Clause<Vec<syntax::Expr>>| {
             check_width("row of VALUES", row.content.len(), width, row.span)?;
@@ -83,7 +88,8 @@ impl Binder<'_> {
                 row[index] = value.coerce(ty)?;
             }
             let name = format!("column{}", index + 1);
-            columns.push(OutputColumn { column: self.ids.column(&name, &name, ty), name });
+            let label = labels.get(index).copied().unwrap_or(&name);
+            columns.push(OutputColumn { column: self.ids.column(label, label, ty), name });
         }
         let values = Values { columns: columns.iter().map(|named| named.column.clone()).collect(), rows };
         Ok(Rows { plan: self.node(values, span)?, columns, order: Vec::new() })

@@ -8,7 +8,7 @@ use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
-use super::tokens::keyword_of;
+use super::tokens::{group_length, keyword_of};
 use crate::{limits, words};
 
 /// sqlparser counts up to four calls for a level of parentheses, and one for each NOT or sign.
@@ -86,6 +86,34 @@ fn further_terms(parser: &mut Parser) -> Result<ast::Expr, ParserError> {
         terms.push(parser.parse_subexpr(power(&connective, &Token::EOF) as u8)?);
     }
     Ok(ast::Expr::Rollup(vec![terms]))
+}
+
+/// Whether a query begins at `start` with a query in parentheses, as in `(SELECT 1) UNION SELECT 2`.
+fn begins_compound_query(parser: &Parser, start: usize) -> bool {
+    use Keyword::{EXCEPT, FETCH, INTERSECT, LIMIT, OFFSET, ORDER, UNION};
+    let tokens = (start..).map(|index| &parser.token_at(index).token);
+    let after = keyword_of(&parser.token_at(start + group_length(tokens)).token);
+    parser.token_at(start).token == Token::LParen
+        && matches!(after, EXCEPT | FETCH | INTERSECT | LIMIT | OFFSET | ORDER | UNION)
+}
+
+/// Inside an expression, sqlparser knows a subquery only by a SELECT or WITH right after its parenthesis.
+fn compound_subquery(parser: &mut Parser) -> Option<Result<ast::Expr, ParserError>> {
+    let index = parser.index();
+    let opens = |index: usize| parser.token_at(index).token == Token::LParen;
+    let before = keyword_of(&parser.token_at(index.wrapping_sub(2)).token);
+    // After ANY it has already passed the parenthesis, and will pass the closing one itself.
+    if matches!(before, Keyword::ALL | Keyword::ANY | Keyword::SOME)
+        && opens(index - 1)
+        && begins_compound_query(parser, index)
+    {
+        return Some(parser.parse_query().map(ast::Expr::Subquery));
+    }
+    (opens(index) && begins_compound_query(parser, index + 1)).then(|| {
+        parser.advance_token();
+        let query = parser.parse_query()?;
+        parser.expect_token(&Token::RParen).map(|_| ast::Expr::Subquery(query))
+    })
 }
 
 /// Whether the token is a keyword that `is_listed` knows.
@@ -185,6 +213,9 @@ impl Dialect for Planlab {
             return Some(further_terms(parser));
         }
         let next = parser.peek_token_ref();
-        is_keyword(next, words::is_clause_word).then(|| parser.expected_ref("an expression", next))
+        if is_keyword(next, words::is_clause_word) {
+            return Some(parser.expected_ref("an expression", next));
+        }
+        compound_subquery(parser)
     }
 }

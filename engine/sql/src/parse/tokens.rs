@@ -126,6 +126,25 @@ pub(super) fn keyword_of(token: &Token) -> Keyword {
     }
 }
 
+/// How many tokens the pair of parentheses takes with which `tokens` begin. Zero if they begin otherwise.
+pub(super) fn group_length<'t>(tokens: impl Iterator<Item = &'t Token>) -> usize {
+    let (mut length, mut depth) = (0, 0);
+    for token in tokens {
+        match token {
+            Token::LParen => depth += 1,
+            Token::EOF => break,
+            _ if depth == 0 => break,
+            Token::RParen => depth -= 1,
+            _ => {}
+        }
+        length += 1;
+        if depth == 0 {
+            break;
+        }
+    }
+    length
+}
+
 /// The index of the token that sqlparser knows by this column.
 pub(super) fn index_at(column: u64) -> usize {
     (column as usize).saturating_sub(1)
@@ -229,18 +248,9 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves past a pair of parentheses and what they hold, if one comes next.
-    pub fn eat_group(&mut self) -> bool {
-        let found = self.eat_token(&Token::LParen);
-        let mut depth = usize::from(found);
-        while depth > 0 && *self.token() != Token::EOF {
-            match self.token() {
-                Token::LParen => depth += 1,
-                Token::RParen => depth -= 1,
-                _ => {}
-            }
-            self.skip(1);
-        }
-        found
+    pub fn eat_group(&mut self) {
+        let tokens = self.tokens;
+        self.skip(group_length((self.index..).map(|index| tokens.token(index))));
     }
 
     /// Takes a name, quoted or not, or quoted text.

@@ -15,8 +15,7 @@ pub(super) struct Names {
     tables: UniqueNames,
     /// For each column name in lower case, how many different things go by it.
     meanings: HashMap<String, usize>,
-    /// The columns that the plan shows with a table's alias.
-    qualified: ColumnSet,
+
     /// What the references to a WITH query call its columns.
     with_columns: HashMap<Column, String>,
     uses: HashMap<Column, usize>,
@@ -54,14 +53,13 @@ impl Names {
                     self.tables.take(&scan.table.name);
                 }
                 scan.table.columns.iter().for_each(|column| self.note_meaning(&column.name));
-                let columns = scan.columns.iter().map(|read| &read.column);
-                self.qualified.extend(columns.filter(|column| column.label() != column.name()));
             }
             Op::WithRef(reference) => {
                 self.note_alias(node, &reference.alias);
                 for read in &reference.columns {
-                    self.note_meaning(read.column.name());
-                    self.qualified.insert(&read.column);
+                    // Twice, because other references to the query have the column too, even if they do not read it.
+                    (0..2).for_each(|_| self.note_meaning(read.column.name()));
+
                     self.with_columns
                         .entry(read.source.clone())
                         .or_insert_with(|| read.column.name().to_owned());
@@ -89,19 +87,22 @@ impl Names {
         self.scan_aliases.get(&node.id()).cloned().unwrap_or_default()
     }
 
+    /// Never the name of a column, because DuckDB would read `t.a` as a field of that column.
     pub fn new_alias(&mut self) -> String {
-        self.aliases.take("t")
+        let mut alias = self.aliases.take("t");
+        while self.meanings.contains_key(&alias) {
+            alias = self.aliases.take("t");
+        }
+        alias
     }
 
     pub fn new_with_name(&mut self, wanted: &str) -> String {
         self.tables.take(wanted)
     }
 
-    /// Whether `name` alone says which column is meant, anywhere in the statement.
+    /// Whether the plan shows the column as `name` alone, and that can mean nothing else in the statement.
     pub fn needs_no_table(&self, column: &Column, name: &str) -> bool {
-        name == column.name()
-            && self.meanings.get(&name.to_lowercase()) == Some(&1)
-            && !self.qualified.contains(column)
+        name == column.name() && name == column.label() && self.meanings.get(&name.to_lowercase()) == Some(&1)
     }
 
     /// How often the column's definition would be written out.

@@ -42,6 +42,8 @@ pub(super) fn cast(value: Expr, ty: Type) -> Expr {
 pub(super) fn plain_args(expr: &Expr) -> Option<Vec<Expr>> {
     let compares = matches!(expr.kind(), ExprKind::Compare(_) | ExprKind::InList | ExprKind::Between);
     let plain = |(index, arg): (usize, &Expr)| match (arg.kind(), arg.args()) {
+        // DuckDB guesses its own type for a call of bare NULLs.
+        (ExprKind::Literal(Value::Null), _) if matches!(expr.kind(), ExprKind::Call(_)) => arg.clone(),
         (ExprKind::Literal(value), _) => plain_literal(value, arg.ty()).unwrap_or_else(|| arg.clone()),
         (ExprKind::Cast { implicit: true }, [value])
             if compares || gaps::casts_alike(expr, index, value.ty()) =>

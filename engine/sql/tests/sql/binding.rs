@@ -31,6 +31,7 @@ fn labels_and_names() {
         "SELECT id FROM dept WHERE quota > (SELECT 0.5 * avg(quota) FROM dept)",
         "SELECT sum(sal) AS total, count(*), sum(CASE WHEN id > 1 THEN sal * 2 ELSE sal END) FROM emp",
         "SELECT x FROM (SELECT id FROM emp e) t (x), (SELECT name FROM dept e) u",
+        "SELECT n FROM (SELECT dept_id, count(*) FROM emp GROUP BY dept_id) t (d, n), (VALUES (1)) v (one)",
         "SELECT options.name, sys.options.value FROM sys.options",
     ]));
 }
@@ -88,6 +89,7 @@ fn subqueries() {
         "SELECT id FROM dept d WHERE id NOT IN (SELECT dept_id FROM emp) OR EXISTS (SELECT 1 FROM bonus WHERE emp_id = d.id)",
         "SELECT id FROM dept WHERE quota >= ALL (SELECT amt FROM bonus)",
         "SELECT (SELECT (SELECT d.id)) FROM dept d",
+        "SELECT ((SELECT 1 LIMIT 1) UNION SELECT 1) > ANY ((SELECT 2 LIMIT 1) UNION SELECT 3) AS compound",
         "SELECT dept_id, sum((SELECT max(amt) FROM bonus WHERE emp_id = e.id)) FROM emp e GROUP BY dept_id HAVING count(*) > (SELECT quota FROM dept WHERE id = dept_id)",
         "SELECT (SELECT max(e.sal) FROM dept) FROM emp e",
         "SELECT (SELECT quota FROM dept WHERE id = dept_id) AS q, count(*) FROM emp GROUP BY q",

@@ -140,7 +140,7 @@ impl Lowering<'_> {
                 (Token::EOF | Token::RParen | Token::Comma, _) | (_, Keyword::ON | Keyword::USING) => {
                     return false;
                 }
-                (Token::LParen, _) => _ = ahead.eat_group(),
+                (Token::LParen, _) => ahead.eat_group(),
                 _ => ahead.skip(1),
             }
         }
