@@ -81,8 +81,10 @@ impl<'a> Compiler<'a> {
         exprs.into_iter().map(|expr| self.program(expr, columns)).collect()
     }
 
+    /// The terms of an AND count as conditions of their own, so that splitting it changes no error.
     pub fn conditions(&self, conjuncts: &[Conjunct], columns: &[Column]) -> Result<Conditions> {
-        self.programs(conjuncts.iter().map(|conjunct| &conjunct.expr), columns).map(Conditions::new)
+        self.programs(conjuncts.iter().flat_map(|conjunct| conjunct.expr.and_terms()), columns)
+            .map(Conditions::new)
     }
 
     /// A number of rows that the plan is sure to give, from the sizes of its tables.

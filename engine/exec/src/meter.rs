@@ -7,8 +7,8 @@ use planlab_plan::{Error, Plan, Result};
 
 /// The work between two pauses. A unit is one simple step on one row: a nanosecond or two.
 const WORK_PER_TURN: u64 = 1 << 20;
-/// More than this cannot safely be allocated in a 32-bit address space.
-const MOST_MEMORY: u64 = if usize::BITS == 32 { 2 << 30 } else { u64::MAX };
+/// More than this cannot safely be allocated in the address space.
+const MOST_MEMORY: u64 = if usize::BITS == 32 { 2 << 30 } else { 1 << 48 };
 
 /// What one run of a plan may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,10 +68,7 @@ impl<'a> Account<'a> {
         if self.meter.charged.get() <= self.meter.budget.rows {
             return Ok(());
         }
-        Err(self.over_budget(&format!(
-            "went over the query's budget of {} rows",
-            grouped(self.meter.budget.rows)
-        )))
+        Err(self.over_budget(&format!("went over the budget of {} rows", grouped(self.meter.budget.rows))))
     }
 
     /// Fails now if rows that are certain to come cannot be paid for.
@@ -80,10 +77,8 @@ impl<'a> Account<'a> {
         if rows <= budget.saturating_sub(self.meter.charged.get()) {
             return Ok(());
         }
-        let (rows, budget) = (grouped(rows), grouped(budget));
-        Err(self.over_budget(&format!(
-            "would make at least {rows} rows, and the query's budget is {budget} rows"
-        )))
+        let (rows, budget) = (rounded_down(rows), grouped(budget));
+        Err(self.over_budget(&format!("would make at least {rows} rows, and the budget is {budget} rows")))
     }
 
     /// The bytes that may still be reserved.
@@ -101,7 +96,7 @@ impl<'a> Account<'a> {
             0 => format!("{} bytes", grouped(limit)),
             megabytes => format!("{} MB", grouped(megabytes)),
         };
-        Err(self.over_budget(&format!("went over the query's memory limit of {shown}")))
+        Err(self.over_budget(&format!("went over the memory limit of {shown}")))
     }
 
     pub fn reservation(self) -> Reservation<'a> {
@@ -156,10 +151,35 @@ impl Drop for Reservation<'_> {
     }
 }
 
+/// Exact up to a billion, and then in words: "1.7 billion".
+fn rounded_down(number: u64) -> String {
+    let units = [(1_000_000_000_000, "trillion"), (1_000_000_000, "billion")];
+    let Some((unit, name)) = units.into_iter().find(|(unit, _)| number >= *unit) else {
+        return grouped(number);
+    };
+    match (number / unit, number % unit / (unit / 10)) {
+        (1_000_000.., _) => format!("a million {name}"),
+        (whole @ ..100, tenths @ 1..) => format!("{whole}.{tenths} {name}"),
+        (whole, _) => format!("{} {name}", grouped(whole)),
+    }
+}
+
 /// 1,234,567
 fn grouped(number: u64) -> String {
     match number {
         0..1000 => number.to_string(),
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn large_counts_are_readable() {
+        let counts = [6_000_050, 1_799_999_999, 2_000_000_000, 1_351_287_000_000_000, u64::MAX];
+        let wanted = ["6,000,050", "1.7 billion", "2 billion", "1,351 trillion", "a million trillion"];
+        assert_eq!(counts.map(rounded_down), wanted);
     }
 }

@@ -1,11 +1,11 @@
-//! LIKE and ILIKE with a constant pattern.
+//! LIKE and ILIKE.
 
 use memchr::memmem::Finder;
 use planlab_plan::Expr;
-use planlab_storage::Data;
+use planlab_storage::{Data, Vector};
 
-use super::Kernel;
 use super::text::{after_characters, starts_character};
+use super::{Kernel, either_null};
 
 /// The parts between the `%` signs. The first is tied to the start of the text, and the last to its end.
 struct Pattern(Vec<Part>);
@@ -20,6 +20,13 @@ struct Part {
 
 pub(super) fn kernel(args: &[Expr], ignore_case: bool) -> Option<Kernel> {
     let text_of = |arg: &Expr| arg.constant_value()?.as_text().map(str::to_owned);
+    if args.len() == 2 && !ignore_case && !args[1].is_constant() {
+        return Some(Box::new(|args| {
+            let truths =
+                (0..args[0].len()).map(|row| matches_unparsed(args[0].bytes(row), args[1].bytes(row)).into());
+            Some(Vector::new(Data::from_truths(truths.collect()), either_null(&args[0], &args[1])))
+        }));
+    }
     let escape = args.get(2).map_or(Some(String::new()), text_of)?;
     let pattern = Pattern::parse(&text_of(&args[1])?, &escape, ignore_case)?;
     Some(Box::new(move |args| {
@@ -31,6 +38,26 @@ pub(super) fn kernel(args: &[Expr], ignore_case: bool) -> Option<Kernel> {
         });
         Some(args[0].with_data(Data::from_truths(truths.map(i32::from).collect())))
     }))
+}
+
+/// For a pattern that changes from row to row, and so is not worth parsing.
+fn matches_unparsed(mut text: &[u8], mut pattern: &[u8]) -> bool {
+    // Only the latest % is ever tried again: the text from which it was, and the pattern after it.
+    let mut latest_run = None;
+    let after_one = |text: &[u8]| after_characters(text, 1).unwrap_or(text.len());
+    while let Some(byte) = text.first() {
+        (text, pattern) = match (pattern.split_first(), &mut latest_run) {
+            (Some((b'%', rest)), latest) => *latest.insert((text, rest)),
+            (Some((b'_', rest)), _) => (&text[after_one(text)..], rest),
+            (Some((wanted, rest)), _) if wanted == byte => (&text[1..], rest),
+            (_, Some(run)) => {
+                run.0 = &run.0[after_one(run.0)..];
+                *run
+            }
+            (_, None) => return false,
+        };
+    }
+    pattern.iter().all(|byte| *byte == b'%')
 }
 
 fn fold(character: char) -> char {

@@ -246,6 +246,10 @@ fn kernel(function: Function, call: &Expr) -> Option<Kernel> {
     match function {
         Function::Like | Function::ILike => like::kernel(call.args(), function == Function::ILike),
         Function::Substring => text::substring(call.args()),
+        Function::Lower => Some(Box::new(|args| text::recased(&args[0], <[u8]>::make_ascii_lowercase))),
+        Function::Upper => Some(Box::new(|args| text::recased(&args[0], <[u8]>::make_ascii_uppercase))),
+        Function::Append => Some(Box::new(|args| text::joined(args, true))),
+        Function::Concat => Some(Box::new(|args| text::joined(args, false))),
         Function::Length => Some(Box::new(text::length)),
         Function::Extract => temporal::extract(call.args()),
         _ if call.args().iter().all(|arg| arg.ty().is_numeric()) => arithmetic::kernel(function, call.ty()),

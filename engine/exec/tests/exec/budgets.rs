@@ -29,7 +29,7 @@ fn a_product_that_is_sure_to_be_too_large_fails_before_any_work() {
     let pairs = product(&mut fixture, &left, &right);
     let root = fixture.output(&pairs, Vec::new());
     let mut execution = fixture.start(&root, MILLION_ROWS);
-    let message = "Product would make at least 6,000,000 rows, and the query's budget is 1,000,000 rows";
+    let message = "Product would make at least 6,000,000 rows, and the budget is 1,000,000 rows";
     assert_eq!((execution.advance().unwrap_err().message.as_str(), execution.rows_handled()), (message, 0));
 
     let limit =
@@ -50,7 +50,7 @@ fn work_that_gives_no_rows_is_bounded_too() {
     let join = fixture.join(JoinKind::Semi, &left, &empty, Vec::new());
     plans.push(fixture.node(DependentJoin { join, guard: None }));
     for plan in plans {
-        let wanted = format!("{} went over the query's budget of 1,000,000 rows", plan.describe().title());
+        let wanted = format!("{} went over the budget of 1,000,000 rows", plan.describe().title());
         assert_eq!(refusal(&mut fixture, &plan, MILLION_ROWS), wanted);
     }
 }
@@ -71,7 +71,7 @@ fn whatever_holds_rows_is_named_when_memory_runs_out() {
     ];
     let budget = Budget { memory_bytes: 2 << 20, ..AMPLE };
     for plan in holders {
-        let wanted = format!("{} went over the query's memory limit of 2 MB", plan.describe().title());
+        let wanted = format!("{} went over the memory limit of 2 MB", plan.describe().title());
         assert_eq!(refusal(&mut fixture, &plan, budget), wanted);
     }
     assert!(refusal(&mut fixture, &pairs, budget).contains("memory limit"));

@@ -65,8 +65,8 @@ fn casts_and_functions_of_one_value() {
     for (ty, seed) in TYPES.iter().flat_map(|ty| (0..40).map(move |seed| (*ty, seed))) {
         check_all(&[ty], seed, |random, args| {
             let value = || args[0].clone();
-            let calls =
-                [Function::Negate, Function::Length, Function::Upper].map(|f| Expr::call(f, vec![value()]));
+            let calls = [Function::Negate, Function::Length, Function::Upper, Function::Lower]
+                .map(|f| Expr::call(f, vec![value()]));
             let extract = Expr::call(Function::Extract, vec![text(random.pick(&parts)), value()]);
             let tests = [Ok(Expr::null_test(value())), Ok(Expr::not_null_test(value())), extract];
             TYPES.iter().map(|to| Expr::cast(value(), *to)).chain(calls).chain(tests).collect()
@@ -85,6 +85,8 @@ fn comparisons_and_lists_of_every_type() {
                 Expr::in_list(a.clone(), constants),
                 Expr::in_list(a.clone(), vec![b.clone(), c.clone()]),
                 Expr::coalesce(args.to_vec()),
+                Expr::call(Function::Append, args[..2].to_vec()),
+                Expr::call(Function::Concat, args.to_vec()),
                 Expr::case(vec![(Expr::comparison(Comparison::Less, a.clone(), b.clone()), c)], b.clone()),
             ];
             COMPARISONS.iter().map(|test| Expr::compare(*test, a.clone(), b.clone())).chain(others).collect()
@@ -138,8 +140,11 @@ fn patterns_and_substrings() {
     let pieces = ["%", "%", "_", "a", "b", "ab", "A", "é", "本", "!", "h"];
     for seed in 0..1500 {
         let (mut random, mut fixture) = (Random(seed << 32), Fixture::default());
-        let table = fixture.table(vec![(Type::Text, edge_values(Type::Text))]);
         let pattern: String = (0..random.below(5)).map(|_| random.pick(&pieces)).collect();
+        let texts = edge_values(Type::Text);
+        let patterns = vec![Value::text(&pattern); texts.len()];
+        let table = fixture.table(vec![(Type::Text, texts), (Type::Text, patterns)]);
+        check(&mut fixture, &table, call(Function::Like, [at(&table, 0), at(&table, 1)]));
         let like = [at(&table, 0), text(&pattern), text("!")];
         let function = random.pick(&[Function::Like, Function::ILike]);
         check(&mut fixture, &table, call(function, &like[..2 + random.below(2)]));

@@ -27,8 +27,8 @@ fn eval(expr: &Expr, row: &Bindings) -> Result<Value> {
 }
 
 fn holds(conjuncts: &[Conjunct], row: &Bindings) -> Result<bool> {
-    for conjunct in conjuncts {
-        if eval(&conjunct.expr, row)?.as_bool() != Some(true) {
+    for term in conjuncts.iter().flat_map(|conjunct| conjunct.expr.and_terms()) {
+        if eval(term, row)?.as_bool() != Some(true) {
             return Ok(false);
         }
     }

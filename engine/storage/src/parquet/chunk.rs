@@ -83,8 +83,11 @@ impl RowGroups for Chunks<'_> {
     }
 
     fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>, ParquetError> {
-        let chunk = &self.leaves[leaf];
-        let start = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
+        // Some writers give offset 0 for a dictionary that is not there.
+        let dictionary = self.leaves[leaf].dictionary_page_offset().filter(|offset| *offset > 0);
+        let chunk =
+            &self.leaves[leaf].clone().into_builder().set_dictionary_page_offset(dictionary).build()?;
+        let start = dictionary.unwrap_or(chunk.data_page_offset());
         let end = u64::try_from(start).ok().zip(u64::try_from(chunk.compressed_size()).ok());
         let end = end.map(|(start, length)| start + length).filter(|end| *end <= self.file.source.size());
         let end = end.ok_or_else(|| ParquetError::General("a column chunk lies outside the file".into()))?;

@@ -2,6 +2,7 @@
 
 mod chunk;
 mod convert;
+mod footer;
 mod json;
 mod schema;
 mod statistics;
@@ -9,7 +10,7 @@ mod statistics;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData};
+use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 use planlab_plan::{ColumnDef, Error, Result};
 
 pub(crate) use chunk::ChunkDecoder;
@@ -17,13 +18,11 @@ use schema::FileColumn;
 
 use crate::cache::{PieceId, Shelf};
 use crate::import::unreadable;
-use crate::source::read_up_to;
 use crate::table::{Contents, PIECE_ROWS};
 use crate::{ByteSource, RowGroup, Table, ValueRange, Vector};
 
 /// About the most that one column of one piece takes in the file, before compression.
 const PIECE_BYTES: u64 = 2 << 20;
-const MOST_FOOTER_BYTES: usize = 256 << 20;
 
 /// Why something cannot be read, to follow the file's name.
 type Cause = String;
@@ -42,7 +41,7 @@ pub(crate) fn open(name: &str, source: Arc<dyn ByteSource>, marked: bool) -> Res
         return Err(unreadable(name, "it is not a Parquet file, as it does not begin with PAR1"));
     }
     let opened = guarded(|| {
-        let metadata = read_footer(&*source)?;
+        let metadata = footer::read(&*source)?;
         let columns = schema::columns(metadata.file_metadata().schema_descr())?;
         let groups = metadata.row_groups().iter().map(row_group).collect::<Option<Vec<_>>>();
         let groups =
@@ -51,24 +50,6 @@ pub(crate) fn open(name: &str, source: Arc<dyn ByteSource>, marked: bool) -> Res
         Ok(Table::new(file.definitions(), groups, Contents::Parquet(file)))
     });
     opened.map_err(|cause| unreadable(name, cause))
-}
-
-fn read_footer(source: &dyn ByteSource) -> std::result::Result<ParquetMetaData, Cause> {
-    let read = |offset, length| read_up_to(source, offset, length).map_err(|error| error.to_string());
-    let end = source.size().saturating_sub(8).max(4);
-    let length = match read(end, 8)?[..] {
-        [a, b, c, d, b'P', b'A', b'R', b'1'] => u32::from_le_bytes([a, b, c, d]) as usize,
-        [.., b'P', b'A', b'R', b'E'] => return Err("it is encrypted".into()),
-        _ => return Err("it is cut off, as the footer that ends a Parquet file is missing".into()),
-    };
-    let start = end.checked_sub(length as u64).filter(|_| length <= MOST_FOOTER_BYTES);
-    let footer = read(start.ok_or_else(|| corrupt("the footer's length is wrong"))?, length)?;
-    let metadata = ParquetMetaDataReader::decode_metadata(&footer).map_err(corrupt)?;
-    let mut chunks = metadata.row_groups().iter().flat_map(RowGroupMetaData::columns);
-    match chunks.any(|chunk| chunk.file_path().is_some_and(|path| !path.is_empty())) {
-        true => Err("it only describes rows that are in other files".into()),
-        false => Ok(metadata),
-    }
 }
 
 /// Wide values and very many columns make for shorter pieces.

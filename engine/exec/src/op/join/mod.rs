@@ -6,7 +6,7 @@ mod index;
 mod marks;
 mod probe;
 
-use planlab_plan::{self as plan, Column, Comparison, Expr, JoinKind, Plan, Result, Risk, Side};
+use planlab_plan::{self as plan, Column, Comparison, Expr, JoinKind, Plan, Result, Side};
 
 use crate::compile::{Compiled, Compiler, Demand};
 use crate::expr::{Conditions, Program};
@@ -66,7 +66,7 @@ pub(crate) fn compile(
         compiler.node(&join.right, if join.build == Side::Right { of_right.in_full() } else { of_right })?;
     let pair_columns = [left.columns.as_slice(), &right.columns].concat();
     let (keys, residual) = split_conditions(join);
-    let test_key = join.kind.test().and_then(|test| key_of(join, test, join.on.is_empty()));
+    let test_key = join.kind.test().and_then(|test| key_of(join, test));
     let searches = Searches { compiler, left: &left.columns, right: &right.columns, held: join.build };
     let searches = searches.plan(keys, test_key)?;
     let test =
@@ -80,18 +80,17 @@ pub(crate) fn compile(
 
 fn split_conditions(join: &plan::Join<Plan>) -> (Vec<Key<'_>>, Vec<&Expr>) {
     let (mut keys, mut residual) = (Vec::new(), Vec::new());
-    for (position, conjunct) in join.on.iter().enumerate() {
-        match key_of(join, &conjunct.expr, position == 0) {
+    for conjunct in &join.on {
+        match key_of(join, &conjunct.expr) {
             Some(key) => keys.push(key),
-            None => residual.push(&conjunct.expr),
+            None => residual.extend(conjunct.expr.and_terms()),
         }
     }
     (keys, residual)
 }
 
-/// A key is computed for every row, so one that can fail must not come after a condition that may shield it.
-fn key_of<'a>(join: &plan::Join<Plan>, condition: &'a Expr, is_first: bool) -> Option<Key<'a>> {
-    let (left, right) = join.equated(condition).filter(|_| is_first || condition.risk() < Risk::BadValue)?;
+fn key_of<'a>(join: &plan::Join<Plan>, condition: &'a Expr) -> Option<Key<'a>> {
+    let (left, right) = join.equated(condition)?;
     Some(Key { left, right, null_safe: condition.as_comparison()?.0 == Comparison::NotDistinct })
 }
 
