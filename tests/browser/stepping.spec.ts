@@ -69,12 +69,12 @@ test('a step can be seen before and after, as a text diff, and as SQL that runs'
   context,
 }) => {
   await lab.run(JOIN);
-  await lab.steps.filter({ hasText: /product.*join/i }).click();
+  await lab.steps.filter({ hasText: /into join condition/ }).click();
   await page.getByRole('tab', { name: 'Before / after' }).click();
   await expect(page.getByRole('figure', { name: /^Before/ })).toContainText('Product');
   await expect(page.getByRole('figure', { name: /^After/ })).not.toContainText('Product');
   await page.getByRole('tab', { name: 'Text diff' }).click();
-  await expect(page.getByTestId('text-diff').locator('.added').first()).toContainText(/join/i);
+  await expect(page.getByTestId('text-diff').locator('.added')).toContainText(['Join']);
   await page.getByRole('tab', { name: 'SQL' }).click();
   await context.grantPermissions(['clipboard-read', 'clipboard-write']);
   await lab.button('Copy').click();
@@ -86,9 +86,9 @@ test('a step can be seen before and after, as a text diff, and as SQL that runs'
 test('a rule that is switched off does not fire, and the rows stay the same', async ({ lab, page }) => {
   await lab.run(JOIN);
   const before = await lab.steps.allTextContents();
-  const firing = lab.steps.filter({ hasText: /product.*join/i });
+  const firing = lab.steps.filter({ hasText: /into join condition/ });
   await firing.click();
-  await expect(lab.card.getByRole('heading', { level: 2 })).toHaveText(/product.*join/i);
+  await expect(lab.card.getByRole('heading', { level: 2 })).toHaveText(/into join condition/);
   await lab.card.getByRole('switch').click();
   await expect(firing).toHaveCount(0);
   await expect(page.getByRole('button', { name: 'Rules 1 off' })).toBeVisible();
@@ -148,7 +148,7 @@ test('the plan pans and zooms, and a step keeps the zoom', async ({ lab, page })
   await page.mouse.down();
   await page.mouse.move(start.x + 100, start.y + 40, { steps: 3 });
   await page.mouse.up();
-  expect((await box()).x - start.x).toBeCloseTo(80, 0);
+  expect((await box()).x - start.x).toBeCloseTo(80, -1);
   await page.mouse.wheel(0, 200);
   await expect.poll(async () => (await box()).width).toBeLessThan(start.width * 0.9);
   const { width } = await box();

@@ -108,6 +108,11 @@ export class SqlEditor {
 
   focus(): void {
     this.view.focus();
+    this.view.dispatch({ scrollIntoView: true });
+  }
+
+  scrollToStart(): void {
+    this.view.dispatch({ effects: EditorView.scrollIntoView(0, { y: 'center' }) });
   }
 
   revision(): Revision {

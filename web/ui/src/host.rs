@@ -33,6 +33,8 @@ extern "C" {
     pub fn dom(this: &SqlEditor) -> HtmlElement;
     #[wasm_bindgen(method)]
     pub fn focus(this: &SqlEditor);
+    #[wasm_bindgen(method, js_name = scrollToStart)]
+    pub fn scroll_to_start(this: &SqlEditor);
     #[wasm_bindgen(method)]
     pub fn revision(this: &SqlEditor) -> Revision;
     #[wasm_bindgen(method, js_name = setText)]

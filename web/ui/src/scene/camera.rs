@@ -30,11 +30,10 @@ impl Camera {
         Camera::centred(picture, view, fitting_scale(picture, view).clamp(SMALLEST, LARGEST_FIT))
     }
 
-    /// Shows as much as can still be read. A small picture is enlarged, but leaves room for later steps.
+    /// A small picture is enlarged and a large one is as small as can be read. Both leave room for later steps.
     pub fn readable(picture: Rect, view: Size) -> Camera {
         let fitting = fitting_scale(picture, view);
-        let scale =
-            if fitting > 1.0 { (fitting * 0.8).clamp(1.0, LARGEST_FIT) } else { fitting.max(READABLE) };
+        let scale = if fitting > 1.0 { (fitting * 0.8).clamp(1.0, LARGEST_FIT) } else { READABLE };
         Camera::centred(picture, view, scale)
     }
 

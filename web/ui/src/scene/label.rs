@@ -4,7 +4,7 @@ use planlab_protocol::{PlanNode, TextRange};
 
 use super::wrap::{Row, cells, wrap};
 use super::{Point, Size};
-use crate::diff::{Mark, NodeDiff, Span};
+use crate::diff::{Edit, Mark, NodeDiff, Span};
 
 /// Of the fixed-width font, at the size that `plan.css` gives it.
 const CHARACTER_WIDTH: f64 = 7.2;
@@ -14,18 +14,22 @@ pub const PADDING: Point = Point { x: 8.0, y: 4.0 };
 const CHIP_CELLS: usize = 2;
 /// The cells that " +12" takes.
 const MORE_CELLS: usize = 4;
+/// A title is cut at this many cells.
+const LONGEST_TITLE: usize = 36;
 
 /// How much text a box may hold.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Room {
     width: usize,
     rows: usize,
 }
 
 impl Room {
-    /// For an operator that has its level of the tree to itself.
+    /// For the operators above the first fork. Their lines stand beside the title, which saves height.
     pub const WIDE: Room = Room { width: 72, rows: 4 };
     pub const NARROW: Room = Room { width: 33, rows: 3 };
+    /// For a level of the tree that many operators share.
+    pub const TIGHT: Room = Room { width: 22, rows: 3 };
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,30 +64,62 @@ impl Label {
     pub fn new(node: &PlanNode, diff: &NodeDiff, room: Room) -> Label {
         let one_row = |spans: &[Span], width| wrap(spans, width, 1).pop().unwrap_or_default();
         let chip = if node.table.is_some() { CHIP_CELLS } else { 0 };
-        let operator = one_row(&diff.operator, room.width);
+        let operator = one_row(&diff.operator, LONGEST_TITLE);
         let subject = node.subject.as_ref().map(|subject| Span::kept(&format!(" {subject}")));
-        let subject =
-            one_row(&subject.unwrap_or_default(), room.width.saturating_sub(chip + cells(&operator)));
+        let subject = one_row(&subject.unwrap_or_default(), LONGEST_TITLE.saturating_sub(cells(&operator)));
         let title_cells = chip + cells(&operator) + cells(&subject);
 
         let mut lines = chosen_lines(node, diff, room);
         let hidden = node.lines.len() - lines.len();
-        let title_width = (title_cells + if hidden > 0 { MORE_CELLS } else { 0 }) as f64 * CHARACTER_WIDTH;
-        let beside_title = subject.is_empty()
-            && hidden == 0
-            && matches!(&lines[..], [line] if line.rows.len() == 1 && title_cells + cells(&line.rows[0]) < room.width);
-        let mut next = match beside_title {
-            true => Point { x: PADDING.x + title_width + CHARACTER_WIDTH, y: PADDING.y },
-            false => Point { x: PADDING.x, y: PADDING.y + ROW_HEIGHT },
-        };
-        let mut right = PADDING.x + title_width;
-        for line in &mut lines {
-            line.at = next;
-            next.y += line.size().height;
-            right = right.max(next.x + line.size().width);
+        let on_one_row = hidden == 0 && run_together(&mut lines, title_cells, room);
+        if !on_one_row {
+            let beside = room == Room::WIDE && subject.is_empty();
+            stack(&mut lines, if beside { at_cell(title_cells + 1, 0) } else { at_cell(0, 1) });
         }
-        let size = Size { width: right + PADDING.x, height: next.y + PADDING.y };
-        Label { operator, subject, title_x: PADDING.x + chip as f64 * CHARACTER_WIDTH, lines, hidden, size }
+        let title_end = at_cell(title_cells, 1);
+        let (mut right, mut bottom) = (title_end.x, title_end.y);
+        let more = if hidden > 0 { MORE_CELLS as f64 * CHARACTER_WIDTH } else { 0.0 };
+        right += more;
+        for line in &lines {
+            // The count of hidden lines ends the title's row.
+            let after = if line.at.y == PADDING.y { more } else { 0.0 };
+            right = right.max(line.at.x + line.size().width + after);
+            bottom = bottom.max(line.at.y + line.size().height);
+        }
+        let size = Size { width: right + PADDING.x, height: bottom + PADDING.y };
+        Label { operator, subject, title_x: at_cell(chip, 0).x, lines, hidden, size }
+    }
+}
+
+fn at_cell(column: usize, row: usize) -> Point {
+    Point { x: PADDING.x + column as f64 * CHARACTER_WIDTH, y: PADDING.y + row as f64 * ROW_HEIGHT }
+}
+
+/// Puts all lines on the title's row if they fit there, and says whether they did. Several conditions
+/// always get a row each, since they move one by one.
+fn run_together(lines: &mut [LabelLine], title_cells: usize, room: Room) -> bool {
+    let alone = lines.len() == 1;
+    let short = lines.iter().all(|line| line.rows.len() == 1 && (alone || line.condition.is_none()));
+    let needed =
+        title_cells + lines.iter().flat_map(|line| &line.rows).map(|row| cells(row) + 2).sum::<usize>();
+    if !short || needed > room.width + 1 {
+        return false;
+    }
+    let (mut column, count) = (title_cells + 1, lines.len());
+    for (index, line) in lines.iter_mut().enumerate() {
+        if index + 1 < count {
+            Span::push(&mut line.rows[0], ";", Edit::Kept);
+        }
+        line.at = at_cell(column, 0);
+        column += cells(&line.rows[0]) + 1;
+    }
+    true
+}
+
+fn stack(lines: &mut [LabelLine], mut next: Point) {
+    for line in lines {
+        line.at = next;
+        next.y += line.size().height;
     }
 }
 
@@ -134,6 +170,16 @@ mod tests {
         let size = label(&[], &[(1, &text)]).size;
         assert!(size.width <= Room::NARROW.width as f64 * CHARACTER_WIDTH + 2.0 * PADDING.x);
         assert_eq!(size.height, (1 + Room::NARROW.rows) as f64 * ROW_HEIGHT + 2.0 * PADDING.y);
+    }
+
+    #[test]
+    fn in_a_wide_box_conditions_stack_beside_the_title() {
+        let filter = node(1, "Filter", &[(1, "a"), (2, "b")], vec![]);
+        let label = Label::new(&filter, &PlanDiff::new(&filter, &filter, None).nodes[&1], Room::WIDE);
+        assert_eq!(
+            label.lines.iter().map(|line| line.at).collect::<Vec<_>>(),
+            [at_cell(7, 0), at_cell(7, 1)]
+        );
     }
 
     #[test]

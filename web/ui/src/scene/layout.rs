@@ -8,6 +8,9 @@ const SIBLING_GAP: f64 = 16.0;
 /// Narrow boxes are kept this far apart, so that the row counts above them do not meet.
 const LEAST_WIDTH: f64 = 96.0;
 
+/// What fits the plan's pane on a laptop.
+const USUAL_WIDTH: f64 = 900.0;
+
 /// A box of a tree that is listed with parents before their children, and left before right.
 pub struct Item {
     pub size: Size,
@@ -19,7 +22,16 @@ type Outline = Vec<(f64, f64)>;
 
 /// The middle of the root's top side is the origin, so the root stays put from step to step.
 pub fn place(items: &[Item]) -> Vec<Rect> {
-    let offsets = offsets_from_parents(items);
+    // Leaning narrows a chain of joins but widens a bushy tree. It is given up only to save width that counts.
+    let excess = |rects: &Vec<Rect>| {
+        rects.iter().copied().reduce(Rect::union).unwrap_or_default().width.max(USUAL_WIDTH)
+    };
+    let tries = [2, 1, 0].into_iter().map(|lean| place_leaning(items, lean));
+    tries.min_by(|a, b| excess(a).total_cmp(&excess(b))).unwrap_or_default()
+}
+
+fn place_leaning(items: &[Item], lean: i32) -> Vec<Rect> {
+    let offsets = offsets_from_parents(items, lean);
     let mut levels: Vec<usize> = Vec::new();
     let mut heights: Vec<f64> = Vec::new();
     for item in items {
@@ -39,22 +51,23 @@ pub fn place(items: &[Item]) -> Vec<Rect> {
     rects
 }
 
-fn offsets_from_parents(items: &[Item]) -> Vec<f64> {
+/// A parent stands nearer to the child with more leaves, the more so the greater `lean` is.
+fn offsets_from_parents(items: &[Item], lean: i32) -> Vec<f64> {
     let mut children = vec![Vec::new(); items.len()];
     for (index, item) in items.iter().enumerate() {
         item.parent.into_iter().for_each(|parent| children[parent].push(index));
     }
     let mut offsets = vec![0.0; items.len()];
     let mut outlines = vec![Outline::new(); items.len()];
-    let mut leaves = vec![1.0; items.len()];
+    let mut leaves = vec![1.0_f64; items.len()];
     for (index, item) in items.iter().enumerate().rev() {
         let mut below = Outline::new();
         for &child in &children[index] {
             offsets[child] = append(&mut below, &outlines[child]);
         }
-        // A parent leans towards its larger subtree, so that a chain of joins runs down instead of across.
+
         leaves[index] = children[index].iter().map(|child| leaves[*child]).sum::<f64>().max(1.0);
-        let weight = |child: &usize| leaves[*child] * leaves[*child];
+        let weight = |child: &usize| leaves[*child].powi(lean);
         let total: f64 = children[index].iter().map(weight).sum();
         let middle: f64 = children[index].iter().map(|child| offsets[*child] * weight(child) / total).sum();
         children[index].iter().for_each(|child| offsets[*child] -= middle);
@@ -119,6 +132,6 @@ mod tests {
         items.extend((0..7).map(|parent| item(Some(parent), 240.0, 23.0)));
         items.extend((0..7).rev().map(|parent| item(Some(parent), 240.0, 23.0)));
         let bounds = place(&items).into_iter().reduce(Rect::union).unwrap();
-        assert!(bounds.width < 800.0, "{bounds:?}");
+        assert!(bounds.width <= USUAL_WIDTH, "{bounds:?}");
     }
 }

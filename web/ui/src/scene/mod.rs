@@ -2,6 +2,7 @@
 //! camera that looks at them.
 
 mod camera;
+mod curve;
 mod geometry;
 mod label;
 mod layout;
@@ -10,7 +11,9 @@ mod picture;
 mod wrap;
 
 pub use camera::Camera;
+pub use curve::Curve;
 pub use geometry::{Point, Rect, Size};
 pub use label::{Label, LabelLine, PADDING, ROW_HEIGHT, Room};
+
 pub use morph::{Morph, Traveller};
-pub use picture::{Scene, SceneNode, Target};
+pub use picture::{Input, Scene, SceneNode, Target};

@@ -16,6 +16,16 @@ pub struct Target {
     pub range: Option<TextRange>,
 }
 
+/// Which input of its parent an operator is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// The first of several.
+    Left,
+    /// The right side of a dependent join, which runs once for each row of the left.
+    Repeated,
+    Other,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct SceneNode {
     pub id: u32,
@@ -26,8 +36,7 @@ pub struct SceneNode {
     /// All of its lines, also those that the label leaves out.
     pub lines: Vec<Line>,
     pub estimated_rows: f64,
-    /// It is the right side of a dependent join, and runs once for each row of the left.
-    pub repeated: bool,
+    pub input: Input,
     pub mark: Option<Mark>,
     pub removed_above: Vec<String>,
     pub label: Label,
@@ -45,14 +54,18 @@ impl Scene {
     pub fn new(plan: &PlanNode, diff: &PlanDiff, trunk: Room) -> Scene {
         let mut nodes: Vec<SceneNode> = Vec::new();
         let mut items = Vec::new();
-        let mut waiting = vec![(plan, None::<usize>, trunk, false)];
-        while let Some((node, parent, room, repeated)) = waiting.pop() {
+        let rooms = rooms_by_level(plan, trunk);
+        let mut waiting = vec![(plan, None::<usize>, 0, Input::Other)];
+        while let Some((node, parent, level, input)) = waiting.pop() {
             let node_diff = &diff.nodes[&node.id];
-            let label = Label::new(node, node_diff, room);
-            let room_below = if node.children.len() == 1 { room } else { Room::NARROW };
+            let label = Label::new(node, node_diff, rooms[level]);
             for (side, child) in node.children.iter().enumerate().rev() {
-                let repeated = side == 1 && node.kind == NodeKind::DependentJoin;
-                waiting.push((child, Some(nodes.len()), room_below, repeated));
+                let input = match side {
+                    0 if node.children.len() > 1 => Input::Left,
+                    1 if node.kind == NodeKind::DependentJoin => Input::Repeated,
+                    _ => Input::Other,
+                };
+                waiting.push((child, Some(nodes.len()), level + 1, input));
             }
             items.push(Item { size: label.size, parent });
             nodes.push(SceneNode {
@@ -63,7 +76,7 @@ impl Scene {
                 range: node.range,
                 lines: node.lines.clone(),
                 estimated_rows: node.estimated_rows,
-                repeated,
+                input,
                 mark: node_diff.mark,
                 removed_above: node_diff.removed_above.clone(),
                 label,
@@ -106,6 +119,21 @@ impl Scene {
         });
         around.min_by_key(|(length, _)| *length).map(|(_, target)| target)
     }
+}
+
+/// The more operators share a level, the narrower each must be.
+fn rooms_by_level(plan: &PlanNode, trunk: Room) -> Vec<Room> {
+    let (mut rooms, mut level, mut forked) = (Vec::new(), vec![plan], false);
+    while !level.is_empty() {
+        forked |= level.len() > 1;
+        rooms.push(match level.len() {
+            _ if !forked => trunk,
+            1 | 2 => Room::NARROW,
+            _ => Room::TIGHT,
+        });
+        level = level.iter().flat_map(|node| &node.children).collect();
+    }
+    rooms
 }
 
 #[cfg(test)]

@@ -26,7 +26,9 @@ pub fn wrap(spans: &[Span], width: usize, most_rows: usize) -> Vec<Row> {
     while !rest.is_empty() && rows.len() < most_rows {
         let room = fitting(rest, width);
         if room < rest.len() && rows.len() + 1 == most_rows {
-            let mut row = row_of(&rest[..fitting(rest, width.saturating_sub(1))]);
+            let room = fitting(rest, width.saturating_sub(1));
+            let after_a_word = (room.div_ceil(2)..=room).rev().find(|end| rest[end - 1].0 == ' ');
+            let mut row = row_of(&rest[..after_a_word.unwrap_or(room)]);
             Span::push(&mut row, "…", Edit::Kept);
             rows.push(row);
             break;
@@ -81,7 +83,7 @@ mod tests {
 
     #[test]
     fn the_last_row_says_that_there_is_more() {
-        assert_eq!(rows("one two three four", 8, 2), ["one two", "three f…"]);
+        assert_eq!(rows("one two three four", 8, 2), ["one two", "three …"]);
     }
 
     #[test]

@@ -21,6 +21,7 @@ impl App {
                     // Arrow keys step only outside the editor, but one who has typed on is left to it.
                     if self.editor.revision().text() == script.text() {
                         self.panes.begin_query();
+                        self.editor.widget().scroll_to_start();
                         browser::focus(PLAN_PANE);
                     }
                     self.selected.set(None);
@@ -37,6 +38,7 @@ impl App {
     }
 
     pub fn run_script(self, sql: &str) {
+        self.panes.editor.open.set(true);
         self.editor.widget().set_text(sql);
         self.run();
     }

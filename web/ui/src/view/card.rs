@@ -76,7 +76,7 @@ fn firing(shown: &Shown, rule: RuleInfo) -> AnyView {
     let more = changes.len().checked_sub(MOST_CHANGES).filter(|more| *more > 0);
     view! {
         <div class="card-head">
-            <p class="eyebrow">{format!("Step {} · {}", shown.index, summary.phase)}</p>
+            <p class="eyebrow">{summary.phase.clone()}</p>
             <label>"Rule on" {rule_switch(rule.name, format!("Rule on: {}", rule.title))}</label>
         </div>
         <h2>{rule.title}</h2>

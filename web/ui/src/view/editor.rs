@@ -8,11 +8,19 @@ use super::icons::{self, icon};
 use super::widgets::{button, icon_button};
 use crate::state::{App, Problem};
 
+const GIST_WORDS: usize = 100;
+
 pub fn editor() -> AnyView {
     let app = App::get();
     let pane = app.panes.editor;
     let holder = NodeRef::<Div>::new();
     holder.on_load(move |holder| _ = holder.append_child(&app.editor.widget().dom()));
+    // A folded editor shows the script on one line, or else the line that is pointed at.
+    let gist = move || {
+        let wanted = !pane.open.get() && app.pointed.get().is_none_or(|target| target.range.is_none());
+        let words = |text: String| text.split_whitespace().take(GIST_WORDS).collect::<Vec<_>>().join(" ");
+        wanted.then(|| words(app.editor.revision().text()))
+    };
     let on_apple = window().navigator().user_agent().is_ok_and(|agent| agent.contains("Mac"));
     view! {
         <section
@@ -31,7 +39,7 @@ pub fn editor() -> AnyView {
             >
                 {icon(icons::DOWN)}
             </button>
-            <div class="editor" data-testid="editor" node_ref=holder></div>
+            <div class="editor" data-testid="editor" data-gist=gist node_ref=holder></div>
             <button class="button primary run" data-testid="run" on:click=move |_| app.run()>
                 {icon(icons::PLAY)}
                 "Run"

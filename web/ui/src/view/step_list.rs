@@ -52,6 +52,8 @@ fn step(index: u32, summary: &StepSummary, current: Selector<Option<u32>>) -> An
         }
     });
     let title = app.step_title(summary.rule.as_deref());
+    // One rule often fires on each scan in turn, and only the table tells those steps apart.
+    let table = summary.place.strip_prefix("Scan ").map(str::to_owned);
     let tooltip = if index == 0 { title.clone() } else { format!("{title}, at {}", summary.place) };
     view! {
         <li>
@@ -67,6 +69,7 @@ fn step(index: u32, summary: &StepSummary, current: Selector<Option<u32>>) -> An
                 <span class="number">{index}</span>
                 " "
                 <span>{title}</span>
+                {table.map(|table| view! { " " <span class="quiet grow">{table}</span> })}
             </button>
         </li>
     }

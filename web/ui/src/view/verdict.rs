@@ -32,15 +32,15 @@ pub fn run_report(index: u32) -> Option<AnyView> {
     let run = App::get().runs.read().get(&index)?.clone();
     let (first, verdict, explanation) = match &run {
         StepRun::Ran(ran) => {
-            let explanation = wording(&ran.check).and_then(|wording| wording.explanation);
-            (extent(ran), verdict(index, ran), explanation)
+            (extent(ran), verdict(index, ran), wording(&ran.check).and_then(|wording| wording.explanation))
         }
         StepRun::OverBudget(why) => {
-            let explanation = format!("{} Later steps do less work, so try one of those.", sentence(why));
-            ("This plan is too much work to run".to_owned(), None, Some(explanation))
+            let advice = view! { <span class="quiet">"Try a later step."</span> }.into_any();
+            ("This plan is too much work to run".to_owned(), Some(advice), Some(sentence(why)))
         }
     };
-    let explanation = explanation.map(|text| view! { <p class="quiet">{text}</p> });
+    let explanation =
+        explanation.map(|text| view! { <details class="quiet"><summary>"Why?"</summary>{text}</details> });
     Some(view! { <div class="run-report"><strong>{first}</strong>{verdict}{explanation}</div> }.into_any())
 }
 

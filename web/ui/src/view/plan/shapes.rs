@@ -11,7 +11,7 @@ use super::viewport::Viewport;
 use crate::browser::happened_in;
 use crate::diff::{Edit, Mark, Span};
 use crate::format::{estimate, real_rows};
-use crate::scene::{LabelLine, PADDING, Point, ROW_HEIGHT, Rect, SceneNode, Size, Target, Traveller};
+use crate::scene::{Curve, Input, LabelLine, PADDING, Point, ROW_HEIGHT, SceneNode, Size, Target, Traveller};
 use crate::state::App;
 use crate::view::icons::glyph;
 use crate::view::widgets::chip_style;
@@ -174,34 +174,33 @@ pub fn edge(Drawing { motion, real_rows: counts, .. }: Drawing, id: u32) -> AnyV
     let node = watch(motion, id);
     let real = Memo::new(move |_| counts.get()?.iter().find(|rows| rows.node == id).copied());
     let ends = Memo::new(move |_| {
-        let ((below, opacity), (above, opacity_above)) =
-            (motion.pose(id), motion.pose(node.read().as_ref()?.parent?));
-        Some((below, above, opacity.min(opacity_above)))
+        let (below, above) = (motion.pose(id), motion.pose(node.read().as_ref()?.parent?));
+        Some((Curve::between(above.0, below.0), below.1.min(above.1)))
     });
     let thickness = move || {
         let rows =
             real.get().map(|real| real.rows as f64).or_else(|| Some(node.read().as_ref()?.estimated_rows));
         1.0 + (rows.unwrap_or(1.0).max(1.0).log10() * 0.45).min(4.0)
     };
-    // Counts stand on the side that the edge does not lean to.
-    let leans_right =
-        Memo::new(move |_| ends.get().is_some_and(|(below, above, _)| above.middle() > below.middle() + 1.0));
-    let notes = move || node.get().map(|node| notes(&node, real.get(), leans_right.get()));
+
+    let notes = move || node.get().map(|node| notes(&node, real.get()));
     view! {
-        <g class="edge" opacity=move || ends.get().map_or(0.0, |ends| ends.2)>
+        <g class="edge" opacity=move || ends.get().map_or(0.0, |ends| ends.1)>
             <path
-                class:repeated=move || node.read().as_ref().is_some_and(|node| node.repeated)
-                d=move || ends.get().map(|(below, above, _)| curve(below, above))
+                class:repeated=move || node.read().as_ref().is_some_and(|node| node.input == Input::Repeated)
+                d=move || ends.get().map(|(curve, _)| curve.path())
                 stroke-width=thickness
             />
-            <g transform=move || ends.get().map(|(below, ..)| translate(below.middle(), below.y - 5.5))>{notes}</g>
+            <g transform=move || ends.get().map(|(curve, _)| translate(curve.end.x, curve.end.y - 5.5))>{notes}</g>
         </g>
     }
     .into_any()
 }
 
-fn notes(node: &SceneNode, real: Option<NodeRows>, on_the_left: bool) -> Option<AnyView> {
+fn notes(node: &SceneNode, real: Option<NodeRows>) -> Option<AnyView> {
     node.parent?;
+    // Counts stand on the outer side, away from the edges of siblings.
+    let on_the_left = node.input == Input::Left;
     let side = |left: bool| if left { ("-7", "end") } else { ("7", "start") };
     let (x, anchor) = side(on_the_left);
     let estimate = format!("est {}", estimate(node.estimated_rows));
@@ -211,13 +210,4 @@ fn notes(node: &SceneNode, real: Option<NodeRows>, on_the_left: bool) -> Option<
         view! { <text class="ghost" x=x text-anchor=anchor>{format!("− {}", node.removed_above.join(", "))}</text> }
     });
     Some(view! { <text class="rows" x=x text-anchor=anchor>{estimate}{real}</text>{ghost} }.into_any())
-}
-
-/// It leaves the parent at the point nearest to the child, which keeps it short.
-fn curve(below: Rect, above: Rect) -> String {
-    let reach = above.width * 0.35;
-    let (x, top) = (below.middle(), above.bottom());
-    let start = x.clamp(above.middle() - reach, above.middle() + reach);
-    let halfway = (top + below.y) / 2.0;
-    format!("M{start:.1} {top:.1}C{start:.1} {halfway:.1} {x:.1} {halfway:.1} {x:.1} {:.1}", below.y)
 }

@@ -1,0 +1,46 @@
+//! The line from an operator to one of its inputs.
+
+use super::layout::LEVEL_GAP;
+use super::{Point, Rect};
+
+/// How far from the middle of a box an edge may meet it, as a share of its width.
+const REACH: f64 = 0.3;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Curve {
+    start: Point,
+    pub end: Point,
+}
+
+impl Curve {
+    /// Each end moves towards the other, which keeps the edge short and leaves room for its row count.
+    pub fn between(above: Rect, below: Rect) -> Curve {
+        let nearest =
+            |x: f64, on: Rect| x.clamp(on.middle() - on.width * REACH, on.middle() + on.width * REACH);
+        let end = Point { x: nearest(above.middle(), below), y: below.y };
+        Curve { start: Point { x: nearest(end.x, above), y: above.bottom() }, end }
+    }
+
+    /// As SVG. It bends only in the gap between two levels, where no box can be in its way.
+    pub fn path(self) -> String {
+        let Curve { start, end } = self;
+        let bend = start.y.max(end.y - LEVEL_GAP);
+        let (from, to, middle) = (start.x, end.x, (bend + end.y) / 2.0);
+        format!(
+            "M{from:.1} {:.1}V{bend:.1}C{from:.1} {middle:.1} {to:.1} {middle:.1} {to:.1} {:.1}",
+            start.y, end.y
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edge_goes_straight_down_past_taller_neighbours() {
+        let rect = |x, y| Rect { x, y, width: 100.0, height: 20.0 };
+        let curve = Curve::between(rect(0.0, 0.0), rect(200.0, 100.0));
+        assert_eq!(curve.path(), "M80.0 20.0V80.0C80.0 90.0 220.0 90.0 220.0 100.0");
+    }
+}
