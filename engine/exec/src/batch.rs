@@ -126,10 +126,18 @@ impl Batch {
     }
 }
 
-/// The rows where `truths`, which holds ones and zeros, has a one.
+/// Truths are ones and zeros.
+pub(crate) fn count_true(truths: &[i32]) -> usize {
+    truths.iter().sum::<i32>() as usize
+}
+
 pub(crate) fn true_rows(truths: &[i32]) -> Vec<u32> {
+    counted_true_rows(truths, count_true(truths))
+}
+
+/// For a caller that already knows how many there are.
+pub(crate) fn counted_true_rows(truths: &[i32], count: usize) -> Vec<u32> {
     const BLOCK: usize = 8;
-    let count = truths.iter().sum::<i32>() as usize;
     let sparse = count < truths.len() / (2 * BLOCK);
     // Each row is written, and the next overwrites it unless it counts: there is no branch to mispredict.
     let mut rows = vec![0; count + 1];

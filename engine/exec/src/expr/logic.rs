@@ -7,7 +7,7 @@ use planlab_plan::{Result, Type};
 use planlab_storage::{Data, Vector, VectorBuilder};
 
 use super::Program;
-use crate::batch::{Batch, Picks, compose, false_rows, true_rows};
+use crate::batch::{Batch, Picks, compose, count_true, counted_true_rows, false_rows, true_rows};
 use crate::meter::Account;
 
 /// While at least one row in this many is left, a cheap condition runs on all rows.
@@ -60,26 +60,35 @@ impl Conditions {
     pub fn select(&self, batch: &Batch, account: Account) -> Result<Option<Picks>> {
         let mut picks: Option<Picks> = None;
         let mut waiting = self.0.iter().peekable();
-        while let Some(first) =
-            waiting.next().filter(|_| picks.as_ref().is_none_or(|picks| !picks.is_empty()))
-        {
+        while let Some(first) = waiting.next() {
             let reached = batch.keep(picks.as_ref());
             let verdicts = first.eval(&reached, account)?;
             let mut passed = truths(&verdicts);
-            let count = |passed: &[i32]| passed.iter().sum::<i32>() as usize;
+            let mut count = count_true(&passed);
             while let Some(next) =
-                waiting.next_if(|next| next.is_cheap() && count(&passed) * WORTH_PICKING > passed.len())
+                waiting.next_if(|next| next.is_cheap() && count * WORTH_PICKING > reached.rows())
             {
-                passed =
-                    super::zip_with(&passed, &truths(&next.eval(&reached, account)?), |a, b| a & b).into();
+                count = and_into(passed.to_mut(), &truths(&next.eval(&reached, account)?));
             }
-            if count(&passed) < reached.rows() {
-                let rows = true_rows(&passed);
+            if count == 0 {
+                return Ok(Some(Picks::default()));
+            }
+            if count < reached.rows() {
+                let rows = counted_true_rows(&passed, count);
                 picks = Some(picks.map(|picks| compose(&picks, &rows)).unwrap_or(rows).into());
             }
         }
         Ok(picks)
     }
+}
+
+/// Gives how many are still true.
+fn and_into(truths: &mut [i32], others: &[i32]) -> usize {
+    let and = |(truth, other): (&mut i32, &i32)| {
+        *truth &= other;
+        *truth
+    };
+    truths.iter_mut().zip(others).map(and).sum::<i32>() as usize
 }
 
 /// An OR so far if `decisive` is true, and an AND if it is false.
@@ -98,13 +107,18 @@ impl Verdicts {
 
     /// `term` has a value for each of `rows`, or for all rows.
     fn add(&mut self, term: &Vector, rows: Option<&[u32]>) {
-        let term = if self.decisive { term.clone() } else { not(term) };
-        let decides = truths(&term);
-        match rows {
-            None => self.decided.iter_mut().zip(decides.iter()).for_each(|(decided, now)| *decided |= now),
-            Some(rows) => {
-                rows.iter().zip(decides.iter()).for_each(|(&row, now)| self.decided[row as usize] = *now)
+        let flip = i32::from(!self.decisive);
+        // A NULL must decide nothing, whichever way the slots are read.
+        let slots = match term.nulls() {
+            None => Cow::Borrowed(slots(term)),
+            Some(nulls) => {
+                slots(term).iter().zip(nulls).map(|(&slot, valid)| if valid { slot } else { flip }).collect()
             }
+        };
+        let decides = slots.iter().map(|slot| slot ^ flip);
+        match rows {
+            None => self.decided.iter_mut().zip(decides).for_each(|(decided, now)| *decided |= now),
+            Some(rows) => rows.iter().zip(decides).for_each(|(&row, now)| self.decided[row as usize] = now),
         }
         if let Some(nulls) = term.nulls() {
             self.unknown.resize(self.decided.len(), false);
@@ -146,7 +160,7 @@ pub(super) fn connective(
 ) -> Result<Vector> {
     let mut verdicts = Verdicts::new(decisive, batch.rows());
     for term in terms {
-        if term.is_cheap() || verdicts.decided.iter().sum::<i32>() == 0 {
+        if term.is_cheap() || count_true(&verdicts.decided) == 0 {
             verdicts.add(&term.eval(batch, account)?, None);
             continue;
         }

@@ -48,11 +48,11 @@ pub(super) fn find(places: &[u32], words: &[i64], wanted: &[i64], width: usize) 
 fn insert_each(places: &mut [u32], words: &mut Vec<i64>, incoming: &[i64], width: usize) -> Inserted {
     let len = words.len() / width;
     let mut ids = vec![0; incoming.len() / width];
-    let mut fresh = Vec::new();
+    let mut fresh = Vec::with_capacity(ids.len());
     for (row, (key, id)) in incoming.chunks_exact(width).zip(&mut ids).enumerate() {
         let place = locate(places, words, key);
         if places[place] == 0 {
-            words.extend_from_slice(key);
+            words.extend(key.iter().copied());
             fresh.push(row as u32);
             places[place] = (len + fresh.len()) as u32;
         }

@@ -231,13 +231,7 @@ impl Vector {
     /// The given rows, in that order. They may repeat.
     pub fn take(&self, rows: &[u32]) -> Vector {
         fn gather<T: arrow_buffer::ArrowNativeType>(values: &[T], rows: &[u32]) -> ScalarBuffer<T> {
-            // Written in blocks because neither compiler unrolls a loop with a bounds check in it.
-            let (blocks, rest) = rows.as_chunks::<8>();
-            let mut gathered = Vec::with_capacity(blocks.len() + 1);
-            gathered.extend(blocks.iter().map(|block| block.map(|row| values[row as usize])));
-            let mut gathered = gathered.into_flattened();
-            gathered.extend(rest.iter().map(|&row| values[row as usize]));
-            gathered.into()
+            rows.iter().map(|&row| values[row as usize]).collect::<Vec<_>>().into()
         }
         let data = match &self.data {
             Data::Int32(values, bounds) => Data::Int32(gather(values, rows), *bounds),

@@ -4,7 +4,7 @@ use arrow_buffer::{BooleanBuffer, NullBuffer};
 use planlab_plan::{Column, Error, JoinKind, Result, Side, Type, Value};
 use planlab_storage::{Data, Vector};
 
-use crate::batch::{Batch, true_rows};
+use crate::batch::{Batch, count_true, true_rows};
 use crate::expr::truths;
 use crate::meter::Account;
 use crate::node::Node;
@@ -30,7 +30,7 @@ impl Mark {
 
     /// The best that any row of a boolean vector says.
     pub fn best_of(outcomes: &Vector) -> Mark {
-        match (truths(outcomes).iter().sum::<i32>(), outcomes.nulls()) {
+        match (count_true(&truths(outcomes)), outcomes.nulls()) {
             (0, None) => Mark::Unmatched,
             (0, Some(_)) => Mark::Unknown,
             _ => Mark::Matched,
