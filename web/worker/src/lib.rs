@@ -7,6 +7,17 @@ use std::sync::Arc;
 use planlab_session::Service;
 use wasm_bindgen::prelude::*;
 
+const HEADROOM_BYTES: usize = 64 << 20;
+
+/// Grows the memory in one large step. The allocator would grow it 64 KB at a time, and each step can make
+/// the browser collect garbage. The block is freed untouched, so it takes only address space.
+fn keep_headroom() {
+    let mut block = Vec::<u8>::new();
+    if block.try_reserve_exact(HEADROOM_BYTES).is_ok() {
+        std::hint::black_box(block);
+    }
+}
+
 #[wasm_bindgen(start)]
 fn report_panics() {
     std::panic::set_hook(Box::new(|panic| host::note_panic(&panic.to_string())));
@@ -25,6 +36,7 @@ impl Default for Engine {
 impl Engine {
     #[wasm_bindgen(constructor)]
     pub fn new() -> Self {
+        keep_headroom();
         Self(Service::new(host::now))
     }
 
@@ -40,6 +52,7 @@ impl Engine {
 
     /// Works for one slice of time, and tells whether more is left.
     pub fn work(&mut self) -> bool {
+        keep_headroom();
         self.0.work()
     }
 
