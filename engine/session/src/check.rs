@@ -167,7 +167,7 @@ mod tests {
     fn verdict(written: &str, rewritten: &str) -> Verdict {
         let mut session = Session::new(|| 0.0);
         session.load_samples();
-        let trace = |sql| match parse_script(sql).remove(0).unwrap() {
+        let mut trace = |sql| match parse_script(sql).remove(0).unwrap() {
             Statement::Query(query) => session.trace(&query).unwrap(),
             _ => panic!("not a query"),
         };

@@ -47,13 +47,10 @@ impl Runner {
         };
         let budget =
             Budget { rows: self.options.limit(row_limit), memory_bytes: self.options.limit(Limit::Memory) };
-        let data = |id| {
-            self.tables.entries().iter().find(|entry| entry.def.id == id).map(|entry| entry.data.clone())
-        };
         let advise = |error: Error| with_advice(error, row_limit);
 
         let start = (self.clock)();
-        let mut execution = Execution::start(plan, &data, budget).map_err(advise)?;
+        let mut execution = Execution::start(plan, &|id| self.tables.data(id), budget).map_err(advise)?;
         let result = loop {
             if let Some(result) = execution.advance().map_err(advise)? {
                 break result;

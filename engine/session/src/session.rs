@@ -37,7 +37,7 @@ impl Session {
     }
 
     pub fn load_samples(&mut self) {
-        sample::TABLES.iter().for_each(|sample| sample.add_to(&mut self.tables, sample.name));
+        sample::TABLES.iter().for_each(|sample| self.tables.put_sample(sample.name, sample));
     }
 
     /// Makes a table of a file, under `name` or else one made from `file_name`.
@@ -50,7 +50,7 @@ impl Session {
         let source = TableSource::File { file: 0, file_name: file_name.to_owned(), bytes: bytes.size() };
         let table = finish(import(file_name, bytes, &Monitor::default()))?;
         let name = name.map_or_else(|| self.tables.make_room_for(file_name), str::to_owned);
-        self.tables.put(&name, table, &[], source);
+        self.tables.put(&name, table, source);
         Ok(())
     }
 
@@ -63,16 +63,19 @@ impl Session {
     }
 
     /// Binds and rewrites a query, but runs nothing.
-    pub fn trace(&self, query: &Query) -> Result<Traced> {
+    pub fn trace(&mut self, query: &Query) -> Result<Traced> {
         let start = (self.clock)();
         let mut tables = self.tables.clone();
         tables.put(
             OPTIONS_TABLE,
             self.options.table(),
-            &[0],
             TableSource::Sample { name: OPTIONS_TABLE.to_owned() },
         );
-        let (plan, ids) = bind(query, &tables.entries().iter().map(|entry| entry.def.clone()).collect())?;
+        let (plan, ids) = bind(query, &tables.catalog())?;
+        if self.tables.fill_samples(&plan) {
+            // This plan was bound without their statistics.
+            return self.trace(query);
+        }
         let trace = optimize(plan, ids, &|rule| self.options.is_enabled(rule));
         let runner = Runner { tables, options: self.options.clone(), clock: self.clock };
         Ok(Traced { trace, runner, planning_ms: (self.clock)() - start, baseline: OnceCell::new() })

@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 
-use planlab_plan::{Error, Result, TableDef, TableId, same_name};
+use planlab_plan::{Catalog, ColumnDef, Error, Op, Plan, Result, TableDef, TableId, same_name};
 use planlab_protocol::{ColumnInfo, TableInfo, TableSource};
 use planlab_storage::{ByteSource, Import, Table, table_name};
 
+use crate::sample::Sample;
 use crate::task::Monitor;
 
 #[derive(Clone)]
-pub(crate) struct Entry {
-    pub def: Arc<TableDef>,
-    pub data: Arc<Table>,
-    pub source: TableSource,
+struct Entry {
+    def: Arc<TableDef>,
+    /// None for a sample table that no query has read yet.
+    data: Option<Arc<Table>>,
+    source: TableSource,
 }
 
 #[derive(Clone, Default)]
@@ -33,25 +35,42 @@ pub(crate) async fn import(file_name: &str, bytes: Arc<dyn ByteSource>, monitor:
 }
 
 impl Tables {
-    pub fn entries(&self) -> &[Entry] {
-        &self.entries
+    pub fn catalog(&self) -> Catalog {
+        self.entries.iter().map(|entry| entry.def.clone()).collect()
     }
 
-    /// Adds a table, in place of any that has its name. `key` lists the columns of its primary key.
-    pub fn put(&mut self, name: &str, data: Table, key: &[usize], source: TableSource) {
-        self.last_id += 1;
-        let def = TableDef {
-            id: TableId(self.last_id),
-            name: name.to_owned(),
-            columns: data.columns().to_vec(),
-            keys: if key.is_empty() { Vec::new() } else { vec![key.to_vec()] },
-            rows: data.rows(),
-        };
-        let entry = Entry { def: Arc::new(def), data: Arc::new(data), source };
-        match self.position(name) {
-            Ok(index) => self.entries[index] = entry,
-            Err(_) => self.entries.push(entry),
+    pub fn data(&self, id: TableId) -> Option<Arc<Table>> {
+        self.entries.iter().find(|entry| entry.def.id == id)?.data.clone()
+    }
+
+    /// Adds a table, in place of any that has its name.
+    pub fn put(&mut self, name: &str, data: Table, source: TableSource) {
+        let def = self.define(name, data.columns().to_vec(), data.rows());
+        self.insert(Entry { def: Arc::new(def), data: Some(Arc::new(data)), source });
+    }
+
+    /// Lists a sample table. Its rows are made when a query first reads it, which keeps start-up short.
+    pub fn put_sample(&mut self, name: &str, sample: &Sample) {
+        let def = TableDef { keys: sample.keys(), ..self.define(name, sample.columns(), (sample.rows)()) };
+        let source = TableSource::Sample { name: sample.name.to_owned() };
+        self.insert(Entry { def: Arc::new(def), data: None, source });
+    }
+
+    /// Makes the rows and statistics of the sample tables that `plan` reads, and tells whether any lacked them.
+    pub fn fill_samples(&mut self, plan: &Plan) -> bool {
+        let is_read =
+            |id| plan.nodes().any(|node| matches!(node.op(), Op::Scan(scan) if scan.table.id == id));
+        let mut filled = false;
+        for entry in self.entries.iter_mut().filter(|entry| entry.data.is_none() && is_read(entry.def.id)) {
+            if let TableSource::Sample { name } = &entry.source
+                && let Some(table) = Sample::named(name).map(Sample::table)
+            {
+                Arc::make_mut(&mut entry.def).columns = table.columns().to_vec();
+                entry.data = Some(Arc::new(table));
+                filled = true;
+            }
         }
+        filled
     }
 
     /// The name for a file's table: the one that an earlier file of this name has, or else a free one.
@@ -93,6 +112,18 @@ impl Tables {
 
     pub fn infos(&self) -> Vec<TableInfo> {
         self.entries.iter().map(Entry::info).collect()
+    }
+
+    fn define(&mut self, name: &str, columns: Vec<ColumnDef>, rows: u64) -> TableDef {
+        self.last_id += 1;
+        TableDef { id: TableId(self.last_id), name: name.to_owned(), columns, keys: Vec::new(), rows }
+    }
+
+    fn insert(&mut self, entry: Entry) {
+        match self.position(&entry.def.name) {
+            Ok(index) => self.entries[index] = entry,
+            Err(_) => self.entries.push(entry),
+        }
     }
 
     fn position(&self, name: &str) -> Result<usize> {

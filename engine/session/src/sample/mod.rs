@@ -5,16 +5,14 @@ mod shop;
 
 pub use examples::examples;
 use planlab_plan::{ColumnDef, ColumnStats, Type, Value};
-use planlab_protocol::TableSource;
-use planlab_storage::TableBuilder;
-
-use crate::tables::Tables;
+use planlab_storage::{Table, TableBuilder};
 
 pub(crate) struct Sample {
     pub name: &'static str,
     /// Each column's name and type, and whether it is declared NOT NULL.
     columns: &'static [(&'static str, Type, bool)],
     key: &'static [usize],
+    pub rows: fn() -> u64,
     fill: fn(&mut TableBuilder),
 }
 
@@ -32,6 +30,7 @@ const EMP: Sample = Sample {
         ("sal", Type::BigInt, false),
     ],
     key: &[0],
+    rows: || 4,
     fill: |table| {
         let optional = |number: Option<i128>| number.map_or(Value::Null, Value::Integer);
         let rows = [
@@ -50,6 +49,7 @@ const DEPT: Sample = Sample {
     name: "dept",
     columns: &[("id", Type::BigInt, true), ("name", Type::Text, true), ("quota", Type::BigInt, true)],
     key: &[0],
+    rows: || 3,
     fill: |table| {
         for (id, name, quota) in [(1, "Eng", 2), (2, "Ops", 1), (3, "Lab", 0)] {
             table.push_row(&[Value::Integer(id), Value::text(name), Value::Integer(quota)]);
@@ -61,21 +61,46 @@ const BONUS: Sample = Sample {
     name: "bonus",
     columns: &[("emp_id", Type::BigInt, true), ("amt", Type::BigInt, true)],
     key: &[],
+    rows: || 3,
     fill: |table| {
         [[1, 10], [1, 20], [3, 60]].into_iter().for_each(|row| table.push_row(&row.map(Value::Integer)))
     },
 };
 
 impl Sample {
-    pub fn add_to(&self, tables: &mut Tables, name: &str) {
+    pub fn named(name: &str) -> Option<&'static Sample> {
+        TABLES.iter().find(|sample| sample.name == name)
+    }
+
+    pub fn columns(&self) -> Vec<ColumnDef> {
         let column = |&(name, ty, not_null): &(&str, Type, bool)| ColumnDef {
             name: name.into(),
             ty,
             not_null,
             stats: ColumnStats::default(),
         };
-        let mut table = TableBuilder::new(self.columns.iter().map(column).collect());
+        self.columns.iter().map(column).collect()
+    }
+
+    pub fn keys(&self) -> Vec<Vec<usize>> {
+        if self.key.is_empty() { Vec::new() } else { vec![self.key.to_vec()] }
+    }
+
+    pub fn table(&self) -> Table {
+        let mut table = TableBuilder::new(self.columns());
         (self.fill)(&mut table);
-        tables.put(name, table.finish(), self.key, TableSource::Sample { name: self.name.to_owned() });
+        table.finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sample_has_the_rows_that_it_lists() {
+        for sample in TABLES {
+            assert_eq!(sample.table().rows(), (sample.rows)(), "{}", sample.name);
+        }
     }
 }

@@ -56,6 +56,7 @@ pub(super) const CUSTOMERS: Sample = Sample {
         ("segment", Type::Text, false),
     ],
     key: &[0],
+    rows: || CUSTOMER_COUNT.into(),
     fill: |table| {
         for id in 1..=CUSTOMER_COUNT {
             let (city, country) = CITIES[skewed(id, 1, CITIES.len() as u32) as usize];
@@ -80,6 +81,7 @@ pub(super) const PRODUCTS: Sample = Sample {
         ("price", MONEY, true),
     ],
     key: &[0],
+    rows: || PRODUCT_COUNT.into(),
     fill: |table| {
         for id in 1..=PRODUCT_COUNT {
             let (good, category) = GOODS[id as usize % GOODS.len()];
@@ -99,6 +101,7 @@ pub(super) const ORDERS: Sample = Sample {
         ("status", Type::Text, true),
     ],
     key: &[0],
+    rows: || ORDER_COUNT.into(),
     fill: |table| {
         let statuses = STATUSES.map(Value::text);
         for id in 1..=ORDER_COUNT {
@@ -119,12 +122,13 @@ pub(super) const ITEMS: Sample = Sample {
         ("price", MONEY, true),
     ],
     key: &[0, 1],
+    rows: || (1..=ORDER_COUNT).map(|order| u64::from(line_count(order))).sum(),
     fill: fill_items,
 };
 
 fn fill_items(table: &mut TableBuilder) {
     for order in 1..=ORDER_COUNT {
-        for line in 1..=1 + uniform(order, 5, 5) {
+        for line in 1..=line_count(order) {
             let item = order * 8 + line;
             let product = 1 + skewed(item, 6, PRODUCT_COUNT);
             table.push_row(&[
@@ -136,6 +140,10 @@ fn fill_items(table: &mut TableBuilder) {
             ]);
         }
     }
+}
+
+fn line_count(order: u32) -> u32 {
+    1 + uniform(order, 5, 5)
 }
 
 fn integer(number: u32) -> Value {

@@ -10,11 +10,12 @@ use planlab_storage::Table;
 
 use super::state::State;
 use super::{Answer, unplaced};
+use crate::Rows;
 use crate::display::Script;
+use crate::sample::Sample;
 use crate::session::Handled;
 use crate::tables::import;
 use crate::task::Monitor;
-use crate::{Rows, sample};
 
 pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor: Rc<Monitor>) -> Answer {
     let call = LongCall { state: &state, monitor: &monitor };
@@ -81,7 +82,7 @@ impl LongCall<'_> {
         let (data, bytes) = self.read(file, &file_name).await?;
         let tables = &mut self.state.borrow_mut().session.tables;
         let table = tables.make_room_for(&file_name);
-        tables.put(&table, data, &[], TableSource::File { file, file_name, bytes });
+        tables.put(&table, data, TableSource::File { file, file_name, bytes });
         Ok(Reply::TableAdded { table })
     }
 
@@ -109,13 +110,13 @@ impl LongCall<'_> {
     async fn restore_table(&self, table: TableInfo) -> Result<()> {
         match &table.source {
             TableSource::Sample { name } => {
-                let sample = sample::TABLES.iter().find(|sample| sample.name == name);
-                let sample = sample.ok_or_else(|| Error::data(format!("there is no sample table {name}")))?;
-                sample.add_to(&mut self.state.borrow_mut().session.tables, &table.name);
+                let sample = Sample::named(name)
+                    .ok_or_else(|| Error::data(format!("there is no sample table {name}")))?;
+                self.state.borrow_mut().session.tables.put_sample(&table.name, sample);
             }
             TableSource::File { file, file_name, .. } => {
                 let (data, _) = self.read(*file, file_name).await?;
-                self.state.borrow_mut().session.tables.put(&table.name, data, &[], table.source);
+                self.state.borrow_mut().session.tables.put(&table.name, data, table.source);
             }
         }
         Ok(())
