@@ -148,7 +148,9 @@ fn describe(fault: &Fault, tokens: &Tokens) -> Error {
             unexpected("; SQL needs straight quotes (' or \")")
         }
         (Token::RParen, Some("end of statement")) => unexpected(", which closes nothing"),
-        (Token::EOF, None) => tokens.expected("more", *index),
+        (Token::EOF, None) => {
+            Error::syntax("the statement is incomplete or malformed").at(tokens.span(*index))
+        }
         (_, Some("end of statement")) => {
             after_complete_query(tokens, *index).unwrap_or_else(|| unexpected(""))
         }
@@ -195,7 +197,8 @@ fn in_plain_words(expected: &str) -> String {
         "(" | ")" | "," => format!("\"{expected}\""),
         "identifier" | "an identifier after AS" | "an identifier or a '*' after '.'" => "a name".to_owned(),
         "table name" => "a table".to_owned(),
-        "joined table" => "JOIN".to_owned(),
+        "a concrete value" | "a value" | "literal int" => "a number".to_owned(),
+        "joined table" | "JOIN or APPLY after CROSS" => "JOIN".to_owned(),
         "a data type name" => "a type".to_owned(),
         "date/time field" => "a unit such as DAY".to_owned(),
         _ if expected.starts_with("SELECT, VALUES") => "SELECT".to_owned(),

@@ -54,6 +54,11 @@ impl<'a> Tokens<'a> {
             let is_name = match self.keyword(index) {
                 _ if *before == Token::Period || *after == Token::Period => true,
                 Keyword::TOP => !amount_follows,
+                // sqlparser would read `date "Order day"` as a constant.
+                Keyword::DATE | Keyword::TEXT | Keyword::TIME | Keyword::TIMESTAMP => {
+                    *before != Token::DoubleColon
+                        && matches!(after, Token::Word(alias) if alias.quote_style.is_some())
+                }
                 Keyword::INTERVAL => !(amount_follows || self.is_interval_keyword(index)),
                 _ => false,
             };

@@ -61,6 +61,11 @@ impl Block {
         self.listed.is_none() && self.limit.is_none()
     }
 
+    /// Whether a select list is the last thing that has been applied.
+    pub fn ends_with_list(&self) -> bool {
+        self.listed.is_some() && !self.distinct && self.union.is_none() && self.limit.is_none()
+    }
+
     /// Where the next condition goes: WHERE, or HAVING.
     pub fn conditions(&mut self) -> &mut Vec<Term> {
         self.grouping.as_mut().map_or(&mut self.filter, |grouping| &mut grouping.having)

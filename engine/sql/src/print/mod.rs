@@ -1,6 +1,7 @@
 //! A plan as SQL. Operators fill the clauses of one SELECT for as long as SQL's clause order allows; when it
 //! does not, what has been built so far becomes a derived table.
 
+mod aggregate;
 mod block;
 mod expr;
 mod gaps;

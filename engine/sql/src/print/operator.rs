@@ -1,14 +1,14 @@
-//! What each operator but the joins adds to a block.
+//! What each operator but joins and aggregates adds to a block.
 
 use planlab_plan::{
-    Aggregate, Column, ColumnSet, Conjunct, Expr, Limit, Op, Output, Plan, Project, Scan, Union, Values,
-    With, WithRef, comma_separated,
+    Column, ColumnSet, Conjunct, Expr, Limit, Op, Output, Plan, Project, Scan, Union, Values, With, WithRef,
+    comma_separated,
 };
 
-use super::block::{Block, Branches, From, Grouping};
-use super::expr::{Definition, Shape, Term};
+use super::block::{Block, Branches, From};
+use super::expr::Term;
 use super::select::Item;
-use super::{Printer, layout, typing};
+use super::{Printer, layout};
 use crate::words::{identifier, table_identifier};
 
 impl Printer {
@@ -157,86 +157,6 @@ impl Printer {
         Block { listed: Some(project.items.iter().map(|item| item.column.clone()).collect()), ..block }
     }
 
-    fn aggregate(&mut self, mut block: Block, aggregate: &Aggregate<Plan>) -> Block {
-        let Aggregate { input, keys, calls } = aggregate;
-        let is_distinct =
-            calls.is_empty() && !keys.is_empty() && keys.iter().all(|key| key.is_pass_through());
-        if is_distinct
-            && block.listed.is_some()
-            && block.limit.is_none()
-            && block.union.is_none()
-            && !block.distinct
-        {
-            return Block {
-                distinct: true,
-                listed: Some(keys.iter().map(|key| key.column.clone()).collect()),
-                ..block
-            };
-        }
-        if !block.is_open() || block.grouping.is_some() {
-            block = self.derive(block);
-        }
-        // A constant key would be read as a position, and an aggregate of outer columns as the outer query's.
-        let is_foreign = |expr: &Expr| !expr.columns().intersects(&input.props().column_set);
-        let keys_first =
-            keys.iter().map(|key| &key.expr).filter(|key| is_foreign(key) || self.is_single_use(key));
-        let arguments = calls.iter().filter_map(|(_, call)| call.argument.as_ref());
-        let arguments_first = arguments.filter(|value| is_foreign(value) && !value.columns().is_empty());
-        let first: Vec<&Expr> = keys_first.chain(arguments_first).collect();
-        let (block, computed) = self.compute_first(block, &first, &input.props().column_set);
-        let definition =
-            |this: &Self, expr: &Expr| match first.iter().position(|early| std::ptr::eq(*early, expr)) {
-                Some(index) => computed[index].clone(),
-                None => this.definition_of(expr),
-            };
-        let mut grouping = Grouping { keys: Vec::new(), having: Vec::new(), aggregates: ColumnSet::new() };
-        for key in keys {
-            let definition = definition(self, &key.expr);
-            grouping.keys.push(definition.text.clone());
-            if !key.is_pass_through() {
-                self.define(&key.column, definition);
-            }
-        }
-        for (column, call) in calls {
-            let argument = call.argument.as_ref().map(|value| definition(self, value)).unwrap_or_default();
-            let text = call.render(|_| argument.text);
-            self.define(
-                column,
-                Definition { text, is_single_use: argument.is_single_use, ..Definition::default() },
-            );
-            grouping.aggregates.insert(column);
-        }
-        Block { grouping: Some(grouping), alias: None, star: None, shielded: ColumnSet::new(), ..block }
-    }
-
-    /// Computes `values` in a derived table, and says how each is then written. `own` are the block's columns.
-    fn compute_first(&mut self, block: Block, values: &[&Expr], own: &ColumnSet) -> (Block, Vec<Definition>) {
-        if values.is_empty() {
-            return (block, Vec::new());
-        }
-        let is_kept = |value: &Expr| value.as_column().is_some_and(|column| own.contains(column));
-        // A subquery that only one of the values reads is written there, and so is not selected as well.
-        let is_spent = |column: &Column| {
-            self.name_in_from(column).is_none()
-                && values.iter().any(|value| !is_kept(value) && value.columns().contains(column))
-        };
-        let mut items = self.natural_items(&block);
-        items.retain(|item| !item.value.as_column().is_some_and(is_spent));
-        let names: Vec<_> =
-            values.iter().map(|value| (!is_kept(value)).then(|| self.names.new_column("computed"))).collect();
-        let computed = values.iter().zip(&names).filter(|(_, name)| name.is_some());
-        // An outer column is selected through a no-op, so that it keeps its meaning in the outer query.
-        items.extend(computed.map(|(value, name)| Item { value: as_operation(value), name: name.clone() }));
-        let block = self.derive_with(block, items, "");
-        let definition = |(value, name): (&&Expr, Option<String>)| match name {
-            Some(name) => {
-                Definition { text: identifier(&name), shape: Shape::Reference(name), ..Definition::default() }
-            }
-            None => self.definition_of(value),
-        };
-        (block, values.iter().zip(names).map(definition).collect())
-    }
-
     fn limit(&mut self, block: Block, limit: &Limit<Plan>) -> Block {
         let block = if block.limit.is_some() { self.derive(block) } else { block };
         Block { order: limit.order.clone(), limit: Some((limit.offset, limit.fetch)), ..block }
@@ -267,8 +187,4 @@ impl Printer {
         body.with.insert(0, text);
         body
     }
-}
-
-fn as_operation(value: &Expr) -> Expr {
-    if value.as_column().is_some() { typing::cast(value.clone(), value.ty()) } else { value.clone() }
 }

@@ -97,7 +97,7 @@ impl Printer {
         }
         // A list that computes nothing need not come before the conditions.
         let is_plain = right.listed.iter().flatten().all(|column| self.name_in_from(column).is_some());
-        if is_plain && !right.distinct && right.union.is_none() && right.limit.is_none() {
+        if is_plain && right.ends_with_list() {
             right.listed = None;
         }
         self.filter(right, &join.on)

@@ -19,9 +19,12 @@ use planlab_sql::{Dialect, Statement, bind, parse_script, print};
 
 const PRICE: Type = Type::Decimal { precision: 9, scale: 2 };
 
+/// A table's name and columns.
+type Declared = (&'static str, &'static [(&'static str, Type)]);
+
 fn catalog() -> Catalog {
     use Type::{BigInt, Date, Double, Integer, SmallInt, Text};
-    let tables: [(&str, &[(&str, Type)]); 5] = [
+    let tables: [Declared; 5] = [
         ("emp", &[("id", Integer), ("name", Text), ("dept_id", Integer), ("sal", PRICE), ("hired", Date)]),
         ("dept", &[("id", Integer), ("name", Text), ("quota", BigInt)]),
         ("bonus", &[("emp_id", Integer), ("amt", Double)]),
@@ -34,7 +37,7 @@ fn catalog() -> Catalog {
         not_null: false,
         stats: ColumnStats::default(),
     };
-    let table = |(id, (name, columns)): (u32, (&str, &[(&str, Type)]))| {
+    let table = |(id, (name, columns)): (u32, Declared)| {
         let columns = columns.iter().map(column).collect();
         Arc::new(TableDef { id: TableId(id), name: name.to_owned(), columns, keys: Vec::new(), rows: 10 })
     };

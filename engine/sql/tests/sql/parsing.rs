@@ -170,6 +170,12 @@ fn constants_have_exact_values_and_types() {
 }
 
 #[test]
+fn a_column_named_like_a_type_takes_a_quoted_alias() {
+    let plan = plan("SELECT date \"Start day\", date::date \"Again\" FROM (SELECT hired AS date FROM emp) t");
+    assert!(plan.to_string().starts_with("Output: hired AS Start day, Again\n"), "{plan}");
+}
+
+#[test]
 fn keywords_can_be_names_where_they_cannot_be_keywords() {
     let sql = "SELECT t.order, top, interval, interval - 1 AS from, 1 value, 2 year FROM \"odd table\" t";
     let Op::Output(output) = plan(sql).op().clone() else { panic!("no Output") };

@@ -1,6 +1,7 @@
 //! Step 0 as SQL.
 
 use insta::assert_snapshot;
+use planlab_sql::{Dialect, print};
 
 use crate::{plan, printed, report};
 
@@ -84,4 +85,11 @@ fn what_duckdb_would_read_otherwise() {
         "SELECT \"order\" * 1000 AS a, nullif(top, 1.5) AS b FROM \"odd table\"",
         "SELECT sum(id) * 1.5 AS a, left('abc', sum(id)) AS b FROM emp",
     ]));
+}
+
+#[test]
+fn a_subtree_prints_with_all_its_columns() {
+    let whole = plan("SELECT amt FROM bonus WHERE emp_id > 1");
+    let filter = whole.nodes().nth(2).unwrap();
+    assert_eq!(print(filter, Dialect::Portable), "SELECT *\nFROM bonus\nWHERE emp_id > 1");
 }

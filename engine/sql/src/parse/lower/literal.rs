@@ -65,7 +65,7 @@ impl Lowering<'_> {
         self.refuse_unknown(uses_odbc_syntax)?;
         let ty = self.data_type(&data_type)?;
         let ast::Value::SingleQuotedString(text) = value.value else {
-            return Err(self.cursor.expected(&format!("a {ty} in single quotes")));
+            return Err(self.cursor.expected(&format!("a value in single quotes after {ty}")));
         };
         self.cursor.skip(1);
         let value = Value::parse(&text, ty)
