@@ -11,13 +11,12 @@ try {
   const viewport = { width: 1366, height: 768 };
   const page = await browser.newPage({ viewport, deviceScaleFactor: 1.5, reducedMotion: 'reduce' });
   await page.goto(site.origin);
-  await page
-    .getByTestId('step')
-    .filter({ hasText: /push.*join/i })
-    .first()
-    .click();
+  await page.getByRole('button', { name: 'Examples' }).click();
+  await page.getByRole('menuitem', { name: 'Ordering four tables' }).click();
+  await expect(page.getByTestId('rule-card')).toContainText('Ordering four tables');
+  await page.getByTestId('step').filter({ hasText: 'Push filter below join' }).last().click();
   await page.getByRole('button', { name: 'Run this step' }).click();
-  await expect(page.getByTestId('rule-card')).toContainText('Same rows as step 0');
+  await expect(page.getByTestId('rule-card')).toContainText('Same rows as step', { timeout: 60_000 });
   await page.mouse.move(0, 0);
   await page.screenshot({ path: path.join(import.meta.dirname, 'playground.png') });
 } finally {

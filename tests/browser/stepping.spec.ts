@@ -21,6 +21,7 @@ test('every example runs', async ({ lab, page }) => {
     await lab.idle();
     await expect(lab.error, titles[index]).toBeHidden();
     await expect(lab.results, titles[index]).toContainText('from the final plan');
+    await expect(lab.card).toContainText(titles[index]);
     await lab.button('Examples').click();
   }
 });
@@ -142,20 +143,24 @@ test('the plan and the SQL point at each other, also after an edit', async ({ la
 test('the plan pans and zooms, and a step keeps the zoom', async ({ lab, page }) => {
   await page.emulateMedia({ reducedMotion: 'reduce' });
   await lab.run(JOIN);
-  const box = async () => (await lab.nodes.first().locator('.box').boundingBox())!;
-  const start = await box();
-  await page.mouse.move(start.x + 20, start.y + 10);
+  const root = lab.nodes.first();
+  const left = () => root.evaluate((node: SVGGElement) => node.getScreenCTM()!.e);
+  const zoom = () => root.evaluate((node: SVGGElement) => node.getScreenCTM()!.a);
+  await root.hover();
+  const { x, y } = (await root.boundingBox())!;
+  const start = { left: await left(), zoom: await zoom() };
+  await page.mouse.move(x + 20, y + 10);
   await page.mouse.down();
-  await page.mouse.move(start.x + 100, start.y + 40, { steps: 3 });
+  await page.mouse.move(x + 100, y + 40, { steps: 3 });
   await page.mouse.up();
-  expect((await box()).x - start.x).toBeCloseTo(80, -1);
+  await expect.poll(left).toBeCloseTo(start.left + 80, 0);
   await page.mouse.wheel(0, 200);
-  await expect.poll(async () => (await box()).width).toBeLessThan(start.width * 0.9);
-  const { width } = await box();
+  await expect.poll(zoom).toBeLessThan(start.zoom * 0.9);
+  const chosen = await zoom();
   await lab.goTo(1);
-  expect((await box()).width).toBeCloseTo(width, 0);
+  expect(await zoom()).toBeCloseTo(chosen);
   await lab.button('Fit the plan').click();
-  await expect.poll(async () => (await box()).width).toBeGreaterThan(width * 1.1);
+  await expect.poll(zoom).toBeGreaterThan(chosen * 1.1);
 });
 
 test('panes resize and fold', async ({ lab, page }) => {

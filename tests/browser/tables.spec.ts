@@ -3,7 +3,7 @@ import { expect, scratchFile, test, tpch } from './playground.ts';
 
 test('dropped Parquet files become tables that can be queried', async ({ lab }) => {
   await lab.drop([tpch('nation.parquet'), tpch('region.parquet')]);
-  await expect(lab.table('nation')).toContainText('25');
+  await expect(lab.page.getByTestId('table').first()).toHaveText('nation 25');
   await lab.table('region').getByRole('button', { name: 'region' }).click();
   await expect(lab.table('region')).toContainText(/r_regionkey.*BIGINT/);
   await lab.run("SELECT r_name FROM nation, region WHERE n_regionkey = r_regionkey AND n_name = 'PERU'");

@@ -9,7 +9,7 @@ import { closeCompletion } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap, isolateHistory } from '@codemirror/commands';
 import { bracketMatching } from '@codemirror/language';
 import { setDiagnostics } from '@codemirror/lint';
-import { Compartment, type Extension, StateEffect, StateField } from '@codemirror/state';
+import { Compartment, EditorSelection, type Extension, StateEffect, StateField } from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { placeholder, tooltips, type ViewUpdate } from '@codemirror/view';
 import { sqlLanguage, type Table, tableCompletion } from './language.ts';
@@ -142,7 +142,9 @@ export class SqlEditor {
 
   mark(revision: Revision, from: number, to: number, reveal: boolean): void {
     const range = revision.locate(from, to);
-    const scroll = reveal && range ? [EditorView.scrollIntoView(range.from)] : [];
+    // The range runs backwards, because of one that is too long it is the head that is shown.
+    const backwards = reveal && range && EditorSelection.range(range.to, range.from);
+    const scroll = backwards ? [EditorView.scrollIntoView(backwards, { yMargin: 1 })] : [];
     this.view.dispatch({ effects: [setMark.of(range), ...scroll] });
   }
 

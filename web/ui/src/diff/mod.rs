@@ -1,6 +1,7 @@
 //! What changed between two steps: in words, in lines of text, and in operators and conditions.
 
 mod moves;
+mod pairing;
 mod plan;
 mod text;
 mod words;

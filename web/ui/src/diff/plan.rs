@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use planlab_protocol::{Line, PlanNode};
 
 use super::moves::{PlanIndex, moved_nodes};
-use super::words::{Span, diff_words, likeness};
+use super::pairing::Pairing;
+use super::words::{Span, diff_words};
 use crate::format::title;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,7 +101,13 @@ impl PlanDiff {
 
     fn compare(&mut self, node: &PlanNode, old: &PlanIndex, new: &PlanIndex) -> NodeDiff {
         let before = old.nodes.get(&node.id).copied();
-        let lines: Vec<_> = node.lines.iter().map(|line| self.compare_line(line, node, old)).collect();
+        let pairing = Pairing::new(before.map_or(&[], |before| &before.lines), &node.lines);
+        let sources = node.lines.iter().zip(pairing.sources).map(|(line, paired)| match line.condition {
+            Some(id) => (line, old.conditions.get(&id).copied()),
+            None => (line, before.zip(paired)),
+        });
+        let lines: Vec<_> =
+            sources.map(|(line, source)| self.compare_line(line, source, node, before.is_none())).collect();
         let operator = diff_words(&before.unwrap_or(node).operator, &node.operator);
         let mark = match before {
             None => {
@@ -116,7 +123,8 @@ impl PlanDiff {
                         Vec::new(),
                     );
                 }
-                for line in before.lines.iter().filter(|line| vanished(line, before, node, new)) {
+                let gone = |line: &&Line| line.condition.is_some_and(|id| !new.conditions.contains_key(&id));
+                for line in before.lines.iter().filter(gone).chain(pairing.dropped) {
                     self.note(Mark::Removed, format!("from {}", title(before)), Span::kept(&line.text));
                 }
                 let edited = before.operator != node.operator
@@ -128,20 +136,21 @@ impl PlanDiff {
         NodeDiff { mark, operator, lines, removed_above: Vec::new() }
     }
 
-    fn compare_line(&mut self, line: &Line, node: &PlanNode, old: &PlanIndex) -> LineDiff {
-        let before = old.nodes.get(&node.id).copied();
-        let source = match line.condition {
-            Some(id) => old.conditions.get(&id).copied(),
-            None => before.and_then(|before| Some((before, counterpart(line, before, node)?))),
-        };
+    /// `source` is the line as it was, with the operator that held it.
+    fn compare_line(
+        &mut self,
+        line: &Line,
+        source: Option<(&PlanNode, &Line)>,
+        node: &PlanNode,
+        node_is_new: bool,
+    ) -> LineDiff {
         let spans = diff_words(source.map_or(&line.text, |(_, source)| &source.text), &line.text);
         let (mark, place) = match source {
             Some((holder, _)) if holder.id != node.id => {
-                let article = if before.is_none() { "a new " } else { "" };
-                (Mark::Moved, format!("from {} to {article}{}", title(holder), title(node)))
+                (Mark::Moved, format!("from {} to {}", title(holder), whereabouts(node)))
             }
             Some((_, source)) if source.text != line.text => (Mark::Edited, format!("in {}", title(node))),
-            None if before.is_some() => (Mark::New, format!("in {}", title(node))),
+            None if !node_is_new => (Mark::New, format!("in {}", title(node))),
             // The mark of a new node stands for its new lines too.
             _ => return LineDiff { mark: None, spans },
         };
@@ -165,29 +174,16 @@ impl PlanDiff {
     }
 }
 
+/// A plan has many filters, so an operator with one input is told apart by that.
+fn whereabouts(node: &PlanNode) -> String {
+    match &node.children[..] {
+        [input] => format!("{} above {}", title(node), title(input)),
+        _ => title(node),
+    }
+}
+
 fn first_line(node: &PlanNode) -> Vec<Span> {
     node.lines.first().map(|line| Span::kept(&line.text)).unwrap_or_default()
-}
-
-fn plain_lines(node: &PlanNode) -> impl Iterator<Item = &Line> {
-    node.lines.iter().filter(|line| line.condition.is_none())
-}
-
-/// The line of `other` that a plain line of `own` stands for. Such lines have no ids, so they go by text.
-fn counterpart<'a>(line: &Line, other: &'a PlanNode, own: &PlanNode) -> Option<&'a Line> {
-    plain_lines(other).find(|candidate| candidate.text == line.text).or_else(|| {
-        let free =
-            plain_lines(other).filter(|candidate| plain_lines(own).all(|line| line.text != candidate.text));
-        let scored = free.map(|candidate| (likeness(&candidate.text, &line.text), candidate));
-        scored.filter(|(score, _)| *score >= 0.5).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, line)| line)
-    })
-}
-
-fn vanished(line: &Line, before: &PlanNode, after: &PlanNode, new: &PlanIndex) -> bool {
-    match line.condition {
-        Some(id) => !new.conditions.contains_key(&id),
-        None => counterpart(line, after, before).is_none(),
-    }
 }
 
 #[cfg(test)]
@@ -205,7 +201,7 @@ mod tests {
         let diff = PlanDiff::new(&before, &after, Some(1));
         let expected = [
             "moved from Filter to Join",
-            "moved from Filter to a new Filter",
+            "moved from Filter to Filter above Scan",
             "new Filter",
             "edited Product becomes Join",
             "removed Filter",

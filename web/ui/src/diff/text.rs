@@ -2,7 +2,7 @@
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::words::{Edit, Span, diff_words, likeness};
+use super::words::{ALIKE, CANDIDATES, Edit, Span, diff_words, likeness};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DiffLine {
@@ -37,8 +37,8 @@ fn diff_line(line: &str, edit: Edit, others: &[&str]) -> DiffLine {
     let text = line.trim_start();
     let operator = |line: &str| line.split_whitespace().next().map(str::to_owned);
     let score = |other: &str| likeness(text, other) + f64::from(operator(other) == operator(text));
-    let scored = others.iter().map(|other| (score(other), other.trim_start()));
-    let closest = scored.filter(|(score, _)| *score >= 0.5).max_by(|a, b| a.0.total_cmp(&b.0));
+    let scored = others.iter().take(CANDIDATES).map(|other| (score(other), other.trim_start()));
+    let closest = scored.filter(|(score, _)| *score >= ALIKE).max_by(|a, b| a.0.total_cmp(&b.0));
     let mut spans = match (closest, edit) {
         (Some((_, other)), Edit::Removed) => diff_words(text, other),
         (Some((_, other)), _) => diff_words(other, text),

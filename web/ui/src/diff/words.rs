@@ -63,6 +63,11 @@ pub fn diff_words(old: &str, new: &str) -> Vec<Span> {
     spans
 }
 
+/// From this likeness on, a line counts as an edit of another.
+pub const ALIKE: f64 = 0.5;
+/// A line is compared with no more others than this, so that a huge plan cannot stall the page.
+pub const CANDIDATES: usize = 8;
+
 /// From 0 to 1: how many of the shorter line's words the other has too.
 pub fn likeness(old: &str, new: &str) -> f64 {
     let words = |line| {

@@ -96,6 +96,12 @@ impl App {
         });
     }
 
+    /// The example that is traced, if the script was one.
+    pub fn traced_example(self) -> Option<Example> {
+        let text = self.traced_script()?.text();
+        self.examples.read().iter().find(|example| example.sql == text).cloned()
+    }
+
     pub fn rule(self, name: &str) -> Option<RuleInfo> {
         self.rules.read().iter().find(|rule| rule.name == name).cloned()
     }

@@ -41,9 +41,12 @@ fn explanation(shown: Arc<Shown>) -> AnyView {
 fn as_written(shown: &Shown) -> AnyView {
     let app = App::get();
     let rewrites = shown.last();
+    let example = app
+        .traced_example()
+        .map(|example| view! { <p class="reason"><strong>{example.title}". "</strong>{example.note}</p> });
     let invitation = (rewrites > 0).then(|| {
         view! {
-            <p>{format!("The optimizer improves it in {}, each one firing of one rule.", counted(rewrites.into(), "step"))}</p>
+            <p>{format!("The optimizer rewrites it in {}. A step is one firing of one rule.", counted(rewrites.into(), "step"))}</p>
             <button class="button primary wide" on:click=move |_| app.go_to(1)>
                 "See the first rewrite"
                 {icon(icons::ARROW)}
@@ -54,6 +57,7 @@ fn as_written(shown: &Shown) -> AnyView {
         <p class="eyebrow">"Step 0"</p>
         <h2>"As written"</h2>
         <p>"This plan says just what the SQL says. Rows flow up, from the tables to the result."</p>
+        {example}
         {invitation}
         {work(shown)}
         <h3>"Finding your way"</h3>
@@ -72,6 +76,9 @@ fn as_written(shown: &Shown) -> AnyView {
 fn firing(shown: &Shown, rule: RuleInfo) -> AnyView {
     let summary = shown.summary();
     let condition = |text: String| view! { <li>{icon(icons::TICK)}<span>{text}</span></li> };
+    let dearer = |before: f64, after: f64| after > before && estimate(after) != estimate(before);
+    let costs_more =
+        shown.before.as_ref().is_some_and(|before| dearer(before.estimated_work, shown.step.estimated_work));
     let changes = &shown.diff.changes;
     let more = changes.len().checked_sub(MOST_CHANGES).filter(|more| *more > 0);
     view! {
@@ -87,6 +94,7 @@ fn firing(shown: &Shown, rule: RuleInfo) -> AnyView {
         <h3>"What it gains"</h3>
         <p>{rule.gain}</p>
         {work(shown)}
+        {costs_more.then(|| view! { <p class="quiet">"Legal is not always cheaper: a step may only clear the way for a later one."</p> })}
         {(!changes.is_empty()).then(|| view! { <h3>"What changed"</h3> })}
         <ul class="changes">{changes.iter().take(MOST_CHANGES).map(change).collect_view()}</ul>
         {more.map(|more| view! { <p class="quiet">{format!("And {more} more, which the text diff shows.")}</p> })}
@@ -111,6 +119,7 @@ fn change(change: &Change) -> AnyView {
 fn work(shown: &Shown) -> AnyView {
     let (app, index) = (App::get(), shown.index);
     let row = |name: &'static str, before: Option<String>, after: String| {
+        let before = before.filter(|before| *before != after);
         let before =
             before.map(|before| view! { {before}<span class="unseen">" to "</span>{icon(icons::ARROW)} });
         view! { <dt>{name}</dt><dd>{before}<strong>{after}</strong></dd> }

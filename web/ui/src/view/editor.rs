@@ -1,12 +1,10 @@
-//! The editor's pane, and the error below it.
+//! The editor's pane.
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use planlab_protocol::FailureKind;
 
 use super::icons::{self, icon};
-use super::widgets::{button, icon_button};
-use crate::state::{App, Problem};
+use crate::state::App;
 
 const GIST_WORDS: usize = 100;
 
@@ -48,35 +46,4 @@ pub fn editor() -> AnyView {
         </section>
     }
     .into_any()
-}
-
-pub fn problem() -> AnyView {
-    let app = App::get();
-    let banner = move |Problem { failure, place }| {
-        let kind = kind_name(failure.kind);
-        let heading = place.map_or_else(|| kind.to_owned(), |place| format!("{kind} at {place}"));
-        let fix = failure.suggestion.filter(|_| failure.range.is_some());
-        view! {
-            <div class="problem" role="alert" data-testid="error">
-                {icon(icons::WARNING)}
-                <p tabindex="0" data-scrolls=""><strong>{heading}": "</strong>{failure.message}</p>
-                {fix.map(|fix| button("button", format!("Use {fix}"), move || app.apply_suggestion()))}
-                {icon_button(icons::CLOSE, "Dismiss the error", move || app.editor.clear_problem())}
-            </div>
-        }
-    };
-    (move || app.editor.problem.get().map(banner)).into_any()
-}
-
-fn kind_name(kind: FailureKind) -> &'static str {
-    match kind {
-        FailureKind::Syntax => "Syntax error",
-        FailureKind::Binding => "Error in the query",
-        FailureKind::Unsupported => "Not supported yet",
-        FailureKind::Data => "Bad data",
-        FailureKind::Runtime => "Error while running",
-        FailureKind::Limit => "Stopped at a limit",
-        FailureKind::Canceled => "Canceled",
-        FailureKind::Internal => "Internal error",
-    }
 }

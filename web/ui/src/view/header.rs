@@ -87,8 +87,8 @@ fn menu_key(event: &KeyboardEvent, open: RwSignal<bool>) {
         "ArrowDown" if current.id() == "examples" => {
             document().query_selector("[role=menuitem]").ok().flatten()
         }
-        "ArrowDown" => current.next_element_sibling(),
-        "ArrowUp" => current.previous_element_sibling(),
+        "ArrowDown" | "ArrowRight" => current.next_element_sibling(),
+        "ArrowUp" | "ArrowLeft" => current.previous_element_sibling(),
         key @ ("Escape" | "Tab") => {
             open.set(false);
             browser::focus("examples");

@@ -8,6 +8,7 @@ mod grid;
 mod header;
 mod icons;
 mod keys;
+mod messages;
 mod overlays;
 mod plan;
 mod results;
@@ -44,7 +45,7 @@ pub fn page() -> AnyView {
             <div class="middle">
                 {editor::editor()}
                 {splitter(panes.editor, Side::Above, "Resize the editor")}
-                {editor::problem()}
+                {messages::messages()}
                 {stage::stage()}
                 {splitter(panes.results, Side::Below, "Resize the results")}
                 {results::results()}
@@ -54,7 +55,6 @@ pub fn page() -> AnyView {
                 {move || if panes.rules_open.get() { rules::rules() } else { explanation() }}
             </div>
         </main>
-        {overlays::notices()}
         {overlays::preview()}
         {overlays::drop_target()}
     }

@@ -1,4 +1,4 @@
-//! What lies over the page: notices, a table's preview, and the sign that files can be dropped.
+//! What lies over the page: a table's preview, and the sign that files can be dropped.
 
 use std::sync::Arc;
 
@@ -11,23 +11,7 @@ use super::icons::{self, icon};
 use super::widgets::icon_button;
 use crate::browser::files_of;
 use crate::format::counted;
-use crate::state::{App, Notice, Preview};
-
-pub fn notices() -> AnyView {
-    let notices = App::get().notices;
-    let toast = move |notice: Notice| {
-        let (text, is_error) = (notice.text.clone(), notice.is_error);
-        view! {
-            <div class="notice" class:error=is_error role="alert" data-testid=if is_error { "error" } else { "notice" }>
-                {icon(icons::WARNING)}
-                <p>{text}</p>
-                {icon_button(icons::CLOSE, "Dismiss", move || notices.dismiss(&notice))}
-            </div>
-        }
-    };
-    view! { <div class="notices"><For each=move || notices.all() key=Notice::clone children=toast /></div> }
-        .into_any()
-}
+use crate::state::{App, Preview};
 
 pub fn preview() -> AnyView {
     let app = App::get();

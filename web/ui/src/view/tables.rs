@@ -15,6 +15,11 @@ use crate::state::App;
 pub fn tables() -> AnyView {
     let app = App::get();
     let pane = app.panes.tables;
+    let files_first = move || {
+        let mut tables = app.engine.workspace.read().tables.clone();
+        tables.sort_by_key(|table| matches!(table.source, TableSource::Sample { .. }));
+        tables
+    };
     let pick = move |event: Event| {
         let input: HtmlInputElement = event_target(&event);
         app.add_files(files_of(input.files()));
@@ -33,7 +38,7 @@ pub fn tables() -> AnyView {
             </div>
             <ul>
                 <For
-                    each=move || app.engine.workspace.read().tables.clone()
+                    each=files_first
                     key=|table| format!("{table:?}")
                     children=table
                 />
