@@ -30,7 +30,7 @@ impl Camera {
         Camera::centred(picture, view, fitting_scale(picture, view).clamp(SMALLEST, LARGEST_FIT))
     }
 
-    /// A small picture is enlarged and a large one is as small as can be read. Both leave room for later steps.
+    /// Enlarges a small picture, and makes a large one as small as can be read. Later steps may need room.
     pub fn readable(picture: Rect, view: Size) -> Camera {
         let fitting = fitting_scale(picture, view);
         let scale = if fitting > 1.0 { (fitting * 0.8).clamp(1.0, LARGEST_FIT) } else { READABLE };
@@ -63,6 +63,14 @@ impl Camera {
         let x = shift(region.x * self.scale + self.x, region.width * self.scale, view.width);
         let y = shift(region.y * self.scale + self.y, region.height * self.scale, view.height);
         self.panned(x, y)
+    }
+
+    /// Reveals the picture. If that takes a pan sideways, it goes on to the middle, because row counts
+    /// stand out on both sides.
+    pub fn framing(self, picture: Rect, view: Size) -> Camera {
+        let near = self.revealing(picture, view);
+        let centres = near.x != self.x && picture.width * self.scale < view.width;
+        if centres { Camera { x: Camera::centred(picture, view, self.scale).x, ..near } } else { near }
     }
 
     /// The part of the picture that is seen.

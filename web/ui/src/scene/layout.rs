@@ -1,4 +1,4 @@
-//! Placing the boxes of a tree: root on top, one level below another, subtrees as close as their outlines allow.
+//! Placing the boxes of a tree: root on top, level below level, subtrees as close as their outlines allow.
 
 use super::{Rect, Size};
 
@@ -22,7 +22,7 @@ type Outline = Vec<(f64, f64)>;
 
 /// The middle of the root's top side is the origin, so the root stays put from step to step.
 pub fn place(items: &[Item]) -> Vec<Rect> {
-    // Leaning narrows a chain of joins but widens a bushy tree. It is given up only to save width that counts.
+    // Leaning narrows a chain of joins but widens a bushy tree. It is kept unless that width counts.
     let excess = |rects: &Vec<Rect>| {
         rects.iter().copied().reduce(Rect::union).unwrap_or_default().width.max(USUAL_WIDTH)
     };

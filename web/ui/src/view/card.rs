@@ -14,13 +14,21 @@ use crate::scene::Target;
 use crate::state::{App, Shown};
 
 const MOST_CHANGES: usize = 5;
+/// Larger counts are rounded, so that two fit on a line.
+const LARGEST_EXACT: u64 = 99_999;
+const DEARER: &str = "Legal is not always cheaper: a step may only clear the way for a later one.";
 
 pub fn card() -> AnyView {
     let app = App::get();
     let index = Memo::new(move |_| app.shown.get().map(|shown| shown.index));
     let run = move |_| index.get_untracked().into_iter().for_each(|index| app.run_step(index));
     view! {
-        <section class="card" data-testid="rule-card" aria-label="Explanation" hidden=move || index.get().is_none()>
+        <section
+            class="card"
+            data-testid="rule-card"
+            aria-label="Explanation"
+            hidden=move || index.get().is_none()
+        >
             {move || app.shown.get().map(explanation)}
             <div class="card-foot">
                 <div aria-live="polite">{move || index.get().and_then(run_report)}</div>
@@ -45,8 +53,9 @@ fn as_written(shown: &Shown) -> AnyView {
         .traced_example()
         .map(|example| view! { <p class="reason"><strong>{example.title}". "</strong>{example.note}</p> });
     let invitation = (rewrites > 0).then(|| {
+        let steps = counted(rewrites.into(), "step");
         view! {
-            <p>{format!("The optimizer rewrites it in {}. A step is one firing of one rule.", counted(rewrites.into(), "step"))}</p>
+            <p>"The optimizer rewrites it in "{steps}". A step is one firing of one rule."</p>
             <button class="button primary wide" on:click=move |_| app.go_to(1)>
                 "See the first rewrite"
                 {icon(icons::ARROW)}
@@ -56,8 +65,8 @@ fn as_written(shown: &Shown) -> AnyView {
     view! {
         <p class="eyebrow">"Step 0"</p>
         <h2>"As written"</h2>
-        <p>"This plan says just what the SQL says. Rows flow up, from the tables to the result."</p>
         {example}
+        <p>"This plan says just what the SQL says. Rows flow up, from the tables to the result."</p>
         {invitation}
         {work(shown)}
         <h3>"Finding your way"</h3>
@@ -94,10 +103,10 @@ fn firing(shown: &Shown, rule: RuleInfo) -> AnyView {
         <h3>"What it gains"</h3>
         <p>{rule.gain}</p>
         {work(shown)}
-        {costs_more.then(|| view! { <p class="quiet">"Legal is not always cheaper: a step may only clear the way for a later one."</p> })}
+        {costs_more.then(|| view! { <p class="quiet">{DEARER}</p> })}
         {(!changes.is_empty()).then(|| view! { <h3>"What changed"</h3> })}
         <ul class="changes">{changes.iter().take(MOST_CHANGES).map(change).collect_view()}</ul>
-        {more.map(|more| view! { <p class="quiet">{format!("And {more} more, which the text diff shows.")}</p> })}
+        {more.map(|more| view! { <p class="quiet">"And "{more}" more, which the text diff shows."</p> })}
     }
     .into_any()
 }
@@ -124,9 +133,10 @@ fn work(shown: &Shown) -> AnyView {
             before.map(|before| view! { {before}<span class="unseen">" to "</span>{icon(icons::ARROW)} });
         view! { <dt>{name}</dt><dd>{before}<strong>{after}</strong></dd> }
     };
+    let short = |rows: u64| if rows > LARGEST_EXACT { estimate(rows as f64) } else { count(rows) };
     let real = move || {
         let before = index.checked_sub(1).and_then(|index| app.rows_handled(index));
-        app.rows_handled(index).map(|after| row("Really handled", before.map(count), count(after)))
+        app.rows_handled(index).map(|after| row("Really handled", before.map(short), short(after)))
     };
     let before = shown.before.as_ref().map(|step| estimate(step.estimated_work));
     view! {
@@ -163,7 +173,10 @@ fn declined(shown: &Shown, decline: &Decline) -> AnyView {
     let node = shown.scene.node(decline.node);
     let target = node.map(|node| Target { node: node.id, condition: None, range: node.range });
     view! {
-        <li on:pointerenter=move |_| app.point_in_plan(target) on:pointerleave=move |_| app.point_in_plan(None)>
+        <li
+            on:pointerenter=move |_| app.point_in_plan(target)
+            on:pointerleave=move |_| app.point_in_plan(None)
+        >
             <strong>{app.rule_title(&decline.rule)}</strong>
             {node.map(|node| format!(" at {}", node.title))}
             ": "

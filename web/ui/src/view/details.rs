@@ -27,7 +27,10 @@ fn panel(node: &PlanNode, index: u32) -> AnyView {
     let line = |line: &Line| {
         let target = Target { node: id, condition: line.condition, range: line.range.or(node.range) };
         view! {
-            <li on:pointerenter=move |_| app.point_in_plan(Some(target)) on:pointerleave=move |_| app.point_in_plan(None)>
+            <li
+                on:pointerenter=move |_| app.point_in_plan(Some(target))
+                on:pointerleave=move |_| app.point_in_plan(None)
+            >
                 <code>{line.text.clone()}</code>
             </li>
         }

@@ -14,7 +14,10 @@ use crate::state::App;
 pub fn header() -> AnyView {
     let app = App::get();
     let panes = app.panes;
-    let off = move || app.disabled_rules().len();
+    let off = move || {
+        let count = app.disabled_rules().len();
+        (count > 0).then(|| view! { " " <span class="off-count">{format!("{count} off")}</span> })
+    };
     view! {
         <header class="top">
             <h1><img src="favicon.svg" alt="" width="20" height="20" />"planlab"</h1>
@@ -25,7 +28,7 @@ pub fn header() -> AnyView {
                 on:click=move |_| panes.show_rules(!panes.rules_open.get_untracked())
             >
                 "Rules"
-                {move || (off() > 0).then(|| view! { " " <span class="off-count">{format!("{} off", off())}</span> })}
+                {off}
             </button>
             <p class="tagline">"Runs in this tab. Your files are not uploaded."</p>
             {icon_button(icons::LEFT_PANE, "Show or hide the tables and steps", move || panes.left.toggle())}

@@ -34,7 +34,10 @@ pub fn results() -> AnyView {
             aria-busy=move || (app.engine.activity.get() != Activity::Idle).to_string()
             style=move || pane.style()
         >
-            <div class="bar">{folding_heading(pane, "Results")}<div class="status" role="status">{status}</div></div>
+            <div class="bar">
+                {folding_heading(pane, "Results")}
+                <div class="status" role="status">{status}</div>
+            </div>
             {rows}
         </section>
     }
@@ -55,7 +58,8 @@ fn summary() -> AnyView {
                 true => "from the final plan".to_owned(),
                 false => format!("from step {index}"),
             };
-            view! { <span>{extent(&ran)}" "<span class="quiet">{source}</span></span>" "{verdict(index, &ran)} }.into_any()
+            let rows = view! { <span>{extent(&ran)}" "<span class="quiet">{source}</span></span> };
+            (rows, " ", verdict(index, &ran)).into_any()
         }
     }
 }
@@ -63,6 +67,7 @@ fn summary() -> AnyView {
 fn progress() -> AnyView {
     let app = App::get();
     let progress = app.engine.progress;
+    let fraction = move || progress.read().as_ref().and_then(|progress| progress.fraction);
     let text = move || match progress.get() {
         Some(progress) if progress.rows_handled > 0 => {
             format!("{}: {} handled", progress.activity, counted(progress.rows_handled, "row"))
@@ -72,7 +77,7 @@ fn progress() -> AnyView {
     };
     view! {
         <div class="working" aria-live="off">
-            <progress aria-label="Progress" value=move || progress.read().as_ref().and_then(|progress| progress.fraction)></progress>
+            <progress aria-label="Progress" value=fraction></progress>
             <span class="grow">{text}</span>
             {button("button", "Cancel", move || app.cancel())}
         </div>

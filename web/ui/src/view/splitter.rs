@@ -58,6 +58,11 @@ pub fn splitter(pane: Pane, side: Side, label: &'static str) -> AnyView {
         _ = event_target::<web_sys::Element>(&event).set_pointer_capture(event.pointer_id());
         grip.set_value(side.measure(node).map(|size| size - reach(&event)));
     };
+    let drag = move |event: PointerEvent| {
+        if let Some(grip) = grip.get_value() {
+            resize(grip + reach(&event));
+        }
+    };
     let nudge = move |event: KeyboardEvent| {
         let growth = match event.key().as_str() {
             "ArrowLeft" => side.growth(-KEY_STEP, 0.0),
@@ -82,7 +87,7 @@ pub fn splitter(pane: Pane, side: Side, label: &'static str) -> AnyView {
             aria-valuenow=move || pane.size.get().or_else(|| side.measure(node)).unwrap_or(SMALLEST)
             aria-valuemax="4000"
             on:pointerdown=grab
-            on:pointermove=move |event| grip.get_value().into_iter().for_each(|grip| resize(grip + reach(&event)))
+            on:pointermove=drag
             on:lostpointercapture=move |_| grip.set_value(None)
             on:dblclick=move |_| pane.size.set(None)
             on:keydown=nudge

@@ -27,7 +27,11 @@ pub fn stage() -> AnyView {
     let current = RwSignal::new(Tab::Plan);
     let tab = move |(tab, name): (Tab, &'static str)| {
         view! {
-            <button role="tab" aria-selected=move || (current.get() == tab).to_string() on:click=move |_| current.set(tab)>
+            <button
+                role="tab"
+                aria-selected=move || (current.get() == tab).to_string()
+                on:click=move |_| current.set(tab)
+            >
                 {name}
             </button>
         }

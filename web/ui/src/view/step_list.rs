@@ -34,7 +34,8 @@ fn phases(trace: &Trace, current: &Selector<Option<u32>>) -> AnyView {
         let (first, summary) = steps[0];
         let items =
             steps.iter().map(|(index, summary)| step(*index, summary, current.clone())).collect_view();
-        view! { {(first > 0).then(|| view! { <h3>{summary.phase.clone()}</h3> })} <ol start=first>{items}</ol> }
+        let heading = (first > 0).then(|| view! { <h3>{summary.phase.clone()}</h3> });
+        view! { {heading} <ol start=first>{items}</ol> }
     };
     let groups = numbered.chunk_by(|(index, one), (_, next)| *index > 0 && one.phase == next.phase);
     groups.map(phase).collect_view().into_any()

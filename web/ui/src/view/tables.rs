@@ -27,7 +27,12 @@ pub fn tables() -> AnyView {
         input.set_value("");
     };
     view! {
-        <section class="tables" class:folded=move || !pane.open.get() aria-label="Tables" style=move || pane.style()>
+        <section
+            class="tables"
+            class:folded=move || !pane.open.get()
+            aria-label="Tables"
+            style=move || pane.style()
+        >
             <div class="bar">
                 {folding_heading(pane, "Tables")}
                 <label class="button file-picker" title="Pick Parquet or CSV files, or drop them anywhere">
@@ -124,7 +129,14 @@ fn rename_field(table: String, renaming: RwSignal<bool>) -> AnyView {
         }
     };
     view! {
-        <input node_ref=node class="field" aria-label="New name" spellcheck="false" value=current on:keydown=key />
+        <input
+            node_ref=node
+            class="field"
+            aria-label="New name"
+            spellcheck="false"
+            value=current
+            on:keydown=key
+        />
         <kbd>"Enter"</kbd>
     }
     .into_any()

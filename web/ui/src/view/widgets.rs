@@ -15,8 +15,12 @@ const CHIP_COLOURS: usize = 10;
 
 pub fn icon_button(path: &'static str, label: &'static str, action: impl Fn() + 'static) -> AnyView {
     let action: Box<dyn Fn()> = Box::new(action);
-    view! { <button class="icon-button" aria-label=label title=label on:click=move |_| action()>{icon(path)}</button> }
-        .into_any()
+    view! {
+        <button class="icon-button" aria-label=label title=label on:click=move |_| action()>
+            {icon(path)}
+        </button>
+    }
+    .into_any()
 }
 
 pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
@@ -28,7 +32,11 @@ pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() +
 pub fn folding_heading(pane: Pane, title: &'static str) -> AnyView {
     view! {
         <h2>
-            <button class="fold" aria-expanded=move || pane.open.get().to_string() on:click=move |_| pane.toggle()>
+            <button
+                class="fold"
+                aria-expanded=move || pane.open.get().to_string()
+                on:click=move |_| pane.toggle()
+            >
                 {icon(icons::DOWN)}
                 {title}
             </button>

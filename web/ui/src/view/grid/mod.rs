@@ -69,7 +69,11 @@ pub fn grid(result: Arc<ResultInfo>, generation: Option<u32>) -> AnyView {
                 <div class="sheet" style=extent>
                     {headings(grid)}
                     <div class="rows" role="rowgroup" style=lift>
-                        <For each=move || rows.get() key=|index| *index children=move |index| row(grid, index) />
+                        <For
+                            each=move || rows.get()
+                            key=|index| *index
+                            children=move |index| row(grid, index)
+                        />
                     </div>
                 </div>
             </div>

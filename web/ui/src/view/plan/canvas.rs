@@ -40,6 +40,9 @@ pub fn canvas(picture: Memo<Picture>, role: Role) -> AnyView {
         let leaving = morph.leaving().filter(|_| with_leaving);
         morph.to.nodes.iter().chain(leaving).map(|node| node.id).collect::<Vec<_>>()
     };
+    let edge = move |id| shapes::edge(drawing, id);
+    let operator = move |id| shapes::operator(drawing, id);
+    let fit = move || viewport.fit_or_overview(&picture.get_untracked());
     let transform = move || {
         let Camera { x, y, scale } = viewport.camera.get();
         format!("transform: translate({x}px, {y}px) scale({scale})")
@@ -56,8 +59,8 @@ pub fn canvas(picture: Memo<Picture>, role: Role) -> AnyView {
             >
                 <svg role="group" aria-label=move || format!("The plan of step {}", picture.read().step)>
                     <g class="camera" class:gliding=viewport.gliding style=transform>
-                        <g><For each=move || ids(false) key=|id| *id children=move |id| shapes::edge(drawing, id) /></g>
-                        <g><For each=move || ids(true) key=|id| *id children=move |id| shapes::operator(drawing, id) /></g>
+                        <g><For each=move || ids(false) key=|id| *id children=edge /></g>
+                        <g><For each=move || ids(true) key=|id| *id children=operator /></g>
                         <g aria-hidden="true">{move || shapes::travellers(motion)}</g>
                     </g>
                 </svg>
@@ -66,7 +69,7 @@ pub fn canvas(picture: Memo<Picture>, role: Role) -> AnyView {
             <div class="zoom" role="group" aria-label="Zoom">
                 {icon_button(icons::MINUS, "Zoom out", move || viewport.zoom(1.0 / ZOOM_STEP))}
                 {icon_button(icons::PLUS, "Zoom in", move || viewport.zoom(ZOOM_STEP))}
-                {icon_button(icons::FIT, "Fit the plan", move || viewport.fit_or_overview(&picture.get_untracked()))}
+                {icon_button(icons::FIT, "Fit the plan", fit)}
             </div>
         </div>
     }

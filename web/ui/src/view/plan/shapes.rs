@@ -99,10 +99,12 @@ fn contents(node: &SceneNode, motion: Motion) -> AnyView {
         view! { <rect class="chip" x=PADDING.x y=PADDING.y + 3.0 width="9" height="9" rx="2" style=style /> }
     });
     let more = (label.hidden > 0).then(|| {
-        view! { <text class="more" x=label.size.width - PADDING.x y=baseline>{format!(" +{}", label.hidden)}</text> }
+        let right = label.size.width - PADDING.x;
+        view! { <text class="more" x=right y=baseline>{format!(" +{}", label.hidden)}</text> }
     });
     let badge = node.mark.map(|mark| {
-        view! { <g class="sign"><circle r="6.5" /><path d=glyph(mark) transform="scale(.62) translate(-8 -8)" /></g> }
+        let centred = "scale(.62) translate(-8 -8)";
+        view! { <g class="sign"><circle r="6.5" /><path d=glyph(mark) transform=centred /></g> }
     });
     view! {
         {chip}
@@ -183,6 +185,7 @@ pub fn edge(Drawing { motion, real_rows: counts, .. }: Drawing, id: u32) -> AnyV
         1.0 + (rows.unwrap_or(1.0).max(1.0).log10() * 0.45).min(4.0)
     };
 
+    let above_the_end = move || ends.get().map(|(curve, _)| translate(curve.end.x, curve.end.y - 5.5));
     let notes = move || node.get().map(|node| notes(&node, real.get()));
     view! {
         <g class="edge" opacity=move || ends.get().map_or(0.0, |ends| ends.1)>
@@ -191,7 +194,7 @@ pub fn edge(Drawing { motion, real_rows: counts, .. }: Drawing, id: u32) -> AnyV
                 d=move || ends.get().map(|(curve, _)| curve.path())
                 stroke-width=thickness
             />
-            <g transform=move || ends.get().map(|(curve, _)| translate(curve.end.x, curve.end.y - 5.5))>{notes}</g>
+            <g transform=above_the_end>{notes}</g>
         </g>
     }
     .into_any()
@@ -207,7 +210,8 @@ fn notes(node: &SceneNode, real: Option<NodeRows>) -> Option<AnyView> {
     let real = real.map(|real| view! { " · " <tspan class="real">{real_rows(real)}</tspan> });
     let ghost = (!node.removed_above.is_empty()).then(|| {
         let (x, anchor) = side(!on_the_left);
-        view! { <text class="ghost" x=x text-anchor=anchor>{format!("− {}", node.removed_above.join(", "))}</text> }
+        let text = format!("− {}", node.removed_above.join(", "));
+        view! { <text class="ghost" x=x text-anchor=anchor>{text}</text> }
     });
     Some(view! { <text class="rows" x=x text-anchor=anchor>{estimate}{real}</text>{ghost} }.into_any())
 }

@@ -130,7 +130,7 @@ impl Viewport {
 
 /// Keeps the zoom, and pans to a plan that can be seen whole, or else to what changed in it.
 fn following(camera: Camera, picture: &Picture, size: Size) -> Camera {
-    let near = camera.revealing(picture.frame, size);
+    let near = camera.framing(picture.frame, size);
     picture.scene.changed(camera.reach(size)).map_or(near, |region| near.revealing(region, size))
 }
 
