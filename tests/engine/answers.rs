@@ -67,6 +67,7 @@ fn subqueries_mind_nulls_repeats_and_empty_groups() {
             "SELECT (SELECT coalesce(sum(amt), -1) FROM bonus WHERE emp_id = e.id) FROM emp e",
             "-1; -1; 30; 60",
         ),
+        ("SELECT n FROM dept d, LATERAL (SELECT count(*) AS n FROM emp WHERE dept_id = d.id) t", "0; 1; 2"),
         ("SELECT (SELECT count(*) FROM emp o WHERE o.sal > e.sal) FROM emp e", "0; 0; 0; 2"),
         (
             "SELECT (SELECT name FROM emp WHERE dept_id = d.id ORDER BY id DESC LIMIT 1) FROM dept d ORDER BY id",
@@ -100,6 +101,12 @@ fn a_rewrite_never_makes_a_guarded_expression_fail() {
         ("SELECT e.name FROM emp e, dept d WHERE e.dept_id = d.id AND 6 / d.quota = e.id * 2", "Cy"),
         ("SELECT name FROM emp e WHERE 5 IN (SELECT 10 / quota FROM dept WHERE id = e.dept_id)", "Ada; Bo"),
         ("SELECT name FROM emp e WHERE id IN (SELECT 2 / quota FROM dept WHERE id <= e.dept_id)", "Ada"),
+        ("SELECT sum(CASE WHEN quota > 0 THEN (SELECT sum(sal) * (100 / d.quota) FROM emp WHERE dept_id = d.id) END) FROM dept d", "14000"),
+        ("SELECT (SELECT e.sal + 10 / d.quota FROM emp e WHERE e.id = d.id + 2) FROM dept d", "45; NULL; NULL"),
+        ("SELECT DISTINCT CASE WHEN id < 0 THEN (SELECT max(amt * 9223372036854775807) FROM bonus) END FROM emp", "NULL"),
+        ("WITH w AS (SELECT 10 / quota AS x FROM dept)
+              SELECT DISTINCT CASE WHEN id > 9 THEN (SELECT max(x) FROM w) + (SELECT min(x) FROM w) END FROM emp", "NULL"),
+        ("SELECT e.name FROM emp e JOIN dept d ON e.dept_id = d.id JOIN bonus b ON b.amt = 20 / d.quota", "Ada; Bo; Cy"),
         ("SELECT CASE WHEN quota > 0 THEN 10 / quota END FROM dept", "10; 5; NULL"),
         ("SELECT name FROM dept WHERE quota <> 0 AND 10 / quota > 5", "Ops"),
         ("SELECT e.name FROM emp e JOIN dept d ON e.dept_id = d.id WHERE 10 / d.quota > 5", "Cy"),
@@ -117,6 +124,10 @@ fn a_rewrite_never_makes_a_guarded_expression_fail() {
 fn values_are_exact() {
     expect(&[
         ("SELECT 7 / 2, -7 % 2, 0.1 + 0.2, 1.5 * 1.5, 1 / 8.0", "3|-1|0.3|2.25|0.125"),
+        (
+            "SELECT 1.5 + '1.25', 9.99 = '9.994', 9.99 < '100000', coalesce(NULL * 1.5, '0.25')",
+            "2.75|false|true|0.25",
+        ),
         ("SELECT 12345678901234567890.12 * 10", "123456789012345678901.20"),
         ("SELECT CAST(2000000000 AS BIGINT) + CAST(2000000000 AS BIGINT)", "4000000000"),
         (

@@ -49,6 +49,13 @@ fn a_refusal_is_recorded_with_the_column_at_fault() {
 }
 
 #[test]
+fn a_filter_crosses_a_chain_of_equalities_once_for_each_link() {
+    let sql = "SELECT 1 FROM emp a, emp b, emp c, emp d WHERE a.id = b.id AND b.id = c.id AND c.id = d.id AND a.id > 1";
+    let fired = Lab::with_samples().prove(sql).fired;
+    assert_eq!(fired.iter().filter(|rule| *rule == "infer_transitive_filter").count(), 3);
+}
+
+#[test]
 fn a_comma_join_and_a_written_join_reach_one_plan() {
     let mut lab = Lab::with_samples();
     let [comma, written] =

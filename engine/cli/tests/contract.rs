@@ -80,7 +80,7 @@ fn data_takes_folders_and_named_files() {
     let named = format!("again={}", data.join("rain.2023.csv").display());
     let sql = "SELECT a.mm + b.mm AS mm FROM rain_2023 a, again b";
     assert_eq!(
-        planlab(&["query", "--format", "csv", "--data", data.to_str().unwrap(), "--data", &named, sql], "")
+        planlab(&["query", "--format", "csv", "--data", &named, "--data", data.to_str().unwrap(), sql], "")
             .out,
         "mm\n10\n"
     );

@@ -48,6 +48,7 @@ pub enum Request {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "an event is made once, and at once turned into JSON")]
 pub enum Event {
     /// The worker is listening.
     Ready,

@@ -124,6 +124,9 @@ impl Options {
     }
 
     pub fn set(&mut self, name: &Word, value: &Word) -> Result<()> {
+        if value.text.eq_ignore_ascii_case("default") {
+            return self.reset(Some(name));
+        }
         let target = find(&name.text).map_err(|error| error.at(name.span))?;
         self.assign(target, &value.text).map_err(|error| error.at(value.span))
     }

@@ -47,7 +47,9 @@ impl Session {
         file_name: &str,
         bytes: Arc<dyn ByteSource>,
     ) -> Result<()> {
-        let source = TableSource::File { file: 0, file_name: file_name.to_owned(), bytes: bytes.size() };
+        // A table that the user named is not replaced when its file is loaded again under the file's own name.
+        let origin = name.map_or_else(|| file_name.to_owned(), |name| format!("{name}={file_name}"));
+        let source = TableSource::File { file: 0, file_name: origin, bytes: bytes.size() };
         let table = finish(import(file_name, bytes, &Monitor::default()))?;
         let name = name.map_or_else(|| self.tables.make_room_for(file_name), str::to_owned);
         self.tables.put(&name, table, source);

@@ -1,6 +1,7 @@
 //! Constructors that check types and add implicit casts. They never simplify.
 
 use super::{Comparison, Expr, ExprKind};
+use crate::decimal::{self, MAX_PRECISION};
 use crate::{Column, Error, ErrorKind, Function, Result, Type, Value, comma_separated};
 
 impl Expr {
@@ -106,7 +107,10 @@ impl Expr {
         Ok(Expr::new(ExprKind::Cast { implicit: false }, vec![value], target))
     }
 
-    pub fn call(function: Function, args: Vec<Expr>) -> Result<Expr> {
+    pub fn call(function: Function, mut args: Vec<Expr>) -> Result<Expr> {
+        if args.iter().any(|arg| arg.ty().is_decimal()) && function.signature(&args).is_none() {
+            args = args.into_iter().map(|arg| arg.as_quoted_decimal().unwrap_or(arg)).collect();
+        }
         // Quoted text may stand for any type, as in `day - '2024-01-01'`.
         let untyped = |arg: &Expr| if arg.is_quoted_text() { Expr::null(Type::Null) } else { arg.clone() };
         let signature = function
@@ -144,7 +148,7 @@ impl Expr {
         let Some(first) = typed.next() else {
             return Ok(if exprs.iter().any(Expr::is_quoted_text) { Type::Text } else { Type::Null });
         };
-        typed.try_fold(first.ty(), |ty, other| {
+        let ty = typed.try_fold(first.ty(), |ty, other| {
             ty.common(other.ty()).ok_or_else(|| {
                 Error::binding(format!(
                     "{first} is {}, and cannot be {relation} {other}, which is {}; add a CAST",
@@ -152,7 +156,21 @@ impl Expr {
                     other.ty()
                 ))
             })
-        })
+        })?;
+        let quoted = exprs.iter().filter(|_| ty.is_decimal()).filter_map(Expr::as_quoted_decimal);
+        Ok(quoted.fold(ty, |ty, number| ty.common(number.ty()).unwrap_or(ty)))
+    }
+
+    /// Quoted digits with their own scale, so that `price * '0.075'` does not round them to the price's.
+    fn as_quoted_decimal(&self) -> Option<Expr> {
+        let text = self.as_literal()?.as_text()?.trim();
+        let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let fraction = mantissa.split_once('.').map_or(0, |(_, digits)| digits.len() as i64);
+        let scale =
+            (fraction - i64::from(exponent.parse::<i16>().ok()?)).clamp(0, MAX_PRECISION.into()) as u8;
+        let units = decimal::parse(text, scale)?;
+        let ty = Type::decimal_with(decimal::digits(units).saturating_sub(scale), scale);
+        Some(Expr::literal(Value::exact(Some(units), ty).ok()?, ty).at(self.span()))
     }
 
     fn is_quoted_text(&self) -> bool {

@@ -7,13 +7,13 @@ use crate::{Error, Expr, Interval, Result, Type, Value};
 
 pub(super) const ADD: Definition = Definition {
     syntax: Syntax::Sum,
-    risk: |_| Risk::Overflow,
+    risk: overflow_risk,
     ..plain(&["+"], "number + number, date + days, or date + interval", add_signature, add)
 };
 
 pub(super) const SUBTRACT: Definition = Definition {
     syntax: Syntax::Sum,
-    risk: |_| Risk::Overflow,
+    risk: overflow_risk,
     ..plain(
         &["-"],
         "number - number, date - date, date - days, or date - interval",
@@ -24,7 +24,7 @@ pub(super) const SUBTRACT: Definition = Definition {
 
 pub(super) const MULTIPLY: Definition = Definition {
     syntax: Syntax::Product,
-    risk: |_| Risk::Overflow,
+    risk: overflow_risk,
     ..plain(&["*"], "number * number, or interval * number", multiply_signature, multiply)
 };
 
@@ -42,9 +42,18 @@ pub(super) const REMAINDER: Definition = Definition {
 
 pub(super) const NEGATE: Definition = Definition {
     syntax: Syntax::Sign,
-    risk: |_| Risk::Overflow,
+    risk: overflow_risk,
     ..plain(&["-"], "-number, or -interval", negate_signature, negate)
 };
+
+/// The result of narrow decimals is declared wide enough for any of their values.
+fn overflow_risk(args: &[Expr]) -> Risk {
+    let digits = |arg: &Expr| match arg.ty() {
+        Type::Decimal { precision, .. } => precision,
+        _ => MAX_PRECISION,
+    };
+    if args.iter().map(digits).sum::<u8>() < MAX_PRECISION { Risk::Never } else { Risk::Overflow }
+}
 
 fn divisor_risk(args: &[Expr]) -> Risk {
     let divisor = args.get(1).and_then(Expr::as_literal).and_then(Value::as_f64);

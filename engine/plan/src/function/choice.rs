@@ -1,17 +1,14 @@
 //! Functions that pick one of their arguments.
 
 use super::{Definition, Signature, plain};
-use crate::{Expr, Value};
+use crate::{Expr, Type, Value};
 
 pub(super) const NULLIF: Definition = Definition {
     strict: false,
     makes_nulls: true,
-    ..plain(
-        &["nullif"],
-        "nullif(value, value)",
-        |args| one_type(args).filter(|_| args.len() == 2),
-        |args, _| Ok(if args[0].compare(&args[1]).is_eq() { Value::Null } else { args[0].clone() }),
-    )
+    ..plain(&["nullif"], "nullif(value, value)", nullif_signature, |args, ty| {
+        if args[0].compare(&args[1]).is_eq() { Ok(Value::Null) } else { args[0].cast(ty) }
+    })
 };
 
 pub(super) const LEAST: Definition = Definition {
@@ -31,6 +28,15 @@ pub(super) const GREATEST: Definition = Definition {
 fn one_type(args: &[Expr]) -> Option<Signature> {
     let ty = args.iter().try_fold(args.first()?.ty(), |ty, arg| ty.common(arg.ty()))?;
     Signature::new(vec![ty; args.len()], ty)
+}
+
+/// The two are compared in their common type, but the result is the first, so `nullif(n, 0.0)` stays whole.
+fn nullif_signature(args: &[Expr]) -> Option<Signature> {
+    let ([first, _], Signature { params, result }) = (args, one_type(args)?) else { return None };
+    Signature::new(
+        params,
+        if first.ty() != Type::Null && first.ty().widens_to(result) { first.ty() } else { result },
+    )
 }
 
 fn present(args: &[Value]) -> impl Iterator<Item = &Value> {

@@ -100,9 +100,16 @@ fn round_signature(args: &[Expr]) -> Option<Signature> {
     let ty = keeps_type(number)?.result;
     let digit_params = Signature::fixed(digits, &[Type::Integer], 1, ty)?.params;
     let kept = digits.first().map_or(Some(Value::Integer(0)), Expr::constant_value);
-    let result = match (ty, kept) {
-        (Type::Decimal { precision, scale }, Some(Value::Integer(kept))) => {
-            Type::Decimal { precision, scale: kept.clamp(0, scale.into()) as u8 }
+    let result = match ty {
+        Type::Decimal { precision, scale } => {
+            let kept = kept
+                .and_then(|kept| kept.as_exact())
+                .map_or(scale, |(kept, _)| kept.clamp(0, scale.into()) as u8);
+            // Rounding 9.99 up takes one more digit before the point.
+            Type::Decimal {
+                precision: precision.max(precision - scale + 1 + kept).min(MAX_PRECISION),
+                scale: kept,
+            }
         }
         _ => ty,
     };

@@ -53,6 +53,16 @@ fn decimals_stay_exact_until_they_are_divided() {
 }
 
 #[test]
+fn a_result_has_room_for_its_digits() {
+    assert_eq!(call(Multiply, [price("2.00"), text("0.075")]), "0.15000 DECIMAL(18,5)");
+    assert_eq!(
+        call(Round, [typed("9.99", Type::Decimal { precision: 3, scale: 2 }), int(1)]),
+        "10.0 DECIMAL(3,1)"
+    );
+    assert_eq!(call(NullIf, [int(7), price("0.50")]), "7 INTEGER");
+}
+
+#[test]
 fn dates_move_by_days_and_intervals() {
     let month = || typed("1 month", Type::Interval);
     assert_eq!(call(Add, [int(1), date("2024-02-28")]), "2024-02-29 DATE");

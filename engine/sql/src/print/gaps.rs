@@ -11,8 +11,8 @@ pub(super) type CanRepeat<'a> = &'a dyn Fn(&Expr) -> bool;
 pub(super) fn casts_alike(expr: &Expr, index: usize, from: Type) -> bool {
     let to = expr.args()[index].ty();
     match (expr.kind(), from) {
-        // Its nullif has the type of the first argument.
-        (ExprKind::Call(Function::NullIf), _) if index == 0 => false,
+        // Its nullif has the type of the first argument, even where ours cannot.
+        (ExprKind::Call(Function::NullIf), _) if index == 0 && expr.ty() != from => false,
         // It narrows a constant to a small integer beside it, and so overflows sooner.
         (_, Type::TinyInt | Type::SmallInt) => !to.is_integer(),
         // It gives a column of NULLs the type INTEGER.

@@ -1,9 +1,12 @@
 //! Adding filters that nobody wrote, but that follow from the conditions of a join.
 
-use planlab_plan::{Column, Comparison, Expr, ExprKind, Join, Op, Plan, Risk, Side};
+use std::collections::HashSet;
+
+use planlab_plan::{Column, ColumnSet, Comparison, Conjunct, Expr, ExprKind, Join, Op, Plan, Risk, Side};
 
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
-use crate::rules::wording::{brief, tables};
+use crate::rules::wording::{brief, listed, tables};
+use crate::rules::{columns_read, with_conjuncts};
 
 pub(crate) const INFER_TRANSITIVE_FILTER: Rule = Rule {
     name: "infer_transitive_filter",
@@ -23,24 +26,20 @@ pub(crate) const INFER_TRANSITIVE_FILTER: Rule = Rule {
 fn infer_transitive_filter(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join) = node.op() else { return NO_MATCH };
     on_either_side(|side| {
-        let (source, target) = (join.input(side.other()), join.input(side));
         for (equality, from, to) in equated_columns(join, side) {
-            let known = restrictions(target);
-            let from = equal_columns(source, from);
-            let facts = restrictions(source).into_iter().filter(|(column, _)| from.contains(column));
-            let Some((fact, inferred)) = facts
-                .flat_map(|(_, fact)| equal_columns(target, to).into_iter().map(move |to| (fact, to)))
-                .map(|(fact, to)| (fact, fact.substitute(|_| Some(Expr::column(to)))))
-                .find(|(_, inferred)| known.iter().all(|(_, known)| *known != inferred))
-            else {
-                continue;
-            };
-            let because = format!(
-                "{} holds on the {} side, and the join requires {equality}",
-                brief(fact),
-                side.other()
-            );
-            return add_filter(node, join, side, inferred, &because, context);
+            let mut known: HashSet<Expr> = restrictions(join.input(side), to).cloned().collect();
+            let (facts, inferred): (Vec<&Expr>, Vec<Expr>) = restrictions(join.input(side.other()), from)
+                .map(|fact| (fact, fact.substitute(|_| Some(Expr::column(to)))))
+                .filter(|(_, inferred)| known.insert(inferred.clone()))
+                .unzip();
+            if !inferred.is_empty() {
+                let because = format!(
+                    "Rows of the {} side have {}, and the join requires {equality}",
+                    side.other(),
+                    listed(facts)
+                );
+                return add_filter(node, join, side, inferred, &because, context);
+            }
         }
         NO_MATCH
     })
@@ -56,41 +55,32 @@ fn equated_columns(join: &Join<Plan>, side: Side) -> impl Iterator<Item = (&Expr
     })
 }
 
-fn equal_columns<'a>(plan: &'a Plan, column: &'a Column) -> Vec<&'a Column> {
-    match plan.props().equivalences.iter().find(|class| class.contains(column)) {
-        Some(class) => plan.props().columns_in(class).collect(),
-        None => vec![column],
+/// The comparisons of `column` with constants that every row of `plan` has passed.
+fn restrictions<'a>(plan: &'a Plan, column: &'a Column) -> impl Iterator<Item = &'a Expr> {
+    known_conditions(plan, &ColumnSet::from_iter([column])).into_iter().filter(move |condition| {
+        let compares =
+            matches!(condition.kind(), ExprKind::Compare(_) | ExprKind::Between | ExprKind::InList);
+        let variables = condition.args().iter().filter(|arg| arg.as_literal().is_none());
+        compares && variables.map(Expr::as_column).eq([Some(column)])
+    })
+}
+
+/// The conditions that the rows passed on the way up from where `columns` are made, and that no padding has undone.
+fn known_conditions<'a>(plan: &'a Plan, columns: &ColumnSet) -> Vec<&'a Expr> {
+    let mut known =
+        supplier(plan, columns).map_or_else(Vec::new, |(_, input)| known_conditions(input, columns));
+    if plan.op().any_join().is_none() {
+        known.extend(plan.op().conjuncts().iter().map(|conjunct| &conjunct.expr));
     }
+    known
 }
 
-/// The comparisons of one column with constants that every row of `plan` has passed.
-fn restrictions(plan: &Plan) -> Vec<(&Column, &Expr)> {
-    let mut found: Vec<_> = known_conditions(plan)
-        .into_iter()
-        .filter_map(|fact| Some((restricted_column(fact)?, fact)))
-        .collect();
-    found.retain(|(column, _)| plan.props().column_set.contains(column));
-    found
-}
-
-fn restricted_column(condition: &Expr) -> Option<&Column> {
-    let compares = matches!(condition.kind(), ExprKind::Compare(_) | ExprKind::Between | ExprKind::InList);
-    let mut variables = condition.args().iter().filter(|arg| arg.as_literal().is_none());
-    variables.next().filter(|_| compares && variables.next().is_none())?.as_column()
-}
-
-/// Conditions that were true of each row on its way up, and that no padding has undone since.
-fn known_conditions(plan: &Plan) -> Vec<&Expr> {
-    let op = plan.op();
-    let Some(join) = op.any_join() else {
-        let below = op.inputs().into_iter().flat_map(known_conditions);
-        return op.conjuncts().iter().map(|conjunct| &conjunct.expr).chain(below).collect();
-    };
-    let sides = [Side::Left, Side::Right].into_iter().filter(|side| !join.kind.pads(*side));
-    sides
-        .filter(|side| *side == Side::Left || join.kind.outputs_right())
-        .flat_map(|side| known_conditions(join.input(side)))
-        .collect()
+/// The input that hands on all of `columns` unpadded, and its position.
+fn supplier<'a>(plan: &'a Plan, columns: &ColumnSet) -> Option<(usize, &'a Plan)> {
+    let mut inputs = plan.op().inputs().into_iter().enumerate();
+    let (index, input) = inputs.find(|(_, input)| columns.is_subset(&input.props().column_set))?;
+    let pads = plan.op().any_join().is_some_and(|join| join.kind.pads([Side::Left, Side::Right][index]));
+    (!pads).then_some((index, input))
 }
 
 pub(crate) const INFER_FILTER_FROM_OR: Rule = Rule {
@@ -124,11 +114,11 @@ fn infer_filter_from_or(node: &Plan, context: &mut Context) -> Attempt {
                         tables(input)
                     ));
                 }
-                Ok(inferred) if known_conditions(input).contains(&&inferred) => {}
+                Ok(inferred) if known_conditions(input, inferred.columns()).contains(&&inferred) => {}
                 Ok(inferred) => {
                     let because =
                         format!("Each branch of {} restricts {}", brief(disjunction), tables(input));
-                    return add_filter(node, join, side, inferred, &because, context);
+                    return add_filter(node, join, side, vec![inferred], &because, context);
                 }
             }
         }
@@ -154,7 +144,7 @@ fn add_filter(
     node: &Plan,
     join: &Join<Plan>,
     side: Side,
-    inferred: Expr,
+    inferred: Vec<Expr>,
     because: &str,
     context: &mut Context,
 ) -> Attempt {
@@ -166,7 +156,18 @@ fn add_filter(
             tables(input)
         ));
     }
-    let reason = format!("{because}, so only rows with {} can find a match.", brief(&inferred));
-    let conjunct = context.ids.conjunct(inferred);
-    fired(node.with_input(side as usize, context.filter(input.clone(), vec![conjunct])), reason)
+    let reason = format!("{because}, so only rows with {} can find a match.", listed(&inferred));
+    let conjuncts = inferred.into_iter().map(|condition| context.ids.conjunct(condition)).collect();
+    fired(node.with_input(side as usize, filter_at_source(input, conjuncts, context)), reason)
+}
+
+/// Puts the filter below the joins that its columns come up through, so that those can infer from it in turn.
+fn filter_at_source(plan: &Plan, conjuncts: Vec<Conjunct>, context: &mut Context) -> Plan {
+    match (plan.op(), supplier(plan, &columns_read(&conjuncts))) {
+        (Op::Join(_), Some((index, input))) => {
+            plan.with_input(index, filter_at_source(input, conjuncts, context))
+        }
+        (Op::Filter(filter), _) => with_conjuncts(plan, [filter.conjuncts.clone(), conjuncts].concat()),
+        _ => context.filter(plan.clone(), conjuncts),
+    }
 }

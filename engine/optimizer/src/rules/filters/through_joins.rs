@@ -4,8 +4,8 @@ use planlab_plan::{ColumnSet, Expr, Filter, Join, JoinKind, Op, Plan, Risk, Side
 
 use super::movement::{Move, choose};
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
-use crate::rules::with_conjuncts;
 use crate::rules::wording::{brief, conditions_that, tables};
+use crate::rules::{columns_read, with_conjuncts};
 
 pub(crate) const FILTER_INTO_JOIN: Rule = Rule {
     name: "filter_into_join",
@@ -59,7 +59,7 @@ pub(crate) const PUSH_FILTER_BELOW_JOIN: Rule = Rule {
             node,
             context,
             is_inner,
-            "A row that fails there would fail in every pair that it is part of.",
+            "A row that does not pass there would not pass in any pair that it is part of.",
         )
     },
 };
@@ -176,7 +176,7 @@ fn push_join_condition_down(node: &Plan, context: &mut Context) -> Attempt {
             false => safe_on_more_rows(condition, input),
         })?;
         let reason = format!(
-            "{}. A row that fails there has no match, and the {} drops such rows of that side.",
+            "{}. A row that does not pass there has no match, and the {} drops such rows of that side.",
             reads_only(&chosen, side, input),
             join.kind.words()
         );
@@ -190,6 +190,12 @@ fn reads(condition: &Expr, join: &Join<Plan>, side: Side) -> bool {
 }
 
 fn reads_only(chosen: &Move, side: Side, input: &Plan) -> String {
+    if !columns_read(&chosen.chosen).intersects(&input.props().column_set) {
+        return format!(
+            "{} neither side, and can go to the {side}",
+            conditions_that(&chosen.chosen, "reads", "read")
+        );
+    }
     format!("{} only the {side} side ({})", conditions_that(&chosen.chosen, "reads", "read"), tables(input))
 }
 

@@ -63,7 +63,7 @@ fn push_filter_below_aggregate(node: &Plan, context: &mut Context) -> Attempt {
         inline(condition, &aggregate.keys).map_err(Miss::Declined)
     })?;
     let reason = format!(
-        "{} only group keys, so the rows of a group all pass or all fail.",
+        "{} only group keys, so either all rows of a group pass or none does.",
         conditions_that(&chosen.chosen, "reads", "read")
     );
     fired(chosen.sink(node, below, 0, context), reason)
@@ -134,7 +134,7 @@ pub(crate) const PUSH_FILTER_BELOW_LIMIT: Rule = Rule {
     summary: "Moves a filter below ORDER BY and LIMIT in the one case where that is legal: it only cuts off the end of the order.",
     conditions: &[
         "the condition bounds the first sort key",
-        "the rows that fail it, NULLs included, sort last",
+        "the rows that it removes, NULLs included, sort last",
     ],
     gain: "Fewer rows are sorted.",
     example: "SELECT * FROM (SELECT name, sal FROM emp ORDER BY sal DESC NULLS LAST, id LIMIT 3) t WHERE sal > 50",
@@ -196,7 +196,7 @@ pub(crate) const PUSH_FILTER_INTO_SCAN: Rule = Rule {
         "the filter stands right above the scan",
         "the condition reads only that table, and is repeatable",
     ],
-    gain: "Rows that fail never leave the scan, and parts of a Parquet file can be skipped unread.",
+    gain: "Rows that do not pass never leave the scan, and parts of a Parquet file can be skipped unread.",
     example: "SELECT id FROM shop_orders WHERE day = DATE '2024-03-01'",
     counter_example: "SELECT name FROM emp WHERE random() < 2",
     apply: push_filter_into_scan,

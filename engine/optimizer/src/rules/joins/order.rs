@@ -7,7 +7,7 @@ use planlab_plan::{Conjunct, Expr, Join, JoinKind, NodeId, Op, Plan, Risk};
 use super::graph::{JoinGraph, as_inner_join};
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
 use crate::rules::columns_read;
-use crate::rules::wording::{rows, tables};
+use crate::rules::wording::{brief, rows, tables};
 
 /// A new order must promise this share of the old one's rows or less, since estimates are rough.
 const WORTHWHILE: f64 = 0.95;
@@ -40,6 +40,13 @@ fn order_joins_greedily(node: &Plan, context: &mut Context) -> Attempt {
         return declined(
             "A join condition gives another answer each time, so it must run where it is written.",
         );
+    }
+    let has_product = graph.joins.iter().any(|join| join.op().conjuncts().is_empty());
+    if let Some(key) = graph.conditions.iter().find(|key| key.expr.risk() == Risk::BadValue && !has_product) {
+        return declined(format!(
+            "{} can fail, and in another order it could run on rows that are gone by now.",
+            brief(&key.expr)
+        ));
     }
     let before = joined_rows(node, context);
     let (reordered, first) = Greedy::new(graph, node, context).run();

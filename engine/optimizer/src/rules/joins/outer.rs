@@ -51,14 +51,14 @@ fn strengthen(node: &Plan, index: usize, conditions: &[Conjunct]) -> Attempt {
         let Some(rejecter) = readers().find(|condition| condition.rejects_nulls(nulls)) else {
             return readers().next().map_or(NO_MATCH, |reader| {
                 declined(format!(
-                    "{} can be true for a row where {} is padded with NULLs.",
+                    "{} is not known to reject the rows that have NULLs in place of {}.",
                     brief(reader),
                     tables(padded)
                 ))
             });
         };
         let reason = format!(
-            "{} cannot be true where {} is padded with NULLs, so the {} makes those rows in vain.",
+            "{} cannot be true for a row that has NULLs in place of {}, so the {} makes those rows in vain.",
             brief(rejecter),
             tables(padded),
             join.kind.words()

@@ -20,7 +20,10 @@ pub(crate) const FALSE_CONDITION_TO_EMPTY: Rule = Rule {
     title: "Replace a false filter with no rows",
     family: Family::Sets,
     summary: "Replaces a filter or an inner join whose condition is never true, or a LIMIT 0, with an empty input.",
-    conditions: &["a condition is the constant FALSE or NULL", "the operator drops the rows that fail it"],
+    conditions: &[
+        "a condition is the constant FALSE or NULL",
+        "the operator drops the rows that do not pass it",
+    ],
     gain: "Nothing below it is read at all.",
     example: "SELECT count(*) FROM emp WHERE 1 = 0",
     counter_example: "SELECT d.name, e.name FROM dept d FULL JOIN emp e ON 1 = 0",
@@ -43,7 +46,7 @@ fn false_condition_to_empty(node: &Plan, context: &mut Context) -> Attempt {
             }
         },
     };
-    fired(node.with_op(no_rows(node, context)), format!("{reason}, whatever {} may hold.", tables(node)))
+    fired(node.with_op(no_rows(node, context)), format!("{reason}, whatever the input holds."))
 }
 
 pub(crate) const PROPAGATE_EMPTY: Rule = Rule {

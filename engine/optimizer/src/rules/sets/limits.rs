@@ -25,7 +25,7 @@ fn limit_to_top_n(node: &Plan, _: &mut Context) -> Attempt {
         return declined("Without a LIMIT, all rows after the offset are wanted.");
     };
     let reason = format!(
-        "Only the first {} by {} can be in the result, so a row that has that many before it can be forgotten.",
+        "The result ends at row {} of the order by {}, so a row that has that many before it can be forgotten.",
         limit.offset.saturating_add(fetch),
         comma_separated(&limit.order)
     );

@@ -118,7 +118,7 @@ impl Lifter<'_> {
 
     fn blocked_by(&self, plan: &Plan) -> Result<Lifted, Miss> {
         declined(format!(
-            "{} is read at or below the subquery's {}, and no condition can move up through that.",
+            "The subquery reads {} at or below its {}, and no condition can move up through that.",
             listed(self.outer.props().columns_in(&plan.props().outer)),
             plan.describe().operator
         ))

@@ -1,6 +1,6 @@
 //! Freeing the right side of a dependent join from the left row, until it can run once.
 
-use planlab_plan::{Conjunct, DependentJoin, Expr, Join, JoinKind, Op, Plan, Project, Risk};
+use planlab_plan::{Conjunct, DependentJoin, Join, JoinKind, Op, Plan, Project, Risk};
 
 use super::correlation::Lifter;
 use super::edit_join;
@@ -28,10 +28,11 @@ fn remove_dependency(node: &Plan, context: &mut Context) -> Attempt {
         return declined(format!("The subquery still reads {read} of the outer row."));
     }
     let on = guarded_conditions(dependent, dependent.join.on.clone(), right, context)?;
-    let reason = format!(
-        "The right side ({}) reads nothing of the left row, so every run of it gives the same rows.",
-        tables(right)
-    );
+    let why = match right.props().volatile {
+        true => "SQL runs it only once, even though it calls random()",
+        false => "every run of it gives the same rows",
+    };
+    let reason = format!("The right side ({}) reads nothing of the left row, so {why}.", tables(right));
     fired(node.with_op(Join { on, ..dependent.join.clone() }), reason)
 }
 
@@ -48,8 +49,11 @@ pub(super) fn guarded_conditions(
 ) -> Result<Vec<Conjunct>, Miss> {
     let Some(guard) = &dependent.guard else { return Ok(on) };
     let conditions = on.iter().map(|conjunct| &conjunct.expr).chain(dependent.join.kind.test());
-    let is_unsafe = |condition: &Expr| condition.risk() == Risk::BadValue || condition.is_volatile();
-    if conditions.chain([guard]).any(is_unsafe) || right.props().can_fail {
+    let below = right.nodes().flat_map(|node| node.op().exprs());
+    // Under a guard even an overflow counts, and so does a WITH query, which is computed only if it is read.
+    let is_unsafe = conditions.chain(below).any(|expr| expr.risk() != Risk::Never)
+        || right.nodes().any(|node| matches!(node.op(), Op::WithRef(_)));
+    if is_unsafe || right.props().can_fail || guard.is_volatile() || guard.risk() == Risk::BadValue {
         return declined(format!(
             "The subquery can fail, so it may run only for rows where {}.",
             brief(guard)
@@ -112,6 +116,13 @@ fn pull_up_subquery_project(node: &Plan, context: &mut Context) -> Attempt {
     if let Some(item) = project.items.iter().find(|item| !never_pads && !item.expr.is_null_when(below)) {
         return declined(format!(
             "A subquery without a row must give NULL, but above the join {} would not.",
+            brief(&item.expr)
+        ));
+    }
+    let tolerated = if guard.is_some() { Risk::Never } else { Risk::Overflow };
+    if let Some(item) = project.items.iter().find(|item| !never_pads && item.expr.risk() > tolerated) {
+        return declined(format!(
+            "{} can fail, and above the join it would also run for padded rows.",
             brief(&item.expr)
         ));
     }

@@ -66,12 +66,12 @@ fn never_unknown(join: &Join<Plan>) -> Result<String, Miss> {
     let not_null = join.left.props().not_null.union(&join.right.props().not_null);
     if test.is_never_null(&not_null) {
         return Ok(format!(
-            "Neither side of {} can be NULL, so NOT IN is true exactly for the rows without a match.",
+            "Neither side of {} can be NULL, so the subquery's answer is never unknown, and the filter keeps exactly the rows without a match.",
             brief(test)
         ));
     }
     declined(format!(
-        "{} can be NULL. NOT IN is then unknown and drops the row, but an anti join would keep it.",
+        "{} can be NULL. The subquery's answer is then unknown and the filter drops the row, but an anti join would keep it.",
         listed(test.args().iter().filter(|side| !side.is_never_null(&not_null)))
     ))
 }

@@ -31,10 +31,7 @@ pub(crate) const SUBQUERY_TO_GROUPED_JOIN: Rule = Rule {
 fn subquery_to_grouped_join(node: &Plan, context: &mut Context) -> Attempt {
     let Op::DependentJoin(dependent @ DependentJoin { join, guard }) = node.op() else { return NO_MATCH };
     let Op::Aggregate(aggregate) = join.right.op() else { return NO_MATCH };
-    if !aggregate.keys.is_empty()
-        || join.kind != JoinKind::Single
-        || !join.on.is_empty()
-        || !is_correlated(join)
+    if !aggregate.keys.is_empty() || !join.kind.outputs_right() || !join.on.is_empty() || !is_correlated(join)
     {
         return NO_MATCH;
     }
