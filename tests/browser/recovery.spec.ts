@@ -93,5 +93,5 @@ test('an engine that always traps is not restarted for ever', async ({ lab, page
 test('an engine that cannot be loaded is reported', async ({ lab, page, context }) => {
   await context.route('**/planlab_worker*.wasm', (route) => route.fulfill({ status: 404 }));
   await page.reload();
-  await expect(lab.error).toContainText('could not be loaded');
+  await expect(lab.error).toHaveText([/could not be loaded.*Reload the page/]);
 });

@@ -49,6 +49,8 @@ struct Pending {
 struct Link {
     worker: Option<EngineWorker>,
     ready: bool,
+    /// Some worker has answered, so there may be a workspace to restore.
+    has_answered: bool,
     /// The workers started so far.
     generation: u32,
     /// The workers started since one last got its tables back.
@@ -159,7 +161,10 @@ impl Engine {
                     self.progress.set(Some(progress));
                 }
             }
-            Ok(Event::Done { call, reply }) => self.settle(call, Ok(reply)),
+            Ok(Event::Done { call, reply }) => {
+                self.link.write_value().has_answered = true;
+                self.settle(call, Ok(reply));
+            }
             Ok(Event::Failed { call, failure }) => self.settle(call, Err(failure)),
             Ok(Event::Trapped { message }) => self.recover_from_trap(&message),
             // There is no telling which call this would have ended.

@@ -40,8 +40,8 @@ impl Engine {
         let stopped = sentence(message);
         self.bury(&failure(FailureKind::Internal, stopped.clone()));
         match self.link.with_value(|link| link.failed_starts) {
-            // It never opened, so there is nothing to restore.
-            _ if self.generation() == 1 && self.workspace.read_untracked().tables.is_empty() => return,
+            // It never opened, which the first call reports.
+            _ if !self.link.read_value().has_answered => return,
             0 => {
                 self.notices.inform(format!("{stopped} It was restarted, and your tables and SQL are kept."))
             }
@@ -54,8 +54,11 @@ impl Engine {
     }
 
     pub(super) fn restart(self) {
-        self.link.write_value().failed_starts += 1;
         self.start_worker();
+        if !self.link.read_value().has_answered {
+            return;
+        }
+        self.link.write_value().failed_starts += 1;
         let restored = self.send(Lane::Restore, Request::Restore(self.workspace.get_untracked()));
         let generation = self.generation();
         spawn_local(async move {
