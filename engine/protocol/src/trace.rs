@@ -29,7 +29,7 @@ pub struct StepSummary {
     pub rule: Option<String>,
     /// Why the firing is legal here, naming the real columns.
     pub reason: String,
-    /// The title of the node that the rule matched, such as "Scan emp e".
+    /// Where the rule fired, such as "Scan emp e".
     pub place: String,
 }
 

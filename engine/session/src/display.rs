@@ -103,6 +103,14 @@ impl Script {
     }
 }
 
+/// One filter looks like another in a list of steps, so one on a table goes by that table's scan.
+fn place(node: &Plan) -> String {
+    match node.op() {
+        Op::Filter(filter) if matches!(filter.input.op(), Op::Scan(_)) => place(&filter.input),
+        _ => node.describe().title(),
+    }
+}
+
 fn node_kind(op: &Op<Plan>) -> NodeKind {
     match op {
         Op::Scan(_) => NodeKind::Scan,
@@ -128,7 +136,7 @@ impl Traced {
             phase: step.phase.to_owned(),
             rule: step.rule.map(|rule| rule.name.to_owned()),
             reason: step.reason.clone(),
-            place: step.matched.as_ref().map(|node| node.describe().title()).unwrap_or_default(),
+            place: step.matched.as_ref().map(place).unwrap_or_default(),
         });
         let declined = self.trace.declined.iter().map(|decline| Decline {
             rule: decline.rule.name.to_owned(),

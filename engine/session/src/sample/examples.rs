@@ -6,7 +6,7 @@ const EXAMPLES: [(&str, &str, &str); 14] = [
     (
         "From a product to a join",
         "A comma join starts as 12 pairs. Watch each condition find its place.",
-        "SELECT e.name, e.sal\nFROM emp e, dept d\nWHERE e.dept_id = d.id AND d.name = 'Eng' AND e.sal > 25 * 2",
+        "SELECT e.name, e.sal\nFROM emp e, dept d\nWHERE e.dept_id = d.id AND d.name = 'Eng' AND d.quota >= 1 + 1",
     ),
     (
         "Three-valued logic",
