@@ -150,8 +150,7 @@ fn work(shown: &Shown) -> AnyView {
 
 fn ending(shown: &Shown) -> AnyView {
     let trace = &shown.trace;
-    let why =
-        trace.stopped.as_deref().map_or_else(|| "No rule that is on can fire any more.".to_owned(), sentence);
+    let why = trace.stopped.as_deref().map_or_else(|| "The last phase has ended.".to_owned(), sentence);
     let declined = (!trace.declined.is_empty()).then(|| {
         view! {
             <details class="declined" open=trace.declined.len() <= 3>

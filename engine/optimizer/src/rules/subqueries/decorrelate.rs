@@ -1,6 +1,6 @@
 //! Freeing the right side of a dependent join from the left row, until it can run once.
 
-use planlab_plan::{Conjunct, DependentJoin, Join, JoinKind, Op, Plan, Project, Risk};
+use planlab_plan::{Conjunct, DependentJoin, Join, JoinKind, NamedExpr, Op, Plan, Project, Risk};
 
 use super::correlation::Lifter;
 use super::edit_join;
@@ -131,6 +131,13 @@ fn pull_up_subquery_project(node: &Plan, context: &mut Context) -> Attempt {
         conjunct.expr = inline(&conjunct.expr, &project.items).map_err(Miss::Declined)?;
     }
     let input = edit_join(node, |join| (join.right, join.on) = (project.input.clone(), on));
+    if project.items.iter().all(NamedExpr::is_pass_through) {
+        let columns = listed(project.items.iter().map(|item| &item.column));
+        return fired(
+            input,
+            format!("The select list only hands on {columns}, which the join can do by itself."),
+        );
+    }
     let items = [pass_through(&join.left, context.needed), project.items.clone()].concat();
     let why = if never_pads {
         "no row is ever padded with NULLs"
