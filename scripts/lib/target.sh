@@ -13,7 +13,7 @@ drop_own_crates() {
   local packages=() crate profile
   for crate in $(own_crates); do packages+=(--package "$crate"); done
   [ ${#packages[@]} -gt 0 ] || die "cargo cannot read the workspace"
-  for profile in dev release; do
+  for profile in dev release site; do
     cargo clean --quiet --profile "$profile" "${packages[@]}"
     cargo clean --quiet --profile "$profile" --target "$WASM" "${packages[@]}"
   done
