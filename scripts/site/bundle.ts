@@ -51,7 +51,10 @@ async function bundle(entry: string, site: string, workerScript?: string): Promi
     // The first releases with WebAssembly SIMD and module workers.
     target: ['chrome91', 'firefox114', 'safari16.4'],
     format: 'esm',
+    // CodeMirror would spend 30 ms of each start making one, for commands that the editor does not have.
+    define: { 'Intl.Segmenter': 'undefined' },
     bundle: true,
+    splitting: true,
     minify: true,
     metafile: true,
     logLevel: 'warning',
@@ -61,16 +64,24 @@ async function bundle(entry: string, site: string, workerScript?: string): Promi
   return { name: path.basename(output[0]), metafile };
 }
 
+/** What the first script goes on to load. A worker cannot use a preload, so the engine has none. */
+function preloads(page: Bundle): string[] {
+  const files = Object.keys(page.metafile.outputs).map((file) => path.basename(file));
+  const scripts = files.filter((file) => file.endsWith('.js') && file !== page.name);
+  const modules = files.filter((file) => file.startsWith('planlab_ui_bg-'));
+  return [
+    ...scripts.map((file) => `<link rel="modulepreload" href="assets/${file}" />`),
+    ...modules.map((file) => `<link rel="preload" href="assets/${file}" as="fetch" crossorigin />`),
+  ];
+}
+
 function indexPage(styles: Bundle, page: Bundle): string {
   const template = readFileSync(path.join(ROOT, 'index.html'), 'utf8');
   if (!template.includes(MARKER)) throw new Error(`index.html lacks the marker ${MARKER}`);
-  const modules = Object.keys(page.metafile.outputs).filter((file) => file.endsWith('.wasm'));
   const tags = [
     `<link rel="stylesheet" href="assets/${styles.name}" />`,
     `<script type="module" src="assets/${page.name}"></script>`,
-    ...modules.map(
-      (file) => `<link rel="preload" href="assets/${path.basename(file)}" as="fetch" crossorigin />`,
-    ),
+    ...preloads(page),
   ];
   return template.replace(MARKER, tags.join('\n    '));
 }

@@ -95,3 +95,10 @@ test('an engine that cannot be loaded is reported', async ({ lab, page, context 
   await page.reload();
   await expect(lab.error).toHaveText([/could not be loaded.*Reload the page/]);
 });
+
+test('a page that cannot be loaded is reported', async ({ lab, page, context }) => {
+  await lab.idle();
+  await context.route('**/page-*.js', (route) => route.fulfill({ status: 404 }));
+  await page.reload();
+  await expect(page.getByRole('status')).toHaveText(/planlab could not start: .*page-\w+\.js/);
+});

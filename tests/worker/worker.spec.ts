@@ -65,6 +65,12 @@ for (const [what, pattern] of Object.entries({ WebAssembly: WASM, script: '**/wo
   });
 }
 
+test('a second worker does not download the engine again', async ({ page }) => {
+  expect(await query(await start(page), 'SELECT 1')).toEqual([['1']]);
+  await page.route(WASM, (route) => route.fulfill({ status: 404 }));
+  expect(await query(await start(page), 'SELECT 2')).toEqual([['2']]);
+});
+
 test('a worker that dies says so once', async ({ page }) => {
   const engine = await start(page);
   const calls = engine.evaluate((engine) => Promise.all([engine.call('Nonsense'), engine.call('Nonsense')]));

@@ -1,11 +1,6 @@
-// Starts the engine and the page side by side, and hands the page its JavaScript parts.
-import init, { start } from 'planlab-ui';
-import wasmUrl from 'planlab-ui/wasm';
+// Starts the engine, then loads the page. This script is kept small, so that the two load side by side.
 import { type EngineWorker, startWorker } from '../../worker/js/client.ts';
 import { messageOf } from '../../worker/js/messages.ts';
-import { type EditorEvents, SqlEditor } from './editor.ts';
-import { renderSql } from './language.ts';
-import { followTheme, toggleTheme } from './theme.ts';
 
 type Listener = (eventJson: string) => void;
 
@@ -26,19 +21,9 @@ function startEarly(): (listener: Listener) => EngineWorker {
 
 const splash = document.getElementById('splash');
 try {
-  const host = {
-    startWorker: startEarly(),
-    createEditor: (
-      onRun: EditorEvents['onRun'],
-      onEdit: EditorEvents['onEdit'],
-      onPoint: EditorEvents['onPoint'],
-    ) => new SqlEditor({ onRun, onEdit, onPoint }),
-    renderSql,
-    toggleTheme,
-  };
-  followTheme();
-  await init({ module_or_path: wasmUrl });
-  start(host);
+  const startEngine = startEarly();
+  const { openPage } = await import('./page.ts');
+  await openPage(startEngine);
   splash?.remove();
 } catch (error) {
   splash?.replaceChildren(`planlab could not start: ${messageOf(error)}`);

@@ -1,7 +1,14 @@
 // The page's end of the worker.
 import scriptUrl from 'planlab-worker/script';
 import wasmUrl from 'planlab-worker/wasm';
-import { type AttachedFile, type CallMessage, isTrapped, messageOf, READY, trapped } from './messages.ts';
+import {
+  type AttachedFile,
+  type CallMessage,
+  isTrapped,
+  READY,
+  type StartMessage,
+  trapped,
+} from './messages.ts';
 
 export interface EngineWorker {
   /** Sends a call, after attaching the files that it needs. Calls wait until the worker is ready. */
@@ -10,17 +17,8 @@ export interface EngineWorker {
   terminate(): void;
 }
 
-/** Compiled here and kept, so that it uses the page's preload and a restart downloads nothing big. */
-let engine: Promise<WebAssembly.Module> | undefined;
-
-async function compileEngine(): Promise<WebAssembly.Module> {
-  const response = await fetch(wasmUrl);
-  if (!response.ok) throw new Error(`the server answered ${response.status} for ${wasmUrl}`);
-  // Streaming insists on the right type, which not every static host sends.
-  return response.headers.get('Content-Type') === 'application/wasm'
-    ? WebAssembly.compileStreaming(response)
-    : WebAssembly.compile(await response.arrayBuffer());
-}
+/** What the first worker compiled, kept so that a restart downloads nothing big. */
+let compiled: WebAssembly.Module | undefined;
 
 /** Starts an engine. However it dies, its last event is one `Trapped`. */
 export function startWorker(onEvent: (eventJson: string) => void): EngineWorker {
@@ -48,18 +46,15 @@ export function startWorker(onEvent: (eventJson: string) => void): EngineWorker 
     else worker.postMessage({ callJson, files } satisfies CallMessage);
   }
 
-  worker.onmessage = ({ data }: MessageEvent<string>) => deliver(data);
+  worker.onmessage = ({ data }: MessageEvent<string | WebAssembly.Module>) => {
+    if (typeof data === 'string') deliver(data);
+    else compiled = data;
+  };
   worker.onerror = (event) => {
     event.preventDefault();
     // A script that does not load gives a bare event.
     deliver(trapped(event.message || `The engine could not be loaded: ${scriptUrl} did not arrive.`));
   };
-  engine ??= compileEngine();
-  engine
-    .then((module) => worker.postMessage(module))
-    .catch((error: unknown) => {
-      engine = undefined;
-      deliver(trapped(`The engine could not be loaded: ${messageOf(error)}`));
-    });
+  worker.postMessage((compiled ?? wasmUrl) satisfies StartMessage);
   return { send, terminate };
 }

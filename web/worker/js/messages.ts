@@ -1,4 +1,7 @@
-// The page posts the compiled engine, then calls. The worker posts back events, as JSON text.
+// The page posts the engine, then calls. The worker posts back what it compiled, then events as JSON text.
+
+/** The engine's URL, or the module that an earlier worker made of it. */
+export type StartMessage = string | WebAssembly.Module;
 
 export interface AttachedFile {
   id: number;

@@ -1,7 +1,7 @@
 // The worker's message loop: it runs the engine in slices, and lets messages in between them.
 import init, { Engine } from 'planlab-worker';
 import { lastPanic } from './host.ts';
-import { type CallMessage, messageOf, READY, trapped } from './messages.ts';
+import { type CallMessage, messageOf, READY, type StartMessage, trapped } from './messages.ts';
 
 const MEGABYTE = 1 << 20;
 
@@ -51,11 +51,23 @@ function serve(engine: Engine, memory: WebAssembly.Memory): void {
   postMessage(READY);
 }
 
-onmessage = async ({ data }: MessageEvent<WebAssembly.Module>) => {
+/** Runs here, so that neither the download nor the compiler waits for the page's busy thread. */
+async function compile(url: string): Promise<WebAssembly.Module> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the server answered ${response.status} for ${url}`);
+  // Streaming insists on the right type, which not every static host sends.
+  const module = await (response.headers.get('Content-Type') === 'application/wasm'
+    ? WebAssembly.compileStreaming(response)
+    : WebAssembly.compile(await response.arrayBuffer()));
+  postMessage(module);
+  return module;
+}
+
+onmessage = async ({ data }: MessageEvent<StartMessage>) => {
   try {
-    const { memory } = await init({ module_or_path: data });
+    const { memory } = await init({ module_or_path: typeof data === 'string' ? await compile(data) : data });
     serve(new Engine(), memory);
   } catch (error) {
-    postMessage(trapped(`The engine could not start: ${lastPanic() ?? messageOf(error)}`));
+    postMessage(trapped(`The engine could not be loaded: ${lastPanic() ?? messageOf(error)}`));
   }
 };
