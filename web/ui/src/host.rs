@@ -1,4 +1,4 @@
-//! The parts of the page that are written in TypeScript, as `js/main.ts` hands them over.
+//! The parts of the page that are written in TypeScript, as `js/page.ts` hands them over.
 
 use js_sys::{Array, Function};
 use wasm_bindgen::prelude::*;

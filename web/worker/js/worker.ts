@@ -59,6 +59,7 @@ async function compile(url: string): Promise<WebAssembly.Module> {
   const module = await (response.headers.get('Content-Type') === 'application/wasm'
     ? WebAssembly.compileStreaming(response)
     : WebAssembly.compile(await response.arrayBuffer()));
+  // The page keeps it for the next worker.
   postMessage(module);
   return module;
 }
