@@ -62,6 +62,9 @@ impl<'a> Compiler<'a> {
             }
             Op::Aggregate(aggregate) => op::aggregate::compile(self, aggregate, inputs[0]),
             Op::Union(union) => op::union::compile(self, union, &inputs),
+            Op::GroupingSets(_) | Op::Window(_) | Op::Series(_) | Op::SetOperation(_) | Op::Recursive(_) => {
+                Err(planlab_plan::Error::unsupported(format!("{} cannot run yet", plan.describe().operator)))
+            }
             Op::Limit(limit) => op::limit::compile(self, limit, inputs[0]),
             Op::With(with) => op::with::compile(self, with, inputs[0], inputs[1]),
             Op::WithRef(reference) => op::with::compile_reference(self, reference),

@@ -14,10 +14,31 @@ pub struct TableDef {
     pub id: TableId,
     pub name: String,
     pub columns: Vec<ColumnDef>,
-    /// Declared primary keys, as positions in `columns`.
+    /// PRIMARY KEY and UNIQUE, as positions in `columns`. Rows with a NULL in a key may repeat it.
     pub keys: Vec<Vec<usize>>,
+    pub foreign_keys: Vec<ForeignKey>,
+    pub indexes: Vec<Index>,
+    /// Raised by each statement that changes its rows.
+    pub version: u64,
     /// For estimates only: no rewrite rests on it.
     pub rows: u64,
+}
+
+/// Each row without a NULL in `columns` has exactly one row in `table` that equals it on `referenced`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ForeignKey {
+    pub columns: Vec<usize>,
+    pub table: TableId,
+    /// A key of that table, in the order of `columns`.
+    pub referenced: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Index {
+    pub name: String,
+    pub columns: Vec<usize>,
+    /// A unique index is also among its table's keys.
+    pub unique: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +57,23 @@ pub struct ColumnStats {
     pub max: Option<Value>,
     pub distinct: Option<u64>,
     pub nulls: Option<u64>,
+}
+
+impl TableDef {
+    /// Without keys or indexes.
+    pub fn new(id: TableId, name: impl Into<String>, columns: Vec<ColumnDef>, rows: u64) -> TableDef {
+        let name = name.into();
+        TableDef {
+            id,
+            name,
+            columns,
+            keys: Vec::new(),
+            foreign_keys: Vec::new(),
+            indexes: Vec::new(),
+            version: 1,
+            rows,
+        }
+    }
 }
 
 impl PartialEq for TableDef {

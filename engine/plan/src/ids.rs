@@ -27,10 +27,14 @@ pub enum Origin {
 pub struct Ids {
     next_column: u32,
     next_other: u32,
-    /// Each label in use, in lower case, with the last suffix that a clash with it was given.
-    labels: HashMap<String, u32>,
+    labels: UniqueLabels,
+    aliases: UniqueLabels,
     origin: Origin,
 }
+
+/// Each label in use, in lower case, with the last suffix that a clash with it was given.
+#[derive(Clone, Debug, Default)]
+struct UniqueLabels(HashMap<String, u32>);
 
 impl Ids {
     pub fn new() -> Ids {
@@ -46,7 +50,12 @@ impl Ids {
     pub fn column(&mut self, name: impl Into<String>, label: impl Into<String>, ty: Type) -> Column {
         let id = ColumnId(self.next_column);
         self.next_column += 1;
-        Column::new(id, name.into(), self.unique_label(label.into()), ty)
+        Column::new(id, name.into(), self.labels.take(label.into()), ty)
+    }
+
+    /// A name for one use of a table, made unique as a label is.
+    pub fn alias(&mut self, wanted: impl Into<String>) -> String {
+        self.aliases.take(wanted.into())
     }
 
     pub fn node(&mut self, op: impl Into<Op<Plan>>, span: Option<Span>) -> Plan {
@@ -65,19 +74,21 @@ impl Ids {
         self.next_other += 1;
         self.next_other
     }
+}
 
-    fn unique_label(&mut self, wanted: String) -> String {
+impl UniqueLabels {
+    fn take(&mut self, wanted: String) -> String {
         let key = wanted.to_lowercase();
-        let Some(mut suffix) = self.labels.get(&key).copied() else {
-            self.labels.insert(key, 1);
+        let Some(mut suffix) = self.0.get(&key).copied() else {
+            self.0.insert(key, 1);
             return wanted;
         };
         suffix += 1;
-        while self.labels.contains_key(&format!("{key}_{suffix}")) {
+        while self.0.contains_key(&format!("{key}_{suffix}")) {
             suffix += 1;
         }
-        self.labels.insert(format!("{key}_{suffix}"), 1);
-        self.labels.insert(key, suffix);
+        self.0.insert(format!("{key}_{suffix}"), 1);
+        self.0.insert(key, suffix);
         format!("{wanted}_{suffix}")
     }
 }

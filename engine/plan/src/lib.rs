@@ -3,6 +3,7 @@
 mod aggregate;
 mod catalog;
 mod column;
+mod copy;
 mod error;
 mod expr;
 mod function;
@@ -14,17 +15,20 @@ mod text;
 mod types;
 mod value;
 mod verify;
+mod window;
 
-pub use aggregate::{AggregateCall, AggregateFunction};
-pub use catalog::{Catalog, ColumnDef, ColumnStats, TableDef, TableId, same_name};
+pub use aggregate::{AggregateCall, AggregateFunction, OrderedExpr};
+pub use catalog::{Catalog, ColumnDef, ColumnStats, ForeignKey, Index, TableDef, TableId, same_name};
 pub use column::{Column, ColumnId, ColumnSet};
+pub use copy::Renaming;
 pub use error::{Error, ErrorKind, Result, Span};
 pub use expr::{Comparison, Expr, ExprKind, Respell};
 pub use function::{DatePart, Function, Risk, Syntax};
 pub use ids::{ConjunctId, Ids, NodeId, Origin, WithId};
 pub use op::{
-    Aggregate, Conjunct, DependentJoin, Filter, Join, JoinKind, Limit, NamedExpr, Op, Output, OutputColumn,
-    Project, Scan, ScanColumn, Side, SortKey, Union, UnionInput, Values, With, WithColumn, WithRef,
+    Aggregate, Conjunct, DependentJoin, Filter, GroupingMask, GroupingSets, Join, JoinKind, Limit, NamedExpr,
+    Op, Output, OutputColumn, Project, Recursive, Scan, ScanColumn, Series, SetKind, SetOperation, Side,
+    SortKey, Union, UnionInput, Values, Window, With, WithColumn, WithRef,
 };
 pub use plan::Plan;
 pub use props::{HasProps, Props};
@@ -32,3 +36,4 @@ pub use text::{Description, Detail, comma_separated};
 pub use types::Type;
 pub use value::{Interval, Value, calendar, decimal};
 pub use verify::verify;
+pub use window::{Bound, Exclusion, Frame, FrameUnit, Positional, WindowCall, WindowFunction};

@@ -1,8 +1,8 @@
 //! What is certain of an operator's rows, whatever the data. Rewrites rest on this, never on estimates.
 
 use crate::{
-    Aggregate, AggregateFunction, Column, ColumnSet, Comparison, Conjunct, Expr, Join, JoinKind, Limit,
-    NamedExpr, Op, Risk, Scan, Side, Union, Values,
+    Aggregate, Column, ColumnSet, Comparison, Conjunct, Expr, GroupingSets, Join, JoinKind, Limit, NamedExpr,
+    Op, Positional, Recursive, Risk, Scan, Series, SetKind, SetOperation, Side, Union, Value, Values, Window,
 };
 
 /// Keeps the keys of a join of many tables from multiplying.
@@ -29,6 +29,8 @@ pub struct Props {
     pub volatile: bool,
     /// Whether ordinary values can make the subtree fail.
     pub can_fail: bool,
+    /// Whether SQL leaves some of its rows open, as a LIMIT does among ties. Two copies may then differ.
+    pub arbitrary: bool,
 }
 
 impl Props {
@@ -41,7 +43,12 @@ impl Props {
             Op::Join(join) => of_join(join, false, true),
             Op::DependentJoin(dependent) => of_join(&dependent.join, true, dependent.guard.is_none()),
             Op::Aggregate(aggregate) => of_aggregate(aggregate),
+            Op::GroupingSets(grouping) => of_grouping_sets(grouping),
+            Op::Window(window) => of_window(window),
+            Op::Series(series) => of_series(series),
             Op::Union(union) => of_union(union),
+            Op::SetOperation(set) => of_set_operation(set),
+            Op::Recursive(recursive) => of_recursive(recursive),
             Op::Limit(limit) => of_limit(limit),
             Op::With(with) => with.body.props().clone(),
             Op::WithRef(reference) => Props::with_columns(reference.columns.iter().map(|c| c.column.clone())),
@@ -93,10 +100,8 @@ impl Props {
         let exprs = op.exprs();
         self.outer = op.reads();
         self.volatile = exprs.iter().any(|expr| expr.is_volatile());
-        self.can_fail = exprs.iter().any(|expr| expr.risk() == Risk::BadValue)
-            || op
-                .any_join()
-                .is_some_and(|join| join.kind == JoinKind::Single && !join.matches_at_most_one(Side::Right));
+        self.can_fail = exprs.iter().any(|expr| expr.risk() == Risk::BadValue) || fails_by_itself(op);
+        self.arbitrary = makes_a_choice(op);
         let mut own = if matches!(op, Op::Scan(_)) { self.column_set.clone() } else { ColumnSet::new() };
         for input in op.inputs() {
             let input = input.props();
@@ -104,6 +109,7 @@ impl Props {
             self.outer.insert_all(&input.outer);
             self.volatile |= input.volatile;
             self.can_fail |= input.can_fail;
+            self.arbitrary |= input.arbitrary;
         }
         self.outer = self.outer.difference(&own);
     }
@@ -174,6 +180,39 @@ impl<C: HasProps> Join<C> {
     }
 }
 
+fn fails_by_itself<C: HasProps>(op: &Op<C>) -> bool {
+    match op {
+        Op::Window(window) => window.calls.iter().any(|(_, call)| call.can_fail()),
+        Op::Series(series) => match series.step.as_literal() {
+            Some(Value::Interval(step)) => step.nominal_micros() == 0,
+            Some(step) => *step == Value::Integer(0),
+            None => true,
+        },
+        // It may not end.
+        Op::Recursive(_) => true,
+        _ => op
+            .any_join()
+            .is_some_and(|join| join.kind == JoinKind::Single && !join.matches_at_most_one(Side::Right)),
+    }
+}
+
+fn makes_a_choice<C: HasProps>(op: &Op<C>) -> bool {
+    match op {
+        Op::Limit(limit) => {
+            !limit.input.props().is_unique_on(&limit.order.iter().map(|key| &key.column).collect())
+        }
+        Op::Window(window) => {
+            let place = window.partition.iter().chain(window.order.iter().map(|key| &key.column)).collect();
+            window.calls.iter().any(|(_, call)| call.tells_peers_apart())
+                && !window.input.props().is_unique_on(&place)
+        }
+        Op::Aggregate(Aggregate { calls, .. }) | Op::GroupingSets(GroupingSets { calls, .. }) => {
+            calls.iter().any(|(_, call)| call.is_arbitrary())
+        }
+        _ => false,
+    }
+}
+
 fn of_scan(scan: &Scan) -> Props {
     let mut props = Props::default();
     for read in &scan.columns {
@@ -181,7 +220,14 @@ fn of_scan(scan: &Scan) -> Props {
     }
     let column_at =
         |index: &usize| scan.columns.iter().find(|read| read.index == *index).map(|read| &read.column);
-    props.keys = scan.table.keys.iter().filter_map(|key| key.iter().map(column_at).collect()).collect();
+    let never_null = |key: &&Vec<usize>| key.iter().all(|&index| scan.table.columns[index].not_null);
+    props.keys = scan
+        .table
+        .keys
+        .iter()
+        .filter(never_null)
+        .filter_map(|key| key.iter().map(column_at).collect())
+        .collect();
     props.filtered(&scan.filter)
 }
 
@@ -268,9 +314,68 @@ fn of_aggregate<C: HasProps>(aggregate: &Aggregate<C>) -> Props {
         (props.min_rows, props.max_rows) = (1, Some(1));
     }
     for (column, call) in &aggregate.calls {
-        let has_values =
-            grouped && call.argument.as_ref().is_some_and(|value| value.is_never_null(&input.not_null));
-        props.add_column(column.clone(), call.function == AggregateFunction::Count || has_values);
+        let not_null =
+            if grouped { call.is_never_null(&input.not_null) } else { !call.of_nothing().is_null() };
+        props.add_column(column.clone(), not_null);
+    }
+    props
+}
+
+fn of_grouping_sets<C: HasProps>(grouping: &GroupingSets<C>) -> Props {
+    let input = grouping.input.props();
+    let totals = grouping.sets.iter().filter(|set| set.is_empty()).count();
+    let mut props = Props { min_rows: totals as u64, ..Props::default() };
+    for key in &grouping.keys {
+        let is_never_padded = grouping.sets.iter().all(|set| set.contains(&key.column));
+        props.add_column(key.column.clone(), is_never_padded && key.expr.is_never_null(&input.not_null));
+    }
+    for (column, call) in &grouping.calls {
+        props.add_column(column.clone(), !call.of_nothing().is_null());
+    }
+    grouping.masks.iter().for_each(|mask| props.add_column(mask.column.clone(), true));
+    props
+}
+
+fn of_window<C: HasProps>(window: &Window<C>) -> Props {
+    let mut props = window.input.props().clone();
+    for (column, call) in &window.calls {
+        props.add_column(column.clone(), call.is_never_null());
+        if call.as_positional() == Some(Positional::RowNumber) {
+            props.keys.push(window.partition.iter().chain([column]).collect());
+        }
+    }
+    props
+}
+
+fn of_series<C: HasProps>(series: &Series<C>) -> Props {
+    let input = series.input.props();
+    let mut props = Props { min_rows: 0, max_rows: None, ..input.clone() };
+    props.add_column(series.column.clone(), true);
+    if input.has_at_most_one_row() {
+        props.keys = vec![ColumnSet::new()];
+    }
+    props.keys.iter_mut().for_each(|key| key.insert(&series.column));
+    props
+}
+
+fn of_set_operation<C: HasProps>(set: &SetOperation<C>) -> Props {
+    let (left, right) = (set.left.input.props(), set.right.input.props());
+    let mut props = Props { max_rows: left.max_rows, ..Props::default() };
+    for (index, column) in set.columns.iter().enumerate() {
+        let not_null = left.not_null.contains(&set.left.columns[index])
+            || (set.kind == SetKind::Intersect && right.not_null.contains(&set.right.columns[index]));
+        props.add_column(column.clone(), not_null);
+    }
+    if !set.all {
+        props.keys.push(props.column_set.clone());
+    }
+    props
+}
+
+fn of_recursive<C: HasProps>(recursive: &Recursive<C>) -> Props {
+    let mut props = Props::with_columns(recursive.columns.iter().cloned());
+    if !recursive.all {
+        props.keys.push(props.column_set.clone());
     }
     props
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use crate::{
-    Column, Conjunct, ConjunctId, Join, JoinKind, Limit, NamedExpr, Op, Output, Plan, Scan, Side, SortKey,
-    Span, Union, Values,
+    Column, Conjunct, ConjunctId, GroupingSets, Join, JoinKind, Limit, NamedExpr, Op, Output, Plan, Scan,
+    Series, SetKind, Side, SortKey, Span, Values, Window,
 };
 
 /// One operator, without its inputs.
@@ -100,7 +100,20 @@ impl Plan {
                     (!aggregate.keys.is_empty()).then(|| format!("by {}", comma_separated(&aggregate.keys))),
                 )
                 .lines(aggregate.calls.iter().map(|(column, call)| defined_as(column, call.to_string()))),
-            Op::Union(union) => describe_union(union),
+            Op::GroupingSets(grouping) => describe_grouping_sets(grouping),
+            Op::Window(window) => describe_window(window),
+            Op::Series(Series { column, start, stop, step, .. }) => {
+                Description::new("Series").lines([format!("{column} from {start} to {stop} by {step}")])
+            }
+            Op::Union(union) => describe_branches(self, "Union", union.all, &union.columns),
+            Op::SetOperation(set) => {
+                let operator = if set.kind == SetKind::Intersect { "Intersect" } else { "Except" };
+                describe_branches(self, operator, set.all, &set.columns)
+            }
+            Op::Recursive(recursive) => {
+                describe_branches(self, "Recursive union", recursive.all, &recursive.columns)
+                    .naming(&recursive.name, &recursive.name)
+            }
             Op::Limit(limit) => describe_limit(limit),
             Op::With(with) => {
                 Description::new("With").naming(&with.name, &with.name).lines([column_list(&with.columns)])
@@ -145,12 +158,16 @@ impl fmt::Display for SortKey {
 impl SortKey {
     /// What follows the column in ORDER BY, leaving out what is the default.
     pub fn direction(&self) -> &'static str {
-        match (self.descending, self.nulls_first) {
-            (false, false) => "",
-            (false, true) => " NULLS FIRST",
-            (true, true) => " DESC",
-            (true, false) => " DESC NULLS LAST",
-        }
+        direction(self.descending, self.nulls_first)
+    }
+}
+
+pub(crate) fn direction(descending: bool, nulls_first: bool) -> &'static str {
+    match (descending, nulls_first) {
+        (false, false) => "",
+        (false, true) => " NULLS FIRST",
+        (true, true) => " DESC",
+        (true, false) => " DESC NULLS LAST",
     }
 }
 
@@ -236,11 +253,34 @@ fn describe_join(join: &Join<Plan>, dependent: bool) -> Description {
     Description::new(operator).placed_lines(mark).conditions(&join.on)
 }
 
-fn describe_union(union: &Union<Plan>) -> Description {
-    let sources = |index: usize| comma_separated(union.inputs.iter().map(|branch| &branch.columns[index]));
-    let lines =
-        union.columns.iter().enumerate().map(|(index, column)| format!("{column} from {}", sources(index)));
-    Description::new(if union.all { "Union all" } else { "Union" }).lines(lines)
+fn describe_grouping_sets(grouping: &GroupingSets<Plan>) -> Description {
+    let sets = grouping.sets.iter().map(|set| format!("({})", comma_separated(set)));
+    let masks = grouping
+        .masks
+        .iter()
+        .map(|mask| defined_as(&mask.column, format!("grouping({})", comma_separated(&mask.keys))));
+    Description::new("Grouping sets")
+        .lines([format!("by {}", comma_separated(sets))])
+        .lines(grouping.keys.iter().filter(|key| !key.is_pass_through()).map(NamedExpr::to_string))
+        .lines(grouping.calls.iter().map(|(column, call)| defined_as(column, call.to_string())))
+        .lines(masks)
+}
+
+fn describe_window(window: &Window<Plan>) -> Description {
+    Description::new("Window")
+        .lines(window.calls.iter().map(|(column, call)| defined_as(column, call.to_string())))
+        .lines(
+            (!window.partition.is_empty())
+                .then(|| format!("partition by {}", comma_separated(&window.partition))),
+        )
+        .lines(order_line(&window.order))
+}
+
+fn describe_branches(node: &Plan, operator: &str, all: bool, columns: &[Column]) -> Description {
+    let branches = node.op().branches();
+    let sources = |index: usize| comma_separated(branches.iter().map(|branch| &branch.columns[index]));
+    let lines = columns.iter().enumerate().map(|(index, column)| format!("{column} from {}", sources(index)));
+    Description::new(if all { format!("{operator} all") } else { operator.to_owned() }).lines(lines)
 }
 
 fn describe_limit(limit: &Limit<Plan>) -> Description {

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::{
-    Column, ColumnSet, ConjunctId, Error, Expr, ExprKind, JoinKind, NamedExpr, NodeId, Op, Plan, Result,
-    Type, With,
+    Column, ColumnSet, ConjunctId, Error, Expr, ExprKind, GroupingSets, JoinKind, NamedExpr, NodeId, Op,
+    Plan, Recursive, Result, SetOperation, Type, With, WithId,
 };
 
 pub fn verify(plan: &Plan) -> Result<()> {
@@ -24,7 +24,8 @@ struct Verifier<'a> {
     nodes: HashSet<NodeId>,
     conjuncts: HashSet<ConjunctId>,
     defined: ColumnSet,
-    withs_in_scope: Vec<&'a With<Plan>>,
+    /// Each with the columns that a reference may read.
+    withs_in_scope: Vec<(WithId, &'a [Column])>,
 }
 
 impl<'a> Verifier<'a> {
@@ -40,10 +41,10 @@ impl<'a> Verifier<'a> {
                 self.node(&dependent.join.left, outer, false)?;
                 self.node(&dependent.join.right, &outer.union(&dependent.join.left.props().column_set), false)
             }
-            Op::With(with) => {
-                self.node(&with.definition, outer, false)?;
-                self.withs_in_scope.push(with);
-                self.node(&with.body, outer, false)?;
+            op @ (Op::With(With { id, columns, .. }) | Op::Recursive(Recursive { id, columns, .. })) => {
+                self.node(op.inputs()[0], outer, false)?;
+                self.withs_in_scope.push((*id, columns));
+                self.node(op.inputs()[1], outer, false)?;
                 self.withs_in_scope.pop();
                 Ok(())
             }
@@ -104,12 +105,29 @@ impl<'a> Verifier<'a> {
             }
             Op::Union(union) => {
                 require(union.inputs.len() > 1, || "it has fewer than two inputs".into())?;
-                for branch in &union.inputs {
-                    let fits = branch.columns.iter().map(Column::ty).eq(union.columns.iter().map(Column::ty));
-                    require(fits, || "an input has other types".into())?;
-                    supplied(&branch.columns, &branch.input)?;
-                }
-                union.columns.iter().try_for_each(|column| self.define(column, column.ty()))
+                self.define_from_branches(op, &union.columns)
+            }
+            Op::SetOperation(SetOperation { columns, .. }) | Op::Recursive(Recursive { columns, .. }) => {
+                self.define_from_branches(op, columns)
+            }
+            Op::GroupingSets(grouping) => self.grouping_sets(grouping),
+            Op::Window(window) => {
+                require(!window.calls.is_empty(), || "it has no call".into())?;
+                supplied(
+                    window.partition.iter().chain(window.order.iter().map(|key| &key.column)),
+                    &window.input,
+                )?;
+                window.calls.iter().try_for_each(|(column, call)| self.define(column, call.ty()))
+            }
+            Op::Series(series) => {
+                let types = (series.start.ty(), series.stop.ty(), series.step.ty());
+                let fits = matches!(
+                    types,
+                    (Type::BigInt, Type::BigInt, Type::BigInt)
+                        | (Type::Timestamp, Type::Timestamp, Type::Interval)
+                );
+                require(fits, || "its bounds have the wrong types".into())?;
+                self.define(&series.column, types.0)
             }
             Op::Limit(limit) => {
                 let bounded = limit.fetch.is_some() && !limit.order.is_empty();
@@ -118,15 +136,37 @@ impl<'a> Verifier<'a> {
             }
             Op::With(with) => supplied(&with.columns, &with.definition),
             Op::WithRef(reference) => {
-                let with = self.withs_in_scope.iter().find(|with| with.id == reference.id).copied();
-                let with = with.ok_or("its WITH query is not in scope")?;
+                let with = self.withs_in_scope.iter().find(|(id, _)| *id == reference.id).copied();
+                let (_, kept) = with.ok_or("its WITH query is not in scope")?;
                 reference.columns.iter().try_for_each(|read| {
-                    require(with.columns.contains(&read.source), || format!("{} is not kept", read.source))?;
+                    require(kept.contains(&read.source), || format!("{} is not kept", read.source))?;
                     self.define(&read.column, read.source.ty())
                 })
             }
             Op::Output(_) => Ok(()),
         }
+    }
+
+    fn define_from_branches(&mut self, op: &Op<Plan>, columns: &[Column]) -> Checked {
+        for branch in op.branches() {
+            let fits = branch.columns.iter().map(Column::ty).eq(columns.iter().map(Column::ty));
+            require(fits, || "an input has other types".into())?;
+            supplied(&branch.columns, &branch.input)?;
+        }
+        columns.iter().try_for_each(|column| self.define(column, column.ty()))
+    }
+
+    fn grouping_sets(&mut self, grouping: &GroupingSets<Plan>) -> Checked {
+        require(!grouping.sets.is_empty(), || "it has no set".into())?;
+        for column in grouping.sets.iter().flatten().chain(grouping.masks.iter().flat_map(|mask| &mask.keys))
+        {
+            require(grouping.keys.iter().any(|key| key.column == *column), || {
+                format!("{column} is not a key")
+            })?;
+        }
+        self.define_items(&grouping.keys, &grouping.input)?;
+        grouping.calls.iter().try_for_each(|(column, call)| self.define(column, call.ty))?;
+        grouping.masks.iter().try_for_each(|mask| self.define(&mask.column, Type::BigInt))
     }
 
     fn define_items(&mut self, items: &[NamedExpr], input: &Plan) -> Checked {

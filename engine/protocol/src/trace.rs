@@ -89,6 +89,8 @@ pub enum NodeKind {
     Join,
     DependentJoin,
     Aggregate,
+    Window,
+    /// Also INTERSECT, EXCEPT and a recursive union.
     Union,
     Limit,
     With,

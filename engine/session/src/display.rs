@@ -114,14 +114,15 @@ fn place(node: &Plan) -> String {
 fn node_kind(op: &Op<Plan>) -> NodeKind {
     match op {
         Op::Scan(_) => NodeKind::Scan,
-        Op::Values(_) => NodeKind::Values,
+        Op::Values(_) | Op::Series(_) => NodeKind::Values,
         Op::Filter(_) => NodeKind::Filter,
         Op::Project(_) => NodeKind::Project,
         Op::Join(join) if join.kind == JoinKind::Inner && join.on.is_empty() => NodeKind::Product,
         Op::Join(_) => NodeKind::Join,
         Op::DependentJoin(_) => NodeKind::DependentJoin,
-        Op::Aggregate(_) => NodeKind::Aggregate,
-        Op::Union(_) => NodeKind::Union,
+        Op::Aggregate(_) | Op::GroupingSets(_) => NodeKind::Aggregate,
+        Op::Window(_) => NodeKind::Window,
+        Op::Union(_) | Op::SetOperation(_) | Op::Recursive(_) => NodeKind::Union,
         Op::Limit(_) => NodeKind::Limit,
         Op::With(_) => NodeKind::With,
         Op::WithRef(_) => NodeKind::WithRef,

@@ -116,7 +116,7 @@ impl Tables {
 
     fn define(&mut self, name: &str, columns: Vec<ColumnDef>, rows: u64) -> TableDef {
         self.last_id += 1;
-        TableDef { id: TableId(self.last_id), name: name.to_owned(), columns, keys: Vec::new(), rows }
+        TableDef::new(TableId(self.last_id), name, columns, rows)
     }
 
     fn insert(&mut self, entry: Entry) {

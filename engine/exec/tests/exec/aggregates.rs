@@ -6,7 +6,7 @@ use crate::fixture::{AMPLE, Fixture, at};
 use crate::samples::{Random, TYPES, integers};
 
 fn calls(argument: &Expr, distinct: bool) -> Vec<AggregateCall> {
-    let call = |function| AggregateCall::new(function, argument.clone(), distinct).ok();
+    let call = |function| AggregateCall::new(function, vec![argument.clone()], distinct).ok();
     AggregateFunction::ALL.into_iter().rev().filter_map(call).chain([AggregateCall::count_rows()]).collect()
 }
 
@@ -15,7 +15,7 @@ fn sum(fixture: &mut Fixture, ty: Type, values: Vec<Value>) -> planlab_plan::Res
     let plan = fixture.aggregate(
         &table,
         Vec::new(),
-        vec![AggregateCall::new(AggregateFunction::Sum, at(&table, 0), false)?],
+        vec![AggregateCall::new(AggregateFunction::Sum, vec![at(&table, 0)], false)?],
     );
     Ok(fixture.run(&plan, AMPLE)?[0][0].clone())
 }

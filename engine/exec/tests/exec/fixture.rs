@@ -44,7 +44,7 @@ impl Fixture {
         let (id, columns) = (TableId(self.tables.len() as u32), table.columns().to_vec());
         let read = |(index, def): (usize, &ColumnDef)| ScanColumn { column: self.column(def.ty), index };
         let reads = columns.iter().enumerate().map(read).collect();
-        let def = TableDef { id, name: "t".into(), columns, keys: Vec::new(), rows: table.rows() };
+        let def = TableDef::new(id, "t", columns, table.rows());
         self.tables.push(Arc::new(table));
         self.node(Scan {
             table: Arc::new(def),

@@ -203,7 +203,7 @@ fn mark(test: &Option<Expr>, matches: &[Bindings]) -> Result<Value> {
 }
 
 fn fold(call: &AggregateCall, rows: &[Bindings]) -> Result<Value> {
-    let argument = call.argument.clone().unwrap_or(Expr::boolean(true));
+    let argument = call.args.first().cloned().unwrap_or(Expr::boolean(true));
     let mut values = rows.iter().map(|row| eval(&argument, row)).collect::<Result<Vec<_>>>()?;
     values.retain(|value| !value.is_null());
     if call.distinct {

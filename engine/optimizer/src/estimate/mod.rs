@@ -6,12 +6,14 @@ use std::collections::HashMap;
 
 use planlab_plan::{
     Aggregate, Column, ColumnId, Comparison, Conjunct, Expr, Join, JoinKind, NamedExpr, NodeId, Op, Plan,
-    Scan, WithId,
+    Scan, Series, SetKind, WithId,
 };
 use selectivity::Domain;
 
 /// The share of rows that is taken to have a match, where a join has no equality to go by.
 const UNKNOWN_MATCH_SHARE: f64 = 0.5;
+const UNKNOWN_SERIES_LENGTH: f64 = 100.0;
+const UNKNOWN_ROUNDS: f64 = 10.0;
 
 /// Remembers what it has worked out, so one serves a whole trace. Ask it about a root before its subtrees.
 #[derive(Default)]
@@ -61,12 +63,37 @@ impl Estimator {
             Op::Join(join) => self.join_rows(join),
             Op::DependentJoin(dependent) => self.join_rows(&dependent.join),
             Op::Aggregate(aggregate) => self.group_count(plan.id(), aggregate),
+            Op::GroupingSets(grouping) => {
+                let input = self.rows(&grouping.input);
+                self.learn_items(plan.id(), &grouping.keys, input);
+                let groups = |set: &Vec<Column>| {
+                    set.iter().map(|key| self.distinct(&Expr::column(key))).product::<f64>().min(input)
+                };
+                let rows = grouping.sets.iter().map(groups).sum();
+                self.learn_nothing(plan, grouping.calls.iter().map(|(column, _)| column), rows)
+            }
+            Op::Window(window) => {
+                let rows = self.rows(&window.input);
+                self.learn_nothing(plan, window.calls.iter().map(|(column, _)| column), rows)
+            }
+            Op::Series(series) => {
+                let rows = self.rows(&series.input) * series_length(series).unwrap_or(UNKNOWN_SERIES_LENGTH);
+                self.learn_nothing(plan, [&series.column], rows)
+            }
             Op::Union(union) => {
                 let rows = union.inputs.iter().map(|branch| self.rows(&branch.input)).sum();
-                self.domains.extend(
-                    union.columns.iter().map(|column| (column.id(), Domain::unknown(plan.id(), rows))),
-                );
-                rows
+                self.learn_nothing(plan, &union.columns, rows)
+            }
+            Op::SetOperation(set) => {
+                let (left, right) = (self.rows(&set.left.input), self.rows(&set.right.input));
+                let most = if set.kind == SetKind::Intersect { left.min(right) } else { left };
+                self.learn_nothing(plan, &set.columns, most * UNKNOWN_MATCH_SHARE)
+            }
+            Op::Recursive(recursive) => {
+                let first = self.rows(&recursive.anchor.input);
+                self.with_rows.insert(recursive.id, first);
+                let rows = first + self.rows(&recursive.step.input) * UNKNOWN_ROUNDS;
+                self.learn_nothing(plan, &recursive.columns, rows)
             }
             Op::Limit(limit) => self.rows(&limit.input) - limit.offset as f64,
             Op::With(with) => {
@@ -92,6 +119,18 @@ impl Estimator {
             self.domains.insert(read.column.id(), Domain::of(&scan.table.columns[read.index], node, rows));
         }
         rows * self.selectivity(&exprs(&scan.filter))
+    }
+
+    /// Notes that nothing is known of `columns` but the number of rows, which it hands back.
+    fn learn_nothing<'a>(
+        &mut self,
+        plan: &Plan,
+        columns: impl IntoIterator<Item = &'a Column>,
+        rows: f64,
+    ) -> f64 {
+        self.domains
+            .extend(columns.into_iter().map(|column| (column.id(), Domain::unknown(plan.id(), rows))));
+        rows
     }
 
     fn learn_items(&mut self, node: NodeId, items: &[NamedExpr], rows: f64) {
@@ -145,6 +184,11 @@ impl Estimator {
         }
         (left_rows * self.selectivity(&counted) * right_rows).clamp(1.0, f64::MAX)
     }
+}
+
+fn series_length(series: &Series<Plan>) -> Option<f64> {
+    let number = |bound: &Expr| Some(bound.as_literal()?.as_exact()?.0 as f64);
+    Some((number(&series.stop)? - number(&series.start)?) / number(&series.step)? + 1.0)
 }
 
 fn exprs(conjuncts: &[Conjunct]) -> Vec<&Expr> {

@@ -1,14 +1,20 @@
 //! The logical operators. No operator relies on the order of its input's rows or columns.
 
+mod grouping;
+mod join;
 mod parts;
+mod sets;
+mod with;
 
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use crate::Comparison::{Equal, NotDistinct};
-use crate::{
-    AggregateCall, Column, ColumnSet, ConjunctId, Expr, HasProps, Origin, Risk, Span, TableDef, WithId,
-};
+pub use grouping::{Aggregate, GroupingMask, GroupingSets};
+pub use join::{DependentJoin, Join, JoinKind, Side};
+pub use sets::{Recursive, SetKind, SetOperation, Union, UnionInput};
+pub use with::{With, WithColumn, WithRef};
+
+use crate::{Column, ConjunctId, Expr, Origin, Span, TableDef, WindowCall};
 
 /// An operator whose inputs are of type `C`: subtrees in a [`crate::Plan`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,13 +33,23 @@ pub enum Op<C> {
     DependentJoin(DependentJoin<C>),
     /// One row for each distinct key, or exactly one row if there are no keys. DISTINCT has no calls.
     Aggregate(Aggregate<C>),
+    /// Several groupings of one input, each padded to the keys of all: GROUPING SETS, ROLLUP and CUBE.
+    GroupingSets(GroupingSets<C>),
+    /// Each row, with columns that are computed from the rows of its partition.
+    Window(Window<C>),
+    /// Each row once for each value of a series, which it gets as a column: `generate_series`.
+    Series(Series<C>),
     /// The rows of all inputs.
     Union(Union<C>),
+    /// INTERSECT or EXCEPT.
+    SetOperation(SetOperation<C>),
+    /// A recursive WITH query: the rows of all its rounds.
+    Recursive(Recursive<C>),
     /// Some rows from the start of an order.
     Limit(Limit<C>),
     /// Computes a WITH query once, for the references to it in the body.
     With(With<C>),
-    /// Reads the rows of the enclosing [`Op::With`] that has its id.
+    /// Reads the rows of the enclosing [`Op::With`] or [`Op::Recursive`] that has its id.
     WithRef(WithRef),
     /// The root, and only the root: the names, column order and row order of the result.
     Output(Output<C>),
@@ -102,72 +118,26 @@ pub struct Project<C> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Join<C> {
-    pub kind: JoinKind,
-    pub left: C,
-    pub right: C,
-    /// Two rows match if all are true. An inner join without any is a product.
-    pub on: Vec<Conjunct>,
-    /// The input that the executor holds in memory while the other streams by. It never changes the rows.
-    pub build: Side,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum JoinKind {
-    /// Each matching pair.
-    Inner,
-    /// Also each left row without a match, padded with NULLs.
-    Left,
-    /// Also each right row without a match, padded with NULLs.
-    Right,
-    /// Also the rows of either side without a match.
-    Full,
-    /// Each left row that has a match, once.
-    Semi,
-    /// Each left row that has no match.
-    Anti,
-    /// A left join that fails if a left row has two matches: a scalar subquery.
-    Single,
-    /// Each left row once, with a boolean column. Without `test` (EXISTS), the column says whether the row
-    /// has a match. With it (IN), it is the three-valued OR of `test` over the matches: true if any is true,
-    /// else NULL if any is NULL, else false.
-    Mark { column: Column, test: Option<Expr> },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Side {
-    Left,
-    Right,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct DependentJoin<C> {
-    /// Never a right or a full join, and `build` means nothing.
-    pub join: Join<C>,
-    /// Under CASE: where this is not true for a left row, the right side is not run and counts as empty.
-    pub guard: Option<Expr>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Aggregate<C> {
+pub struct Window<C> {
     pub input: C,
-    pub keys: Vec<NamedExpr>,
-    pub calls: Vec<(Column, AggregateCall)>,
+    /// Columns of the input, like those of `order`. NULLs fall into one partition.
+    pub partition: Vec<Column>,
+    pub order: Vec<SortKey>,
+    /// They read the input, and not each other.
+    pub calls: Vec<(Column, WindowCall)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Union<C> {
-    pub inputs: Vec<UnionInput<C>>,
-    pub columns: Vec<Column>,
-    /// False for plain UNION, which drops repeated rows.
-    pub all: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct UnionInput<C> {
+pub struct Series<C> {
+    /// The bounds may read it. It is one row without columns where they need none.
     pub input: C,
-    /// The input's column for each of the union's, of the same type. One may be listed twice.
-    pub columns: Vec<Column>,
+    /// BIGINT or TIMESTAMP, like `start` and `stop`.
+    pub column: Column,
+    pub start: Expr,
+    /// The last value, if a step lands on it. If any of the three is NULL there are no values.
+    pub stop: Expr,
+    /// BIGINT or INTERVAL. Zero is an error.
+    pub step: Expr,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -179,33 +149,6 @@ pub struct Limit<C> {
     pub fetch: Option<u64>,
     /// Whether the executor keeps only the best `offset + fetch` rows as it goes, instead of sorting all.
     pub top_n: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct With<C> {
-    pub id: WithId,
-    /// Unique in the query.
-    pub name: String,
-    pub definition: C,
-    /// The columns of the definition that are kept for the references.
-    pub columns: Vec<Column>,
-    pub body: C,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct WithRef {
-    pub id: WithId,
-    pub name: String,
-    /// Unique in the query, like a scan's.
-    pub alias: String,
-    pub columns: Vec<WithColumn>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct WithColumn {
-    pub column: Column,
-    /// One of [`With::columns`].
-    pub source: Column,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -253,84 +196,6 @@ impl NamedExpr {
     }
 }
 
-impl Side {
-    pub fn other(self) -> Side {
-        match self {
-            Side::Left => Side::Right,
-            Side::Right => Side::Left,
-        }
-    }
-}
-
-impl JoinKind {
-    /// Whether the right side's columns are in the output.
-    pub fn outputs_right(&self) -> bool {
-        !matches!(self, JoinKind::Semi | JoinKind::Anti | JoinKind::Mark { .. })
-    }
-
-    /// Whether rows of this side that have no match are in the output.
-    pub fn keeps_unmatched(&self, side: Side) -> bool {
-        match side {
-            Side::Left => !matches!(self, JoinKind::Inner | JoinKind::Right | JoinKind::Semi),
-            Side::Right => matches!(self, JoinKind::Right | JoinKind::Full),
-        }
-    }
-
-    /// Whether this side's columns can be padded with NULLs.
-    pub fn pads(&self, side: Side) -> bool {
-        self.outputs_right() && self.keeps_unmatched(side.other())
-    }
-
-    /// The comparison of an IN subquery.
-    pub fn test(&self) -> Option<&Expr> {
-        match self {
-            JoinKind::Mark { test, .. } => test.as_ref(),
-            _ => None,
-        }
-    }
-}
-
-impl<C> Join<C> {
-    pub fn new(kind: JoinKind, left: C, right: C, on: Vec<Conjunct>) -> Join<C> {
-        Join { kind, left, right, on, build: Side::Right }
-    }
-
-    pub fn input(&self, side: Side) -> &C {
-        match side {
-            Side::Left => &self.left,
-            Side::Right => &self.right,
-        }
-    }
-
-    pub fn input_mut(&mut self, side: Side) -> &mut C {
-        match side {
-            Side::Left => &mut self.left,
-            Side::Right => &mut self.right,
-        }
-    }
-}
-
-impl<C: HasProps> Join<C> {
-    /// If `condition` can be a key of a hash join, its two sides, the left one first.
-    ///
-    /// A key is computed for every row, so an equality that can fail is one only if nothing comes before it.
-    pub fn equated<'a>(&self, condition: &'a Expr) -> Option<(&'a Expr, &'a Expr)> {
-        if condition.risk() == Risk::BadValue && self.on.first().is_some_and(|first| first.expr != *condition)
-        {
-            return None;
-        }
-        let (Equal | NotDistinct, a, b) = condition.as_comparison().filter(|_| !condition.is_volatile())?
-        else {
-            return None;
-        };
-        let (left, right) = (&self.left.props().column_set, &self.right.props().column_set);
-        let only = |expr: &Expr, own: &ColumnSet, other: &ColumnSet| {
-            expr.columns().intersects(own) && !expr.columns().intersects(other)
-        };
-        [(a, b), (b, a)].into_iter().find(|(a, b)| only(a, left, right) && only(b, right, left))
-    }
-}
-
 macro_rules! operator_from_parts {
     ($($name:ident $(<$child:ident>)?),*) => {$(
         impl<C> From<$name $(<$child>)?> for Op<C> {
@@ -349,7 +214,12 @@ operator_from_parts!(
     Join<C>,
     DependentJoin<C>,
     Aggregate<C>,
+    GroupingSets<C>,
+    Window<C>,
+    Series<C>,
     Union<C>,
+    SetOperation<C>,
+    Recursive<C>,
     Limit<C>,
     With<C>,
     WithRef,

@@ -2,7 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Conjunct, DependentJoin, Join, JoinKind, Op};
+use super::{Aggregate, Conjunct, DependentJoin, GroupingSets, Join, JoinKind, Op, UnionInput};
 use crate::{ColumnSet, Expr, HasProps};
 
 impl<C> Op<C> {
@@ -12,12 +12,17 @@ impl<C> Op<C> {
             Op::Filter(filter) => smallvec![&filter.input],
             Op::Project(project) => smallvec![&project.input],
             Op::Aggregate(aggregate) => smallvec![&aggregate.input],
+            Op::GroupingSets(grouping) => smallvec![&grouping.input],
+            Op::Window(window) => smallvec![&window.input],
+            Op::Series(series) => smallvec![&series.input],
             Op::Limit(limit) => smallvec![&limit.input],
             Op::Output(output) => smallvec![&output.input],
             Op::Join(join) | Op::DependentJoin(DependentJoin { join, .. }) => {
                 smallvec![&join.left, &join.right]
             }
-            Op::Union(union) => union.inputs.iter().map(|branch| &branch.input).collect(),
+            Op::Union(_) | Op::SetOperation(_) | Op::Recursive(_) => {
+                self.branches().into_iter().map(|branch| &branch.input).collect()
+            }
             Op::With(with) => smallvec![&with.definition, &with.body],
         }
     }
@@ -28,13 +33,37 @@ impl<C> Op<C> {
             Op::Filter(filter) => smallvec![&mut filter.input],
             Op::Project(project) => smallvec![&mut project.input],
             Op::Aggregate(aggregate) => smallvec![&mut aggregate.input],
+            Op::GroupingSets(grouping) => smallvec![&mut grouping.input],
+            Op::Window(window) => smallvec![&mut window.input],
+            Op::Series(series) => smallvec![&mut series.input],
             Op::Limit(limit) => smallvec![&mut limit.input],
             Op::Output(output) => smallvec![&mut output.input],
             Op::Join(join) | Op::DependentJoin(DependentJoin { join, .. }) => {
                 smallvec![&mut join.left, &mut join.right]
             }
-            Op::Union(union) => union.inputs.iter_mut().map(|branch| &mut branch.input).collect(),
+            Op::Union(_) | Op::SetOperation(_) | Op::Recursive(_) => {
+                self.branches_mut().into_iter().map(|branch| &mut branch.input).collect()
+            }
             Op::With(with) => smallvec![&mut with.definition, &mut with.body],
+        }
+    }
+
+    /// The inputs of an operator that lines up their columns by position.
+    pub fn branches(&self) -> SmallVec<[&UnionInput<C>; 2]> {
+        match self {
+            Op::Union(union) => union.inputs.iter().collect(),
+            Op::SetOperation(set) => smallvec![&set.left, &set.right],
+            Op::Recursive(recursive) => smallvec![&recursive.anchor, &recursive.step],
+            _ => SmallVec::new(),
+        }
+    }
+
+    pub fn branches_mut(&mut self) -> SmallVec<[&mut UnionInput<C>; 2]> {
+        match self {
+            Op::Union(union) => union.inputs.iter_mut().collect(),
+            Op::SetOperation(set) => smallvec![&mut set.left, &mut set.right],
+            Op::Recursive(recursive) => smallvec![&mut recursive.anchor, &mut recursive.step],
+            _ => SmallVec::new(),
         }
     }
 
@@ -80,10 +109,13 @@ impl<C> Op<C> {
             Op::DependentJoin(dependent) => {
                 exprs.extend(dependent.join.kind.test().into_iter().chain(&dependent.guard))
             }
-            Op::Aggregate(aggregate) => {
-                exprs.extend(aggregate.keys.iter().map(|key| &key.expr));
-                exprs.extend(aggregate.calls.iter().filter_map(|(_, call)| call.argument.as_ref()));
+            Op::Aggregate(Aggregate { keys, calls, .. })
+            | Op::GroupingSets(GroupingSets { keys, calls, .. }) => {
+                exprs.extend(keys.iter().map(|key| &key.expr));
+                exprs.extend(calls.iter().flat_map(|(_, call)| call.exprs()));
             }
+            Op::Window(window) => exprs.extend(window.calls.iter().flat_map(|(_, call)| call.exprs())),
+            Op::Series(series) => exprs.extend([&series.start, &series.stop, &series.step]),
             _ => {}
         }
         exprs
@@ -100,11 +132,20 @@ impl<C> Op<C> {
             Op::DependentJoin(dependent) => {
                 join_exprs(&mut dependent.join).chain(&mut dependent.guard).collect()
             }
-            Op::Aggregate(aggregate) => {
-                let arguments = aggregate.calls.iter_mut().filter_map(|(_, call)| call.argument.as_mut());
-                aggregate.keys.iter_mut().map(|key| &mut key.expr).chain(arguments).collect()
+            Op::Aggregate(Aggregate { keys, calls, .. })
+            | Op::GroupingSets(GroupingSets { keys, calls, .. }) => {
+                let arguments = calls.iter_mut().flat_map(|(_, call)| call.exprs_mut());
+                keys.iter_mut().map(|key| &mut key.expr).chain(arguments).collect()
             }
-            Op::Union(_) | Op::Limit(_) | Op::With(_) | Op::WithRef(_) | Op::Output(_) => Vec::new(),
+            Op::Window(window) => window.calls.iter_mut().flat_map(|(_, call)| call.exprs_mut()).collect(),
+            Op::Series(series) => vec![&mut series.start, &mut series.stop, &mut series.step],
+            Op::Union(_)
+            | Op::SetOperation(_)
+            | Op::Recursive(_)
+            | Op::Limit(_)
+            | Op::With(_)
+            | Op::WithRef(_)
+            | Op::Output(_) => Vec::new(),
         }
     }
 
@@ -112,8 +153,11 @@ impl<C> Op<C> {
     pub fn reads(&self) -> ColumnSet {
         let mut read = ColumnSet::new();
         self.exprs().into_iter().for_each(|expr| read.insert_all(expr.columns()));
+        read.extend(self.branches().into_iter().flat_map(|branch| &branch.columns));
         match self {
-            Op::Union(union) => read.extend(union.inputs.iter().flat_map(|branch| &branch.columns)),
+            Op::Window(window) => {
+                read.extend(window.partition.iter().chain(window.order.iter().map(|key| &key.column)))
+            }
             Op::Limit(limit) => read.extend(limit.order.iter().map(|key| &key.column)),
             Op::With(with) => read.extend(&with.columns),
             Op::Output(output) => {
@@ -131,7 +175,9 @@ impl<C: HasProps> Op<C> {
     /// An expression that is in the plan is computed, so what it reads always matters.
     pub fn needed_from_inputs(&self, needed: &ColumnSet) -> SmallVec<[ColumnSet; 2]> {
         let mut wanted = self.reads();
-        if !matches!(self, Op::Project(_) | Op::Aggregate(_) | Op::Union(_) | Op::Output(_)) {
+        let lists_its_columns =
+            matches!(self, Op::Project(_) | Op::Aggregate(_) | Op::GroupingSets(_) | Op::Output(_));
+        if !lists_its_columns && self.branches().is_empty() {
             wanted.insert_all(needed);
         }
         if let Op::DependentJoin(dependent) = self {

@@ -71,11 +71,11 @@ impl Binder<'_> {
         // An argument is computed for every row, whichever branch of a CASE around the call is taken.
         let guard = std::mem::take(&mut self.scope.guard);
         let call = match argument {
-            Some(argument) => AggregateCall::new(function, self.expr(argument)?, distinct)?,
+            Some(argument) => AggregateCall::new(function, vec![self.expr(argument)?], distinct)?,
             None => AggregateCall::count_rows(),
         };
         self.scope.guard = guard;
-        let read = columns_of(&call.argument);
+        let read = columns_of(call.exprs());
         // As the standard has it, an aggregate of an outer query's columns belongs to that query.
         let reads_own = self.scope.columns.intersects(&read);
         let outer =
@@ -117,7 +117,7 @@ impl Binder<'_> {
         span: Span,
     ) -> Result<Plan> {
         let calls = std::mem::take(&mut self.scope.calls);
-        let arguments = calls.iter().filter_map(|call| call.call.argument.as_ref());
+        let arguments = calls.iter().flat_map(|call| call.call.exprs());
         let input = self.attach(input, &columns_of(keys.iter().map(|key| &key.expr).chain(arguments)))?;
         let keys: Vec<_> = keys
             .into_iter()

@@ -14,7 +14,6 @@ pub(super) struct Labels {
     /// In lower case, the column names that two different tables of the query have.
     shared_names: HashSet<String>,
     texts: HashSet<String>,
-    pub aliases: UniqueNames,
     pub with_names: UniqueNames,
 }
 
@@ -28,7 +27,6 @@ impl Labels {
         Labels {
             shared_names: uses.into_iter().filter(|(_, uses)| *uses > 1).map(|(name, _)| name).collect(),
             texts: HashSet::new(),
-            aliases: UniqueNames::default(),
             with_names: UniqueNames::default(),
         }
     }

@@ -80,7 +80,7 @@ impl Binder<'_> {
     }
 
     fn unique_alias(&mut self, table: &Table, own_name: &str) -> String {
-        self.labels.aliases.take(table.alias.as_ref().map_or(own_name, |alias| &alias.name.text))
+        self.ids.alias(table.alias.as_ref().map_or(own_name, |alias| &alias.name.text))
     }
 
     fn scan(&mut self, definition: &Arc<TableDef>, table: &Table) -> Result<Relation> {

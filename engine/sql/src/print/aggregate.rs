@@ -36,7 +36,7 @@ impl Printer {
     fn misread_in_place<'a>(&self, aggregate: &'a Aggregate<Plan>, own: &ColumnSet) -> Vec<&'a Expr> {
         let is_foreign = |expr: &Expr| !expr.columns().intersects(own);
         let keys = aggregate.keys.iter().map(|key| &key.expr);
-        let arguments = aggregate.calls.iter().filter_map(|(_, call)| call.argument.as_ref());
+        let arguments = aggregate.calls.iter().flat_map(|(_, call)| call.exprs());
         keys.filter(|key| is_foreign(key) || self.is_single_use(key))
             .chain(arguments.filter(|value| is_foreign(value) && !value.columns().is_empty()))
             .collect()
@@ -88,12 +88,9 @@ impl Printer {
             }
         }
         for (column, call) in &aggregate.calls {
-            let argument = call.argument.as_ref().map(|value| definition(self, value)).unwrap_or_default();
-            let text = call.render(|_| argument.text);
-            self.define(
-                column,
-                Definition { text, is_single_use: argument.is_single_use, ..Definition::default() },
-            );
+            let is_single_use = call.exprs().any(|value| definition(self, value).is_single_use);
+            let text = call.render(|value| definition(self, value).text);
+            self.define(column, Definition { text, is_single_use, ..Definition::default() });
             grouping.aggregates.insert(column);
         }
         grouping

@@ -39,7 +39,7 @@ fn catalog() -> Catalog {
     };
     let table = |(id, (name, columns)): (u32, Declared)| {
         let columns = columns.iter().map(column).collect();
-        Arc::new(TableDef { id: TableId(id), name: name.to_owned(), columns, keys: Vec::new(), rows: 10 })
+        Arc::new(TableDef::new(TableId(id), name, columns, 10))
     };
     (0..).zip(tables).map(table).collect()
 }

@@ -34,9 +34,7 @@ pub(crate) fn compile(
     let keys = compiler.programs(aggregate.keys.iter().map(|key| &key.expr), &input.columns)?;
     let (mut measures, mut calls) = (Vec::<Measure>::new(), Vec::new());
     for (_, call) in &aggregate.calls {
-        if let Some(argument) =
-            call.argument.as_ref().filter(|_| !measures.iter().any(|own| own.serves(call)))
-        {
+        if let Some(argument) = call.args.first().filter(|_| !measures.iter().any(|own| own.serves(call))) {
             measures
                 .push(Measure { call: call.clone(), argument: compiler.program(argument, &input.columns)? });
             calls.push((call.clone(), Some(measures.len() - 1)));

@@ -21,9 +21,9 @@ pub(super) struct Measure {
 impl Measure {
     pub fn serves(&self, call: &AggregateCall) -> bool {
         use AggregateFunction::{Avg, Count, Sum};
-        let same_values = self.call.argument == call.argument
+        let same_values = self.call.args == call.args
             && self.call.distinct == call.distinct
-            && call.argument.as_ref().is_some_and(|argument| !argument.is_volatile());
+            && call.args.first().is_some_and(|argument| !argument.is_volatile());
         let functions = (self.call.function, call.function);
         same_values
             && (functions.0 == functions.1 || matches!(functions, (_, Count) | (Sum | Avg, Sum | Avg)))

@@ -1,0 +1,142 @@
+//! Copying a subtree so that both can stand in one plan, and putting one column in another's place.
+
+use std::collections::HashMap;
+
+use crate::{
+    Aggregate, Column, ColumnId, Conjunct, Expr, GroupingSets, Ids, JoinKind, Op, Plan, Recursive, Scan,
+    SetOperation, Union, With, WithId, WithRef,
+};
+
+/// For some columns, the column of the same type that takes its place.
+#[derive(Clone, Debug, Default)]
+pub struct Renaming {
+    columns: HashMap<ColumnId, Column>,
+    withs: HashMap<WithId, WithId>,
+}
+
+impl Renaming {
+    pub fn insert(&mut self, old: &Column, new: Column) {
+        self.columns.insert(old.id(), new);
+    }
+
+    /// The column itself if it is not renamed.
+    pub fn column(&self, column: &Column) -> Column {
+        self.columns.get(&column.id()).unwrap_or(column).clone()
+    }
+
+    pub fn expr(&self, expr: &Expr) -> Expr {
+        expr.replace(&mut |part| {
+            Some(Expr::column(self.columns.get(&part.as_column()?.id())?).at(part.span()))
+        })
+    }
+
+    /// The same nodes, with the columns renamed wherever they are defined or read.
+    pub fn plan(&self, plan: &Plan) -> Plan {
+        let mut op = plan.op().clone();
+        op.inputs_mut().into_iter().for_each(|input| *input = self.plan(input));
+        self.rename_in(&mut op);
+        plan.with_op(op)
+    }
+
+    fn rename_in(&self, op: &mut Op<Plan>) {
+        op.exprs_mut().into_iter().for_each(|expr| *expr = self.expr(expr));
+        named_columns(op).into_iter().for_each(|column| *column = self.column(column));
+        if let Op::With(With { id, .. })
+        | Op::WithRef(WithRef { id, .. })
+        | Op::Recursive(Recursive { id, .. }) = op
+        {
+            *id = self.withs.get(id).copied().unwrap_or(*id);
+        }
+    }
+}
+
+impl Plan {
+    /// A twin with new nodes, conditions, aliases and columns. It reads the same outer columns and WITH queries.
+    pub fn copy(&self, ids: &mut Ids) -> (Plan, Renaming) {
+        let mut renaming = Renaming::default();
+        (self.copy_into(&mut renaming, ids), renaming)
+    }
+
+    fn copy_into(&self, renaming: &mut Renaming, ids: &mut Ids) -> Plan {
+        let mut op = self.op().clone();
+        let mut alias = None;
+        match &mut op {
+            Op::Scan(Scan { alias: own, .. }) | Op::WithRef(WithRef { alias: own, .. }) => {
+                *own = ids.alias(own.as_str());
+                alias = Some(own.clone());
+            }
+            Op::With(With { id, .. }) | Op::Recursive(Recursive { id, .. }) => {
+                _ = renaming.withs.insert(*id, ids.with_id())
+            }
+            _ => {}
+        }
+        // Before the inputs, since the step of a recursive query reads that query's own columns.
+        let inherited = |column: &&Column| {
+            self.op().inputs().iter().any(|input| input.props().column_set.contains(column))
+        };
+        for column in self.props().columns.iter().filter(|column| !inherited(column)) {
+            let label = alias
+                .as_ref()
+                .map_or_else(|| twin_label(column).to_owned(), |alias| format!("{alias}.{}", column.name()));
+            renaming.insert(column, ids.column(column.name(), label, column.ty()));
+        }
+        op.inputs_mut().into_iter().for_each(|input| *input = input.copy_into(renaming, ids));
+        renaming.rename_in(&mut op);
+        for conjunct in op.conjuncts_mut().into_iter().flatten() {
+            *conjunct = Conjunct { span: conjunct.span, ..ids.conjunct(conjunct.expr.clone()) };
+        }
+        ids.node(op, self.span())
+    }
+}
+
+/// A label that spells an expression would name the original's columns.
+fn twin_label(column: &Column) -> &str {
+    if column.label().contains(['(', ' ']) { column.name() } else { column.label() }
+}
+
+/// Every column that the operator names outside its expressions.
+fn named_columns(op: &mut Op<Plan>) -> Vec<&mut Column> {
+    match op {
+        Op::Scan(scan) => scan.columns.iter_mut().map(|read| &mut read.column).collect(),
+        Op::Values(values) => values.columns.iter_mut().collect(),
+        Op::Filter(_) => Vec::new(),
+        Op::Project(project) => project.items.iter_mut().map(|item| &mut item.column).collect(),
+        Op::Join(_) | Op::DependentJoin(_) => match op.any_join_mut().map(|join| &mut join.kind) {
+            Some(JoinKind::Mark { column, .. }) => vec![column],
+            _ => Vec::new(),
+        },
+        Op::Aggregate(Aggregate { keys, calls, .. }) => {
+            keys.iter_mut().map(|key| &mut key.column).chain(results(calls)).collect()
+        }
+        Op::GroupingSets(GroupingSets { keys, sets, calls, masks, .. }) => {
+            let masks = masks.iter_mut().flat_map(|mask| mask.keys.iter_mut().chain([&mut mask.column]));
+            let keys = keys.iter_mut().map(|key| &mut key.column);
+            keys.chain(sets.iter_mut().flatten()).chain(results(calls)).chain(masks).collect()
+        }
+        Op::Window(window) => {
+            let order = window.order.iter_mut().map(|key| &mut key.column);
+            window.partition.iter_mut().chain(order).chain(results(&mut window.calls)).collect()
+        }
+        Op::Series(series) => vec![&mut series.column],
+        Op::Union(Union { inputs, columns, .. }) => {
+            inputs.iter_mut().flat_map(|branch| &mut branch.columns).chain(columns).collect()
+        }
+        Op::SetOperation(SetOperation { left, right, columns, .. })
+        | Op::Recursive(Recursive { anchor: left, step: right, columns, .. }) => {
+            left.columns.iter_mut().chain(&mut right.columns).chain(columns).collect()
+        }
+        Op::Limit(limit) => limit.order.iter_mut().map(|key| &mut key.column).collect(),
+        Op::With(with) => with.columns.iter_mut().collect(),
+        Op::WithRef(reference) => {
+            reference.columns.iter_mut().flat_map(|read| [&mut read.column, &mut read.source]).collect()
+        }
+        Op::Output(output) => {
+            let order = output.order.iter_mut().map(|key| &mut key.column);
+            output.columns.iter_mut().map(|named| &mut named.column).chain(order).collect()
+        }
+    }
+}
+
+fn results<T>(calls: &mut [(Column, T)]) -> impl Iterator<Item = &mut Column> {
+    calls.iter_mut().map(|(column, _)| column)
+}
