@@ -1,8 +1,16 @@
 //! The engine from the outside: SQL in, steps and rows out. One binary, because linking is slow.
 
 mod answers;
+mod changes;
+mod functions;
+mod join_traps;
 mod limits;
+mod local_traps;
+mod operators;
+mod programs;
+mod queries;
 mod random;
 mod rules;
 mod service;
 mod tpch;
+mod unnesting;

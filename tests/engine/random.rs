@@ -17,7 +17,7 @@ fn every_step_of_a_random_query_gives_the_same_rows() {
     lab.load("odd.csv", ODD_CSV);
     for seed in seeds() {
         let mut random = fastrand::Rng::with_seed(seed);
-        let off = all_rules().into_iter().filter(|_| seed % 2 == 1 && random.u8(..5) == 0);
+        let off = all_rules().iter().filter(|_| seed % 2 == 1 && random.u8(..5) == 0);
         let switches: String = off.map(|rule| format!("SET rules.{} = off; ", rule.name)).collect();
         lab.prove(&format!("-- seed {seed}\nSET exec.step_row_limit = 2000000; {switches}\n{}", query(seed)));
     }

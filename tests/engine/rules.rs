@@ -25,7 +25,8 @@ fn no_counter_example_fires_its_rule() {
 fn no_rule_is_mandatory() {
     let mut lab = Lab::with_samples();
     for rule in all_rules() {
-        let proof = lab.prove(&format!("SET rules.{} = off; {}", rule.name, rule.example));
+        let example = rule.example.replace(&format!("SET rules.{} = on;", rule.name), "");
+        let proof = lab.prove(&format!("SET rules.{} = off; {example}", rule.name));
         assert!(proof.fired.iter().all(|name| name != rule.name), "{} fired while it was off", rule.name);
     }
 }
@@ -43,7 +44,7 @@ fn the_menu_has_a_dozen_examples_that_are_rewritten() {
 fn a_refusal_is_recorded_with_the_column_at_fault() {
     let traced =
         Lab::with_samples().trace("SELECT name FROM dept WHERE id NOT IN (SELECT dept_id FROM emp)").unwrap();
-    let declined = traced.summary(0).declined;
+    let declined = traced.declined(traced.step_count() - 1);
     let refusal = declined.iter().find(|decline| decline.rule == "not_in_to_anti_join").unwrap();
     assert!(refusal.reason.contains("dept_id can be NULL"), "{}", refusal.reason);
 }

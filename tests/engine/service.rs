@@ -107,7 +107,7 @@ fn a_switch_changes_the_trace() {
     page.call(Request::SwitchRule { rule: "fold_constants".into(), enabled: false }).unwrap();
     let Ok(Reply::Traced(again)) = page.call(Request::Retrace) else { panic!() };
     assert!(!fires(&again));
-    assert_eq!(page.workspace.disabled_rules, ["fold_constants"]);
+    assert_eq!(page.workspace.flipped_rules, ["fold_constants"]);
 }
 
 #[test]

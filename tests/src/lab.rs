@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planlab_protocol::Verdict;
+use planlab_protocol::{StopCause, Verdict};
 use planlab_session::{ErrorKind, Result, Rows, Session, Statement, StepCheck, Traced, parse_script};
 
 pub struct Lab(pub Session);
@@ -11,6 +11,7 @@ pub struct Lab(pub Session);
 pub struct Proof {
     /// The rule of each step after step 0.
     pub fired: Vec<String>,
+    /// The rules that declined at any step.
     pub declined: Vec<String>,
     /// The answer, as in [`Lab::rows`].
     pub rows: Vec<String>,
@@ -65,7 +66,8 @@ impl Lab {
         self.rows("RESET ALL").expect("options can be reset");
 
         let summary = traced.summary(0);
-        assert_eq!(summary.stopped, None, "{script}");
+        let runaway = summary.stops.iter().find(|stop| stop.cause != StopCause::MatchLimit);
+        assert_eq!(runaway, None, "{script}");
         let mut over_budget = 0;
         for (index, step) in summary.steps.iter().enumerate() {
             let (plan, sql) = (traced.plan(index), traced.sql(index));
@@ -90,7 +92,10 @@ impl Lab {
         let fired = summary.steps.into_iter().filter_map(|step| step.rule).collect();
         Proof {
             fired,
-            declined: summary.declined.into_iter().map(|decline| decline.rule).collect(),
+            declined: (0..traced.step_count())
+                .flat_map(|step| traced.declined(step))
+                .map(|decline| decline.rule)
+                .collect(),
             rows,
             over_budget,
         }

@@ -1,9 +1,10 @@
 //! `planlab trace`.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use planlab_protocol::Verdict;
+use planlab_protocol::{StopCause, Verdict};
 use planlab_session::{Error, ErrorKind, Result, Session, Statement, StepCheck, Traced, parse_script};
 use serde::Serialize;
 
@@ -15,8 +16,17 @@ use crate::report::{guarded, report};
 struct Trace {
     steps: Vec<Step>,
     declined: Vec<Decline>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    stopped: Vec<Stop>,
+}
+
+#[derive(Serialize)]
+struct Stop {
+    step: usize,
+    cause: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    stopped: Option<String>,
+    back_to: Option<u32>,
+    message: String,
 }
 
 #[derive(Serialize)]
@@ -42,6 +52,7 @@ struct Checked {
 struct Decline {
     rule: String,
     reason: String,
+    step: usize,
 }
 
 pub fn run(
@@ -82,9 +93,28 @@ fn describe(traced: &Traced, check: bool) -> Trace {
         sql: traced.sql(index),
         checked: check.then(|| verdict(traced.check(index))),
     });
-    let declined =
-        summary.declined.into_iter().map(|decline| Decline { rule: decline.rule, reason: decline.reason });
-    Trace { steps: steps.collect(), declined: declined.collect(), stopped: summary.stopped }
+    let stopped = summary.stops.into_iter().map(|stop| {
+        let (cause, back_to) = match stop.cause {
+            StopCause::MatchLimit => ("match-limit", None),
+            StopCause::Cycle { back_to } => ("cycle", Some(back_to)),
+            StopCause::Budget => ("budget", None),
+        };
+        Stop { step: stop.step as usize, cause, back_to, message: stop.message }
+    });
+    Trace { steps: steps.collect(), declined: declines(traced), stopped: stopped.collect() }
+}
+
+/// Those of the last plan come first. One that is listed there is not listed again for an earlier step.
+fn declines(traced: &Traced) -> Vec<Decline> {
+    let (last, mut listed) = (traced.step_count() - 1, HashSet::new());
+    let by_step = [last]
+        .into_iter()
+        .chain(0..last)
+        .flat_map(|step| traced.declined(step).into_iter().map(move |decline| (step, decline)));
+    by_step
+        .filter(|(_, decline)| listed.insert((decline.rule.clone(), decline.node, decline.reason.clone())))
+        .map(|(step, decline)| Decline { rule: decline.rule, reason: decline.reason, step })
+        .collect()
 }
 
 fn verdict(outcome: StepCheck) -> Checked {
@@ -132,10 +162,12 @@ fn write_text(trace: &Trace, out: &mut dyn Write) -> io::Result<()> {
             )?;
         }
         writeln!(out)?;
+        for decline in trace.declined.iter().filter(|decline| decline.step == index) {
+            writeln!(out, "  Declined {}: {}\n", decline.rule, decline.reason)?;
+        }
+        for stop in trace.stopped.iter().filter(|stop| stop.step == index) {
+            writeln!(out, "{}\n", stop.message)?;
+        }
     }
-    trace.stopped.iter().try_for_each(|why| writeln!(out, "{why}"))?;
-    trace
-        .declined
-        .iter()
-        .try_for_each(|decline| writeln!(out, "Declined {}: {}", decline.rule, decline.reason))
+    Ok(())
 }

@@ -3,10 +3,12 @@
 mod driver;
 mod estimate;
 mod program;
-mod rule;
+pub mod rule;
 mod rules;
+mod trace;
 
-pub use driver::{Decline, Step, Trace, optimize};
+pub use driver::{Settings, optimize};
 pub use estimate::Estimator;
-pub use program::all_rules;
+pub use program::{MatchOrder, Program, all_rules};
 pub use rule::{Family, Rule};
+pub use trace::{Cause, Decline, Step, Stop, Trace};

@@ -18,7 +18,13 @@ pub struct Rule {
     /// A script on the sample tables where it is tempting, but must not fire.
     pub counter_example: &'static str,
     /// Looks at one node. A replacement must have every column in [`Context::needed`], and may have more.
-    pub(crate) apply: fn(&Plan, &mut Context) -> Attempt,
+    pub apply: fn(&Plan, &mut Context) -> Attempt,
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Rule) -> bool {
+        self.name == other.name
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,9 +33,13 @@ pub enum Family {
     Filters,
     Joins,
     Subqueries,
+    /// GROUP BY and DISTINCT.
+    Aggregates,
+    Windows,
     Columns,
-    /// Unions, DISTINCT, WITH, limits and empty inputs.
+    /// Set operations, WITH and empty inputs.
     Sets,
+    Limits,
 }
 
 impl Family {
@@ -40,20 +50,23 @@ impl Family {
             Family::Joins => "joins",
             Family::Subqueries => "subqueries",
             Family::Columns => "columns",
-            Family::Sets => "sets and limits",
+            Family::Aggregates => "aggregates",
+            Family::Windows => "windows",
+            Family::Sets => "sets",
+            Family::Limits => "limits",
         }
     }
 }
 
-pub(crate) type Attempt = Result<Firing, Miss>;
+pub type Attempt = Result<Firing, Miss>;
 
-pub(crate) struct Firing {
+pub struct Firing {
     pub replacement: Plan,
     /// Why it is legal here, naming the real columns.
     pub reason: String,
 }
 
-pub(crate) enum Miss {
+pub enum Miss {
     /// The node does not have the rule's shape.
     NoMatch,
     /// It has the shape, but this condition failed.
@@ -75,18 +88,18 @@ pub(crate) fn on_either_side(mut attempt: impl FnMut(Side) -> Attempt) -> Attemp
     attempt(Side::Left).or_else(|left| attempt(Side::Right).map_err(|right| left.or(right)))
 }
 
-pub(crate) const NO_MATCH: Attempt = Err(Miss::NoMatch);
+pub const NO_MATCH: Attempt = Err(Miss::NoMatch);
 
-pub(crate) fn fired(replacement: Plan, reason: impl Into<String>) -> Attempt {
+pub fn fired(replacement: Plan, reason: impl Into<String>) -> Attempt {
     Ok(Firing { replacement, reason: reason.into() })
 }
 
-pub(crate) fn declined<T>(reason: impl Into<String>) -> Result<T, Miss> {
+pub fn declined<T>(reason: impl Into<String>) -> Result<T, Miss> {
     Err(Miss::Declined(reason.into()))
 }
 
 /// What a rule may know beyond its node.
-pub(crate) struct Context<'a> {
+pub struct Context<'a> {
     pub ids: &'a mut Ids,
     /// The node's columns that the operators above it read.
     pub needed: &'a ColumnSet,

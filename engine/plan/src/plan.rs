@@ -15,13 +15,26 @@ struct Node {
     origin: Origin,
     span: Option<Span>,
     op: Op<Plan>,
+    size: usize,
+    depth: usize,
     props: OnceLock<Props>,
     fingerprint: OnceLock<u64>,
 }
 
 impl Plan {
     pub(crate) fn new(id: NodeId, origin: Origin, span: Option<Span>, op: Op<Plan>) -> Plan {
-        Plan(Arc::new(Node { id, origin, span, op, props: OnceLock::new(), fingerprint: OnceLock::new() }))
+        let size = 1 + op.inputs().into_iter().map(Plan::size).sum::<usize>();
+        let depth = 1 + op.inputs().into_iter().map(Plan::depth).max().unwrap_or(0);
+        Plan(Arc::new(Node {
+            id,
+            origin,
+            span,
+            op,
+            size,
+            depth,
+            props: OnceLock::new(),
+            fingerprint: OnceLock::new(),
+        }))
     }
 
     pub fn id(&self) -> NodeId {
@@ -39,6 +52,16 @@ impl Plan {
 
     pub fn op(&self) -> &Op<Plan> {
         &self.0.op
+    }
+
+    /// The operators of the subtree.
+    pub fn size(&self) -> usize {
+        self.0.size
+    }
+
+    /// The operators on the longest way down, this one included.
+    pub fn depth(&self) -> usize {
+        self.0.depth
     }
 
     pub fn props(&self) -> &Props {

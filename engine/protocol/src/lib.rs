@@ -9,5 +9,8 @@ mod workspace;
 
 pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
 pub use run::{Cell, Check, Compared, NodeRows, Progress, ResultColumn, ResultInfo, Run, Verdict};
-pub use trace::{Decline, Example, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, TextRange, Trace};
+pub use trace::{
+    Decline, Example, Illustration, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop, StopCause,
+    TextRange, Trace,
+};
 pub use workspace::{ColumnInfo, Setting, TableInfo, TableSource, Workspace};

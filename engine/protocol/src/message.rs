@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cell, Example, Progress, ResultInfo, RuleInfo, Run, Step, TextRange, Trace, Workspace};
+use crate::{
+    Cell, Example, Illustration, Progress, ResultInfo, RuleInfo, Run, Step, TextRange, Trace, Workspace,
+};
 
 /// A request, with the id that its events will carry.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +33,10 @@ pub enum Request {
     Preview { table: String, rows: u32 },
     /// Switches a rule on or off. Answered by [`Reply::Done`].
     SwitchRule { rule: String, enabled: bool },
+    /// Restores the standard program and the default of each switch. Answered by [`Reply::Done`].
+    ResetPlanner,
+    /// Answered by [`Reply::Illustrated`].
+    Illustrate { rule: String },
     /// Runs a script up to its last statement. A query there is traced but not run, and the answer is
     /// [`Reply::Traced`]. Any other statement is run, and the answer is [`Reply::Executed`].
     Submit { sql: String },
@@ -87,6 +93,7 @@ pub enum Reply {
     /// A statement that is not a query ended, with rows (EXPLAIN) or without (SET).
     Executed(Option<ResultInfo>),
     Step(Step),
+    Illustrated(Box<Illustration>),
     Ran(Run),
     Rows(Vec<Vec<Cell>>),
 }

@@ -14,11 +14,27 @@ pub struct Trace {
     pub id: u32,
     /// Step 0 is the query as written, and each later one is one firing.
     pub steps: Vec<StepSummary>,
-    /// Rules that match the last plan but may not fire there.
-    pub declined: Vec<Decline>,
-    /// Why rewriting ended early, if it did.
-    pub stopped: Option<String>,
+    /// The phases that ended although a rule could still fire.
+    pub stops: Vec<Stop>,
     pub planning_ms: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stop {
+    /// The last step before it.
+    pub step: u32,
+    pub cause: StopCause,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum StopCause {
+    MatchLimit,
+    /// The step has the same plan as this earlier one.
+    Cycle {
+        back_to: u32,
+    },
+    Budget,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +67,8 @@ pub struct Step {
     pub matched: Option<u32>,
     /// The estimated sum of the rows that all operators produce.
     pub estimated_work: f64,
+    /// Rules that matched this plan and declined. Before the last step, only those that had not said so yet.
+    pub declined: Vec<Decline>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,6 +136,20 @@ pub struct RuleInfo {
     pub gain: String,
     /// A script on the sample tables that fires it.
     pub example: String,
+    /// False for a rule that pays only sometimes.
+    pub on_by_default: bool,
+}
+
+/// A rule's first firing on its example, and what it says to its counter-example.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Illustration {
+    pub step: u32,
+    pub before: Step,
+    pub after: Step,
+    pub reason: String,
+    pub counter_example: String,
+    /// None if the rule finds nothing of its shape there.
+    pub refusal: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

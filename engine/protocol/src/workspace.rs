@@ -5,9 +5,10 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Workspace {
     pub tables: Vec<TableInfo>,
-    /// Options that differ from their defaults.
+    /// Options that differ from their defaults, and the switches that were set.
     pub settings: Vec<Setting>,
-    pub disabled_rules: Vec<String>,
+    /// The rules that are off although they are on by default, and the reverse.
+    pub flipped_rules: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

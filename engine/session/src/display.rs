@@ -1,9 +1,10 @@
 //! From the engine's own types to the plain data that the page draws.
 
-use planlab_optimizer::{Estimator, all_rules};
+use planlab_optimizer::{Cause, Estimator, all_rules};
 use planlab_plan::{Error, ErrorKind, Join, JoinKind, Op, Origin, Plan, Span};
 use planlab_protocol::{
-    Decline, Failure, FailureKind, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, TextRange, Trace,
+    Decline, Failure, FailureKind, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop, StopCause,
+    TextRange, Trace,
 };
 
 use crate::Traced;
@@ -17,8 +18,9 @@ pub fn rule_infos() -> Vec<RuleInfo> {
         conditions: rule.conditions.iter().map(ToString::to_string).collect(),
         gain: rule.gain.to_owned(),
         example: rule.example.to_owned(),
+        on_by_default: rule.is_on_by_default(),
     };
-    all_rules().into_iter().map(info).collect()
+    all_rules().iter().copied().map(info).collect()
 }
 
 pub fn failure_kind(kind: ErrorKind) -> FailureKind {
@@ -134,23 +136,36 @@ impl Traced {
     /// The list of steps, without their plans.
     pub fn summary(&self, id: u32) -> Trace {
         let steps = self.trace.steps.iter().map(|step| StepSummary {
-            phase: step.phase.to_owned(),
+            phase: step.phase.to_string(),
             rule: step.rule.map(|rule| rule.name.to_owned()),
             reason: step.reason.clone(),
             place: step.matched.as_ref().map(place).unwrap_or_default(),
         });
-        let declined = self.trace.declined.iter().map(|decline| Decline {
+        let stops = self.trace.stops.iter().map(|stop| Stop {
+            step: stop.step as u32,
+            cause: match stop.cause {
+                Cause::MatchLimit => StopCause::MatchLimit,
+                Cause::Cycle { back_to } => StopCause::Cycle { back_to: back_to as u32 },
+                Cause::Budget => StopCause::Budget,
+            },
+            message: stop.message.clone(),
+        });
+        Trace { id, steps: steps.collect(), stops: stops.collect(), planning_ms: self.planning_ms }
+    }
+
+    /// For the last step, all that its plan is declined for. For another, the declines that were new there.
+    pub fn declined(&self, step: usize) -> Vec<Decline> {
+        let declines = if step + 1 == self.step_count() {
+            &self.trace.declined
+        } else {
+            &self.trace.steps[step].declined
+        };
+        let shown = declines.iter().map(|decline| Decline {
             rule: decline.rule.name.to_owned(),
             node: decline.node.0,
             reason: decline.reason.clone(),
         });
-        Trace {
-            id,
-            steps: steps.collect(),
-            declined: declined.collect(),
-            stopped: self.trace.stopped.clone(),
-            planning_ms: self.planning_ms,
-        }
+        shown.collect()
     }
 
     pub(crate) fn step(&self, step: usize, script: &Script) -> Step {
@@ -161,6 +176,7 @@ impl Traced {
             sql: self.sql(step),
             matched: self.trace.steps[step].matched.as_ref().map(|node| node.id().0),
             estimated_work: estimator.work(plan),
+            declined: self.declined(step),
         }
     }
 }

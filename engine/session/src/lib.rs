@@ -5,6 +5,7 @@
 mod check;
 mod compare;
 mod display;
+mod illustrate;
 mod options;
 mod rows;
 mod run;

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use planlab_optimizer::optimize;
+use planlab_optimizer::Rule;
 use planlab_plan::Result;
 use planlab_protocol::{TableSource, Workspace};
 use planlab_sql::{Query, Statement, bind};
@@ -56,6 +56,11 @@ impl Session {
         Ok(())
     }
 
+    /// Makes each phase try a rule that is not in the library, until the program is set or reset.
+    pub fn add_rule(&mut self, rule: &'static Rule) {
+        self.options.planner.add_rule(rule);
+    }
+
     /// Runs a statement to its end.
     pub fn execute(&mut self, statement: &Statement) -> Result<Option<Rc<Rows>>> {
         match self.handle(statement)? {
@@ -78,7 +83,7 @@ impl Session {
             // This plan was bound without their statistics.
             return self.trace(query);
         }
-        let trace = optimize(plan, ids, &|rule| self.options.is_enabled(rule));
+        let trace = self.options.planner.rewrite(plan, ids);
         let runner = Runner { tables, options: self.options.clone(), clock: self.clock };
         Ok(Traced { trace, runner, planning_ms: (self.clock)() - start, baseline: OnceCell::new() })
     }
@@ -96,7 +101,7 @@ impl Session {
         Workspace {
             tables: self.tables.infos(),
             settings: self.options.settings(),
-            disabled_rules: self.options.disabled_rules(),
+            flipped_rules: self.options.flipped_rules(),
         }
     }
 }

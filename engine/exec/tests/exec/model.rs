@@ -124,6 +124,7 @@ impl<'a> Model<'a> {
                 self.withs[&reference.id].iter().map(values).map(own).collect()
             }
             op @ (Op::Filter(_) | Op::Limit(_) | Op::Output(_)) => self.run(op.inputs()[0], outer)?,
+            _ => return Err(Error::unsupported("the model lacks this operator")),
         };
         match plan.op() {
             Op::Output(output) => sort(&mut rows, &output.order),

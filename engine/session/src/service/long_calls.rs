@@ -103,7 +103,6 @@ impl LongCall<'_> {
         }
         let options = &mut self.state.borrow_mut().session.options;
         workspace.settings.iter().try_for_each(|setting| options.restore(setting))?;
-        workspace.disabled_rules.iter().try_for_each(|rule| options.switch_rule(rule, false))?;
         outcome.map(|()| Reply::Done)
     }
 

@@ -10,6 +10,7 @@ use planlab_sql::Query;
 use planlab_storage::ByteSource;
 
 use crate::display::Script;
+use crate::illustrate::Illustrator;
 use crate::task::Clock;
 use crate::{Rows, Session, Traced, examples, rule_infos};
 
@@ -24,6 +25,7 @@ pub(super) struct State {
     latest: Option<Rc<Latest>>,
     results: VecDeque<(u32, Rc<Rows>)>,
     last_id: u32,
+    illustrator: Illustrator,
 }
 
 /// The query that the page is stepping through.
@@ -42,6 +44,7 @@ impl State {
             latest: None,
             results: VecDeque::new(),
             last_id: 0,
+            illustrator: Illustrator::new(clock),
         }
     }
 
@@ -57,6 +60,13 @@ impl State {
             Request::RemoveTable { table } => self.session.tables.remove(table).map(done),
             Request::SwitchRule { rule, enabled } => {
                 self.session.options.switch_rule(rule, *enabled).map(done)
+            }
+            Request::ResetPlanner => {
+                self.session.options.planner = Default::default();
+                Ok(Reply::Done)
+            }
+            Request::Illustrate { rule } => {
+                self.illustrator.illustrate(rule).map(Box::new).map(Reply::Illustrated)
             }
             Request::Retrace => self.retrace(),
             Request::Step { trace, step } => self.step(*trace, *step as usize),

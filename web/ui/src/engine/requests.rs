@@ -1,7 +1,9 @@
 //! Each request as a method that returns its own kind of reply.
 
 use leptos::prelude::*;
-use planlab_protocol::{Cell, Example, Failure, FailureKind, Reply, Request, RuleInfo, Run, Step};
+use planlab_protocol::{
+    Cell, Example, Failure, FailureKind, Illustration, Reply, Request, RuleInfo, Run, Step,
+};
 use web_sys::File;
 
 use super::{Engine, Lane, failure};
@@ -45,6 +47,13 @@ impl Engine {
     pub async fn step(self, lane: Lane, trace: u32, step: u32) -> Result<Step, Failure> {
         match self.call(lane, Request::Step { trace, step }).await? {
             Reply::Step(step) => Ok(step),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn illustrate(self, rule: String) -> Result<Illustration, Failure> {
+        match self.call(Lane::Quick, Request::Illustrate { rule }).await? {
+            Reply::Illustrated(illustration) => Ok(*illustration),
             _ => Err(unexpected()),
         }
     }

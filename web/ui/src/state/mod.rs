@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use planlab_protocol::{Example, RuleInfo};
+use planlab_protocol::{Example, RuleInfo, Setting};
 
 pub use editor::{Editor, Problem};
 pub use notices::{Notice, Notices};
@@ -85,7 +85,7 @@ impl App {
                     // On a slow line the user may have begun to type.
                     if let Some(first) = examples.first().filter(|_| self.editor.revision().text().is_empty())
                     {
-                        self.run_script(&first.sql);
+                        self.run_script(&first.sql, 0);
                     }
                     self.examples.set(examples);
                 }
@@ -115,7 +115,26 @@ impl App {
         rule.map_or_else(|| "As written".to_owned(), |name| self.rule_title(name))
     }
 
-    pub fn disabled_rules(self) -> Vec<String> {
-        self.engine.workspace.read().disabled_rules.clone()
+    /// The rules whose switches differ from their defaults.
+    pub fn flipped_rules(self) -> Vec<String> {
+        self.engine.workspace.read().flipped_rules.clone()
+    }
+
+    pub fn is_on(self, name: &str) -> bool {
+        let by_default =
+            self.rules.read().iter().find(|rule| rule.name == name).is_none_or(|rule| rule.on_by_default);
+        by_default != self.engine.workspace.read().flipped_rules.iter().any(|rule| rule == name)
+    }
+
+    /// The options of the rule program that differ from their defaults.
+    pub fn program_settings(self) -> Vec<Setting> {
+        self.engine
+            .workspace
+            .read()
+            .settings
+            .iter()
+            .filter(|setting| setting.name.starts_with("planner."))
+            .cloned()
+            .collect()
     }
 }

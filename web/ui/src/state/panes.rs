@@ -33,6 +33,8 @@ pub struct Panes {
     pub editor: Pane,
     pub results: Pane,
     pub rules_open: RwSignal<bool>,
+    /// The rule whose entry the Rules page shows.
+    pub chosen_rule: RwSignal<Option<String>>,
     /// The editor grows while it is written in, and is small while the user steps.
     pub editing: RwSignal<bool>,
     /// The plan does not fit its pane at a readable size.
@@ -42,12 +44,16 @@ pub struct Panes {
 }
 
 impl Panes {
-    /// The rules take the place of the step's card.
+    /// The Rules page lies over the playground, which stays as it is.
     pub fn show_rules(self, open: bool) {
         if self.rules_open.get_untracked() != open {
             self.rules_open.set(open);
-            self.right.open.set(true);
         }
+    }
+
+    pub fn show_rule(self, name: String) {
+        self.chosen_rule.set(Some(name));
+        self.show_rules(true);
     }
 
     pub fn begin_editing(self) {

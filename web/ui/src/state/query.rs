@@ -13,6 +13,10 @@ use crate::view::PLAN_PANE;
 impl App {
     /// Traces and runs what is in the editor.
     pub fn run(self) {
+        self.run_and_show(0);
+    }
+
+    fn run_and_show(self, step: u32) {
         let script = self.editor.revision();
         self.notices.clear();
         self.begin(script.clone(), async move {
@@ -26,6 +30,7 @@ impl App {
                     }
                     self.selected.set(None);
                     self.adopt(trace, script, false);
+                    self.want(step);
                     self.show_and_run().await
                 }
                 Reply::Executed(result) => {
@@ -37,19 +42,47 @@ impl App {
         });
     }
 
-    pub fn run_script(self, sql: &str) {
+    pub fn run_script(self, sql: &str, step: u32) {
+        self.panes.show_rules(false);
         self.panes.editor.open.set(true);
         self.editor.widget().set_text(sql);
-        self.run();
+        self.run_and_show(step);
     }
 
-    pub fn switch_rules(self, rules: Vec<String>, enabled: bool) {
+    /// The user's switches stay, unless an earlier script has left another program behind.
+    pub fn open_example(self, sql: String) {
+        if untrack(|| self.program_settings()).is_empty() {
+            self.run_script(&sql, 0);
+        } else {
+            self.open_rule_example(sql, 0);
+        }
+    }
+
+    /// Under other switches, it might not show what it is there to show.
+    pub fn open_rule_example(self, sql: String, step: u32) {
         spawn_local(async move {
-            for rule in rules {
-                if let Err(failure) = self.engine.change(Request::SwitchRule { rule, enabled }).await {
-                    self.notices.warn(failure.message);
-                }
-            }
+            self.change_planner(Request::ResetPlanner).await;
+            self.run_script(&sql, step);
+        });
+    }
+
+    pub fn switch_rule(self, rule: String, enabled: bool) {
+        self.retrace_after(Request::SwitchRule { rule, enabled });
+    }
+
+    pub fn reset_planner(self) {
+        self.retrace_after(Request::ResetPlanner);
+    }
+
+    async fn change_planner(self, request: Request) {
+        if let Err(failure) = self.engine.change(request).await {
+            self.notices.warn(failure.message);
+        }
+    }
+
+    fn retrace_after(self, request: Request) {
+        spawn_local(async move {
+            self.change_planner(request).await;
             let Some(script) = self.traced_script() else { return };
             self.begin(script.clone(), async move {
                 if self.live_trace_id().is_none() {

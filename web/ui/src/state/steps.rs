@@ -54,13 +54,17 @@ impl App {
     /// Shows a step, or the last if there are fewer.
     pub fn go_to(self, index: u32) {
         let Some(script) = self.traced_script() else { return };
-        self.with_traced(|traced| traced.wanted = index.min(last_of(&traced.trace)));
+        self.want(index);
         self.panes.make_room_for_steps();
         spawn_local(async move {
             if let Err(failure) = self.show_wanted_step(Lane::Quick).await {
                 self.report(failure, &script);
             }
         });
+    }
+
+    pub(super) fn want(self, index: u32) {
+        self.with_traced(|traced| traced.wanted = index.min(last_of(&traced.trace)));
     }
 
     pub fn step_by(self, distance: i32) {

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planlab_protocol::{Decline, RuleInfo};
+use planlab_protocol::RuleInfo;
 
+use super::declines::declines;
 use super::icons::{self, badge, icon};
+use super::stops;
 use super::verdict::run_report;
-use super::widgets::{marked_text, rule_switch};
+use super::widgets::{button, conditions, marked_text, rule_switch};
 use crate::diff::Change;
 use crate::format::{count, counted, duration, estimate, sentence};
-use crate::scene::Target;
 use crate::state::{App, Shown};
 
 const MOST_CHANGES: usize = 5;
@@ -43,7 +44,12 @@ fn explanation(shown: Arc<Shown>) -> AnyView {
     let rule = shown.summary().rule.as_deref().and_then(|name| App::get().rule(name));
     let body = rule.map_or_else(|| as_written(&shown), |rule| firing(&shown, rule));
     let ending = (shown.index == shown.last()).then(|| ending(&shown));
-    view! { <div class="card-body" tabindex="0" data-scrolls="">{body} {ending}</div> }.into_any()
+    view! {
+        <div class="card-body" tabindex="0" data-scrolls="">
+            {stops::explanation(&shown)} {body} {ending} {declines(&shown)}
+        </div>
+    }
+    .into_any()
 }
 
 fn as_written(shown: &Shown) -> AnyView {
@@ -84,7 +90,7 @@ fn as_written(shown: &Shown) -> AnyView {
 
 fn firing(shown: &Shown, rule: RuleInfo) -> AnyView {
     let summary = shown.summary();
-    let condition = |text: String| view! { <li>{icon(icons::TICK)}<span>{text}</span></li> };
+    let (app, name) = (App::get(), rule.name.clone());
     let dearer = |before: f64, after: f64| after > before && estimate(after) != estimate(before);
     let costs_more =
         shown.before.as_ref().is_some_and(|before| dearer(before.estimated_work, shown.step.estimated_work));
@@ -99,7 +105,8 @@ fn firing(shown: &Shown, rule: RuleInfo) -> AnyView {
         <p class="quiet">{rule.summary}</p>
         <h3>"Why it is legal here"</h3>
         <p class="reason">{sentence(&summary.reason)}</p>
-        <ul class="conditions">{rule.conditions.into_iter().map(condition).collect_view()}</ul>
+        {conditions(rule.conditions)}
+        {button("link", "See when it must not fire", move || app.panes.show_rule(name.clone()))}
         <h3>"What it gains"</h3>
         <p>{rule.gain}</p>
         {work(shown)}
@@ -149,38 +156,9 @@ fn work(shown: &Shown) -> AnyView {
 }
 
 fn ending(shown: &Shown) -> AnyView {
-    let trace = &shown.trace;
-    let why = trace.stopped.as_deref().map_or_else(|| "The last phase has ended.".to_owned(), sentence);
-    let declined = (!trace.declined.is_empty()).then(|| {
-        view! {
-            <details class="declined" open=trace.declined.len() <= 3>
-                <summary>{format!("Matched but did not fire ({})", trace.declined.len())}</summary>
-                <ul>{trace.declined.iter().map(|decline| declined(shown, decline)).collect_view()}</ul>
-            </details>
-        }
-    });
     view! {
         <h3>"This is the final plan"</h3>
-        <p>{format!("{why} Planning took {}.", duration(trace.planning_ms))}</p>
-        {declined}
-    }
-    .into_any()
-}
-
-fn declined(shown: &Shown, decline: &Decline) -> AnyView {
-    let app = App::get();
-    let node = shown.scene.node(decline.node);
-    let target = node.map(|node| Target { node: node.id, condition: None, range: node.range });
-    view! {
-        <li
-            on:pointerenter=move |_| app.point_in_plan(target)
-            on:pointerleave=move |_| app.point_in_plan(None)
-        >
-            <strong>{app.rule_title(&decline.rule)}</strong>
-            {node.map(|node| format!(" at {}", node.title))}
-            ": "
-            {sentence(&decline.reason)}
-        </li>
+        <p>{format!("Planning took {}.", duration(shown.trace.planning_ms))}</p>
     }
     .into_any()
 }

@@ -15,8 +15,11 @@ pub fn header() -> AnyView {
     let app = App::get();
     let panes = app.panes;
     let off = move || {
-        let count = app.disabled_rules().len();
-        (count > 0).then(|| view! { " " <span class="off-count">{format!("{count} off")}</span> })
+        let (on, off): (Vec<_>, Vec<_>) = app.flipped_rules().into_iter().partition(|rule| app.is_on(rule));
+        let counts = [(off.len(), "off"), (on.len(), "on")].into_iter().filter(|(count, _)| *count > 0);
+        counts
+            .map(|(count, state)| view! { " " <span class="off-count">{format!("{count} {state}")}</span> })
+            .collect_view()
     };
     view! {
         <header class="top">
@@ -50,7 +53,7 @@ fn examples() -> AnyView {
     let item = move |example: Example| {
         let choose = move |_| {
             open.set(false);
-            app.run_script(&example.sql);
+            app.open_example(example.sql.clone());
         };
         view! {
             <button role="menuitem" on:click=choose>

@@ -21,6 +21,7 @@ fn act(app: App, event: &KeyboardEvent) -> bool {
     // Text that scrolls keeps the keys that scroll it.
     let steps_vertically = !happened_in(event, "[data-scrolls]");
     match event.key().as_str() {
+        key if key != "Escape" && app.panes.rules_open.get_untracked() => return false,
         "Enter" if command => app.run(),
         "Escape" => {
             app.panes.show_rules(false);

@@ -2,6 +2,7 @@
 //! explanation on the right.
 
 mod card;
+mod declines;
 mod details;
 mod editor;
 mod grid;
@@ -16,6 +17,7 @@ mod rules;
 mod splitter;
 mod stage;
 mod step_list;
+mod stops;
 mod tables;
 mod text_views;
 mod verdict;
@@ -35,7 +37,7 @@ pub fn page() -> AnyView {
     keys::listen(app);
     view! {
         {header::header()}
-        <main class="columns">
+        <main class="columns" inert=move || panes.rules_open.get()>
             <div class="side left" hidden=move || !panes.left.open.get() style=move || panes.left.style()>
                 {tables::tables()}
                 {splitter(panes.tables, Side::Above, "Resize the tables")}
@@ -52,15 +54,13 @@ pub fn page() -> AnyView {
             </div>
             {splitter(panes.right, Side::Right, "Resize the explanation")}
             <div class="side right" hidden=move || !panes.right.open.get() style=move || panes.right.style()>
-                {move || if panes.rules_open.get() { rules::rules() } else { explanation() }}
+                {details::details()}
+                {card::card()}
             </div>
         </main>
+        {move || panes.rules_open.get().then(rules::rules)}
         {overlays::preview()}
         {overlays::drop_target()}
     }
     .into_any()
-}
-
-fn explanation() -> AnyView {
-    (details::details(), card::card()).into_any()
 }

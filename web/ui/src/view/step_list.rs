@@ -1,11 +1,12 @@
-//! The steps of the trace by phase, and the rules that are switched off.
+//! The steps of the trace by phase, and what was changed of the rules.
 
 use std::sync::Arc;
 
 use leptos::html::Button;
 use leptos::prelude::*;
-use planlab_protocol::{StepSummary, Trace};
+use planlab_protocol::{Setting, StepSummary, Trace};
 
+use super::stops;
 use super::widgets::{button, rule_switch};
 use crate::browser::reveal;
 use crate::format::counted;
@@ -21,7 +22,7 @@ pub fn step_list() -> AnyView {
     view! {
         <nav class="steps" aria-label="Steps">
             <div class="bar"><h2>"Steps"</h2><span class="quiet">{extent}</span></div>
-            {switched_off}
+            {departures}
             <div class="step-list">{move || trace.get().map(|trace| phases(&trace, &current))}</div>
         </nav>
     }
@@ -32,8 +33,7 @@ fn phases(trace: &Trace, current: &Selector<Option<u32>>) -> AnyView {
     let numbered: Vec<_> = (0..).zip(&trace.steps).collect();
     let phase = |steps: &[(u32, &StepSummary)]| {
         let (first, summary) = steps[0];
-        let items =
-            steps.iter().map(|(index, summary)| step(*index, summary, current.clone())).collect_view();
+        let items = steps.iter().map(|(index, _)| step(trace, *index, current.clone())).collect_view();
         let heading = (first > 0).then(|| view! { <h3>{summary.phase.clone()}</h3> });
         view! { {heading} <ol start=first>{items}</ol> }
     };
@@ -41,8 +41,8 @@ fn phases(trace: &Trace, current: &Selector<Option<u32>>) -> AnyView {
     groups.map(phase).collect_view().into_any()
 }
 
-fn step(index: u32, summary: &StepSummary, current: Selector<Option<u32>>) -> AnyView {
-    let app = App::get();
+fn step(trace: &Trace, index: u32, current: Selector<Option<u32>>) -> AnyView {
+    let (app, summary) = (App::get(), &trace.steps[index as usize]);
     let is_current = Memo::new(move |_| current.selected(&Some(index)));
     let node = NodeRef::<Button>::new();
     Effect::new(move || {
@@ -57,7 +57,7 @@ fn step(index: u32, summary: &StepSummary, current: Selector<Option<u32>>) -> An
     let table = summary.place.strip_prefix("Scan ").map(str::to_owned);
     let tooltip = if index == 0 { title.clone() } else { format!("{title}, at {}", summary.place) };
     view! {
-        <li>
+        <li class:cycle=stops::is_in_cycle(trace, index)>
             <button
                 node_ref=node
                 class="step"
@@ -72,28 +72,33 @@ fn step(index: u32, summary: &StepSummary, current: Selector<Option<u32>>) -> An
                 <span>{title}</span>
                 {table.map(|table| view! { " " <span class="quiet grow">{table}</span> })}
             </button>
+            {stops::notes(trace, index)}
         </li>
     }
     .into_any()
 }
 
-fn switched_off() -> Option<AnyView> {
+/// How rewriting differs from the standard program under its default switches.
+fn departures() -> Option<AnyView> {
     let app = App::get();
-    let rules = app.disabled_rules();
-    let item = |name: &String| {
+    let (rules, settings) = (app.flipped_rules(), app.program_settings());
+    let setting = |setting: &Setting| {
+        let text = format!("{} = {}", setting.name.trim_start_matches("planner."), setting.value);
+        view! { <li><code title=text.clone()>{text.clone()}</code></li> }
+    };
+    let rule = |name: &String| {
         let title = app.rule_title(name);
         view! { <li><span>{title.clone()}</span>{rule_switch(name.clone(), title)}</li> }
     };
-    let items = rules.iter().map(item).collect_view();
-    let heading = format!("{} off", counted(rules.len() as u64, "rule"));
-    (!rules.is_empty()).then(move || {
+    let heading = match settings.is_empty() {
+        true => format!("{} switched", counted(rules.len() as u64, "rule")),
+        false => "Your own program".to_owned(),
+    };
+    (!rules.is_empty() || !settings.is_empty()).then(|| {
         view! {
-            <div class="switched-off" role="group" aria-label="Rules that are off">
-                <p>
-                    <strong>{heading}</strong>
-                    {button("link", "Switch all on", move || app.switch_rules(rules.clone(), true))}
-                </p>
-                <ul>{items}</ul>
+            <div class="departures" role="group" aria-label="Changes to the rules">
+                <p><strong>{heading}</strong>{button("link", "Reset", move || app.reset_planner())}</p>
+                <ul>{settings.iter().map(setting).collect_view()}{rules.iter().map(rule).collect_view()}</ul>
             </div>
         }
         .into_any()

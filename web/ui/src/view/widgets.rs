@@ -48,17 +48,23 @@ pub fn folding_heading(pane: Pane, title: &'static str) -> AnyView {
 pub fn rule_switch(name: String, label: String) -> AnyView {
     let app = App::get();
     let rule = name.clone();
-    let on = Memo::new(move |_| !app.engine.workspace.read().disabled_rules.contains(&rule));
+    let on = Memo::new(move |_| app.is_on(&rule));
     view! {
         <button
             class="switch"
             role="switch"
             aria-label=label
             aria-checked=move || on.get().to_string()
-            on:click=move |_| app.switch_rules(vec![name.clone()], !on.get_untracked())
+            on:click=move |_| app.switch_rule(name.clone(), !on.get_untracked())
         ></button>
     }
     .into_any()
+}
+
+/// What must hold for a rule to fire.
+pub fn conditions(texts: Vec<String>) -> AnyView {
+    let condition = |text: String| view! { <li>{icon(icons::TICK)}<span>{text}</span></li> };
+    view! { <ul class="conditions">{texts.into_iter().map(condition).collect_view()}</ul> }.into_any()
 }
 
 pub fn copy_button(text: String) -> AnyView {

@@ -7,7 +7,7 @@ use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
 pub(crate) const LIMIT_TO_TOP_N: Rule = Rule {
     name: "limit_to_top_n",
     title: "Turn sort + limit into top-N",
-    family: Family::Sets,
+    family: Family::Limits,
     summary: "Keeps only the best rows seen so far, instead of sorting all rows and throwing most away.",
     conditions: &["there is an ORDER BY", "there is a LIMIT, and not only an OFFSET"],
     gain: "Memory for N rows instead of all of them, and most rows are dismissed with one comparison.",

@@ -3,6 +3,7 @@
 mod canvas;
 mod motion;
 mod shapes;
+mod still;
 mod viewport;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use crate::diff::{Mark, PlanDiff};
 use crate::scene::{Rect, Room, Scene};
 use crate::state::{App, Shown};
 use canvas::{Role, canvas};
+pub use still::still_pair;
 
 #[derive(Clone, Default, PartialEq)]
 struct Picture {

@@ -51,7 +51,6 @@ pub fn operator(Drawing { motion, viewport, .. }: Drawing, id: u32) -> AnyView {
     let pose = Memo::new(move |_| motion.pose(id));
     let target = move || Some(Target { node: id, condition: None, range: node.get_untracked()?.range });
     let select = move || {
-        app.panes.show_rules(false);
         app.panes.right.open.set(true);
         app.selected.update(|selected| *selected = (*selected != Some(id)).then_some(id));
     };
@@ -86,6 +85,17 @@ pub fn operator(Drawing { motion, viewport, .. }: Drawing, id: u32) -> AnyView {
         >
             <rect class="box" rx="5" width=move || pose.get().0.width height=move || pose.get().0.height />
             {move || node.get().map(|node| contents(&node, motion))}
+        </g>
+    }
+    .into_any()
+}
+
+pub fn still_operator(node: &SceneNode, motion: Motion) -> AnyView {
+    let rect = node.rect;
+    view! {
+        <g class=mark_class("operator", node.mark) transform=translate(rect.x, rect.y)>
+            <rect class="box" rx="5" width=rect.width height=rect.height />
+            {contents(node, motion)}
         </g>
     }
     .into_any()

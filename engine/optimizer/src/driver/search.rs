@@ -1,0 +1,171 @@
+//! Finding the next firing: the only code that walks the tree.
+
+use std::collections::{HashMap, HashSet};
+
+use planlab_plan::{ColumnSet, Ids, NodeId, Origin, Plan};
+
+use crate::program::MatchOrder;
+use crate::rule::{Attempt, Context, Miss, Rule};
+use crate::{Decline, Estimator};
+
+#[derive(Default)]
+pub(super) struct Search {
+    ids: Ids,
+    estimator: Estimator,
+    rules: Vec<&'static Rule>,
+    order: MatchOrder,
+    /// The subtrees to finish before the search goes back to the root, the innermost last.
+    focus: Vec<Path>,
+    /// Subtrees where no rule of this phase fires, with the columns that were needed of them.
+    settled: HashMap<NodeId, (Plan, ColumnSet)>,
+    known_declines: HashSet<(&'static str, NodeId, String)>,
+    pub new_declines: Vec<Decline>,
+}
+
+/// Which input to take at each node, from the root down.
+type Path = Vec<usize>;
+
+pub(super) struct Found {
+    pub rule: &'static Rule,
+    pub reason: String,
+    pub matched: Plan,
+    /// The subtree that was searched, after the firing.
+    pub plan: Plan,
+    /// From the matched node up to that subtree's top.
+    way_up: Vec<usize>,
+}
+
+/// A node, and what is above it.
+struct Place<'a> {
+    root: &'a Plan,
+    node: &'a Plan,
+    parent: Option<&'a Plan>,
+    needed: ColumnSet,
+}
+
+impl<'a> Place<'a> {
+    fn root(root: &'a Plan) -> Place<'a> {
+        Place { root, node: root, parent: None, needed: ColumnSet::new() }
+    }
+
+    fn inputs(&self) -> impl Iterator<Item = Place<'a>> + use<'a> {
+        let (root, parent, op) = (self.root, Some(self.node), self.node.op());
+        let needs = op.needed_from_inputs(&self.needed);
+        op.inputs().into_iter().zip(needs).map(move |(node, needed)| Place { root, node, parent, needed })
+    }
+}
+
+impl Found {
+    fn under(mut self, parent: &Plan, index: usize) -> Found {
+        self.plan = parent.with_input(index, self.plan);
+        self.way_up.push(index);
+        self
+    }
+}
+
+impl Search {
+    pub fn new(ids: Ids) -> Search {
+        Search { ids, ..Search::default() }
+    }
+
+    pub fn begin_phase(&mut self, rules: Vec<&'static Rule>, order: MatchOrder) {
+        (self.rules, self.order) = (rules, order);
+        self.focus.clear();
+        self.settled.clear();
+    }
+
+    pub fn next_firing(&mut self, root: &Plan) -> Option<Found> {
+        if self.rules.is_empty() {
+            return None;
+        }
+        let found = loop {
+            let path = self.focus.last().cloned().unwrap_or_default();
+            match self.search_along(&path, Place::root(root)) {
+                Some(found) => break found,
+                None => self.focus.pop()?,
+            };
+        };
+        let path: Path = found.way_up.iter().rev().copied().collect();
+        match self.order {
+            MatchOrder::DepthFirst if self.focus.last() != Some(&path) => self.focus.push(path),
+            MatchOrder::Arbitrary => self.focus = vec![path],
+            _ => {}
+        }
+        Some(found)
+    }
+
+    /// Every decline of these rules anywhere in the plan.
+    pub fn declines_on(&mut self, root: &Plan, rules: &[&'static Rule]) -> Vec<Decline> {
+        let (mut found, mut waiting) = (Vec::new(), vec![Place::root(root)]);
+        while let Some(place) = waiting.pop() {
+            for &rule in rules {
+                if let Err(Miss::Declined(reason)) = self.attempt(rule, &place) {
+                    found.push(Decline { rule, node: place.node.id(), reason });
+                }
+            }
+            let below = waiting.len();
+            waiting.extend(place.inputs());
+            waiting[below..].reverse();
+        }
+        found
+    }
+
+    fn search_along(&mut self, path: &[usize], place: Place) -> Option<Found> {
+        let Some((&index, rest)) = path.split_first() else { return self.search(place) };
+        Some(self.search_along(rest, place.inputs().nth(index)?)?.under(place.node, index))
+    }
+
+    fn search(&mut self, place: Place) -> Option<Found> {
+        let node = place.node;
+        if self.settled.get(&node.id()).is_some_and(|(seen, needed)| seen.is(node) && *needed == place.needed)
+        {
+            return None;
+        }
+        let found = match self.order {
+            MatchOrder::BottomUp => self.search_inputs(&place).or_else(|| self.fire_at(&place)),
+            _ => self.fire_at(&place).or_else(|| self.search_inputs(&place)),
+        };
+        if found.is_none() {
+            self.settled.insert(node.id(), (node.clone(), place.needed));
+        }
+        found
+    }
+
+    fn search_inputs(&mut self, place: &Place) -> Option<Found> {
+        place
+            .inputs()
+            .enumerate()
+            .find_map(|(index, input)| Some(self.search(input)?.under(place.node, index)))
+    }
+
+    fn fire_at(&mut self, place: &Place) -> Option<Found> {
+        for index in 0..self.rules.len() {
+            let (rule, node) = (self.rules[index], place.node);
+            match self.attempt(rule, place) {
+                Ok(firing) => {
+                    let (reason, plan) = (firing.reason, firing.replacement);
+                    return Some(Found { rule, reason, matched: node.clone(), plan, way_up: Vec::new() });
+                }
+                Err(Miss::Declined(reason))
+                    if self.known_declines.insert((rule.name, node.id(), reason.clone())) =>
+                {
+                    self.new_declines.push(Decline { rule, node: node.id(), reason });
+                }
+                Err(_) => {}
+            }
+        }
+        None
+    }
+
+    fn attempt(&mut self, rule: &'static Rule, place: &Place) -> Attempt {
+        self.ids.set_origin(Origin::Rule(rule.name));
+        let mut context = Context {
+            ids: &mut self.ids,
+            needed: &place.needed,
+            parent: place.parent,
+            root: place.root,
+            estimator: &mut self.estimator,
+        };
+        (rule.apply)(place.node, &mut context)
+    }
+}

@@ -1,0 +1,41 @@
+//! The standard program: which rules run in which phase. A new rule is listed in one group, and nowhere else.
+
+mod joins;
+mod local;
+mod subqueries;
+
+use local::{PUSH_FILTERS, SIMPLIFY, TIDY};
+use subqueries::{UNNEST, UNNEST_GENERALLY};
+
+use crate::Rule;
+
+/// At each node, its rules are tried in the order listed.
+type Group = &'static [&'static Rule];
+
+pub(super) static PHASES: &[(&str, &[Group])] = &[
+    ("Simplify", &[SIMPLIFY, local::RESHAPE]),
+    ("Unnest subqueries", &[UNNEST]),
+    ("Push filters down", &[SIMPLIFY, PUSH_FILTERS, UNNEST]),
+    ("Unnest the rest", &[UNNEST, UNNEST_GENERALLY]),
+    ("Push filters down again", &[SIMPLIFY, PUSH_FILTERS]),
+    // Nothing moves while filters are inferred, so that each rule still sees what it has added.
+    ("Infer filters", &[local::INFER]),
+    ("Push inferred filters down", &[SIMPLIFY, PUSH_FILTERS]),
+    ("Tidy projections", &[SIMPLIFY, TIDY, subqueries::TIDY, PUSH_FILTERS, UNNEST]),
+    ("Reason from keys", &[joins::USE_KEYS, SIMPLIFY, TIDY, PUSH_FILTERS]),
+    ("Optional rewrites", OPTIONAL),
+    ("Order joins", &[joins::ORDER]),
+    ("Place semi joins", &[joins::PLACE]),
+    ("Push limits down", &[local::PUSH_LIMITS]),
+    ("Read less", &[local::READ_LESS, TIDY, subqueries::TIDY]),
+    ("Late optional rewrites", OPTIONAL_LATE),
+    ("Prepare to run", &[local::PREPARE, joins::PREPARE]),
+];
+
+const OPTIONAL: &[Group] = &[subqueries::OPTIONAL, joins::OPTIONAL, local::OPTIONAL];
+const OPTIONAL_LATE: &[Group] = &[joins::OPTIONAL_LATE, local::OPTIONAL_LATE];
+
+/// The rules that pay only sometimes.
+pub(super) fn optional_rules() -> impl Iterator<Item = &'static Rule> {
+    OPTIONAL.iter().chain(OPTIONAL_LATE).flat_map(|group| group.iter().copied())
+}

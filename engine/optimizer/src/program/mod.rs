@@ -1,0 +1,111 @@
+//! A rule program: phases, each with its rules, the order in which it visits nodes, and a limit on its firings.
+
+mod groups;
+mod parse;
+
+use std::sync::{Arc, LazyLock};
+
+use planlab_plan::{Error, Result, comma_separated};
+
+use crate::Rule;
+
+#[derive(Clone)]
+pub struct Program {
+    pub(crate) phases: Vec<Phase>,
+    /// The rules that its text names one by one.
+    named: Vec<&'static Rule>,
+}
+
+/// Its rules fire until none can. At each node they are tried in the order listed.
+#[derive(Clone)]
+pub(crate) struct Phase {
+    pub title: Arc<str>,
+    pub rules: Vec<&'static Rule>,
+    /// Without one, that of the [`crate::Settings`].
+    pub order: Option<MatchOrder>,
+    pub limit: Option<u64>,
+}
+
+/// Where the driver looks for the next match. The names are those of Calcite's HepPlanner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MatchOrder {
+    /// Parents before their inputs, from the root again after each firing.
+    #[default]
+    TopDown,
+    /// Inputs before their parents, from the leaves again after each firing.
+    BottomUp,
+    /// On in the subtree that a firing made, and then in the subtree of the firing around that.
+    DepthFirst,
+    /// On in the subtree that a firing made, and then from the root.
+    Arbitrary,
+}
+
+impl MatchOrder {
+    pub const ALL: [MatchOrder; 4] = [Self::TopDown, Self::BottomUp, Self::DepthFirst, Self::Arbitrary];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::TopDown => "top_down",
+            Self::BottomUp => "bottom_up",
+            Self::DepthFirst => "depth_first",
+            Self::Arbitrary => "arbitrary",
+        }
+    }
+
+    pub fn named(name: &str) -> Result<MatchOrder> {
+        Self::ALL.into_iter().find(|order| order.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            Error::binding(format!(
+                "'{name}' is no match order; they are {}",
+                comma_separated(Self::ALL.map(Self::name))
+            ))
+        })
+    }
+}
+
+impl Program {
+    pub fn standard() -> Program {
+        let phases = groups::PHASES.iter().map(|&(title, groups)| Phase {
+            title: title.into(),
+            rules: groups.concat(),
+            order: None,
+            limit: None,
+        });
+        Program { phases: phases.collect(), named: Vec::new() }
+    }
+
+    /// Makes each phase try a rule of the caller's before its own.
+    pub fn add_rule(&mut self, rule: &'static Rule) {
+        self.phases.iter_mut().for_each(|phase| phase.rules.insert(0, rule));
+    }
+
+    /// Whether the rule is on as long as no switch says otherwise. To name an optional rule is to ask for it.
+    pub fn turns_on(&self, rule: &Rule) -> bool {
+        rule.is_on_by_default() || self.named.contains(&rule)
+    }
+
+    /// Each of its rules once.
+    pub(crate) fn rules(&self) -> Vec<&'static Rule> {
+        let mut rules: Vec<&Rule> =
+            self.phases.iter().flat_map(|phase| phase.rules.iter().copied()).collect();
+        let mut seen = std::collections::HashSet::new();
+        rules.retain(|rule| seen.insert(rule.name));
+        rules
+    }
+}
+
+impl Rule {
+    /// False for a rule that pays only sometimes.
+    pub fn is_on_by_default(&self) -> bool {
+        groups::optional_rules().all(|optional| optional != self)
+    }
+}
+
+/// Every rule once, by family.
+pub fn all_rules() -> &'static [&'static Rule] {
+    static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
+        let mut rules = Program::standard().rules();
+        rules.sort_by_key(|rule| rule.family);
+        rules
+    });
+    &RULES
+}

@@ -1,0 +1,64 @@
+//! A rule at work on its example and its counter-example, for the Rules page.
+
+use planlab_optimizer::{Rule, all_rules};
+use planlab_plan::{Error, Result};
+use planlab_protocol::Illustration;
+use planlab_sql::{Statement, parse_script};
+
+use crate::display::Script;
+use crate::tables::Tables;
+use crate::task::Clock;
+use crate::{Session, Traced};
+
+/// It has its own samples, so that nothing the user has dropped, changed or switched shows in a picture.
+pub(crate) struct Illustrator {
+    clock: Clock,
+    samples: Option<Tables>,
+}
+
+impl Illustrator {
+    pub fn new(clock: Clock) -> Illustrator {
+        Illustrator { clock, samples: None }
+    }
+
+    pub fn illustrate(&mut self, name: &str) -> Result<Illustration> {
+        let rule: &Rule = all_rules()
+            .iter()
+            .find(|rule| rule.name == name)
+            .ok_or_else(|| Error::binding(format!("there is no rule {name}")))?;
+        let example = self.trace(rule.example)?;
+        let step = example.trace.steps.iter().position(|step| step.rule == Some(rule));
+        let step = step.ok_or_else(|| Error::internal(format!("the example of {name} does not fire it")))?;
+        let counter = self.trace(rule.counter_example)?.trace;
+        let declines =
+            counter.declined.iter().chain(counter.steps.iter().rev().flat_map(|step| &step.declined));
+        let script = Script::new(rule.example);
+        Ok(Illustration {
+            step: step as u32,
+            before: example.step(step - 1, &script),
+            after: example.step(step, &script),
+            reason: example.trace.steps[step].reason.clone(),
+            counter_example: rule.counter_example.to_owned(),
+            refusal: { declines }.find(|decline| decline.rule == rule).map(|decline| decline.reason.clone()),
+        })
+    }
+
+    fn trace(&mut self, script: &str) -> Result<Traced> {
+        let mut session = Session::new(self.clock);
+        match &self.samples {
+            Some(samples) => session.tables = samples.clone(),
+            None => session.load_samples(),
+        }
+        let mut statements = parse_script(script).into_iter().collect::<Result<Vec<_>>>()?;
+        let Some(Statement::Query(query)) = statements.pop() else {
+            return Err(Error::internal("an example must end in a query"));
+        };
+        statements.iter().try_for_each(|statement| session.execute(statement).map(drop))?;
+        let traced = session.trace(&query)?;
+        // Making a sample's rows takes a while, so they are kept unless the script may have changed them.
+        if statements.iter().all(|statement| matches!(statement, Statement::Set { .. })) {
+            self.samples = Some(session.tables);
+        }
+        Ok(traced)
+    }
+}

@@ -1,0 +1,170 @@
+//! Options and rule switches: what SET changes and `sys.options` lists.
+
+mod limits;
+mod planner;
+
+pub(crate) use limits::Limit;
+use limits::SPECS;
+use planlab_optimizer::{Rule, all_rules};
+use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Type, Value, same_name};
+use planlab_protocol::Setting;
+use planlab_sql::Word;
+use planlab_storage::{Table, TableBuilder};
+use planner::{KNOBS, Knob, Planner};
+
+const RULE_PREFIX: &str = "rules.";
+
+#[derive(Clone, Copy)]
+enum Target {
+    Limit(usize),
+    Knob(Knob),
+    Rule(&'static Rule),
+}
+
+struct Listed {
+    name: String,
+    description: &'static str,
+    target: Target,
+}
+
+#[derive(Clone)]
+pub(crate) struct Options {
+    limits: [u64; SPECS.len()],
+    pub planner: Planner,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { limits: SPECS.map(|spec| spec.default), planner: Planner::default() }
+    }
+}
+
+impl Options {
+    pub fn limit(&self, limit: Limit) -> u64 {
+        self.limits[limit as usize]
+    }
+
+    pub fn set(&mut self, name: &Word, value: &Word) -> Result<()> {
+        if value.text.eq_ignore_ascii_case("default") {
+            return self.reset(Some(name));
+        }
+        let target = find(&name.text).map_err(|error| error.at(name.span))?;
+        self.assign(target, &value.text).map_err(|error| error.at(value.span))
+    }
+
+    /// Without a name, resets everything.
+    pub fn reset(&mut self, name: Option<&Word>) -> Result<()> {
+        match name.map(|name| find(&name.text).map_err(|error| error.at(name.span))).transpose()? {
+            None => *self = Options::default(),
+            Some(Target::Rule(rule)) => _ = self.planner.switches.remove(rule.name),
+            Some(target) => self.assign(target, &target.default_value())?,
+        }
+        Ok(())
+    }
+
+    pub fn switch_rule(&mut self, rule: &str, enabled: bool) -> Result<()> {
+        self.assign(find(&format!("{RULE_PREFIX}{rule}"))?, on_or_off(enabled))
+    }
+
+    pub fn restore(&mut self, setting: &Setting) -> Result<()> {
+        self.assign(find(&setting.name)?, &setting.value)
+    }
+
+    fn assign(&mut self, target: Target, value: &str) -> Result<()> {
+        match target {
+            Target::Limit(index) => self.limits[index] = SPECS[index].parse(value)?,
+            Target::Knob(knob) => self.planner.turn(knob, value)?,
+            Target::Rule(rule) => match Value::parse(value, Type::Boolean) {
+                Ok(Value::Boolean(on)) => _ = self.planner.switches.insert(rule.name, on),
+                _ => return Err(Error::binding(format!("a rule is switched on or off, not '{value}'"))),
+            },
+        }
+        Ok(())
+    }
+
+    fn value(&self, target: Target) -> String {
+        match target {
+            Target::Limit(index) => SPECS[index].show(self.limits[index]),
+            Target::Knob(knob) => self.planner.show(knob),
+            Target::Rule(rule) => on_or_off(self.planner.is_enabled(rule)).to_owned(),
+        }
+    }
+
+    /// The options that differ from their defaults, and the rules that were switched.
+    pub fn settings(&self) -> Vec<Setting> {
+        let values = valued_options().map(|option| (option.name, option.target));
+        let changed = values.filter(|(_, target)| self.value(*target) != target.default_value());
+        let changed = changed.map(|(name, target)| Setting { name, value: self.value(target) });
+        let switched = self.planner.switches.iter().map(|(rule, on)| Setting {
+            name: format!("{RULE_PREFIX}{rule}"),
+            value: on_or_off(*on).to_owned(),
+        });
+        changed.chain(switched).collect()
+    }
+
+    /// The rules that are off although they are on by default, and the reverse.
+    pub fn flipped_rules(&self) -> Vec<String> {
+        let flipped =
+            all_rules().iter().filter(|rule| self.planner.is_enabled(rule) != rule.is_on_by_default());
+        flipped.map(|rule| rule.name.to_owned()).collect()
+    }
+
+    /// The rows of `sys.options`.
+    pub fn table(&self) -> Table {
+        let column = |name: &str| ColumnDef {
+            name: name.into(),
+            ty: Type::Text,
+            not_null: true,
+            stats: ColumnStats::default(),
+        };
+        let mut table =
+            TableBuilder::new(["name", "value", "default_value", "description"].map(column).into());
+        for Listed { name, description, target } in all_options() {
+            table.push_row(
+                &[&name, &self.value(target), &target.default_value(), description].map(Value::text),
+            );
+        }
+        table.finish()
+    }
+}
+
+impl Target {
+    fn default_value(self) -> String {
+        match self {
+            Target::Limit(index) => SPECS[index].show(SPECS[index].default),
+            Target::Knob(knob) => knob.default_value().to_owned(),
+            Target::Rule(rule) => on_or_off(rule.is_on_by_default()).to_owned(),
+        }
+    }
+}
+
+fn on_or_off(on: bool) -> &'static str {
+    if on { "on" } else { "off" }
+}
+
+fn valued_options() -> impl Iterator<Item = Listed> {
+    let limits =
+        SPECS.iter().enumerate().map(|(index, spec)| (Target::Limit(index), spec.name, spec.description));
+    let knobs = KNOBS.map(|(knob, name, description)| (Target::Knob(knob), name, description));
+    limits.chain(knobs).map(|(target, name, description)| Listed {
+        name: name.to_owned(),
+        description,
+        target,
+    })
+}
+
+fn all_options() -> impl Iterator<Item = Listed> {
+    valued_options().chain(all_rules().iter().map(|&rule| Listed {
+        name: format!("{RULE_PREFIX}{}", rule.name),
+        description: rule.summary,
+        target: Target::Rule(rule),
+    }))
+}
+
+fn find(name: &str) -> Result<Target> {
+    all_options().find(|option| same_name(&option.name, name)).map(|option| option.target).ok_or_else(|| {
+        let known: Vec<String> = all_options().map(|option| option.name).collect();
+        Error::binding(format!("there is no option {name} in sys.options"))
+            .did_you_mean(name, known.iter().map(String::as_str))
+    })
+}

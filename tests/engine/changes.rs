@@ -1,0 +1,1 @@
+//! Statements that make and change tables.

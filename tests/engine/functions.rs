@@ -1,0 +1,1 @@
+//! Functions and aggregates, and their reference page.

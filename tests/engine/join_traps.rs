@@ -1,0 +1,1 @@
+//! The traps of rules for joins and aggregates.

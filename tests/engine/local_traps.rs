@@ -1,0 +1,1 @@
+//! The traps of rules for expressions, filters, projections, limits and sets.

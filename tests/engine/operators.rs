@@ -1,0 +1,1 @@
+//! Windows, grouping sets, set operations, series and recursion, from SQL to rows.

@@ -1,0 +1,1 @@
+//! Rule programs: phases, match orders, limits and loops.

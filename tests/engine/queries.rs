@@ -1,0 +1,1 @@
+//! The forms of query that people write, and their answers.

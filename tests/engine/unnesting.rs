@@ -1,0 +1,1 @@
+//! Subqueries of every shape end as joins, with the same rows.
