@@ -90,13 +90,58 @@ impl Hash for TableDef {
     }
 }
 
-/// The tables that a query may name.
+/// A stored query. It is parsed and bound each time that it is used.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ViewDef {
+    pub name: String,
+    /// Names for its first columns, if CREATE VIEW gave any.
+    pub columns: Vec<String>,
+    /// One query. Its places are not those of the script that uses the view.
+    pub sql: String,
+}
+
+/// The tables and views that a query may name.
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     tables: Vec<Arc<TableDef>>,
+    views: Vec<Arc<ViewDef>>,
+    /// The name or path of each file that became a table.
+    files: Vec<(String, TableId)>,
 }
 
 impl Catalog {
+    pub fn add_view(&mut self, view: Arc<ViewDef>) {
+        self.views.push(view);
+    }
+
+    pub fn add_file(&mut self, path: &str, table: TableId) {
+        self.files.push((path.to_owned(), table));
+    }
+
+    pub fn view(&self, name: &str) -> Option<&Arc<ViewDef>> {
+        self.views.iter().find(|view| same_name(&view.name, name))
+    }
+
+    pub fn views(&self) -> &[Arc<ViewDef>] {
+        &self.views
+    }
+
+    /// The table that was made of a file, whatever it is called now. A browser gives no folders, so where
+    /// no path is the same, the last parts decide, provided that only one file has that name.
+    pub fn table_of_file(&self, path: &str) -> Option<&Arc<TableDef>> {
+        fn base_name(path: &str) -> &str {
+            path.rsplit(['/', '\\']).next().unwrap_or(path)
+        }
+        let mut namesakes = self.files.iter().filter(|(own, _)| same_name(base_name(own), base_name(path)));
+        let exact = self.files.iter().find(|(own, _)| own == path);
+        let (_, id) = exact.or_else(|| namesakes.next().filter(|_| namesakes.next().is_none()))?;
+        self.tables.iter().find(|table| table.id == *id)
+    }
+
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|(path, _)| path.as_str())
+    }
+
     pub fn table(&self, name: &str) -> Option<&Arc<TableDef>> {
         self.tables.iter().find(|table| same_name(&table.name, name))
     }
@@ -108,7 +153,7 @@ impl Catalog {
 
 impl FromIterator<Arc<TableDef>> for Catalog {
     fn from_iter<I: IntoIterator<Item = Arc<TableDef>>>(tables: I) -> Catalog {
-        Catalog { tables: tables.into_iter().collect() }
+        Catalog { tables: tables.into_iter().collect(), ..Catalog::default() }
     }
 }
 

@@ -18,7 +18,9 @@ mod verify;
 mod window;
 
 pub use aggregate::{AggregateCall, AggregateFunction, OrderedExpr};
-pub use catalog::{Catalog, ColumnDef, ColumnStats, ForeignKey, Index, TableDef, TableId, same_name};
+pub use catalog::{
+    Catalog, ColumnDef, ColumnStats, ForeignKey, Index, TableDef, TableId, ViewDef, same_name,
+};
 pub use column::{Column, ColumnId, ColumnSet};
 pub use copy::Renaming;
 pub use error::{Error, ErrorKind, Result, Span};

@@ -38,6 +38,7 @@ impl Session {
 
     pub fn load_samples(&mut self) {
         sample::TABLES.iter().for_each(|sample| self.tables.put_sample(sample.name, sample));
+        self.tables.link_samples();
     }
 
     /// Makes a table of a file, under `name` or else one made from `file_name`.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planlab_plan::{Catalog, ColumnDef, Error, Op, Plan, Result, TableDef, TableId, same_name};
+use planlab_plan::{Catalog, ColumnDef, Error, ForeignKey, Op, Plan, Result, TableDef, TableId, same_name};
 use planlab_protocol::{ColumnInfo, TableInfo, TableSource};
 use planlab_storage::{ByteSource, Import, Table, table_name};
 
@@ -36,7 +36,13 @@ pub(crate) async fn import(file_name: &str, bytes: Arc<dyn ByteSource>, monitor:
 
 impl Tables {
     pub fn catalog(&self) -> Catalog {
-        self.entries.iter().map(|entry| entry.def.clone()).collect()
+        let mut catalog: Catalog = self.entries.iter().map(|entry| entry.def.clone()).collect();
+        for entry in &self.entries {
+            if let TableSource::File { file_name, .. } = &entry.source {
+                catalog.add_file(file_name, entry.def.id);
+            }
+        }
+        catalog
     }
 
     pub fn data(&self, id: TableId) -> Option<Arc<Table>> {
@@ -54,6 +60,18 @@ impl Tables {
         let def = TableDef { keys: sample.keys(), ..self.define(name, sample.columns(), (sample.rows)()) };
         let source = TableSource::Sample { name: sample.name.to_owned() };
         self.insert(Entry { def: Arc::new(def), data: None, source });
+    }
+
+    pub fn link_samples(&mut self) {
+        for sample in &crate::sample::TABLES {
+            for &(column, parent) in sample.references {
+                if let (Ok(child), Ok(parent)) = (self.position(sample.name), self.position(parent)) {
+                    let table = self.entries[parent].def.id;
+                    let key = ForeignKey { columns: vec![column], table, referenced: vec![0] };
+                    Arc::make_mut(&mut self.entries[child].def).foreign_keys.push(key);
+                }
+            }
+        }
     }
 
     /// Makes the rows and statistics of the sample tables that `plan` reads, and tells whether any lacked them.

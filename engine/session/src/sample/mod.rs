@@ -12,6 +12,8 @@ pub(crate) struct Sample {
     /// Each column's name and type, and whether it is declared NOT NULL.
     columns: &'static [(&'static str, Type, bool)],
     key: &'static [usize],
+    /// Columns that hold the key of another sample.
+    pub references: &'static [(usize, &'static str)],
     pub rows: fn() -> u64,
     fill: fn(&mut TableBuilder),
 }
@@ -30,6 +32,7 @@ const EMP: Sample = Sample {
         ("sal", Type::BigInt, false),
     ],
     key: &[0],
+    references: &[(2, "dept")],
     rows: || 4,
     fill: |table| {
         let optional = |number: Option<i128>| number.map_or(Value::Null, Value::Integer);
@@ -49,6 +52,7 @@ const DEPT: Sample = Sample {
     name: "dept",
     columns: &[("id", Type::BigInt, true), ("name", Type::Text, true), ("quota", Type::BigInt, true)],
     key: &[0],
+    references: &[],
     rows: || 3,
     fill: |table| {
         for (id, name, quota) in [(1, "Eng", 2), (2, "Ops", 1), (3, "Lab", 0)] {
@@ -61,6 +65,7 @@ const BONUS: Sample = Sample {
     name: "bonus",
     columns: &[("emp_id", Type::BigInt, true), ("amt", Type::BigInt, true)],
     key: &[],
+    references: &[(0, "emp")],
     rows: || 3,
     fill: |table| {
         [[1, 10], [1, 20], [3, 60]].into_iter().for_each(|row| table.push_row(&row.map(Value::Integer)))

@@ -56,6 +56,7 @@ pub(super) const CUSTOMERS: Sample = Sample {
         ("segment", Type::Text, false),
     ],
     key: &[0],
+    references: &[],
     rows: || CUSTOMER_COUNT.into(),
     fill: |table| {
         for id in 1..=CUSTOMER_COUNT {
@@ -81,6 +82,7 @@ pub(super) const PRODUCTS: Sample = Sample {
         ("price", MONEY, true),
     ],
     key: &[0],
+    references: &[],
     rows: || PRODUCT_COUNT.into(),
     fill: |table| {
         for id in 1..=PRODUCT_COUNT {
@@ -101,6 +103,7 @@ pub(super) const ORDERS: Sample = Sample {
         ("status", Type::Text, true),
     ],
     key: &[0],
+    references: &[(1, "shop_customers")],
     rows: || ORDER_COUNT.into(),
     fill: |table| {
         let statuses = STATUSES.map(Value::text);
@@ -122,6 +125,7 @@ pub(super) const ITEMS: Sample = Sample {
         ("price", MONEY, true),
     ],
     key: &[0, 1],
+    references: &[(0, "shop_orders"), (2, "shop_products")],
     rows: || (1..=ORDER_COUNT).map(|order| u64::from(line_count(order))).sum(),
     fill: fill_items,
 };
