@@ -35,7 +35,7 @@ pub fn entry(rule: RuleInfo) -> AnyView {
                 <label>"Rule on" {rule_switch(rule.name, format!("Rule on: {}", rule.title))}</label>
                 {icon_button(icons::CLOSE, "Close the rules", move || app.panes.show_rules(false))}
             </div>
-            <h2>{rule.title}</h2>
+            <h2>{rule.title.clone()}</h2>
             <p class="lead">{rule.summary}</p>
             <div class="two-columns">
                 <section><h3>"It fires when"</h3>{conditions(rule.conditions)}</section>
