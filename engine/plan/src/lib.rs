@@ -4,6 +4,7 @@ mod aggregate;
 mod catalog;
 mod column;
 mod copy;
+mod entry;
 mod error;
 mod expr;
 mod function;
@@ -17,12 +18,13 @@ mod value;
 mod verify;
 mod window;
 
-pub use aggregate::{AggregateCall, AggregateFunction, OrderedExpr};
+pub use aggregate::{Accumulator, AggregateCall, AggregateFunction, Moments, OrderedExpr, Quantile};
 pub use catalog::{
     Catalog, ColumnDef, ColumnStats, ForeignKey, Index, TableDef, TableId, ViewDef, same_name,
 };
 pub use column::{Column, ColumnId, ColumnSet};
 pub use copy::Renaming;
+pub use entry::Entry;
 pub use error::{Error, ErrorKind, Result, Span};
 pub use expr::{Comparison, Expr, ExprKind, Respell};
 pub use function::{DatePart, Function, Risk, Syntax};

@@ -1,5 +1,6 @@
 //! Grouping, aggregate calls and UNION.
 
+use planlab_plan::AggregateFunction::{Avg, Count, Max, Min, Sum};
 use planlab_plan::{AggregateCall, AggregateFunction, Expr, Plan, Type, Union, UnionInput, Value};
 
 use crate::fixture::{AMPLE, Fixture, at};
@@ -7,7 +8,7 @@ use crate::samples::{Random, TYPES, integers};
 
 fn calls(argument: &Expr, distinct: bool) -> Vec<AggregateCall> {
     let call = |function| AggregateCall::new(function, vec![argument.clone()], distinct).ok();
-    AggregateFunction::ALL.into_iter().rev().filter_map(call).chain([AggregateCall::count_rows()]).collect()
+    [Max, Min, Avg, Sum, Count].into_iter().filter_map(call).chain([AggregateCall::count_rows()]).collect()
 }
 
 fn sum(fixture: &mut Fixture, ty: Type, values: Vec<Value>) -> planlab_plan::Result<Value> {

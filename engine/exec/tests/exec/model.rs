@@ -225,5 +225,6 @@ fn fold(call: &AggregateCall, rows: &[Bindings]) -> Result<Value> {
         AggregateFunction::Avg => Value::Double(sum()? / values.len() as f64),
         AggregateFunction::Sum if call.ty.is_float() => Value::Double(sum()?),
         AggregateFunction::Sum => Value::exact(exact_sum(), call.ty)?,
+        function => unreachable!("the model has no {function:?}"),
     })
 }

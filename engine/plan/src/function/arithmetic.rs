@@ -216,12 +216,7 @@ fn subtract(args: &[Value], ty: Type) -> Result<Value> {
     match args {
         [Value::Date(a), Value::Date(b)] => Ok(Value::Integer(i128::from(*a) - i128::from(*b))),
         [Value::Timestamp(a), Value::Timestamp(b)] | [Value::Time(a), Value::Time(b)] => {
-            let in_days = |micros: i64| Interval {
-                months: 0,
-                days: (micros / MICROS_PER_DAY) as i32,
-                micros: micros % MICROS_PER_DAY,
-            };
-            interval_result(a.checked_sub(*b).map(in_days))
+            interval_result(a.checked_sub(*b).map(Interval::of_micros))
         }
         [moved, Value::Integer(days)] if !ty.is_numeric() => shifted(moved, &Value::Integer(-days), ty),
         [moved, Value::Interval(length)] => shifted(moved, &interval_result(length.negated())?, ty),

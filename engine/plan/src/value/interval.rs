@@ -22,6 +22,29 @@ impl Interval {
         days * i128::from(MICROS_PER_DAY) + i128::from(self.micros)
     }
 
+    /// Whole days, and the rest as time.
+    pub(crate) fn of_micros(micros: i64) -> Interval {
+        Interval { months: 0, days: (micros / MICROS_PER_DAY) as i32, micros: micros % MICROS_PER_DAY }
+    }
+
+    /// With each 30 days as a month.
+    pub(crate) fn justified(self) -> Interval {
+        let months = self.months.saturating_add(self.days / DAYS_PER_MONTH);
+        Interval { months, days: self.days % DAYS_PER_MONTH, ..self }
+    }
+
+    /// One of `parts` equal parts, at least one. What is left of a month becomes days, and of a day time.
+    pub(crate) fn divided(self, parts: u64) -> Interval {
+        let (months, parts) = (i128::from(self.months), i128::from(parts));
+        let days = i128::from(self.days) + months % parts * i128::from(DAYS_PER_MONTH);
+        let micros = i128::from(self.micros) + days % parts * i128::from(MICROS_PER_DAY);
+        Interval {
+            months: (months / parts) as i32,
+            days: (days / parts) as i32,
+            micros: (micros / parts) as i64,
+        }
+    }
+
     /// Reads amounts with units, such as `1 year -2.5 days`, and a clock part such as `04:05:06`.
     pub fn parse(text: &str) -> Option<Interval> {
         let mut words = text.split_whitespace().peekable();

@@ -73,6 +73,13 @@ impl Value {
         }
     }
 
+    pub(crate) fn as_interval(&self) -> Option<Interval> {
+        match self {
+            Value::Interval(interval) => Some(*interval),
+            _ => None,
+        }
+    }
+
     /// The units and scale of an integer or a decimal.
     pub fn as_exact(&self) -> Option<(i128, u8)> {
         match *self {

@@ -81,6 +81,6 @@ fn unknown_function(name: &Word, lower: &str) -> Error {
     if MISSING.split(' ').any(|missing| missing == lower) {
         return Error::unsupported(format!("the function {lower} is not supported yet")).at(name.span);
     }
-    let known = AggregateFunction::ALL.map(AggregateFunction::name).into_iter().chain(scalar_names());
+    let known = AggregateFunction::names().chain(scalar_names());
     Error::binding(format!("there is no function {}", name.text)).at(name.span).did_you_mean(lower, known)
 }
