@@ -11,7 +11,7 @@ pub(crate) const NESTING: usize = 100;
 /// Operators applied one to the result of another, as in `a + b + c`. AND and OR do not count.
 pub(crate) const CHAIN: usize = 500;
 
-/// Uses of UNION and its kin in one statement.
+/// Uses of UNION, INTERSECT and EXCEPT in one statement.
 pub(crate) const SET_OPERATIONS: usize = 1000;
 
 /// Tables named in one statement, and uses of JOIN.
@@ -25,6 +25,9 @@ pub(crate) const PLAN_DEPTH: usize = 256;
 
 /// Entries of one select list, GROUP BY or ORDER BY, and aggregates of one SELECT.
 pub(crate) const LIST: usize = 10_000;
+
+/// Sets of one GROUP BY. A CUBE of 12 keys has this many.
+pub(crate) const GROUPING_SETS: usize = 4096;
 
 /// Columns that a plan reads or computes. A set of columns takes a bit for each of them.
 pub(crate) const PLAN_COLUMNS: usize = 30_000;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planlab_plan::{Comparison, Function, JoinKind, Span, Type, Value};
+use planlab_plan::{Comparison, Exclusion, FrameUnit, Function, JoinKind, SetKind, Span, Type, Value};
 
 #[derive(Clone, Debug)]
 pub enum Statement {
@@ -53,6 +53,8 @@ pub(crate) struct Clause<T> {
 pub(crate) struct WithQuery {
     pub alias: Alias,
     pub query: QueryExpr,
+    /// Whether the WITH is RECURSIVE, and the query uses its own name.
+    pub is_recursive: bool,
     pub span: Span,
 }
 
@@ -64,7 +66,9 @@ pub(crate) struct Alias {
 
 #[derive(Debug)]
 pub(crate) struct OrderItem {
-    pub key: Item,
+    /// None for ORDER BY ALL.
+    pub key: Option<Item>,
+    pub span: Span,
     pub descending: bool,
     pub nulls_first: bool,
 }
@@ -73,36 +77,110 @@ pub(crate) struct OrderItem {
 pub(crate) struct RowCounts {
     pub offset: Option<Expr>,
     pub fetch: Option<Expr>,
+    pub with_ties: bool,
 }
 
 #[derive(Debug)]
 pub(crate) enum Body {
     Select(Box<Select>),
     Values(Vec<Clause<Vec<Expr>>>, Span),
-    /// A run of UNIONs of one kind. The span is that of the whole run.
-    Union {
-        all: bool,
-        inputs: Vec<Body>,
-        span: Span,
-    },
+    Combined(Combination),
     Parenthesized(Box<QueryExpr>),
+}
+
+/// A run of UNIONs of one kind, or one INTERSECT or EXCEPT.
+#[derive(Debug)]
+pub(crate) struct Combination {
+    /// None for UNION.
+    pub kind: Option<SetKind>,
+    pub all: bool,
+    pub inputs: Vec<Body>,
+    pub span: Span,
 }
 
 #[derive(Debug)]
 pub(crate) struct Select {
-    pub distinct: Option<Span>,
+    /// With the keys of DISTINCT ON, if there are any.
+    pub distinct: Option<Clause<Vec<Item>>>,
     pub items: Clause<Vec<SelectItem>>,
     pub from: Vec<Table>,
     pub filter: Option<Clause<Expr>>,
-    pub group: Option<Clause<Vec<Item>>>,
+    pub group: Option<Clause<GroupBy>>,
     pub having: Option<Clause<Expr>>,
+    pub windows: Vec<(Word, Window)>,
+    pub qualify: Option<Clause<Expr>>,
     pub span: Span,
 }
 
 #[derive(Debug)]
 pub(crate) enum SelectItem {
     Value { item: Item, alias: Option<Word> },
-    Star { table: Option<Word>, span: Span },
+    Star(Star),
+}
+
+#[derive(Debug)]
+pub(crate) struct Star {
+    pub table: Option<Word>,
+    pub changes: Vec<StarChange>,
+    pub span: Span,
+}
+
+/// What becomes of one of the columns that a star stands for.
+#[derive(Debug)]
+pub(crate) struct StarChange {
+    pub table: Option<Word>,
+    pub column: Word,
+    pub change: Change,
+}
+
+#[derive(Debug)]
+pub(crate) enum Change {
+    Exclude,
+    Replace(Expr),
+    Rename(Word),
+}
+
+#[derive(Debug)]
+pub(crate) enum GroupBy {
+    All,
+    Listed(Grouping),
+}
+
+/// Stands for a list of grouping sets.
+#[derive(Debug)]
+pub(crate) enum Grouping {
+    Key(Item),
+    /// One set of each part, in every combination: what a comma means outside GROUPING SETS.
+    Product(Vec<Grouping>),
+    Sets(Vec<Grouping>),
+    Rollup(Vec<Grouping>),
+    Cube(Vec<Grouping>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Window {
+    /// The named window that it builds on.
+    pub base: Option<Word>,
+    pub partition: Vec<Expr>,
+    pub order: Vec<OrderItem>,
+    pub frame: Option<Frame>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Frame {
+    pub unit: FrameUnit,
+    pub start: Bound,
+    pub end: Bound,
+    pub exclude: Exclusion,
+    pub span: Span,
+}
+
+/// Without a distance, it is unbounded.
+#[derive(Debug)]
+pub(crate) enum Bound {
+    Preceding(Option<Expr>),
+    CurrentRow,
+    Following(Option<Expr>),
 }
 
 /// An entry of a select list, GROUP BY or ORDER BY.
@@ -123,6 +201,7 @@ pub(crate) struct Table {
 #[derive(Debug)]
 pub(crate) enum Source {
     Named(Word),
+    Function { name: Word, args: Vec<Expr> },
     Derived { query: Box<QueryExpr>, lateral: bool },
     Joined { first: Box<Table>, joins: Vec<Join> },
 }
@@ -182,23 +261,35 @@ pub(crate) enum Form {
     Cast(Type),
     /// An operator, or a function with a syntax of its own.
     Apply(Function),
-    /// A function that is still to be looked up. `star` is for `count(*)`.
-    Call {
-        name: Word,
-        distinct: bool,
-        star: bool,
-    },
+    Call(Box<Call>),
+    /// `(a, b)`, which can only be compared or tested.
+    Row,
     Scalar(Box<QueryExpr>),
     Exists(Box<QueryExpr>),
     /// The argument compared with each row of the query: IN and ANY.
     Any(Comparison, Box<QueryExpr>),
 }
 
+/// A function that is still to be looked up, and all that a call has besides its arguments.
+#[derive(Debug)]
+pub(crate) struct Call {
+    pub name: Word,
+    pub distinct: bool,
+    /// As in `count(*)`.
+    pub star: bool,
+    pub order: Vec<OrderItem>,
+    /// Whether `order` stands in WITHIN GROUP, and not among the arguments.
+    pub within_group: bool,
+    pub filter: Option<Expr>,
+    pub ignore_nulls: bool,
+    pub over: Option<Window>,
+}
+
 impl Body {
     pub(crate) fn span(&self) -> Span {
         match self {
             Body::Select(select) => select.span,
-            Body::Values(_, span) | Body::Union { span, .. } => *span,
+            Body::Values(_, span) | Body::Combined(Combination { span, .. }) => *span,
             Body::Parenthesized(query) => query.span,
         }
     }
@@ -207,6 +298,24 @@ impl Body {
 impl QueryExpr {
     pub(crate) fn has_only_a_body(&self) -> bool {
         self.with.is_empty() && self.order.is_none() && self.limit.is_none()
+    }
+}
+
+impl Select {
+    /// `SELECT *`, as `TABLE t` and `FROM t` mean it.
+    pub(crate) fn all_of(from: Vec<Table>, span: Span) -> Select {
+        let star = SelectItem::Star(Star { table: None, changes: Vec::new(), span });
+        Select {
+            distinct: None,
+            items: Clause { content: vec![star], span },
+            from,
+            filter: None,
+            group: None,
+            having: None,
+            windows: Vec::new(),
+            qualify: None,
+            span,
+        }
     }
 }
 

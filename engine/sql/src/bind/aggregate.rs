@@ -1,138 +1,90 @@
-//! GROUP BY and aggregates. Expressions are bound against FROM first, and then restated over the groups.
+//! The grouping of a SELECT. Expressions are bound against FROM first, and then restated over the groups.
 
 use std::collections::HashMap;
 
-use planlab_plan::{Aggregate, AggregateCall, AggregateFunction, ColumnSet, Error, Expr, Plan, Result, Span};
+use planlab_plan::{
+    Aggregate, Column, ColumnSet, Error, Expr, GroupingMask, GroupingSets, NamedExpr, Plan, Result, Span,
+};
 
 use super::Binder;
-use super::scope::{Call, Scope, find};
-use super::select::{Selected, named_item};
-use super::subquery::{Attachment, columns_of};
-use crate::limits;
-use crate::syntax::{self, Form, Item, Select};
-
-/// A key of GROUP BY, with the alias that the select list gives it.
-pub(super) struct Key {
-    expr: Expr,
-    alias: Option<String>,
-}
-
-impl Scope {
-    fn reads_aggregate(&self, columns: &ColumnSet) -> bool {
-        let through_subquery = |attachment: &Attachment| {
-            columns.contains(attachment.column())
-                && self.calls.iter().any(|call| attachment.reads().contains(&call.column))
-        };
-        self.calls.iter().any(|call| columns.contains(&call.column))
-            || self.attachments.iter().any(through_subquery)
-    }
-}
+use super::aggregate_call::Mask;
+use super::group::{Groups, Key};
+use super::subquery::columns_of;
+use crate::syntax::Select;
 
 impl Binder<'_> {
-    pub(super) fn group_keys(&mut self, written: &[Item], items: &[Selected]) -> Result<Vec<Key>> {
-        self.scope.bars_aggregates = Some("GROUP BY");
-        let mut keys: Vec<Key> = Vec::new();
-        for key in written {
-            let expr = self.group_key(key, items)?;
-            if self.scope.reads_aggregate(expr.columns()) {
-                let message = format!("GROUP BY {} refers to an aggregate, which cannot be a key", key.text);
-                return Err(Error::binding(message).at(key.expr.span));
-            }
-            if keys.iter().all(|earlier| earlier.expr != expr) {
-                let alias = items.iter().filter(|item| item.expr == expr).find_map(|item| item.label.clone());
-                keys.push(Key { expr, alias });
-            }
-        }
-        self.scope.bars_aggregates = None;
-        Ok(keys)
-    }
-
-    /// Here, unlike in ORDER BY, a column of FROM comes before a select item of the same name.
-    fn group_key(&mut self, key: &Item, items: &[Selected]) -> Result<Expr> {
-        let is_field = match &key.expr.form {
-            Form::Column { table: None, name } => find(&self.scope.fields, None, name)?.is_some(),
-            _ => false,
-        };
-        match if is_field { None } else { named_item(key, items, "GROUP BY")? } {
-            Some(index) => Ok(items[index].expr.clone()),
-            None => self.expr(&key.expr),
-        }
-    }
-
-    /// The column that will hold the aggregate. `argument` is None for `count(*)`.
-    pub(super) fn aggregate_call(
-        &mut self,
-        function: AggregateFunction,
-        argument: Option<&syntax::Expr>,
-        distinct: bool,
-        alias: Option<&str>,
-        span: Span,
-    ) -> Result<Expr> {
-        // An argument is computed for every row, whichever branch of a CASE around the call is taken.
-        let guard = std::mem::take(&mut self.scope.guard);
-        let call = match argument {
-            Some(argument) => AggregateCall::new(function, vec![self.expr(argument)?], distinct)?,
-            None => AggregateCall::count_rows(),
-        };
-        self.scope.guard = guard;
-        let read = columns_of(call.exprs());
-        // As the standard has it, an aggregate of an outer query's columns belongs to that query.
-        let reads_own = self.scope.columns.intersects(&read);
-        let outer =
-            self.enclosing.iter_mut().rev().find(|scope| !reads_own && scope.columns.intersects(&read));
-        let owner = outer.unwrap_or(&mut self.scope);
-        if let Some(clause) = owner.bars_aggregates {
-            let advice = if clause == "WHERE" { "; to filter groups, use HAVING" } else { "" };
-            return Err(Error::binding(format!(
-                "the aggregate {} cannot be used in {clause}{advice}",
-                function.name()
-            )));
-        }
-        if owner.reads_aggregate(&read) {
-            let message = "an aggregate cannot be used inside another; compute the inner one in a subquery";
-            return Err(Error::binding(message));
-        }
-        if let Some(earlier) = owner.calls.iter().find(|earlier| earlier.call == call) {
-            return Ok(Expr::column(&earlier.column));
-        }
-        let column =
-            self.labels.column(&mut self.ids, function.name(), Some(call.to_string()), alias, call.ty);
-        owner.calls.push(Call { column: column.clone(), call, span });
-        limits::check(owner.calls.len(), limits::LIST, "aggregates", span)?;
-        Ok(Expr::column(&column))
-    }
-
     /// GROUP BY, or without one the first aggregate.
     pub(super) fn aggregation_span(&self, select: &Select) -> Span {
         let first_call = self.scope.calls.first().map(|call| call.span);
         select.group.as_ref().map(|group| group.span).or(first_call).unwrap_or(select.items.span)
     }
 
-    /// Groups `input`, and restates `later` and the waiting subqueries over the groups.
+    /// Groups `input`, and restates `later`, the window functions and the waiting subqueries over the groups.
     pub(super) fn aggregate(
         &mut self,
         input: Plan,
-        keys: Vec<Key>,
+        mut groups: Groups,
         later: Vec<&mut Expr>,
         span: Span,
     ) -> Result<Plan> {
         let calls = std::mem::take(&mut self.scope.calls);
         let arguments = calls.iter().flat_map(|call| call.call.exprs());
-        let input = self.attach(input, &columns_of(keys.iter().map(|key| &key.expr).chain(arguments)))?;
+        let input =
+            self.attach(input, &columns_of(groups.keys.iter().map(|key| &key.expr).chain(arguments)))?;
+        let windows = self.scope.windows.iter().flat_map(|window| window.exprs());
+        let read_later = self.scope.sources(&columns_of(later.iter().map(|expr| &**expr).chain(windows)));
+        self.add_determined_keys(&mut groups, &read_later);
+        let Groups { keys, sets } = groups;
         let keys: Vec<_> = keys
             .into_iter()
             .map(|key| self.item_over(&input, key.expr, key.alias.as_deref(), false))
             .collect();
+        self.regroup(&input, &keys, sets.len() > 1, later)?;
+        let calls = calls.into_iter().map(|call| (call.column, call.call)).collect();
+        let masks = std::mem::take(&mut self.scope.masks);
+        if sets.len() == 1 && masks.is_empty() {
+            return self.node(Aggregate { input, keys, calls }, span);
+        }
+        let masks = masks.into_iter().map(|mask| over_keys(mask, &keys)).collect::<Result<_>>()?;
+        let sets =
+            sets.iter().map(|set| set.iter().map(|index| keys[*index].column.clone()).collect()).collect();
+        self.node(GroupingSets { input, keys, sets, calls, masks }, span)
+    }
+
+    /// Where every set has a table's key, that table's other columns have one value in a group, and may be read.
+    fn add_determined_keys(&self, groups: &mut Groups, read: &ColumnSet) {
+        let columns_in =
+            |set: &Vec<usize>| set.iter().filter_map(|index| groups.keys[*index].expr.as_column()).collect();
+        let always = groups
+            .sets
+            .iter()
+            .map(columns_in)
+            .reduce(|a: ColumnSet, b| a.intersection(&b))
+            .unwrap_or_default();
+        let listed: ColumnSet = groups.keys.iter().filter_map(|key| key.expr.as_column()).collect();
+        let wanted = read.difference(&listed);
+        for field in self.scope.fields.iter().filter(|field| field.value.columns().intersects(&wanted)) {
+            if field.table_keys.iter().any(|key| key.is_subset(&always)) {
+                groups.sets.iter_mut().for_each(|set| set.push(groups.keys.len()));
+                groups.keys.push(Key { expr: field.value.clone(), alias: None });
+            }
+        }
+    }
+
+    /// `pads` says that a key is NULL in the rows of the sets that lack it.
+    fn regroup(&mut self, input: &Plan, keys: &[NamedExpr], pads: bool, later: Vec<&mut Expr>) -> Result<()> {
         let lost = input.props().column_set.difference(&keys.iter().map(|key| &key.column).collect());
-        // A constant stays one: it may be the digits of a `round`, or the part of an EXTRACT.
-        let computed: HashMap<&Expr, _> =
-            keys.iter().filter(|key| !key.expr.is_constant()).map(|key| (&key.expr, &key.column)).collect();
+        let computed: HashMap<&Expr, &Column> = keys.iter().map(|key| (&key.expr, &key.column)).collect();
+        let key_for = |part: &Expr| computed.get(part).map(|column| Expr::column(column).at(part.span()));
+        // A constant inside an expression stays one: it may be the digits of a `round`, or the part of an EXTRACT.
         let regroup = |expr: &mut Expr| {
-            *expr = expr
-                .replace(&mut |part| computed.get(part).map(|column| Expr::column(column).at(part.span())));
+            let whole = key_for(expr).filter(|_| pads);
+            *expr = whole
+                .unwrap_or_else(|| expr.replace(&mut |part| key_for(part).filter(|_| !part.is_constant())));
             ungrouped(expr, &lost)
         };
         later.into_iter().try_for_each(regroup)?;
+        self.scope.windows.iter_mut().flat_map(|window| window.exprs_mut()).try_for_each(regroup)?;
         for attachment in &mut self.scope.attachments {
             attachment.exprs_mut().into_iter().try_for_each(regroup)?;
             let nodes = attachment
@@ -142,9 +94,19 @@ impl Binder<'_> {
                 .flat_map(Plan::nodes);
             nodes.flat_map(|node| node.op().exprs()).try_for_each(|expr| ungrouped(expr, &lost))?;
         }
-        let calls = calls.into_iter().map(|call| (call.column, call.call)).collect();
-        self.node(Aggregate { input, keys, calls }, span)
+        Ok(())
     }
+}
+
+fn over_keys(mask: Mask, keys: &[NamedExpr]) -> Result<GroupingMask> {
+    let column_of = |arg: &Expr| {
+        let key = keys.iter().find(|key| key.expr == *arg).map(|key| key.column.clone());
+        key.ok_or_else(|| {
+            Error::binding(format!("GROUPING takes only keys of the GROUP BY, and {arg} is none"))
+                .at(arg.span())
+        })
+    };
+    Ok(GroupingMask { keys: mask.keys.iter().map(column_of).collect::<Result<_>>()?, column: mask.column })
 }
 
 /// Fails if `expr` reads a column that grouping has dropped.

@@ -1,10 +1,15 @@
 //! Calls by name: aggregates, scalar functions, and what to say of all other names.
 
-use planlab_plan::{AggregateFunction, DatePart, Error, Expr, Function, Result, Span, Type, Value};
+use planlab_plan::{
+    AggregateFunction, DatePart, Error, Expr, Function, Positional, Result, Span, Type, Value, WindowFunction,
+};
 
 use super::Binder;
 use super::expr::apply;
-use crate::{Word, syntax};
+use crate::Word;
+use crate::syntax::{self, Call};
+
+const GROUPING_NAMES: [&str; 2] = ["grouping", "grouping_id"];
 
 const COALESCE_NAMES: [&str; 2] = ["coalesce", "ifnull"];
 
@@ -26,32 +31,48 @@ const MISSING: &str = "acos age any_value approx_count_distinct arg_max arg_min 
 impl Binder<'_> {
     pub(super) fn call(
         &mut self,
-        name: &Word,
+        call: &Call,
         args: &[syntax::Expr],
-        distinct: bool,
-        star: bool,
         alias: Option<&str>,
         span: Span,
     ) -> Result<Expr> {
-        let lower = name.text.to_lowercase();
-        if let Some(function) = AggregateFunction::named(&lower) {
-            let counts_rows = function == AggregateFunction::Count && star && !distinct;
-            if args.len() != 1 && !counts_rows {
-                let or_star =
-                    if function == AggregateFunction::Count { ", or * without DISTINCT" } else { "" };
-                return Err(Error::binding(format!("{lower} takes one value{or_star}")));
+        let lower = call.name.text.to_lowercase();
+        let (positional, aggregate) = (Positional::named(&lower), AggregateFunction::named(&lower));
+        match (&call.over, positional, aggregate) {
+            (Some(over), Some(function), _) => {
+                check_plain(call, function.picks_a_value())?;
+                let bind = |this: &mut Self| {
+                    WindowFunction::positional(function, this.exprs(args)?, call.ignore_nulls)
+                };
+                self.window_call(&lower, bind, over, alias, span)
             }
-            return self.aggregate_call(function, args.first(), distinct, alias, span);
+            (Some(over), None, Some(function)) => {
+                let bind =
+                    |this: &mut Self| this.aggregate_of(function, call, args).map(WindowFunction::Aggregate);
+                self.window_call(&lower, bind, over, alias, span)
+            }
+            (None, _, Some(function)) => self.aggregate_call(function, call, args, alias, span),
+            (None, Some(_), None) => {
+                Err(Error::binding(format!("{lower} is a window function, and needs OVER (…)")))
+            }
+            (over, None, None) => {
+                let is_grouping = GROUPING_NAMES.contains(&lower.as_str());
+                if !is_grouping && !scalar_names().any(|known| known == lower) {
+                    return Err(unknown_function(&call.name, &lower));
+                }
+                if over.is_some() {
+                    let message =
+                        format!("{lower} is neither a window function nor an aggregate, so it takes no OVER");
+                    return Err(Error::binding(message));
+                }
+                check_plain(call, false)?;
+                if is_grouping {
+                    self.mask(args, alias, span)
+                } else {
+                    self.scalar_call(&lower, args, call.name.span)
+                }
+            }
         }
-        if !scalar_names().any(|known| known == lower) {
-            return Err(unknown_function(name, &lower));
-        }
-        if distinct || star {
-            return Err(Error::binding(format!(
-                "{lower} is not an aggregate, so it takes neither DISTINCT nor *"
-            )));
-        }
-        self.scalar_call(&lower, args, name.span)
     }
 
     fn scalar_call(&mut self, name: &str, args: &[syntax::Expr], name_span: Span) -> Result<Expr> {
@@ -72,6 +93,21 @@ impl Binder<'_> {
     }
 }
 
+/// Refuses what only the call of an aggregate can have.
+fn check_plain(call: &Call, takes_ignore_nulls: bool) -> Result<()> {
+    let name = call.name.text.to_lowercase();
+    let extra = match call {
+        Call { distinct: true, .. } | Call { star: true, .. } => "neither DISTINCT nor *",
+        Call { filter: Some(_), .. } => "no FILTER",
+        Call { order, .. } if !order.is_empty() => "no ORDER BY of its own",
+        Call { ignore_nulls: true, .. } if !takes_ignore_nulls => {
+            return Err(Error::binding(format!("{name} takes no IGNORE NULLS")));
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::binding(format!("{name} is not an aggregate, so it takes {extra}")))
+}
+
 fn scalar_names() -> impl Iterator<Item = &'static str> {
     let functions = Function::ALL.iter().flat_map(|function| function.call_names());
     functions.chain(COALESCE_NAMES).chain(PART_NAMES.split(' '))
@@ -82,5 +118,6 @@ fn unknown_function(name: &Word, lower: &str) -> Error {
         return Error::unsupported(format!("the function {lower} is not supported yet")).at(name.span);
     }
     let known = AggregateFunction::names().chain(scalar_names());
+    let known = known.chain(Positional::ALL.map(Positional::name)).chain(GROUPING_NAMES);
     Error::binding(format!("there is no function {}", name.text)).at(name.span).did_you_mean(lower, known)
 }

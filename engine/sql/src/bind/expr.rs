@@ -34,11 +34,12 @@ impl Binder<'_> {
                 Ok(truth_test(self.condition(&args[0], "IS")?, *truth, *negated))
             }
             Form::Case { has_operand } => self.case(args, *has_operand),
-            Form::Call { name, distinct, star } => self.call(name, args, *distinct, *star, alias, *span),
+            Form::Call(call) => self.call(call, args, alias, *span),
             Form::Scalar(query) => self.scalar_subquery(query, alias, *span),
             Form::Exists(query) => self.exists(query, alias, *span),
-            Form::Any(comparison, query) => {
-                self.expr(&args[0]).and_then(|value| self.any(*comparison, value, query, alias, *span))
+            Form::Any(comparison, query) => self.any(*comparison, &args[0], query, alias, *span),
+            _ if matches!(form, Form::Row) || args.iter().any(|arg| matches!(arg.form, Form::Row)) => {
+                self.row_test(written)
             }
             _ => operation(form, self.exprs(args)?),
         }
@@ -93,7 +94,7 @@ impl Binder<'_> {
         Expr::case(branches, otherwise)
     }
 
-    fn pinned_expr(&mut self, written: &syntax::Expr) -> Result<Expr> {
+    pub(super) fn pinned_expr(&mut self, written: &syntax::Expr) -> Result<Expr> {
         let value = self.expr(written)?;
         self.pin(value, written.span)
     }
@@ -120,7 +121,7 @@ impl Binder<'_> {
 }
 
 /// Whether binding it may make an attachment, whose guard then repeats the conditions before it.
-fn needs_guard(expr: &syntax::Expr) -> bool {
+pub(super) fn needs_guard(expr: &syntax::Expr) -> bool {
     matches!(expr.form, Form::Scalar(_) | Form::Exists(_) | Form::Any(..) | Form::Case { has_operand: true })
         || expr.args.iter().any(needs_guard)
 }
@@ -133,7 +134,7 @@ fn truth_test(condition: Expr, truth: Option<bool>, negated: bool) -> Expr {
     }
 }
 
-fn null_test(value: Expr, negated: bool) -> Expr {
+pub(super) fn null_test(value: Expr, negated: bool) -> Expr {
     if negated { Expr::not_null_test(value) } else { Expr::null_test(value) }
 }
 

@@ -1,6 +1,8 @@
 //! Joins, with ON, USING or NATURAL.
 
-use planlab_plan::{Comparison, DependentJoin, Error, Expr, Join, JoinKind, Plan, Result, Span, same_name};
+use planlab_plan::{
+    ColumnSet, Comparison, DependentJoin, Error, Expr, Join, JoinKind, Plan, Result, Span, same_name,
+};
 
 use super::Binder;
 use super::scope::{Field, Relation, Scope, find, suggest};
@@ -73,8 +75,8 @@ impl Binder<'_> {
                 let pairs = this.join_node(JoinKind::Inner, left.plan, right.plan, None, join.span)?;
                 return this.filter(pairs, condition, join.span);
             }
-            let (left, right) = this.attach_to_sides(left.plan, right.plan, &join.kind)?;
-            this.join_node(join.kind.clone(), left, right, Some(condition), join.span)
+            let (kind, left, right) = this.attach_to_sides(join.kind.clone(), left.plan, right.plan)?;
+            this.join_node(kind, left, right, Some(condition), join.span)
         })?;
         if !join.kind.outputs_right() {
             fields.truncate(left_fields);
@@ -82,23 +84,32 @@ impl Binder<'_> {
         Ok(Relation { plan, fields })
     }
 
-    /// Each subquery in the ON of an outer join goes to the side that it reads.
-    fn attach_to_sides(&mut self, mut left: Plan, mut right: Plan, kind: &JoinKind) -> Result<(Plan, Plan)> {
+    /// Each subquery in the ON of an outer join goes to the side that it reads. One that reads both goes to the
+    /// side whose unmatched rows are dropped, which then runs anew for each row of the other.
+    fn attach_to_sides(
+        &mut self,
+        mut kind: JoinKind,
+        mut left: Plan,
+        mut right: Plan,
+    ) -> Result<(JoinKind, Plan, Plan)> {
+        let reads = |read: &ColumnSet, side: &Plan| read.intersects(&side.props().column_set);
         for attachment in std::mem::take(&mut self.scope.attachments) {
-            let reads = |side: &Plan| attachment.reads().intersects(&side.props().column_set);
-            match (reads(&left), reads(&right)) {
-                (true, true) => {
-                    let feature =
-                        format!("in the ON of a {}, a subquery that depends on both sides", kind.words());
+            let read = attachment.reads();
+            match (reads(&read, &left), reads(&read, &right), &kind) {
+                (true, true, JoinKind::Full) => {
+                    let feature = "in the ON of a full join, a subquery that depends on both sides";
                     return Err(
                         Error::unsupported(format!("{feature} is not supported yet")).at(attachment.span)
                     );
                 }
-                (false, true) => right = self.attach_one(right, attachment)?,
-                (_, false) => left = self.attach_one(left, attachment)?,
+                (true, true, JoinKind::Right) => {
+                    (kind, left, right) = (JoinKind::Left, right, self.attach_one(left, attachment)?)
+                }
+                (_, true, _) => right = self.attach_one(right, attachment)?,
+                (_, false, _) => left = self.attach_one(left, attachment)?,
             }
         }
-        Ok((left, right))
+        Ok((kind, left, right))
     }
 
     /// Each pair of columns becomes one, and those come first.
@@ -123,7 +134,7 @@ impl Binder<'_> {
                 JoinKind::Right => b.value.clone(),
                 _ => a.value.clone(),
             };
-            merged.push(Field { table: None, name: a.name.clone(), value, is_merged: false });
+            merged.push(Field::computed(None, &a.name, value));
             (a.is_merged, b.is_merged) = (join.kind.outputs_right(), true);
         }
         let span = names.iter().map(|name| name.span).reduce(Span::to);

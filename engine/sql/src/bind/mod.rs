@@ -1,21 +1,30 @@
 //! A parsed query to step 0: names are looked up and types checked, and nothing is simplified.
 
 mod aggregate;
+mod aggregate_call;
 mod call;
 mod expr;
+mod frame;
+mod group;
 mod join;
 mod labels;
+mod list;
+mod order;
 mod query;
+mod recursive;
+mod row;
 mod scope;
 mod select;
+mod series;
+mod sets;
 mod subquery;
 mod table;
-mod union;
-
-use std::collections::HashMap;
+mod values;
+mod window;
 
 use planlab_plan::{
-    Catalog, ColumnSet, Expr, Ids, NodeId, Op, Output, OutputColumn, Plan, Result, SortKey, Span,
+    Catalog, ColumnSet, Expr, Ids, NamedExpr, Op, Output, OutputColumn, Plan, Project, Result, SortKey, Span,
+    Values,
 };
 
 use crate::{Query, limits};
@@ -32,7 +41,6 @@ pub fn bind(query: &Query, catalog: &Catalog) -> Result<(Plan, Ids)> {
         scope: Scope::default(),
         enclosing: Vec::new(),
         with_tables: Vec::new(),
-        depths: HashMap::new(),
         columns: ColumnSet::new(),
         repeated_parts: 0,
     };
@@ -53,8 +61,7 @@ struct Binder<'a> {
     enclosing: Vec<Scope>,
     /// The WITH queries in reach, outermost first.
     with_tables: Vec<WithTable>,
-    /// These three measure the plan so far against the limits.
-    depths: HashMap<NodeId, usize>,
+    /// These measure the plan so far against the limits.
     columns: ColumnSet,
     repeated_parts: usize,
 }
@@ -95,11 +102,13 @@ enum Purpose {
 impl Binder<'_> {
     fn node(&mut self, op: impl Into<Op<Plan>>, span: Span) -> Result<Plan> {
         let plan = self.ids.node(op, Some(span));
-        let below = plan.op().inputs().iter().filter_map(|input| self.depths.get(&input.id()).copied()).max();
-        let depth = below.unwrap_or(0) + 1;
-        self.depths.insert(plan.id(), depth);
         self.columns.insert_all(&plan.props().column_set);
-        limits::check(depth, limits::PLAN_DEPTH, "levels of joins, subqueries and WITH queries", span)?;
+        limits::check(
+            plan.depth(),
+            limits::PLAN_DEPTH,
+            "levels of joins, subqueries and WITH queries",
+            span,
+        )?;
         limits::check(
             self.columns.len(),
             limits::PLAN_COLUMNS,
@@ -109,13 +118,27 @@ impl Binder<'_> {
         Ok(plan)
     }
 
+    /// One row without columns.
+    fn one_row(&mut self, span: Span) -> Result<Plan> {
+        self.node(Values { columns: Vec::new(), rows: vec![Vec::new()] }, span)
+    }
+
+    /// `input` with more columns, or as it is if there are none.
+    fn extended(&mut self, input: Plan, more: Vec<NamedExpr>, span: Span) -> Result<Plan> {
+        if more.is_empty() {
+            return Ok(input);
+        }
+        let items = input.props().columns.iter().map(NamedExpr::pass_through).chain(more).collect();
+        self.node(Project { input, items }, span)
+    }
+
     /// Counts an expression that the plan holds once more than the text does.
     fn repeat(&mut self, expr: &Expr, span: Span) -> Result<()> {
         self.repeated_parts += expr.parts().take(limits::REPEATED_PARTS + 1).count();
         limits::check(
             self.repeated_parts,
             limits::REPEATED_PARTS,
-            "terms repeated by CASEs, aliases and stars",
+            "terms repeated by CASEs, aliases, rows, windows and stars",
             span,
         )
     }

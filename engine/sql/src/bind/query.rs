@@ -1,7 +1,8 @@
 //! A whole query: WITH around its body, and LIMIT.
 
 use planlab_plan::{
-    ColumnSet, Error, Limit, OutputColumn, Plan, Result, Type, Value, With, WithId, same_name,
+    ColumnSet, Error, Expr, Limit, OutputColumn, Plan, Positional, Result, SortKey, Span, Type, Value, With,
+    WithId, same_name,
 };
 
 use super::scope::Scope;
@@ -15,24 +16,36 @@ pub(super) struct WithTable {
     pub written_name: String,
     pub unique_name: String,
     pub columns: Vec<OutputColumn>,
+    /// False for a recursive query until its first part, which gives it its columns, has been bound.
+    pub is_readable: bool,
 }
 
 impl Binder<'_> {
     pub(super) fn query(&mut self, query: &QueryExpr, mut request: Request) -> Result<Rows> {
-        let outer_tables = self.with_tables.len();
-        let definitions =
-            query.with.iter().map(|with| self.define(with, outer_tables)).collect::<Result<Vec<_>>>()?;
         if query.limit.is_some() && request.purpose == Purpose::Input {
             request.purpose = Purpose::Limited;
         }
-        let order = query.order.as_ref().map(|order| order.content.as_slice());
-        let mut rows = self.body(&query.body, order.unwrap_or_default(), request)?;
-        if let Some(limit) = &query.limit {
-            let (offset, fetch) = self.row_counts(limit)?;
-            let span = query.order.as_ref().map_or(limit.span, |order| order.span.to(limit.span));
-            let limit = Limit { input: rows.plan, order: rows.order.clone(), offset, fetch, top_n: false };
-            rows.plan = self.node(limit, span)?;
-        }
+        self.under_with(query, |this| {
+            let order = query.order.as_ref().map(|order| order.content.as_slice());
+            let mut rows = this.body(&query.body, order.unwrap_or_default(), request)?;
+            if let Some(limit) = &query.limit {
+                let span = query.order.as_ref().map_or(limit.span, |order| order.span.to(limit.span));
+                rows.plan = this.limit(rows.plan, &rows.order, limit, span)?;
+            }
+            Ok(rows)
+        })
+    }
+
+    /// Binds a body with the query's WITH queries in reach, and puts them above it.
+    pub(super) fn under_with(
+        &mut self,
+        query: &QueryExpr,
+        body: impl FnOnce(&mut Self) -> Result<Rows>,
+    ) -> Result<Rows> {
+        let outer_tables = self.with_tables.len();
+        let definitions =
+            query.with.iter().map(|with| self.define(with, outer_tables)).collect::<Result<Vec<_>>>()?;
+        let mut rows = body(self)?;
         let tables = self.with_tables.split_off(outer_tables);
         for ((with, table), definition) in query.with.iter().zip(tables).zip(definitions).rev() {
             let wanted: ColumnSet = table.columns.iter().map(|named| &named.column).collect();
@@ -52,7 +65,7 @@ impl Binder<'_> {
             }
             Body::Parenthesized(query) => self.query(query, Request::input(request.labels))?,
             Body::Values(rows, span) => self.values(rows, request.labels, *span)?,
-            Body::Union { all, inputs, span } => self.union(*all, inputs, request.labels, *span)?,
+            Body::Combined(combination) => self.combination(combination, request.labels)?,
         };
         self.sorted(rows, order, request.purpose)
     }
@@ -63,16 +76,43 @@ impl Binder<'_> {
         if self.with_tables[first_sibling..].iter().any(|table| same_name(&table.written_name, &name.text)) {
             return Err(Error::binding(format!("WITH defines {} twice", name.text)).at(name.span));
         }
-        let Rows { plan, mut columns, .. } =
-            self.query(&with.query, Request::input(&with.alias.column_names()))?;
+        let unique_name = self.labels.with_names.take(&name.text);
+        let Rows { plan, mut columns, .. } = match with.is_recursive {
+            true => self.recursive(with, &unique_name)?,
+            false => self.query(&with.query, Request::input(&with.alias.column_names()))?,
+        };
         rename(columns.iter_mut().map(|named| &mut named.name).collect(), &with.alias)?;
         self.with_tables.push(WithTable {
             id: self.ids.with_id(),
             written_name: name.text.clone(),
-            unique_name: self.labels.with_names.take(&name.text),
+            unique_name,
             columns,
+            is_readable: true,
         });
         Ok(plan)
+    }
+
+    fn limit(
+        &mut self,
+        mut input: Plan,
+        order: &[SortKey],
+        limit: &Clause<RowCounts>,
+        span: Span,
+    ) -> Result<Plan> {
+        let (offset, mut fetch) = self.row_counts(limit)?;
+        if limit.content.with_ties && order.is_empty() {
+            return Err(
+                Error::binding("WITH TIES needs an ORDER BY, which says what a tie is").at(limit.span)
+            );
+        }
+        if let Some(rows) = fetch.take_if(|rows| limit.content.with_ties && *rows > 0) {
+            input =
+                self.first_rows(input, Positional::Rank, Vec::new(), order.to_vec(), offset + rows, span)?;
+            if offset == 0 {
+                return Ok(input);
+            }
+        }
+        self.node(Limit { input, order: order.to_vec(), offset, fetch, top_n: false }, span)
     }
 
     fn row_counts(&mut self, limit: &Clause<RowCounts>) -> Result<(u64, Option<u64>)> {
@@ -83,14 +123,18 @@ impl Binder<'_> {
         Ok((count(&limit.content.offset, "OFFSET")?.unwrap_or(0), count(&limit.content.fetch, "LIMIT")?))
     }
 
+    pub(super) fn constant(&mut self, written: &syntax::Expr, clause: &'static str) -> Result<Expr> {
+        let (value, _) = self.within(Scope::new(Vec::new(), Some(clause)), |this| this.expr(written))?;
+        if value.is_constant() {
+            return Ok(value);
+        }
+        Err(Error::unsupported(format!("{clause} with anything but a constant is not supported yet"))
+            .at(written.span))
+    }
+
     /// None for NULL, which sets no bound.
     fn row_count(&mut self, written: &syntax::Expr, clause: &'static str) -> Result<Option<u64>> {
-        let (count, _) = self.within(Scope::new(Vec::new(), Some(clause)), |this| this.expr(written))?;
-        if !count.is_constant() {
-            return Err(Error::unsupported(format!(
-                "{clause} with anything but a constant is not supported yet"
-            )));
-        }
+        let count = self.constant(written, clause)?;
         let is_number = count.ty().is_numeric() || matches!(count.ty(), Type::Null | Type::Text);
         match count.eval(&|_| Value::Null)?.cast(Type::BigInt) {
             Ok(Value::Null) => Ok(None),

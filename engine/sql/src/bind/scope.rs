@@ -1,13 +1,15 @@
 //! Which columns an expression can see, and how a name finds one.
 
-use planlab_plan::{
-    AggregateCall, Column, ColumnSet, Error, Expr, Plan, Result, Span, comma_separated, same_name,
-};
+use std::sync::Arc;
+
+use planlab_plan::{Column, ColumnSet, Error, Expr, Plan, Result, comma_separated, same_name};
 
 use super::Binder;
+use super::aggregate_call::{Call, Mask};
 use super::subquery::Attachment;
-use crate::Word;
+use super::window::{Window, WindowUse};
 use crate::words::{identifier, table_identifier};
+use crate::{Word, limits};
 
 /// A column of FROM, under the names that the query knows it by.
 #[derive(Clone)]
@@ -18,6 +20,10 @@ pub(super) struct Field {
     pub value: Expr,
     /// Whether USING has merged it into another field, so that only its table's name reaches it.
     pub is_merged: bool,
+    /// A second name that reaches it.
+    pub synonym: Option<String>,
+    /// If it is a stored table's column, that table's keys without NULLs.
+    pub table_keys: Arc<[ColumnSet]>,
 }
 
 #[derive(Clone)]
@@ -34,23 +40,21 @@ pub(super) struct Relation {
     pub fields: Vec<Field>,
 }
 
-/// An aggregate that the select list, HAVING or ORDER BY has called.
-pub(super) struct Call {
-    pub column: Column,
-    pub call: AggregateCall,
-    pub span: Span,
-}
-
 #[derive(Default)]
 pub(super) struct Scope {
     pub fields: Vec<Field>,
     /// The columns of the fields and of the attachments.
     pub columns: ColumnSet,
-    /// The aliases of the select list, with their values once GROUP BY, HAVING and ORDER BY may use them.
+    /// The aliases of the select list, each with its value once that has been bound.
     pub aliases: Vec<(String, Option<Expr>)>,
-    /// The clause that is being bound, if it cannot hold an aggregate.
+    /// Whether they come before the columns of outer queries, as they do from GROUP BY on.
+    pub aliases_hide_outer: bool,
+    /// The clause that is being bound, if it can hold neither an aggregate nor a window function.
     pub bars_aggregates: Option<&'static str>,
     pub calls: Vec<Call>,
+    pub masks: Vec<Mask>,
+    pub named_windows: Vec<(String, Window)>,
+    pub windows: Vec<WindowUse>,
     /// Subqueries that wait for the operator that uses them.
     pub attachments: Vec<Attachment>,
     /// The conditions under which CASE or COALESCE reaches the expression that is being bound.
@@ -59,7 +63,22 @@ pub(super) struct Scope {
 
 impl Field {
     pub fn new(table: Option<TableName>, name: &str, column: &Column) -> Field {
-        Field { table, name: name.to_owned(), value: Expr::column(column), is_merged: false }
+        Field::computed(table, name, Expr::column(column))
+    }
+
+    pub fn computed(table: Option<TableName>, name: &str, value: Expr) -> Field {
+        Field {
+            table,
+            name: name.to_owned(),
+            value,
+            is_merged: false,
+            synonym: None,
+            table_keys: Arc::default(),
+        }
+    }
+
+    pub fn is_called(&self, name: &Word) -> bool {
+        same_name(&self.name, &name.text) || self.synonym.iter().any(|synonym| same_name(synonym, &name.text))
     }
 
     /// `options` also names the table `sys.options`.
@@ -92,6 +111,28 @@ impl Scope {
         Scope { fields, columns, bars_aggregates, ..Scope::default() }
     }
 
+    /// `columns`, and all that the waiting attachments among them read in turn.
+    pub fn sources(&self, columns: &ColumnSet) -> ColumnSet {
+        let mut sources = columns.clone();
+        for attachment in self.attachments.iter().rev() {
+            if sources.contains(attachment.column()) {
+                sources.insert_all(&attachment.reads());
+            }
+        }
+        sources
+    }
+
+    pub fn reads_aggregate(&self, columns: &ColumnSet) -> bool {
+        let sources = self.sources(columns);
+        let masks = self.masks.iter().map(|mask| &mask.column);
+        self.calls.iter().map(|call| &call.column).chain(masks).any(|column| sources.contains(column))
+    }
+
+    pub fn reads_window(&self, columns: &ColumnSet) -> bool {
+        let sources = self.sources(columns);
+        self.windows.iter().any(|window| sources.contains(&window.column))
+    }
+
     fn has_table(&self, table: &Word) -> bool {
         self.fields.iter().any(|field| field.is_of(&table.text))
     }
@@ -99,8 +140,7 @@ impl Scope {
 
 /// The index of the one field with this name, if there is any.
 pub(super) fn find(fields: &[Field], table: Option<&Word>, name: &Word) -> Result<Option<usize>> {
-    let matches =
-        |index: &usize| same_name(&fields[*index].name, &name.text) && fields[*index].is_reached_by(table);
+    let matches = |index: &usize| fields[*index].is_called(name) && fields[*index].is_reached_by(table);
     let found: Vec<usize> = (0..fields.len()).filter(matches).collect();
     if found.len() < 2 {
         return Ok(found.first().copied());
@@ -156,6 +196,7 @@ impl Binder<'_> {
         };
         if !value.args().is_empty() {
             self.repeat(&value, name.span)?;
+            limits::check(height(&value), limits::CHAIN, "operators chained in one expression", name.span)?;
         }
         Ok(value)
     }
@@ -186,12 +227,13 @@ impl Binder<'_> {
                 return Ok(scope.fields[index].value.clone());
             }
             if depth == 0
+                && scope.aliases_hide_outer
                 && let Some(value) = self.alias(name)?
             {
                 return Ok(value);
             }
         }
-        Err(self.unknown_column(name))
+        self.alias(name)?.ok_or_else(|| self.unknown_column(name))
     }
 
     fn alias(&self, name: &Word) -> Result<Option<Expr>> {
@@ -213,7 +255,7 @@ impl Binder<'_> {
             |advice: &str| Error::binding(format!("there is no column {}{advice}", name.text)).at(name.span);
         if self.scope.aliases.iter().any(|(alias, _)| same_name(alias, &name.text)) {
             return unknown(
-                " here; an alias of the select list can be used only in GROUP BY, HAVING and ORDER BY",
+                " here; an alias of the select list can be used only after the item that it names",
             );
         }
         let aliases =
@@ -250,6 +292,11 @@ impl Binder<'_> {
         }
         suggest(unknown, table, names, table_identifier)
     }
+}
+
+/// The operators on the longest way down. Aliases that use one another make it more than the text shows.
+fn height(expr: &Expr) -> usize {
+    expr.args().iter().map(|arg| height(arg) + 1).max().unwrap_or(0)
 }
 
 pub(super) fn ambiguous_item(name: &Word) -> Error {

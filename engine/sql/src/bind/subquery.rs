@@ -1,12 +1,12 @@
 //! Subqueries in expressions. Each leaves a column in its place, and waits to be joined in below its user.
 
 use planlab_plan::{
-    Column, ColumnSet, Comparison, DependentJoin, Error, Expr, Join, JoinKind, NamedExpr, Op, Plan, Project,
-    Result, Span, Type,
+    Column, ColumnSet, Comparison, DependentJoin, Error, Expr, Join, JoinKind, NamedExpr, Op, Plan, Result,
+    Span, Type,
 };
 
 use super::{Binder, Request, Rows, counted};
-use crate::syntax::QueryExpr;
+use crate::syntax::{self, QueryExpr};
 
 /// Something that has to be computed for each row before an expression can be.
 pub(super) struct Attachment {
@@ -77,8 +77,21 @@ impl Binder<'_> {
         alias: Option<&str>,
         span: Span,
     ) -> Result<Expr> {
-        let (plan, column) = self.one_column(query, alias, "a subquery that is used as a value")?;
-        self.wait(column, JoinKind::Single, plan, span)
+        Ok(self.row_subquery(query, 1, alias, span)?.remove(0))
+    }
+
+    /// The values of a subquery's only row. Whoever uses one of them must use the first.
+    pub(super) fn row_subquery(
+        &mut self,
+        query: &QueryExpr,
+        width: usize,
+        alias: Option<&str>,
+        span: Span,
+    ) -> Result<Vec<Expr>> {
+        let (plan, columns) = self.of_width(query, width, alias, "a subquery that is used as a value")?;
+        self.scope.columns.extend(&columns);
+        self.wait(columns[0].clone(), JoinKind::Single, plan, span)?;
+        Ok(columns.iter().map(|column| Expr::column(column).at(span)).collect())
     }
 
     pub(super) fn exists(&mut self, query: &QueryExpr, alias: Option<&str>, span: Span) -> Result<Expr> {
@@ -89,29 +102,35 @@ impl Binder<'_> {
     pub(super) fn any(
         &mut self,
         comparison: Comparison,
-        value: Expr,
+        values: &syntax::Expr,
         query: &QueryExpr,
         alias: Option<&str>,
         span: Span,
     ) -> Result<Expr> {
-        let value = self.pin(value, span)?;
-        let (plan, column) = self.one_column(query, None, "a subquery after IN, ANY or ALL")?;
-        let test = Expr::compare(comparison, value, Expr::column(&column).at(query.span))?.at(span);
+        let values = self.row(values)?;
+        let (plan, columns) = self.of_width(query, values.len(), None, "a subquery after IN, ANY or ALL")?;
+        let others: Vec<Expr> = columns.iter().map(|column| Expr::column(column).at(query.span)).collect();
+        let test = self.compare_rows(comparison, &values, &others, span)?.at(span);
         self.mark(if comparison == Comparison::Equal { "in" } else { "any" }, alias, Some(test), plan, span)
     }
 
-    fn one_column(&mut self, query: &QueryExpr, label: Option<&str>, what: &str) -> Result<(Plan, Column)> {
+    fn of_width(
+        &mut self,
+        query: &QueryExpr,
+        width: usize,
+        label: Option<&str>,
+        what: &str,
+    ) -> Result<(Plan, Vec<Column>)> {
         let Rows { plan, columns, .. } = self.query(query, Request::input(label.as_slice()))?;
-        match columns.as_slice() {
-            [only] => Ok((plan, only.column.clone())),
-            _ => {
-                let message = format!(
-                    "{what} must have one column, but this one has {}",
-                    counted(columns.len(), "column")
-                );
-                Err(Error::binding(message).at(query.span))
-            }
+        if columns.len() == width {
+            return Ok((plan, columns.into_iter().map(|named| named.column).collect()));
         }
+        let wanted = match width {
+            1 => format!("{what} must have one column"),
+            _ => format!("a subquery that is compared with {width} values must have {width} columns"),
+        };
+        Err(Error::binding(format!("{wanted}, but this one has {}", counted(columns.len(), "column")))
+            .at(query.span))
     }
 
     /// Named after the first table that the subquery reads: `exists_orders`.
@@ -174,12 +193,7 @@ impl Binder<'_> {
 
     /// Joins in the waiting attachments that supply `needed`, and those that they read in turn.
     pub(super) fn attach(&mut self, plan: Plan, needed: &ColumnSet) -> Result<Plan> {
-        let mut needed = needed.clone();
-        for attachment in self.scope.attachments.iter().rev() {
-            if needed.contains(&attachment.column) {
-                needed.insert_all(&attachment.reads());
-            }
-        }
+        let needed = self.scope.sources(needed);
         let due: Vec<_> =
             self.scope.attachments.extract_if(.., |attachment| needed.contains(&attachment.column)).collect();
         due.into_iter().try_fold(plan, |plan, attachment| self.attach_one(plan, attachment))
@@ -191,11 +205,7 @@ impl Binder<'_> {
             Work::Subquery { kind, plan, guard } => {
                 self.node(DependentJoin { join: Join::new(kind, input, plan, Vec::new()), guard }, span)
             }
-            Work::Pinned(expr) => {
-                let kept = input.props().columns.iter().map(NamedExpr::pass_through);
-                let items = kept.chain([NamedExpr { column, expr }]).collect();
-                self.node(Project { input, items }, span)
-            }
+            Work::Pinned(expr) => self.extended(input, vec![NamedExpr { column, expr }], span),
         }
     }
 }

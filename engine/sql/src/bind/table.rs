@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use planlab_plan::{
-    Error, Result, Scan, ScanColumn, Span, TableDef, Values, WithColumn, WithRef, comma_separated, same_name,
+    ColumnSet, Error, Result, Scan, ScanColumn, Span, TableDef, WithColumn, WithRef, comma_separated,
+    same_name,
 };
 
 use super::query::{WithTable, rename};
@@ -20,7 +21,7 @@ impl Binder<'_> {
     /// A comma list is a chain of products. Without FROM there is one row, which is placed at `select`.
     pub(super) fn from(&mut self, tables: &[Table], select: Span) -> Result<Relation> {
         let Some((first, others)) = tables.split_first() else {
-            let plan = self.node(Values { columns: Vec::new(), rows: vec![Vec::new()] }, select)?;
+            let plan = self.one_row(select)?;
             return Ok(Relation { plan, fields: Vec::new() });
         };
         let mut relation = self.table(first, &[])?;
@@ -41,6 +42,10 @@ impl Binder<'_> {
                     this.derived_table(query, table)
                 })?
                 .0
+            }
+            Source::Function { name, args } => {
+                let scope = Scope::new(preceding.concat(), Some("FROM"));
+                self.within(scope, |this| this.table_function(name, args, table))?.0
             }
             Source::Joined { first, joins } => {
                 let first = self.table(first, preceding)?;
@@ -69,6 +74,7 @@ impl Binder<'_> {
         let with =
             self.with_tables.iter().rev().find(|with| same_name(&with.written_name, &name.text)).cloned();
         let mut relation = match (with, self.catalog.table(&name.text)) {
+            (Some(with), _) if !with.is_readable => return Err(early_self_reference(name)),
             (Some(with), _) => self.with_reference(with, table)?,
             (None, Some(definition)) => self.scan(definition, table)?,
             (None, None) => return Err(self.unknown_table(name)),
@@ -86,7 +92,7 @@ impl Binder<'_> {
     fn scan(&mut self, definition: &Arc<TableDef>, table: &Table) -> Result<Relation> {
         let alias = self.unique_alias(table, &definition.name);
         let always_qualifies = table.alias.is_some() || alias != definition.name;
-        let (mut columns, mut fields) = (Vec::new(), Vec::new());
+        let (mut columns, mut fields) = (Vec::<ScanColumn>::new(), Vec::new());
         for (index, column) in definition.columns.iter().enumerate() {
             let name = &column.name;
             let qualifies = always_qualifies || self.labels.is_shared(name);
@@ -98,6 +104,10 @@ impl Binder<'_> {
             fields.push(Field::new(None, name, &column));
             columns.push(ScanColumn { column, index });
         }
+        let is_sure = |key: &&Vec<usize>| key.iter().all(|index| definition.columns[*index].not_null);
+        let key_columns = |key: &Vec<usize>| key.iter().map(|index| &columns[*index].column).collect();
+        let keys: Arc<[ColumnSet]> = definition.keys.iter().filter(is_sure).map(key_columns).collect();
+        fields.iter_mut().for_each(|field| field.table_keys = keys.clone());
         let scan = Scan { table: definition.clone(), alias, columns, filter: Vec::new() };
         Ok(Relation { plan: self.node(scan, table.span)?, fields })
     }
@@ -136,4 +146,12 @@ impl Binder<'_> {
         }
         error
     }
+}
+
+fn early_self_reference(name: &Word) -> Error {
+    let message = format!(
+        "{0} cannot read itself here; write it as a query that does not read {0}, then UNION [ALL], then one that does",
+        name.text
+    );
+    Error::binding(message).at(name.span)
 }

@@ -12,7 +12,8 @@ use crate::{limits, words};
 /// The keywords that are offered for a misspelt word, commonest first.
 const KEYWORDS: &str = "SELECT FROM WHERE GROUP ORDER BY HAVING LIMIT OFFSET JOIN LEFT RIGHT INNER OUTER FULL \
     CROSS ON USING AND OR NOT AS IN IS NULL LIKE BETWEEN EXISTS DISTINCT UNION ALL CASE WHEN THEN ELSE END \
-    DESC ASC NULLS FIRST LAST WITH INTERVAL";
+    DESC ASC NULLS FIRST LAST WITH INTERVAL OVER PARTITION ROWS RANGE UNBOUNDED PRECEDING FOLLOWING CURRENT \
+    RECURSIVE INTERSECT EXCEPT QUALIFY WINDOW FILTER LATERAL";
 
 /// How many tokens before the fault a misspelt keyword is looked for: it may have passed for an alias.
 const LOOK_BACK: usize = 2;
@@ -201,6 +202,7 @@ fn in_plain_words(expected: &str) -> String {
         "joined table" | "JOIN or APPLY after CROSS" => "JOIN".to_owned(),
         "a data type name" => "a type".to_owned(),
         "date/time field" => "a unit such as DAY".to_owned(),
+        "ROWS, RANGE, GROUPS" => "PARTITION BY, ORDER BY, ROWS, RANGE, GROUPS or \")\"".to_owned(),
         _ if expected.starts_with("SELECT, VALUES") => "SELECT".to_owned(),
         _ if expected.ends_with("after IS") => "NULL, TRUE, FALSE or DISTINCT FROM after IS".to_owned(),
         _ => expected.to_owned(),

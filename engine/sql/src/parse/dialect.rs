@@ -8,6 +8,7 @@ use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
+use super::adapt::adapted;
 use super::tokens::{group_length, keyword_of};
 use crate::{limits, words};
 
@@ -63,7 +64,8 @@ pub(super) fn power(token: &Token, next: &Token) -> Power {
 /// Parses tokens that are one whole query.
 pub(super) fn parse(tokens: Vec<TokenWithSpan>) -> Result<Box<ast::Query>, ParserError> {
     let dialect = Planlab::default();
-    let mut parser = Parser::new(&dialect).with_recursion_limit(RECURSION).with_tokens_with_locations(tokens);
+    let mut parser =
+        Parser::new(&dialect).with_recursion_limit(RECURSION).with_tokens_with_locations(adapted(tokens));
     let query = parser.parse_query()?;
     match parser.peek_token_ref() {
         next if next.token == Token::EOF => Ok(query),
@@ -88,9 +90,14 @@ fn further_terms(parser: &mut Parser) -> Result<ast::Expr, ParserError> {
     Ok(ast::Expr::Rollup(vec![terms]))
 }
 
-/// Whether a query begins at `start` with a query in parentheses, as in `(SELECT 1) UNION SELECT 2`.
-fn begins_compound_query(parser: &Parser, start: usize) -> bool {
-    use Keyword::{EXCEPT, FETCH, INTERSECT, LIMIT, OFFSET, ORDER, UNION};
+/// Whether a query begins at `start` with FROM, with VALUES, or as `(SELECT 1) UNION SELECT 2` does.
+fn begins_unusual_query(parser: &Parser, start: usize) -> bool {
+    use Keyword::{EXCEPT, FETCH, FROM, INTERSECT, LIMIT, OFFSET, ORDER, UNION, VALUES};
+    match keyword_of(&parser.token_at(start).token) {
+        FROM => return true,
+        VALUES => return parser.token_at(start + 1).token == Token::LParen,
+        _ => {}
+    }
     let tokens = (start..).map(|index| &parser.token_at(index).token);
     let after = keyword_of(&parser.token_at(start + group_length(tokens)).token);
     parser.token_at(start).token == Token::LParen
@@ -98,22 +105,35 @@ fn begins_compound_query(parser: &Parser, start: usize) -> bool {
 }
 
 /// Inside an expression, sqlparser knows a subquery only by a SELECT or WITH right after its parenthesis.
-fn compound_subquery(parser: &mut Parser) -> Option<Result<ast::Expr, ParserError>> {
+fn unusual_subquery(parser: &mut Parser) -> Option<Result<ast::Expr, ParserError>> {
     let index = parser.index();
     let opens = |index: usize| parser.token_at(index).token == Token::LParen;
     let before = keyword_of(&parser.token_at(index.wrapping_sub(2)).token);
     // After ANY it has already passed the parenthesis, and will pass the closing one itself.
     if matches!(before, Keyword::ALL | Keyword::ANY | Keyword::SOME)
         && opens(index - 1)
-        && begins_compound_query(parser, index)
+        && begins_unusual_query(parser, index)
     {
         return Some(parser.parse_query().map(ast::Expr::Subquery));
     }
-    (opens(index) && begins_compound_query(parser, index + 1)).then(|| {
+    (opens(index) && begins_unusual_query(parser, index + 1)).then(|| {
         parser.advance_token();
         let query = parser.parse_query()?;
         parser.expect_token(&Token::RParen).map(|_| ast::Expr::Subquery(query))
     })
+}
+
+/// What follows a GROUPING SETS that stands inside another.
+fn inner_grouping_sets(parser: &mut Parser) -> Result<ast::Expr, ParserError> {
+    parser.expect_token(&Token::LParen)?;
+    let sets = parser.parse_comma_separated(|parser| {
+        if !parser.consume_token(&Token::LParen) {
+            return Ok(vec![parser.parse_expr()?]);
+        }
+        let keys = parser.parse_comma_separated0(Parser::parse_expr, Token::RParen)?;
+        parser.expect_token(&Token::RParen).map(|_| keys)
+    })?;
+    parser.expect_token(&Token::RParen).map(|_| ast::Expr::GroupingSets(sets))
 }
 
 /// Whether the token is a keyword that `is_listed` knows.
@@ -138,6 +158,7 @@ impl Dialect for Planlab {
         supports_comma_separated_trim: true,
         supports_cte_materialization: true,
         supports_filter_during_aggregation: true,
+        supports_from_first_select: true,
         supports_group_by_expr: true,
         supports_group_by_with_modifier: true,
         supports_left_associative_joins_without_parens: false,
@@ -145,10 +166,11 @@ impl Dialect for Planlab {
         supports_nested_comments: true,
         supports_numeric_literal_underscores: true,
         supports_order_by_all: true,
+        supports_select_wildcard_except: true,
         supports_select_wildcard_exclude: true,
         supports_select_wildcard_rename: true,
         supports_select_wildcard_replace: true,
-
+        supports_window_function_null_treatment_arg: true,
     }
 
     fn is_identifier_start(&self, character: char) -> bool {
@@ -212,10 +234,13 @@ impl Dialect for Planlab {
         if self.second_term.take() == Some(parser.index()) {
             return Some(further_terms(parser));
         }
+        if parser.parse_keywords(&[Keyword::GROUPING, Keyword::SETS]) {
+            return Some(inner_grouping_sets(parser));
+        }
         let next = parser.peek_token_ref();
         if is_keyword(next, words::is_clause_word) {
             return Some(parser.expected_ref("an expression", next));
         }
-        compound_subquery(parser)
+        unusual_subquery(parser)
     }
 }

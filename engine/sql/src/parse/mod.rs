@@ -1,5 +1,6 @@
 //! Text to statements. sqlparser reads the grammar of queries; this module adds exact places and plain errors.
 
+mod adapt;
 mod diagnose;
 mod dialect;
 mod lower;
@@ -14,11 +15,11 @@ use sqlparser::keywords::Keyword;
 use crate::{Query, Statement};
 use tokens::{Cursor, Tokens};
 
-const QUERY_WORDS: [&str; 3] = ["SELECT", "WITH", "VALUES"];
+const QUERY_WORDS: [&str; 5] = ["SELECT", "WITH", "VALUES", "FROM", "TABLE"];
 
 const OTHER_STATEMENTS: &str = "ALTER ANALYZE ATTACH BEGIN CALL CHECKPOINT COMMENT COMMIT COPY CREATE \
     DEALLOCATE DECLARE DELETE DESC DESCRIBE DETACH DROP EXECUTE EXPORT GRANT IMPORT INSERT INSTALL LOAD MERGE \
-    PIVOT PRAGMA PREPARE RELEASE REVOKE ROLLBACK SAVEPOINT SHOW START SUMMARIZE TABLE TRUNCATE UNPIVOT UPDATE \
+    PIVOT PRAGMA PREPARE RELEASE REVOKE ROLLBACK SAVEPOINT SHOW START SUMMARIZE TRUNCATE UNPIVOT UPDATE \
     USE VACUUM";
 
 /// One entry for each statement that is not empty. Spans count bytes from the start of `script`.
@@ -66,9 +67,6 @@ fn query(cursor: Cursor, other_starts: &[&'static str]) -> Result<Query> {
 }
 
 fn not_a_query(cursor: &Cursor, first: &str, other_starts: &[&'static str]) -> Error {
-    if first == "FROM" {
-        return cursor.unsupported("a query that begins with FROM", 1);
-    }
     if !OTHER_STATEMENTS.split(' ').any(|word| word == first) {
         let starts = QUERY_WORDS.iter().chain(other_starts).copied();
         return cursor.expected("a statement such as SELECT").did_you_mean(first, starts);

@@ -95,7 +95,7 @@ impl Size {
     fn check(&self, span: Span) -> Result<()> {
         limits::check(self.enclosing.len(), limits::NESTING, "levels of nesting", span)?;
         limits::check(self.group.depth(), limits::CHAIN, "operators chained in one expression", span)?;
-        limits::check(self.set_operations, limits::SET_OPERATIONS, "UNIONs", span)?;
+        limits::check(self.set_operations, limits::SET_OPERATIONS, "UNIONs, INTERSECTs and EXCEPTs", span)?;
         limits::check(self.group.open_joins, limits::OPEN_JOINS, "joins waiting for their ON", span)?;
         limits::check(self.joins, limits::TABLES, "joins", span)
     }

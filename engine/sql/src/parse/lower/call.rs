@@ -1,13 +1,16 @@
 //! Function calls, with those that have a syntax of their own, and the refusal of all other expressions.
 
 use planlab_plan::{Error, Function, Result, Type, Value};
-use sqlparser::ast::{self, CeilFloorKind, DateTimeField, FunctionArg, FunctionArgExpr, TrimWhereField};
+use sqlparser::ast::{
+    self, CeilFloorKind, DateTimeField, FunctionArg, FunctionArgExpr, FunctionArgumentClause, TrimWhereField,
+};
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
 use super::{Lowering, Operand};
+use crate::Word;
 use crate::parse::tokens::unsupported;
-use crate::syntax::{Expr, Form};
+use crate::syntax::{Call, Expr, Form};
 
 impl Lowering<'_> {
     pub(super) fn call_or_literal(&mut self, expr: Operand) -> Result<Expr> {
@@ -49,33 +52,75 @@ impl Lowering<'_> {
         let start = self.cursor.index();
         self.refuse_unknown(uses_odbc_syntax || !matches!(parameters, ast::FunctionArguments::None))?;
         let name = self.object_name(&name)?;
-        if over.is_some() {
-            return Err(unsupported(&format!("{} as a window function (OVER)", name.text), name.span));
-        }
         let ast::FunctionArguments::List(list) = args else { return Err(unsupported(&name.text, name.span)) };
-        let (distinct, args) = self.parenthesized(|this| this.arguments(list))?;
-        self.refuse(!within_group.is_empty(), "WITHIN GROUP", 2)?;
-        self.refuse(filter.is_some(), "FILTER on an aggregate", 1)?;
-        self.refuse_unknown(null_treatment.is_some())?;
-        let form = Form::Call { name, distinct, star: args.is_none() };
-        Ok(self.node(form, args.unwrap_or_default(), start))
+        let is_row = self.cursor.tokens().keyword(start) == Keyword::ROW;
+        let (mut call, args) = self.parenthesized(|this| this.arguments(name, list))?;
+        if is_row && !args.is_empty() && !call.distinct && call.order.is_empty() {
+            return Ok(self.node(Form::Row, args, start));
+        }
+        if !within_group.is_empty() {
+            if !call.order.is_empty() {
+                let message = "a call can have ORDER BY among its arguments or WITHIN GROUP, but not both";
+                return Err(Error::syntax(message).at(self.cursor.here()));
+            }
+            self.cursor.skip(2);
+            call.order =
+                self.parenthesized(|this| this.clause(2, |this| this.order_items(within_group)))?.content;
+            call.within_group = true;
+        }
+        if let Some(filter) = filter {
+            self.cursor.skip(1);
+            call.filter =
+                Some(self.parenthesized(|this| this.clause(1, |this| this.operand(filter)))?.content);
+        }
+        call.ignore_nulls |= null_treatment.is_some_and(|treatment| self.ignores_nulls(treatment));
+        call.over = over.map(|over| self.over(over)).transpose()?;
+        Ok(self.node(Form::Call(call), args, start))
     }
 
-    /// Whether there is a DISTINCT, and the arguments unless they are a star.
-    fn arguments(&mut self, list: ast::FunctionArgumentList) -> Result<(bool, Option<Vec<Expr>>)> {
+    /// What stands between the parentheses of a call.
+    fn arguments(&mut self, name: Word, list: ast::FunctionArgumentList) -> Result<(Box<Call>, Vec<Expr>)> {
         let ast::FunctionArgumentList { duplicate_treatment, args, clauses } = list;
         self.cursor.skip(duplicate_treatment.is_some().into());
-        let args = match args.as_slice() {
-            [FunctionArg::Unnamed(FunctionArgExpr::Wildcard)] => self.pass(&Token::Mul).map(|()| None)?,
-            _ => Some(self.list(args, |this, arg| match arg {
-                FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => this.expr(expr),
-                FunctionArg::Unnamed(_) => Err(this.cursor.unsupported("this use of * as an argument", 1)),
-                _ => Err(this.cursor.unsupported("a named argument", 2)),
-            })?),
-        };
-        self.refuse(self.cursor.is_at(Keyword::ORDER), "ORDER BY inside a call", 2)?;
-        self.refuse_unknown(!clauses.is_empty())?;
-        Ok((duplicate_treatment == Some(ast::DuplicateTreatment::Distinct), args))
+        let star = matches!(args.as_slice(), [FunctionArg::Unnamed(FunctionArgExpr::Wildcard)]);
+        let args =
+            if star { self.pass(&Token::Mul).map(|()| Vec::new())? } else { self.plain_arguments(args)? };
+        let mut call = Box::new(Call {
+            name,
+            distinct: duplicate_treatment == Some(ast::DuplicateTreatment::Distinct),
+            star,
+            order: Vec::new(),
+            within_group: false,
+            filter: None,
+            ignore_nulls: false,
+            over: None,
+        });
+        for clause in clauses {
+            match clause {
+                FunctionArgumentClause::IgnoreOrRespectNulls(treatment) => {
+                    call.ignore_nulls = self.ignores_nulls(treatment)
+                }
+                FunctionArgumentClause::OrderBy(keys) => {
+                    call.order = self.clause(2, |this| this.order_items(keys))?.content
+                }
+                _ => return Err(self.unknown_syntax()),
+            }
+        }
+        Ok((call, args))
+    }
+
+    pub(super) fn plain_arguments(&mut self, args: Vec<FunctionArg>) -> Result<Vec<Expr>> {
+        self.list(args, |this, arg| match arg {
+            FunctionArg::Unnamed(FunctionArgExpr::Expr(expr)) => this.expr(expr),
+            FunctionArg::Unnamed(_) => Err(this.cursor.unsupported("this use of * as an argument", 1)),
+            _ => Err(this.cursor.unsupported("a named argument", 2)),
+        })
+    }
+
+    /// Passes `IGNORE NULLS` or `RESPECT NULLS`.
+    fn ignores_nulls(&mut self, treatment: ast::NullTreatment) -> bool {
+        self.cursor.skip(2);
+        treatment == ast::NullTreatment::IgnoreNulls
     }
 
     /// `name(operand separator operand …)`, where each separator is one comma or keyword.
@@ -158,11 +203,7 @@ impl Lowering<'_> {
             Collate { expr, .. } => (Some(expr), "COLLATE", 1),
             IsJson { expr, .. } | IsNormalized { expr, .. } => (Some(expr), "this test", 2),
             CompoundFieldAccess { root, .. } => (Some(root), "access to a field or an element", 1),
-            Tuple(_) => (None, "a row of several values", 1),
             Array(_) => (None, "an array", 1),
-            GroupingSets(_) => (None, "GROUPING SETS", 2),
-            Cube(_) => (None, "CUBE", 1),
-            Rollup(_) => (None, "ROLLUP", 1),
             _ => return self.unknown_syntax(),
         };
         match left.map(|left| self.operand(left)) {

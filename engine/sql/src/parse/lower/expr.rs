@@ -6,6 +6,7 @@ use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
 use super::{Lowering, Operand};
+use crate::Word;
 use crate::syntax::{Expr, Form};
 
 impl Lowering<'_> {
@@ -69,17 +70,29 @@ impl Lowering<'_> {
                 self.subquery(query).map(|query| self.node(Form::Scalar(query), Vec::new(), start))
             }
             Exists { subquery, negated } => self.exists(subquery, negated),
+            Tuple(values) => self.row(values),
             _ => self.call_or_literal(expr),
         }
     }
 
     fn column(&mut self, parts: &[ast::Ident]) -> Result<Expr> {
         let start = self.cursor.index();
+        let (table, name) = self.column_name(parts)?;
+        Ok(self.node(Form::Column { table, name }, Vec::new(), start))
+    }
+
+    /// The table's name if there is one, and the column's.
+    pub(super) fn column_name(&mut self, parts: &[ast::Ident]) -> Result<(Option<Word>, Word)> {
         let (name, qualifier) = parts.split_last().ok_or_else(|| self.unknown_syntax())?;
         let table = (!qualifier.is_empty()).then(|| self.dotted(qualifier.iter().map(Some))).transpose()?;
         self.cursor.eat_token(&Token::Period);
-        let name = self.word(name)?;
-        Ok(self.node(Form::Column { table, name }, Vec::new(), start))
+        Ok((table, self.word(name)?))
+    }
+
+    fn row(&mut self, values: Vec<ast::Expr>) -> Result<Expr> {
+        let start = self.cursor.index();
+        let values = self.parenthesized(|this| this.list(values, Self::expr))?;
+        Ok(self.node(Form::Row, values, start))
     }
 
     /// The dialect has put all terms but the first in one list.
@@ -173,17 +186,32 @@ impl Lowering<'_> {
         all: bool,
     ) -> Result<Expr> {
         let start = self.cursor.index();
-        let args = vec![self.operand(value)?];
+        let mut args = vec![self.operand(value)?];
         let Some(Form::Compare(comparison)) = binary_form(operator) else {
             return Err(self.unsupported_operator());
         };
         self.cursor.skip(1);
-        let ast::Expr::Subquery(query) = *rows else {
-            return Err(self.cursor.unsupported("ANY or ALL without a subquery", 1));
+        let comparison = if all { comparison.negated() } else { comparison };
+        let form = match *rows {
+            ast::Expr::Subquery(query) => {
+                Form::Any(comparison, self.clause(1, |this| this.subquery(query))?.content)
+            }
+            ast::Expr::Array(array) if comparison == Comparison::Equal && !array.elem.is_empty() => {
+                self.cursor.skip(1);
+                args.extend(self.parenthesized(|this| this.elements(array))?);
+                Form::InList
+            }
+            _ => return Err(self.cursor.unsupported("ANY or ALL without a subquery", 1)),
         };
-        self.cursor.skip(1);
-        let form = Form::Any(if all { comparison.negated() } else { comparison }, self.subquery(query)?);
         Ok(negate_if(all, self.node(form, args, start)))
+    }
+
+    /// `ARRAY[1, 2]`, which after `= ANY` is an IN list.
+    fn elements(&mut self, array: ast::Array) -> Result<Vec<Expr>> {
+        self.cursor.skip(array.named.into());
+        self.pass(&Token::LBracket)?;
+        let elements = self.list(array.elem, Self::expr)?;
+        self.pass(&Token::RBracket).map(|()| elements)
     }
 
     fn exists(&mut self, query: Box<ast::Query>, negated: bool) -> Result<Expr> {
@@ -234,6 +262,7 @@ fn binary_form(operator: &BinaryOperator) -> Option<Form> {
         // sqlparser's name for `^`.
         BinaryOperator::BitwiseXor => Form::Apply(Function::Power),
         BinaryOperator::Eq => Form::Compare(Comparison::Equal),
+        BinaryOperator::Spaceship => Form::Compare(Comparison::NotDistinct),
         BinaryOperator::NotEq => Form::Compare(Comparison::NotEqual),
         BinaryOperator::Lt => Form::Compare(Comparison::Less),
         BinaryOperator::LtEq => Form::Compare(Comparison::LessOrEqual),

@@ -3,9 +3,12 @@
 
 mod call;
 mod expr;
+mod group;
 mod literal;
 mod query;
+mod select;
 mod table;
+mod window;
 
 use planlab_plan::{Error, Result};
 use sqlparser::ast;
@@ -106,6 +109,10 @@ impl Lowering<'_> {
         let inside = lower(self)?;
         self.pass(&Token::RParen)?;
         Ok(inside)
+    }
+
+    fn perhaps_parenthesized<T>(&mut self, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if *self.cursor.token() == Token::LParen { self.parenthesized(lower) } else { lower(self) }
     }
 
     /// Lowers what follows `keywords` keywords.

@@ -1,14 +1,13 @@
-//! Queries and their clauses.
+//! Whole queries: WITH, set operations, ORDER BY and LIMIT.
 
-use planlab_plan::{Error, Result, Type, Value};
+use planlab_plan::{Error, Result, SetKind, Type, Value, same_name};
 use sqlparser::ast;
 use sqlparser::keywords::Keyword;
-use sqlparser::tokenizer::Token;
 
 use super::Lowering;
 use crate::limits;
 use crate::syntax::{
-    Body, Clause, Expr, Form, Item, OrderItem, QueryExpr, RowCounts, Select, SelectItem, WithQuery,
+    Body, Clause, Combination, Expr, Form, OrderItem, QueryExpr, RowCounts, Select, Table, WithQuery,
 };
 
 impl Lowering<'_> {
@@ -48,17 +47,19 @@ impl Lowering<'_> {
 
     fn with(&mut self, with: ast::With) -> Result<Vec<WithQuery>> {
         let ast::With { with_token: _, recursive, cte_tables } = with;
-        self.refuse(recursive, "WITH RECURSIVE", 2)?;
-        self.cursor.skip(1);
+        self.cursor.skip(1 + usize::from(recursive));
         self.list(cte_tables, |this, cte| {
             // MATERIALIZED and its opposite are hints, and cannot change the rows.
             let ast::Cte { alias, query, from, materialized: _, closing_paren_token: _ } = cte;
             let start = this.cursor.index();
             let alias = this.alias(alias)?;
             this.cursor.eat_any(&[Keyword::AS, Keyword::NOT, Keyword::MATERIALIZED]);
+            let earlier_tables = this.tables.len();
             let query = *this.subquery(query)?;
+            let is_recursive = recursive
+                && this.tables[earlier_tables..].iter().any(|table| same_name(table, &alias.name.text));
             this.refuse_unknown(from.is_some())?;
-            Ok(WithQuery { alias, query, span: this.cursor.since(start) })
+            Ok(WithQuery { alias, query, is_recursive, span: this.cursor.since(start) })
         })
     }
 
@@ -72,26 +73,34 @@ impl Lowering<'_> {
         let start = self.cursor.index();
         let mut body = self.simple_body(leftmost)?;
         for (operator, quantifier, right) in operations.into_iter().rev() {
-            let all = self.union_keywords(operator, quantifier)?;
+            let (kind, all) = self.set_keywords(operator, quantifier)?;
             let right = self.body(right)?;
             let mut inputs = match body {
-                Body::Union { all: earlier, inputs, .. } if earlier == all => inputs,
+                Body::Combined(run) if kind.is_none() && (run.kind, run.all) == (kind, all) => run.inputs,
                 other => vec![other],
             };
             inputs.push(right);
-            body = Body::Union { all, inputs, span: self.cursor.since(start) };
+            body = Body::Combined(Combination { kind, all, inputs, span: self.cursor.since(start) });
         }
         Ok(body)
     }
 
-    /// Whether the operation is UNION ALL.
-    fn union_keywords(&mut self, operator: ast::SetOperator, quantifier: ast::SetQuantifier) -> Result<bool> {
+    /// The kind of operation, and whether it has ALL.
+    fn set_keywords(
+        &mut self,
+        operator: ast::SetOperator,
+        quantifier: ast::SetQuantifier,
+    ) -> Result<(Option<SetKind>, bool)> {
         use ast::SetQuantifier::{All, AllByName, ByName, DistinctByName};
-        self.refuse(operator != ast::SetOperator::Union, &self.cursor.text().to_uppercase(), 1)?;
+        let kind = match operator {
+            ast::SetOperator::Union => None,
+            ast::SetOperator::Intersect => Some(SetKind::Intersect),
+            ast::SetOperator::Except | ast::SetOperator::Minus => Some(SetKind::Except),
+        };
         self.cursor.skip(1);
         self.cursor.eat_any(&[Keyword::ALL, Keyword::DISTINCT]);
         self.refuse(matches!(quantifier, ByName | AllByName | DistinctByName), "UNION BY NAME", 2)?;
-        Ok(quantifier == All)
+        Ok((kind, quantifier == All))
     }
 
     fn simple_body(&mut self, body: Box<ast::SetExpr>) -> Result<Body> {
@@ -99,8 +108,17 @@ impl Lowering<'_> {
             ast::SetExpr::Select(select) => self.select(*select).map(|select| Body::Select(Box::new(select))),
             ast::SetExpr::Query(query) => self.subquery(query).map(Body::Parenthesized),
             ast::SetExpr::Values(values) => self.values(values),
+            ast::SetExpr::Table(table) => self.whole_table(&table),
             _ => Err(self.cursor.unsupported(&self.cursor.text().to_uppercase(), 1)),
         }
+    }
+
+    /// `TABLE t`.
+    fn whole_table(&mut self, table: &ast::Table) -> Result<Body> {
+        let parts = [&table.schema_name, &table.table_name].into_iter().flatten().map(Some);
+        let Clause { content: name, span } = self.clause(1, |this| this.dotted(parts))?;
+        let table = Table { span: name.span, source: self.named_table(name)?, alias: None };
+        Ok(Body::Select(Box::new(Select::all_of(vec![table], span))))
     }
 
     fn values(&mut self, values: ast::Values) -> Result<Body> {
@@ -113,127 +131,40 @@ impl Lowering<'_> {
         Ok(Body::Values(content, span))
     }
 
-    fn select(&mut self, select: ast::Select) -> Result<Select> {
-        let ast::Select {
-            select_token: _,
-            optimizer_hints: _,
-            distinct,
-            select_modifiers,
-            top,
-            top_before_distinct: _,
-            projection,
-            exclude,
-            into,
-            from,
-            lateral_views,
-            prewhere,
-            selection,
-            connect_by,
-            group_by,
-            cluster_by,
-            distribute_by,
-            sort_by,
-            having,
-            named_window,
-            qualify,
-            window_before_qualify: _,
-            value_table_mode,
-            flavor: _,
-        } = select;
-        let start = self.cursor.index();
-        self.cursor.skip(1);
-        self.refuse_unknown(select_modifiers.is_some() || value_table_mode.is_some())?;
-        self.refuse(matches!(distinct, Some(ast::Distinct::On(_))), "DISTINCT ON", 2)?;
-        self.cursor.eat(Keyword::ALL);
-        let distinct = self.cursor.eat(Keyword::DISTINCT).then(|| self.cursor.since(start + 1));
-        if top.is_some() {
-            return Err(self.cursor.unsupported_spelling("TOP", 1, "LIMIT"));
-        }
-        let items = self.list(projection, Self::select_item)?;
-        let items = Clause { content: items, span: self.cursor.since(start) };
-        self.refuse(into.is_some(), "SELECT INTO", 1)?;
-        self.cursor.eat(Keyword::FROM);
-        let from = self.list(from, Self::joined_table)?;
-        self.refuse_unknown(exclude.is_some() || !lateral_views.is_empty() || prewhere.is_some())?;
-        let filter = self.condition(selection)?;
-        self.refuse(!connect_by.is_empty(), "CONNECT BY", 2)?;
-        let group = self.group(group_by)?;
-        self.refuse_unknown(!(cluster_by.is_empty() && distribute_by.is_empty() && sort_by.is_empty()))?;
-        let having = self.condition(having)?;
-        self.refuse(!named_window.is_empty() || qualify.is_some(), &self.cursor.text().to_uppercase(), 1)?;
-        Ok(Select { distinct, items, from, filter, group, having, span: self.cursor.since(start) })
-    }
-
-    fn condition(&mut self, condition: Option<ast::Expr>) -> Result<Option<Clause<Expr>>> {
-        condition.map(|condition| self.clause(1, |this| this.expr(condition))).transpose()
-    }
-
-    fn select_item(&mut self, item: ast::SelectItem) -> Result<SelectItem> {
-        use ast::SelectItemQualifiedWildcardKind::ObjectName;
-        let start = self.cursor.index();
-        let (table, options) = match item {
-            ast::SelectItem::UnnamedExpr(expr) => {
-                return Ok(SelectItem::Value { item: self.item(expr)?, alias: None });
-            }
-            ast::SelectItem::ExprWithAlias { expr, alias } => {
-                let item = self.item(expr)?;
-                self.cursor.eat(Keyword::AS);
-                return Ok(SelectItem::Value { item, alias: Some(self.word(&alias)?) });
-            }
-            ast::SelectItem::Wildcard(options) => (None, options),
-            ast::SelectItem::QualifiedWildcard(ObjectName(name), options) => {
-                (Some(self.object_name(&name)?), options)
-            }
-            _ => return Err(self.unknown_syntax()),
-        };
-        self.cursor.eat_token(&Token::Period);
-        self.pass(&Token::Mul)?;
-        self.refuse(has_options(&options), &format!("* {}", self.cursor.text().to_uppercase()), 1)?;
-        Ok(SelectItem::Star { table, span: self.cursor.since(start) })
-    }
-
-    fn item(&mut self, expr: ast::Expr) -> Result<Item> {
-        let start = self.cursor.index();
-        let expr = self.expr(expr)?;
-        Ok(Item { expr, text: self.cursor.text_since(start) })
-    }
-
-    fn group(&mut self, group: ast::GroupByExpr) -> Result<Option<Clause<Vec<Item>>>> {
-        let ast::GroupByExpr::Expressions(mut keys, modifiers) = group else {
-            return Err(self.cursor.unsupported("GROUP BY ALL", 3));
-        };
-        if keys.is_empty() {
-            return Ok(None);
-        }
-        let group = self.clause(2, |this| {
-            if matches!(keys.as_slice(), [ast::Expr::Tuple(parts)] if parts.is_empty()) {
-                this.cursor.eat_group();
-                keys.clear();
-            }
-            this.check_keys(keys.len())?;
-            this.list(keys, Self::item)
-        })?;
-        self.refuse(!modifiers.is_empty(), "grouping by several sets of columns", 2)?;
-        Ok(Some(group))
-    }
-
     fn order(&mut self, order: ast::OrderBy) -> Result<Vec<OrderItem>> {
-        let ast::OrderBy { kind: ast::OrderByKind::Expressions(keys), interpolate: None } = order else {
-            return Err(self.cursor.unsupported("ORDER BY ALL", 1));
+        let items = match order.kind {
+            ast::OrderByKind::Expressions(keys) => self.order_items(keys)?,
+            ast::OrderByKind::All(options) => {
+                let span = self.cursor.here();
+                self.cursor.skip(1);
+                let (descending, nulls_first) = self.direction(&options)?;
+                vec![OrderItem { key: None, span, descending, nulls_first }]
+            }
         };
+        self.refuse_unknown(order.interpolate.is_some()).map(|()| items)
+    }
+
+    /// What follows ORDER BY, in a query, a window or a call.
+    pub(super) fn order_items(&mut self, keys: Vec<ast::OrderByExpr>) -> Result<Vec<OrderItem>> {
         self.check_keys(keys.len())?;
-        self.list(keys, |this, key| {
-            let ast::OrderByExpr { expr, options: ast::OrderByOptions { sort, nulls_first }, with_fill } =
-                key;
+        self.list(keys, |this, ast::OrderByExpr { expr, options, with_fill }| {
             let key = this.item(expr)?;
-            this.refuse_unknown(with_fill.is_some() || matches!(sort, Some(ast::OrderBySort::Using(_))))?;
-            this.cursor.skip(usize::from(sort.is_some()) + 2 * usize::from(nulls_first.is_some()));
-            let descending = matches!(sort, Some(ast::OrderBySort::Desc));
-            Ok(OrderItem { key, descending, nulls_first: nulls_first.unwrap_or(descending) })
+            let (descending, nulls_first) = this.direction(&options)?;
+            this.refuse_unknown(with_fill.is_some())?;
+            Ok(OrderItem { span: key.expr.span, key: Some(key), descending, nulls_first })
         })
     }
 
-    fn check_keys(&self, count: usize) -> Result<()> {
+    /// Whether the order is descending, and whether NULLs come first.
+    fn direction(&mut self, options: &ast::OrderByOptions) -> Result<(bool, bool)> {
+        let ast::OrderByOptions { sort, nulls_first } = options;
+        self.refuse_unknown(matches!(sort, Some(ast::OrderBySort::Using(_))))?;
+        self.cursor.skip(usize::from(sort.is_some()) + 2 * usize::from(nulls_first.is_some()));
+        let descending = matches!(sort, Some(ast::OrderBySort::Desc));
+        Ok((descending, nulls_first.unwrap_or(descending)))
+    }
+
+    pub(super) fn check_keys(&self, count: usize) -> Result<()> {
         limits::check(count, limits::LIST, "keys to group or sort by", self.cursor.here())
     }
 
@@ -266,6 +197,7 @@ impl Lowering<'_> {
                 counts.offset = Some(self.expr(offset)?);
                 self.cursor.eat_any(&[Keyword::ROW, Keyword::ROWS]);
             } else if let Some(fetch) = fetch.take_if(|_| self.cursor.eat(Keyword::FETCH)) {
+                counts.with_ties = fetch.with_ties;
                 counts.fetch = Some(self.fetch(fetch)?);
             } else {
                 return Ok(counts);
@@ -284,22 +216,7 @@ impl Lowering<'_> {
         };
         self.refuse(percent, "FETCH with PERCENT", 1)?;
         self.cursor.eat_any(&[Keyword::ROW, Keyword::ROWS, Keyword::ONLY]);
-        self.refuse(with_ties, "FETCH WITH TIES", 2)?;
+        self.cursor.skip(2 * usize::from(with_ties));
         Ok(count)
     }
-}
-
-fn has_options(options: &ast::WildcardAdditionalOptions) -> bool {
-    !matches!(
-        options,
-        ast::WildcardAdditionalOptions {
-            wildcard_token: _,
-            opt_ilike: None,
-            opt_exclude: None,
-            opt_except: None,
-            opt_replace: None,
-            opt_rename: None,
-            opt_alias: None,
-        }
-    )
 }

@@ -1,14 +1,15 @@
 //! What stands in FROM: tables, derived tables and joins.
 
-use planlab_plan::{Error, JoinKind, Result};
+use planlab_plan::{Error, JoinKind, Result, Value, same_name};
 use sqlparser::ast;
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
 use super::Lowering;
-use crate::limits;
+use crate::syntax::{Alias, Expr, Form, Join, JoinCondition, Source, Table};
+use crate::{Word, limits};
 
-use crate::syntax::{Alias, Join, JoinCondition, Source, Table};
+const FILE_READERS: [&str; 3] = ["read_parquet", "read_csv", "read_csv_auto"];
 
 impl Lowering<'_> {
     pub(super) fn joined_table(&mut self, table: ast::TableWithJoins) -> Result<Table> {
@@ -39,11 +40,23 @@ impl Lowering<'_> {
                 index_directives,
                 inheritance: None,
             } => {
-                self.refuse(args.is_some(), &format!("the table function {}", self.cursor.text()), 1)?;
                 let has_hints =
                     !(with_hints.is_empty() && partitions.is_empty() && index_directives.is_empty());
-                self.refuse(has_hints || with_ordinality, "a table with hints", 1)?;
-                (self.named_table(&name)?, alias, sample.is_some())
+                self.refuse(has_hints, "a table with hints", 1)?;
+                let name = self.object_name(&name)?;
+                let source = match args {
+                    Some(call) => self.table_function(name, call.args)?,
+                    None => self.named_table(name)?,
+                };
+                self.refuse(with_ordinality, "WITH ORDINALITY", 2)?;
+                (source, alias, sample.is_some())
+            }
+            ast::TableFactor::Function { lateral, name, args, with_ordinality, alias } => {
+                self.cursor.skip(lateral.into());
+                let name = self.object_name(&name)?;
+                let source = self.table_function(name, args)?;
+                self.refuse(with_ordinality, "WITH ORDINALITY", 2)?;
+                (source, alias, false)
             }
             ast::TableFactor::Derived { lateral, subquery, alias, sample } => {
                 self.cursor.skip(lateral.into());
@@ -64,8 +77,20 @@ impl Lowering<'_> {
         Ok(Table { source, alias, span: self.cursor.since(start) })
     }
 
-    fn named_table(&mut self, name: &ast::ObjectName) -> Result<Source> {
-        let name = self.object_name(name)?;
+    /// A function that reads a file only names a table.
+    fn table_function(&mut self, name: Word, args: Vec<ast::FunctionArg>) -> Result<Source> {
+        let args = self.parenthesized(|this| this.plain_arguments(args))?;
+        match args.as_slice() {
+            [Expr { form: Form::Literal(Value::Text(file), _), span, .. }]
+                if FILE_READERS.iter().any(|reader| same_name(reader, &name.text)) =>
+            {
+                self.named_table(Word { text: file.to_string(), span: *span })
+            }
+            _ => Ok(Source::Function { name, args }),
+        }
+    }
+
+    pub(super) fn named_table(&mut self, name: Word) -> Result<Source> {
         self.tables.push(name.text.clone());
         limits::check(self.tables.len(), limits::TABLES, "tables", name.span)?;
         Ok(Source::Named(name))

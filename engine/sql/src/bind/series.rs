@@ -1,0 +1,90 @@
+//! `generate_series` and `range` in FROM.
+
+use planlab_plan::{Comparison, Error, Expr, Result, Series, Span, Type, Value, comma_separated};
+
+use super::Binder;
+use super::scope::{Field, Relation, TableName};
+use super::subquery::columns_of;
+use crate::Word;
+use crate::syntax::{self, Table};
+
+const TABLE_FUNCTIONS: [&str; 2] = ["generate_series", "range"];
+
+/// Table functions of PostgreSQL and DuckDB that are not misspellings.
+const MISSING: [&str; 7] =
+    ["unnest", "flatten", "json_each", "read_json", "read_csv", "read_csv_auto", "read_parquet"];
+
+impl Binder<'_> {
+    pub(super) fn table_function(
+        &mut self,
+        name: &Word,
+        args: &[syntax::Expr],
+        table: &Table,
+    ) -> Result<Relation> {
+        let (function, span) = (name.text.to_lowercase(), table.span);
+        if !TABLE_FUNCTIONS.contains(&function.as_str()) {
+            return Err(unknown_table_function(&function).at(name.span));
+        }
+        let args = self.exprs(args)?;
+        let [start, stop, step] = bounds(&function, args).map_err(|error| error.at(span))?;
+        let stop = self.pin(stop, span)?;
+        let alias = table.alias.as_ref();
+        let label = alias.map_or(&function, |alias| &alias.columns.first().unwrap_or(&alias.name).text);
+        let column = self.ids.column(label, label, start.ty());
+        let input = self.one_row(span)?;
+        let input = self.attach(input, &columns_of([&start, &stop, &step]))?;
+        let series = Series { input, column: column.clone(), start, stop: stop.clone(), step };
+        let mut plan = self.node(series, span)?;
+        if function == "range" {
+            self.repeat(&stop, span)?;
+            let before_stop = Expr::comparison(Comparison::NotEqual, Expr::column(&column), stop).at(span);
+            plan = self.filter(plan, before_stop, span)?;
+        }
+        // PostgreSQL names the column after a bare alias, and DuckDB after the function.
+        let field = Field::new(Some(TableName { visible: name.clone(), hidden: None }), label, &column);
+        let synonym = alias.is_some_and(|alias| alias.columns.is_empty()).then_some(function);
+        Ok(Relation { plan, fields: vec![Field { synonym, ..field }] })
+    }
+}
+
+/// The start, the stop and the step, with the types that a series takes.
+fn bounds(function: &str, args: Vec<Expr>) -> Result<[Expr; 3]> {
+    let span: Option<Span> = args.first().and_then(Expr::span);
+    let number = |value| Expr::literal(Value::Integer(value), Type::BigInt).at(span);
+    let is_of_times =
+        args.iter().any(|arg| matches!(arg.ty(), Type::Date | Type::Timestamp | Type::Interval));
+    let misused = || {
+        Error::binding(format!(
+            "{function} cannot take ({}); it is used as {function}([start,] stop [, step]) with whole numbers, \
+             or as {function}(start, stop, interval) with dates or timestamps",
+            comma_separated(args.iter().map(Expr::ty))
+        ))
+    };
+    let [start, stop, step] = match args.as_slice() {
+        [stop] if !is_of_times => [number(0), stop.clone(), number(1)],
+        [start, stop] if !is_of_times => [start.clone(), stop.clone(), number(1)],
+        [start, stop, step] => [start.clone(), stop.clone(), step.clone()],
+        _ => return Err(misused()),
+    };
+    let typed = |value: Expr, ty: Type| {
+        let fits = value.ty().common(ty) == Some(ty)
+            || (value.ty().is_integer() && ty.is_integer())
+            || matches!(value.as_literal(), Some(Value::Text(_)));
+        if fits { value.coerce(ty) } else { Err(misused()) }
+    };
+    let (ty, step_type) =
+        if is_of_times { (Type::Timestamp, Type::Interval) } else { (Type::BigInt, Type::BigInt) };
+    Ok([typed(start, ty)?, typed(stop, ty)?, typed(step, step_type)?])
+}
+
+fn unknown_table_function(name: &str) -> Error {
+    match name {
+        _ if name.starts_with("read_") && MISSING.contains(&name) => Error::unsupported(format!(
+            "{name} is supported only as a way to name a file that has been loaded"
+        )),
+        _ if MISSING.contains(&name) => {
+            Error::unsupported(format!("the table function {name} is not supported yet"))
+        }
+        _ => Error::binding(format!("there is no table function {name}")).did_you_mean(name, TABLE_FUNCTIONS),
+    }
+}

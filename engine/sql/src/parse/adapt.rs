@@ -1,0 +1,58 @@
+//! Fits the tokens to sqlparser's grammar where it lacks a form. Each token keeps its place, and lowering
+//! walks the tokens as they were written, so it finds what has been left out here.
+
+use sqlparser::keywords::Keyword;
+use sqlparser::tokenizer::{Token, TokenWithSpan};
+
+use super::tokens::keyword_of;
+
+/// How far a query has come, inside one pair of parentheses.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Progress {
+    #[default]
+    Start,
+    BeganWithFrom,
+    Other,
+}
+
+/// Leaves out a frame's EXCLUDE, and gives `FROM t WHERE …` its `SELECT *`.
+pub(super) fn adapted(tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
+    use Keyword::*;
+    let mut fitted = Vec::with_capacity(tokens.len());
+    let (mut progress, mut enclosing) = (Progress::Start, Vec::new());
+    let mut rest = tokens.into_iter();
+    while let Some(next) = rest.next() {
+        let before = fitted.last().map_or(NoKeyword, |last: &TokenWithSpan| keyword_of(&last.token));
+        match (&next.token, keyword_of(&next.token)) {
+            (Token::LParen, _) => enclosing.push(std::mem::take(&mut progress)),
+            (Token::RParen, _) => progress = enclosing.pop().unwrap_or_default(),
+            (_, UNION | INTERSECT | EXCEPT) => progress = Progress::Start,
+            (_, SELECT | UPDATE | DELETE) => progress = Progress::Other,
+            (_, FROM) if progress == Progress::Start && before != DISTINCT => {
+                progress = Progress::BeganWithFrom
+            }
+            (_, WHERE | GROUP | HAVING | WINDOW | QUALIFY) if progress == Progress::BeganWithFrom => {
+                let select = [Token::make_keyword("SELECT"), Token::Mul];
+                fitted.extend(select.map(|token| TokenWithSpan::new(token, next.span)));
+                progress = Progress::Other;
+            }
+            (_, EXCLUDE) if matches!(before, PRECEDING | FOLLOWING | ROW) => {
+                if let Some(length) = exclusion_length(rest.as_slice()) {
+                    rest.nth(length - 1);
+                    continue;
+                }
+            }
+            _ => {}
+        }
+        fitted.push(next);
+    }
+    fitted
+}
+
+/// How many words after EXCLUDE say what it excludes.
+fn exclusion_length(after: &[TokenWithSpan]) -> Option<usize> {
+    let length = after.iter().take(3).position(|next| next.token == Token::RParen)?;
+    let words: Vec<String> =
+        after[..length].iter().map(|next| next.token.to_string().to_uppercase()).collect();
+    matches!(words.join(" ").as_str(), "CURRENT ROW" | "GROUP" | "TIES" | "NO OTHERS").then_some(length)
+}
