@@ -1,6 +1,11 @@
-//! GROUP BY, aggregates and DISTINCT.
+//! GROUP BY, grouping sets, aggregates and DISTINCT.
 
-use planlab_plan::{Aggregate, Column, ColumnSet, Expr, NamedExpr, Plan};
+use std::collections::HashMap;
+
+use planlab_plan::{
+    Aggregate, AggregateCall, Column, ColumnSet, Expr, GroupingMask, GroupingSets, NamedExpr, Plan,
+    comma_separated,
+};
 
 use super::block::{Block, Grouping};
 use super::expr::{Definition, Shape};
@@ -22,38 +27,61 @@ impl Printer {
                 ..block
             };
         }
-        if !block.is_open() || block.grouping.is_some() {
-            block = self.derive(block);
-        }
         let own = &aggregate.input.props().column_set;
-        let (block, computed) = self.compute_first(block, &self.misread_in_place(aggregate, own), own);
-        let grouping = Some(self.grouping(aggregate, &computed));
-        Block { grouping, alias: None, star: None, shielded: ColumnSet::new(), ..block }
-    }
-
-    /// A constant key would be read as a position, and an aggregate of outer columns as the outer query's.
-    /// A key is also written again in the select list. `own` are the columns of the aggregate's input.
-    fn misread_in_place<'a>(&self, aggregate: &'a Aggregate<Plan>, own: &ColumnSet) -> Vec<&'a Expr> {
-        let is_foreign = |expr: &Expr| !expr.columns().intersects(own);
-        let keys = aggregate.keys.iter().map(|key| &key.expr);
-        let arguments = aggregate.calls.iter().flat_map(|(_, call)| call.exprs());
-        keys.filter(|key| is_foreign(key) || self.is_single_use(key))
-            .chain(arguments.filter(|value| is_foreign(value) && !value.columns().is_empty()))
-            .collect()
-    }
-
-    fn compute_first<'a>(
-        &mut self,
-        block: Block,
-        values: &[&'a Expr],
-        own: &ColumnSet,
-    ) -> (Block, Computed<'a>) {
-        if values.is_empty() {
-            return (block, Vec::new());
-        }
+        block = self.ungrouped(block);
+        // A key is written again in the select list.
+        let early =
+            keys.iter().map(|key| &key.expr).filter(|key| is_foreign(key, own) || self.is_single_use(key));
+        let early: Vec<&Expr> = early.chain(foreign_arguments(calls, own)).collect();
+        let must_derive = !early.is_empty();
         // A column of the block becomes one of the derived table by itself.
-        let is_kept = |value: &Expr| value.as_column().is_some_and(|column| own.contains(column));
-        let values: Vec<&Expr> = values.iter().copied().filter(|value| !is_kept(value)).collect();
+        let early: Vec<&Expr> = early.into_iter().filter(|value| !is_own_column(value, own)).collect();
+        let (block, computed) =
+            if must_derive { self.compute_first(block, &early) } else { (block, Vec::new()) };
+        let aggregates = self.define_calls(calls, &computed);
+        let keys = keys.iter().map(|key| self.define_key(key, &computed)).collect();
+        grouped(block, Grouping { keys, aggregates, ..Grouping::default() })
+    }
+
+    pub(super) fn grouping_sets(&mut self, block: Block, grouping: &GroupingSets<Plan>) -> Block {
+        let GroupingSets { keys, sets, calls, masks, input } = grouping;
+        let own = &input.props().column_set;
+        let block = self.ungrouped(block);
+        // SQL tells keys apart by their text, so each must be a column of its own.
+        let is_repeat = |key: &NamedExpr| {
+            let same = || keys.iter().filter(|other| other.expr == key.expr);
+            let keeper = same().find(|other| other.is_pass_through()).or_else(|| same().next());
+            keeper.is_some_and(|keeper| keeper.column != key.column)
+        };
+        let early = keys.iter().filter(|key| !is_own_column(&key.expr, own) || is_repeat(key));
+        let early: Vec<&Expr> = early.map(|key| &key.expr).chain(foreign_arguments(calls, own)).collect();
+        let must_derive = !early.is_empty() || keys.iter().any(|key| self.is_single_use(&key.expr));
+        let (block, computed) =
+            if must_derive { self.compute_first(block, &early) } else { (block, Vec::new()) };
+        let mut aggregates = self.define_calls(calls, &computed);
+
+        let mut texts = HashMap::new();
+        for key in keys {
+            if sets.iter().any(|set| set.contains(&key.column)) {
+                texts.insert(&key.column, self.define_key(key, &computed));
+            } else {
+                self.define(&key.column, self.definition_of(&Expr::null(key.column.ty())));
+            }
+        }
+        for mask in masks {
+            self.define(&mask.column, Definition { text: mask_text(mask, &texts), ..Definition::default() });
+            aggregates.insert(&mask.column);
+        }
+        let set = |set: &Vec<Column>| format!("({})", comma_separated(set.iter().map(|key| &texts[key])));
+        let keys = vec![format!("GROUPING SETS ({})", comma_separated(sets.iter().map(set)))];
+        grouped(block, Grouping { keys, aggregates, pads: true, having: Vec::new() })
+    }
+
+    fn ungrouped(&mut self, block: Block) -> Block {
+        if block.takes_conditions() && block.grouping.is_none() { block } else { self.derive(block) }
+    }
+
+    fn compute_first<'a>(&mut self, block: Block, values: &[&'a Expr]) -> (Block, Computed<'a>) {
         // A subquery that one of the values reads is written there, and so is not selected as well.
         let is_spent = |column: &Column| {
             self.is_single_use(&Expr::column(column))
@@ -62,7 +90,7 @@ impl Printer {
         let mut items = self.natural_items(&block);
         items.retain(|item| !item.value.as_column().is_some_and(is_spent));
         let mut computed = Vec::new();
-        for value in values {
+        for &value in values {
             let name = self.names.new_column("computed");
             items.push(Item { value: as_operation(value), name: Some(name.clone()) });
             let text = identifier(&name);
@@ -72,29 +100,77 @@ impl Printer {
         (self.derive_with(block, items, ""), computed)
     }
 
-    fn grouping(&mut self, aggregate: &Aggregate<Plan>, computed: &Computed) -> Grouping {
-        // By address, because two equal volatile keys are two values.
-        let definition =
-            |this: &Self, expr: &Expr| match computed.iter().find(|(early, _)| std::ptr::eq(*early, expr)) {
-                Some((_, definition)) => definition.clone(),
-                None => this.definition_of(expr),
-            };
-        let mut grouping = Grouping { keys: Vec::new(), having: Vec::new(), aggregates: ColumnSet::new() };
-        for key in &aggregate.keys {
-            let definition = definition(self, &key.expr);
-            grouping.keys.push(definition.text.clone());
-            if !key.is_pass_through() {
-                self.define(&key.column, definition);
-            }
-        }
-        for (column, call) in &aggregate.calls {
-            let is_single_use = call.exprs().any(|value| definition(self, value).is_single_use);
-            let text = call.render(|value| definition(self, value).text);
-            self.define(column, Definition { text, is_single_use, ..Definition::default() });
-            grouping.aggregates.insert(column);
-        }
-        grouping
+    /// By address, because two equal volatile keys are two values.
+    fn computed_definition(&self, value: &Expr, computed: &Computed) -> Definition {
+        let early = computed.iter().find(|(early, _)| std::ptr::eq(*early, value));
+        early.map_or_else(|| self.definition_of(value), |(_, definition)| definition.clone())
     }
+
+    /// Gives the key's text.
+    fn define_key(&mut self, key: &NamedExpr, computed: &Computed) -> String {
+        let definition = self.computed_definition(&key.expr, computed);
+        let text = definition.text.clone();
+        if !key.is_pass_through() {
+            self.define(&key.column, definition);
+        }
+        text
+    }
+
+    fn define_calls(&mut self, calls: &[(Column, AggregateCall)], computed: &Computed) -> ColumnSet {
+        for (column, call) in calls {
+            let mut is_single_use = false;
+            let text = without_constant_order(call).render(|value| {
+                // With DISTINCT, an ordering value must be spelled as the argument that it equals.
+                let original = call.exprs().find(|own| *own == value).unwrap_or(value);
+                let definition = self.computed_definition(original, computed);
+                is_single_use |= definition.is_single_use;
+                definition.text
+            });
+            self.define(column, Definition { text, is_single_use, ..Definition::default() });
+        }
+        calls.iter().map(|(column, _)| column).collect()
+    }
+}
+
+fn grouped(block: Block, grouping: Grouping) -> Block {
+    Block { grouping: Some(grouping), alias: None, star: None, shielded: ColumnSet::new(), ..block }
+}
+
+/// A constant key would be read as a position. `own` are the columns of the aggregate's input.
+fn is_foreign(value: &Expr, own: &ColumnSet) -> bool {
+    !value.columns().intersects(own)
+}
+
+fn is_own_column(value: &Expr, own: &ColumnSet) -> bool {
+    value.as_column().is_some_and(|column| own.contains(column))
+}
+
+/// An aggregate of outer columns would be read as the outer query's.
+fn foreign_arguments<'a>(
+    calls: &'a [(Column, AggregateCall)],
+    own: &ColumnSet,
+) -> impl Iterator<Item = &'a Expr> {
+    let values = calls.iter().flat_map(|(_, call)| call.exprs());
+    values.filter(move |value| is_foreign(value, own) && !value.columns().is_empty())
+}
+
+/// DuckDB refuses to order a call by a constant.
+pub(super) fn without_constant_order(call: &AggregateCall) -> AggregateCall {
+    let mut call = call.clone();
+    call.order.retain(|key| !key.expr.is_constant());
+    call
+}
+
+/// `texts` has the keys that are in some set. GROUPING takes no others, and their bits are always set.
+fn mask_text(mask: &GroupingMask, texts: &HashMap<&Column, String>) -> String {
+    if let Some(keys) = mask.keys.iter().map(|key| texts.get(key)).collect::<Option<Vec<_>>>() {
+        return format!("GROUPING({})", comma_separated(keys));
+    }
+    let bit = |(place, key): (usize, &Column)| match texts.get(key) {
+        Some(text) => format!("GROUPING({text}) * {}", 1_u64 << place),
+        None => (1_u64 << place).to_string(),
+    };
+    format!("CAST({} AS BIGINT)", mask.keys.iter().rev().enumerate().map(bit).collect::<Vec<_>>().join(" + "))
 }
 
 /// An outer column is selected through a cast that changes nothing, so that it keeps its meaning outside.

@@ -7,8 +7,7 @@ use super::layout;
 
 #[derive(Default)]
 pub(super) struct Block {
-    /// Each is `name AS (…)`.
-    pub with: Vec<String>,
+    pub with: Vec<WithQuery>,
     pub from: Option<From>,
     /// The alias of the only table in FROM, which a derived table around the block keeps.
     pub alias: Option<String>,
@@ -16,6 +15,8 @@ pub(super) struct Block {
     pub star: Option<Vec<(Column, String)>>,
     pub filter: Vec<Term>,
     pub grouping: Option<Grouping>,
+    /// Whether a window has been applied, which a later WHERE, GROUP BY or HAVING would come before.
+    pub has_window: bool,
     /// The select list, once an operator has set it.
     pub listed: Option<Vec<Column>>,
     pub distinct: bool,
@@ -30,14 +31,27 @@ pub(super) struct Block {
     pub needed: Vec<Column>,
 }
 
+#[derive(Clone)]
+pub(super) struct WithQuery {
+    /// `name AS (…)`.
+    pub text: String,
+    pub is_recursive: bool,
+}
+
+#[derive(Default)]
 pub(super) struct Grouping {
+    /// The items of GROUP BY.
     pub keys: Vec<String>,
+    /// Whether it has grouping sets, where a key can be NULL although its column is not.
+    pub pads: bool,
     pub having: Vec<Term>,
     /// The aggregates, and what is computed from them.
     pub aggregates: ColumnSet,
 }
 
 pub(super) struct Branches {
+    /// UNION, INTERSECT or EXCEPT.
+    pub keyword: &'static str,
     pub all: bool,
     /// Each with its column for each of the union's.
     pub blocks: Vec<(Block, Vec<Column>)>,
@@ -61,6 +75,11 @@ impl Block {
         self.listed.is_none() && self.limit.is_none()
     }
 
+    /// Whether a condition or a grouping would apply to the rows as they are now.
+    pub fn takes_conditions(&self) -> bool {
+        self.is_open() && !self.has_window
+    }
+
     /// Whether a select list is the last thing that has been applied.
     pub fn ends_with_list(&self) -> bool {
         self.listed.is_some() && !self.distinct && self.union.is_none() && self.limit.is_none()
@@ -72,8 +91,8 @@ impl Block {
     }
 
     /// Whether leaving out a column of the select list would change the number of rows.
-    pub fn drops_repeats(&self) -> bool {
-        self.distinct || self.union.as_ref().is_some_and(|union| !union.all)
+    pub fn compares_rows(&self) -> bool {
+        self.distinct || self.union.as_ref().is_some_and(|union| !union.all || union.keyword != "UNION")
     }
 }
 

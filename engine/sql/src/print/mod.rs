@@ -10,8 +10,10 @@ mod layout;
 mod names;
 mod operator;
 mod select;
+mod sets;
 mod subquery;
 mod typing;
+mod window;
 
 use std::collections::HashMap;
 

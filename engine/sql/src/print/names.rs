@@ -143,6 +143,15 @@ fn computed_columns(op: &Op<Plan>) -> Vec<&Column> {
     match op {
         Op::Values(values) => values.columns.iter().collect(),
         Op::Union(union) => union.columns.iter().collect(),
+        Op::SetOperation(set) => set.columns.iter().collect(),
+        Op::Recursive(recursive) => recursive.columns.iter().collect(),
+        Op::Series(series) => vec![&series.column],
+        Op::Window(window) => window.calls.iter().map(|(column, _)| column).collect(),
+        Op::GroupingSets(grouping) => {
+            let keys = grouping.keys.iter().filter(new).map(|key| &key.column);
+            let calls = grouping.calls.iter().map(|(column, _)| column);
+            keys.chain(calls).chain(grouping.masks.iter().map(|mask| &mask.column)).collect()
+        }
         Op::Project(project) => project.items.iter().filter(new).map(|item| &item.column).collect(),
         Op::Aggregate(aggregate) => {
             let keys = aggregate.keys.iter().filter(new).map(|key| &key.column);
@@ -158,7 +167,14 @@ fn computed_columns(op: &Op<Plan>) -> Vec<&Column> {
 /// Each mention of a column, apart from a Project passing it through and sorting by it.
 fn used_columns(op: &Op<Plan>) -> Vec<&Column> {
     let exprs = match op {
-        Op::Union(union) => return union.inputs.iter().flat_map(|input| &input.columns).collect(),
+        Op::Union(_) | Op::SetOperation(_) | Op::Recursive(_) => {
+            return op.branches().into_iter().flat_map(|branch| &branch.columns).collect();
+        }
+        Op::Window(window) => {
+            let place = window.partition.iter().chain(window.order.iter().map(|key| &key.column));
+            let parts = op.exprs().into_iter().flat_map(|expr| expr.parts());
+            return place.chain(parts.filter_map(|part| part.as_column())).collect();
+        }
         Op::With(with) => return with.columns.iter().collect(),
         Op::Output(output) => return output.columns.iter().map(|named| &named.column).collect(),
         Op::Project(project) => {

@@ -1,12 +1,13 @@
-//! What each operator but joins and aggregates adds to a block.
+//! The walk over the plan, and what the simple operators add to a block.
 
 use planlab_plan::{
-    Column, ColumnSet, Conjunct, Expr, Limit, Op, Output, Plan, Project, Scan, Union, Values, With, WithRef,
+    Column, ColumnSet, Conjunct, Expr, Limit, Op, Output, Plan, Project, Scan, Series, Value, Values,
     comma_separated,
 };
 
-use super::block::{Block, Branches, From};
+use super::block::{Block, From};
 use super::expr::Term;
+use super::join::joined;
 use super::select::Item;
 use super::{Printer, layout};
 use crate::words::{identifier, table_identifier};
@@ -23,7 +24,9 @@ impl Printer {
             Op::DependentJoin(dependent) => {
                 self.join(&dependent.join, dependent.guard.as_ref(), needed, &below)
             }
-            Op::Union(union) => self.union_block(union, &below),
+            Op::Union(union) => self.set_operation(plan, "UNION", union.all, &below),
+            Op::SetOperation(set) => self.set_operation(plan, set.kind.keyword(), set.all, &below),
+            Op::Recursive(recursive) => self.recursive(plan, recursive),
             Op::With(with) => self.with(with, &below),
             op => {
                 let input = self.block(op.inputs()[0], &below[0]);
@@ -42,6 +45,9 @@ impl Printer {
             Op::Filter(filter) => self.filter(input, &filter.conjuncts),
             Op::Project(project) => self.project(input, project),
             Op::Aggregate(aggregate) => self.aggregate(input, aggregate),
+            Op::GroupingSets(grouping) => self.grouping_sets(input, grouping),
+            Op::Window(window) => self.window(input, window, &op.reads()),
+            Op::Series(series) => self.series(input, series),
             Op::Limit(limit) => self.limit(input, limit),
             _ => input,
         }
@@ -62,7 +68,7 @@ impl Printer {
     }
 
     /// A block that reads one named table, whose columns are there under these names.
-    fn table(
+    pub(super) fn table(
         &mut self,
         table: String,
         alias: String,
@@ -90,11 +96,40 @@ impl Printer {
         Block { filter: self.terms(&scan.filter), ..table }
     }
 
-    fn with_reference(&mut self, reference: &WithRef, node: &Plan) -> Block {
-        let (table, names) = self.with_tables.get(&reference.id).cloned().unwrap_or_default();
-        let name = |source| names.get(source).cloned().unwrap_or_default();
-        let named = reference.columns.iter().map(|read| (read.column.clone(), name(&read.source)));
-        self.table(identifier(&table), self.names.alias_of(node), named.collect(), false)
+    /// The bounds may read the tables before it in FROM.
+    fn series(&mut self, input: Block, series: &Series<Plan>) -> Block {
+        let is_one_row = input.from.is_none()
+            && input.takes_conditions()
+            && input.filter.is_empty()
+            && input.grouping.is_none()
+            && input.with.is_empty()
+            && input.needed.is_empty();
+        let input = (!is_one_row).then(|| self.as_table(input));
+        let bound = |bound: &Expr| match bound.as_literal() {
+            Some(Value::Integer(number)) => number.to_string(),
+            _ => self.text(bound),
+        };
+        let call = format!(
+            "generate_series({})",
+            comma_separated([&series.start, &series.stop, &series.step].map(bound))
+        );
+        let values = self.table_with_column_list(call, std::slice::from_ref(&series.column));
+        match input {
+            Some(input) => joined(input, "JOIN", values, Vec::new()),
+            None => values,
+        }
+    }
+
+    fn table_with_column_list(&mut self, table: String, columns: &[Column]) -> Block {
+        let names = self.names.distinct(columns.iter().map(Column::name));
+        let list = comma_separated(names.iter().map(|name| identifier(name)));
+        let alias = self.names.new_alias();
+        let mut block =
+            self.table(table, alias, columns.iter().cloned().zip(names).collect(), !list.is_empty());
+        if let Some(From::Table(table)) = block.from.as_mut().filter(|_| !list.is_empty()) {
+            *table += &format!(" ({list})");
+        }
+        block
     }
 
     fn values(&mut self, values: &Values) -> Block {
@@ -116,22 +151,14 @@ impl Printer {
                     "VALUES",
                     &rows.iter().map(row).collect::<Vec<_>>(),
                 ));
-                let names = self.names.distinct(values.columns.iter().map(Column::name));
-                let list = comma_separated(names.iter().map(|name| identifier(name)));
-                let (alias, columns) =
-                    (self.names.new_alias(), values.columns.iter().cloned().zip(names).collect());
-                let mut block = self.table(rows, alias, columns, !list.is_empty());
-                if let Some(From::Table(table)) = block.from.as_mut().filter(|_| !list.is_empty()) {
-                    *table += &format!(" ({list})");
-                }
-                block
+                self.table_with_column_list(rows, &values.columns)
             }
         }
     }
 
     pub(super) fn filter(&mut self, mut block: Block, conjuncts: &[Conjunct]) -> Block {
         // A subquery in WHERE runs for every row, also for those that an earlier condition is there to stop.
-        if !block.is_open()
+        if !block.takes_conditions()
             || conjuncts.iter().any(|conjunct| conjunct.expr.columns().intersects(&block.shielded))
         {
             block = self.derive(block);
@@ -160,31 +187,5 @@ impl Printer {
     fn limit(&mut self, block: Block, limit: &Limit<Plan>) -> Block {
         let block = if block.limit.is_some() { self.derive(block) } else { block };
         Block { order: limit.order.clone(), limit: Some((limit.offset, limit.fetch)), ..block }
-    }
-
-    fn union_block(&mut self, union: &Union<Plan>, below: &[ColumnSet]) -> Block {
-        let inputs = union.inputs.iter().zip(below);
-        let blocks =
-            inputs.map(|(input, needed)| (self.block(&input.input, needed), input.columns.clone())).collect();
-        Block {
-            union: Some(Branches { all: union.all, blocks }),
-            listed: Some(union.columns.clone()),
-            ..Block::default()
-        }
-    }
-
-    fn with(&mut self, with: &With<Plan>, below: &[ColumnSet]) -> Block {
-        let definition = self.block(&with.definition, &below[0]);
-        let names = self.names.distinct(with.columns.iter().map(|column| self.names.with_column(column)));
-        let items: Vec<Item> =
-            with.columns.iter().zip(&names).map(|(column, name)| Item::new(column, name.clone())).collect();
-        let query = layout::parenthesized(&self.select(definition, &items));
-        let name = self.names.new_with_name(&with.name);
-        let once = if with.definition.props().volatile { "MATERIALIZED " } else { "" };
-        let text = format!("{} AS {once}{query}", identifier(&name));
-        self.with_tables.insert(with.id, (name, with.columns.iter().cloned().zip(names).collect()));
-        let mut body = self.block(&with.body, &below[1]);
-        body.with.insert(0, text);
-        body
     }
 }

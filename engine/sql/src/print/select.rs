@@ -83,7 +83,9 @@ impl Printer {
         }
         let mut clauses = Vec::new();
         if !block.with.is_empty() {
-            clauses.push(format!("WITH {}", block.with.join(",\n")));
+            let recursive = if block.with.iter().any(|query| query.is_recursive) { "RECURSIVE " } else { "" };
+            let queries: Vec<&str> = block.with.iter().map(|query| query.text.as_str()).collect();
+            clauses.push(format!("WITH {recursive}{}", queries.join(",\n")));
         }
         match block.union.take() {
             Some(branches) => {
@@ -114,7 +116,7 @@ impl Printer {
         let listed: ColumnSet = block.listed.iter().flatten().collect();
         let sorts_by_selected = block.order.iter().all(|key| selected.contains(&key.column));
         let is_own = selected.is_subset(&listed);
-        (!block.drops_repeats() || selected == listed)
+        (!block.compares_rows() || selected == listed)
             && (block.union.is_none() || (sorts_by_selected && is_own))
     }
 
@@ -202,6 +204,6 @@ impl Printer {
             let query = self.select(block, &items);
             queries.push(if is_simple { query } else { layout::parenthesized(&query) });
         }
-        queries.join(if branches.all { "\nUNION ALL\n" } else { "\nUNION\n" })
+        queries.join(&format!("\n{}{}\n", branches.keyword, if branches.all { " ALL" } else { "" }))
     }
 }

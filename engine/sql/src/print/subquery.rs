@@ -2,7 +2,7 @@
 
 use planlab_plan::{Column, ColumnSet, Comparison, Expr, Join, JoinKind, Plan, Risk, Side};
 
-use super::block::Block;
+use super::block::{Block, WithQuery};
 use super::expr::{Definition, Shape, Term};
 use super::join::joined;
 use super::select::Item;
@@ -86,7 +86,12 @@ impl Printer {
             join.left.props().columns_in(&inside).any(|column| self.name_in_from(column).is_none());
         let is_condition = matches!(join.kind, JoinKind::Semi | JoinKind::Anti);
         let needs_shield = is_condition && can_fail(join) && !left.conditions().is_empty();
-        if reads_computed || needs_shield { self.derive(left) } else { self.opened(left) }
+        let pads = left.grouping.as_ref().is_some_and(|grouping| grouping.pads);
+        if reads_computed || needs_shield || pads || !left.takes_conditions() {
+            self.derive(left)
+        } else {
+            left
+        }
     }
 
     /// The right side, with the join's conditions as a filter on it.
@@ -157,7 +162,7 @@ impl Printer {
         }
         let listed = Some(values.iter().copied().cloned().collect());
         let right = self.lateral(Block {
-            with: vec![format!("{table} AS MATERIALIZED {query}")],
+            with: vec![WithQuery { text: format!("{table} AS MATERIALIZED {query}"), is_recursive: false }],
             listed,
             ..Block::default()
         });

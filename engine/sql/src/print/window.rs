@@ -1,0 +1,60 @@
+//! Window functions.
+
+use planlab_plan::{Column, ColumnSet, Expr, Frame, Plan, Value, Window, WindowFunction, comma_separated};
+
+use super::Printer;
+use super::aggregate::without_constant_order;
+use super::block::Block;
+use super::expr::Definition;
+
+impl Printer {
+    /// `reads` holds the columns that the window itself reads.
+    pub(super) fn window(&mut self, mut block: Block, window: &Window<Plan>, reads: &ColumnSet) -> Block {
+        // A select list that only prepares the window's keys need not be a query of its own.
+        let is_awkward = |column: &Column| {
+            self.definitions.get(column).is_some_and(|own: &Definition| own.is_single_use || own.is_constant)
+        };
+        if block.ends_with_list() && !block.listed.iter().flatten().any(is_awkward) {
+            block.listed = None;
+        }
+        if !block.is_open() || window.input.props().columns_in(reads).any(is_awkward) {
+            block = self.derive(block);
+        }
+        let place = self.place(window);
+        for (column, call) in &window.calls {
+            let function = match &call.function {
+                WindowFunction::Aggregate(call) => {
+                    without_constant_order(call).render(|value| self.text(value))
+                }
+                positional => positional.render(|value| self.text(value)),
+            };
+            let frame =
+                (call.frame != Frame::DEFAULT).then(|| call.frame.render(|distance| self.distance(distance)));
+            let over: Vec<&str> = place.iter().chain(&frame).map(String::as_str).collect();
+            let text = format!("{function} OVER ({})", over.join(" "));
+            self.define(column, Definition { text, is_single_use: true, ..Definition::default() });
+        }
+        Block { has_window: true, ..block }
+    }
+
+    /// PARTITION BY and ORDER BY.
+    fn place(&self, window: &Window<Plan>) -> Vec<String> {
+        let text = |column| self.text(&Expr::column(column));
+        let partition = comma_separated(window.partition.iter().map(text));
+        let order = comma_separated(window.order.iter().map(|key| text(&key.column) + key.direction()));
+        let clauses = [("PARTITION BY", partition), ("ORDER BY", order)];
+        clauses
+            .iter()
+            .filter(|(_, list)| !list.is_empty())
+            .map(|(words, list)| format!("{words} {list}"))
+            .collect()
+    }
+
+    /// A number takes the type that the frame needs by itself.
+    fn distance(&self, distance: &Expr) -> String {
+        match distance.as_literal() {
+            Some(Value::Interval(_)) | None => self.text(distance),
+            Some(number) => number.to_string(),
+        }
+    }
+}
