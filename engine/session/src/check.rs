@@ -1,14 +1,16 @@
 //! Whether a step gives the rows that the query as written gives.
 
+use std::rc::Rc;
+
 use planlab_optimizer::Estimator;
-use planlab_plan::{ColumnSet, Error, ErrorKind, Limit, Op, Output, OutputColumn, Plan, Result};
+use planlab_plan::{Error, ErrorKind, Result};
 use planlab_protocol::{Check, Compared, Verdict};
 
-use crate::Traced;
 use crate::compare::{Difference, difference};
 use crate::options;
-use crate::run::{Allowance, Ran};
+use crate::run::Ran;
 use crate::task::{Monitor, finish};
+use crate::{Rows, Traced};
 
 /// How many steps after step 0 are tried as a baseline, since each failure costs a whole budget.
 const MAX_STAND_INS: usize = 3;
@@ -50,6 +52,14 @@ impl Traced {
                 let alike = baseline.first_failure.is_some_and(|first| first.kind == error.kind);
                 StepCheck::Failed(error, alike)
             }
+        }
+    }
+
+    /// The rows of step 0, which [`Traced::check`] compares the others with.
+    pub fn rows_as_written(&self) -> Result<Rc<Rows>> {
+        match finish(self.baseline(&Monitor::default())) {
+            Baseline { first_failure: None, found: Some((_, ran)) } => Ok(ran.rows),
+            failed => Err(failed.first_failure.unwrap_or_else(|| Error::internal("step 0 has no rows"))),
         }
     }
 
@@ -108,54 +118,6 @@ impl Traced {
         }
         None
     }
-
-    /// Why SQL leaves the rows of `root` open, if it really does on this data.
-    async fn freedom(&self, root: &Plan, same_count: bool, monitor: &Monitor) -> Option<String> {
-        if root.props().volatile {
-            return Some("The query calls random(), so each run gives its own rows.".to_owned());
-        }
-        for node in root.nodes() {
-            let Op::Limit(limit) = node.op() else { continue };
-            // The outermost limit fixes the number of rows, whichever it picks.
-            let is_outermost = root.op().inputs()[0].is(node);
-            if (same_count || !is_outermost)
-                && self.cuts_through_ties(root, node, limit, monitor).await.unwrap_or(true)
-            {
-                return Some("A LIMIT cuts through rows that its order does not tell apart, so SQL allows either result.".to_owned());
-            }
-        }
-        None
-    }
-
-    /// Fails for a limit that cannot run by itself, as in a correlated subquery.
-    async fn cuts_through_ties(
-        &self,
-        root: &Plan,
-        node: &Plan,
-        limit: &Limit<Plan>,
-        monitor: &Monitor,
-    ) -> Result<bool> {
-        let keys: ColumnSet = limit.order.iter().map(|key| &key.column).collect();
-        if limit.input.props().is_unique_on(&keys) {
-            return Ok(false);
-        }
-        let end = limit.fetch.map(|fetch| limit.offset.saturating_add(fetch));
-        let fetch = Some(end.unwrap_or(limit.offset).saturating_add(1));
-        let columns =
-            limit.order.iter().map(|key| OutputColumn { name: String::new(), column: key.column.clone() });
-        let probe = root.with_op(Output {
-            input: node.with_op(Limit { offset: 0, fetch, ..limit.clone() }),
-            columns: columns.collect(),
-            order: limit.order.clone(),
-        });
-        planlab_plan::verify(&probe)?;
-        let rows = self.runner.run(&probe, Allowance::Step, "Looking for ties", monitor).await?.rows;
-        let tied = |cut: usize| {
-            rows.values(cut - 1).iter().zip(rows.values(cut)).all(|(a, b)| a.compare(&b).is_eq())
-        };
-        let cuts = [Some(limit.offset), end].into_iter().flatten();
-        Ok(cuts.filter(|cut| (1..rows.count() as u64).contains(cut)).any(|cut| tied(cut as usize)))
-    }
 }
 
 #[cfg(test)]
@@ -192,5 +154,45 @@ mod tests {
         assert!(matches!(verdict(&top(1), &last(1)), Verdict::Undetermined(_)));
         assert_eq!(verdict(&top(2), &last(2)), Verdict::Differs { missing: 2, extra: 2 });
         assert_eq!(verdict(&top(1), &last(2)), Verdict::Differs { missing: 1, extra: 2 });
+    }
+
+    fn is_open(written: &str, rewritten: &str) -> bool {
+        let verdict = verdict(written, rewritten);
+        assert_ne!(verdict, Verdict::Same, "{written}");
+        matches!(verdict, Verdict::Undetermined(_))
+    }
+
+    const PAIRS: &str = "(VALUES (1, 'a'), (1, 'b'), (2, 'c'), (2, 'c')) v (k, x)";
+
+    #[test]
+    fn a_window_excuses_a_difference_only_if_peers_differ() {
+        let numbered = |rest| format!("SELECT x, row_number() OVER (ORDER BY {rest}) FROM {PAIRS}");
+        assert!(is_open(&numbered("k"), &numbered("x DESC")));
+        assert!(!is_open(&numbered("k, x"), &numbered("x DESC")));
+        assert!(!is_open(&numbered("k"), &format!("{} LIMIT 3", numbered("k"))));
+        assert!(!is_open(&numbered("k").replace("row_number", "rank"), &numbered("x DESC")));
+    }
+
+    #[test]
+    fn distinct_on_excuses_a_difference_only_if_its_order_leaves_a_choice() {
+        let first = |order| format!("SELECT DISTINCT ON (k) x FROM {PAIRS} ORDER BY {order}");
+        assert!(is_open(&first("k"), "VALUES ('z'), ('c')"));
+        assert!(!is_open(&first("k, x"), &first("k, x DESC")));
+    }
+
+    #[test]
+    fn an_aggregate_excuses_a_difference_only_if_the_order_of_its_rows_is_open() {
+        let joined = |order| format!("SELECT string_agg(x, '' {order}) FROM {PAIRS}");
+        assert!(is_open(&joined(""), "SELECT 'ccba'"));
+        assert!(is_open(&joined("ORDER BY k"), "SELECT 'ccba'"));
+        assert!(!is_open(&joined("ORDER BY x"), "SELECT 'ccba'"));
+    }
+
+    #[test]
+    fn ties_are_looked_for_inside_a_correlated_subquery() {
+        let picked =
+            |k| format!("SELECT (SELECT x FROM {PAIRS} WHERE k = n LIMIT 1) FROM (VALUES ({k})) o (n)");
+        assert!(is_open(&picked(1), "SELECT 'z'"));
+        assert!(!is_open(&picked(2), "SELECT 'z'"));
     }
 }

@@ -8,7 +8,7 @@ use planlab_plan::Value;
 use crate::Rows;
 use crate::task::Monitor;
 
-const ROWS_BETWEEN_PAUSES: usize = 2048;
+pub(crate) const ROWS_BETWEEN_PAUSES: usize = 2048;
 
 /// Sums of floats depend on the order of their terms, which a rewrite may change.
 const DOUBLE_TOLERANCE: f64 = 1e-9;

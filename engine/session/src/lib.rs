@@ -5,6 +5,7 @@
 mod check;
 mod compare;
 mod display;
+mod freedom;
 mod illustrate;
 mod options;
 mod rows;
