@@ -81,6 +81,14 @@ impl Batch {
         self.slots.iter().map(Slot::vector)
     }
 
+    pub fn last_column(&self) -> &Vector {
+        self.column(self.slots.len() - 1)
+    }
+
+    pub fn vectors(&self) -> Vec<Vector> {
+        self.columns().cloned().collect()
+    }
+
     pub fn slot(&self, position: usize) -> Slot {
         self.slots[position].clone()
     }
@@ -122,6 +130,12 @@ impl Batch {
     /// These columns, then those of a batch of as many rows.
     pub fn beside(mut self, other: Batch) -> Batch {
         self.slots.extend(other.slots);
+        self
+    }
+
+    /// These columns, and one more.
+    pub fn with(mut self, column: Vector) -> Batch {
+        self.slots.push(column.into());
         self
     }
 }

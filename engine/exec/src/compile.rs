@@ -62,9 +62,11 @@ impl<'a> Compiler<'a> {
             }
             Op::Aggregate(aggregate) => op::aggregate::compile(self, aggregate, inputs[0]),
             Op::Union(union) => op::union::compile(self, union, &inputs),
-            Op::GroupingSets(_) | Op::Window(_) | Op::Series(_) | Op::SetOperation(_) | Op::Recursive(_) => {
-                Err(planlab_plan::Error::unsupported(format!("{} cannot run yet", plan.describe().operator)))
-            }
+            Op::GroupingSets(grouping) => op::aggregate::compile_sets(self, grouping, inputs[0]),
+            Op::Window(window) => op::window::compile(self, window, inputs[0]),
+            Op::Series(series) => op::series::compile(self, series, inputs[0]),
+            Op::SetOperation(set) => op::sets::compile(self, set, inputs[0], inputs[1]),
+            Op::Recursive(recursive) => op::recursive::compile(self, recursive, inputs[0], inputs[1]),
             Op::Limit(limit) => op::limit::compile(self, limit, inputs[0]),
             Op::With(with) => op::with::compile(self, with, inputs[0], inputs[1]),
             Op::WithRef(reference) => op::with::compile_reference(self, reference),

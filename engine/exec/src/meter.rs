@@ -103,6 +103,11 @@ impl<'a> Account<'a> {
         Reservation { account: self, bytes: 0 }
     }
 
+    /// Gives an error the operator's place in the SQL, unless it has a more exact one.
+    pub fn locate(self, error: Error) -> Error {
+        error.at(self.plan.span())
+    }
+
     fn over_budget(self, what_happened: &str) -> Error {
         Error::limit(format!("{} {what_happened}", self.plan.describe().title())).at(self.plan.span())
     }

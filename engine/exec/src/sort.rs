@@ -30,6 +30,12 @@ pub(crate) struct OrderKey {
     pub nulls_first: bool,
 }
 
+impl OrderKey {
+    pub fn ascending(position: usize, ty: Type) -> OrderKey {
+        OrderKey { position, ty, descending: false, nulls_first: false }
+    }
+}
+
 /// A row's current word, and its number. No two are equal, so ties keep their order.
 type Entry = (u64, u32);
 
@@ -49,6 +55,14 @@ impl Order {
         keys.iter().map(placed).collect::<Result<_>>().map(Order)
     }
 
+    pub fn by(keys: Vec<OrderKey>) -> Order {
+        Order(keys)
+    }
+
+    pub fn keys(&self) -> &[OrderKey] {
+        &self.0
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -57,8 +71,11 @@ impl Order {
         self.0[0]
     }
 
-    /// The numbers of all the rows, in order. There must be a key.
+    /// The numbers of all the rows, in order.
     pub async fn sort(&self, rows: &Batch, account: Account<'_>) -> Result<Vec<u32>> {
+        if self.is_empty() {
+            return Ok((0..rows.rows() as u32).collect());
+        }
         let converted = self.0.iter().filter(|key| key.ty.is_float() || key.ty == Type::Interval).count();
         let mut reservation = account.reservation();
         reservation.resize(rows.rows() as u64 * (BYTES_PER_ROW + 16 * converted as u64))?;

@@ -6,13 +6,16 @@ mod index;
 mod marks;
 mod probe;
 
-use planlab_plan::{self as plan, Column, Comparison, Expr, JoinKind, Plan, Result, Side};
+use planlab_plan::{self as plan, Column, Comparison, Expr, JoinKind, Plan, Result, Risk, Side};
 
 use crate::compile::{Compiled, Compiler, Demand};
 use crate::expr::{Conditions, Program};
 use crate::node::{Node, Operator, Outlet, Task};
 use marks::{Mark, Shape};
 use probe::Prober;
+
+/// Each equality of a row that is IN a subquery triples the searches, so any further ones are only tested.
+const MOST_TEST_KEYS: usize = 3;
 
 struct Join {
     shape: Shape,
@@ -66,11 +69,11 @@ pub(crate) fn compile(
         compiler.node(&join.right, if join.build == Side::Right { of_right.in_full() } else { of_right })?;
     let pair_columns = [left.columns.as_slice(), &right.columns].concat();
     let (keys, residual) = split_conditions(join);
-    let test_key = join.kind.test().and_then(|test| key_of(join, test));
+    let (test_keys, keys_settle_test) = split_test(join);
     let searches = Searches { compiler, left: &left.columns, right: &right.columns, held: join.build };
-    let searches = searches.plan(keys, test_key)?;
+    let searches = searches.plan(keys, test_keys)?;
     let test =
-        join.kind.test().filter(|_| test_key.is_none()).map(|test| compiler.program(test, &pair_columns));
+        join.kind.test().filter(|_| !keys_settle_test).map(|test| compiler.program(test, &pair_columns));
     let residual = Conditions::new(compiler.programs(residual, &pair_columns)?);
     let (shape, columns) = Shape::new(&join.kind, &left, &right);
     let (held, streamed) = if join.build == Side::Left { (left, right) } else { (right, left) };
@@ -89,6 +92,15 @@ fn split_conditions(join: &plan::Join<Plan>) -> (Vec<Key<'_>>, Vec<&Expr>) {
     (keys, residual)
 }
 
+/// The equalities of an IN subquery's comparison that are hashed, and whether they are all of it.
+fn split_test(join: &plan::Join<Plan>) -> (Vec<Key<'_>>, bool) {
+    let terms = join.kind.test().map_or(&[][..], Expr::and_terms);
+    let unshielded = terms.iter().enumerate().filter(|(at, term)| *at == 0 || term.risk() != Risk::BadValue);
+    let keys: Vec<Key> = unshielded.filter_map(|(_, term)| key_of(join, term)).take(MOST_TEST_KEYS).collect();
+    let is_all = keys.len() == terms.len();
+    (keys, is_all)
+}
+
 fn key_of<'a>(join: &plan::Join<Plan>, condition: &'a Expr) -> Option<Key<'a>> {
     let (left, right) = join.equated(condition)?;
     Some(Key { left, right, null_safe: condition.as_comparison()?.0 == Comparison::NotDistinct })
@@ -101,34 +113,44 @@ struct Searches<'a> {
     held: Side,
 }
 
+/// The pairs that one search finds: those with equal keys, where some other values are NULL.
+#[derive(Clone, Default)]
+struct Pattern<'a> {
+    keys: Vec<Key<'a>>,
+    null_left: Vec<&'a Expr>,
+    null_right: Vec<&'a Expr>,
+}
+
 impl Searches<'_> {
-    /// An IN subquery is true where its two values are equal, and else unknown where either is NULL.
-    fn plan(&self, keys: Vec<Key>, test: Option<Key>) -> Result<Vec<Search>> {
-        let all_keys: Vec<Key> = keys.iter().copied().chain(test).collect();
-        let mut searches = vec![self.search(&all_keys, None, None, Mark::Matched)?];
-        if let Some(test) = test.filter(|test| !test.null_safe) {
-            searches.push(self.search(&keys, Some(test.left), None, Mark::Unknown)?);
-            searches.push(self.search(&keys, None, Some(test.right), Mark::Unknown)?);
+    /// An IN subquery is true where its values are equal, and else unknown where each two are equal or have a NULL.
+    fn plan(&self, keys: Vec<Key>, test_keys: Vec<Key>) -> Result<Vec<Search>> {
+        let mut patterns = vec![Pattern { keys, ..Pattern::default() }];
+        for key in test_keys {
+            for at in 0..patterns.len() {
+                let (mut on_left, mut on_right) = (patterns[at].clone(), patterns[at].clone());
+                patterns[at].keys.push(key);
+                if !key.null_safe {
+                    on_left.null_left.push(key.left);
+                    on_right.null_right.push(key.right);
+                    patterns.extend([on_left, on_right]);
+                }
+            }
         }
-        Ok(searches)
+        patterns.iter().map(|pattern| self.search(pattern)).collect()
     }
 
-    fn search(
-        &self,
-        keys: &[Key],
-        null_left: Option<&Expr>,
-        null_right: Option<&Expr>,
-        mark: Mark,
-    ) -> Result<Search> {
+    fn search(&self, Pattern { keys, null_left, null_right }: &Pattern) -> Result<Search> {
         let left = self.side(keys.iter().map(|key| key.left).collect(), null_left, self.left)?;
         let right = self.side(keys.iter().map(|key| key.right).collect(), null_right, self.right)?;
         let (held, streamed) = if self.held == Side::Left { (left, right) } else { (right, left) };
+        let mark = if null_left.is_empty() && null_right.is_empty() { Mark::Matched } else { Mark::Unknown };
         Ok(Search { held, streamed, null_safe: keys.iter().map(|key| key.null_safe).collect(), mark })
     }
 
-    fn side(&self, keys: Vec<&Expr>, must_be_null: Option<&Expr>, columns: &[Column]) -> Result<SearchSide> {
-        let filter = self.compiler.programs(&must_be_null.cloned().map(Expr::null_test), columns)?;
-        Ok(SearchSide { keys: self.compiler.programs(keys, columns)?, filter: Conditions::new(filter) })
+    fn side(&self, keys: Vec<&Expr>, must_be_null: &[&Expr], columns: &[Column]) -> Result<SearchSide> {
+        let tests: Vec<Expr> = must_be_null.iter().map(|&value| Expr::null_test(value.clone())).collect();
+        let filter = Conditions::new(self.compiler.programs(&tests, columns)?);
+        Ok(SearchSide { keys: self.compiler.programs(keys, columns)?, filter })
     }
 }
 
