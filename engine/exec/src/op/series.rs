@@ -32,7 +32,11 @@ enum Step {
     Calendar(Interval),
 }
 
-pub(crate) fn compile(compiler: &mut Compiler, series: &plan::Series<Plan>, demand: Demand) -> Result<Compiled> {
+pub(crate) fn compile(
+    compiler: &mut Compiler,
+    series: &plan::Series<Plan>,
+    demand: Demand,
+) -> Result<Compiled> {
     let input = compiler.node(&series.input, demand)?;
     let bounds = compiler.programs([&series.start, &series.stop, &series.step], &input.columns)?;
     let columns = input.columns.iter().chain([&series.column]).cloned().collect();

@@ -41,7 +41,8 @@ impl Operator for SetOperation {
                 Ok(reservation.resize_growing(size_of_val(copies.as_slice()))?)
             };
             self.right.node.run(account.meter, &mut count).await?;
-            let mut pass_on = async |batch: Batch| out.emit(self.kept(&batch, &mut table, &mut copies)?).await;
+            let mut pass_on =
+                async |batch: Batch| out.emit(self.kept(&batch, &mut table, &mut copies)?).await;
             self.left.node.run(account.meter, &mut pass_on).await
         })
     }

@@ -60,7 +60,8 @@ pub(crate) fn compile(
     of_body: Demand,
 ) -> Result<Compiled> {
     let streams = may_be_endless(compiler, &with.definition) && is_read_once(with);
-    let query = compiler.node(&with.definition, if streams { of_query.in_part() } else { of_query.in_full() })?;
+    let query =
+        compiler.node(&with.definition, if streams { of_query.in_part() } else { of_query.in_full() })?;
     let unfilled = Definition::supplied(with.id, query.columns.clone());
     let definition = Rc::new(Definition { query: Some(query), streams, ..unfilled });
     compiler.withs.push(definition.clone());
@@ -124,7 +125,8 @@ impl Operator for Reference {
                 Some(query) if definition.rows().is_none() => definition.hold(query.collect(account).await?),
                 _ => {}
             }
-            let rows = definition.rows().ok_or_else(|| Error::internal("a recursion is read before it runs"))?;
+            let rows =
+                definition.rows().ok_or_else(|| Error::internal("a recursion is read before it runs"))?;
             out.emit_all(&rows.project(&self.positions)).await
         })
     }

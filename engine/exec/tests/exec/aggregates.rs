@@ -1,23 +1,91 @@
 //! Grouping, aggregate calls and UNION.
 
-use planlab_plan::AggregateFunction::{Avg, Count, Max, Min, Sum};
-use planlab_plan::{AggregateCall, AggregateFunction, Expr, Plan, Type, Union, UnionInput, Value};
+use planlab_plan::AggregateFunction::{self, Avg, AvgInterval, Count, Max, Min, Sum};
+use planlab_plan::{
+    AggregateCall, Comparison, Expr, Function, GroupingMask, GroupingSets, OrderedExpr, Plan, Type, Union,
+    UnionInput, Value,
+};
 
-use crate::fixture::{AMPLE, Fixture, at};
+use crate::fixture::{AMPLE, Fixture, at, call, compare, integer};
 use crate::samples::{Random, TYPES, integers};
 
 fn calls(argument: &Expr, distinct: bool) -> Vec<AggregateCall> {
     let call = |function| AggregateCall::new(function, vec![argument.clone()], distinct).ok();
-    [Max, Min, Avg, Sum, Count].into_iter().filter_map(call).chain([AggregateCall::count_rows()]).collect()
+    [Max, Min, Avg, Sum, Count]
+        .into_iter()
+        .filter_map(call)
+        .filter(|call| call.function != AvgInterval)
+        .chain([AggregateCall::count_rows()])
+        .collect()
+}
+
+/// Each function of two columns `a` and `b`, plain, DISTINCT, filtered and ordered.
+pub fn every_call(a: &Expr, b: &Expr) -> Vec<AggregateCall> {
+    let positive = compare(b.clone(), Comparison::Greater, integer(0));
+    let third = Expr::literal(Value::Double(0.3), Type::Double);
+    let shapes =
+        [vec![a.clone()], vec![a.clone(), b.clone()], vec![a.clone(), third], vec![positive.clone()]];
+    let key =
+        |expr: &Expr, descending| OrderedExpr { expr: expr.clone(), descending, nulls_first: descending };
+    let mut calls = vec![AggregateCall { filter: Some(positive.clone()), ..AggregateCall::count_rows() }];
+    for function in AggregateFunction::ALL.into_iter().filter(|function| *function != AvgInterval) {
+        let typed = |args: &Vec<Expr>| AggregateCall::new(function, args.clone(), false).ok();
+        let plain =
+            shapes.iter().find_map(typed).unwrap_or_else(|| panic!("{function:?} takes none of them"));
+        let by_value = plain.args.iter().map(|arg| key(arg, true)).collect();
+        calls.extend([
+            AggregateCall { filter: Some(positive.clone()), ..plain.clone() },
+            AggregateCall { distinct: true, order: by_value, ..plain.clone() },
+            AggregateCall { order: vec![key(b, true), key(a, false)], ..plain.clone() },
+            plain,
+        ]);
+    }
+    calls
+}
+
+#[test]
+fn every_function_with_distinct_filter_and_order() {
+    for (seed, rows) in [0, 1, 7, 30, 30, 9000].into_iter().enumerate() {
+        let mut fixture = Fixture::default();
+        let table = fixture.small_numbers(&mut Random((seed as u64) << 32), rows, &[3, 3, 1 + rows * 2 / 3]);
+        for keys in [Vec::new(), vec![at(&table, 2)]] {
+            let plan = fixture.aggregate(&table, keys, every_call(&at(&table, 0), &at(&table, 1)));
+            fixture.check_roughly(&plan).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_filter_shields_the_arguments() {
+    let mut fixture = Fixture::default();
+    let table = fixture.numbers(4);
+    let quotient = call(Function::Divide, [integer(6), at(&table, 0)]);
+    let filter = Some(compare(at(&table, 0), Comparison::NotEqual, integer(0)));
+    let shielded = AggregateCall { filter, ..AggregateCall::new(Sum, vec![quotient], false).unwrap() };
+    let plan = fixture.aggregate(&table, Vec::new(), vec![shielded]);
+    assert_eq!(fixture.check(&plan).unwrap(), [integers([11])]);
+}
+
+#[test]
+fn grouping_sets_that_repeat_overlap_or_are_empty() {
+    for rows in [0, 1, 40, 9000] {
+        let mut fixture = Fixture::default();
+        let table = fixture.small_numbers(&mut Random(7), rows, &[3, 2, 5000]);
+        let keys = fixture.named((0..3).map(|position| at(&table, position)).collect());
+        let columns = |picked: &[usize]| picked.iter().map(|&at| keys[at].column.clone()).collect();
+        let sets = [&[2, 0, 1][..], &[1], &[], &[0, 1], &[1], &[]].map(columns).into();
+        let masks = vec![GroupingMask { column: fixture.column(Type::BigInt), keys: columns(&[2, 0]) }];
+        let calls = [calls(&at(&table, 0), false), calls(&at(&table, 2), true)].concat();
+        let calls = calls.into_iter().map(|call| (fixture.column(call.ty), call)).collect();
+        let plan = fixture.node(GroupingSets { input: table, keys, sets, calls, masks });
+        assert!(fixture.check(&plan).unwrap().len() >= 2);
+    }
 }
 
 fn sum(fixture: &mut Fixture, ty: Type, values: Vec<Value>) -> planlab_plan::Result<Value> {
     let table = fixture.table(vec![(ty, values)]);
-    let plan = fixture.aggregate(
-        &table,
-        Vec::new(),
-        vec![AggregateCall::new(AggregateFunction::Sum, vec![at(&table, 0)], false)?],
-    );
+    let plan =
+        fixture.aggregate(&table, Vec::new(), vec![AggregateCall::new(Sum, vec![at(&table, 0)], false)?]);
     Ok(fixture.run(&plan, AMPLE)?[0][0].clone())
 }
 

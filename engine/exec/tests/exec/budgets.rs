@@ -8,7 +8,7 @@ use planlab_plan::{
 
 use crate::fixture::{AMPLE, Fixture, at, call, compare, finish, integer};
 
-const MILLION_ROWS: Budget = Budget { rows: 1_000_000, ..AMPLE };
+pub const MILLION_ROWS: Budget = Budget { rows: 1_000_000, ..AMPLE };
 
 fn product(fixture: &mut Fixture, left: &Plan, right: &Plan) -> Plan {
     let join = fixture.join(JoinKind::Inner, left, right, Vec::new());
@@ -16,7 +16,7 @@ fn product(fixture: &mut Fixture, left: &Plan, right: &Plan) -> Plan {
 }
 
 #[track_caller]
-fn refusal(fixture: &mut Fixture, plan: &Plan, budget: Budget) -> String {
+pub fn refusal(fixture: &mut Fixture, plan: &Plan, budget: Budget) -> String {
     let error = fixture.run(plan, budget).map(|rows| rows.len()).unwrap_err();
     assert_eq!(error.kind, ErrorKind::Limit);
     error.message

@@ -11,6 +11,7 @@ use planlab_plan::{
 use planlab_storage::{Table, TableBuilder};
 
 use crate::model::Model;
+use crate::samples::Random;
 
 pub type Row = Vec<Value>;
 
@@ -59,6 +60,17 @@ impl Fixture {
         self.table(vec![(Type::BigInt, crate::samples::integers(0..rows))])
     }
 
+    /// A scan of BIGINT columns that hold NULLs and numbers below these bounds.
+    pub fn small_numbers(&mut self, random: &mut Random, rows: usize, bounds: &[usize]) -> Plan {
+        let mut value = |bound: usize| match random.below(bound + 1) {
+            0 => Value::Null,
+            number => Value::Integer(number as i128 - 1),
+        };
+        self.table(
+            bounds.iter().map(|&bound| (Type::BigInt, (0..rows).map(|_| value(bound)).collect())).collect(),
+        )
+    }
+
     pub fn column(&mut self, ty: Type) -> Column {
         self.ids.column("c", "c", ty)
     }
@@ -91,7 +103,7 @@ impl Fixture {
         Join::new(kind, left.clone(), right.clone(), self.conjuncts(on))
     }
 
-    fn named(&mut self, exprs: Vec<Expr>) -> Vec<NamedExpr> {
+    pub fn named(&mut self, exprs: Vec<Expr>) -> Vec<NamedExpr> {
         exprs.into_iter().map(|expr| NamedExpr { column: self.column(expr.ty()), expr }).collect()
     }
 
@@ -119,7 +131,23 @@ impl Fixture {
     /// Holds the executor to the model's rows in any order, or to failing as it does. Gives the rows.
     #[track_caller]
     pub fn check(&mut self, plan: &Plan) -> Option<Vec<Row>> {
+        self.check_as(plan, |_| {})
+    }
+
+    /// The same, but to six decimals, for statistics whose last digits depend on the order of their steps.
+    #[track_caller]
+    pub fn check_roughly(&mut self, plan: &Plan) -> Option<Vec<Row>> {
+        self.check_as(plan, |value| match value {
+            Value::Double(number) if number.is_nan() => *number = f64::NAN,
+            Value::Double(number) => *number = (*number * 1e6 + 0.123).floor() / 1e6 + 0.0,
+            _ => {}
+        })
+    }
+
+    #[track_caller]
+    fn check_as(&mut self, plan: &Plan, blur: fn(&mut Value)) -> Option<Vec<Row>> {
         let in_order = |mut rows: Vec<Row>| {
+            rows.iter_mut().flatten().for_each(blur);
             rows.sort_by_cached_key(|row| format!("{row:?}"));
             rows
         };

@@ -1,5 +1,6 @@
 //! Every kind of join, held on either side, hashed or not.
 
+use planlab_exec::Budget;
 use planlab_plan::{Comparison, DependentJoin, Expr, Function, Join, JoinKind, Plan, Side, Type, Value};
 
 use crate::fixture::{AMPLE, Fixture, at, call, compare, counts, finish, integer};
@@ -98,6 +99,49 @@ fn many_distinct_keys_at_any_spacing() {
             fixture.run(&plan, AMPLE).unwrap().concat(),
             integers((0..13_334).map(|n| n * 6 * spacing))
         );
+    }
+}
+
+/// `(a, b, …) IN (…)` over the first `width` columns.
+fn row_in(fixture: &mut Fixture, left: &Plan, right: &Plan, width: usize, on: Vec<Expr>) -> [Plan; 2] {
+    let equal = |position| compare(at(left, position), Comparison::Equal, at(right, position));
+    let test = Some(Expr::and((0..width).map(equal).collect()));
+    let column = fixture.column(Type::Boolean);
+    let join = fixture.join(JoinKind::Mark { column, test }, left, right, on);
+    [Side::Left, Side::Right].map(|build| fixture.node(Join { build, ..join.clone() }))
+}
+
+#[test]
+fn rows_of_several_values_in_a_subquery() {
+    for seed in 0..60 {
+        let (mut random, mut fixture) = (Random(seed << 32), Fixture::default());
+        let [left, right] =
+            [20, 1 + seed as usize % 6].map(|rows| fixture.small_numbers(&mut random, rows, &[3; 5]));
+        for comparison in [None, Some(Comparison::NotDistinct), Some(Comparison::Less)] {
+            let on = comparison.map(|comparison| compare(at(&left, 4), comparison, at(&right, 4)));
+            for plan in row_in(&mut fixture, &left, &right, 2 + seed as usize % 3, on.into_iter().collect()) {
+                fixture.check(&plan).unwrap();
+            }
+        }
+    }
+}
+
+#[test]
+fn in_with_nulls_never_compares_all_pairs() {
+    let (mut random, mut fixture) = (Random(3), Fixture::default());
+    let mut table = || {
+        let mut value = |_| {
+            if random.below(20) == 0 { Value::Null } else { Value::Integer(random.below(1 << 20) as i128) }
+        };
+        let columns = (0..3).map(|_| (Type::BigInt, (0..30_000).map(&mut value).collect())).collect();
+        fixture.table(columns)
+    };
+    let (left, right) = (table(), table());
+    let correlated = compare(at(&left, 2), Comparison::NotDistinct, at(&right, 2));
+    for (width, on) in [(1, vec![]), (2, vec![]), (3, vec![]), (2, vec![correlated])] {
+        for plan in row_in(&mut fixture, &left, &right, width, on) {
+            assert_eq!(fixture.run(&plan, Budget { rows: 200_000, ..AMPLE }).unwrap().len(), 30_000);
+        }
     }
 }
 

@@ -8,4 +8,6 @@ mod kernels;
 mod model;
 mod ordering;
 mod samples;
+mod sets;
 mod subqueries;
+mod windows;

@@ -7,24 +7,30 @@ use planlab_plan::{
 
 use crate::fixture::{AMPLE, Fixture, at, call, compare, counts, finish, integer};
 
-fn dependent(fixture: &mut Fixture, kind: JoinKind, left: &Plan, right: &Plan, guard: Option<Expr>) -> Plan {
+pub fn dependent(
+    fixture: &mut Fixture,
+    kind: JoinKind,
+    left: &Plan,
+    right: &Plan,
+    guard: Option<Expr>,
+) -> Plan {
     let join = fixture.join(kind, left, right, Vec::new());
     fixture.node(DependentJoin { join, guard })
 }
 
 /// The numbers below `rows` that are less than `bound`.
-fn less_than(fixture: &mut Fixture, rows: i128, bound: Expr) -> Plan {
+pub fn less_than(fixture: &mut Fixture, rows: i128, bound: Expr) -> Plan {
     let table = fixture.numbers(rows);
     fixture.filter(&table, vec![compare(at(&table, 0), Comparison::Less, bound)])
 }
 
-fn read(fixture: &mut Fixture, id: WithId, definition: &Plan) -> Plan {
+pub fn read(fixture: &mut Fixture, id: WithId, definition: &Plan) -> Plan {
     let source = definition.props().columns[0].clone();
     let columns = vec![WithColumn { column: fixture.column(source.ty()), source }];
     fixture.node(WithRef { id, name: "w".into(), alias: "w".into(), columns })
 }
 
-fn with(fixture: &mut Fixture, id: WithId, definition: &Plan, body: Plan) -> Plan {
+pub fn with(fixture: &mut Fixture, id: WithId, definition: &Plan, body: Plan) -> Plan {
     let columns = definition.props().columns.clone();
     fixture.node(With { id, name: "w".into(), definition: definition.clone(), columns, body })
 }

@@ -61,7 +61,8 @@ impl Method {
 impl Measure {
     pub fn compile(compiler: &Compiler, call: &AggregateCall, columns: &[Column]) -> Result<Measure> {
         let filter = compiler.programs(call.filter.iter().flat_map(Expr::and_terms), columns)?;
-        let values = compiler.programs(call.args.iter().chain(call.order.iter().map(|key| &key.expr)), columns)?;
+        let values =
+            compiler.programs(call.args.iter().chain(call.order.iter().map(|key| &key.expr)), columns)?;
         Ok(Measure { call: call.clone(), method: Method::of(call), filter: Conditions::new(filter), values })
     }
 
@@ -89,7 +90,7 @@ impl Measure {
         let first = self.call.args.len();
         match self.method {
             Method::Quantile => vec![OrderKey::ascending(0, self.values[0].ty())],
-            Method::General => (self.call.order.iter().enumerate())
+            Method::General if self.call.function.depends_on_order() => (self.call.order.iter().enumerate())
                 .map(|(at, key)| OrderKey {
                     position: first + at,
                     ty: key.expr.ty(),
@@ -109,7 +110,8 @@ impl Measure {
             return Ok(Reading { picks, values: Batch::without_columns(0) });
         }
         let values = eval_all(&self.values, &passed, account)?;
-        let skipped = self.call.args.first().filter(|_| self.call.skips_nulls()).and_then(|_| values[0].nulls());
+        let skipped =
+            self.call.args.first().filter(|_| self.call.skips_nulls()).and_then(|_| values[0].nulls());
         let present = skipped.map(|nulls| nulls.inner().set_indices_u32().collect::<Picks>());
         let values = Batch::new(values, passed.rows()).keep(present.as_ref());
         let picks = match (picks, present) {

@@ -173,7 +173,8 @@ impl Aggregate {
                 };
                 columns.push(results.map_err(|error| account.locate(error))?);
             }
-            let mask = |bits: &i64| Vector::repeat(&Value::Integer((*bits).into()), Type::BigInt, sizes.len());
+            let mask =
+                |bits: &i64| Vector::repeat(&Value::Integer((*bits).into()), Type::BigInt, sizes.len());
             columns.extend(set.masks.iter().map(mask));
             out.emit(Batch::new(columns, sizes.len())).await?;
         }

@@ -26,7 +26,10 @@ enum Slider<'a> {
     /// `count`, which is the length of the frame.
     Length,
     /// The sum of the members before each, and of all.
-    Totals { totals: Vec<i128>, _reservation: Reservation<'a> },
+    Totals {
+        totals: Vec<i128>,
+        _reservation: Reservation<'a>,
+    },
     Queues(Box<Queues<'a>>),
     Tree(Box<Tree<'a>>),
 }
@@ -62,7 +65,11 @@ pub(super) async fn compute<'a>(
 }
 
 /// Groups by partition, and gives each row the result of its own.
-async fn of_partitions<'a>(measure: &'a Measure, layout: &Layout<'_>, account: Account<'a>) -> Result<Held<'a>> {
+async fn of_partitions<'a>(
+    measure: &'a Measure,
+    layout: &Layout<'_>,
+    account: Account<'a>,
+) -> Result<Held<'a>> {
     let mut tally = Tally::new(measure, account);
     for rows in runs(layout.rows()) {
         let ids = layout.partitions_of(rows.clone());

@@ -56,7 +56,9 @@ impl<'a> Layout<'a> {
         for run in runs(rows) {
             // Each row is compared with the one before it, which may be in the run before.
             let first = run.start.saturating_sub(1);
-            let read = |key: &OrderKey| comparable(&input.column(key.position).take(&sorted[first..run.end]), key.ty);
+            let read = |key: &OrderKey| {
+                comparable(&input.column(key.position).take(&sorted[first..run.end]), key.ty)
+            };
             let keys: Vec<Vector> = order.keys().iter().map(read).collect();
             for row in run.clone() {
                 let changed =
@@ -76,7 +78,16 @@ impl<'a> Layout<'a> {
         group_starts.push(rows as u32);
         let range_key = order.keys().get(partition_keys).copied();
         let _reservation = reservation;
-        Ok(Layout { input, range_key, sorted, group_of, group_starts, partition_of, partition_starts, _reservation })
+        Ok(Layout {
+            input,
+            range_key,
+            sorted,
+            group_of,
+            group_starts,
+            partition_of,
+            partition_starts,
+            _reservation,
+        })
     }
 
     pub fn rows(&self) -> usize {
@@ -126,7 +137,13 @@ impl<'a> Layout<'a> {
     pub fn place(&self, row: usize) -> Place {
         let group = self.group_of[row] as usize;
         let groups = self.groups_of(self.partition_of[group] as usize);
-        Place { row, peers: self.rows_of(&(group..group + 1)), partition: self.rows_of(&groups), group, groups }
+        Place {
+            row,
+            peers: self.rows_of(&(group..group + 1)),
+            partition: self.rows_of(&groups),
+            group,
+            groups,
+        }
     }
 }
 

@@ -37,21 +37,30 @@ enum Call {
     Positional(PositionalCall),
 }
 
-pub(crate) fn compile(compiler: &mut Compiler, window: &plan::Window<Plan>, demand: Demand) -> Result<Compiled> {
+pub(crate) fn compile(
+    compiler: &mut Compiler,
+    window: &plan::Window<Plan>,
+    demand: Demand,
+) -> Result<Compiled> {
     let input = compiler.node(&window.input, demand.in_full())?;
-    let ascending = |column: &plan::Column| SortKey { column: column.clone(), descending: false, nulls_first: false };
+    let ascending =
+        |column: &plan::Column| SortKey { column: column.clone(), descending: false, nulls_first: false };
     let keys: Vec<SortKey> = window.partition.iter().map(ascending).chain(window.order.clone()).collect();
     let order = Order::new(&keys, &input)?;
     let (mut calls, mut columns) = (Vec::new(), input.columns.clone());
     for (column, call) in &window.calls {
         let compiled = match &call.function {
-            WindowFunction::Aggregate(call) => Call::Aggregate(Measure::compile(compiler, call, &input.columns)?),
-            WindowFunction::Positional { function, args, ignore_nulls, ty } => Call::Positional(PositionalCall {
-                function: *function,
-                args: compiler.programs(args, &input.columns)?,
-                ignore_nulls: *ignore_nulls,
-                ty: *ty,
-            }),
+            WindowFunction::Aggregate(call) => {
+                Call::Aggregate(Measure::compile(compiler, call, &input.columns)?)
+            }
+            WindowFunction::Positional { function, args, ignore_nulls, ty } => {
+                Call::Positional(PositionalCall {
+                    function: *function,
+                    args: compiler.programs(args, &input.columns)?,
+                    ignore_nulls: *ignore_nulls,
+                    ty: *ty,
+                })
+            }
         };
         calls.push((compiled, call.frame.clone()));
         columns.push(column.clone());
@@ -71,7 +80,8 @@ impl Operator for Window {
                 columns.push(call.compute(&frames, account).await.map_err(|error| account.locate(error))?);
             }
             for rows in runs(layout.rows()) {
-                let results = columns.iter().map(|column| column.rows.column(0).slice(rows.start, rows.len()));
+                let results =
+                    columns.iter().map(|column| column.rows.column(0).slice(rows.start, rows.len()));
                 out.emit(layout.batch(rows.clone()).beside(Batch::new(results, rows.len()))).await?;
             }
             Ok(())

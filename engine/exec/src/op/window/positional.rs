@@ -46,7 +46,13 @@ impl PositionalCall {
         results.finish()
     }
 
-    fn argument(&self, at: usize, layout: &Layout, rows: &Range<usize>, account: Account) -> Result<Option<Vector>> {
+    fn argument(
+        &self,
+        at: usize,
+        layout: &Layout,
+        rows: &Range<usize>,
+        account: Account,
+    ) -> Result<Option<Vector>> {
         self.args.get(at).map(|arg| arg.eval(&layout.batch(rows.clone()), account)).transpose()
     }
 
@@ -70,7 +76,8 @@ impl PositionalCall {
                 (_, None) => integers.push((place.row - first + 1) as i64),
             }
         }
-        let data = if shares.is_empty() { Data::from_i64(integers.into()) } else { Data::Float(shares.into()) };
+        let data =
+            if shares.is_empty() { Data::from_i64(integers.into()) } else { Data::Float(shares.into()) };
         Ok(Vector::new(data, buckets.and_then(|buckets| buckets.nulls().cloned())))
     }
 
@@ -98,7 +105,8 @@ impl PositionalCall {
         let mut reservation = account.reservation();
         let skipped = source.rows.column(0).nulls().filter(|_| self.ignore_nulls);
         reservation.resize(skipped.map_or(0, |_| 8 * total as u64))?;
-        let present = |nulls: &NullBuffer| BooleanBuffer::slice(nulls.inner(), 0, total).set_indices_u32().collect();
+        let present =
+            |nulls: &NullBuffer| BooleanBuffer::slice(nulls.inner(), 0, total).set_indices_u32().collect();
         let eligible = Eligible(skipped.map(present));
 
         let mut results = Collector::new([self.ty], account);

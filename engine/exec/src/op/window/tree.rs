@@ -3,7 +3,7 @@
 //! The values are the leaves of a binary tree, in the order that the call wants. A leaf is on while the
 //! frame has its value, and each node sums up the leaves below it that are on. A change costs one path.
 
-use planlab_plan::{Accumulator, Result, Value};
+use planlab_plan::{Accumulator, AggregateFunction, Result, Value};
 
 use super::aggregate::Members;
 use super::frame::Pieces;
@@ -19,7 +19,9 @@ const BYTES_PER_MEMBER: u64 = 80;
 /// Node 1 is the root, and node `n` has the children `2n` and `2n + 1`.
 pub(super) struct Tree<'a> {
     first_leaf: usize,
-    /// For each member, its leaf, counted from the first. Under DISTINCT equal members share one.
+    /// For `mode`. A node then counts the copies of its most frequent value.
+    finds_mode: bool,
+    /// For each member, its leaf, counted from the first. Under DISTINCT and for `mode`, equal members share one.
     leaf_of: Vec<u32>,
     /// For each leaf, a member that has its value, and how many of the frame's do.
     samples: Vec<u32>,
@@ -47,8 +49,9 @@ impl<'a> Tree<'a> {
         let arguments: Vec<usize> = (0..measure.call.args.len()).collect();
         let mut seen = MeteredKeys::new(measure.types().take(arguments.len()), 0, account);
         let (mut leaf_of, mut samples) = (vec![0; members.len()], Vec::new());
+        let finds_mode = measure.call.function == AggregateFunction::Mode && !measure.call.distinct;
         for run in sequence.chunks(BATCH_ROWS) {
-            let leaves = if measure.call.distinct {
+            let leaves = if measure.call.distinct || finds_mode {
                 let keys = values.project(&arguments).take(run.to_vec()).vectors();
                 let inserted = seen.insert(&keys, run.len())?;
                 samples.extend(inserted.fresh.iter().map(|&at| run[at as usize]));
@@ -61,9 +64,10 @@ impl<'a> Tree<'a> {
             account.pause_after(8 * run.len()).await;
         }
         let first_leaf = samples.len().next_power_of_two();
-        let only_counts = matches!(measure.method, Method::Count | Method::Quantile);
+        let only_counts = finds_mode || matches!(measure.method, Method::Count | Method::Quantile);
         Ok(Tree {
             first_leaf,
+            finds_mode,
             leaf_of,
             copies: vec![0; samples.len()],
             samples,
@@ -92,10 +96,11 @@ impl<'a> Tree<'a> {
         }
         self.sum_up(members).await?;
         let (call, count) = (&members.measure.call, self.counts[1] as usize);
-        let nth = |rank| members.values.rows.column(0).value(self.nth(rank), call.args[0].ty());
+        let value = |member| members.values.rows.column(0).value(member, call.args[0].ty());
         match (members.measure.method, self.sums.get(1)) {
             (Method::Count, _) => Ok(Value::Integer(count as i128)),
-            (Method::Quantile, _) => quantile(call, count, &nth),
+            (Method::Quantile, _) => quantile(call, count, &|rank| value(self.nth(rank))),
+            _ if self.finds_mode && count > 0 => Ok(value(self.most_frequent())),
             (_, Some(Some(root))) => root.result(),
             _ => Ok(call.of_nothing()),
         }
@@ -105,17 +110,28 @@ impl<'a> Tree<'a> {
         let leaf = self.leaf_of[member] as usize;
         let copies = &mut self.copies[leaf];
         *copies = if enters { *copies + 1 } else { *copies - 1 };
-        if *copies != u32::from(enters) {
+        let mut node = self.first_leaf + leaf;
+        let count = if self.finds_mode { *copies } else { 1.min(*copies) };
+        if std::mem::replace(&mut self.counts[node], count) == count {
             return;
         }
-        let mut node = self.first_leaf + leaf;
         if !self.sums.is_empty() {
             self.stale.push(node);
         }
-        while node > 0 {
-            self.counts[node] = if enters { self.counts[node] + 1 } else { self.counts[node] - 1 };
+        while node > 1 {
+            let (own, sibling) = (self.counts[node], self.counts[node ^ 1]);
             node /= 2;
+            self.counts[node] = if self.finds_mode { own.max(sibling) } else { own + sibling };
         }
+    }
+
+    /// A member of the first leaf that has the most copies.
+    fn most_frequent(&self) -> usize {
+        let mut node = 1;
+        while node < self.first_leaf {
+            node = 2 * node + usize::from(self.counts[2 * node] < self.counts[node]);
+        }
+        self.samples[node - self.first_leaf] as usize
     }
 
     /// The member whose leaf has this rank among those that are on.

@@ -1,11 +1,14 @@
 //! What each operator means, one row at a time and with no cleverness.
 
+mod groups;
+mod windows;
+
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use planlab_plan::{
-    Aggregate, AggregateCall, AggregateFunction, Column, Conjunct, Error, Expr, Join, JoinKind, Op, Plan,
-    Result, Side, SortKey, Value, WithId, decimal,
+    Aggregate, Column, Conjunct, Error, Expr, GroupingSets, Join, JoinKind, Op, Plan, Recursive, Result,
+    Series, SetKind, SetOperation, Side, SortKey, UnionInput, Value, WithId,
 };
 
 use crate::fixture::Row;
@@ -60,17 +63,23 @@ fn distinct(rows: Vec<Row>) -> Vec<Row> {
     grouped(rows.into_iter().map(|row| (row, ())).collect()).into_iter().map(|(row, _)| row).collect()
 }
 
+fn compare_directed(a: &Value, b: &Value, descending: bool, nulls_first: bool) -> Ordering {
+    match (a.is_null(), b.is_null()) {
+        (false, false) if descending => b.compare(a),
+        (false, false) => a.compare(b),
+        (a, b) => (a != nulls_first).cmp(&(b != nulls_first)),
+    }
+}
+
+fn compare_by(a: &Bindings, b: &Bindings, order: &[SortKey]) -> Ordering {
+    let by_key = |key: &SortKey| {
+        compare_directed(&get(a, &key.column), &get(b, &key.column), key.descending, key.nulls_first)
+    };
+    order.iter().map(by_key).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+}
+
 fn sort(rows: &mut [Bindings], order: &[SortKey]) {
-    rows.sort_by(|a, b| {
-        let by_key = |key: &SortKey| match (get(a, &key.column), get(b, &key.column)) {
-            (a, b) if a.is_null() || b.is_null() => {
-                (a.is_null() != key.nulls_first).cmp(&(b.is_null() != key.nulls_first))
-            }
-            (a, b) if key.descending => b.compare(&a),
-            (a, b) => a.compare(&b),
-        };
-        order.iter().map(by_key).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
-    });
+    rows.sort_by(|a, b| compare_by(a, b, order));
 }
 
 impl<'a> Model<'a> {
@@ -104,14 +113,30 @@ impl<'a> Model<'a> {
             Op::DependentJoin(dependent) => {
                 return self.join(&dependent.join, dependent.guard.as_ref(), outer);
             }
-            Op::Aggregate(aggregate) => self.aggregate(aggregate, outer)?.into_iter().map(own).collect(),
-            Op::Union(union) => {
-                let mut rows: Vec<Row> = Vec::new();
-                for branch in &union.inputs {
-                    let values =
-                        |row: Bindings| branch.columns.iter().map(|column| get(&row, column)).collect();
-                    rows.extend(self.run(&branch.input, outer)?.into_iter().map(values));
+            Op::Aggregate(Aggregate { input, keys, calls }) => {
+                let all: Vec<Column> = keys.iter().map(|key| key.column.clone()).collect();
+                groups::aggregate(&self.run(input, outer)?, keys, &all, calls)?.into_iter().map(own).collect()
+            }
+            Op::GroupingSets(GroupingSets { input, keys, sets, calls, masks }) => {
+                let (input, mut rows) = (self.run(input, outer)?, Vec::new());
+                for set in sets {
+                    for mut row in groups::aggregate(&input, keys, set, calls)? {
+                        row.extend(masks.iter().map(|mask| Value::Integer(mask.value_in(set).into())));
+                        rows.push(own(row));
+                    }
                 }
+                rows
+            }
+            Op::Window(window) => windows::window(window, self.run(&window.input, outer)?)?,
+            Op::Series(op) => {
+                let input = self.run(&op.input, outer)?;
+                input.iter().map(|row| series(op, row)).collect::<Result<Vec<_>>>()?.concat()
+            }
+            Op::SetOperation(set) => self.set_operation(set, outer)?.into_iter().map(own).collect(),
+            Op::Recursive(recursive) => self.recursive(recursive, outer)?.into_iter().map(own).collect(),
+            Op::Union(union) => {
+                let branches = union.inputs.iter().map(|branch| self.branch(branch, outer));
+                let rows = branches.collect::<Result<Vec<_>>>()?.concat();
                 if union.all { rows } else { distinct(rows) }.into_iter().map(own).collect()
             }
             Op::With(with) => {
@@ -124,7 +149,6 @@ impl<'a> Model<'a> {
                 self.withs[&reference.id].iter().map(values).map(own).collect()
             }
             op @ (Op::Filter(_) | Op::Limit(_) | Op::Output(_)) => self.run(op.inputs()[0], outer)?,
-            _ => return Err(Error::unsupported("the model lacks this operator")),
         };
         match plan.op() {
             Op::Output(output) => sort(&mut rows, &output.order),
@@ -180,20 +204,50 @@ impl<'a> Model<'a> {
         Ok(out)
     }
 
-    fn aggregate(&mut self, aggregate: &Aggregate<Plan>, outer: &Bindings) -> Result<Vec<Row>> {
-        let keyed = |row: Bindings| {
-            Ok((aggregate.keys.iter().map(|key| eval(&key.expr, &row)).collect::<Result<_>>()?, row))
-        };
-        let mut groups =
-            grouped(self.run(&aggregate.input, outer)?.into_iter().map(keyed).collect::<Result<_>>()?);
-        if aggregate.keys.is_empty() && groups.is_empty() {
-            groups.push(Default::default());
-        }
-        let result = |(key, rows): (Row, Vec<Bindings>)| {
-            key.into_iter().map(Ok).chain(aggregate.calls.iter().map(|(_, call)| fold(call, &rows))).collect()
-        };
-        groups.into_iter().map(result).collect()
+    fn branch(&mut self, branch: &UnionInput<Plan>, outer: &Bindings) -> Result<Vec<Row>> {
+        let values = |row: Bindings| branch.columns.iter().map(|column| get(&row, column)).collect();
+        Ok(self.run(&branch.input, outer)?.into_iter().map(values).collect())
     }
+
+    fn set_operation(&mut self, set: &SetOperation<Plan>, outer: &Bindings) -> Result<Vec<Row>> {
+        let (left, mut right) = (self.branch(&set.left, outer)?, self.branch(&set.right, outer)?);
+        let mut left = if set.all { left } else { distinct(left) };
+        left.retain(|row| {
+            let partner = right.iter().position(|other| compare_rows(row, other).is_eq());
+            partner.map(|at| right.remove(at)).is_some() == (set.kind == SetKind::Intersect)
+        });
+        Ok(left)
+    }
+
+    fn recursive(&mut self, recursive: &Recursive<Plan>, outer: &Bindings) -> Result<Vec<Row>> {
+        let (mut rows, mut added) = (Vec::new(), self.branch(&recursive.anchor, outer)?);
+        loop {
+            if !recursive.all {
+                added = distinct(added);
+                added.retain(|row| rows.iter().all(|seen| compare_rows(row, seen).is_ne()));
+            }
+            if added.is_empty() {
+                return Ok(rows);
+            }
+            let bound = |row: &Row| extended(&Vec::new(), &recursive.columns, row.clone());
+            self.withs.insert(recursive.id, added.iter().map(bound).collect());
+            rows.append(&mut added);
+            added = self.branch(&recursive.step, outer)?;
+        }
+    }
+}
+
+fn series(series: &Series<Plan>, row: &Bindings) -> Result<Vec<Bindings>> {
+    let bounds = [&series.start, &series.stop, &series.step].map(|bound| eval(bound, row));
+    let bounds = bounds.into_iter().collect::<Result<Row>>()?;
+    let [Value::Integer(start), Value::Integer(stop), Value::Integer(step)] = bounds[..] else {
+        return Ok(Vec::new());
+    };
+    if step == 0 {
+        return Err(Error::runtime("no step"));
+    }
+    let values = (0..).map(|n| start + n * step).take_while(|value| (stop - value) * step.signum() >= 0);
+    Ok(values.map(|value| extended(row, [&series.column], vec![Value::Integer(value)])).collect())
 }
 
 fn mark(test: &Option<Expr>, matches: &[Bindings]) -> Result<Value> {
@@ -201,30 +255,4 @@ fn mark(test: &Option<Expr>, matches: &[Bindings]) -> Result<Value> {
     let outcomes = matches.iter().map(|pair| eval(test, pair)).collect::<Result<Vec<_>>>()?;
     let best = [Value::Boolean(true), Value::Null].into_iter().find(|outcome| outcomes.contains(outcome));
     Ok(best.unwrap_or(Value::Boolean(false)))
-}
-
-fn fold(call: &AggregateCall, rows: &[Bindings]) -> Result<Value> {
-    let argument = call.args.first().cloned().unwrap_or(Expr::boolean(true));
-    let mut values = rows.iter().map(|row| eval(&argument, row)).collect::<Result<Vec<_>>>()?;
-    values.retain(|value| !value.is_null());
-    if call.distinct {
-        values = distinct(values.into_iter().map(|value| vec![value]).collect()).concat();
-    }
-    let exact_sum = || values.iter().try_fold(0_i128, |sum, value| sum.checked_add(value.as_exact()?.0));
-    let sum = || match argument.ty().is_float() {
-        true => Ok(values.iter().filter_map(Value::as_f64).fold(0.0, |sum, value| sum + value)),
-        false => {
-            exact_sum().map(|sum| decimal::to_f64(sum, argument.ty().scale())).ok_or(Error::overflow(call.ty))
-        }
-    };
-    Ok(match call.function {
-        AggregateFunction::Count => Value::Integer(values.len() as i128),
-        _ if values.is_empty() => Value::Null,
-        AggregateFunction::Min => values.into_iter().min_by(Value::compare).unwrap(),
-        AggregateFunction::Max => values.into_iter().rev().max_by(Value::compare).unwrap(),
-        AggregateFunction::Avg => Value::Double(sum()? / values.len() as f64),
-        AggregateFunction::Sum if call.ty.is_float() => Value::Double(sum()?),
-        AggregateFunction::Sum => Value::exact(exact_sum(), call.ty)?,
-        function => unreachable!("the model has no {function:?}"),
-    })
 }
