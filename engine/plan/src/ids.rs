@@ -1,8 +1,6 @@
 //! The source of a query's identities: of columns, operators and conditions.
 
-use std::collections::HashMap;
-
-use crate::{Column, ColumnId, Conjunct, Expr, Op, Plan, Span, Type};
+use crate::{Column, ColumnId, Conjunct, Expr, Op, Plan, Span, Type, UniqueNames};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub u32);
@@ -27,14 +25,10 @@ pub enum Origin {
 pub struct Ids {
     next_column: u32,
     next_other: u32,
-    labels: UniqueLabels,
-    aliases: UniqueLabels,
+    labels: UniqueNames,
+    aliases: UniqueNames,
     origin: Origin,
 }
-
-/// Each label in use, in lower case, with the last suffix that a clash with it was given.
-#[derive(Clone, Debug, Default)]
-struct UniqueLabels(HashMap<String, u32>);
 
 impl Ids {
     pub fn new() -> Ids {
@@ -50,12 +44,12 @@ impl Ids {
     pub fn column(&mut self, name: impl Into<String>, label: impl Into<String>, ty: Type) -> Column {
         let id = ColumnId(self.next_column);
         self.next_column += 1;
-        Column::new(id, name.into(), self.labels.take(label.into()), ty)
+        Column::new(id, name.into(), self.labels.take(&label.into()), ty)
     }
 
     /// A name for one use of a table, made unique as a label is.
     pub fn alias(&mut self, wanted: impl Into<String>) -> String {
-        self.aliases.take(wanted.into())
+        self.aliases.take(&wanted.into())
     }
 
     pub fn node(&mut self, op: impl Into<Op<Plan>>, span: Option<Span>) -> Plan {
@@ -73,23 +67,6 @@ impl Ids {
     fn next(&mut self) -> u32 {
         self.next_other += 1;
         self.next_other
-    }
-}
-
-impl UniqueLabels {
-    fn take(&mut self, wanted: String) -> String {
-        let key = wanted.to_lowercase();
-        let Some(mut suffix) = self.0.get(&key).copied() else {
-            self.0.insert(key, 1);
-            return wanted;
-        };
-        suffix += 1;
-        while self.0.contains_key(&format!("{key}_{suffix}")) {
-            suffix += 1;
-        }
-        self.0.insert(format!("{key}_{suffix}"), 1);
-        self.0.insert(key, suffix);
-        format!("{wanted}_{suffix}")
     }
 }
 

@@ -9,6 +9,7 @@ mod error;
 mod expr;
 mod function;
 mod ids;
+mod names;
 mod op;
 mod plan;
 mod props;
@@ -29,6 +30,7 @@ pub use error::{Error, ErrorKind, Result, Span};
 pub use expr::{Comparison, Expr, ExprKind, Respell};
 pub use function::{DatePart, Function, Risk, Syntax};
 pub use ids::{ConjunctId, Ids, NodeId, Origin, WithId};
+pub use names::UniqueNames;
 pub use op::{
     Aggregate, Conjunct, DependentJoin, Filter, GroupingMask, GroupingSets, Join, JoinKind, Limit, NamedExpr,
     Op, Output, OutputColumn, Project, Recursive, Scan, ScanColumn, Series, SetKind, SetOperation, Side,

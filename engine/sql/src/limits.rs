@@ -2,7 +2,7 @@
 
 use planlab_plan::{Error, Result, Span};
 
-/// Bytes in one statement.
+/// Bytes in one statement, and again in all the views that it uses.
 pub(crate) const LENGTH: usize = 1_000_000;
 
 /// Parentheses and CASEs inside one another.
@@ -14,8 +14,14 @@ pub(crate) const CHAIN: usize = 500;
 /// Uses of UNION, INTERSECT and EXCEPT in one statement.
 pub(crate) const SET_OPERATIONS: usize = 1000;
 
-/// Tables named in one statement, and uses of JOIN.
+/// Tables named in one statement and its views, and uses of JOIN.
 pub(crate) const TABLES: usize = 1000;
+
+/// Views that are read by one another.
+pub(crate) const VIEWS: usize = 50;
+
+/// Operators, queries and joins around the use of a view, whose own nesting comes on top of theirs.
+pub(crate) const AROUND_A_VIEW: usize = 200;
 
 /// Joins that wait for their ON, as in `a JOIN b JOIN c ON … ON …`.
 pub(crate) const OPEN_JOINS: usize = 30;

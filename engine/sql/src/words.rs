@@ -1,6 +1,6 @@
 //! Which words are reserved, and how a name is written so that it is read as a name.
 
-use std::collections::HashMap;
+pub(crate) use planlab_plan::UniqueNames;
 
 /// Words that begin or continue a clause. No expression starts with one.
 const CLAUSE_WORDS: &str = "all and as asc desc distinct else end except fetch for from group having in \
@@ -61,28 +61,4 @@ pub(crate) fn table_identifier(name: &str) -> String {
         return identifier(name);
     }
     name.split('.').map(identifier).collect::<Vec<_>>().join(".")
-}
-
-/// Hands out names that differ even without regard to case.
-#[derive(Clone, Default)]
-pub(crate) struct UniqueNames(HashMap<String, usize>);
-
-impl UniqueNames {
-    pub fn is_taken(&self, name: &str) -> bool {
-        self.0.contains_key(&name.to_lowercase())
-    }
-
-    /// `wanted` itself, or with `_2`, `_3` and so on if it is taken.
-    pub fn take(&mut self, wanted: &str) -> String {
-        let key = wanted.to_lowercase();
-        let mut suffix = self.0.get(&key).copied().unwrap_or(1);
-        let mut name = wanted.to_owned();
-        while self.is_taken(&name) {
-            suffix += 1;
-            name = format!("{wanted}_{suffix}");
-        }
-        self.0.insert(name.to_lowercase(), 1);
-        self.0.insert(key, suffix);
-        name
-    }
 }

@@ -104,13 +104,15 @@ impl Binder<'_> {
                 "only count takes *"
             };
             return Err(Error::binding(message));
+        } else if written.within_group {
+            within_group(function, args, order, written.distinct)?
         } else {
-            AggregateCall::new(function, args, written.distinct)?
+            AggregateCall { order, ..AggregateCall::new(function, args, written.distinct)? }
         };
         if written.ignore_nulls && !call.skips_nulls() {
             return Err(Error::binding(format!("{} takes no IGNORE NULLS; use FILTER", function.name())));
         }
-        Ok(AggregateCall { filter, order, ..call })
+        Ok(AggregateCall { filter, ..call })
     }
 
     /// The ORDER BY of a call or a window, where a number is a constant and not a position.
@@ -143,5 +145,22 @@ impl Binder<'_> {
         self.scope.masks.push(Mask { column: column.clone(), keys });
         limits::check(self.scope.masks.len(), limits::LIST, "calls of GROUPING", span)?;
         Ok(Expr::column(&column))
+    }
+}
+
+fn within_group(
+    function: AggregateFunction,
+    args: Vec<Expr>,
+    order: Vec<OrderedExpr>,
+    distinct: bool,
+) -> Result<AggregateCall> {
+    match (function, order.as_slice()) {
+        (AggregateFunction::StringAgg, _) => {
+            Ok(AggregateCall { order, ..AggregateCall::new(function, args, distinct)? })
+        }
+        (_, [key]) if !distinct => AggregateCall::within_group(function, args, key.clone()),
+        _ => {
+            Err(Error::binding(format!("{} takes one key in WITHIN GROUP, and no DISTINCT", function.name())))
+        }
     }
 }

@@ -16,7 +16,7 @@ impl Binder<'_> {
 
     /// `alias` labels the column that an aggregate or a subquery makes, if that is the whole expression.
     pub(super) fn named_expr(&mut self, written: &syntax::Expr, alias: Option<&str>) -> Result<Expr> {
-        match self.unplaced_expr(written, alias) {
+        match self.nested(|this| this.unplaced_expr(written, alias)) {
             Ok(expr) => Ok(expr.at(written.span)),
             Err(error) => Err(error.at(written.span)),
         }

@@ -2,10 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use planlab_plan::{Catalog, Column, Expr, ExprKind, Ids, Syntax, Type};
+use planlab_plan::{Catalog, Column, Expr, ExprKind, Ids, Syntax, Type, UniqueNames};
 
 use crate::Query;
-use crate::words::UniqueNames;
 
 /// A computed column is labelled with its own text up to this many characters.
 const SHORT_TEXT: usize = 32;

@@ -20,6 +20,7 @@ mod sets;
 mod subquery;
 mod table;
 mod values;
+mod view;
 mod window;
 
 use planlab_plan::{
@@ -31,6 +32,7 @@ use crate::{Query, limits};
 use labels::Labels;
 use query::WithTable;
 use scope::Scope;
+use view::Views;
 
 /// The naive plan, and the source of identities with which rewrites carry on.
 pub fn bind(query: &Query, catalog: &Catalog) -> Result<(Plan, Ids)> {
@@ -41,6 +43,8 @@ pub fn bind(query: &Query, catalog: &Catalog) -> Result<(Plan, Ids)> {
         scope: Scope::default(),
         enclosing: Vec::new(),
         with_tables: Vec::new(),
+        views: Views::new(query),
+        nesting: 0,
         columns: ColumnSet::new(),
         repeated_parts: 0,
     };
@@ -61,6 +65,9 @@ struct Binder<'a> {
     enclosing: Vec<Scope>,
     /// The WITH queries in reach, outermost first.
     with_tables: Vec<WithTable>,
+    views: Views,
+    /// The expressions, queries and tables that are being bound, one inside the other.
+    nesting: usize,
     /// These measure the plan so far against the limits.
     columns: ColumnSet,
     repeated_parts: usize,
@@ -116,6 +123,13 @@ impl Binder<'_> {
             span,
         )?;
         Ok(plan)
+    }
+
+    fn nested<T>(&mut self, bind: impl FnOnce(&mut Self) -> T) -> T {
+        self.nesting += 1;
+        let bound = bind(self);
+        self.nesting -= 1;
+        bound
     }
 
     /// One row without columns.

@@ -25,14 +25,16 @@ impl Binder<'_> {
         if query.limit.is_some() && request.purpose == Purpose::Input {
             request.purpose = Purpose::Limited;
         }
-        self.under_with(query, |this| {
-            let order = query.order.as_ref().map(|order| order.content.as_slice());
-            let mut rows = this.body(&query.body, order.unwrap_or_default(), request)?;
-            if let Some(limit) = &query.limit {
-                let span = query.order.as_ref().map_or(limit.span, |order| order.span.to(limit.span));
-                rows.plan = this.limit(rows.plan, &rows.order, limit, span)?;
-            }
-            Ok(rows)
+        self.nested(|this| {
+            this.under_with(query, |this| {
+                let order = query.order.as_ref().map(|order| order.content.as_slice());
+                let mut rows = this.body(&query.body, order.unwrap_or_default(), request)?;
+                if let Some(limit) = &query.limit {
+                    let span = query.order.as_ref().map_or(limit.span, |order| order.span.to(limit.span));
+                    rows.plan = this.limit(rows.plan, &rows.order, limit, span)?;
+                }
+                Ok(rows)
+            })
         })
     }
 
@@ -78,7 +80,7 @@ impl Binder<'_> {
         }
         let unique_name = self.labels.with_names.take(&name.text);
         let Rows { plan, mut columns, .. } = match with.is_recursive {
-            true => self.recursive(with, &unique_name)?,
+            true => self.nested(|this| this.recursive(with, &unique_name))?,
             false => self.query(&with.query, Request::input(&with.alias.column_names()))?,
         };
         rename(columns.iter_mut().map(|named| &mut named.name).collect(), &with.alias)?;

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use planlab_plan::{Column, ColumnSet, Error, Expr, Plan, Result, comma_separated, same_name};
 
-use super::Binder;
 use super::aggregate_call::{Call, Mask};
 use super::subquery::Attachment;
 use super::window::{Window, WindowUse};
+use super::{Binder, Rows};
 use crate::words::{identifier, table_identifier};
 use crate::{Word, limits};
 
@@ -101,6 +101,13 @@ impl Field {
             Some(table) => format!("{}.{}", table_identifier(table), identifier(&self.name)),
             None => identifier(&self.name),
         }
+    }
+}
+
+impl From<Rows> for Relation {
+    fn from(rows: Rows) -> Relation {
+        let fields = rows.columns.iter().map(|named| Field::new(None, &named.name, &named.column)).collect();
+        Relation { plan: rows.plan, fields }
     }
 }
 

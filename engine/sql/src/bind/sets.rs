@@ -21,7 +21,7 @@ impl Binder<'_> {
     pub(super) fn branches(&mut self, bodies: &[Body]) -> Result<Vec<Branch>> {
         let mut branches = Vec::new();
         for body in bodies {
-            branches.push((self.body(body, &[], Request::input(&[]))?, body.span()));
+            branches.push((self.nested(|this| this.body(body, &[], Request::input(&[])))?, body.span()));
         }
         Ok(branches)
     }

@@ -47,10 +47,10 @@ impl Binder<'_> {
                 let scope = Scope::new(preceding.concat(), Some("FROM"));
                 self.within(scope, |this| this.table_function(name, args, table))?.0
             }
-            Source::Joined { first, joins } => {
-                let first = self.table(first, preceding)?;
-                joins.iter().try_fold(first, |left, join| self.join(left, join, preceding))?
-            }
+            Source::Joined { first, joins } => self.nested(|this| {
+                let first = this.table(first, preceding)?;
+                joins.iter().try_fold(first, |left, join| this.join(left, join, preceding))
+            })?,
         };
         if let Some(alias) = &table.alias {
             relation.fields.retain(|field| !field.is_merged);
@@ -65,22 +65,30 @@ impl Binder<'_> {
 
     fn derived_table(&mut self, query: &QueryExpr, table: &Table) -> Result<Relation> {
         let labels = table.alias.as_ref().map(Alias::column_names).unwrap_or_default();
-        let rows = self.query(query, Request::input(&labels))?;
-        let fields = rows.columns.iter().map(|named| Field::new(None, &named.name, &named.column)).collect();
-        Ok(Relation { plan: rows.plan, fields })
+        self.query(query, Request::input(&labels)).map(Relation::from)
     }
 
     fn named_table(&mut self, name: &Word, table: &Table) -> Result<Relation> {
         let with =
             self.with_tables.iter().rev().find(|with| same_name(&with.written_name, &name.text)).cloned();
-        let mut relation = match (with, self.catalog.table(&name.text)) {
-            (Some(with), _) if !with.is_readable => return Err(early_self_reference(name)),
-            (Some(with), _) => self.with_reference(with, table)?,
-            (None, Some(definition)) => self.scan(definition, table)?,
-            (None, None) => return Err(self.unknown_table(name)),
+        let own_name = without_schema(&name.text);
+        let stored = self.catalog.table(&name.text).or_else(|| self.catalog.table(own_name));
+        let view = self.catalog.view(&name.text).or_else(|| self.catalog.view(own_name));
+        let mut visible = name.clone();
+        let mut relation = match (with, stored, view) {
+            (Some(with), ..) if !with.is_readable => return Err(early_self_reference(name)),
+            (Some(with), ..) => self.with_reference(with, table)?,
+            (None, Some(definition), _) => self.scan(definition, table)?,
+            (None, None, Some(view)) => self.view(view, table.span)?,
+            (None, None, None) => {
+                let definition =
+                    self.catalog.table_of_file(&name.text).ok_or_else(|| self.unknown_table(name))?;
+                visible.text.clone_from(&definition.name);
+                self.scan(definition, table)?
+            }
         };
         for field in &mut relation.fields {
-            field.table = Some(TableName { visible: name.clone(), hidden: None });
+            field.table = Some(TableName { visible: visible.clone(), hidden: None });
         }
         Ok(relation)
     }
@@ -126,8 +134,18 @@ impl Binder<'_> {
 
     fn unknown_table(&self, name: &Word) -> Error {
         let withs = self.with_tables.iter().map(|with| with.written_name.as_str());
-        let known: Vec<&str> =
-            withs.chain(self.catalog.tables().iter().map(|table| table.name.as_str())).collect();
+        let tables = self.catalog.tables().iter().map(|table| table.name.as_str());
+        let views = self.catalog.views().iter().map(|view| view.name.as_str());
+        let known: Vec<&str> = withs.chain(tables).chain(views).collect();
+        if name.text.contains(['.', '/']) {
+            let unknown = Error::binding(format!("no file {} has been loaded", name.text));
+            let error = suggest(unknown, name, self.catalog.file_names(), |path| {
+                format!("'{}'", path.replace('\'', "''"))
+            });
+            if error.suggestion.is_some() {
+                return error;
+            }
+        }
         let unknown = Error::binding(format!("there is no table {}", name.text));
         let mut error = suggest(unknown, name, known.iter().copied(), table_identifier);
         // A schema before a table's name, or a file's extension after it.
@@ -145,6 +163,14 @@ impl Binder<'_> {
             error.message += &format!("; the tables are {}", comma_separated(known));
         }
         error
+    }
+}
+
+/// There is one schema, which may go by PostgreSQL's name for it or by DuckDB's.
+fn without_schema(name: &str) -> &str {
+    match name.split_once('.') {
+        Some((schema, table)) if same_name(schema, "public") || same_name(schema, "main") => table,
+        _ => name,
     }
 }
 

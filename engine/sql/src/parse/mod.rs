@@ -28,6 +28,12 @@ pub fn parse_script(script: &str) -> Vec<Result<Statement>> {
     split::statements(script).map(parse).collect()
 }
 
+/// The query of a view, with every part placed at the words that use it.
+pub(crate) fn parse_view(sql: &str, place: planlab_plan::Span) -> Result<Query> {
+    let whole = split::statements(sql).next().ok_or_else(|| Error::syntax("it has no query"))?;
+    query(Cursor::new(&Tokens::read(sql, whole)?.placed_at(place)), &[])
+}
+
 fn statement(tokens: &Tokens) -> Result<Statement> {
     let mut cursor = Cursor::new(tokens);
     if cursor.eat(Keyword::EXPLAIN) {

@@ -16,6 +16,8 @@ pub(super) struct Tokens<'a> {
     script: &'a str,
     tokens: Vec<TokenWithSpan>,
     spans: Vec<Span>,
+    /// For the text of a view: the words that use it, where all its parts are placed.
+    place: Option<Span>,
 }
 
 impl<'a> Tokens<'a> {
@@ -24,7 +26,7 @@ impl<'a> Tokens<'a> {
         limits::check(text.len(), limits::LENGTH, "bytes in one statement", statement)?;
         let mut found = Vec::new();
         let outcome = Tokenizer::new(&Planlab::default(), text).tokenize_with_location_into_buf(&mut found);
-        let mut tokens = Tokens { script, tokens: Vec::new(), spans: Vec::new() };
+        let mut tokens = Tokens { script, tokens: Vec::new(), spans: Vec::new(), place: None };
         let mut walk = Walk { rest: text.chars(), location: Location::new(1, 1), offset: statement.start };
         for TokenWithSpan { token, span } in found {
             let span = Span { start: walk.offset, end: walk.advance_to(span.end) };
@@ -38,6 +40,10 @@ impl<'a> Tokens<'a> {
         tokens.push(Token::EOF, tokens.spans.last().copied().unwrap_or(statement));
         tokens.demote_keywords();
         Ok(tokens)
+    }
+
+    pub fn placed_at(self, place: Span) -> Tokens<'a> {
+        Tokens { place: Some(place), ..self }
     }
 
     fn push(&mut self, token: Token, span: Span) {
@@ -276,7 +282,8 @@ impl<'a> Cursor<'a> {
 
     /// From the token at `start` to the last one that was passed.
     pub fn since(&self, start: usize) -> Span {
-        self.tokens.span(start).to(self.tokens.span(self.index.saturating_sub(1).max(start)))
+        let last = self.index.saturating_sub(1).max(start);
+        self.tokens.place.unwrap_or_else(|| self.tokens.span(start).to(self.tokens.span(last)))
     }
 
     /// The text of the same tokens, with one space wherever something stood between two.

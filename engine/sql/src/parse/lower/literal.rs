@@ -144,20 +144,20 @@ impl Lowering<'_> {
             Bool | Boolean => Type::Boolean,
             TinyInt(_) => Type::TinyInt,
             SmallInt(_) | Int2(_) => Type::SmallInt,
-            Int(_) | Integer(_) | Int4(_) | Int32 | Signed => Type::Integer,
+            Int(_) | Integer(_) | MediumInt(_) | Int4(_) | Int32 | Signed => Type::Integer,
             BigInt(_) | Int8(_) | Int64 => Type::BigInt,
             HugeInt | Int128 => Type::HugeInt,
             Decimal(digits) | Numeric(digits) | Dec(digits) => decimal_type(digits, span)?,
             Real | Float4 | Float(ExactNumberInfo::Precision(..=REAL_BITS)) => Type::Real,
             Double(_) | DoublePrecision | Float8 | Float64 | Float(_) => Type::Double,
             Varchar(_) | Char(_) | Character(_) | CharVarying(_) | CharacterVarying(_) => Type::Text,
-            Text | String(_) | Nvarchar(_) => Type::Text,
+            Text | String(_) | Nvarchar(_) | Clob(_) | Uuid | JSON | JSONB => Type::Text,
             Blob(_) | Bytea | Binary(_) | Varbinary(_) => Type::Blob,
             Date => Type::Date,
-            Time(None, TimezoneInfo::None | TimezoneInfo::WithoutTimeZone) => Type::Time,
-            Timestamp(None, TimezoneInfo::None | TimezoneInfo::WithoutTimeZone) | Datetime(None) => {
-                Type::Timestamp
-            }
+            Time(_, TimezoneInfo::None | TimezoneInfo::WithoutTimeZone) => Type::Time,
+            Timestamp(..) | Datetime(_) => Type::Timestamp,
+            Custom(..) if text.eq_ignore_ascii_case("int1") => Type::TinyInt,
+            Custom(..) if text.eq_ignore_ascii_case("long") => Type::BigInt,
             Interval { fields: None, precision: None } => Type::Interval,
             Custom(..) => {
                 let unknown = Error::binding(format!("there is no type {text}")).at(span);

@@ -135,8 +135,7 @@ impl Lowering<'_> {
         let items = match order.kind {
             ast::OrderByKind::Expressions(keys) => self.order_items(keys)?,
             ast::OrderByKind::All(options) => {
-                let span = self.cursor.here();
-                self.cursor.skip(1);
+                let span = self.clause(1, |_| Ok(()))?.span;
                 let (descending, nulls_first) = self.direction(&options)?;
                 vec![OrderItem { key: None, span, descending, nulls_first }]
             }

@@ -11,6 +11,9 @@ use crate::{Word, limits};
 
 const FILE_READERS: [&str; 3] = ["read_parquet", "read_csv", "read_csv_auto"];
 
+/// Drill's names for where a file is, as in ``dfs.`nation.parquet` ``.
+const STORAGE_PLUGINS: [&str; 2] = ["dfs", "cp"];
+
 impl Lowering<'_> {
     pub(super) fn joined_table(&mut self, table: ast::TableWithJoins) -> Result<Table> {
         let ast::TableWithJoins { relation, joins } = table;
@@ -43,7 +46,7 @@ impl Lowering<'_> {
                 let has_hints =
                     !(with_hints.is_empty() && partitions.is_empty() && index_directives.is_empty());
                 self.refuse(has_hints, "a table with hints", 1)?;
-                let name = self.object_name(&name)?;
+                let name = without_plugin(self.object_name(&name)?, &name);
                 let source = match args {
                     Some(call) => self.table_function(name, call.args)?,
                     None => self.named_table(name)?,
@@ -189,5 +192,18 @@ impl Lowering<'_> {
                 return Err(self.cursor.unsupported("USING with an alias", 1));
             }
         })
+    }
+}
+
+/// Only the path is left of ``dfs.`path` `` and ``dfs.workspace.`path` ``.
+fn without_plugin(name: Word, written: &ast::ObjectName) -> Word {
+    let parts: Vec<&ast::Ident> = written.0.iter().filter_map(ast::ObjectNamePart::as_ident).collect();
+    match parts.as_slice() {
+        [plugin, .., last] if STORAGE_PLUGINS.iter().any(|known| same_name(known, &plugin.value)) => {
+            let path =
+                if last.quote_style.is_some() { &last.value } else { &name.text[plugin.value.len() + 1..] };
+            Word { text: path.to_owned(), span: name.span }
+        }
+        _ => name,
     }
 }
