@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use planlab_protocol::Cell;
-use planlab_session::{Rows, parse_script};
+use planlab_session::{Outcome, Rows, parse_script};
 
 use crate::args::ResultFormat;
 use crate::input::Loaded;
@@ -19,11 +19,12 @@ pub fn run(
 ) -> io::Result<ExitCode> {
     let mut status = ExitCode::SUCCESS;
     for statement in parse_script(&script) {
-        match (guarded(|| session.execute(&statement?)), format) {
-            (Ok(rows), ResultFormat::Json) => write_json(rows.as_deref(), out)?,
-            (Ok(Some(rows)), ResultFormat::Csv) => write_csv(&rows, out)?,
-            (Ok(Some(rows)), ResultFormat::Table) => write_table(&rows, out)?,
-            (Ok(None), _) => {}
+        match (guarded(|| session.run(&statement?)), format) {
+            (Ok(outcome), ResultFormat::Json) => write_json(outcome.rows().as_deref(), out)?,
+            (Ok(Outcome::Rows(rows)), ResultFormat::Csv) => write_csv(&rows, out)?,
+            (Ok(Outcome::Rows(rows)), ResultFormat::Table) => write_table(&rows, out)?,
+            (Ok(Outcome::Changed(summary)), ResultFormat::Table) => writeln!(out, "{summary}")?,
+            (Ok(_), _) => {}
             (Err(error), _) => {
                 report(&error, &script, format == ResultFormat::Json, out)?;
                 status = ExitCode::FAILURE;

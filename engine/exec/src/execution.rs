@@ -126,4 +126,13 @@ impl ResultSet {
         let row = self.order.as_ref().map_or(index, |order| order[index] as usize);
         self.columns.iter().map(|(vector, ty)| vector.value(row, *ty)).collect()
     }
+
+    /// So many rows from `start` on, column by column. Panics unless there are that many.
+    pub fn vectors(&self, start: usize, rows: usize) -> Vec<(Vector, Type)> {
+        let part = |vector: &Vector| match &self.order {
+            Some(order) => vector.take(&order[start..start + rows]),
+            None => vector.slice(start, rows),
+        };
+        self.columns.iter().map(|(vector, ty)| (part(vector), *ty)).collect()
+    }
 }

@@ -2,15 +2,17 @@
 //!
 //! Everything here is plain data that travels as JSON, so the page never links the engine.
 
+mod constraint;
 mod message;
 mod run;
 mod trace;
 mod workspace;
 
+pub use constraint::{Constraint, ConstraintKind, Reference, ReferenceAction};
 pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
 pub use run::{Cell, Check, Compared, NodeRows, Progress, ResultColumn, ResultInfo, Run, Verdict};
 pub use trace::{
     Decline, Example, Illustration, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop, StopCause,
     TextRange, Trace,
 };
-pub use workspace::{ColumnInfo, Setting, TableInfo, TableSource, Workspace};
+pub use workspace::{ColumnDefault, ColumnInfo, Part, Setting, TableInfo, TableSource, Workspace};

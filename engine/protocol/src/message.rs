@@ -15,13 +15,14 @@ pub struct Call {
 
 /// Each request ends in one [`Event::Done`] or [`Event::Failed`].
 ///
-/// `Submit`, `AddFile`, `Restore`, `Preview` and `RunStep` are long: they take turns, one at a time and in
+/// `Submit`, `Resubmit`, `AddFile`, `Restore`, `Preview` and `RunStep` are long: they take turns, one at a time and in
 /// order, and can be canceled. The others are answered at once, also while a long one is at work.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     /// Loads the sample tables. Answered by [`Reply::Opened`].
     Open,
-    /// Rebuilds a workspace in a fresh worker, whose files must be attached. Answered by [`Reply::Done`].
+    /// Rebuilds a workspace in a fresh worker, whose files and saved rows must be attached.
+    /// Answered by [`Reply::Done`].
     Restore(Workspace),
     /// Makes a table of the attached file that has this id. Answered by [`Reply::TableAdded`].
     AddFile { file: u32, file_name: String },
@@ -38,8 +39,11 @@ pub enum Request {
     /// Answered by [`Reply::Illustrated`].
     Illustrate { rule: String },
     /// Runs a script up to its last statement. A query there is traced but not run, and the answer is
-    /// [`Reply::Traced`]. Any other statement is run, and the answer is [`Reply::Executed`].
+    /// [`Reply::Traced`]. Any other statement is run, and the answer is [`Reply::Executed`] or
+    /// [`Reply::Changed`].
     Submit { sql: String },
+    /// Like `Submit`, to get back the trace of a script that has run: it leaves out what changes tables.
+    Resubmit { sql: String },
     /// Traces the latest query again under today's switches. Answered by [`Reply::Traced`].
     Retrace,
     /// One step of the latest trace. Answered by [`Reply::Step`].
@@ -92,6 +96,8 @@ pub enum Reply {
     Traced(Trace),
     /// A statement that is not a query ended, with rows (EXPLAIN) or without (SET).
     Executed(Option<ResultInfo>),
+    /// A statement changed tables, as this says: "3 rows inserted into t".
+    Changed(String),
     Step(Step),
     Illustrated(Box<Illustration>),
     Ran(Run),

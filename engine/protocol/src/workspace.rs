@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Constraint;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Workspace {
+    /// Views are among them.
     pub tables: Vec<TableInfo>,
     /// Options that differ from their defaults, and the switches that were set.
     pub settings: Vec<Setting>,
@@ -16,7 +19,22 @@ pub struct TableInfo {
     pub name: String,
     pub source: TableSource,
     pub rows: u64,
+    /// Empty for a view that no longer binds.
     pub columns: Vec<ColumnInfo>,
+    /// Indexes are among them.
+    pub constraints: Vec<Constraint>,
+    /// Raised by each statement that changes its rows.
+    pub version: u64,
+    /// Where its rows are, in their order. None while they are just those of its source.
+    pub parts: Option<Vec<Part>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Part {
+    /// The row group with this number in the table's source.
+    Original(u32),
+    /// Rows that the page holds under this number.
+    Saved(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +43,10 @@ pub enum TableSource {
     Sample { name: String },
     /// A file that the page holds under this id.
     File { file: u32, file_name: String, bytes: u64 },
+    /// Made by CREATE TABLE.
+    Created,
+    /// A query, with the names that CREATE VIEW gave to its first columns.
+    View { sql: String, columns: Vec<String> },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,6 +56,15 @@ pub struct ColumnInfo {
     pub not_null: bool,
     /// Whether the column is part of a declared key.
     pub in_key: bool,
+    pub default: Option<ColumnDefault>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ColumnDefault {
+    /// As SQL. It is computed anew for each row.
+    Expression(String),
+    /// One more than the last number that was given out, which this is.
+    Serial(i64),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

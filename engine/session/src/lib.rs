@@ -2,8 +2,10 @@
 //!
 //! The command line drives a [`Session`] directly. The page talks to a [`Service`], which wraps one.
 
+mod change;
 mod check;
 mod compare;
+mod describe;
 mod display;
 mod freedom;
 mod illustrate;
@@ -25,6 +27,6 @@ pub use planlab_storage::{ByteSource, is_data_file};
 pub use rows::Rows;
 pub use sample::examples;
 pub use service::Service;
-pub use session::Session;
+pub use session::{Outcome, Session};
 pub use task::Clock;
 pub use traced::Traced;

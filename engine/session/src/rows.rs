@@ -3,6 +3,7 @@
 use planlab_exec::ResultSet;
 use planlab_plan::{Op, Plan, Type, Value};
 use planlab_protocol::{Cell, ResultColumn};
+use planlab_storage::Vector;
 
 pub struct Rows {
     columns: Vec<ResultColumn>,
@@ -11,8 +12,8 @@ pub struct Rows {
 
 enum Content {
     Executed(ResultSet),
-    /// The lines of a text, as one column.
-    Lines(Vec<String>),
+    /// Rows of text that no plan computed.
+    Listed(Vec<Vec<Value>>),
 }
 
 fn result_column(name: &str, ty: Type) -> ResultColumn {
@@ -31,10 +32,12 @@ impl Rows {
     }
 
     pub(crate) fn lines(column: &str, text: &str) -> Rows {
-        Rows {
-            columns: vec![result_column(column, Type::Text)],
-            content: Content::Lines(text.lines().map(str::to_owned).collect()),
-        }
+        Rows::listed(&[column], text.lines().map(|line| vec![Value::text(line)]).collect())
+    }
+
+    pub(crate) fn listed(columns: &[&str], rows: Vec<Vec<Value>>) -> Rows {
+        let columns = columns.iter().map(|name| result_column(name, Type::Text)).collect();
+        Rows { columns, content: Content::Listed(rows) }
     }
 
     pub fn columns(&self) -> &[ResultColumn] {
@@ -44,7 +47,7 @@ impl Rows {
     pub fn count(&self) -> usize {
         match &self.content {
             Content::Executed(result) => result.len(),
-            Content::Lines(lines) => lines.len(),
+            Content::Listed(rows) => rows.len(),
         }
     }
 
@@ -57,7 +60,15 @@ impl Rows {
     pub(crate) fn values(&self, index: usize) -> Vec<Value> {
         match &self.content {
             Content::Executed(result) => result.row(index),
-            Content::Lines(lines) => vec![Value::text(&lines[index])],
+            Content::Listed(rows) => rows[index].clone(),
+        }
+    }
+
+    /// Some rows of a query's result, column by column.
+    pub(crate) fn vectors(&self, start: usize, rows: usize) -> Vec<(Vector, Type)> {
+        match &self.content {
+            Content::Executed(result) => result.vectors(start, rows),
+            Content::Listed(_) => Vec::new(),
         }
     }
 }

@@ -83,6 +83,6 @@ fn with_advice(error: Error, row_limit: Limit) -> Error {
     Error { message: advice(&error.message, limit), ..error }
 }
 
-fn advice(message: &str, limit: Limit) -> String {
+pub(crate) fn advice(message: &str, limit: Limit) -> String {
     format!("{} (SET {} raises the limit)", message.trim_end_matches('.'), limit.name())
 }

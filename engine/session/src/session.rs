@@ -5,40 +5,65 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use planlab_optimizer::Rule;
-use planlab_plan::Result;
-use planlab_protocol::{TableSource, Workspace};
+use planlab_plan::{Error, Ids, Plan, Result};
+use planlab_protocol::TableSource;
 use planlab_sql::{Query, Statement, bind};
 use planlab_storage::ByteSource;
 
+use crate::change::{Changed, KeySets, Pending};
 use crate::options::Options;
 use crate::run::Runner;
 use crate::tables::{Tables, import};
 use crate::task::{Clock, Monitor, finish};
 use crate::{Rows, Traced, sample};
 
-const OPTIONS_TABLE: &str = "sys.options";
+pub(crate) const OPTIONS_TABLE: &str = "sys.options";
 
 pub struct Session {
     pub(crate) tables: Tables,
     pub(crate) options: Options,
-    clock: Clock,
+    pub(crate) key_sets: KeySets,
+    pub(crate) clock: Clock,
+}
+
+/// What a statement came to.
+pub enum Outcome {
+    Rows(Rc<Rows>),
+    /// It changed tables, as this says: "3 rows inserted into t".
+    Changed(String),
+    Done,
 }
 
 /// What is left to do for a statement once its handler has returned.
-pub(crate) enum Handled {
-    Done(Option<Rc<Rows>>),
+pub(crate) enum Handled<'a> {
+    Ended(Outcome),
     /// A query, whose last step is still to be run.
     Planned(Box<Traced>),
+    /// A change, which is still to be run and then committed.
+    Pending(Box<Pending<'a>>),
+}
+
+impl Outcome {
+    pub fn rows(self) -> Option<Rc<Rows>> {
+        if let Outcome::Rows(rows) = self { Some(rows) } else { None }
+    }
 }
 
 impl Session {
     pub fn new(clock: Clock) -> Session {
-        Session { tables: Tables::default(), options: Options::default(), clock }
+        Session {
+            tables: Tables::default(),
+            options: Options::default(),
+            key_sets: KeySets::default(),
+            clock,
+        }
     }
 
     pub fn load_samples(&mut self) {
-        sample::TABLES.iter().for_each(|sample| self.tables.put_sample(sample.name, sample));
-        self.tables.link_samples();
+        for sample in &sample::TABLES {
+            self.tables.put_sample(sample.name, sample).constraints = sample.constraints();
+        }
+        self.tables.link();
     }
 
     /// Makes a table of a file, under `name` or else one made from `file_name`.
@@ -48,12 +73,10 @@ impl Session {
         file_name: &str,
         bytes: Arc<dyn ByteSource>,
     ) -> Result<()> {
-        // A table that the user named is not replaced when its file is loaded again under the file's own name.
-        let origin = name.map_or_else(|| file_name.to_owned(), |name| format!("{name}={file_name}"));
-        let source = TableSource::File { file: 0, file_name: origin, bytes: bytes.size() };
+        let source = TableSource::File { file: 0, file_name: file_name.to_owned(), bytes: bytes.size() };
         let table = finish(import(file_name, bytes, &Monitor::default()))?;
-        let name = name.map_or_else(|| self.tables.make_room_for(file_name), str::to_owned);
-        self.tables.put(&name, table, source);
+        let own_name = name.map_or_else(|| self.tables.make_room_for(file_name), str::to_owned);
+        self.tables.put(&own_name, table, source).is_named_by_user = name.is_some();
         Ok(())
     }
 
@@ -62,23 +85,24 @@ impl Session {
         self.options.planner.add_rule(rule);
     }
 
-    /// Runs a statement to its end.
+    /// Runs a statement to its end, and gives its rows if it has any.
     pub fn execute(&mut self, statement: &Statement) -> Result<Option<Rc<Rows>>> {
+        self.run(statement).map(Outcome::rows)
+    }
+
+    /// Runs a statement to its end.
+    pub fn run(&mut self, statement: &Statement) -> Result<Outcome> {
         match self.handle(statement)? {
-            Handled::Done(rows) => Ok(rows),
-            Handled::Planned(traced) => traced.answer().map(Some),
+            Handled::Ended(outcome) => Ok(outcome),
+            Handled::Planned(traced) => traced.answer().map(Outcome::Rows),
+            Handled::Pending(change) => self.commit(finish(change.run(&Monitor::default()))?),
         }
     }
 
     /// Binds and rewrites a query, but runs nothing.
     pub fn trace(&mut self, query: &Query) -> Result<Traced> {
         let start = (self.clock)();
-        let mut tables = self.tables.clone();
-        tables.put(
-            OPTIONS_TABLE,
-            self.options.table(),
-            TableSource::Sample { name: OPTIONS_TABLE.to_owned() },
-        );
+        let tables = self.visible_tables();
         let (plan, ids) = bind(query, &tables.catalog())?;
         if self.tables.fill_samples(&plan) {
             // This plan was bound without their statistics.
@@ -89,20 +113,48 @@ impl Session {
         Ok(Traced { trace, runner, planning_ms: (self.clock)() - start, baseline: OnceCell::new() })
     }
 
-    pub(crate) fn handle(&mut self, statement: &Statement) -> Result<Handled> {
+    pub(crate) fn bind(&self, query: &Query) -> Result<(Plan, Ids)> {
+        bind(query, &self.visible_tables().catalog())
+    }
+
+    pub(crate) fn handle<'a>(&mut self, statement: &'a Statement) -> Result<Handled<'a>> {
+        let listed = |rows| Handled::Ended(Outcome::Rows(Rc::new(rows)));
+        let done = |()| Handled::Ended(Outcome::Done);
         match statement {
             Statement::Query(query) => Ok(Handled::Planned(Box::new(self.trace(query)?))),
-            Statement::Explain(query) => Ok(Handled::Done(Some(Rc::new(self.trace(query)?.explain())))),
-            Statement::Set { name, value } => self.options.set(name, value).map(|()| Handled::Done(None)),
-            Statement::Reset { name } => self.options.reset(name.as_ref()).map(|()| Handled::Done(None)),
+            Statement::Explain(query) => Ok(listed(self.trace(query)?.explain())),
+            Statement::Set { name, value } => self.options.set(name, value).map(done),
+            Statement::Reset { name } => self.options.reset(name.as_ref()).map(done),
+            Statement::Describe { table, query } => self.describe(table.as_ref(), query).map(listed),
+            Statement::ShowTables => Ok(listed(self.show_tables())),
+            Statement::Change(change, span) => {
+                let (tables, options) = (self.tables.clone(), self.options.clone());
+                let session = Session { tables, options, key_sets: self.key_sets.clone(), clock: self.clock };
+                Ok(Handled::Pending(Box::new(Pending { session, change, span: *span })))
+            }
         }
     }
 
-    pub(crate) fn workspace(&self) -> Workspace {
-        Workspace {
-            tables: self.tables.infos(),
-            settings: self.options.settings(),
-            flipped_rules: self.options.flipped_rules(),
+    /// The one moment at which a change takes effect.
+    pub(crate) fn commit(&mut self, Changed { tables, base, summary }: Changed) -> Result<Outcome> {
+        if self.tables.revision() != base {
+            return Err(Error::runtime(
+                "a table was renamed or removed while the statement ran, so it changed nothing",
+            ));
         }
+        self.tables = tables;
+        self.key_sets.tidy();
+        Ok(Outcome::Changed(summary))
+    }
+
+    /// The user's tables and the built-in one.
+    fn visible_tables(&self) -> Tables {
+        let mut tables = self.tables.clone();
+        tables.put(
+            OPTIONS_TABLE,
+            self.options.table(),
+            TableSource::Sample { name: OPTIONS_TABLE.to_owned() },
+        );
+        tables
     }
 }

@@ -1,14 +1,18 @@
 //! SQL text to a plan, and a plan back to SQL text.
 
 mod bind;
+mod fragment;
 mod limits;
 mod number;
 mod parse;
 mod print;
+pub mod statement;
 mod syntax;
 mod words;
 
 pub use bind::bind;
-pub use parse::parse_script;
+pub use fragment::Fragment;
+pub use parse::{parse_query, parse_script, statements};
 pub use print::{Dialect, print};
-pub use syntax::{Query, Statement, Word};
+pub use statement::Statement;
+pub use syntax::{Query, Word};

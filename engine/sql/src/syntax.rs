@@ -4,20 +4,6 @@ use std::sync::Arc;
 
 use planlab_plan::{Comparison, Exclusion, FrameUnit, Function, JoinKind, SetKind, Span, Type, Value};
 
-#[derive(Clone, Debug)]
-pub enum Statement {
-    Query(Query),
-    Explain(Query),
-    Set {
-        name: Word,
-        value: Word,
-    },
-    /// Without a name for `RESET ALL`.
-    Reset {
-        name: Option<Word>,
-    },
-}
-
 /// A name or a value without its quotes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Word {

@@ -7,7 +7,7 @@ use crate::vector::hash_bytes;
 use crate::{Data, Vector, mix};
 
 /// Sees a column piece by piece.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Survey {
     stats: ColumnStats,
     present: u64,
@@ -32,9 +32,19 @@ impl Survey {
         widen(&mut self.stats, value(min), value(max));
     }
 
-    pub fn finish(self) -> ColumnStats {
+    pub fn stats(&self) -> ColumnStats {
         let distinct = self.distinct.estimate().min(self.present);
-        ColumnStats { distinct: Some(distinct), nulls: Some(self.nulls), ..self.stats }
+        ColumnStats { distinct: Some(distinct), nulls: Some(self.nulls), ..self.stats.clone() }
+    }
+
+    /// Of these rows together with a `share` of the rows of a file.
+    pub fn stats_with(&self, file: &ColumnStats, share: f64) -> ColumnStats {
+        let (own, mut stats) = (self.stats(), file.clone());
+        // The bounds of a few added rows say nothing of a file that gives none.
+        widen(&mut stats, own.min.filter(|_| file.min.is_some()), own.max.filter(|_| file.max.is_some()));
+        stats.distinct = file.distinct.map(|distinct| distinct.max(own.distinct.unwrap_or(0)));
+        stats.nulls = file.nulls.map(|nulls| (nulls as f64 * share).round() as u64 + self.nulls);
+        stats
     }
 }
 
@@ -65,7 +75,7 @@ fn hash(vector: &Vector, row: usize) -> u64 {
 }
 
 /// Counts a few values exactly, and many by keeping only the hashes that begin with `level` zeros.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct DistinctSample {
     hashes: HashTable<u64>,
     level: u32,

@@ -1,27 +1,47 @@
 //! A table: row groups, each cut into pieces that are read one column at a time.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use planlab_plan::{ColumnDef, Result, Value};
+use planlab_plan::{ColumnDef, ColumnStats, Result, Type, Value};
 
 use crate::parquet::{ChunkDecoder, ParquetFile};
 use crate::stats::Survey;
-use crate::vector::TextEncoder;
-use crate::{Data, Vector, VectorBuilder};
+use crate::{Data, Piece, Vector};
 
 /// The most rows in a piece: few enough that one column of them decodes in a few milliseconds.
-pub(crate) const PIECE_ROWS: usize = 32 * 1024;
+pub const PIECE_ROWS: usize = 32 * 1024;
 
+/// Never changed. A changed table is another one, which shares the row groups that stayed the same.
+#[derive(Clone)]
 pub struct Table {
-    columns: Vec<ColumnDef>,
-    groups: Vec<RowGroup>,
-    contents: Contents,
+    pub(crate) columns: Vec<ColumnDef>,
+    pub(crate) groups: Vec<RowGroup>,
+    /// Where the rows of each group are.
+    pub(crate) segments: Vec<Segment>,
+    /// For each column, of the rows in memory.
+    pub(crate) surveys: Vec<Survey>,
+    pub(crate) file: Option<Arc<OpenFile>>,
+    /// The position of a column that numbers the rows.
+    pub(crate) numbering: Option<usize>,
 }
 
-pub(crate) enum Contents {
-    /// For each row group, its one piece of each column.
-    Memory(Vec<Vec<Vector>>),
-    Parquet(ParquetFile),
+/// The rows of one row group.
+#[derive(Clone)]
+pub enum Segment {
+    /// The row group with this number in the table's Parquet file.
+    InFile(usize),
+    /// The row group with this number when the table was first made, as from a CSV file.
+    Loaded(usize, Arc<Piece>),
+    /// Rows that were added or changed since.
+    Changed(Arc<Piece>),
+}
+
+pub(crate) struct OpenFile {
+    pub parquet: ParquetFile,
+    /// Of all its rows, whether or not the table still has them.
+    pub stats: Vec<ColumnStats>,
+    pub rows: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,11 +73,41 @@ impl RowGroup {
     }
 }
 
+impl Segment {
+    pub(crate) fn piece(&self) -> Option<&Piece> {
+        match self {
+            Segment::InFile(_) => None,
+            Segment::Loaded(_, piece) | Segment::Changed(piece) => Some(piece),
+        }
+    }
+}
+
 impl Table {
     /// Names that repeat get `_2`, `_3` and so on.
-    pub(crate) fn new(mut columns: Vec<ColumnDef>, groups: Vec<RowGroup>, contents: Contents) -> Table {
+    pub fn empty(mut columns: Vec<ColumnDef>) -> Table {
         make_names_unique(&mut columns);
-        Table { columns, groups, contents }
+        let surveys = vec![Survey::default(); columns.len()];
+        Table { columns, groups: Vec::new(), segments: Vec::new(), surveys, file: None, numbering: None }
+    }
+
+    pub(crate) fn of_file(columns: Vec<ColumnDef>, groups: Vec<RowGroup>, parquet: ParquetFile) -> Table {
+        let stats = columns.iter().map(|column| column.stats.clone()).collect();
+        let file = OpenFile { parquet, stats, rows: groups.iter().map(|group| group.rows).sum() };
+        let segments = (0..groups.len()).map(Segment::InFile).collect();
+        Table { groups, segments, file: Some(Arc::new(file)), ..Table::empty(columns) }
+    }
+
+    /// The same rows with one more column, which numbers them from 0.
+    pub fn numbered(&self, name: &str) -> Table {
+        let stats = ColumnStats { distinct: Some(self.rows()), ..ColumnStats::default() };
+        let mut table = Table { numbering: Some(self.columns.len()), ..self.clone() };
+        table.columns.push(ColumnDef { name: name.to_owned(), ty: Type::BigInt, not_null: true, stats });
+        table
+    }
+
+    /// One for each row group.
+    pub fn segments(&self) -> &[Segment] {
+        &self.segments
     }
 
     pub fn columns(&self) -> &[ColumnDef] {
@@ -73,14 +123,29 @@ impl Table {
     }
 
     pub fn range(&self, group: usize, column: usize) -> ValueRange {
-        match &self.contents {
-            Contents::Memory(_) => ValueRange::default(),
-            Contents::Parquet(file) => file.range(group, column),
-        }
+        self.in_file(group, column)
+            .map_or_else(ValueRange::default, |(file, group)| file.range(group, column))
     }
 
     pub fn reader(&self, group: usize, column: usize) -> ColumnReader<'_> {
         ColumnReader { table: self, group, column, decoder: None }
+    }
+
+    /// The file that holds this column of this row group, and the group's number there.
+    fn in_file(&self, group: usize, column: usize) -> Option<(&ParquetFile, usize)> {
+        match (&self.segments[group], &self.file) {
+            (Segment::InFile(group), Some(file)) if self.numbering != Some(column) => {
+                Some((&file.parquet, *group))
+            }
+            _ => None,
+        }
+    }
+
+    fn row_numbers(&self, group: usize, piece: usize) -> Vector {
+        let shape = self.groups[group];
+        let before: u64 = self.groups[..group].iter().map(|earlier| earlier.rows).sum();
+        let first = (before + piece as u64 * shape.piece_rows as u64) as i64;
+        Vector::new(Data::from_i64((first..).take(shape.rows_in(piece)).collect()), None)
     }
 }
 
@@ -113,102 +178,24 @@ pub struct ColumnReader<'a> {
 impl ColumnReader<'_> {
     /// The piece, if it is in memory.
     pub fn ready(&self, piece: usize) -> Option<Vector> {
-        match &self.table.contents {
-            Contents::Memory(groups) => Some(groups[self.group][self.column].clone()),
-            Contents::Parquet(file) => file.cached(self.group, self.column, piece),
+        let ColumnReader { table, group, column, .. } = *self;
+        match table.in_file(group, column) {
+            Some((file, group)) => file.cached(group, column, piece),
+            None if table.numbering == Some(column) => Some(table.row_numbers(group, piece)),
+            None => table.segments[group].piece().map(|rows| rows.vectors()[column].clone()),
         }
     }
 
     /// Decodes one more piece, which takes a few milliseconds. None if that was one before `piece`.
     pub fn decode_towards(&mut self, piece: usize) -> Result<Option<Vector>> {
-        let Contents::Parquet(file) = &self.table.contents else { return Ok(self.ready(piece)) };
+        let Some((file, group)) = self.table.in_file(self.group, self.column) else {
+            return Ok(self.ready(piece));
+        };
         let decoder = match &mut self.decoder {
             Some(decoder) => decoder,
-            unopened => {
-                unopened.insert(file.decoder(self.group, self.table.groups[self.group], self.column)?)
-            }
+            unopened => unopened.insert(file.decoder(group, self.table.groups[self.group], self.column)?),
         };
         let (decoded, vector) = file.decode_next(decoder)?;
         Ok((decoded == piece).then_some(vector))
     }
-}
-
-/// Makes a table in memory from finished pieces, and works out its statistics.
-pub(crate) struct MemoryTable {
-    columns: Vec<(ColumnDef, Survey)>,
-    groups: Vec<RowGroup>,
-    pieces: Vec<Vec<Vector>>,
-}
-
-impl MemoryTable {
-    pub fn new(columns: Vec<ColumnDef>) -> MemoryTable {
-        let columns = columns.into_iter().map(|column| (column, Survey::default())).collect();
-        MemoryTable { columns, groups: Vec::new(), pieces: Vec::new() }
-    }
-
-    pub fn push(&mut self, rows: usize, vectors: Vec<Vector>) {
-        self.columns
-            .iter_mut()
-            .zip(&vectors)
-            .for_each(|((column, survey), vector)| survey.add(vector, column.ty));
-        self.groups.push(RowGroup { rows: rows as u64, piece_rows: PIECE_ROWS });
-        self.pieces.push(vectors);
-    }
-
-    pub fn finish(self) -> Table {
-        let surveyed = |(column, survey): (ColumnDef, Survey)| ColumnDef { stats: survey.finish(), ..column };
-        Table::new(
-            self.columns.into_iter().map(surveyed).collect(),
-            self.groups,
-            Contents::Memory(self.pieces),
-        )
-    }
-}
-
-/// Makes a table in memory, row by row.
-pub struct TableBuilder {
-    table: MemoryTable,
-    piece: Vec<VectorBuilder>,
-    piece_rows: usize,
-}
-
-impl TableBuilder {
-    pub fn new(columns: Vec<ColumnDef>) -> TableBuilder {
-        let piece = columns.iter().map(|column| VectorBuilder::new(column.ty)).collect();
-        TableBuilder { table: MemoryTable::new(columns), piece, piece_rows: 0 }
-    }
-
-    /// Takes a value of each column's type.
-    pub fn push_row(&mut self, row: &[Value]) {
-        assert_eq!(row.len(), self.piece.len(), "a row must have a value for each column");
-        self.piece.iter_mut().zip(row).for_each(|(builder, value)| builder.push(value));
-        self.piece_rows += 1;
-        if self.piece_rows == PIECE_ROWS {
-            self.end_piece();
-        }
-    }
-
-    pub fn finish(mut self) -> Table {
-        if self.piece_rows > 0 {
-            self.end_piece();
-        }
-        self.table.finish()
-    }
-
-    fn end_piece(&mut self) {
-        let vectors = self.piece.iter_mut().zip(&self.table.columns).map(|(builder, (column, _))| {
-            as_dictionary(std::mem::replace(builder, VectorBuilder::new(column.ty)).finish())
-        });
-        let vectors = vectors.collect();
-        self.table.push(std::mem::take(&mut self.piece_rows), vectors);
-    }
-}
-
-fn as_dictionary(vector: Vector) -> Vector {
-    if !matches!(vector.data(), Data::Text(..)) {
-        return vector;
-    }
-    let mut encoder = TextEncoder::default();
-    (0..vector.len()).for_each(|row| encoder.push(vector.bytes(row)));
-    vector.with_data(encoder.finish())
 }

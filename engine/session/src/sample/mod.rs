@@ -5,6 +5,7 @@ mod shop;
 
 pub use examples::examples;
 use planlab_plan::{ColumnDef, ColumnStats, Type, Value};
+use planlab_protocol::{Constraint, ConstraintKind, Reference, ReferenceAction};
 use planlab_storage::{Table, TableBuilder};
 
 pub(crate) struct Sample {
@@ -12,8 +13,8 @@ pub(crate) struct Sample {
     /// Each column's name and type, and whether it is declared NOT NULL.
     columns: &'static [(&'static str, Type, bool)],
     key: &'static [usize],
-    /// Columns that hold the key of another sample.
-    pub references: &'static [(usize, &'static str)],
+    /// Columns that hold the `id` of another sample.
+    references: &'static [(usize, &'static str)],
     pub rows: fn() -> u64,
     fill: fn(&mut TableBuilder),
 }
@@ -87,8 +88,25 @@ impl Sample {
         self.columns.iter().map(column).collect()
     }
 
-    pub fn keys(&self) -> Vec<Vec<usize>> {
-        if self.key.is_empty() { Vec::new() } else { vec![self.key.to_vec()] }
+    pub fn constraints(&self) -> Vec<Constraint> {
+        let names =
+            |columns: &[usize]| columns.iter().map(|&column| self.columns[column].0.to_owned()).collect();
+        let key = (!self.key.is_empty()).then(|| Constraint {
+            name: format!("{}_pkey", self.name),
+            columns: names(self.key),
+            kind: ConstraintKind::PrimaryKey,
+        });
+        let foreign_keys = self.references.iter().map(|&(column, table)| Constraint {
+            name: format!("{}_{}_fkey", self.name, self.columns[column].0),
+            columns: names(&[column]),
+            kind: ConstraintKind::ForeignKey(Reference {
+                table: table.to_owned(),
+                columns: vec!["id".to_owned()],
+                on_delete: ReferenceAction::Refuse,
+                on_update: ReferenceAction::Refuse,
+            }),
+        });
+        key.into_iter().chain(foreign_keys).collect()
     }
 
     pub fn table(&self) -> Table {

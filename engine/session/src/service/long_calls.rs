@@ -1,29 +1,28 @@
-//! The calls that read files or run plans. They never hold the state across a pause.
+//! The calls that read files, run plans or change tables. They never hold the state across a pause.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use planlab_plan::{Error, Result};
-use planlab_protocol::{Reply, Request, Run, TableInfo, TableSource, Workspace};
-use planlab_sql::{Statement, parse_script};
+use planlab_protocol::{Reply, Request, Run, TableSource};
+use planlab_sql::{Statement, statements};
 use planlab_storage::Table;
 
 use super::state::State;
 use super::{Answer, unplaced};
-use crate::Rows;
 use crate::display::Script;
-use crate::sample::Sample;
-use crate::session::Handled;
-use crate::tables::import;
+use crate::session::{Handled, Outcome};
+use crate::tables::{Tables, import};
 use crate::task::Monitor;
+
+/// Smaller pieces are saved only when the workspace is announced, as the next INSERT often replaces them.
+const LARGE_PIECE_BYTES: usize = 64 << 10;
 
 pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor: Rc<Monitor>) -> Answer {
     let call = LongCall { state: &state, monitor: &monitor };
     match request {
-        Request::Submit { sql } => {
-            let script = Rc::new(Script::new(&sql));
-            call.submit(&sql, script.clone()).await.map_err(|error| script.failure(error))
-        }
+        Request::Submit { sql } => call.submit(&sql, true).await,
+        Request::Resubmit { sql } => call.submit(&sql, false).await,
         Request::RunStep { trace, step, check } => call.run_step(trace, step as usize, check).await,
         Request::AddFile { file, file_name } => call.add_file(file, file_name).await.map_err(unplaced),
         Request::Restore(workspace) => call.restore(workspace).await.map_err(unplaced),
@@ -32,33 +31,64 @@ pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor:
     }
 }
 
-struct LongCall<'a> {
-    state: &'a RefCell<State>,
-    monitor: &'a Monitor,
+pub(super) struct LongCall<'a> {
+    pub state: &'a RefCell<State>,
+    pub monitor: &'a Monitor,
 }
 
 impl LongCall<'_> {
-    async fn submit(&self, sql: &str, script: Rc<Script>) -> Result<Reply> {
-        let mut statements = parse_script(sql).into_iter().collect::<Result<Vec<_>>>()?;
-        let last = statements.pop().ok_or_else(|| Error::syntax("there is no statement to run"))?;
-        for earlier in &statements {
-            self.execute(earlier).await?;
+    async fn submit(&self, sql: &str, may_change: bool) -> Answer {
+        let script = Rc::new(Script::new(sql));
+        self.run_script(sql, script.clone(), may_change).await.map_err(|error| script.failure(error))
+    }
+
+    async fn run_script(&self, sql: &str, script: Rc<Script>, may_change: bool) -> Result<Reply> {
+        let mut parsed = Vec::new();
+        for statement in statements(sql) {
+            if !parsed.is_empty() {
+                self.monitor.pause("Reading the script", 0, None).await;
+            }
+            parsed.push(statement?);
         }
-        match last {
-            Statement::Query(query) => self.state.borrow_mut().trace(query, script),
-            other => {
-                let rows = self.execute(&other).await?;
-                Ok(Reply::Executed(rows.map(|rows| self.state.borrow_mut().keep(rows))))
+        let last = parsed.pop().ok_or_else(|| Error::syntax("there is no statement to run"))?;
+        for (index, earlier) in parsed.iter().enumerate() {
+            // An earlier query may read a table that the script went on to drop.
+            if may_change || matches!(earlier, Statement::Set { .. } | Statement::Reset { .. }) {
+                self.execute(earlier).await?;
+                self.monitor.pause("Running the script", 0, Some(index as f64 / parsed.len() as f64)).await;
+            }
+        }
+        Ok(match last {
+            Statement::Query(query) => self.state.borrow_mut().trace(query, script)?,
+            _ if !may_change => Reply::Done,
+            other => match self.execute(&other).await? {
+                Outcome::Rows(rows) => Reply::Executed(Some(self.state.borrow_mut().keep(rows))),
+                Outcome::Changed(summary) => Reply::Changed(summary),
+                Outcome::Done => Reply::Executed(None),
+            },
+        })
+    }
+
+    async fn execute(&self, statement: &Statement) -> Result<Outcome> {
+        let handled = self.state.borrow_mut().session.handle(statement)?;
+        match handled {
+            Handled::Ended(outcome) => Ok(outcome),
+            Handled::Planned(traced) => {
+                Ok(Outcome::Rows(traced.run(traced.step_count() - 1, self.monitor).await?.rows))
+            }
+            Handled::Pending(change) => {
+                let changed = change.run(self.monitor).await?;
+                self.save_large_pieces(&changed.tables).await;
+                self.state.borrow_mut().session.commit(changed)
             }
         }
     }
 
-    async fn execute(&self, statement: &Statement) -> Result<Option<Rc<Rows>>> {
-        let handled = self.state.borrow_mut().session.handle(statement)?;
-        match handled {
-            Handled::Done(rows) => Ok(rows),
-            Handled::Planned(traced) => {
-                Ok(Some(traced.run(traced.step_count() - 1, self.monitor).await?.rows))
+    async fn save_large_pieces(&self, tables: &Tables) {
+        for piece in tables.changed_pieces() {
+            if piece.saved_as.get().is_none() && piece.memory() > LARGE_PIECE_BYTES {
+                self.state.borrow_mut().snapshot.save(piece);
+                self.monitor.pause("Saving the rows", 0, None).await;
             }
         }
     }
@@ -87,7 +117,7 @@ impl LongCall<'_> {
     }
 
     /// The table in an attached file, and the file's size.
-    async fn read(&self, file: u32, file_name: &str) -> Result<(Table, u64)> {
+    pub(super) async fn read(&self, file: u32, file_name: &str) -> Result<(Table, u64)> {
         let attached = self.state.borrow_mut().files.remove(&file);
         let bytes =
             attached.ok_or_else(|| Error::data(format!("{file_name} is no longer at hand; add it again")))?;
@@ -95,37 +125,11 @@ impl LongCall<'_> {
         Ok((import(file_name, bytes, self.monitor).await?, size))
     }
 
-    /// Restores all that it can, and fails with the first thing that it could not.
-    async fn restore(&self, workspace: Workspace) -> Result<Reply> {
-        let mut outcome = Ok(());
-        for table in workspace.tables {
-            outcome = outcome.and(self.restore_table(table).await);
-        }
-        let options = &mut self.state.borrow_mut().session.options;
-        workspace.settings.iter().try_for_each(|setting| options.restore(setting))?;
-        outcome.map(|()| Reply::Done)
-    }
-
-    async fn restore_table(&self, table: TableInfo) -> Result<()> {
-        match &table.source {
-            TableSource::Sample { name } => {
-                let sample = Sample::named(name)
-                    .ok_or_else(|| Error::data(format!("there is no sample table {name}")))?;
-                self.state.borrow_mut().session.tables.put_sample(&table.name, sample);
-            }
-            TableSource::File { file, file_name, .. } => {
-                let (data, _) = self.read(*file, file_name).await?;
-                self.state.borrow_mut().session.tables.put(&table.name, data, table.source);
-            }
-        }
-        Ok(())
-    }
-
     async fn preview(&self, table: &str, rows: u32) -> Result<Reply> {
         let sql = format!("SELECT * FROM \"{}\" LIMIT {rows}", table.replace('"', "\"\""));
         let mut cells = Vec::new();
-        for statement in parse_script(&sql) {
-            cells.extend(self.execute(&statement?).await?.iter().flat_map(|rows| rows.cells_from(0)));
+        for statement in statements(&sql) {
+            cells.extend(self.execute(&statement?).await?.rows().iter().flat_map(|rows| rows.cells_from(0)));
         }
         Ok(Reply::Rows(cells))
     }

@@ -2,6 +2,8 @@
 //! Cancel, get in between.
 
 mod long_calls;
+mod restore;
+mod snapshot;
 mod state;
 
 use std::cell::RefCell;
@@ -30,6 +32,8 @@ pub struct Service {
     events: Vec<Event>,
     /// The workspace as the page last heard of it.
     announced: Workspace,
+    /// The revision of the tables in it.
+    announced_revision: u64,
     clock: Clock,
     /// When the call at work began or last reported progress.
     last_report: Option<f64>,
@@ -37,6 +41,7 @@ pub struct Service {
 
 struct LongCall {
     id: u32,
+    is_restore: bool,
     task: Pin<Box<dyn Future<Output = Answer>>>,
 }
 
@@ -53,6 +58,7 @@ impl Service {
             monitor: Rc::default(),
             events: Vec::new(),
             announced: Workspace::default(),
+            announced_revision: 0,
             clock,
             last_report: None,
         }
@@ -63,6 +69,21 @@ impl Service {
         self.state.borrow_mut().files.insert(id, bytes);
     }
 
+    /// Gives a new worker what an earlier one saved. It must get all of that, before its first call.
+    pub fn attach_saved_rows(&mut self, number: u32, bytes: Arc<dyn ByteSource>) {
+        self.state.borrow_mut().snapshot.attach(number, bytes);
+    }
+
+    /// Rows for the page to hold under this number. It must have them before it hears the next events.
+    pub fn take_saved_rows(&mut self) -> Option<(u32, Vec<u8>)> {
+        self.state.borrow_mut().snapshot.to_send.pop_front()
+    }
+
+    /// The numbers of saved rows that the page can forget, once it has heard the events so far.
+    pub fn take_released(&mut self) -> Vec<u32> {
+        std::mem::take(&mut self.state.borrow_mut().snapshot.to_release)
+    }
+
     pub fn receive(&mut self, Call { id, request }: Call) {
         if let Request::Cancel { call } = request {
             self.cancel(call);
@@ -71,8 +92,9 @@ impl Service {
         match answer {
             Some(answer) => self.end(id, answer.map_err(unplaced)),
             None => {
+                let is_restore = matches!(request, Request::Restore(_));
                 let task = Box::pin(long_calls::answer(request, self.state.clone(), self.monitor.clone()));
-                self.waiting.push_back(LongCall { id, task });
+                self.waiting.push_back(LongCall { id, is_restore, task });
             }
         }
     }
@@ -94,6 +116,8 @@ impl Service {
             }
             if now - last_report >= PROGRESS_EVERY_MS {
                 self.last_report = Some(now);
+                // What a script has done so far must not be lost if its next statement traps.
+                self.announce();
                 self.events
                     .extend(self.monitor.take().map(|progress| Event::Progress { call: id, progress }));
             }
@@ -120,12 +144,32 @@ impl Service {
         }
     }
 
-    fn end(&mut self, call: u32, answer: Answer) {
-        let workspace = self.state.borrow().session.workspace();
+    /// Tells the page of any change, but not of a workspace that is still being restored.
+    fn announce(&mut self) {
+        if self.waiting.iter().any(|call| call.is_restore) {
+            return;
+        }
+        let State { session, snapshot, .. } = &mut *self.state.borrow_mut();
+        let revision = session.tables.revision();
+        let workspace = Workspace {
+            tables: match std::mem::replace(&mut self.announced_revision, revision) == revision {
+                true => self.announced.tables.clone(),
+                false => session.tables.infos(&mut |piece| snapshot.save(piece)),
+            },
+            settings: session.options.settings(),
+            flipped_rules: session.options.flipped_rules(),
+        };
+        if self.waiting.is_empty() {
+            snapshot.release_all_but(&workspace);
+        }
         if workspace != self.announced {
             self.announced = workspace.clone();
             self.events.push(Event::Workspace(workspace));
         }
+    }
+
+    fn end(&mut self, call: u32, answer: Answer) {
+        self.announce();
         self.events.push(match answer {
             Ok(reply) => Event::Done { call, reply },
             Err(failure) => Event::Failed { call, failure },

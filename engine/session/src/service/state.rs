@@ -9,6 +9,7 @@ use planlab_protocol::{Reply, Request, ResultInfo};
 use planlab_sql::Query;
 use planlab_storage::ByteSource;
 
+use super::snapshot::Snapshot;
 use crate::display::Script;
 use crate::illustrate::Illustrator;
 use crate::task::Clock;
@@ -22,6 +23,7 @@ pub(super) struct State {
     pub session: Session,
     /// Files that are attached, until a call makes a table of them.
     pub files: HashMap<u32, Arc<dyn ByteSource>>,
+    pub snapshot: Snapshot,
     latest: Option<Rc<Latest>>,
     results: VecDeque<(u32, Rc<Rows>)>,
     last_id: u32,
@@ -41,6 +43,7 @@ impl State {
         State {
             session: Session::new(clock),
             files: HashMap::new(),
+            snapshot: Snapshot::default(),
             latest: None,
             results: VecDeque::new(),
             last_id: 0,
@@ -57,7 +60,7 @@ impl State {
                 Ok(Reply::Opened { rules: rule_infos(), examples: examples() })
             }
             Request::RenameTable { table, new_name } => self.session.tables.rename(table, new_name).map(done),
-            Request::RemoveTable { table } => self.session.tables.remove(table).map(done),
+            Request::RemoveTable { table } => self.session.tables.remove(table).map(|_| Reply::Done),
             Request::SwitchRule { rule, enabled } => {
                 self.session.options.switch_rule(rule, *enabled).map(done)
             }
@@ -76,6 +79,7 @@ impl State {
             | Request::AddFile { .. }
             | Request::Preview { .. }
             | Request::Submit { .. }
+            | Request::Resubmit { .. }
             | Request::RunStep { .. } => {
                 return None;
             }

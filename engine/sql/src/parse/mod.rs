@@ -7,15 +7,21 @@ mod lower;
 mod option;
 mod size;
 mod split;
+mod statement;
 mod tokens;
 
-use planlab_plan::{Error, Result};
+use planlab_plan::{Error, Result, Span};
 use sqlparser::keywords::Keyword;
 
 use crate::{Query, Statement};
 use tokens::{Cursor, Tokens};
 
 const QUERY_WORDS: [&str; 5] = ["SELECT", "WITH", "VALUES", "FROM", "TABLE"];
+
+const STATEMENT_WORDS: [&str; 12] = [
+    "EXPLAIN", "SET", "RESET", "CREATE", "ALTER", "DROP", "INSERT", "UPDATE", "DELETE", "TRUNCATE",
+    "DESCRIBE", "SHOW",
+];
 
 const OTHER_STATEMENTS: &str = "ALTER ANALYZE ATTACH BEGIN CALL CHECKPOINT COMMENT COMMIT COPY CREATE \
     DEALLOCATE DECLARE DELETE DESC DESCRIBE DETACH DROP EXECUTE EXPORT GRANT IMPORT INSERT INSTALL LOAD MERGE \
@@ -24,17 +30,27 @@ const OTHER_STATEMENTS: &str = "ALTER ANALYZE ATTACH BEGIN CALL CHECKPOINT COMME
 
 /// One entry for each statement that is not empty. Spans count bytes from the start of `script`.
 pub fn parse_script(script: &str) -> Vec<Result<Statement>> {
-    let parse = |span| Tokens::read(script, span).and_then(|tokens| statement(&tokens));
-    split::statements(script).map(parse).collect()
+    statements(script).collect()
 }
 
 /// The query of a view, with every part placed at the words that use it.
-pub(crate) fn parse_view(sql: &str, place: planlab_plan::Span) -> Result<Query> {
+pub(crate) fn parse_view(sql: &str, place: Span) -> Result<Query> {
     let whole = split::statements(sql).next().ok_or_else(|| Error::syntax("it has no query"))?;
     query(Cursor::new(&Tokens::read(sql, whole)?.placed_at(place)), &[])
 }
 
-fn statement(tokens: &Tokens) -> Result<Statement> {
+/// Like [`parse_script`], a statement at a time.
+pub fn statements(script: &str) -> impl Iterator<Item = Result<Statement>> {
+    split::statements(script)
+        .map(|span| Tokens::read(script, span).and_then(|tokens| statement(script, &tokens)))
+}
+
+/// Parses a text that is one query, without a semicolon.
+pub fn parse_query(sql: &str) -> Result<Query> {
+    query(Cursor::new(&Tokens::read(sql, Span { start: 0, end: sql.len() })?), &[])
+}
+
+fn statement(script: &str, tokens: &Tokens) -> Result<Statement> {
     let mut cursor = Cursor::new(tokens);
     if cursor.eat(Keyword::EXPLAIN) {
         return explained(cursor).map(Statement::Explain);
@@ -49,7 +65,10 @@ fn statement(tokens: &Tokens) -> Result<Statement> {
     if cursor.index() > 0 {
         return Err(cursor.expected("SET or RESET"));
     }
-    query(cursor, &["EXPLAIN", "SET", "RESET"]).map(Statement::Query)
+    match statement::read(script, cursor)? {
+        Some(statement) => Ok(statement),
+        None => query(cursor, &STATEMENT_WORDS).map(Statement::Query),
+    }
 }
 
 fn explained(mut cursor: Cursor) -> Result<Query> {
@@ -77,11 +96,9 @@ fn not_a_query(cursor: &Cursor, first: &str, other_starts: &[&'static str]) -> E
         let starts = QUERY_WORDS.iter().chain(other_starts).copied();
         return cursor.expected("a statement such as SELECT").did_you_mean(first, starts);
     }
-    let second = cursor.tokens().text(cursor.index() + 1).to_uppercase();
-    let names_object = matches!(first, "ALTER" | "CREATE" | "DROP")
-        && matches!(second.as_str(), "TABLE" | "VIEW" | "INDEX" | "SCHEMA");
-    match names_object {
-        true => cursor.unsupported(&format!("{first} {second}"), 2),
-        false => cursor.unsupported(first, 1),
+    // Statements that run reach this only where a query must stand, as after EXPLAIN.
+    if STATEMENT_WORDS.contains(&first) {
+        return cursor.unsupported(&format!("{first} in place of a query"), 1);
     }
+    cursor.unsupported(first, 1)
 }

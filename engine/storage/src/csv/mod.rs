@@ -10,9 +10,9 @@ use arrow_buffer::NullBufferBuilder;
 use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Type};
 
 use crate::import::unreadable;
-use crate::table::{MemoryTable, PIECE_ROWS};
+use crate::table::PIECE_ROWS;
 use crate::vector::TextEncoder;
-use crate::{ByteSource, Table, Vector};
+use crate::{ByteSource, Draft, Table, Vector};
 use fields::{Fields, Next};
 use typing::Candidates;
 
@@ -36,7 +36,7 @@ pub(crate) struct CsvImport {
     pieces: VecDeque<Vec<Vector>>,
     bytes_held: u64,
     /// Once all text is read: the table so far, and the number of its pieces.
-    typed: Option<(MemoryTable, usize)>,
+    typed: Option<(Draft, usize)>,
 }
 
 struct TextColumn {
@@ -75,7 +75,7 @@ impl CsvImport {
             return Ok(self.typed.take().map(|(table, _)| table.finish()));
         };
         let typed = piece.iter().zip(&self.columns).map(|(text, column)| typing::convert(text, column.ty()));
-        table.push(piece[0].len(), typed.collect());
+        table.load(piece[0].len(), typed.collect());
         Ok(None)
     }
 
@@ -168,7 +168,7 @@ impl CsvImport {
             not_null: false,
             stats: ColumnStats::default(),
         };
-        self.typed = Some((MemoryTable::new(self.columns.iter().map(define).collect()), self.pieces.len()));
+        self.typed = Some((Draft::new(self.columns.iter().map(define).collect()), self.pieces.len()));
         Ok(())
     }
 }

@@ -18,7 +18,7 @@ use schema::FileColumn;
 
 use crate::cache::{PieceId, Shelf};
 use crate::import::unreadable;
-use crate::table::{Contents, PIECE_ROWS};
+use crate::table::PIECE_ROWS;
 use crate::{ByteSource, RowGroup, Table, ValueRange, Vector};
 
 /// About the most that one column of one piece takes in the file, before compression.
@@ -47,7 +47,7 @@ pub(crate) fn open(name: &str, source: Arc<dyn ByteSource>, marked: bool) -> Res
         let groups =
             groups.filter(|groups| has_sane_size(groups)).ok_or_else(|| corrupt("a row count is wrong"))?;
         let file = ParquetFile { name: name.to_owned(), source, metadata, columns, shelf: Shelf::new() };
-        Ok(Table::new(file.definitions(), groups, Contents::Parquet(file)))
+        Ok(Table::of_file(file.definitions(), groups, file))
     });
     opened.map_err(|cause| unreadable(name, cause))
 }

@@ -3,7 +3,7 @@
 use arrow_buffer::{ArrowNativeType, NullBufferBuilder, ScalarBuffer};
 use planlab_plan::{Type, Value};
 
-use super::{Bounds, Data, Pool, Recoder, Vector, bytes_of, integer_of};
+use super::{Bounds, Data, Pool, Recoder, TextEncoder, Vector, bytes_of, integer_of};
 
 /// It copies what it is given, so the result keeps no other vector's pool alive.
 pub struct VectorBuilder {
@@ -108,5 +108,21 @@ impl VectorBuilder {
             Growing::Text { codes, pool, .. } => Data::Text(shrunk(codes), pool.share()),
         };
         Vector::new(data, self.nulls.build())
+    }
+}
+
+impl Vector {
+    /// A copy for a table to keep: it holds on to no larger buffers, and text that repeats is in it once.
+    pub fn compact(&self, ty: Type) -> Vector {
+        let mut builder = VectorBuilder::new(ty);
+        builder.append(&self.tightened());
+        builder.finish().as_dictionary()
+    }
+
+    pub(crate) fn as_dictionary(&self) -> Vector {
+        let Data::Text(codes, pool) = self.data() else { return self.clone() };
+        let mut encoder = TextEncoder::default();
+        (0..pool.len() as u32).for_each(|code| encoder.push(pool.get(code)));
+        self.with_data(Vector::new(encoder.finish(), None).take(codes).data)
     }
 }

@@ -216,7 +216,7 @@ fn attachments(request: &Request, files: &[File]) -> Array {
 fn file_of(source: &TableSource) -> Option<u32> {
     match source {
         TableSource::File { file, .. } => Some(*file),
-        TableSource::Sample { .. } => None,
+        TableSource::Sample { .. } | TableSource::Created | TableSource::View { .. } => None,
     }
 }
 

@@ -1,0 +1,128 @@
+//! ALTER TABLE, which is also how a new table gets its constraints and defaults.
+
+use planlab_plan::{Error, Result, Value, same_name};
+use planlab_protocol::{ColumnDefault, ConstraintKind};
+use planlab_sql::Word;
+use planlab_sql::statement::{self, Alteration, Constraint};
+
+use super::Work;
+use super::drop::allow_losses;
+use super::values::{check_assignable, converted_value, stored_value};
+use super::verify::{Suspects, Suspicion};
+use crate::tables::Entry;
+
+impl Work<'_> {
+    pub(super) async fn alter_table(
+        &mut self,
+        name: &Word,
+        if_exists: bool,
+        alterations: &[Alteration],
+    ) -> Result<String> {
+        match self.session.tables.find(name) {
+            Ok(table) => {
+                Ok(format!("Table {} altered{}", table.name(), self.alter(table.name(), alterations).await?))
+            }
+            Err(_) if if_exists && !self.session.tables.is_taken(&name.text) => {
+                Ok("There is nothing to alter".to_owned())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Says what else it changed.
+    pub(super) async fn alter(&mut self, name: &str, alterations: &[Alteration]) -> Result<String> {
+        // A foreign key may refer to a key of its own table that is declared after it.
+        let is_reference = |alteration: &&Alteration| {
+            matches!(
+                alteration,
+                Alteration::Add(Constraint { kind: statement::ConstraintKind::References { .. }, .. })
+            )
+        };
+        let (references, others): (Vec<_>, Vec<_>) = alterations.iter().partition(is_reference);
+        let (mut name, mut side_effects) = (name.to_owned(), String::new());
+        for alteration in others.into_iter().chain(references) {
+            let (table, _) = self.session.tables.read(&name)?;
+            match alteration {
+                Alteration::Add(constraint) => drop(self.declare(&name, constraint).await?),
+                Alteration::DropConstraint { name: dropped, if_exists, cascade } => {
+                    if !if_exists {
+                        check_has_constraint(&table, dropped)?;
+                    }
+                    side_effects += &allow_losses(self.drop_constraint(&name, &dropped.text)?, *cascade)?;
+                }
+                Alteration::NotNull { column, not_null } => {
+                    let outcome = self.set_not_null(&name, table.column(column)?, *not_null).await;
+                    outcome.map_err(|error| error.at(column.span))?;
+                }
+                Alteration::Default { column, expression } => {
+                    self.set_default(&table, column, expression.as_ref())?
+                }
+                Alteration::Serial { column } => self.set_serial(&table, column).await?,
+                Alteration::Rename(new_name) => {
+                    self.session
+                        .tables
+                        .rename(&name, &new_name.text)
+                        .map_err(|error| error.at(new_name.span))?;
+                    name = new_name.text.trim().to_owned();
+                }
+            }
+        }
+        Ok(side_effects)
+    }
+
+    pub(super) async fn set_not_null(&mut self, name: &str, position: usize, not_null: bool) -> Result<()> {
+        let (table, data) = self.session.tables.read(name)?;
+        let column = &table.def.columns[position];
+        let primary_key = table.constraints.iter().find(|key| key.kind == ConstraintKind::PrimaryKey);
+        if !not_null && primary_key.is_some_and(|key| key.columns.contains(&column.name)) {
+            return Err(Error::binding(format!(
+                "{} is in the primary key, and so cannot be NULL",
+                column.name
+            )));
+        }
+        if not_null && !column.not_null {
+            self.verify_not_null(
+                Suspects { table: &table, data: &data, kind: Suspicion::Declared },
+                position,
+            )
+            .await?;
+        }
+        self.session.tables.edit(name)?.def_mut().columns[position].not_null = not_null;
+        Ok(())
+    }
+
+    fn set_default(&mut self, table: &Entry, column: &Word, expression: Option<&Word>) -> Result<()> {
+        let position = table.column(column)?;
+        let column = &table.def.columns[position];
+        if let Some(expression) = expression {
+            let try_out = || {
+                let value = stored_value(&expression.text)?;
+                check_assignable(value.ty(), column)?;
+                converted_value(&value.constant_value().unwrap_or(Value::Null), column)
+            };
+            try_out().map_err(|error| error.at(expression.span))?;
+        }
+        let default = expression.map(|expression| ColumnDefault::Expression(expression.text.clone()));
+        self.session.tables.edit(table.name())?.defaults[position] = default;
+        Ok(())
+    }
+
+    async fn set_serial(&mut self, table: &Entry, column: &Word) -> Result<()> {
+        let position = table.column(column)?;
+        if !table.def.columns[position].ty.is_numeric() {
+            return Err(Error::binding(format!("{} must be a number to count by itself", column.text))
+                .at(column.span));
+        }
+        self.session.tables.edit(table.name())?.defaults[position] = Some(ColumnDefault::Serial(0));
+        self.set_not_null(table.name(), position, true).await
+    }
+}
+
+fn check_has_constraint(table: &Entry, name: &Word) -> Result<()> {
+    let names: Vec<&str> = table.constraints.iter().map(|constraint| constraint.name.as_str()).collect();
+    if names.iter().any(|own| same_name(own, &name.text)) {
+        return Ok(());
+    }
+    let others = if names.is_empty() { String::new() } else { format!("; it has {}", names.join(", ")) };
+    Err(Error::binding(format!("{} has no constraint {}{others}", table.name(), name.text)).at(name.span))
+}

@@ -1,0 +1,61 @@
+//! The rows that statements have written. The page holds a copy of them, to give to a restarted worker.
+//!
+//! A piece never changes, so it is sent once, and the workspace lists the pieces of each table by number.
+
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::sync::Arc;
+
+use planlab_plan::{Error, Result, Type};
+use planlab_protocol::{Part, Workspace};
+use planlab_storage::{ByteSource, Piece};
+
+#[derive(Default)]
+pub(super) struct Snapshot {
+    last_number: u32,
+    /// The pieces that the page holds, or is about to be sent.
+    held: BTreeSet<u32>,
+    /// What the page has given to a new worker.
+    attached: HashMap<u32, Arc<dyn ByteSource>>,
+    pub to_send: VecDeque<(u32, Vec<u8>)>,
+    pub to_release: Vec<u32>,
+}
+
+impl Snapshot {
+    /// Gives the piece's number.
+    pub fn save(&mut self, piece: &Piece) -> u32 {
+        *piece.saved_as.get_or_init(|| {
+            self.last_number += 1;
+            self.held.insert(self.last_number);
+            self.to_send.push_back((self.last_number, piece.encode()));
+            self.last_number
+        })
+    }
+
+    pub fn attach(&mut self, number: u32, bytes: Arc<dyn ByteSource>) {
+        self.last_number = self.last_number.max(number);
+        self.held.insert(number);
+        self.attached.insert(number, bytes);
+    }
+
+    pub fn load(&mut self, number: u32, types: &[Type]) -> Result<Piece> {
+        let source =
+            self.attached.remove(&number).ok_or_else(|| Error::data("its saved rows are missing"))?;
+        let mut bytes = vec![0; source.size() as usize];
+        source.read_at(0, &mut bytes).map_err(|_| Error::data("its saved rows cannot be read"))?;
+        let piece = Piece::decode(&bytes, types)?;
+        piece.saved_as.get_or_init(|| number);
+        Ok(piece)
+    }
+
+    /// No statement may be at work, since its pieces are not listed yet.
+    pub fn release_all_but(&mut self, workspace: &Workspace) {
+        let parts = workspace.tables.iter().flat_map(|table| &table.parts).flatten();
+        let listed = parts
+            .filter_map(|part| if let Part::Saved(number) = part { Some(*number) } else { None })
+            .collect();
+        self.to_release.extend(self.held.difference(&listed));
+        self.to_send.retain(|(number, _)| listed.contains(number));
+        self.attached.clear();
+        self.held = listed;
+    }
+}

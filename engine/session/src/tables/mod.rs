@@ -1,0 +1,177 @@
+//! The session's tables and views. A copy is cheap, so a statement works on one and then takes its place.
+
+mod entry;
+mod links;
+mod names;
+mod views;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub(crate) use entry::Entry;
+pub(crate) use links::Orphaned;
+pub(crate) use names::first_free;
+use planlab_plan::{Catalog, ColumnDef, Error, Op, Plan, Result, TableDef, TableId, ViewDef, same_name};
+use planlab_protocol::{TableInfo, TableSource};
+use planlab_sql::Word;
+use planlab_storage::{ByteSource, Import, Piece, Segment, Table};
+pub(crate) use views::output_columns;
+
+use crate::sample::Sample;
+use crate::task::Monitor;
+
+#[derive(Clone, Default)]
+pub(crate) struct Tables {
+    entries: Vec<Rc<Entry>>,
+    views: Vec<Arc<ViewDef>>,
+    last_id: u32,
+    revision: u64,
+}
+
+/// Reads a file, pausing as it goes.
+pub(crate) async fn import(file_name: &str, bytes: Arc<dyn ByteSource>, monitor: &Monitor) -> Result<Table> {
+    let mut import = Import::start(file_name, bytes)?;
+    loop {
+        match import.advance()? {
+            Some(table) => return Ok(table),
+            None => monitor.pause(&format!("Reading {file_name}"), 0, Some(import.fraction())).await,
+        }
+    }
+}
+
+impl Tables {
+    /// Rises with every change that a user could notice.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn catalog(&self) -> Catalog {
+        let mut catalog: Catalog = self.entries.iter().map(|entry| entry.def.clone()).collect();
+        for entry in &self.entries {
+            if let TableSource::File { file_name, .. } = &entry.source {
+                catalog.add_file(file_name, entry.def.id);
+            }
+        }
+        self.views.iter().for_each(|view| catalog.add_view(view.clone()));
+        catalog
+    }
+
+    pub fn data(&self, id: TableId) -> Option<Arc<Table>> {
+        self.entries.iter().find(|entry| entry.def.id == id)?.data.clone()
+    }
+
+    pub fn entries(&self) -> &[Rc<Entry>] {
+        &self.entries
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Rc<Entry>> {
+        self.entries.iter().find(|entry| same_name(entry.name(), name))
+    }
+
+    /// The table that a statement names, by its own name or by its file's.
+    pub fn find(&self, name: &Word) -> Result<Rc<Entry>> {
+        let by_file = || {
+            let path = name.text.strip_prefix("dfs.").unwrap_or(&name.text);
+            self.get(&self.catalog().table_of_file(path)?.name)
+        };
+        self.get(&name.text).or_else(by_file).cloned().ok_or_else(|| match self.view(&name.text) {
+            Some(view) => Error::binding(format!("{} is a view, and not a table", view.name)).at(name.span),
+            None => no_table(&name.text)
+                .at(name.span)
+                .did_you_mean(&name.text, self.entries.iter().map(|e| e.name())),
+        })
+    }
+
+    /// A table as it is now, with its rows.
+    pub fn read(&mut self, name: &str) -> Result<(Rc<Entry>, Arc<Table>)> {
+        let index = self.position(name)?;
+        let entry = &mut self.entries[index];
+        if entry.data.is_none() {
+            Rc::make_mut(entry).fill_sample();
+        }
+        Ok((entry.clone(), entry.data.clone().ok_or_else(|| no_table(name))?))
+    }
+
+    /// A change to its constraints takes effect in [`Tables::link`].
+    pub fn edit(&mut self, name: &str) -> Result<&mut Entry> {
+        let index = self.position(name)?;
+        self.revision += 1;
+        Ok(Rc::make_mut(&mut self.entries[index]))
+    }
+
+    /// Adds a table, in place of any that has its name. The foreign keys that referred to that one go.
+    pub fn put(&mut self, name: &str, data: Table, source: TableSource) -> &mut Entry {
+        let entry = self.add(name, data.columns().to_vec(), data.rows(), source);
+        entry.data = Some(Arc::new(data));
+        entry
+    }
+
+    /// Lists a sample table. Its rows are made when a query first reads it, which keeps start-up short.
+    pub fn put_sample(&mut self, name: &str, sample: &Sample) -> &mut Entry {
+        self.add(
+            name,
+            sample.columns(),
+            (sample.rows)(),
+            TableSource::Sample { name: sample.name.to_owned() },
+        )
+    }
+
+    /// Makes the rows and statistics of the sample tables that `plan` reads, and tells whether any lacked them.
+    pub fn fill_samples(&mut self, plan: &Plan) -> bool {
+        let is_read =
+            |id| plan.nodes().any(|node| matches!(node.op(), Op::Scan(scan) if scan.table.id == id));
+        let unfilled = self.entries.iter_mut().filter(|entry| entry.data.is_none() && is_read(entry.def.id));
+        unfilled.map(|entry| Rc::make_mut(entry).fill_sample()).count() > 0
+    }
+
+    /// Removes a table or a view, and gives the foreign keys that went with it.
+    pub fn remove(&mut self, name: &str) -> Result<Vec<Orphaned>> {
+        match self.view(name) {
+            Some(_) => self.views.retain(|view| !same_name(&view.name, name)),
+            None => drop(self.entries.remove(self.position(name)?)),
+        }
+        self.revision += 1;
+        Ok(self.link())
+    }
+
+    /// `save` gives the number under which the page holds a piece.
+    pub fn infos(&self, save: &mut dyn FnMut(&Piece) -> u32) -> Vec<TableInfo> {
+        self.entries.iter().map(|entry| entry.info(save)).chain(self.view_infos()).collect()
+    }
+
+    /// The rows that no file or sample has.
+    pub fn changed_pieces(&self) -> impl Iterator<Item = &Piece> {
+        let segments = self.entries.iter().flat_map(|entry| &entry.data).flat_map(|data| data.segments());
+        segments
+            .filter_map(|segment| if let Segment::Changed(piece) = segment { Some(&**piece) } else { None })
+    }
+
+    fn add(&mut self, name: &str, columns: Vec<ColumnDef>, rows: u64, source: TableSource) -> &mut Entry {
+        let replaced = self.position(name).ok();
+        if let Some(index) = replaced {
+            self.entries.remove(index);
+            self.link();
+        }
+        self.last_id += 1;
+        self.revision += 1;
+        let entry = Entry {
+            defaults: vec![None; columns.len()],
+            def: Arc::new(TableDef::new(TableId(self.last_id), name, columns, rows)),
+            data: None,
+            source,
+            constraints: Vec::new(),
+            is_named_by_user: false,
+        };
+        let index = replaced.unwrap_or(self.entries.len());
+        self.entries.insert(index, Rc::new(entry));
+        Rc::make_mut(&mut self.entries[index])
+    }
+
+    fn position(&self, name: &str) -> Result<usize> {
+        self.entries.iter().position(|entry| same_name(entry.name(), name)).ok_or_else(|| no_table(name))
+    }
+}
+
+fn no_table(name: &str) -> Error {
+    Error::binding(format!("there is no table {name}"))
+}
