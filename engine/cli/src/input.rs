@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use planlab_session::{ByteSource, Session, is_data_file, parse_script};
 
@@ -36,9 +36,11 @@ impl Input {
     }
 }
 
+/// Since 1970. It never goes back, even if the system's clock does.
 fn milliseconds() -> f64 {
-    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    START.elapsed().as_secs_f64() * 1000.0
+    static START: LazyLock<(Duration, Instant)> =
+        LazyLock::new(|| (UNIX_EPOCH.elapsed().unwrap_or_default(), Instant::now()));
+    (START.0 + START.1.elapsed()).as_secs_f64() * 1000.0
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> io::Error {

@@ -107,9 +107,20 @@ pub struct Catalog {
     views: Vec<Arc<ViewDef>>,
     /// The name or path of each file that became a table.
     files: Vec<(String, TableId)>,
+    now: i64,
 }
 
 impl Catalog {
+    /// When the statement began, in microseconds since 1970 in UTC. All its steps share that moment.
+    pub fn now(&self) -> i64 {
+        self.now
+    }
+
+    /// Takes milliseconds since 1970.
+    pub fn at(self, time: f64) -> Catalog {
+        Catalog { now: (time * 1000.0) as i64, ..self }
+    }
+
     pub fn add_view(&mut self, view: Arc<ViewDef>) {
         self.views.push(view);
     }

@@ -103,7 +103,7 @@ impl Session {
     pub fn trace(&mut self, query: &Query) -> Result<Traced> {
         let start = (self.clock)();
         let tables = self.visible_tables();
-        let (plan, ids) = bind(query, &tables.catalog())?;
+        let (plan, ids) = bind(query, &tables.catalog().at(start))?;
         if self.tables.fill_samples(&plan) {
             // This plan was bound without their statistics.
             return self.trace(query);

@@ -6,7 +6,7 @@ use std::task::{Context, Poll, Waker};
 
 use planlab_protocol::Progress;
 
-/// Milliseconds since any fixed moment. Only budgets and reports use it, never planning.
+/// Milliseconds since 1970. Only budgets, reports and `now()` use it, never the optimizer.
 pub type Clock = fn() -> f64;
 
 /// Where a task leaves word of how far it has come.

@@ -7,8 +7,9 @@ declare class FileReaderSync {
 
 let panic: string | undefined;
 
+/** Milliseconds since 1970. */
 export function now(): number {
-  return performance.now();
+  return performance.timeOrigin + performance.now();
 }
 
 /** Fills `buffer` from `offset` on. What it throws is the text of an I/O error. */

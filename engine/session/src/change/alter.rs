@@ -96,7 +96,7 @@ impl Work<'_> {
         let column = &table.def.columns[position];
         if let Some(expression) = expression {
             let try_out = || {
-                let value = stored_value(&expression.text)?;
+                let value = stored_value(&expression.text, self.start)?;
                 check_assignable(value.ty(), column)?;
                 converted_value(&value.constant_value().unwrap_or(Value::Null), column)
             };

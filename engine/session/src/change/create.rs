@@ -30,7 +30,7 @@ impl Work<'_> {
         let table = self.session.tables.put(&name.text, empty.clone(), TableSource::Created).clone();
         let mut with_rows = String::new();
         if let Some(rows) = rows {
-            let mut intake = Intake::new(&table, &empty, Vec::new());
+            let mut intake = Intake::new(&table, &empty, Vec::new(), self.start);
             self.take_rows(&mut intake, &rows).await?;
             self.session.tables.edit(&name.text)?.hold(Arc::new(intake.finish()));
             with_rows = format!(" with {}", counted(rows.count() as u64, "row"));

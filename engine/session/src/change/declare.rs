@@ -50,7 +50,7 @@ impl Work<'_> {
                 (ConstraintKind::ForeignKey(reference), "fkey")
             }
             Written::Check(condition) => {
-                let bound = Condition::bind(&condition.text, table.name(), &table.def);
+                let bound = Condition::bind(&condition.text, table.name(), &table.def, self.start);
                 columns = bound.map_err(|error| error.at(condition.span))?.columns;
                 (
                     ConstraintKind::Check {

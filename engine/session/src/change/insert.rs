@@ -25,11 +25,11 @@ pub(super) struct Intake<'a> {
 
 impl<'a> Intake<'a> {
     /// No `columns` means all.
-    pub fn new(table: &'a Entry, data: &Table, mut columns: Vec<usize>) -> Intake<'a> {
+    pub fn new(table: &'a Entry, data: &Table, mut columns: Vec<usize>, now: f64) -> Intake<'a> {
         if columns.is_empty() {
             columns.extend(0..data.columns().len());
         }
-        Intake { table, columns, defaults: Defaults::of(table), draft: Draft::after(data) }
+        Intake { table, columns, defaults: Defaults::of(table, now), draft: Draft::after(data) }
     }
 
     pub fn finish(self) -> Table {
@@ -67,7 +67,7 @@ impl Work<'_> {
     ) -> Result<String> {
         let table = self.session.tables.find(name)?;
         let (table, old) = self.session.tables.read(table.name())?;
-        let mut intake = Intake::new(&table, &old, table.columns(columns)?);
+        let mut intake = Intake::new(&table, &old, table.columns(columns)?, self.start);
         match source {
             InsertSource::Values(rows) => self.take_values(&mut intake, rows).await?,
             InsertSource::Query(query) => {
@@ -148,7 +148,7 @@ impl Work<'_> {
 
     /// Most rows are constants, which need no optimizer and no executor.
     async fn single_row(&mut self, query: &Fragment) -> Result<Vec<(Value, Type)>> {
-        if let Ok(Some(list)) = select_list(query.query()) {
+        if let Ok(Some(list)) = select_list(query.query(), self.start) {
             let values = list.iter().map(|expr| Ok((expr.eval(&|_| Value::Null)?, expr.ty())));
             return values.collect::<Result<_>>().map_err(|error| query.place(error));
         }

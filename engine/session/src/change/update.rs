@@ -107,7 +107,7 @@ impl Work<'_> {
         }
         let mut builders: Vec<_> =
             set.iter().map(|(column, _)| VectorBuilder::new(columns[*column].ty)).collect();
-        let (mut rows, mut defaults) = (Vec::new(), Defaults::of(table));
+        let (mut rows, mut defaults) = (Vec::new(), Defaults::of(table, self.start));
         for start in (0..picked.count()).step_by(PIECE_ROWS) {
             let vectors = picked.vectors(start, PIECE_ROWS.min(picked.count() - start));
             // A row that is joined with several takes the values of the first.

@@ -13,8 +13,8 @@ use planlab_storage::{Vector, VectorBuilder};
 use crate::tables::{Entry, output_columns};
 
 /// The select list of a query that reads no table. None if that takes a plan to compute.
-pub(super) fn select_list(query: &Query) -> Result<Option<Vec<Expr>>> {
-    let (plan, _) = bind(query, &Catalog::default())?;
+pub(super) fn select_list(query: &Query, now: f64) -> Result<Option<Vec<Expr>>> {
+    let (plan, _) = bind(query, &Catalog::default().at(now))?;
     let [_, Op::Project(project), Op::Values(_)] = operators(&plan)[..] else { return Ok(None) };
     let expr = |named: &OutputColumn| {
         project.items.iter().find(|item| item.column == named.column).map(|item| item.expr.clone())
@@ -36,12 +36,13 @@ pub(crate) fn type_named(name: &str) -> Result<Type> {
     if name == Type::Null.to_string() {
         return Ok(Type::Null);
     }
-    stored_value(&format!("CAST(NULL AS {name})")).map(|value| value.ty())
+    stored_value(&format!("CAST(NULL AS {name})"), 0.0).map(|value| value.ty())
 }
 
-pub(super) fn stored_value(sql: &str) -> Result<Expr> {
-    let list =
-        parse_query(&format!("SELECT ({sql})")).and_then(|query| select_list(&query)).map_err(unplaced)?;
+pub(super) fn stored_value(sql: &str, now: f64) -> Result<Expr> {
+    let list = parse_query(&format!("SELECT ({sql})"))
+        .and_then(|query| select_list(&query, now))
+        .map_err(unplaced)?;
     list.and_then(|mut list| list.pop())
         .ok_or_else(|| Error::binding("a DEFAULT cannot hold a subquery, an aggregate or a window function"))
 }
@@ -55,15 +56,16 @@ pub(super) struct Condition {
 }
 
 impl Condition {
-    pub fn bind(sql: &str, alias: &str, table: &TableDef) -> Result<Condition> {
-        let catalog = [Arc::new(TableDef { name: TARGET.to_owned(), ..table.clone() })].into_iter().collect();
+    pub fn bind(sql: &str, alias: &str, table: &TableDef, now: f64) -> Result<Condition> {
+        let catalog: Catalog =
+            [Arc::new(TableDef { name: TARGET.to_owned(), ..table.clone() })].into_iter().collect();
         let sql = format!("SELECT 1 FROM \"{TARGET}\" AS \"{}\" WHERE ({sql})", alias.replace('"', "\"\""));
         let query = parse_query(&sql).map_err(unplaced)?;
         let subquery = || Error::binding("a CHECK cannot hold a subquery");
         if query.table_names().len() > 1 {
             return Err(subquery());
         }
-        let (plan, _) = bind(&query, &catalog).map_err(unplaced)?;
+        let (plan, _) = bind(&query, &catalog.at(now)).map_err(unplaced)?;
         let [_, _, Op::Filter(filter), Op::Scan(scan)] = operators(&plan)[..] else { return Err(subquery()) };
         let expr = Expr::and(filter.conjuncts.iter().map(|conjunct| conjunct.expr.clone()).collect());
         let read = scan.columns.iter().filter(|read| expr.columns().contains(&read.column));
@@ -84,14 +86,15 @@ impl Condition {
 pub(super) struct Defaults<'a> {
     columns: &'a [ColumnDef],
     exprs: Vec<Option<Expr>>,
+    now: f64,
     /// With the counters as they are by now, to be put back in the table.
     pub declared: Vec<Option<ColumnDefault>>,
 }
 
 impl Defaults<'_> {
-    pub fn of(table: &Entry) -> Defaults<'_> {
+    pub fn of(table: &Entry, now: f64) -> Defaults<'_> {
         let columns = table.def.columns.as_slice();
-        Defaults { columns, exprs: vec![None; columns.len()], declared: table.defaults.clone() }
+        Defaults { columns, exprs: vec![None; columns.len()], now, declared: table.defaults.clone() }
     }
 
     pub fn value(&mut self, column: usize) -> Result<Value> {
@@ -103,7 +106,7 @@ impl Defaults<'_> {
             }
             (_, Some(expr)) => expr.eval(&|_| Value::Null),
             (Some(ColumnDefault::Expression(sql)), unbound) => {
-                unbound.insert(stored_value(sql)?).eval(&|_| Value::Null)
+                unbound.insert(stored_value(sql, self.now)?).eval(&|_| Value::Null)
             }
         };
         converted_value(&value.map_err(unplaced)?, &self.columns[column])

@@ -71,8 +71,12 @@ impl Work<'_> {
             }
             ConstraintKind::ForeignKey(reference) => self.verify_reference(rows, constraint, reference).await,
             ConstraintKind::Check { condition, table } => {
-                self.verify_check(rows, constraint, &Condition::bind(condition, table, &rows.table.def)?)
-                    .await
+                self.verify_check(
+                    rows,
+                    constraint,
+                    &Condition::bind(condition, table, &rows.table.def, self.start)?,
+                )
+                .await
             }
         }
     }

@@ -69,10 +69,9 @@ impl Reader<'_> {
     }
 
     fn describe(&mut self) -> Result<Statement> {
-        if self.is_at_query() {
+        if !self.eat("TABLE") && self.is_at_query() {
             return Ok(Statement::Describe { table: None, query: self.query(Splice::default())? });
         }
-        self.eat("TABLE");
         let table = self.table_name()?;
         let query = Splice::default().write("SELECT * FROM ").copy(self.script, table.span).parse()?;
         Ok(Statement::Describe { table: Some(table), query })

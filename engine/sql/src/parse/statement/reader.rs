@@ -4,6 +4,7 @@ use planlab_plan::{Error, Result, Span};
 use sqlparser::tokenizer::Token;
 
 use crate::fragment::Splice;
+use crate::parse::QUERY_WORDS;
 use crate::parse::tokens::Cursor;
 use crate::{Fragment, Word, limits};
 
@@ -29,7 +30,7 @@ impl Reader<'_> {
     pub fn is_at_query(&self) -> bool {
         let mut ahead = *self;
         while ahead.eat("(") {}
-        ahead.is_at_one_of(&["SELECT", "WITH", "VALUES", "FROM"])
+        ahead.is_at_one_of(&QUERY_WORDS)
     }
 
     pub fn previous(&self) -> &Token {
@@ -94,6 +95,8 @@ impl Reader<'_> {
         if self.is_at_one_of(&["AS", "SELECT", "WHERE"]) {
             return Err(self.cursor.expected("the name of a table"));
         }
+        // There is one schema, as in queries.
+        self.eat_one_of(&["public .", "main ."]);
         let mut name = self.name("a table")?;
         while self.eat(".") {
             let part = self.name("a table")?;
