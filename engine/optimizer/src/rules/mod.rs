@@ -1,9 +1,12 @@
 //! The rules, in a folder for each family, and the few helpers that all families use.
 
+pub(crate) mod aggregates;
 pub(crate) mod columns;
 pub(crate) mod expressions;
 pub(crate) mod filters;
 pub(crate) mod joins;
+mod lineage;
+mod rebuild;
 pub(crate) mod sets;
 pub(crate) mod subqueries;
 mod wording;

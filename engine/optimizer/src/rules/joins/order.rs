@@ -10,7 +10,7 @@ use crate::rules::columns_read;
 use crate::rules::wording::{brief, rows, tables};
 
 /// A new order must promise this share of the old one's rows or less, since estimates are rough.
-const WORTHWHILE: f64 = 0.95;
+pub(super) const WORTHWHILE: f64 = 0.95;
 
 pub(crate) const ORDER_JOINS_GREEDILY: Rule = Rule {
     name: "order_joins_greedily",
@@ -155,7 +155,7 @@ pub(crate) const PUSH_SEMI_JOIN_DOWN: Rule = Rule {
         "that side is estimated to have no more rows than the join",
     ],
     gain: "The subquery is asked about fewer rows, and fewer rows enter the inner join.",
-    example: "SELECT count(*) FROM shop_orders o JOIN shop_items i ON i.order_id = o.id\nWHERE o.customer_id IN (SELECT id FROM shop_customers WHERE city = 'Lisbon')",
+    example: "SELECT count(*) FROM shop_orders o JOIN shop_items i ON i.order_id = o.id\nWHERE o.customer_id IN (SELECT customer_id FROM shop_orders WHERE day = DATE '2024-03-01')",
     counter_example: "SELECT e.name FROM emp e JOIN dept d ON e.dept_id = d.id\nWHERE EXISTS (SELECT 1 FROM bonus b WHERE b.emp_id = e.id AND b.amt > d.quota)",
     apply: push_semi_join_down,
 };
@@ -170,10 +170,13 @@ fn push_semi_join_down(node: &Plan, context: &mut Context) -> Attempt {
     }
     let (read, kind) = (columns_read(&semi.on), semi.kind.words());
     on_either_side(|side| {
-        if read.intersects(&inner.input(side.other()).props().column_set) {
-            return NO_MATCH;
+        let (input, other) = (inner.input(side), inner.input(side.other()));
+        if read.intersects(&other.props().column_set) {
+            return match read.intersects(&input.props().column_set) {
+                true => declined(format!("The {kind} reads both sides of the inner join below it.")),
+                false => NO_MATCH,
+            };
         }
-        let input = inner.input(side);
         let (above, below) = (context.estimator().rows(&semi.left), context.estimator().rows(input));
         if below * WORTHWHILE > above {
             return declined(format!(

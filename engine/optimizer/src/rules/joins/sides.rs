@@ -2,7 +2,7 @@
 
 use planlab_plan::{Join, JoinKind, Op, Plan, Side};
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
 use crate::rules::wording::{rows, tables};
 
 /// The right side must be this many times larger than the left for a change to be worth a step.
@@ -15,14 +15,14 @@ pub(crate) const SWAP_JOIN_INPUTS: Rule = Rule {
     summary: "Puts the smaller input of an inner join on the right, which is the side that is held in memory.",
     conditions: &["the join is inner", "its left side is estimated to be clearly smaller"],
     gain: "A smaller hash table, which is quicker to build and to probe.",
-    example: "SELECT count(*) FROM shop_customers c JOIN shop_orders o ON o.customer_id = c.id",
-    counter_example: "SELECT count(*) FROM shop_customers c LEFT JOIN shop_orders o ON o.customer_id = c.id",
+    example: "SELECT c.city, o.day FROM shop_customers c JOIN shop_orders o ON o.customer_id = c.id",
+    counter_example: "SELECT c.city, o.day FROM shop_customers c LEFT JOIN shop_orders o ON o.customer_id = c.id",
     apply: swap_join_inputs,
 };
 
 fn swap_join_inputs(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join @ Join { kind: JoinKind::Inner, .. }) = node.op() else { return NO_MATCH };
-    let Some(sizes) = smaller_left_side(join, context) else { return NO_MATCH };
+    let sizes = smaller_left_side(join, context)?;
     let swapped = Join { left: join.right.clone(), right: join.left.clone(), ..join.clone() };
     fired(node.with_op(swapped), format!("An inner join treats its sides alike. {sizes}"))
 }
@@ -34,8 +34,8 @@ pub(crate) const HOLD_LEFT_SIDE: Rule = Rule {
     summary: "Lets a join whose sides cannot be swapped hold its left side in memory, and stream the right side past it.",
     conditions: &["the join is not inner", "its left side is estimated to be clearly smaller"],
     gain: "A smaller hash table, which is quicker to build and to probe.",
-    example: "SELECT count(*) FROM shop_customers c LEFT JOIN shop_orders o ON o.customer_id = c.id",
-    counter_example: "SELECT count(*) FROM shop_orders o LEFT JOIN shop_customers c ON o.customer_id = c.id",
+    example: "SELECT c.city, o.day FROM shop_customers c LEFT JOIN shop_orders o ON o.customer_id = c.id",
+    counter_example: "SELECT c.city, o.day FROM shop_orders o LEFT JOIN shop_customers c ON o.customer_id = c.id",
     apply: hold_left_side,
 };
 
@@ -44,21 +44,26 @@ fn hold_left_side(node: &Plan, context: &mut Context) -> Attempt {
     if join.kind == JoinKind::Inner {
         return NO_MATCH;
     }
-    let Some(sizes) = smaller_left_side(join, context) else { return NO_MATCH };
+    let sizes = smaller_left_side(join, context)?;
     let reason = format!("The {} finds the same matches whichever side it holds. {sizes}", join.kind.words());
     fired(node.with_op(Join { build: Side::Left, ..join.clone() }), reason)
 }
 
-/// If the left side is clearly the smaller, a sentence that says so.
-fn smaller_left_side(join: &Join<Plan>, context: &mut Context) -> Option<String> {
+/// A sentence on the sizes of both sides. Declines unless the left one is clearly the smaller.
+fn smaller_left_side(join: &Join<Plan>, context: &mut Context) -> Result<String, Miss> {
     let estimator = context.estimator();
     let (left, right) = (estimator.rows(&join.left), estimator.rows(&join.right));
-    (left * CLEARLY_LARGER < right).then(|| {
-        format!(
-            "The side with {} has an estimated {}, and the other has {}.",
-            tables(&join.left),
+    if left * CLEARLY_LARGER >= right {
+        return declined(format!(
+            "The left side has an estimated {}, which is not clearly fewer than the right side's {}.",
             rows(left),
             rows(right)
-        )
-    })
+        ));
+    }
+    Ok(format!(
+        "The side with {} has an estimated {}, and the other has {}.",
+        tables(&join.left),
+        rows(left),
+        rows(right)
+    ))
 }

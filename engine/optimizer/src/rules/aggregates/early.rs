@@ -1,0 +1,141 @@
+//! Early aggregation: grouping a part of the input first, so that fewer rows travel.
+
+use planlab_plan::{Aggregate, ColumnSet, Expr, JoinKind, Op, Plan, Renaming, Union, UnionInput};
+
+use super::stages::Stages;
+use super::{as_aggregate, key_columns, same_keys};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rules::lineage::equal_means_same;
+use crate::rules::pass_through;
+use crate::rules::rebuild::{check_movable, check_repeatable, named, twin, union_of};
+use crate::rules::wording::{brief, listed, tables};
+
+pub(crate) const PUSH_AGGREGATE_BELOW_JOIN: Rule = Rule {
+    name: "push_aggregate_below_join",
+    title: "Aggregate before a join",
+    family: Family::Aggregates,
+    summary: "Groups one side of a join by the columns that are read from it, and combines those groups after the join.",
+    conditions: &[
+        "the join is inner, and reads a column of that side",
+        "the calls on that side are count, sum, min or max, and cannot fail",
+        "the calls on the other side ignore repeated rows",
+    ],
+    gain: "The join sees one row for each group, which pays if the groups are large.",
+    example: "SET rules.push_aggregate_below_join = on;\nSELECT e.name, sum(b.amt) FROM emp e JOIN bonus b ON b.emp_id = e.id GROUP BY e.name",
+    counter_example: "SET rules.push_aggregate_below_join = on;\nSELECT sum(e.sal), sum(b.amt) FROM emp e JOIN bonus b ON b.emp_id = e.id",
+    apply: push_aggregate_below_join,
+};
+
+fn push_aggregate_below_join(node: &Plan, context: &mut Context) -> Attempt {
+    let aggregate = as_aggregate(node)?;
+    let Op::Join(join) = aggregate.input.op() else { return NO_MATCH };
+    if join.kind != JoinKind::Inner {
+        return declined(format!(
+            "The input is a {}, and only an inner join just multiplies rows.",
+            join.kind.words()
+        ));
+    }
+    check_repeatable(node.op().exprs().into_iter().chain(aggregate.input.op().exprs()))?;
+    on_either_side(|side| {
+        let input = join.input(side);
+        let is_own = |expr: &Expr| expr.columns().is_subset(&input.props().column_set);
+        let (own, others): (Vec<_>, Vec<_>) =
+            aggregate.calls.iter().partition(|(_, call)| call.exprs().all(is_own));
+        let later = aggregate
+            .keys
+            .iter()
+            .map(|key| &key.expr)
+            .chain(others.iter().flat_map(|(_, call)| call.exprs()));
+        let read = later.fold(aggregate.input.op().reads(), |read, expr| read.union(expr.columns()));
+        let keys = pass_through(input, &read);
+        if input.props().is_unique_on(&key_columns(&keys)) {
+            return NO_MATCH;
+        }
+        if keys.is_empty() {
+            return declined(format!(
+                "Grouped by nothing, {} would give a row even if it has none.",
+                tables(input)
+            ));
+        }
+        if let Some((_, call)) = others.iter().find(|(_, call)| !call.ignores_repeats()) {
+            return declined(format!(
+                "{} takes a value once for each match in {}, and grouping would leave fewer matches.",
+                brief(call),
+                tables(input)
+            ));
+        }
+        check_movable(own.iter().flat_map(|(_, call)| call.exprs()))?;
+        // Rows that are equal on the keys must also be alike to whatever reads them.
+        if let Some(key) = keys.iter().find(|key| !equal_means_same(key.column.ty())) {
+            return declined(format!(
+                "{} is {}, whose equal values can still differ.",
+                key.column,
+                key.column.ty()
+            ));
+        }
+        let mut stages = Stages::default();
+        own.into_iter().try_for_each(|call| stages.split(call, context.ids))?;
+        stages.upper.extend(others.into_iter().cloned());
+        let reason = format!(
+            "Rows of {} that agree on {} have the same matches and fall into the same groups, so they can be combined first.",
+            tables(input),
+            listed(keys.iter().map(|key| &key.column))
+        );
+        let lower = Aggregate { input: input.clone(), keys, calls: stages.lower.clone() };
+        let joined = aggregate.input.with_input(side as usize, context.ids.node(lower, node.span()));
+        fired(stages.finish(node, joined, aggregate.keys.clone(), context), reason)
+    })
+}
+
+pub(crate) const PUSH_AGGREGATE_BELOW_UNION: Rule = Rule {
+    name: "push_aggregate_below_union",
+    title: "Aggregate before a union",
+    family: Family::Aggregates,
+    summary: "Groups each input of a UNION ALL by itself, and then combines the groups. Counts are added up.",
+    conditions: &["the union keeps repeated rows", "the calls are count, sum, min or max, without DISTINCT"],
+    gain: "The union hands on one row for each group of each input.",
+    example: "SET rules.push_aggregate_below_union = on;\nSELECT id, count(*) FROM (SELECT dept_id AS id FROM emp UNION ALL SELECT emp_id FROM bonus) t GROUP BY id",
+    counter_example: "SET rules.push_aggregate_below_union = on;\nSELECT count(DISTINCT id) FROM (SELECT dept_id AS id FROM emp UNION ALL SELECT emp_id FROM bonus) t",
+    apply: push_aggregate_below_union,
+};
+
+fn push_aggregate_below_union(node: &Plan, context: &mut Context) -> Attempt {
+    let aggregate = as_aggregate(node)?;
+    let Op::Union(union @ Union { all: true, .. }) = aggregate.input.op() else { return NO_MATCH };
+    let grouped = key_columns(&aggregate.keys);
+    let is_grouped = |branch: &UnionInput<Plan>| {
+        let own = union.columns.iter().zip(&branch.columns).filter(|(column, _)| grouped.contains(column));
+        branch.input.props().is_unique_on(&own.map(|(_, own)| own).collect::<ColumnSet>())
+    };
+    if union.inputs.iter().all(is_grouped) || (aggregate.keys.is_empty() && aggregate.calls.is_empty()) {
+        return NO_MATCH;
+    }
+    check_repeatable(node.op().exprs())?;
+    let mut stages = Stages::default();
+    aggregate.calls.iter().try_for_each(|call| stages.split(call, context.ids))?;
+    let keys = aggregate.keys.iter().map(|key| &key.column);
+    let columns: Vec<_> = keys.chain(stages.lower.iter().map(|(part, _)| part)).cloned().collect();
+    let mut branches = Vec::new();
+    for branch in &union.inputs {
+        let (mut read, mut made) = (Renaming::default(), Renaming::default());
+        union.columns.iter().zip(&branch.columns).for_each(|(column, own)| read.insert(column, own.clone()));
+        columns.iter().for_each(|column| made.insert(column, twin(column, context.ids)));
+        let keys =
+            aggregate.keys.iter().map(|key| named(&made.column(&key.column), read.expr(&key.expr))).collect();
+        let mut calls = stages.lower.clone();
+        for (part, call) in &mut calls {
+            *part = made.column(part);
+            call.exprs_mut().for_each(|expr| *expr = read.expr(expr));
+        }
+        branches.push((
+            context.ids.node(Aggregate { input: branch.input.clone(), keys, calls }, node.span()),
+            made,
+        ));
+    }
+    let reason = format!(
+        "Each row comes from one input, so a group of {} is made of its parts in each input.",
+        tables(&aggregate.input)
+    );
+    let parts = union_of(&aggregate.input, columns, branches, context.ids);
+    fired(stages.finish(node, parts, same_keys(&aggregate.keys), context), reason)
+}

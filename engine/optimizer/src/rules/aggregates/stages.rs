@@ -1,0 +1,51 @@
+//! Computing a call in two stages: for parts of a group, and then over the parts.
+
+use planlab_plan::{Aggregate, AggregateCall, AggregateFunction, Expr, Ids, NamedExpr, Plan, Value};
+
+use super::{Call, ill_typed};
+use crate::rule::{Context, Miss, declined};
+use crate::rules::rebuild::{define, named};
+use crate::rules::wording::brief;
+
+#[derive(Default)]
+pub(super) struct Stages {
+    pub lower: Vec<Call>,
+    pub upper: Vec<Call>,
+    /// Counts, from the sums of their parts.
+    repairs: Vec<NamedExpr>,
+}
+
+/// The function that makes the result of `call` from its results for parts of the rows.
+pub(super) fn combiner(call: &AggregateCall) -> Result<AggregateFunction, Miss> {
+    match call.function {
+        AggregateFunction::Min | AggregateFunction::Max => Ok(call.function),
+        AggregateFunction::Count | AggregateFunction::Sum if !call.distinct => Ok(AggregateFunction::Sum),
+        _ => {
+            declined(format!("{} cannot be put together from its results for parts of a group.", brief(call)))
+        }
+    }
+}
+
+impl Stages {
+    pub fn split(&mut self, (column, call): &Call, ids: &mut Ids) -> Result<(), Miss> {
+        let (function, name) = (combiner(call)?, format!("part_{}", call.function.name()));
+        let part = ids.column(&name, &name, call.ty);
+        let combined = AggregateCall::new(function, vec![Expr::column(&part)], false).map_err(ill_typed)?;
+        self.lower.push((part, call.clone()));
+        if call.function != AggregateFunction::Count {
+            self.upper.push((column.clone(), combined));
+            return Ok(());
+        }
+        // The sum of no parts is NULL, where the count of no rows is 0.
+        let total = ids.column("total", combined.to_string(), combined.ty);
+        let count = Expr::coalesce(vec![Expr::column(&total), Expr::literal(Value::Integer(0), total.ty())]);
+        self.repairs.push(named(column, count.and_then(|count| count.coerce(call.ty)).map_err(ill_typed)?));
+        self.upper.push((total, combined));
+        Ok(())
+    }
+
+    /// `node` as the upper stage, over an input that has the columns of the lower one.
+    pub fn finish(self, node: &Plan, input: Plan, keys: Vec<NamedExpr>, context: &mut Context) -> Plan {
+        define(node.with_op(Aggregate { input, keys, calls: self.upper }), self.repairs, context)
+    }
+}

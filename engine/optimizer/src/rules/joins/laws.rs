@@ -1,0 +1,118 @@
+//! The laws by which two joins, or the sides of one, change places.
+
+use planlab_plan::{Conjunct, Join, JoinKind, Op, Plan};
+
+use super::elimination::one_sided_outer_join;
+use super::graph::as_inner_join;
+use super::order::WORTHWHILE;
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rules::rebuild::{check_movable, check_repeatable};
+use crate::rules::wording::{brief, rows, tables};
+
+pub(crate) const RIGHT_JOIN_TO_LEFT: Rule = Rule {
+    name: "right_join_to_left",
+    title: "Turn right join into left",
+    family: Family::Joins,
+    summary: "Swaps the sides of a right join, which makes it a left join.",
+    conditions: &["the join is a right join", "its kind changes with its sides"],
+    gain: "One kind of outer join fewer to think about. The work is the same.",
+    example: "SET rules.right_join_to_left = on;\nSELECT e.name, d.name FROM emp e RIGHT JOIN dept d ON e.dept_id = d.id",
+    counter_example: "SET rules.right_join_to_left = on;\nSELECT e.name, d.name FROM emp e FULL JOIN dept d ON e.dept_id = d.id",
+    apply: |node, _| {
+        let Op::Join(join @ Join { kind: JoinKind::Right, .. }) = node.op() else { return NO_MATCH };
+        let swapped = Join::new(JoinKind::Left, join.right.clone(), join.left.clone(), join.on.clone());
+        let reason = format!(
+            "Both joins keep each row of {}, and pad {} where it has no match.",
+            tables(&join.right),
+            tables(&join.left)
+        );
+        fired(node.with_op(swapped), reason)
+    },
+};
+
+pub(crate) const ASSOCIATE_JOINS: Rule = Rule {
+    name: "associate_joins",
+    title: "Associate joins",
+    family: Family::Joins,
+    summary: "Turns (A join B) join C into A join (B join C).",
+    conditions: &["both joins are inner", "a condition links B and C", "no condition can fail or vary"],
+    gain: "Another order, which pays if B join C is smaller than A join B.",
+    example: "SET rules.associate_joins = on; SET rules.order_joins_greedily = off;\nSELECT d.name, b.amt FROM dept d JOIN emp e ON e.dept_id = d.id JOIN bonus b ON b.emp_id = e.id",
+    counter_example: "SET rules.associate_joins = on; SET rules.order_joins_greedily = off;\nSELECT d.name, b.amt FROM emp e JOIN dept d ON e.dept_id = d.id JOIN bonus b ON b.emp_id = e.id",
+    apply: associate_joins,
+};
+
+fn associate_joins(node: &Plan, _: &mut Context) -> Attempt {
+    let upper = as_inner_join(node).ok_or(Miss::NoMatch)?;
+    let Op::Join(lower) = upper.left.op() else { return NO_MATCH };
+    let (a, b, c) = (&lower.left, &lower.right, &upper.right);
+    if lower.kind != JoinKind::Inner {
+        return declined(format!(
+            "The lower join is a {}, and only inner joins associate freely.",
+            lower.kind.words()
+        ));
+    }
+    let reads =
+        |conjunct: &Conjunct, side: &Plan| conjunct.expr.columns().intersects(&side.props().column_set);
+    let (above, below): (Vec<_>, Vec<_>) =
+        lower.on.iter().chain(&upper.on).cloned().partition(|on| reads(on, a));
+    if !below.iter().any(|on| reads(on, b) && reads(on, c)) {
+        return declined(format!(
+            "No condition links {} with {}, so their join would be a product.",
+            tables(b),
+            tables(c)
+        ));
+    }
+    check_movable(above.iter().chain(&below).map(|conjunct| &conjunct.expr))?;
+    let first = node.with_op(Join::new(JoinKind::Inner, b.clone(), c.clone(), below));
+    let reason = format!(
+        "Either way the result is each combination of rows that passes all conditions, so {} can be joined first.",
+        tables(&first)
+    );
+    fired(upper.left.with_op(Join::new(JoinKind::Inner, a.clone(), first, above)), reason)
+}
+
+pub(crate) const PUSH_JOIN_BELOW_OUTER_JOIN: Rule = Rule {
+    name: "push_join_below_outer_join",
+    title: "Push inner join below outer join",
+    family: Family::Joins,
+    summary: "Turns (A left join B) join C into (A join C) left join B.",
+    conditions: &["the inner join does not read the padded side", "it is estimated to remove rows"],
+    gain: "The outer join is made only for the rows that the inner join keeps.",
+    example: "SELECT o.id, i.price\nFROM shop_orders o LEFT JOIN shop_items i ON i.order_id = o.id AND i.quantity > 5\nJOIN shop_customers c ON o.customer_id = c.id\nWHERE c.city = 'Lisbon'",
+    counter_example: "SELECT e.name, d.name\nFROM emp e LEFT JOIN bonus b ON b.emp_id = e.id JOIN dept d ON d.quota = coalesce(b.amt, 0)",
+    apply: push_join_below_outer_join,
+};
+
+fn push_join_below_outer_join(node: &Plan, context: &mut Context) -> Attempt {
+    let inner = as_inner_join(node).ok_or(Miss::NoMatch)?;
+    on_either_side(|side| {
+        let below = inner.input(side);
+        let (outer, padded) = one_sided_outer_join(below).ok_or(Miss::NoMatch)?;
+        let (kept, nulls) = (outer.input(padded.other()), &outer.input(padded).props().column_set);
+        if let Some(reader) = inner.on.iter().find(|conjunct| conjunct.expr.columns().intersects(nulls)) {
+            return declined(format!(
+                "{} reads the padded side of the {}.",
+                brief(&reader.expr),
+                outer.kind.words()
+            ));
+        }
+        check_repeatable(node.op().exprs().into_iter().chain(below.op().exprs()))?;
+        let (before, after) = (context.estimator().rows(below), context.estimator().rows(node));
+        if after > before * WORTHWHILE {
+            return declined(format!(
+                "The inner join makes an estimated {} of {}, so it would save the {} nothing.",
+                rows(after),
+                rows(before),
+                outer.kind.words()
+            ));
+        }
+        let reason = format!(
+            "The inner join does not read {}, and the {} keeps every row of {}, so either can come first.",
+            tables(outer.input(padded)),
+            outer.kind.words(),
+            tables(kept)
+        );
+        fired(below.with_input(padded.other() as usize, node.with_input(side as usize, kept.clone())), reason)
+    })
+}
