@@ -1,6 +1,6 @@
 //! Pieces for rules that replace an operator with several, and must still supply the columns that it did.
 
-use planlab_plan::{Column, Expr, Ids, NamedExpr, Op, Plan, Project, Renaming, Risk, Union, UnionInput};
+use planlab_plan::{Column, Expr, Ids, NamedExpr, Plan, Project, Renaming, Risk, Union, UnionInput};
 
 use super::pass_through;
 use super::wording::{brief, tables};
@@ -81,14 +81,7 @@ pub(super) fn check_copies(plan: &Plan, copies: usize, context: &Context) -> Res
             tables(plan)
         ));
     }
-    let reads =
-        |id| plan.nodes().any(|node| matches!(node.op(), Op::WithRef(reference) if reference.id == id));
-    context.root.nodes().try_for_each(|node| match node.op() {
-        Op::Recursive(recursive) if reads(recursive.id) => {
-            declined(format!("The recursive query {} must read itself only once.", recursive.name))
-        }
-        _ => Ok(()),
-    })
+    Ok(())
 }
 
 /// Declines if one of the expressions must be computed exactly as often as it is now.

@@ -1,1 +1,0 @@
-//! The traps of rules for joins and aggregates.
