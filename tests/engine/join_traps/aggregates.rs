@@ -114,7 +114,7 @@ fn aggregates_merge_only_if_the_upper_one_just_combines_groups() {
     declines(rule, &query("count(*)", "count(*)", ""), "3");
     declines(rule, &query("max(sal)", "count(*)", "GROUP BY n"), "100 40");
     declines(rule, &query("sum(n)", "sum(DISTINCT id % 2)", ""), "2");
-    declines(rule, &query("sum(n) FILTER (WHERE sal > 50)", "sum(id)", ""), "3");
+    declines(rule, &query("sum(n) FILTER (WHERE sal > 50), min(n)", "sum(id)", ""), "3|3");
 }
 
 // Calcite: AGGREGATE_JOIN_TRANSPOSE

@@ -165,12 +165,12 @@ fn the_branches_of_an_or_share_no_pair_and_lose_none_to_null() {
 fn a_join_is_a_semi_join_only_if_the_distinct_is_on_its_key_alone() {
     let rule = "distinct_join_to_semi";
     let query = |join, columns| {
-        format!("SELECT e.id FROM emp e {join} (SELECT DISTINCT {columns} FROM bonus) b ON b.emp_id = e.id")
+        format!("SELECT e.name FROM emp e {join} (SELECT DISTINCT {columns} FROM bonus) b ON b.emp_id = e.id")
     };
-    fires(rule, &query("JOIN", "emp_id"), "1 3");
-    declines(rule, &query("JOIN", "emp_id, amt"), "1 1 3");
-    ignores(rule, &query("FULL JOIN", "emp_id"), "1 2 3 4");
-    ignores(rule, &query("RIGHT JOIN", "emp_id * 2 AS emp_id"), "2 NULL");
+    fires(rule, &query("JOIN", "emp_id"), "Ada Cy");
+    declines(rule, &query("JOIN", "emp_id, amt"), "Ada Ada Cy");
+    ignores(rule, &query("FULL JOIN", "emp_id"), "Ada Bo Cy Di");
+    ignores(rule, &query("RIGHT JOIN", "emp_id * 2 AS emp_id"), "Bo NULL");
 }
 
 // Calcite: PROJECT_TO_SEMI_JOIN
@@ -238,8 +238,8 @@ fn null_safe_equality_stays_where_both_sides_can_be_null() {
 
 #[test]
 fn repeats_below_an_existence_test_do_not_count() {
-    let sql = "SELECT id FROM emp WHERE id NOT IN (SELECT emp_id FROM bonus UNION SELECT quota FROM dept)";
-    fires("remove_distinct_below_semi_join", sql, "4");
+    let sql = "SELECT e.id FROM emp e LEFT JOIN (SELECT DISTINCT emp_id FROM bonus) b ON b.emp_id = e.id WHERE b.emp_id IS NULL";
+    fires("remove_distinct_below_semi_join", sql, "2 4");
     let sql = "SELECT id FROM emp WHERE sal IN (SELECT amt FROM (SELECT DISTINCT sal AS amt FROM emp ORDER BY 1 DESC NULLS LAST LIMIT 2) t)";
     ignores("remove_distinct_below_semi_join", sql, "1 2 3");
 }

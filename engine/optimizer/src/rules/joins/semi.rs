@@ -58,7 +58,7 @@ pub(crate) const DISTINCT_JOIN_TO_SEMI: Rule = Rule {
     summary: "Replaces an inner join with a DISTINCT, whose columns nothing else reads, with a semi join.",
     conditions: &["nothing above reads that side", "the condition equates every column of the DISTINCT"],
     gain: "One hash table instead of two.",
-    example: "SELECT e.name FROM emp e JOIN (SELECT DISTINCT emp_id FROM bonus) b ON b.emp_id = e.id",
+    example: "SELECT d.name FROM dept d JOIN (SELECT DISTINCT dept_id FROM emp) e ON e.dept_id = d.id",
     counter_example: "SELECT e.name FROM emp e JOIN (SELECT DISTINCT emp_id, amt FROM bonus) b ON b.emp_id = e.id",
     apply: distinct_join_to_semi,
 };
@@ -103,8 +103,8 @@ pub(crate) const REMOVE_DISTINCT_BELOW_SEMI_JOIN: Rule = Rule {
     summary: "Removes a DISTINCT from the right side of a semi, anti or mark join, which only asks whether there is a match.",
     conditions: &["the right side is a DISTINCT", "the condition is made of equalities"],
     gain: "One hash table instead of two.",
-    example: "SELECT name FROM emp WHERE id IN (SELECT emp_id FROM bonus UNION SELECT quota FROM dept)",
-    counter_example: "SELECT name FROM emp e\nWHERE EXISTS (SELECT 1 FROM (SELECT DISTINCT amt FROM bonus) b WHERE b.amt > e.sal)",
+    example: "SELECT e.name FROM emp e LEFT JOIN (SELECT DISTINCT emp_id FROM bonus) b ON b.emp_id = e.id\nWHERE b.emp_id IS NULL",
+    counter_example: "SELECT e.name FROM emp e LEFT JOIN (SELECT DISTINCT amt FROM bonus) b ON b.amt > e.sal\nWHERE b.amt IS NULL",
     apply: remove_distinct_below_semi_join,
 };
 
