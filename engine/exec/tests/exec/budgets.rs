@@ -2,8 +2,8 @@
 
 use planlab_exec::Budget;
 use planlab_plan::{
-    AggregateCall, Comparison, DependentJoin, ErrorKind, Function, JoinKind, Limit, Plan, SortKey, Type,
-    Value,
+    AggregateCall, AggregateFunction, Comparison, DependentJoin, ErrorKind, Function, JoinKind, Limit, Plan,
+    SortKey, Type, Value,
 };
 
 use crate::fixture::{AMPLE, Fixture, at, call, compare, finish, integer};
@@ -86,7 +86,11 @@ fn text_that_a_function_makes_counts_as_memory() {
         (fixture.table(vec![(Type::Text, vec![Value::text("x".repeat(100_000))])]), fixture.numbers(4000));
     let pairs = product(&mut fixture, &many, &long);
     let plan = fixture.project(&pairs, vec![call(Function::Concat, [at(&long, 0), at(&many, 0)])]);
-    assert!(refusal(&mut fixture, &plan, Budget { memory_bytes: 2 << 20, ..AMPLE }).starts_with("Project"));
+    let budget = Budget { memory_bytes: 2 << 20, ..AMPLE };
+    assert!(refusal(&mut fixture, &plan, budget).starts_with("Project"));
+    let joined = AggregateCall::new(AggregateFunction::StringAgg, vec![at(&long, 0)], false).unwrap();
+    let plan = fixture.aggregate(&pairs, Vec::new(), vec![joined]);
+    assert!(refusal(&mut fixture, &plan, budget).starts_with("Aggregate"));
 }
 
 #[test]

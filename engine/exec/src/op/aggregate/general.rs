@@ -5,9 +5,10 @@ use std::ops::Range;
 use planlab_plan::{Accumulator, AggregateCall, Result, Value};
 use planlab_storage::{Vector, VectorBuilder};
 
-use super::measure::Measure;
+use super::measure::{ACCUMULATOR_WORK, Measure};
 use crate::batch::Batch;
 use crate::collect::Held;
+use crate::meter::Account;
 
 /// A reference accumulator for each group.
 #[derive(Default)]
@@ -25,15 +26,17 @@ impl Accumulators {
         size_of_val(self.groups.as_slice()) + self.heap_bytes
     }
 
-    pub fn add(&mut self, ids: &[u32], values: &Batch, measure: &Measure) -> Result<()> {
-        let mut arguments = Vec::new();
+    pub fn add(&mut self, ids: &[u32], values: &Batch, measure: &Measure, account: Account) -> Result<()> {
+        let (mut arguments, reserved) = (Vec::new(), self.heap_bytes);
         for (row, &id) in ids.iter().enumerate() {
             let group = &mut self.groups[id as usize];
             let before = group.memory();
             measure.arguments(values, row, &mut arguments);
             group.add(&arguments)?;
             self.heap_bytes = (self.heap_bytes + group.memory()).saturating_sub(before);
+            account.check_room(2 * self.heap_bytes.saturating_sub(reserved) as u64)?;
         }
+        account.work(ACCUMULATOR_WORK * ids.len() + self.heap_bytes.saturating_sub(reserved));
         Ok(())
     }
 

@@ -123,10 +123,7 @@ impl<'a> Tally<'a> {
             State::ExactSums(sums) => sums.add(ids, values.column(0))?,
             State::FloatSums(sums) => sums.add(ids, values.column(0)),
             State::Extremes(extremes) => extremes.add(ids, values.column(0)),
-            State::General(accumulators) => {
-                self.account.work(ACCUMULATOR_WORK * ids.len());
-                accumulators.add(ids, values, self.measure)?;
-            }
+            State::General(accumulators) => accumulators.add(ids, values, self.measure, self.account)?,
         }
         self.reserve()
     }
