@@ -38,5 +38,6 @@ esac
 
 source scripts/lib/install.sh
 source scripts/lib/tools.sh
+source scripts/lib/python.sh
 source scripts/lib/target.sh
 source scripts/lib/tpch.sh

@@ -7,6 +7,7 @@ mod join_traps;
 mod limits;
 mod local_traps;
 mod operators;
+mod planted;
 mod programs;
 mod queries;
 mod random;

@@ -1,24 +1,34 @@
-//! Random queries under random rule switches: every step must give step 0's rows.
+//! The short run of the property test.
 
-use planlab_optimizer::all_rules;
-use planlab_tests::generate::{ODD_CSV, query};
-use planlab_tests::lab::Lab;
+use std::io::Write;
 
-/// `PLANLAB_SEEDS=5000..9000` runs others, or more.
-fn seeds() -> std::ops::Range<u64> {
-    let Ok(range) = std::env::var("PLANLAB_SEEDS") else { return 0..300 };
-    let (from, to) = range.split_once("..").expect("PLANLAB_SEEDS looks like 0..1000");
-    from.parse().unwrap()..to.parse().unwrap()
-}
+use planlab_tests::generate::Case;
+use planlab_tests::property::{DuckDb, News, Run, SKIPPED};
+
+const QUERIES: u64 = 1000;
 
 #[test]
 fn every_step_of_a_random_query_gives_the_same_rows() {
-    let mut lab = Lab::with_samples();
-    lab.load("odd.csv", ODD_CSV);
-    for seed in seeds() {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let off = all_rules().iter().filter(|_| seed % 2 == 1 && random.u8(..5) == 0);
-        let switches: String = off.map(|rule| format!("SET rules.{} = off; ", rule.name)).collect();
-        lab.prove(&format!("-- seed {seed}\nSET exec.step_row_limit = 2000000; {switches}\n{}", query(seed)));
+    let run = Run { seeds: 0..QUERIES, threads: 2, reports_per_fault: 1, uses_duckdb: true };
+    let tally = run.start(&|news| {
+        if let News::Found(script) = news {
+            println!("{script}");
+        }
+    });
+    assert_eq!(tally.failed(), 0, "{tally}");
+    // A generator whose queries give nothing, or cannot run, would prove nothing.
+    assert!(tally.with_rows > QUERIES / 2 && tally.too_large < QUERIES / 20, "{tally}");
+    assert!(tally.never_fired().len() < tally.firings.len() / 3, "{tally}");
+    if DuckDb::from_environment().is_some() {
+        assert!(tally.duckdb_agreed > QUERIES * 9 / 10, "{tally}");
+    } else {
+        // The test harness hides what `eprintln!` writes.
+        writeln!(std::io::stderr(), "{SKIPPED}").unwrap();
     }
+}
+
+#[test]
+fn a_seed_always_gives_the_same_case() {
+    assert_eq!(Case::new(7).script(), Case::new(7).script());
+    assert_ne!(Case::new(7).script(), Case::new(8).script());
 }

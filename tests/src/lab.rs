@@ -115,7 +115,7 @@ fn lines(rows: &Rows) -> Vec<String> {
     rows.cells_from(0).map(line).collect()
 }
 
-fn rounded(double: &str) -> Option<String> {
+pub(crate) fn rounded(double: &str) -> Option<String> {
     let short: f64 = format!("{:.8e}", double.parse::<f64>().ok()? + 0.0).parse().ok()?;
     Some(short.to_string())
 }

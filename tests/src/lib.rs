@@ -2,4 +2,5 @@
 
 pub mod generate;
 pub mod lab;
+pub mod property;
 pub mod tpch;

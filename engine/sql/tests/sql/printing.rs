@@ -40,6 +40,39 @@ fn clauses_that_do_not_fit_one_select() {
 }
 
 #[test]
+fn windows() {
+    assert_snapshot!(texts(&[
+        "SELECT name, rank() OVER (PARTITION BY dept_id % 2 ORDER BY sal DESC) AS r FROM emp WHERE id > 1",
+        "SELECT name FROM emp QUALIFY row_number() OVER (PARTITION BY dept_id ORDER BY id) = 1",
+        "SELECT sum(sum(sal)) OVER (ORDER BY dept_id RANGE 1 PRECEDING) AS s FROM emp GROUP BY dept_id",
+        "SELECT count(*) OVER (ORDER BY hired RANGE INTERVAL 1 DAY PRECEDING EXCLUDE TIES) AS n FROM emp",
+        "SELECT lag(sal IGNORE NULLS) OVER (ORDER BY 1) AS s FROM emp",
+        "SELECT DISTINCT ON (dept_id) name FROM emp ORDER BY dept_id, sal",
+    ]));
+}
+
+#[test]
+fn grouping_sets_and_the_clauses_of_aggregates() {
+    assert_snapshot!(texts(&[
+        "SELECT dept_id, name, GROUPING(dept_id, name) AS g, sum(dept_id) AS s FROM emp GROUP BY ROLLUP (1, 2)",
+        "SELECT id, id + 1 AS n FROM emp GROUP BY GROUPING SETS ((id), (id + 1))",
+        "SELECT string_agg(name, ',' ORDER BY sal DESC, 'x') FILTER (WHERE id > 1) AS s FROM emp",
+        "SELECT corr(sal, id) AS c FROM emp",
+    ]));
+}
+
+#[test]
+fn set_operations_series_and_recursion() {
+    assert_snapshot!(texts(&[
+        "(SELECT id FROM emp UNION SELECT 1) INTERSECT ALL SELECT id FROM dept",
+        "SELECT id FROM (SELECT id, name FROM emp EXCEPT ALL SELECT id, name FROM dept) t",
+        "SELECT n FROM generate_series(1, 3) s (n)",
+        "SELECT name, n FROM dept, generate_series(1, quota) s (n)",
+        "WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 3) SELECT n FROM r",
+    ]));
+}
+
+#[test]
 fn names_cannot_be_captured() {
     assert_snapshot!(texts(&[
         "SELECT name AS id, id AS name FROM emp ORDER BY emp.sal, emp.id",
@@ -69,6 +102,8 @@ fn nothing_volatile_is_written_twice() {
         "SELECT (SELECT random()) AS r FROM emp GROUP BY r HAVING r > 0.5",
         "SELECT CASE random() WHEN 0 THEN 1 WHEN 1 THEN 2 END AS n",
         "SELECT substring(name, CAST(random() AS INTEGER), 2) AS s FROM emp",
+        "SELECT sum(r) OVER (ORDER BY r) AS a, min(r) OVER (ORDER BY r) AS b FROM (SELECT random() AS r) t",
+        "SELECT r, count(*) AS n FROM (SELECT random() AS r FROM emp) t GROUP BY ROLLUP (r)",
         "WITH w AS (SELECT random() AS r) SELECT * FROM w a, w b",
     ] {
         let text = printed(&plan(sql));
