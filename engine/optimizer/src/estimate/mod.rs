@@ -1,14 +1,15 @@
 //! Row estimates, from table sizes and the bounds of columns. They steer choices and never justify a rewrite.
 
+mod domain;
 mod selectivity;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
+use domain::Domain;
 use planlab_plan::{
-    Aggregate, Column, ColumnId, Comparison, Conjunct, Expr, Join, JoinKind, NamedExpr, NodeId, Op, Plan,
-    Scan, Series, SetKind, WithId,
+    Aggregate, Column, ColumnId, ColumnSet, Comparison, Conjunct, Expr, Join, JoinKind, NamedExpr, NodeId,
+    Op, Plan, Scan, Series, SetKind, Side, WithId,
 };
-use selectivity::Domain;
 
 /// The share of rows that is taken to have a match, where a join has no equality to go by.
 const UNKNOWN_MATCH_SHARE: f64 = 0.5;
@@ -54,7 +55,9 @@ impl Estimator {
         match plan.op() {
             Op::Scan(scan) => self.scan_rows(plan.id(), scan),
             Op::Values(values) => values.rows.len() as f64,
-            Op::Filter(filter) => self.rows(&filter.input) * self.selectivity(&exprs(&filter.conjuncts)),
+            Op::Filter(filter) => {
+                self.rows(&filter.input) * self.selectivity(&exprs(&filter.conjuncts), &[&filter.input])
+            }
             Op::Project(project) => {
                 let rows = self.rows(&project.input);
                 self.learn_items(plan.id(), &project.items, rows);
@@ -67,7 +70,8 @@ impl Estimator {
                 let input = self.rows(&grouping.input);
                 self.learn_items(plan.id(), &grouping.keys, input);
                 let groups = |set: &Vec<Column>| {
-                    set.iter().map(|key| self.distinct(&Expr::column(key))).product::<f64>().min(input)
+                    let keys = grouping.keys.iter().filter(|key| set.contains(&key.column));
+                    self.combinations(keys.map(|key| &key.expr), &grouping.input).min(input)
                 };
                 let rows = grouping.sets.iter().map(groups).sum();
                 self.learn_nothing(plan, grouping.calls.iter().map(|(column, _)| column), rows)
@@ -82,12 +86,12 @@ impl Estimator {
             }
             Op::Union(union) => {
                 let rows = union.inputs.iter().map(|branch| self.rows(&branch.input)).sum();
-                self.learn_nothing(plan, &union.columns, rows)
+                self.learn_branches(plan, &union.columns, rows)
             }
             Op::SetOperation(set) => {
                 let (left, right) = (self.rows(&set.left.input), self.rows(&set.right.input));
                 let most = if set.kind == SetKind::Intersect { left.min(right) } else { left };
-                self.learn_nothing(plan, &set.columns, most * UNKNOWN_MATCH_SHARE)
+                self.learn_branches(plan, &set.columns, most * UNKNOWN_MATCH_SHARE)
             }
             Op::Recursive(recursive) => {
                 let first = self.rows(&recursive.anchor.input);
@@ -118,7 +122,7 @@ impl Estimator {
         for read in &scan.columns {
             self.domains.insert(read.column.id(), Domain::of(&scan.table.columns[read.index], node, rows));
         }
-        rows * self.selectivity(&exprs(&scan.filter))
+        rows * self.selectivity(&exprs(&scan.filter), &[])
     }
 
     /// Notes that nothing is known of `columns` but the number of rows, which it hands back.
@@ -131,6 +135,31 @@ impl Estimator {
         self.domains
             .extend(columns.into_iter().map(|column| (column.id(), Domain::unknown(plan.id(), rows))));
         rows
+    }
+
+    /// Notes that `columns` have the values of the operator's branches, and hands back its `rows`.
+    fn learn_branches(&mut self, plan: &Plan, columns: &[Column], rows: f64) -> f64 {
+        let (branches, unknown) = (plan.op().branches(), Domain::unknown(plan.id(), rows));
+        for (index, column) in columns.iter().enumerate() {
+            let own = branches
+                .iter()
+                .map(|branch| *self.domains.get(&branch.columns[index].id()).unwrap_or(&unknown));
+            let merged = own.reduce(Domain::merged).unwrap_or(unknown);
+            self.domains.insert(column.id(), Domain { source: plan.id(), rows: unknown.rows, ..merged });
+        }
+        rows
+    }
+
+    /// How many different rows `keys` make. Those from one table make no more than that table has left.
+    fn combinations<'a>(&self, keys: impl Iterator<Item = &'a Expr>, input: &Plan) -> f64 {
+        let mut by_source: BTreeMap<Option<NodeId>, f64> = BTreeMap::new();
+        for key in keys {
+            let source = self.domain(key).map(|domain| domain.source);
+            let most = if source.is_some() { self.fewest_rows(key, &[input]) } else { f64::MAX };
+            let values = by_source.entry(source).or_insert(1.0);
+            *values = (*values * self.distinct(key)).min(most);
+        }
+        by_source.values().product()
     }
 
     fn learn_items(&mut self, node: NodeId, items: &[NamedExpr], rows: f64) {
@@ -148,7 +177,8 @@ impl Estimator {
     fn group_count(&mut self, node: NodeId, aggregate: &Aggregate<Plan>) -> f64 {
         let input = self.rows(&aggregate.input);
         self.learn_items(node, &aggregate.keys, input);
-        let groups = aggregate.keys.iter().map(|key| self.distinct(&key.expr)).product::<f64>().min(input);
+        let groups =
+            self.combinations(aggregate.keys.iter().map(|key| &key.expr), &aggregate.input).min(input);
         self.domains
             .extend(aggregate.calls.iter().map(|(column, _)| (column.id(), Domain::unknown(node, groups))));
         groups
@@ -161,6 +191,7 @@ impl Estimator {
         let matched = if has_keys { pairs.min(left) } else { left * UNKNOWN_MATCH_SHARE };
         match join.kind {
             JoinKind::Inner => pairs,
+            JoinKind::Left if join.matches_at_most_one(Side::Right) => left,
             JoinKind::Left => pairs.max(left),
             JoinKind::Right => pairs.max(right),
             JoinKind::Full => pairs.max(left).max(right),
@@ -174,15 +205,25 @@ impl Estimator {
     /// The pairs of rows that meet the conditions of a join.
     pub(crate) fn pair_count(&mut self, left: &Plan, right: &Plan, conditions: &[&Expr]) -> f64 {
         let (left_rows, right_rows) = (self.rows(left), self.rows(right));
+        let share = |conditions: &[&Expr]| self.selectivity(conditions, &[left, right]);
         let mut counted = conditions.to_vec();
         // After `a = b` on one side, `a = c` and `b = c` remove the rows that either does. The one that is
         // counted is the one that leaves more, since that one completes a foreign key if any does.
         while let Some(twins) = twin_equalities(left, right, &counted) {
             let [first, second] =
                 twins.map(|dropped| [&counted[..dropped], &counted[dropped + 1..]].concat());
-            counted = if self.selectivity(&first) > self.selectivity(&second) { first } else { second };
+            counted = if share(&first) > share(&second) { first } else { second };
         }
-        (left_rows * self.selectivity(&counted) * right_rows).clamp(1.0, f64::MAX)
+        let equalities = conditions.iter().filter(|condition| {
+            matches!(condition.as_comparison(), Some((Comparison::Equal | Comparison::NotDistinct, ..)))
+        });
+        let equated = equalities.fold(ColumnSet::new(), |read, equality| read.union(equality.columns()));
+        // A side that is joined on its key repeats no row of the other.
+        let bounds = [(left, right_rows), (right, left_rows)].into_iter();
+        let most = bounds
+            .filter(|(side, _)| side.props().is_unique_without_nulls(&equated))
+            .fold(f64::MAX, |most, (_, rows)| most.min(rows));
+        (left_rows * share(&counted) * right_rows).min(most).max(1.0)
     }
 }
 

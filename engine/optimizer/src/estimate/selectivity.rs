@@ -1,51 +1,15 @@
 //! The share of rows that conditions keep, taking values as uniform and columns as independent.
 
-use planlab_plan::calendar::MICROS_PER_DAY;
-use planlab_plan::{ColumnDef, ColumnId, Comparison, Expr, ExprKind, NodeId, Type, Value};
+use planlab_plan::{ColumnId, Comparison, Expr, ExprKind, NodeId, Plan};
 
 use super::Estimator;
+use super::domain::{Domain, position};
 
 /// For a condition that nothing is known about.
 const DEFAULT_SHARE: f64 = 0.25;
 /// For a column whose distinct values are not known, when it is compared with a constant or grouped.
 const DEFAULT_DISTINCT: f64 = 20.0;
 const DEFAULT_NULL_SHARE: f64 = 0.05;
-
-/// What is known of a column where it is made, before any filter.
-#[derive(Clone, Copy)]
-pub(super) struct Domain {
-    /// The operator that makes it, and that operator's rows.
-    pub source: NodeId,
-    pub rows: f64,
-    pub distinct: Option<f64>,
-    pub bounds: Option<(f64, f64)>,
-    pub null_share: Option<f64>,
-}
-
-impl Domain {
-    pub fn unknown(source: NodeId, rows: f64) -> Domain {
-        Domain { source, rows: rows.max(1.0), distinct: None, bounds: None, null_share: None }
-    }
-
-    pub fn of(column: &ColumnDef, source: NodeId, rows: f64) -> Domain {
-        let (stats, rows) = (&column.stats, rows.max(1.0));
-        let bounds = stats.min.as_ref().and_then(position).zip(stats.max.as_ref().and_then(position));
-        let countable = column.ty.is_integer() || matches!(column.ty, Type::Date | Type::Boolean);
-        let span = bounds.filter(|_| countable).map(|(min, max)| max - min + 1.0);
-        let distinct = stats.distinct.map(|count| count as f64).or(span).map(|count| count.clamp(1.0, rows));
-        Domain { source, rows, distinct, bounds, null_share: stats.nulls.map(|nulls| nulls as f64 / rows) }
-    }
-}
-
-/// Where a value lies on the number line. Dates and timestamps count days.
-fn position(value: &Value) -> Option<f64> {
-    match value {
-        Value::Boolean(truth) => Some(u8::from(*truth).into()),
-        Value::Date(days) => Some((*days).into()),
-        Value::Timestamp(micros) => Some(*micros as f64 / MICROS_PER_DAY as f64),
-        _ => value.as_f64().filter(|number| number.is_finite()),
-    }
-}
 
 fn without_cast(expr: &Expr) -> &Expr {
     match (expr.kind(), expr.args()) {
@@ -70,8 +34,8 @@ struct Link {
 }
 
 impl Estimator {
-    /// The share of rows that meet all of the conditions.
-    pub(super) fn selectivity(&self, conditions: &[&Expr]) -> f64 {
+    /// The share of the rows, or pairs of rows, of `inputs` that meet all of the conditions.
+    pub(super) fn selectivity(&self, conditions: &[&Expr], inputs: &[&Plan]) -> f64 {
         let (mut ranges, mut links) = (Vec::<Range>::new(), Vec::<Link>::new());
         let mut share = 1.0;
         for condition in conditions {
@@ -82,13 +46,13 @@ impl Estimator {
                     }
                     None => ranges.push(range),
                 }
-            } else if let Some(link) = self.link(condition) {
+            } else if let Some(link) = self.link(condition, inputs) {
                 match links.iter_mut().find(|known| known.sources == link.sources) {
                     Some(known) => known.values = (known.values * link.values).min(link.most_values),
                     None => links.push(link),
                 }
             } else {
-                share *= self.lone_selectivity(condition);
+                share *= self.lone_selectivity(condition, inputs);
             }
         }
         // Links between the same rows are seldom independent, so each counts half as much as the one before.
@@ -105,12 +69,12 @@ impl Estimator {
         }
     }
 
-    fn domain(&self, expr: &Expr) -> Option<&Domain> {
+    pub(super) fn domain(&self, expr: &Expr) -> Option<&Domain> {
         self.domains.get(&without_cast(expr).as_column()?.id())
     }
 
-    fn lone_selectivity(&self, condition: &Expr) -> f64 {
-        let share = |term: &Expr| self.selectivity(&term.and_terms().iter().collect::<Vec<_>>());
+    fn lone_selectivity(&self, condition: &Expr, inputs: &[&Plan]) -> f64 {
+        let share = |term: &Expr| self.selectivity(&term.and_terms().iter().collect::<Vec<_>>(), inputs);
         let nulls = |value: &Expr| {
             self.domain(value).and_then(|domain| domain.null_share).unwrap_or(DEFAULT_NULL_SHARE)
         };
@@ -154,19 +118,35 @@ impl Estimator {
     }
 
     /// Takes the column with fewer values for the key that the other refers to.
-    fn link(&self, condition: &Expr) -> Option<Link> {
+    fn link(&self, condition: &Expr, inputs: &[&Plan]) -> Option<Link> {
         let (Comparison::Equal | Comparison::NotDistinct, a, b) = condition.as_comparison()? else {
             return None;
         };
-        let underlying = |expr: &Expr| expr.parts().find_map(|part| self.domain(part));
-        let (a, b) = (underlying(a)?, underlying(b)?);
-        let values = |domain: &Domain| domain.distinct.unwrap_or(domain.rows);
-        let sources = [a.source.min(b.source), a.source.max(b.source)];
-        (a.source != b.source).then(|| Link {
-            sources,
-            values: values(a).min(values(b)),
-            most_values: a.rows.min(b.rows),
+        let side = |expr| {
+            let (column, domain) = Expr::parts(expr).find_map(|part| Some((part, self.domain(part)?)))?;
+            Some((column, domain, domain.distinct.unwrap_or(domain.rows)))
+        };
+        let (a, b) = (side(a)?, side(b)?);
+        let ((_, few, fewer), (column, many, more)) = if a.2 <= b.2 { (a, b) } else { (b, a) };
+        // A calendar has many more days than the sales that refer to it. Where a filter leaves only a few
+        // of them, they are taken to be among those that are referred to.
+        let is_wider_key = many.is_serial && more > fewer && self.fewest_rows(column, inputs) > fewer;
+        (few.source != many.source).then(|| Link {
+            sources: [few.source.min(many.source), few.source.max(many.source)],
+            values: if is_wider_key { more } else { fewer },
+            most_values: if is_wider_key { more } else { few.rows.min(many.rows) },
         })
+    }
+
+    /// The fewest rows of any operator that the columns of `expr` come up through, which bounds its values.
+    pub(super) fn fewest_rows(&self, expr: &Expr, inputs: &[&Plan]) -> f64 {
+        let has_it = |input: &&Plan| expr.columns().is_subset(&input.props().column_set);
+        let way_down = std::iter::successors(inputs.iter().copied().find(has_it), |plan| {
+            plan.op().inputs().into_iter().find(has_it)
+        });
+        way_down
+            .filter_map(|plan| self.rows.get(&plan.id()))
+            .fold(f64::MAX, |fewest, (_, rows)| fewest.min(*rows))
     }
 }
 
