@@ -3,15 +3,18 @@
 pub(crate) mod aggregates;
 pub(crate) mod columns;
 pub(crate) mod expressions;
+mod facts;
 pub(crate) mod filters;
 pub(crate) mod joins;
+pub(crate) mod limits;
 mod lineage;
 mod rebuild;
 pub(crate) mod sets;
 pub(crate) mod subqueries;
+pub(crate) mod windows;
 mod wording;
 
-use planlab_plan::{ColumnSet, Conjunct, Expr, NamedExpr, Op, Plan};
+use planlab_plan::{Column, ColumnSet, Conjunct, Expr, NamedExpr, Op, Plan, UnionInput};
 
 /// Putting a definition in place of its name can double an expression at each level of a query.
 const MAX_INLINED_PARTS: usize = 400;
@@ -50,6 +53,12 @@ fn with_conjuncts(node: &Plan, conjuncts: Vec<Conjunct>) -> Plan {
 /// Project items that hand on those of `columns` that `input` has.
 fn pass_through(input: &Plan, columns: &ColumnSet) -> Vec<NamedExpr> {
     input.props().columns_in(columns).map(NamedExpr::pass_through).collect()
+}
+
+/// Items that give the `columns` of a set operation from those of one of its inputs.
+fn read_from_branch(columns: &[Column], branch: &UnionInput<Plan>) -> Vec<NamedExpr> {
+    let pairs = columns.iter().zip(&branch.columns);
+    pairs.map(|(column, own)| NamedExpr { column: column.clone(), expr: Expr::column(own) }).collect()
 }
 
 fn columns_read<'a>(conjuncts: impl IntoIterator<Item = &'a Conjunct>) -> ColumnSet {

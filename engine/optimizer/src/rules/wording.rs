@@ -36,6 +36,11 @@ pub(super) fn conditions_that(conjuncts: &[Conjunct], singular: &str, plural: &s
     format!("{} {verb}", listed(conjuncts.iter().map(|conjunct| &conjunct.expr)))
 }
 
+/// What follows the first of `changes` changes that one step makes.
+pub(super) fn likewise(changes: usize) -> String {
+    if changes > 1 { format!(", and likewise for {} more", changes - 1) } else { String::new() }
+}
+
 /// A subtree by the tables that it reads: "e and d".
 pub(super) fn tables(plan: &Plan) -> String {
     let aliases: Vec<&str> = plan

@@ -5,30 +5,56 @@ use crate::rules::columns::*;
 use crate::rules::expressions::*;
 use crate::rules::filters::*;
 use crate::rules::joins::OUTER_JOIN_TO_INNER;
+use crate::rules::limits::*;
 use crate::rules::sets::*;
+use crate::rules::windows::*;
 
 pub(super) const SIMPLIFY: Group = &[
     &SPLIT_CONJUNCTION,
     &FOLD_CONSTANTS,
     &PROPAGATE_NULL,
     &SIMPLIFY_BOOLEANS,
+    &TREAT_NULL_AS_FALSE,
     &PUSH_NOT_DOWN,
+    &PUT_CONSTANT_LAST,
     &SIMPLIFY_CASE,
+    &CASE_TO_CONDITION,
+    &SIMPLIFY_TRUTH_TEST,
+    &SIMPLIFY_COALESCE,
     &SIMPLIFY_SELF_COMPARISON,
     &SIMPLIFY_NULL_TEST,
+    &SIMPLIFY_DISTINCT_FROM,
+    &REMOVE_NEEDLESS_CAST,
+    &UNWRAP_NUMBER_CAST,
     &UNWRAP_DATE_CAST,
+    &REMOVE_ARITHMETIC_IDENTITY,
+    &MOVE_CONSTANT_ACROSS_COMPARISON,
+    &LIKE_TO_EQUALITY,
+    &EXTRACT_YEAR_TO_RANGE,
     &FACTOR_OR,
     &OR_TO_IN_LIST,
+    &SIMPLIFY_IN_LIST,
     &REMOVE_NEEDLESS_CONDITION,
+    &DETECT_CONTRADICTION,
+    &MERGE_RANGES,
+    &PROPAGATE_CONSTANT,
     &FALSE_CONDITION_TO_EMPTY,
     &PROPAGATE_EMPTY,
+    &AGGREGATE_OF_NOTHING,
     &REMOVE_EMPTY_SIDE,
     &REMOVE_EMPTY_BRANCH,
     &REMOVE_UNUSED_WITH,
 ];
 
-pub(super) const RESHAPE: Group =
-    &[&INLINE_WITH, &UNION_TO_DISTINCT, &MERGE_UNIONS, &REMOVE_NEEDLESS_DISTINCT];
+pub(super) const RESHAPE: Group = &[
+    &INLINE_WITH,
+    &UNION_TO_DISTINCT,
+    &REMOVE_INNER_DISTINCT,
+    &MERGE_UNIONS,
+    &UNION_TO_VALUES,
+    &PULL_CONSTANT_OUT_OF_UNION,
+    &REMOVE_NEEDLESS_DISTINCT,
+];
 
 pub(super) const PUSH_FILTERS: Group = &[
     &MERGE_FILTERS,
@@ -40,24 +66,60 @@ pub(super) const PUSH_FILTERS: Group = &[
     &PUSH_JOIN_CONDITION_DOWN,
     &PUSH_FILTER_BELOW_PROJECT,
     &PUSH_FILTER_BELOW_AGGREGATE,
+    &PUSH_FILTER_BELOW_GROUPING_SETS,
+    &PUSH_FILTER_BELOW_WINDOW,
+    &PUSH_FILTER_BELOW_SERIES,
     &PUSH_FILTER_BELOW_UNION,
+    &PUSH_FILTER_BELOW_SET_OPERATION,
     &PUSH_FILTER_BELOW_LIMIT,
     &PUSH_FILTER_BELOW_WITH,
+    &FILTER_VALUES,
 ];
 
-pub(super) const INFER: Group = &[&INFER_TRANSITIVE_FILTER, &INFER_FILTER_FROM_OR];
+pub(super) const INFER: Group = &[&INFER_TRANSITIVE_FILTER, &INFER_FILTER_FROM_OR, &INFER_FILTER_FOR_WITH];
 
-pub(super) const TIDY: Group =
-    &[&PRUNE_PROJECT, &MERGE_PROJECTS, &REMOVE_PROJECT, &PRUNE_AGGREGATE, &PRUNE_UNION];
+pub(super) const TIDY: Group = &[
+    &PRUNE_PROJECT,
+    &MERGE_PROJECTS,
+    &REMOVE_PROJECT,
+    &PROJECT_VALUES,
+    &PRUNE_VALUES,
+    &PRUNE_AGGREGATE,
+    &PRUNE_UNION,
+    &PRUNE_WINDOW,
+    &SIMPLIFY_WINDOW_KEYS,
+    &REMOVE_WINDOW_ORDER,
+    &WINDOW_TO_PROJECT,
+    &MERGE_WINDOWS,
+    // These wait until filters have gone into both inputs.
+    &INTERSECT_TO_SEMI_JOIN,
+    &EXCEPT_TO_ANTI_JOIN,
+    // These get a second chance, now that no projection is in their way.
+    &MERGE_UNIONS,
+    &REMOVE_NEEDLESS_DISTINCT,
+];
 
-pub(super) const PUSH_LIMITS: Group = &[];
+pub(super) const PUSH_LIMITS: Group = &[
+    &REMOVE_NEEDLESS_LIMIT,
+    &REMOVE_NEEDLESS_SORT,
+    &REMOVE_CONSTANT_SORT_KEY,
+    &REMOVE_TIE_BREAKERS,
+    &MERGE_LIMITS,
+    &PUSH_LIMIT_BELOW_PROJECT,
+    &PUSH_LIMIT_BELOW_OUTER_JOIN,
+    &PUSH_LIMIT_BELOW_UNION,
+    &PUSH_LIMIT_BELOW_WINDOW,
+    &ROW_NUMBER_TO_LIMIT,
+];
 
-pub(super) const READ_LESS: Group = &[&PUSH_FILTER_INTO_SCAN, &PRUNE_SCAN_COLUMNS, &PRUNE_WITH];
+pub(super) const READ_LESS: Group =
+    &[&PUSH_FILTER_INTO_SCAN, &PRUNE_SCAN_COLUMNS, &PRUNE_WITH, &PRUNE_RECURSION];
 
 pub(super) const PREPARE: Group = &[&LIMIT_TO_TOP_N];
 
 /// Off by default. They run before the joins are ordered.
-pub(super) const OPTIONAL: Group = &[];
+pub(super) const OPTIONAL: Group =
+    &[&LIKE_PREFIX_TO_RANGE, &PUSH_PROJECT_BELOW_UNION, &PUSH_PROJECT_BELOW_FILTER];
 
 /// Off by default. They undo other rules, and so run after those.
-pub(super) const OPTIONAL_LATE: Group = &[];
+pub(super) const OPTIONAL_LATE: Group = &[&SHARE_COMMON_SUBEXPRESSION];

@@ -1,7 +1,11 @@
-//! Rules that drop columns which nothing reads, and projections which do nothing.
+//! Rules that drop columns which nothing reads, and that merge, move and remove projections.
 
+mod placement;
 mod projects;
 mod pruning;
+mod pruning_sets;
 
+pub(crate) use placement::*;
 pub(crate) use projects::*;
 pub(crate) use pruning::*;
+pub(crate) use pruning_sets::*;

@@ -1,10 +1,12 @@
-//! Merging and removing projections.
+//! Merging, splitting and removing projections.
 
-use planlab_plan::{Expr, NamedExpr, Op, Plan, Project};
+use std::collections::{HashMap, HashSet};
+
+use planlab_plan::{ColumnSet, Expr, ExprKind, NamedExpr, Op, Plan, Project, Risk};
 
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
-use crate::rules::inline;
-use crate::rules::wording::listed;
+use crate::rules::wording::{brief, listed};
+use crate::rules::{inline, pass_through};
 
 pub(crate) const MERGE_PROJECTS: Rule = Rule {
     name: "merge_projects",
@@ -24,11 +26,12 @@ pub(crate) const MERGE_PROJECTS: Rule = Rule {
 fn merge_projects(node: &Plan, _: &mut Context) -> Attempt {
     let Op::Project(upper) = node.op() else { return NO_MATCH };
     let Op::Project(lower) = upper.input.op() else { return NO_MATCH };
-    let reads = |item: &NamedExpr| {
-        let parts = upper.items.iter().flat_map(|reader| reader.expr.parts());
-        parts.filter_map(Expr::as_column).filter(|column| **column == item.column).count()
-    };
-    if let Some(item) = lower.items.iter().find(|item| !item.expr.args().is_empty() && reads(item) > 1) {
+    let (mut read, mut read_again) = (ColumnSet::new(), ColumnSet::new());
+    for column in upper.items.iter().flat_map(|reader| reader.expr.parts()).filter_map(Expr::as_column) {
+        if read.contains(column) { read_again.insert(column) } else { read.insert(column) }
+    }
+    let is_repeated = |item: &&NamedExpr| !item.expr.args().is_empty() && read_again.contains(&item.column);
+    if let Some(item) = lower.items.iter().find(is_repeated) {
         return declined(format!("{} is read more than once, and would be computed each time.", item.column));
     }
     let merge = |item: &NamedExpr| {
@@ -69,3 +72,77 @@ pub(crate) const REMOVE_PROJECT: Rule = Rule {
         _ => NO_MATCH,
     },
 };
+
+pub(crate) const SHARE_COMMON_SUBEXPRESSION: Rule = Rule {
+    name: "share_common_subexpression",
+    title: "Compute a repeated expression once",
+    family: Family::Columns,
+    summary: "Moves an expression that a projection computes several times into a projection of its own, below it.",
+    conditions: &[
+        "it gives the same value each time",
+        "it cannot fail, or one of its uses runs for every row",
+    ],
+    gain: "It is computed once for each row, at the price of another operator.",
+    example: "SET rules.share_common_subexpression = on;\nSELECT sal * 12 + 100, sal * 12 - 100 FROM emp",
+    counter_example: "SET rules.share_common_subexpression = on;\nSELECT CASE WHEN quota > 0 THEN 10 / quota END, CASE WHEN quota <> 0 THEN 10 / quota + 1 END FROM dept",
+    apply: share_common_subexpression,
+};
+
+fn share_common_subexpression(node: &Plan, context: &mut Context) -> Attempt {
+    let Op::Project(project) = node.op() else { return NO_MATCH };
+    let (mut seen, mut repeated, mut always_run) = (HashSet::new(), HashSet::new(), HashSet::new());
+    for item in &project.items {
+        let is_work = |part: &&Expr| {
+            !part.args().is_empty()
+                && !part.is_constant()
+                && *part.kind() != ExprKind::Cast { implicit: true }
+        };
+        repeated.extend(item.expr.parts().filter(is_work).filter(|part| !seen.insert(*part)));
+        add_unguarded_parts(&item.expr, &mut always_run);
+    }
+    let (mut miss, mut shared, mut names) = (Miss::NoMatch, Vec::new(), HashMap::new());
+    let mut share = |part: &Expr| {
+        let part = *repeated.get(part)?;
+        if part.is_volatile() || (part.risk() > Risk::Never && !always_run.contains(part)) {
+            let why = if part.is_volatile() {
+                "gives another value each time"
+            } else {
+                "can fail, and each use is guarded"
+            };
+            miss = Miss::Declined(format!("{} {why}.", brief(part)));
+            return None;
+        }
+        let name = names.entry(part).or_insert_with(|| {
+            let column = context.ids.column("shared", "shared", part.ty());
+            shared.push(NamedExpr { column: column.clone(), expr: part.clone() });
+            column
+        });
+        Some(Expr::column(name).at(part.span()))
+    };
+    let items: Vec<NamedExpr> = project
+        .items
+        .iter()
+        .map(|item| NamedExpr { expr: item.expr.replace(&mut share), ..item.clone() })
+        .collect();
+    if shared.is_empty() {
+        return Err(miss);
+    }
+    let reason = format!(
+        "Each use of {} gives the same value for a row, so one computation serves all.",
+        listed(shared.iter().map(|item| &item.expr))
+    );
+    let read = items.iter().fold(ColumnSet::new(), |read, item| read.union(item.expr.columns()));
+    shared.extend(pass_through(&project.input, &read));
+    let input = context.ids.node(Project { input: project.input.clone(), items: shared }, node.span());
+    fired(node.with_op(Project { input, items }), reason)
+}
+
+/// The parts that are computed whenever `expr` is.
+fn add_unguarded_parts<'a>(expr: &'a Expr, parts: &mut HashSet<&'a Expr>) {
+    parts.insert(expr);
+    let is_lazy = matches!(expr.kind(), ExprKind::And | ExprKind::Or | ExprKind::Case | ExprKind::Coalesce);
+    expr.args()
+        .iter()
+        .take(if is_lazy { 1 } else { usize::MAX })
+        .for_each(|arg| add_unguarded_parts(arg, parts));
+}

@@ -1,21 +1,20 @@
-//! Column pruning. Group keys and the columns of a plain UNION are never pruned: they decide which rows
-//! count as the same.
+//! Column pruning. Group keys are never pruned: they decide which rows count as the same.
 
-use planlab_plan::{Aggregate, Column, ColumnSet, Op, Plan, Project, Scan, With, WithRef};
+use planlab_plan::{Aggregate, Column, ColumnSet, GroupingSets, Op, Plan, Project, Scan, Values, Window};
 
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
 use crate::rules::wording::listed;
 
 /// The items whose columns are needed, and a sentence that names the others. No match if all are needed.
-fn keep_needed<T: Clone>(
+pub(super) fn keep_needed<T: Clone>(
     items: &[T],
     needed: &ColumnSet,
     column: impl Fn(&T) -> &Column,
 ) -> Result<(Vec<T>, String), Miss> {
-    let (kept, unused): (Vec<&T>, Vec<&T>) = items.iter().partition(|item| needed.contains(column(item)));
-    if unused.is_empty() {
+    if items.iter().all(|item| needed.contains(column(item))) {
         return Err(Miss::NoMatch);
     }
+    let (kept, unused): (Vec<&T>, Vec<&T>) = items.iter().partition(|item| needed.contains(column(item)));
     let sentence = format!("No operator reads {}.", listed(unused.into_iter().map(column)));
     Ok((kept.into_iter().cloned().collect(), sentence))
 }
@@ -76,70 +75,76 @@ pub(crate) const PRUNE_AGGREGATE: Rule = Rule {
 };
 
 fn prune_aggregate(node: &Plan, context: &mut Context) -> Attempt {
-    let Op::Aggregate(aggregate) = node.op() else { return NO_MATCH };
-    let (calls, unused) = keep_needed(&aggregate.calls, context.needed, |(column, _)| column)?;
-    fired(
-        node.with_op(Aggregate { calls, ..aggregate.clone() }),
-        format!("{unused} The keys alone decide the groups, and they stay."),
-    )
+    let (Op::Aggregate(Aggregate { keys, calls, .. }) | Op::GroupingSets(GroupingSets { keys, calls, .. })) =
+        node.op()
+    else {
+        return NO_MATCH;
+    };
+    let results = &node.props().columns[keys.len()..];
+    let (_, unused) = keep_needed(results, context.needed, |column| column).or_else(|_| {
+        let (_, unused) = keep_needed(keys, context.needed, |key| &key.column)?;
+        declined(format!("{unused} But the keys decide which rows make a group."))
+    })?;
+    let calls = calls.iter().filter(|(column, _)| context.needed.contains(column)).cloned().collect();
+    let mut pruned = node.op().clone();
+    match &mut pruned {
+        Op::GroupingSets(grouping) => {
+            grouping.calls = calls;
+            grouping.masks.retain(|mask| context.needed.contains(&mask.column));
+        }
+        Op::Aggregate(aggregate) => aggregate.calls = calls,
+        _ => {}
+    }
+    fired(node.with_op(pruned), format!("{unused} The keys alone decide the groups, and they stay."))
 }
 
-pub(crate) const PRUNE_UNION: Rule = Rule {
-    name: "prune_union",
-    title: "Drop unused union columns",
-    family: Family::Columns,
-    summary: "Removes the columns of a UNION ALL that nothing reads, from all of its inputs.",
-    conditions: &["no operator above reads the column", "the union keeps repeated rows"],
-    gain: "Each input can then be pruned too.",
-    example: "SELECT n FROM (SELECT id, sal AS n FROM emp UNION ALL SELECT emp_id, amt FROM bonus) t",
-    counter_example: "SET rules.union_to_distinct = off;\nSELECT n FROM (SELECT id, sal AS n FROM emp UNION SELECT emp_id, amt FROM bonus) t",
-    apply: prune_union,
+pub(crate) const PRUNE_WINDOW: Rule = Rule {
+    name: "prune_window",
+    title: "Drop unused window functions",
+    family: Family::Windows,
+    summary: "Removes the window functions that nothing reads, and the window if none is left.",
+    conditions: &["no operator above reads the function's result"],
+    gain: "Less to compute, and often no sort at all.",
+    example: "SELECT name FROM (SELECT name, rank() OVER (ORDER BY sal) AS place FROM emp) t",
+    counter_example: "SELECT name FROM (SELECT name, rank() OVER (ORDER BY sal) AS place FROM emp) t WHERE place = 2",
+    apply: prune_window,
 };
 
-fn prune_union(node: &Plan, context: &mut Context) -> Attempt {
-    let Op::Union(union) = node.op() else { return NO_MATCH };
-    let (columns, unused) = keep_needed(&union.columns, context.needed, |column| column)?;
-    if !union.all {
-        return declined(format!("{unused} But UNION compares whole rows to find the repeated ones."));
+fn prune_window(node: &Plan, context: &mut Context) -> Attempt {
+    let Op::Window(window) = node.op() else { return NO_MATCH };
+    let (calls, unused) = keep_needed(&window.calls, context.needed, |(column, _)| column)?;
+    let reason = format!("{unused} A window only adds columns, and hands on each row once.");
+    match calls.is_empty() {
+        true => fired(window.input.clone(), reason),
+        false => fired(node.with_op(Window { calls, ..window.clone() }), reason),
     }
-    let mut pruned = union.clone();
-    for branch in &mut pruned.inputs {
-        let mut kept = union.columns.iter().map(|column| context.needed.contains(column));
-        branch.columns.retain(|_| kept.next() == Some(true));
-    }
-    pruned.columns = columns;
-    fired(node.with_op(pruned), format!("{unused} UNION ALL hands on every row, whatever its columns are."))
 }
 
-pub(crate) const PRUNE_WITH: Rule = Rule {
-    name: "prune_with",
-    title: "Drop unused WITH columns",
+pub(crate) const PRUNE_VALUES: Rule = Rule {
+    name: "prune_values",
+    title: "Drop unused VALUES columns",
     family: Family::Columns,
-    summary: "Narrows each reference to a shared WITH query, and then the query itself to what some reference reads.",
-    conditions: &["no operator reads the column through this reference, or through any reference"],
-    gain: "Less is computed and kept in memory.",
-    example: "WITH paid AS (SELECT * FROM emp)\nSELECT a.name FROM paid a JOIN paid b ON a.sal < b.sal",
-    counter_example: "WITH paid AS (SELECT name, sal FROM emp)\nSELECT * FROM paid a JOIN paid b ON a.sal < b.sal",
-    apply: prune_with,
+    summary: "Removes the columns of a VALUES list that nothing reads.",
+    conditions: &["no operator above reads the column"],
+    gain: "Less to compute and to hand on.",
+    example: "SELECT n FROM (VALUES (1, 'one'), (2, 'two')) t(n, word)",
+    counter_example: "SELECT n FROM (VALUES (1, 'one'), (2, 'two')) t(n, word) ORDER BY word",
+    apply: prune_values,
 };
 
-fn prune_with(node: &Plan, context: &mut Context) -> Attempt {
-    match node.op() {
-        Op::WithRef(reference) => {
-            let (columns, unused) = keep_needed(&reference.columns, context.needed, |read| &read.column)?;
-            let reason = format!("{unused} Other references to {} keep their own columns.", reference.name);
-            fired(node.with_op(WithRef { columns, ..reference.clone() }), reason)
-        }
-        Op::With(with) => {
-            let references = crate::rules::sets::references(with);
-            let read: ColumnSet =
-                references.flat_map(|(_, reference)| &reference.columns).map(|read| &read.source).collect();
-            let (columns, unused) = keep_needed(&with.columns, &read, |column| column)?;
-            fired(
-                node.with_op(With { columns, ..with.clone() }),
-                format!("{unused} That goes for every reference to {}.", with.name),
-            )
-        }
-        _ => NO_MATCH,
-    }
+fn prune_values(node: &Plan, context: &mut Context) -> Attempt {
+    let Op::Values(values) = node.op() else { return NO_MATCH };
+    let (columns, unused) = keep_needed(&values.columns, context.needed, |column| column)?;
+    let rows = values.rows.iter().map(|row| at_needed_places(row, &values.columns, context.needed)).collect();
+    fired(node.with_op(Values { columns, rows }), format!("{unused} There are as many rows without them."))
+}
+
+/// Of `items`, which line up with `columns`, those whose column is needed.
+pub(super) fn at_needed_places<T: Clone>(items: &[T], columns: &[Column], needed: &ColumnSet) -> Vec<T> {
+    items
+        .iter()
+        .zip(columns)
+        .filter(|(_, column)| needed.contains(column))
+        .map(|(item, _)| item.clone())
+        .collect()
 }

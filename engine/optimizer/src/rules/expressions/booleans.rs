@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
-use planlab_plan::{Comparison, Expr, ExprKind, Risk, Value};
+use planlab_plan::{Comparison, Expr, ExprKind, Plan, Risk, Type, Value};
 
-use super::{Rewritten, rewrite_parts};
-use crate::rule::{Family, Miss, Rule};
+use super::{Rewritten, Use, rewrite_parts, rewrite_parts_by_use};
+use crate::rule::{Family, Miss, Rule, declined};
+use crate::rules::facts::is_never_null_at;
+use crate::rules::wording::brief;
 
 pub(crate) const SIMPLIFY_BOOLEANS: Rule = Rule {
     name: "simplify_booleans",
@@ -44,9 +46,24 @@ fn simplify_connective(part: &Expr) -> Rewritten {
         }
     }
     if terms == part.args() {
-        return Err(Miss::NoMatch);
+        return match &terms[..] {
+            [a, b] if are_opposites(a, b) => declined(format!(
+                "{} is no constant in SQL: where one term is NULL, so is the other.",
+                brief(part)
+            )),
+            _ => Err(Miss::NoMatch),
+        };
     }
     Ok(if decisive { Expr::or(terms) } else { Expr::and(terms) })
+}
+
+fn are_opposites(a: &Expr, b: &Expr) -> bool {
+    match (a.kind(), b.kind()) {
+        (ExprKind::Compare(first), ExprKind::Compare(second)) => {
+            first.negated() == *second && !first.is_null_safe() && a.args() == b.args()
+        }
+        _ => false,
+    }
 }
 
 pub(crate) const PUSH_NOT_DOWN: Rule = Rule {
@@ -100,47 +117,105 @@ pub(crate) const FACTOR_OR: Rule = Rule {
 
 fn factor(part: &Expr) -> Rewritten {
     let (ExprKind::Or, [first, others @ ..]) = (part.kind(), part.args()) else { return Err(Miss::NoMatch) };
-    // A term that can fail may be shielded by the terms before it, so it keeps its place.
-    let is_common = |term: &&Expr| {
-        !term.is_volatile()
-            && term.risk() < Risk::BadValue
-            && others.iter().all(|other| other.and_terms().contains(term))
-    };
-    let mut common: Vec<Expr> = first.and_terms().iter().filter(is_common).cloned().collect();
-    if common.is_empty() {
-        return Err(Miss::NoMatch);
+    let mut common: Vec<&Expr> = first.and_terms().iter().collect();
+    for (index, branch) in others.iter().enumerate() {
+        let (terms, candidate) = (branch.and_terms().iter().collect::<HashSet<_>>(), common[0]);
+        common.retain(|term| terms.contains(term));
+        match (common.is_empty(), index) {
+            (false, _) => {}
+            (true, 0) => return Err(Miss::NoMatch),
+            (true, _) => {
+                return declined(format!("The branch {} lacks {}.", brief(branch), brief(candidate)));
+            }
+        }
     }
+    // A term that can fail may be shielded by the terms before it, so it keeps its place.
+    let candidate = common[0];
+    common.retain(|term| !term.is_volatile() && term.risk() < Risk::BadValue);
+    if common.is_empty() {
+        let why = if candidate.is_volatile() { "gives another answer each time" } else { "can fail" };
+        return declined(format!("{} {why}, so it keeps its place in each branch.", brief(candidate)));
+    }
+    let factored: HashSet<&Expr> = common.iter().copied().collect();
     let rest =
-        |branch: &Expr| branch.and_terms().iter().filter(|term| !common.contains(term)).cloned().collect();
+        |branch: &Expr| branch.and_terms().iter().filter(|term| !factored.contains(term)).cloned().collect();
     let rests: Vec<Vec<Expr>> = part.args().iter().map(rest).collect();
+    let mut terms: Vec<Expr> = common.into_iter().cloned().collect();
     // A branch with nothing left absorbs the others: a OR (a AND b) is a.
     if rests.iter().all(|rest| !rest.is_empty()) {
-        common.push(Expr::or(rests.into_iter().map(Expr::and).collect()).at(part.span()));
+        terms.push(Expr::or(rests.into_iter().map(Expr::and).collect()).at(part.span()));
     }
-    Ok(Expr::and(common))
+    Ok(Expr::and(terms))
 }
 
-pub(crate) const OR_TO_IN_LIST: Rule = Rule {
-    name: "or_to_in_list",
-    title: "Turn OR into IN",
+pub(crate) const SIMPLIFY_TRUTH_TEST: Rule = Rule {
+    name: "simplify_truth_test",
+    title: "Drop IS TRUE and IS FALSE",
     family: Family::Expressions,
-    summary: "Turns x = 1 OR x = 2 into x IN (1, 2).",
-    conditions: &["every branch equates the same column with a constant"],
-    gain: "One look-up in a set instead of a comparison for each branch.",
-    example: "SELECT name FROM emp WHERE id = 1 OR id = 3 OR id = 4",
-    counter_example: "SELECT name FROM emp WHERE id = 1 OR dept_id = 2",
+    summary: "Turns p = TRUE and p IS TRUE into p, and p = FALSE and p IS FALSE into NOT p.",
+    conditions: &["for IS: p cannot be NULL, or the test is a condition that a NULL p would not pass"],
+    gain: "The condition inside is laid bare, so that other rules can split it and move it.",
+    example: "SELECT name FROM emp WHERE (sal > 50) IS FALSE",
+    counter_example: "SELECT name, (sal > 50) IS FALSE FROM emp",
     apply: |node, _| {
-        rewrite_parts(node, "IN is defined as this very OR.", |part| in_list(part).ok_or(Miss::NoMatch))
+        let law = "The two could differ only for NULL, and here that makes no difference.";
+        rewrite_parts_by_use(node, law, &|part, used| bare_condition(node, part, used))
     },
 };
 
-fn in_list(part: &Expr) -> Option<Expr> {
-    let (ExprKind::Or, branches) = (part.kind(), part.args()) else { return None };
-    let (_, column, _) = branches[0].as_comparison().filter(|(_, value, _)| value.as_column().is_some())?;
-    let mut args = vec![column.clone()];
-    for branch in branches {
-        let (Comparison::Equal, value, constant) = branch.as_comparison()? else { return None };
-        args.push((value == column && constant.as_literal().is_some()).then(|| constant.clone())?);
+fn bare_condition(node: &Plan, part: &Expr, used: Use) -> Rewritten {
+    let Some((comparison, tested, constant)) = part.as_comparison() else { return Err(Miss::NoMatch) };
+    let Some(truth) = constant.as_literal().and_then(Value::as_bool) else { return Err(Miss::NoMatch) };
+    let keeps_sense = match comparison {
+        Comparison::Equal | Comparison::NotDistinct => truth,
+        Comparison::NotEqual | Comparison::Distinct => !truth,
+        _ => return Err(Miss::NoMatch),
+    };
+    let null_fails_both = comparison == Comparison::NotDistinct && used == Use::Condition;
+    if comparison.is_null_safe() && !null_fails_both && !is_never_null_at(node, tested) {
+        return declined(format!("{} can be NULL, which the test turns into true or false.", brief(tested)));
     }
-    Some(Expr::new(ExprKind::InList, args, part.ty()))
+    Ok(if keeps_sense { tested.clone() } else { Expr::negation(tested.clone()) })
+}
+
+pub(crate) const CASE_TO_CONDITION: Rule = Rule {
+    name: "case_to_condition",
+    title: "Turn CASE into its condition",
+    family: Family::Expressions,
+    summary: "Turns CASE WHEN p THEN 1 ELSE 0 END = 1, and CASE WHEN p THEN TRUE ELSE FALSE END, into a test of p.",
+    conditions: &[
+        "the CASE has one WHEN",
+        "the answer is a constant for each branch, true for one and false for the other",
+    ],
+    gain: "The condition is no longer hidden from the rules that move filters.",
+    example: "SELECT name FROM emp WHERE CASE WHEN sal > 50 THEN 1 ELSE 0 END = 1",
+    counter_example: "SELECT name, CASE WHEN sal > 50 THEN 1 END = 1 FROM emp",
+    apply: |node, _| {
+        rewrite_parts_by_use(node, "The answer depends only on whether the WHEN is true.", &tested_condition)
+    },
+};
+
+fn tested_condition(part: &Expr, used: Use) -> Rewritten {
+    let compared = part.as_comparison().filter(|(.., constant)| constant.as_literal().is_some());
+    let case = compared.map_or(part, |(_, value, _)| value);
+    let (ExprKind::Case, [when, then, otherwise], Type::Boolean) = (case.kind(), case.args(), part.ty())
+    else {
+        return Err(Miss::NoMatch);
+    };
+    let answer = |result: &Expr| match compared {
+        Some((comparison, _, constant)) => {
+            Some(comparison.eval(result.as_literal()?, constant.as_literal()?))
+        }
+        None => result.as_literal().map(Value::as_bool),
+    };
+    let Some((taken, skipped)) = answer(then).zip(answer(otherwise)) else { return Err(Miss::NoMatch) };
+    if used == Use::Value && (taken.is_none() || skipped.is_none()) {
+        return declined(format!("{} is NULL for one branch, which no test of the WHEN gives.", brief(part)));
+    }
+    let comparison = match (taken == Some(true), skipped == Some(true)) {
+        (true, false) => Comparison::NotDistinct,
+        (false, true) => Comparison::Distinct,
+        _ => return Err(Miss::NoMatch),
+    };
+    Ok(Expr::comparison(comparison, when.clone(), Expr::boolean(true)))
 }

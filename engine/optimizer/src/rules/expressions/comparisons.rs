@@ -1,10 +1,12 @@
-//! Comparisons and NULL tests whose answer is known, or that have a cheaper form.
+//! Comparisons whose answer is known, or that have a plainer form.
 
-use planlab_plan::{ColumnSet, Comparison, Expr, ExprKind, Plan, Risk, Type, Value};
+use std::cmp::Ordering;
 
-use super::{Rewritten, rewrite_parts};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
-use crate::rules::with_conjuncts;
+use planlab_plan::{Comparison, Expr, Plan, Risk, Value};
+
+use super::{Rewritten, Use, rewrite_parts, rewrite_parts_by_use};
+use crate::rule::{Family, Miss, Rule, declined};
+use crate::rules::facts::is_never_null_at;
 use crate::rules::wording::brief;
 
 pub(crate) const SIMPLIFY_SELF_COMPARISON: Rule = Rule {
@@ -14,102 +16,107 @@ pub(crate) const SIMPLIFY_SELF_COMPARISON: Rule = Rule {
     summary: "Turns the condition x = x into x IS NOT NULL. It is not TRUE, because NULL = NULL is unknown.",
     conditions: &[
         "both sides are the same repeatable expression",
-        "it is a whole condition, where NULL counts as false",
+        "it is used as a condition, where NULL counts as false, or x cannot be NULL",
     ],
     gain: "A cheaper test, which vanishes if the column cannot be NULL.",
     example: "SELECT name FROM emp WHERE sal = sal",
     counter_example: "SELECT name, sal = sal FROM emp",
-    apply: simplify_self_comparison,
-};
-
-fn simplify_self_comparison(node: &Plan, _: &mut Context) -> Attempt {
-    for (index, conjunct) in node.op().conjuncts().iter().enumerate() {
-        let Some((comparison, value, other)) = conjunct.expr.as_comparison() else { continue };
-        if value != other || value.is_volatile() || comparison.is_null_safe() {
-            continue;
-        }
-        let (simpler, when) = match comparison.holds(std::cmp::Ordering::Equal) {
-            true => (Expr::not_null_test(value.clone()), "true"),
-            false => (Expr::boolean(false), "false"),
-        };
-        let mut conjuncts = node.op().conjuncts().to_vec();
-        conjuncts[index] = conjunct.with_expr(simpler);
-        let reason = format!(
-            "{} is {when} unless {} is NULL. Then it is unknown, and a condition that is unknown keeps no row.",
-            brief(&conjunct.expr),
-            brief(value)
-        );
-        return fired(with_conjuncts(node, conjuncts), reason);
-    }
-    NO_MATCH
-}
-
-pub(crate) const SIMPLIFY_NULL_TEST: Rule = Rule {
-    name: "simplify_null_test",
-    title: "Decide a NULL test",
-    family: Family::Expressions,
-    summary: "Answers IS NULL and IS NOT NULL for a value that cannot be NULL.",
-    conditions: &[
-        "the value is declared NOT NULL, or has passed a test that rejects NULL",
-        "no outer join pads it",
-    ],
-    gain: "The test becomes a constant, which other rules then remove.",
-    example: "SELECT name FROM emp WHERE id IS NOT NULL",
-    counter_example: "SELECT d.name FROM dept d LEFT JOIN emp e ON e.dept_id = d.id WHERE e.id IS NULL",
-    apply: simplify_null_test,
-};
-
-fn simplify_null_test(node: &Plan, _: &mut Context) -> Attempt {
-    let inputs = node.op().inputs();
-    let not_null = inputs.iter().fold(ColumnSet::new(), |known, input| known.union(&input.props().not_null));
-    rewrite_parts(node, "That value is never NULL in the rows that arrive here.", |part| {
-        match (part.kind(), part.args()) {
-            (ExprKind::IsNull | ExprKind::IsNotNull, [value]) if value.is_never_null(&not_null) => {
-                match value.risk() {
-                    Risk::BadValue => {
-                        declined(format!("{} can fail, and the error would be lost.", brief(value)))
-                    }
-                    _ => Ok(Expr::boolean(*part.kind() == ExprKind::IsNotNull)),
-                }
-            }
-            _ => Err(Miss::NoMatch),
-        }
-    })
-}
-
-pub(crate) const UNWRAP_DATE_CAST: Rule = Rule {
-    name: "unwrap_date_cast",
-    title: "Compare dates as dates",
-    family: Family::Expressions,
-    summary: "Compares a DATE with a constant date, instead of casting each row to compare it with a timestamp.",
-    conditions: &["a DATE is compared with constant timestamps", "each of them is at midnight"],
-    gain: "No cast for each row, and the scan can check the bounds of the column.",
-    example: "SELECT count(*) FROM shop_orders WHERE day < DATE '2024-01-01' + INTERVAL '1' MONTH",
-    counter_example: "SELECT count(*) FROM shop_orders WHERE day < TIMESTAMP '2024-02-01 12:00:00'",
     apply: |node, _| {
-        rewrite_parts(node, "A date counts as its midnight, so both order the same way.", compare_as_dates)
+        let law = "A value equals itself unless it is NULL, and a condition that is unknown counts as false.";
+        rewrite_parts_by_use(node, law, &|part, used| compare_with_itself(node, part, used))
     },
 };
 
-fn compare_as_dates(part: &Expr) -> Rewritten {
-    let compares = matches!(part.kind(), ExprKind::Compare(_) | ExprKind::Between | ExprKind::InList);
-    let is_cast_date =
-        |arg: &Expr| matches!(arg.kind(), ExprKind::Cast { .. }) && arg.args()[0].ty() == Type::Date;
-    let is_timestamp = |arg: &Expr| matches!(arg.as_literal(), Some(Value::Timestamp(_)));
-    let args = part.args();
-    let mixed = args.iter().any(is_cast_date) && args.iter().any(is_timestamp);
-    if !compares || !mixed || !args.iter().all(|arg| is_cast_date(arg) || is_timestamp(arg)) {
+fn compare_with_itself(node: &Plan, part: &Expr, used: Use) -> Rewritten {
+    let Some((comparison, value, _)) = part.as_comparison().filter(|(_, a, b)| a == b) else {
         return Err(Miss::NoMatch);
-    }
-    let as_date = |arg: &Expr| {
-        let Some(moment) = arg.as_literal() else { return Ok(arg.args()[0].clone()) };
-        let at_midnight = |date: &Value| {
-            date.cast(Type::Timestamp).is_ok_and(|start| Comparison::Equal.eval(&start, moment) == Some(true))
-        };
-        match moment.cast(Type::Date).ok().filter(at_midnight) {
-            Some(date) => Ok(Expr::literal(date, Type::Date).at(arg.span())),
-            None => declined(format!("{arg} is not at midnight, so no date equals it.")),
-        }
     };
-    Ok(part.with_args(args.iter().map(as_date).collect::<Result<_, _>>()?))
+    let holds = comparison.holds(Ordering::Equal);
+    if value.is_volatile() {
+        declined(format!("{} gives another value each time it is computed.", brief(value)))
+    } else if used == Use::Condition && holds && !comparison.is_null_safe() {
+        Ok(Expr::not_null_test(value.clone()))
+    } else if value.risk() == Risk::BadValue {
+        declined(format!("{} can fail, and the error would be lost.", brief(value)))
+    } else if used == Use::Condition || comparison.is_null_safe() || is_never_null_at(node, value) {
+        Ok(Expr::boolean(holds))
+    } else {
+        declined(format!(
+            "{} is NULL where {} is, and here that is not the same as false.",
+            brief(part),
+            brief(value)
+        ))
+    }
+}
+
+pub(crate) const PUT_CONSTANT_LAST: Rule = Rule {
+    name: "put_constant_last",
+    title: "Put the constant on the right",
+    family: Family::Expressions,
+    summary: "Turns 50 < x into x > 50.",
+    conditions: &["only the left side is a constant", "the comparison is mirrored, not negated"],
+    gain: "Other rules need to know only one form of each comparison.",
+    example: "SELECT name FROM emp WHERE 50 < sal",
+    counter_example: "SELECT name FROM emp WHERE id < sal",
+    apply: |node, _| {
+        rewrite_parts(node, "The mirrored comparison says the same.", |part| match part.as_comparison() {
+            Some((comparison, constant, value))
+                if constant.as_literal().is_some() && !value.is_constant() =>
+            {
+                Ok(Expr::comparison(comparison.flipped(), value.clone(), constant.clone()))
+            }
+            _ => Err(Miss::NoMatch),
+        })
+    },
+};
+
+pub(crate) const SIMPLIFY_DISTINCT_FROM: Rule = Rule {
+    name: "simplify_distinct_from",
+    title: "Simplify IS DISTINCT FROM",
+    family: Family::Expressions,
+    summary: "Turns IS [NOT] DISTINCT FROM into <> or = where no NULL can tell them apart, and into a NULL test beside the constant NULL.",
+    conditions: &[
+        "neither side can be NULL",
+        "or it is IS NOT DISTINCT FROM, used as a condition, and one side cannot be NULL",
+    ],
+    gain: "A plain equality rejects NULLs and carries filters across joins, so more rules apply.",
+    example: "SELECT e.name FROM emp e JOIN dept d ON e.dept_id IS NOT DISTINCT FROM d.id",
+    counter_example: "SELECT name FROM emp WHERE dept_id IS DISTINCT FROM 1",
+    apply: |node, _| {
+        let law = "No NULL that can arrive here tells the two apart.";
+        rewrite_parts_by_use(node, law, &|part, used| plain_comparison(node, part, used))
+    },
+};
+
+fn plain_comparison(node: &Plan, part: &Expr, used: Use) -> Rewritten {
+    let Some((comparison, a, b)) = part.as_comparison().filter(|(comparison, ..)| comparison.is_null_safe())
+    else {
+        return Err(Miss::NoMatch);
+    };
+    let equates = comparison == Comparison::NotDistinct;
+    match b.as_literal() {
+        Some(Value::Null) if equates => return Ok(Expr::null_test(a.clone())),
+        Some(Value::Null) => return Ok(Expr::not_null_test(a.clone())),
+        // That is IS TRUE or IS FALSE, which has its own rule.
+        Some(Value::Boolean(_)) => return Err(Miss::NoMatch),
+        _ => {}
+    }
+    let plain = if equates { Comparison::Equal } else { Comparison::NotEqual };
+    let one_is_enough = equates && used == Use::Condition;
+    match [a, b].map(|side| is_never_null_at(node, side)) {
+        [false, false] => declined(format!(
+            "{} and {} can both be NULL, which only this comparison counts as equal.",
+            brief(a),
+            brief(b)
+        )),
+        [first, second] if first != second && !one_is_enough => {
+            let nullable = if first { b } else { a };
+            declined(format!(
+                "{} can be NULL, and then {} would be unknown.",
+                brief(nullable),
+                plain.symbol()
+            ))
+        }
+        _ => Ok(Expr::comparison(plain, a.clone(), b.clone())),
+    }
 }

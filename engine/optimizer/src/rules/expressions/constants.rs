@@ -1,10 +1,13 @@
 //! Working out at planning time what does not depend on any row.
 
-use planlab_plan::{ColumnSet, Expr, ExprKind, Plan, Risk, Value};
+use planlab_plan::{Column, ColumnSet, Expr, ExprKind, Plan, Risk, Value};
 
 use super::{Rewritten, rewrite_parts};
 use crate::rule::{Attempt, Context, Family, Miss, Rule, declined};
 use crate::rules::wording::brief;
+
+/// Every later step would show the text.
+const MAX_FOLDED_BYTES: usize = 10_000;
 
 pub(crate) const FOLD_CONSTANTS: Rule = Rule {
     name: "fold_constants",
@@ -20,14 +23,22 @@ pub(crate) const FOLD_CONSTANTS: Rule = Rule {
 
 fn fold_constants(node: &Plan, _: &mut Context) -> Attempt {
     rewrite_parts(node, "It reads no column, so it is the same for every row.", |part| {
-        if !part.is_constant() || part.as_literal().is_some() {
-            return Err(Miss::NoMatch);
-        }
-        match part.constant_value() {
-            Some(value) => Ok(Expr::literal(value, part.ty())),
-            None => declined(format!("{} fails, which is an error only if a row reaches it.", brief(part))),
-        }
+        if part.columns().is_empty() { folded(part, &|_| Value::Null) } else { Err(Miss::NoMatch) }
     })
+}
+
+/// The value of `expr` on a row that is known while planning, or why it must wait until the query runs.
+pub(crate) fn folded(expr: &Expr, row: &dyn Fn(&Column) -> Value) -> Result<Expr, Miss> {
+    if expr.is_volatile() {
+        return declined(format!("{} gives another value each time it is computed.", brief(expr)));
+    }
+    match expr.eval(row) {
+        Ok(Value::Text(text)) if text.len() > MAX_FOLDED_BYTES => {
+            declined(format!("{} is too long a text to write into the plan.", brief(expr)))
+        }
+        Ok(value) => Ok(Expr::literal(value, expr.ty())),
+        Err(_) => declined(format!("{} fails, which is an error only if a row reaches it.", brief(expr))),
+    }
 }
 
 pub(crate) const PROPAGATE_NULL: Rule = Rule {
@@ -48,10 +59,15 @@ pub(crate) const PROPAGATE_NULL: Rule = Rule {
 fn propagate_null(node: &Plan, _: &mut Context) -> Attempt {
     rewrite_parts(node, "An unknown argument makes the result unknown, whatever the others are.", |part| {
         let has_null = part.args().iter().any(|arg| arg.as_literal().is_some_and(Value::is_null));
-        if has_null && part.risk() < Risk::BadValue && part.is_null_when(&ColumnSet::new()) {
-            return Ok(Expr::null(part.ty()));
+        if !has_null || *part.kind() == ExprKind::Case {
+            Err(Miss::NoMatch)
+        } else if !part.is_null_when(&ColumnSet::new()) {
+            declined(format!("{} can have a value although an argument is NULL.", brief(part)))
+        } else if part.risk() == Risk::BadValue {
+            declined(format!("{} can fail, and the error would be lost.", brief(part)))
+        } else {
+            Ok(Expr::null(part.ty()))
         }
-        Err(Miss::NoMatch)
     })
 }
 

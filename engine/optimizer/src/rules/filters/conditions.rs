@@ -1,12 +1,13 @@
 //! Keeping lists of conditions in their plainest form.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use planlab_plan::{Conjunct, Filter, Op, Plan, Value};
+use planlab_plan::{Column, Comparison, Conjunct, Expr, Filter, Op, Plan, Risk, Value};
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rules::facts::{fixed_column, has_unlike_equals};
 use crate::rules::with_conjuncts;
-use crate::rules::wording::{brief, conditions_that, listed};
+use crate::rules::wording::{brief, conditions_that, likewise, listed};
 
 pub(crate) const SPLIT_CONJUNCTION: Rule = Rule {
     name: "split_conjunction",
@@ -22,17 +23,22 @@ pub(crate) const SPLIT_CONJUNCTION: Rule = Rule {
 
 fn split_conjunction(node: &Plan, context: &mut Context) -> Attempt {
     let conjuncts = node.op().conjuncts();
-    let Some(index) = conjuncts.iter().position(|conjunct| conjunct.expr.and_terms().len() > 1) else {
-        return NO_MATCH;
-    };
-    let whole = &conjuncts[index];
-    let terms = whole.expr.and_terms();
-    let mut split = conjuncts.to_vec();
-    split.splice(
-        index..=index,
-        terms.iter().map(|term| context.ids.conjunct(term.clone().at(term.span().or(whole.span)))),
+    let is_and = |conjunct: &&Conjunct| conjunct.expr.and_terms().len() > 1;
+    let Some(first) = conjuncts.iter().find(is_and) else { return NO_MATCH };
+    let mut split = Vec::new();
+    for whole in conjuncts {
+        match whole.expr.and_terms() {
+            [_] => split.push(whole.clone()),
+            terms => split.extend(
+                terms.iter().map(|term| context.ids.conjunct(term.clone().at(term.span().or(whole.span)))),
+            ),
+        }
+    }
+    let reason = format!(
+        "A row passes the AND exactly when it passes each of its terms: {}{}.",
+        listed(first.expr.and_terms()),
+        likewise(conjuncts.iter().filter(is_and).count())
     );
-    let reason = format!("A row passes the AND exactly when it passes each of its terms: {}.", listed(terms));
     fired(with_conjuncts(node, split), reason)
 }
 
@@ -87,4 +93,82 @@ fn remove_needless_condition(node: &Plan, _: &mut Context) -> Attempt {
         }
     };
     fired(with_conjuncts(node, kept.into_iter().cloned().collect()), reason)
+}
+
+pub(crate) const PROPAGATE_CONSTANT: Rule = Rule {
+    name: "propagate_constant",
+    title: "Propagate a constant",
+    family: Family::Filters,
+    summary: "Where one condition says x = 1, writes 1 for x in the others. An equality of two columns stays, since a join may need it.",
+    conditions: &[
+        "values that equal the constant are the same in every way",
+        "the other condition cannot fail",
+    ],
+    gain: "The other condition reads fewer columns, so it may fold away or move further down.",
+    example: "SELECT e.name FROM emp e, dept d WHERE d.quota = 2 AND e.id > d.quota",
+    counter_example: "SELECT name FROM dept WHERE quota = 7 AND 10 / (quota - 7) > id",
+    apply: propagate_constant,
+};
+
+fn propagate_constant(node: &Plan, _: &mut Context) -> Attempt {
+    let conjuncts @ [_, _, ..] = node.op().conjuncts() else { return NO_MATCH };
+    let fixed = || conjuncts.iter().filter_map(|conjunct| fixed_column(&conjunct.expr));
+    if fixed().next().is_none() {
+        return NO_MATCH;
+    }
+    // A condition before the equality may be there to shield one that can fail, and must stay as it is.
+    let may_shield = conjuncts.iter().any(|conjunct| conjunct.expr.risk() == Risk::BadValue);
+    let mut constants: HashMap<&Column, &Expr> = if may_shield { HashMap::new() } else { fixed().collect() };
+    let (mut miss, mut changes) = (Miss::NoMatch, Vec::new());
+    for (index, conjunct) in conjuncts.iter().enumerate() {
+        if let Some((column, constant)) = fixed_column(&conjunct.expr) {
+            constants.entry(column).or_insert(constant);
+            continue;
+        }
+        match with_constants(&conjunct.expr, &constants) {
+            Ok((column, expr)) => changes.push((index, column, expr)),
+            Err(why) => miss = miss.or(why),
+        }
+    }
+    let (index, column, expr) = changes.first().ok_or(miss)?;
+    let reason = format!(
+        "Only rows with {column} = {} pass, and for those {} means {}{}.",
+        brief(constants[column]),
+        brief(&conjuncts[*index].expr),
+        brief(expr),
+        likewise(changes.len())
+    );
+    let mut conjuncts = conjuncts.to_vec();
+    changes.into_iter().for_each(|(index, _, expr)| conjuncts[index].expr = expr);
+    fired(with_conjuncts(node, conjuncts), reason)
+}
+
+/// The first column of the condition that has a constant, and the condition with that in its place.
+fn with_constants<'a>(
+    condition: &'a Expr,
+    constants: &HashMap<&Column, &Expr>,
+) -> Result<(&'a Column, Expr), Miss> {
+    let may_join = matches!(condition.as_comparison(), Some((Comparison::Equal | Comparison::NotDistinct, a, b))
+        if !a.is_constant() && !b.is_constant());
+    if may_join {
+        return Err(Miss::NoMatch);
+    }
+    let mut columns = condition.parts().filter_map(Expr::as_column);
+    let column = columns.find(|column| constants.contains_key(column)).ok_or(Miss::NoMatch)?;
+    if has_unlike_equals(column.ty()) {
+        return declined(format!(
+            "Values of {column} can equal {} and still differ from it.",
+            constants[column]
+        ));
+    }
+    let simpler = condition.substitute(|read| (read == column).then(|| constants[column].clone()));
+    let fails =
+        |part: &Expr| part.risk() > Risk::Never && part.is_constant() && part.constant_value().is_none();
+    if condition.risk() == Risk::BadValue || simpler.parts().any(fails) {
+        return declined(format!(
+            "{} can fail, and would do so even if no row has that value of {column}.",
+            brief(condition)
+        ));
+    }
+    Ok((column, simpler))
 }

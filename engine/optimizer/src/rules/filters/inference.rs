@@ -1,11 +1,12 @@
 //! Adding filters that nobody wrote, but that follow from the conditions of a join.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use planlab_plan::{Column, ColumnSet, Comparison, Conjunct, Expr, ExprKind, Join, Op, Plan, Risk, Side};
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
-use crate::rules::wording::{brief, listed, tables};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rules::facts::{known_conditions, supplier};
+use crate::rules::wording::{brief, likewise, listed, tables};
 use crate::rules::{columns_read, with_conjuncts};
 
 pub(crate) const INFER_TRANSITIVE_FILTER: Rule = Rule {
@@ -65,24 +66,6 @@ fn restrictions<'a>(plan: &'a Plan, column: &'a Column) -> impl Iterator<Item = 
     })
 }
 
-/// The conditions that the rows passed on the way up from where `columns` are made, and that no padding has undone.
-fn known_conditions<'a>(plan: &'a Plan, columns: &ColumnSet) -> Vec<&'a Expr> {
-    let mut known =
-        supplier(plan, columns).map_or_else(Vec::new, |(_, input)| known_conditions(input, columns));
-    if plan.op().any_join().is_none() {
-        known.extend(plan.op().conjuncts().iter().map(|conjunct| &conjunct.expr));
-    }
-    known
-}
-
-/// The input that hands on all of `columns` unpadded, and its position.
-fn supplier<'a>(plan: &'a Plan, columns: &ColumnSet) -> Option<(usize, &'a Plan)> {
-    let mut inputs = plan.op().inputs().into_iter().enumerate();
-    let (index, input) = inputs.find(|(_, input)| columns.is_subset(&input.props().column_set))?;
-    let pads = plan.op().any_join().is_some_and(|join| join.kind.pads([Side::Left, Side::Right][index]));
-    (!pads).then_some((index, input))
-}
-
 pub(crate) const INFER_FILTER_FROM_OR: Rule = Rule {
     name: "infer_filter_from_or",
     title: "Infer a filter from OR",
@@ -104,25 +87,39 @@ fn infer_filter_from_or(node: &Plan, context: &mut Context) -> Attempt {
         || join.on.iter().map(|conjunct| &conjunct.expr).filter(|expr| *expr.kind() == ExprKind::Or);
     on_either_side(|side| {
         let input = join.input(side);
-        let mut outcome = NO_MATCH;
+        let (mut miss, mut first, mut inferred) = (Miss::NoMatch, None, Vec::new());
+        let mut known: HashMap<ColumnSet, HashSet<Expr>> = HashMap::new();
         for disjunction in disjunctions() {
             match restriction_by(disjunction, input) {
-                Err(branch) => {
-                    outcome = declined(format!(
+                Err(branch) if matches!(miss, Miss::NoMatch) => {
+                    miss = Miss::Declined(format!(
                         "The branch {} says nothing about {} alone.",
                         brief(branch),
                         tables(input)
                     ));
                 }
-                Ok(inferred) if known_conditions(input, inferred.columns()).contains(&&inferred) => {}
-                Ok(inferred) => {
-                    let because =
-                        format!("Each branch of {} restricts {}", brief(disjunction), tables(input));
-                    return add_filter(node, join, side, vec![inferred], &because, context);
+                Err(_) => {}
+                Ok(restriction) => {
+                    let passed =
+                        |read: &ColumnSet| known_conditions(input, read).into_iter().cloned().collect();
+                    if known
+                        .entry(restriction.columns().clone())
+                        .or_insert_with_key(passed)
+                        .insert(restriction.clone())
+                    {
+                        first.get_or_insert(disjunction);
+                        inferred.push(restriction);
+                    }
                 }
             }
         }
-        outcome
+        let because = format!(
+            "Each branch of {} restricts {}{}",
+            brief(first.ok_or(miss)?),
+            tables(input),
+            likewise(inferred.len())
+        );
+        add_filter(node, join, side, inferred, &because, context)
     })
 }
 

@@ -1,13 +1,11 @@
-//! Moving conditions below operators other than joins.
+//! Moving conditions below projections, limits and series, and into scans.
 
-use planlab_plan::{
-    Comparison, Conjunct, Expr, Filter, NamedExpr, Op, Plan, SortKey, Type, Union, UnionInput,
-};
+use planlab_plan::{Comparison, Expr, Filter, Op, Plan, Risk, SortKey};
 
 use super::movement::choose;
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rules::inline;
 use crate::rules::wording::{brief, conditions_that, listed};
-use crate::rules::{inline, with_conjuncts};
 
 pub(crate) const PUSH_FILTER_BELOW_PROJECT: Rule = Rule {
     name: "push_filter_below_project",
@@ -30,101 +28,6 @@ fn push_filter_below_project(node: &Plan, context: &mut Context) -> Attempt {
         conditions_that(&chosen.moved, "asks", "ask")
     );
     fired(chosen.sink(node, below, 0, context), reason)
-}
-
-pub(crate) const PUSH_FILTER_BELOW_AGGREGATE: Rule = Rule {
-    name: "push_filter_below_aggregate",
-    title: "Push filter below aggregate",
-    family: Family::Filters,
-    summary: "Moves a condition on the group keys below the grouping, as from HAVING to WHERE.",
-    conditions: &["the aggregate has group keys", "the condition reads only those keys"],
-    gain: "Groups that would be thrown away are never built.",
-    example: "SELECT dept_id, sum(sal) FROM emp GROUP BY dept_id HAVING dept_id = 1",
-    counter_example: "SELECT dept_id FROM emp GROUP BY dept_id HAVING sum(sal) > 150",
-    apply: push_filter_below_aggregate,
-};
-
-fn push_filter_below_aggregate(node: &Plan, context: &mut Context) -> Attempt {
-    let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
-    let Op::Aggregate(aggregate) = below.op() else { return NO_MATCH };
-    let chosen = choose(conjuncts, |condition| {
-        if let Some((result, _)) =
-            aggregate.calls.iter().find(|(result, _)| condition.columns().contains(result))
-        {
-            return declined(format!(
-                "{} reads {result}, which is known only after grouping.",
-                brief(condition)
-            ));
-        }
-        if aggregate.keys.is_empty() {
-            return declined("An aggregate without keys gives one row even if no row reaches it.");
-        }
-        same_for_equal_rows(condition)?;
-        inline(condition, &aggregate.keys).map_err(Miss::Declined)
-    })?;
-    let reason = format!(
-        "{} only group keys, so either all rows of a group pass or none does.",
-        conditions_that(&chosen.chosen, "reads", "read")
-    );
-    fired(chosen.sink(node, below, 0, context), reason)
-}
-
-/// 0.0 and -0.0 fall into one group, as do 30 days and a month, but a function can tell them apart.
-fn same_for_equal_rows(condition: &Expr) -> Result<(), Miss> {
-    let loosely_equal =
-        |arg: &Expr| arg.as_column().is_some() && (arg.ty().is_float() || arg.ty() == Type::Interval);
-    match condition.parts().find(|part| part.ty() != Type::Boolean && part.args().iter().any(loosely_equal)) {
-        Some(part) => declined(format!("{} can differ between values that count as equal.", brief(part))),
-        None => Ok(()),
-    }
-}
-
-pub(crate) const PUSH_FILTER_BELOW_UNION: Rule = Rule {
-    name: "push_filter_below_union",
-    title: "Push filter below union",
-    family: Family::Filters,
-    summary: "Copies a filter into each input of a union.",
-    conditions: &["the condition gives the same answer each time it is computed"],
-    gain: "Each input is filtered early, and its copy can go on down to its own table.",
-    example: "SELECT * FROM (SELECT sal AS n FROM emp UNION ALL SELECT amt FROM bonus) t WHERE n > 50",
-    counter_example: "SELECT * FROM (SELECT sal AS n FROM emp UNION SELECT amt FROM bonus) t WHERE n > random() - 1",
-    apply: push_filter_below_union,
-};
-
-fn push_filter_below_union(node: &Plan, context: &mut Context) -> Attempt {
-    let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
-    let Op::Union(union) = below.op() else { return NO_MATCH };
-    let chosen = choose(conjuncts, |condition| {
-        if !union.all {
-            same_for_equal_rows(condition)?;
-        }
-        Ok(condition.clone())
-    })?;
-    let mut inputs = Vec::new();
-    for branch in &union.inputs {
-        let renames = union.columns.iter().zip(&branch.columns);
-        let renames: Vec<_> = renames
-            .map(|(column, own)| NamedExpr { column: column.clone(), expr: Expr::column(own) })
-            .collect();
-        let mut copies = Vec::new();
-        for conjunct in &chosen.moved {
-            let expr = inline(&conjunct.expr, &renames).map_err(Miss::Declined)?;
-            // The first copy keeps the condition's identity, so that it is seen to move.
-            let id = if inputs.is_empty() { conjunct.id } else { context.ids.conjunct(expr.clone()).id };
-            copies.push(Conjunct { id, expr, ..conjunct.clone() });
-        }
-        inputs.push(UnionInput {
-            input: context.filter(branch.input.clone(), copies),
-            columns: branch.columns.clone(),
-        });
-    }
-    let reason = format!(
-        "Each row of the union is a row of one of its {} inputs, where {} the same answer.",
-        inputs.len(),
-        conditions_that(&chosen.chosen, "gives", "give")
-    );
-    let below = below.with_op(Union { inputs, ..union.clone() });
-    fired(with_conjuncts(&node.with_input(0, below), chosen.stayed), reason)
 }
 
 pub(crate) const PUSH_FILTER_BELOW_LIMIT: Rule = Rule {
@@ -163,28 +66,39 @@ fn keeps_a_prefix(condition: &Expr, key: &SortKey) -> bool {
     bounds_key && !key.nulls_first && matches!(ascending, Comparison::Less | Comparison::LessOrEqual)
 }
 
-pub(crate) const PUSH_FILTER_BELOW_WITH: Rule = Rule {
-    name: "push_filter_below_with",
-    title: "Push filter below WITH",
+pub(crate) const PUSH_FILTER_BELOW_SERIES: Rule = Rule {
+    name: "push_filter_below_series",
+    title: "Push filter below series",
     family: Family::Filters,
-    summary: "Moves a filter into the query that uses a shared WITH query, but never into the shared query itself.",
-    conditions: &["the filter goes to the body, whose rows are the rows of the WITH"],
-    gain: "The filter can go on down.",
-    example: "SELECT * FROM (\n  WITH paid AS (SELECT id, sal FROM emp)\n  SELECT a.id FROM paid a JOIN paid b ON a.sal < b.sal\n) t WHERE id > 1",
-    counter_example: "WITH paid AS (SELECT id, sal FROM emp)\nSELECT a.id FROM paid a JOIN paid b ON a.sal < b.sal WHERE a.id > 1",
-    apply: push_filter_below_with,
+    summary: "Moves a condition that does not read the values of generate_series below it.",
+    conditions: &["the condition does not read the series", "it cannot fail on a row whose series is empty"],
+    gain: "No series is made for a row that would be thrown away.",
+    example: "SELECT name, n FROM dept, generate_series(1, quota) AS s(n) WHERE name = 'Eng'",
+    counter_example: "SELECT name, n FROM dept, generate_series(1, quota) AS s(n) WHERE n > 1",
+    apply: push_filter_below_series,
 };
 
-fn push_filter_below_with(node: &Plan, context: &mut Context) -> Attempt {
+fn push_filter_below_series(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
-    let Op::With(with) = below.op() else { return NO_MATCH };
-    let chosen = choose(conjuncts, |condition| Ok(condition.clone()))?;
+    let Op::Series(series) = below.op() else { return NO_MATCH };
+    let chosen = choose(conjuncts, |condition| {
+        if condition.columns().contains(&series.column) {
+            declined(format!("{} reads {}, which the series makes.", brief(condition), series.column))
+        } else if condition.risk() == Risk::BadValue {
+            declined(format!(
+                "{} can fail, and would also run on rows whose series is empty.",
+                brief(condition)
+            ))
+        } else {
+            Ok(condition.clone())
+        }
+    })?;
     let reason = format!(
-        "With hands on the rows of its body unchanged, so {} as well be checked there. {} itself stays whole.",
-        conditions_that(&chosen.chosen, "can", "can"),
-        with.name
+        "{} not read {}, so either all copies of a row pass or none does.",
+        conditions_that(&chosen.chosen, "does", "do"),
+        series.column
     );
-    fired(chosen.sink(node, below, 1, context), reason)
+    fired(chosen.sink(node, below, 0, context), reason)
 }
 
 pub(crate) const PUSH_FILTER_INTO_SCAN: Rule = Rule {

@@ -1,10 +1,13 @@
 //! Inputs that are known to have no rows.
 
-use planlab_plan::{Aggregate, Expr, JoinKind, NamedExpr, Op, Plan, Project, Side, Value, Values};
+use planlab_plan::{
+    Aggregate, Expr, JoinKind, NamedExpr, Op, Plan, Project, Recursive, SetKind, SetOperation, Side, Union,
+    Value, Values, WithId,
+};
 
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
-use crate::rules::pass_through;
 use crate::rules::wording::{listed, tables};
+use crate::rules::{pass_through, read_from_branch};
 
 fn is_empty(plan: &Plan) -> bool {
     matches!(plan.op(), Op::Values(values) if values.rows.is_empty())
@@ -19,7 +22,7 @@ pub(crate) const FALSE_CONDITION_TO_EMPTY: Rule = Rule {
     name: "false_condition_to_empty",
     title: "Replace a false filter with no rows",
     family: Family::Sets,
-    summary: "Replaces a filter or an inner join whose condition is never true, or a LIMIT 0, with an empty input.",
+    summary: "Replaces a filter or an inner join whose condition is never true, or a limit that keeps no row, with an empty input.",
     conditions: &[
         "a condition is the constant FALSE or NULL",
         "the operator drops the rows that do not pass it",
@@ -35,6 +38,9 @@ fn false_condition_to_empty(node: &Plan, context: &mut Context) -> Attempt {
     let never = constants.into_iter().find(|value| value.as_bool() != Some(true)).map(Value::to_literal);
     let reason = match (node.op(), never) {
         (Op::Limit(limit), _) if limit.fetch == Some(0) => "LIMIT 0 keeps no row".to_owned(),
+        (Op::Limit(limit), _) if limit.offset > 0 && node.props().max_rows == Some(0) => {
+            format!("OFFSET {} skips all the rows that there can be", limit.offset)
+        }
         (_, None) => return NO_MATCH,
         (op, Some(never)) => match op.any_join().map(|join| &join.kind) {
             None | Some(JoinKind::Inner | JoinKind::Semi) => format!("No row passes the condition {never}"),
@@ -70,21 +76,73 @@ fn propagate_empty(node: &Plan, context: &mut Context) -> Attempt {
         Op::Aggregate(aggregate) if aggregate.keys.is_empty() => {
             return declined("An aggregate without keys gives one row even if no row reaches it.");
         }
-        Op::Filter(_) | Op::Project(_) | Op::Aggregate(_) | Op::Limit(_) => {}
-        Op::Union(union) if union.inputs.iter().all(|branch| is_empty(&branch.input)) => {}
+        Op::GroupingSets(grouping) if grouping.sets.iter().any(Vec::is_empty) => {
+            return declined("The empty grouping set gives one row even if no row reaches it.");
+        }
+        Op::Recursive(recursive) if !is_empty(&recursive.anchor.input) => return NO_MATCH,
+        Op::Recursive(Recursive { id, name, step, .. }) if !needs_rows_of(&step.input, *id) => {
+            return declined(format!("The recursive step of {name} may make rows without reading any."));
+        }
+        Op::Union(union) if union.inputs.iter().any(|branch| !is_empty(&branch.input)) => return NO_MATCH,
+        Op::SetOperation(set) if set.kind == SetKind::Except && !is_empty(&set.left.input) => {
+            return declined(
+                "EXCEPT keeps the left rows that the right side lacks, which here is all of them.",
+            );
+        }
+        Op::With(_) | Op::Output(_) => return NO_MATCH,
         op => {
-            let Some(join) = op.any_join() else { return NO_MATCH };
-            if [Side::Left, Side::Right]
-                .into_iter()
-                .any(|side| join.kind.keeps_unmatched(side) && !is_empty(join.input(side)))
+            if let Some(join) = op.any_join()
+                && let Some(side) = [Side::Left, Side::Right]
+                    .into_iter()
+                    .find(|side| join.kind.keeps_unmatched(*side) && !is_empty(join.input(*side)))
             {
-                return NO_MATCH;
+                let (kind, kept) = (join.kind.words(), tables(join.input(side)));
+                return declined(format!("The {kind} keeps rows of {kept} that have no match."));
             }
         }
     }
     let reason =
         format!("Each row of this {} needs a row of an input that has none.", node.describe().operator);
     fired(empty.with_op(no_rows(node, context)), reason)
+}
+
+/// Whether `plan` certainly has no rows while the WITH query `id` has none.
+fn needs_rows_of(plan: &Plan, id: WithId) -> bool {
+    match plan.op() {
+        Op::WithRef(reference) => reference.id == id,
+        Op::Filter(_) | Op::Project(_) => needs_rows_of(plan.op().inputs()[0], id),
+        Op::Join(join) => {
+            join.kind == JoinKind::Inner && (needs_rows_of(&join.left, id) || needs_rows_of(&join.right, id))
+        }
+        _ => is_empty(plan),
+    }
+}
+
+pub(crate) const AGGREGATE_OF_NOTHING: Rule = Rule {
+    name: "aggregate_of_nothing",
+    title: "Answer an aggregate of no rows",
+    family: Family::Sets,
+    summary: "Replaces an aggregate without keys over an empty input with its one row: 0 for a count, and NULL for the rest.",
+    conditions: &["the input is empty", "the aggregate has no keys"],
+    gain: "The row is known while planning, so the operators above can be worked out too.",
+    example: "SELECT count(*), sum(sal) FROM emp WHERE 1 = 0",
+    counter_example: "SELECT count(*), sum(sal) FROM emp WHERE 1 = 0 GROUP BY dept_id",
+    apply: aggregate_of_nothing,
+};
+
+fn aggregate_of_nothing(node: &Plan, _: &mut Context) -> Attempt {
+    let Op::Aggregate(Aggregate { input, keys, calls }) = node.op() else { return NO_MATCH };
+    if !is_empty(input) {
+        return NO_MATCH;
+    }
+    if !keys.is_empty() {
+        return declined(format!("Without rows there is no group of {}, and so no row.", listed(keys)));
+    }
+    let row: Vec<Expr> = calls.iter().map(|(_, call)| Expr::literal(call.of_nothing(), call.ty)).collect();
+    let results = calls.iter().zip(&row).map(|((column, _), value)| format!("{column} = {value}"));
+    let reason =
+        format!("An aggregate without keys gives one row even of no rows, with {}.", listed(results));
+    fired(node.with_op(Values { columns: node.props().columns.clone(), rows: vec![row] }), reason)
 }
 
 pub(crate) const REMOVE_EMPTY_SIDE: Rule = Rule {
@@ -126,7 +184,7 @@ pub(crate) const REMOVE_EMPTY_BRANCH: Rule = Rule {
     name: "remove_empty_branch",
     title: "Remove an empty union input",
     family: Family::Sets,
-    summary: "Removes an empty input from a union. If one input is left, a plain UNION still drops its repeated rows.",
+    summary: "Removes an empty input from a union, or from the right of an EXCEPT. If one input is left, its repeated rows are still dropped unless ALL was asked for.",
     conditions: &["an input is empty", "repeated rows are treated as before"],
     gain: "One input fewer, and often no union at all.",
     example: "SELECT sal FROM emp UNION SELECT amt FROM bonus WHERE 1 = 0",
@@ -135,17 +193,30 @@ pub(crate) const REMOVE_EMPTY_BRANCH: Rule = Rule {
 };
 
 fn remove_empty_branch(node: &Plan, _: &mut Context) -> Attempt {
-    let Op::Union(union) = node.op() else { return NO_MATCH };
-    let Some(index) = union.inputs.iter().position(|branch| is_empty(&branch.input)) else { return NO_MATCH };
-    let mut rest = union.clone();
-    let removed = rest.inputs.remove(index);
-    let reason = format!("The input with {} has no rows to add.", listed(&removed.columns));
-    let [only] = &rest.inputs[..] else { return fired(node.with_op(rest), reason) };
-    let renames = union.columns.iter().zip(&only.columns);
-    let items =
-        renames.map(|(column, own)| NamedExpr { column: column.clone(), expr: Expr::column(own) }).collect();
-    let input = only.input.clone();
-    match union.all {
+    let all = match node.op() {
+        Op::Union(union) => union.all,
+        Op::SetOperation(SetOperation { kind: SetKind::Except, right, all, .. })
+            if is_empty(&right.input) =>
+        {
+            *all
+        }
+        Op::Recursive(Recursive { step, all, .. }) if is_empty(&step.input) => *all,
+        _ => return NO_MATCH,
+    };
+    let mut rest = node.op().branches();
+    let Some(removed) = rest.iter().copied().rfind(|branch| is_empty(&branch.input)) else { return NO_MATCH };
+    let first = rest[0];
+    rest.retain(|branch| !is_empty(&branch.input));
+    let verb = if matches!(node.op(), Op::SetOperation(_)) { "remove" } else { "add" };
+    let reason = format!("The input with {} has no rows to {verb}.", listed(&removed.columns));
+    let columns = &node.props().columns;
+    if rest.len() > 1 {
+        let inputs = rest.into_iter().cloned().collect();
+        return fired(node.with_op(Union { inputs, columns: columns.clone(), all }), reason);
+    }
+    let only = rest.first().copied().unwrap_or(first);
+    let (input, items) = (only.input.clone(), read_from_branch(columns, only));
+    match all {
         true => fired(node.with_op(Project { input, items }), reason),
         false => fired(node.with_op(Aggregate { input, keys: items, calls: Vec::new() }), reason),
     }

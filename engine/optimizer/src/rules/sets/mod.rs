@@ -1,11 +1,13 @@
-//! Rules about whole sets of rows: unions, DISTINCT, WITH, limits and empty inputs.
+//! Rules about whole sets of rows: set operations, DISTINCT, VALUES, WITH and empty inputs.
 
+mod differences;
 mod empty;
-mod limits;
 mod unions;
+mod values;
 mod with;
 
+pub(crate) use differences::*;
 pub(crate) use empty::*;
-pub(crate) use limits::*;
 pub(crate) use unions::*;
+pub(crate) use values::*;
 pub(crate) use with::*;

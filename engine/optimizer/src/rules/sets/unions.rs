@@ -2,7 +2,7 @@
 
 use planlab_plan::{Aggregate, ColumnSet, NamedExpr, Op, Plan, Project, Union, UnionInput};
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
 use crate::rules::wording::listed;
 
 pub(crate) const UNION_TO_DISTINCT: Rule = Rule {
@@ -42,11 +42,19 @@ pub(crate) const MERGE_UNIONS: Rule = Rule {
 
 fn merge_unions(node: &Plan, _: &mut Context) -> Attempt {
     let Op::Union(outer) = node.op() else { return NO_MATCH };
+    let mut outcome = NO_MATCH;
     for (index, branch) in outer.inputs.iter().enumerate() {
-        let Op::Union(inner) = branch.input.op() else { continue };
-        if outer.all && !inner.all {
-            continue;
-        }
+        let inner = match branch.input.op() {
+            Op::Union(inner) if inner.all || !outer.all => inner,
+            Op::Union(Union { columns, .. }) => {
+                outcome = declined(format!(
+                    "The inner union drops repeats of {}, and the outer one would keep them.",
+                    listed(columns)
+                ));
+                continue;
+            }
+            _ => continue,
+        };
         let positions =
             || branch.columns.iter().filter_map(|read| inner.columns.iter().position(|own| own == read));
         let lifted = inner.inputs.iter().map(|nested| UnionInput {
@@ -63,7 +71,60 @@ fn merge_unions(node: &Plan, _: &mut Context) -> Attempt {
         let reason = format!("The inner union, which makes {}, {why}.", listed(&inner.columns));
         return fired(node.with_op(merged), reason);
     }
-    NO_MATCH
+    outcome
+}
+
+pub(crate) const REMOVE_INNER_DISTINCT: Rule = Rule {
+    name: "remove_inner_distinct",
+    title: "Remove a DISTINCT inside a UNION",
+    family: Family::Sets,
+    summary: "Removes a DISTINCT from an input of a union whose repeated rows are dropped afterwards anyway.",
+    conditions: &["a DISTINCT stands right above the UNION ALL"],
+    gain: "Repeated rows are looked for once, and nested unions can merge.",
+    example: "SELECT DISTINCT sal FROM emp UNION SELECT amt FROM bonus",
+    counter_example: "SELECT count(*) FROM (SELECT DISTINCT sal FROM emp UNION ALL SELECT amt FROM bonus) t",
+    apply: remove_inner_distinct,
+};
+
+fn as_distinct(plan: &Plan) -> Option<&Aggregate<Plan>> {
+    match plan.op() {
+        Op::Aggregate(distinct) if distinct.calls.is_empty() && !distinct.keys.is_empty() => Some(distinct),
+        _ => None,
+    }
+}
+
+/// What is left of the distinct `node` if it hands on all rows.
+fn keeping_repeats(node: &Plan, Aggregate { input, keys, .. }: &Aggregate<Plan>) -> Plan {
+    match keys.iter().all(NamedExpr::is_pass_through) {
+        true => input.clone(),
+        false => node.with_op(Project { input: input.clone(), items: keys.clone() }),
+    }
+}
+
+fn remove_inner_distinct(node: &Plan, _: &mut Context) -> Attempt {
+    let Op::Aggregate(outer) = node.op() else { return NO_MATCH };
+    let Op::Union(union) = outer.input.op() else { return NO_MATCH };
+    let Some(inner) = union.inputs.iter().find_map(|branch| as_distinct(&branch.input)) else {
+        return NO_MATCH;
+    };
+    let repeats = listed(inner.keys.iter().map(|key| &key.column));
+    if let Some((result, _)) = outer.calls.first() {
+        return declined(format!("{result} would see the repeats of {repeats}."));
+    }
+    if let Some(key) = outer.keys.iter().find(|key| key.expr.as_column().is_none()) {
+        return declined(format!(
+            "{} is computed, and could tell the repeats of {repeats} apart.",
+            key.column
+        ));
+    }
+    let mut plain = union.clone();
+    for branch in &mut plain.inputs {
+        if let Some(distinct) = as_distinct(&branch.input) {
+            branch.input = keeping_repeats(&branch.input, distinct);
+        }
+    }
+    let reason = format!("The distinct above the union drops the repeats of {repeats} too.");
+    fired(node.with_input(0, outer.input.with_op(plain)), reason)
 }
 
 pub(crate) const REMOVE_NEEDLESS_DISTINCT: Rule = Rule {
@@ -79,20 +140,14 @@ pub(crate) const REMOVE_NEEDLESS_DISTINCT: Rule = Rule {
 };
 
 fn remove_needless_distinct(node: &Plan, _: &mut Context) -> Attempt {
-    let Op::Aggregate(Aggregate { input, keys, calls }) = node.op() else { return NO_MATCH };
-    if keys.is_empty() || !calls.is_empty() {
-        return NO_MATCH;
-    }
+    let Some(distinct @ Aggregate { input, keys, .. }) = as_distinct(node) else { return NO_MATCH };
     let columns: ColumnSet = keys.iter().filter_map(|key| key.expr.as_column()).collect();
+    let names = listed(keys.iter().map(|key| &key.column));
     if !input.props().is_unique_on(&columns) {
-        return NO_MATCH;
+        return declined(format!("No key says that the input's rows differ on {names}."));
     }
-    let reason = format!(
-        "No two rows of the input agree on {}, so there is nothing to remove.",
-        listed(keys.iter().map(|key| &key.column))
-    );
-    match keys.iter().all(NamedExpr::is_pass_through) {
-        true => fired(input.clone(), reason),
-        false => fired(node.with_op(Project { input: input.clone(), items: keys.clone() }), reason),
-    }
+    fired(
+        keeping_repeats(node, distinct),
+        format!("No two rows of the input agree on {names}, so there is nothing to remove."),
+    )
 }

@@ -1,13 +1,13 @@
 //! WITH queries that are not worth sharing.
 
-use planlab_plan::{Expr, NamedExpr, NodeId, Op, Plan, Project, With, WithRef};
+use planlab_plan::{Expr, NamedExpr, NodeId, Op, Plan, Project, WithId, WithRef};
 
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
 
-/// The nodes that read a WITH query.
-pub(crate) fn references(with: &With<Plan>) -> impl Iterator<Item = (&Plan, &WithRef)> {
-    with.body.nodes().filter_map(|node| match node.op() {
-        Op::WithRef(reference) if reference.id == with.id => Some((node, reference)),
+/// The nodes of `plan` that read the WITH query `id`.
+pub(crate) fn references(plan: &Plan, id: WithId) -> impl Iterator<Item = (&Plan, &WithRef)> {
+    plan.nodes().filter_map(move |node| match node.op() {
+        Op::WithRef(reference) if reference.id == id => Some((node, reference)),
         _ => None,
     })
 }
@@ -17,7 +17,11 @@ pub(crate) const INLINE_WITH: Rule = Rule {
     title: "Inline a WITH query",
     family: Family::Sets,
     summary: "Puts a WITH query that is read once in the place where it is read.",
-    conditions: &["it has one reference", "it gives the same rows each time it runs"],
+    conditions: &[
+        "it has one reference",
+        "it gives the same rows each time it runs",
+        "the reference is not in a recursive step",
+    ],
     gain: "Its rows are not stored, and filters can move into it.",
     example: "WITH paid AS (SELECT name, sal FROM emp)\nSELECT name FROM paid WHERE sal > 50",
     counter_example: "WITH paid AS (SELECT name, sal FROM emp)\nSELECT a.name FROM paid a JOIN paid b ON a.sal < b.sal",
@@ -26,7 +30,7 @@ pub(crate) const INLINE_WITH: Rule = Rule {
 
 fn inline_with(node: &Plan, _: &mut Context) -> Attempt {
     let Op::With(with) = node.op() else { return NO_MATCH };
-    let (place, reference) = match references(with).collect::<Vec<_>>()[..] {
+    let (place, reference) = match references(&with.body, with.id).collect::<Vec<_>>()[..] {
         [] => return NO_MATCH,
         [only] => only,
         ref several => {
@@ -39,6 +43,16 @@ fn inline_with(node: &Plan, _: &mut Context) -> Attempt {
     };
     if with.definition.props().volatile {
         return declined(format!("{} gives other rows each time, so it must run exactly once.", with.name));
+    }
+    for node in with.body.nodes() {
+        if let Op::Recursive(recursive) = node.op()
+            && references(&recursive.step.input, with.id).next().is_some()
+        {
+            return declined(format!(
+                "{} would be computed again in each round of {}.",
+                with.name, recursive.name
+            ));
+        }
     }
     let items = reference
         .columns
@@ -68,7 +82,7 @@ pub(crate) const REMOVE_UNUSED_WITH: Rule = Rule {
     example: "WITH paid AS (SELECT name, sal FROM emp)\nSELECT name FROM dept",
     counter_example: "WITH paid AS (SELECT dept_id FROM emp)\nSELECT name FROM dept WHERE id IN (SELECT dept_id FROM paid)",
     apply: |node, _| match node.op() {
-        Op::With(with) if references(with).next().is_none() => {
+        Op::With(with) if references(&with.body, with.id).next().is_none() => {
             fired(with.body.clone(), format!("Nothing reads {}, so it cannot affect the result.", with.name))
         }
         _ => NO_MATCH,

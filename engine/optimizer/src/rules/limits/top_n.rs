@@ -1,4 +1,4 @@
-//! Limits.
+//! Choosing how a limit with an order runs.
 
 use planlab_plan::{Limit, Op, Plan, comma_separated};
 
