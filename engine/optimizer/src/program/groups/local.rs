@@ -48,6 +48,7 @@ pub(super) const SIMPLIFY: Group = &[
 
 pub(super) const RESHAPE: Group = &[
     &INLINE_WITH,
+    &ATTACH_LATERAL_SERIES,
     &UNION_TO_DISTINCT,
     &REMOVE_INNER_DISTINCT,
     &MERGE_UNIONS,

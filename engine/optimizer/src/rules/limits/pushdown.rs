@@ -81,7 +81,7 @@ pub(crate) const PUSH_LIMIT_BELOW_OUTER_JOIN: Rule = Rule {
         "the copy keeps offset + count rows, and skips none",
     ],
     gain: "Only a few rows are joined.",
-    example: "SELECT o.id, c.name FROM shop_orders o LEFT JOIN shop_customers c ON c.id = o.id\nORDER BY o.id LIMIT 3",
+    example: "SELECT d.name, e.name FROM dept d LEFT JOIN emp e ON e.dept_id = d.id\nORDER BY d.id LIMIT 2",
     counter_example: "SELECT e.id, b.amt FROM emp e JOIN bonus b ON b.emp_id = e.id ORDER BY e.id DESC LIMIT 1",
     apply: push_limit_below_outer_join,
 };

@@ -2,12 +2,14 @@
 
 mod differences;
 mod empty;
+mod series;
 mod unions;
 mod values;
 mod with;
 
 pub(crate) use differences::*;
 pub(crate) use empty::*;
+pub(crate) use series::*;
 pub(crate) use unions::*;
 pub(crate) use values::*;
 pub(crate) use with::*;
