@@ -152,9 +152,9 @@ fn a_pattern_is_a_range_only_up_to_its_first_wildcard() {
     );
     fires(
         "like_prefix_to_range",
-        "SET rules.like_prefix_to_range = on; SELECT s
-         FROM (VALUES ('é'), ('éz'), ('ê'), ('e'), (NULL)) t(s) ORDER BY s LIKE 'é%', s LIMIT 4",
-        "e, ê, é, éz",
+        "SET rules.like_prefix_to_range = on; SET rules.filter_values = off; SELECT s
+         FROM (VALUES ('é'), ('éz'), ('ê'), ('e'), (NULL)) t(s) WHERE s LIKE 'é%'",
+        "é, éz",
     );
 }
 

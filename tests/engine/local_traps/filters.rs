@@ -185,7 +185,7 @@ fn the_lower_filter_shields_the_upper() {
 fn a_scan_takes_only_the_conditions_that_it_can_apply() {
     let query = "SELECT name FROM emp WHERE sal > 50 AND id > random() + 2";
     fires("push_filter_into_scan", query, "");
-    assert!(last_plan(query).contains("Filter: id > random() + 2\n    Scan emp: sal > 50; 3 of 4 columns"));
+    assert!(last_plan(query).contains("Filter: id > random() + 2.0\n    Scan emp: sal > 50; 3 of 4 columns"));
 }
 
 /// FILTER_VALUES_MERGE

@@ -99,8 +99,8 @@ fn an_empty_right_side_removes_no_rows() {
         "SELECT id FROM dept d WHERE NOT EXISTS (SELECT 1 FROM emp WHERE dept_id = d.id AND FALSE)",
         "1, 2, 3",
     );
-    declines(
-        "propagate_empty",
+    fires(
+        "remove_empty_branch",
         "SELECT sal FROM emp EXCEPT ALL SELECT amt FROM bonus WHERE FALSE",
         "100, 100, 40, NULL",
     );

@@ -7,7 +7,7 @@ use crate::rule::{Attempt, Context, Family, Miss, Rule, declined};
 use crate::rules::wording::brief;
 
 /// Every later step would show the text.
-const MAX_FOLDED_BYTES: usize = 10_000;
+const MAX_FOLDED_BYTES: usize = 1000;
 
 pub(crate) const FOLD_CONSTANTS: Rule = Rule {
     name: "fold_constants",
