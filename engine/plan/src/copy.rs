@@ -11,7 +11,7 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub struct Renaming {
     columns: HashMap<ColumnId, Column>,
-    withs: HashMap<WithId, WithId>,
+    withs: HashMap<WithId, (WithId, String)>,
 }
 
 impl Renaming {
@@ -41,11 +41,12 @@ impl Renaming {
     fn rename_in(&self, op: &mut Op<Plan>) {
         op.exprs_mut().into_iter().for_each(|expr| *expr = self.expr(expr));
         named_columns(op).into_iter().for_each(|column| *column = self.column(column));
-        if let Op::With(With { id, .. })
-        | Op::WithRef(WithRef { id, .. })
-        | Op::Recursive(Recursive { id, .. }) = op
+        if let Op::With(With { id, name, .. })
+        | Op::WithRef(WithRef { id, name, .. })
+        | Op::Recursive(Recursive { id, name, .. }) = op
+            && let Some(twin) = self.withs.get(id)
         {
-            *id = self.withs.get(id).copied().unwrap_or(*id);
+            (*id, *name) = twin.clone();
         }
     }
 }
@@ -65,8 +66,8 @@ impl Plan {
                 *own = ids.alias(own.as_str());
                 alias = Some(own.clone());
             }
-            Op::With(With { id, .. }) | Op::Recursive(Recursive { id, .. }) => {
-                _ = renaming.withs.insert(*id, ids.with_id())
+            Op::With(With { id, name, .. }) | Op::Recursive(Recursive { id, name, .. }) => {
+                _ = renaming.withs.insert(*id, (ids.with_id(), twin_name(name, ids)))
             }
             _ => {}
         }
@@ -87,6 +88,11 @@ impl Plan {
         }
         ids.node(op, self.span())
     }
+}
+
+/// The original's name is not among the aliases if each of its references has another.
+fn twin_name(name: &str, ids: &mut Ids) -> String {
+    Some(ids.alias(name)).filter(|twin| twin != name).unwrap_or_else(|| ids.alias(name))
 }
 
 /// A label that spells an expression would name the original's columns.

@@ -1,6 +1,7 @@
 //! Rules that remove dependent joins.
 
 use super::Group;
+use crate::rules::sets::INLINE_WITH;
 use crate::rules::subqueries::*;
 
 /// The shortcuts for common shapes of subquery.
@@ -9,6 +10,8 @@ pub(super) const UNNEST: Group = &[
     &NOT_EXISTS_TO_ANTI_JOIN,
     &NOT_IN_TO_ANTI_JOIN,
     &SIMPLIFY_EXISTENCE_SUBQUERY,
+    &EXISTS_OF_CERTAIN_ROW,
+    &IN_ONE_ROW_TO_COMPARISON,
     &REMOVE_DEPENDENCY,
     &SUBQUERY_TO_GROUPED_JOIN,
     &SINGLE_JOIN_TO_PLAIN,
@@ -17,9 +20,40 @@ pub(super) const UNNEST: Group = &[
 ];
 
 /// What removes any dependent join that the shortcuts leave.
-pub(super) const UNNEST_GENERALLY: Group = &[];
+pub(super) const UNNEST_GENERALLY: Group = &[
+    &SEMI_JOIN_TO_MIN_MAX,
+    &QUANTIFIER_TO_MIN_MAX,
+    &PUSH_FILTER_INTO_LATERAL,
+    &PUSH_SUBQUERY_BELOW_PRODUCT,
+    &GUARD_TO_JOIN_CONDITION,
+    &MOVE_GUARD_INTO_SUBQUERY,
+    &INTRODUCE_DOMAIN,
+    &NUMBER_OUTER_ROWS,
+    &PUSH_DOMAIN_BELOW_FILTER,
+    &PUSH_DOMAIN_BELOW_PROJECT,
+    &PUSH_DOMAIN_BELOW_AGGREGATE,
+    &PUSH_DOMAIN_BELOW_TOTAL,
+    &PUSH_DOMAIN_BELOW_GROUPING_SETS,
+    &PUSH_DOMAIN_BELOW_WINDOW,
+    &PUSH_DOMAIN_BELOW_LIMIT,
+    &PUSH_DOMAIN_BELOW_SERIES,
+    &PUSH_DOMAIN_BELOW_JOIN,
+    &PUSH_DOMAIN_BELOW_OUTER_JOIN,
+    &PUSH_DOMAIN_BELOW_FULL_JOIN,
+    &PUSH_DOMAIN_BELOW_SEMI_JOIN,
+    &PUSH_DOMAIN_BELOW_SUBQUERY,
+    &PUSH_DOMAIN_BELOW_UNION,
+    &PUSH_DOMAIN_BELOW_SET_OPERATION,
+    &PUSH_DOMAIN_BELOW_WITH,
+    &PUSH_DOMAIN_BELOW_RECURSION,
+    &COMPUTE_VALUES_FROM_DOMAIN,
+    &SUBSTITUTE_DOMAIN,
+    // Without their domain, the outer rows need not be shared.
+    &INLINE_WITH,
+    &RESTRICT_GROUPED_SUBQUERY,
+];
 
 pub(super) const TIDY: Group = &[&REMOVE_UNUSED_SUBQUERY];
 
 /// Off by default. They run before the joins are ordered.
-pub(super) const OPTIONAL: Group = &[];
+pub(super) const OPTIONAL: Group = &[&SUBQUERY_TO_WINDOW];

@@ -3,7 +3,8 @@
 use planlab_plan::{Conjunct, DependentJoin, Join, JoinKind, NamedExpr, Op, Plan, Project, Risk};
 
 use super::correlation::Lifter;
-use super::edit_join;
+use super::domain::is_domain_join;
+use super::{DRAWS_FOR_EACH_ROW, edit_join};
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
 use crate::rules::wording::{brief, conditions_that, listed, tables};
 use crate::rules::{inline, pass_through};
@@ -16,7 +17,7 @@ pub(crate) const REMOVE_DEPENDENCY: Rule = Rule {
     conditions: &["the right side reads no column of the left side", "under CASE, nothing in it can fail"],
     gain: "The subquery runs once instead of once for each outer row, and a hash table can find the matches.",
     example: "SELECT name FROM emp WHERE sal > (SELECT avg(sal) FROM emp)",
-    counter_example: "SELECT name, (SELECT e.name FROM emp e WHERE e.dept_id = d.id ORDER BY e.id LIMIT 1) FROM dept d",
+    counter_example: DRAWS_FOR_EACH_ROW,
     apply: remove_dependency,
 };
 
@@ -74,7 +75,7 @@ pub(crate) const PULL_UP_CORRELATED_FILTER: Rule = Rule {
     ],
     gain: "The subquery no longer depends on the outer row, so it can run once.",
     example: "SELECT name FROM emp e\nWHERE EXISTS (SELECT 1 FROM bonus b WHERE b.emp_id = e.id AND b.amt > 15)",
-    counter_example: "SELECT name, (SELECT e.name FROM emp e WHERE e.dept_id = d.id ORDER BY e.id LIMIT 1) FROM dept d",
+    counter_example: DRAWS_FOR_EACH_ROW,
     apply: pull_up_correlated_filter,
 };
 
@@ -107,7 +108,7 @@ pub(crate) const PULL_UP_SUBQUERY_PROJECT: Rule = Rule {
 fn pull_up_subquery_project(node: &Plan, context: &mut Context) -> Attempt {
     let Op::DependentJoin(DependentJoin { join, guard }) = node.op() else { return NO_MATCH };
     let Op::Project(project) = join.right.op() else { return NO_MATCH };
-    if !join.kind.outputs_right() || !is_correlated(join) {
+    if !join.kind.outputs_right() || !is_correlated(join) || is_domain_join(node) {
         return NO_MATCH;
     }
     let never_pads = join.kind == JoinKind::Inner

@@ -2,13 +2,30 @@
 
 mod correlation;
 mod decorrelate;
+mod domain;
+mod grouped;
+mod guards;
+mod lateral;
 mod marks;
+mod quantifiers;
 mod scalar;
+mod source;
 
 pub(crate) use decorrelate::*;
+pub(crate) use domain::*;
+pub(crate) use grouped::*;
+pub(crate) use guards::*;
+pub(crate) use lateral::*;
 pub(crate) use marks::*;
-use planlab_plan::{Join, Plan};
+use planlab_plan::{Column, Expr, ExprKind, Join, NamedExpr, Plan, Project, Type, Value};
+pub(crate) use quantifiers::*;
 pub(crate) use scalar::*;
+
+use crate::rule::Context;
+use crate::rules::pass_through;
+
+/// A subquery that stays row by row: one run could not give each outer row a draw of its own.
+const DRAWS_FOR_EACH_ROW: &str = "SELECT name, (\n  SELECT count(*) FROM (SELECT dept_id FROM emp ORDER BY random() LIMIT 9) e\n  WHERE e.dept_id = d.id\n) FROM dept d";
 
 /// The same node, dependent or not, with its join changed.
 fn edit_join(node: &Plan, edit: impl FnOnce(&mut Join<Plan>)) -> Plan {
@@ -17,4 +34,29 @@ fn edit_join(node: &Plan, edit: impl FnOnce(&mut Join<Plan>)) -> Plan {
         edit(join);
     }
     node.with_op(op)
+}
+
+/// A projection of the needed columns of `input`, and of some more.
+fn extended(input: Plan, more: Vec<NamedExpr>, context: &mut Context) -> Plan {
+    let (items, span) = ([pass_through(&input, context.needed), more].concat(), input.span());
+    context.ids.node(Project { input, items }, span)
+}
+
+fn defined(column: &Column, expr: Expr) -> NamedExpr {
+    NamedExpr { column: column.clone(), expr }
+}
+
+fn bigint(number: impl Into<i128>) -> Expr {
+    Expr::literal(Value::Integer(number.into()), Type::BigInt)
+}
+
+/// `value` where `condition` is true. Elsewhere it is NULL, and `value` is not computed.
+fn only_when(condition: Expr, value: Expr) -> Expr {
+    let ty = value.ty();
+    Expr::new(ExprKind::Case, vec![condition, value, Expr::null(ty)], ty)
+}
+
+/// Whether two values can count as equal and still be told apart: 0.0 and -0.0, or 30 days and a month.
+fn is_loosely_equal(ty: Type) -> bool {
+    ty.is_float() || ty == Type::Interval
 }

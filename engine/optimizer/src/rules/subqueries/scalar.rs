@@ -1,15 +1,14 @@
 //! Subqueries that give one value.
 
 use planlab_plan::{
-    Aggregate, AggregateFunction, Column, DependentJoin, Expr, ExprKind, Join, JoinKind, NamedExpr, Op, Plan,
-    Project, Side, Type, Value,
+    Aggregate, Column, DependentJoin, Expr, ExprKind, GroupingSets, Ids, Join, JoinKind, NamedExpr, Op, Plan,
+    Side, Value,
 };
 
 use super::correlation::Lifter;
 use super::decorrelate::{guarded_conditions, is_correlated};
-use super::edit_join;
+use super::{defined, edit_join, extended, only_when};
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
-use crate::rules::pass_through;
 use crate::rules::wording::{conditions_that, listed, tables};
 
 pub(crate) const SUBQUERY_TO_GROUPED_JOIN: Rule = Rule {
@@ -43,7 +42,7 @@ fn subquery_to_grouped_join(node: &Plan, context: &mut Context) -> Attempt {
         tables(&join.right)
     );
     let on = guarded_conditions(dependent, grouped.conditions, &grouped.plan, context)?;
-    let (groups, repairs) = repair_counts(&grouped.plan, guard.as_ref(), context);
+    let (groups, mut repairs) = repair_counts(&grouped.plan, context.ids);
     let joined = node.with_op(Join::new(JoinKind::Left, join.left.clone(), groups, on));
     if repairs.is_empty() {
         return fired(joined, reason + ", and gives them NULL, as the aggregate of no rows would.");
@@ -52,34 +51,36 @@ fn subquery_to_grouped_join(node: &Plan, context: &mut Context) -> Attempt {
         ". A count of no rows is 0 and not NULL, so coalesce repairs {}.",
         listed(repairs.iter().map(|item| &item.column))
     );
-    let items = [pass_through(&joined, context.needed), repairs].concat();
-    fired(context.ids.node(Project { input: joined, items }, join.right.span()), reason)
+    if let Some(guard) = guard {
+        repairs.iter_mut().for_each(|item| item.expr = only_when(guard.clone(), item.expr.clone()));
+    }
+    fired(extended(joined, repairs, context), reason)
 }
 
-/// Gives each count of the aggregate a new column, and defines its old column as 0 where that is padded.
-fn repair_counts(plan: &Plan, guard: Option<&Expr>, context: &mut Context) -> (Plan, Vec<NamedExpr>) {
-    let Op::Aggregate(aggregate) = plan.op() else { return (plan.clone(), Vec::new()) };
-    let mut calls = aggregate.calls.clone();
+/// Gives a new column to each result of a grouping that is not NULL for no rows, such as a count.
+/// The items define its old column again, also for a row that a left join has padded.
+pub(super) fn repair_counts(grouping: &Plan, ids: &mut Ids) -> (Plan, Vec<NamedExpr>) {
     let mut repairs = Vec::new();
-    for (column, _) in calls.iter_mut().filter(|(_, call)| call.function == AggregateFunction::Count) {
-        let per_group = context.ids.column("group_count", "group_count", Type::BigInt);
-        repairs.push(NamedExpr {
-            expr: zero_if_null(&per_group, guard),
-            column: std::mem::replace(column, per_group),
-        });
-    }
-    (plan.with_op(Aggregate { calls, ..aggregate.clone() }), repairs)
-}
-
-fn zero_if_null(count: &Column, guard: Option<&Expr>) -> Expr {
-    let zero = Expr::literal(Value::Integer(0), Type::BigInt);
-    let repaired = Expr::new(ExprKind::Coalesce, vec![Expr::column(count), zero], Type::BigInt);
-    match guard {
-        Some(guard) => {
-            Expr::new(ExprKind::Case, vec![guard.clone(), repaired, Expr::null(Type::BigInt)], Type::BigInt)
+    let mut repair = |column: &mut Column, of_nothing: Value| {
+        if !of_nothing.is_null() {
+            let (name, ty) = (format!("group_{}", column.name()), column.ty());
+            let per_group = ids.column(&name, &name, ty);
+            let either = vec![Expr::column(&per_group), Expr::literal(of_nothing, ty)];
+            repairs.push(defined(column, Expr::new(ExprKind::Coalesce, either, ty)));
+            *column = per_group;
         }
-        None => repaired,
+    };
+    let mut op = grouping.op().clone();
+    if let Op::Aggregate(Aggregate { calls, .. }) | Op::GroupingSets(GroupingSets { calls, .. }) = &mut op {
+        calls.iter_mut().for_each(|(column, call)| repair(column, call.of_nothing()));
     }
+    if let Op::GroupingSets(GroupingSets { masks, .. }) = &mut op {
+        for mask in masks {
+            let of_total = Value::Integer(mask.value_in(&[]).into());
+            repair(&mut mask.column, of_total);
+        }
+    }
+    (grouping.with_op(op), repairs)
 }
 
 pub(crate) const SINGLE_JOIN_TO_PLAIN: Rule = Rule {

@@ -1,0 +1,186 @@
+//! Turning any dependent join into an ordinary join with a domain join.
+
+use planlab_plan::{
+    Aggregate, Column, ColumnSet, Conjunct, DependentJoin, Expr, ExprKind, Ids, Join, NamedExpr, Op, Plan,
+    Risk, With, WithColumn, WithRef,
+};
+
+use super::groups::numbered;
+use super::{domain_join, is_domain_join, same_values, shared_draw};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rules::subqueries::decorrelate::is_correlated;
+use crate::rules::subqueries::source::{Source, origin_of};
+use crate::rules::subqueries::{DRAWS_FOR_EACH_ROW, is_loosely_equal};
+use crate::rules::wording::{brief, listed, tables};
+use crate::rules::{columns_read, pass_through};
+
+pub(crate) const INTRODUCE_DOMAIN: Rule = Rule {
+    name: "introduce_domain",
+    title: "Run once for each distinct value",
+    family: Family::Subqueries,
+    summary: "Runs a subquery for its domain, the distinct outer values that it reads, and joins the answers back to the outer rows.",
+    conditions: &[
+        "outer rows with the same values get the same answer, or a key tells them apart",
+        "the join back matches NULL with NULL",
+        "no CASE guards the subquery",
+    ],
+    gain: "No value of the domain repeats, so its dependent join can move below any operator until nothing reads it.",
+    example: "SELECT name, (SELECT count(*) FROM emp other WHERE other.sal > e.sal) FROM emp e",
+    counter_example: DRAWS_FOR_EACH_ROW,
+    apply: introduce_domain,
+};
+
+fn introduce_domain(node: &Plan, context: &mut Context) -> Attempt {
+    let join = awaiting_domain(node)?;
+    let Join { left, right, .. } = join;
+    let mut values = right.props().outer.intersection(&left.props().column_set);
+    let mut reason =
+        format!("The subquery reads only {} of the outer row", listed(left.props().columns_in(&values)));
+    match repeats_matter(join) {
+        Some(why) => {
+            let Some(key) = left.props().keys.iter().min_by_key(|key| key.difference(&values).len()) else {
+                return declined(format!("{why}, and no key tells the outer rows apart."));
+            };
+            values.insert_all(key);
+            reason += &format!(
+                ". {why}, so the key {} keeps the outer rows apart.",
+                listed(left.props().columns_in(key))
+            );
+        }
+        None => reason += ", so rows that agree on that get the same answer.",
+    }
+    let columns: Vec<Column> = left.props().columns_in(&values).cloned().collect();
+    // An outer row that fails one of these has no match, whatever the subquery gives.
+    let askers: Vec<&Conjunct> = join.on.iter().filter(|conjunct| is_test_of(&conjunct.expr, left)).collect();
+    let read = values.union(&columns_read(askers.iter().copied()));
+
+    let origin = origin_of(left, &read);
+    let shared = (!can_be_read_twice(origin, context.root)).then(|| {
+        let needed = node.op().needed_from_inputs(context.needed)[0].union(&read);
+        share(left, &needed, context.ids)
+    });
+    let (source, twins) = shared.as_ref().map_or(origin, |with| &with.body).copy(context.ids);
+    let conditions = askers.iter().map(|asker| context.ids.conjunct(twins.expr(&asker.expr))).collect();
+    let input = context.filter(source, conditions);
+    let keys = columns.iter().map(|column| NamedExpr::pass_through(&twins.column(column))).collect();
+    let domain = context.ids.node(Aggregate { input, keys, calls: Vec::new() }, left.span());
+
+    let answers = node.with_op(domain_join(domain, twins.plan(right)));
+    let on = [same_values(&columns, &twins, &left.props().not_null, context.ids), join.on.clone()].concat();
+    if !values.is_subset(&left.props().not_null) {
+        reason += " NULL is such a value too, so the join back uses IS NOT DISTINCT FROM.";
+    }
+    let left = shared.as_ref().map_or(left, |with| &with.body).clone();
+    let body = context.ids.node(Join::new(join.kind.clone(), left, answers, on), node.span());
+    let Some(with) = shared else { return fired(body, reason) };
+    reason += &format!(" The outer rows are needed twice, so they are computed once as {}.", with.name);
+    fired(context.ids.node(With { body, ..with }, node.span()), reason)
+}
+
+pub(crate) const NUMBER_OUTER_ROWS: Rule = Rule {
+    name: "number_outer_rows",
+    title: "Number the outer rows",
+    family: Family::Subqueries,
+    summary: "Gives the outer rows a key, where rows with equal values may not share one run of the subquery.",
+    conditions: &[
+        "the subquery calls random(), or can tell equal values apart, such as 0.0 and -0.0",
+        "the outer rows have no key",
+    ],
+    gain: "With the number in its domain, the subquery can be unnested and still answer each outer row by itself.",
+    example: "SELECT amt, (SELECT count(*) FROM emp e WHERE e.id > b.emp_id + random()) FROM bonus b",
+    counter_example: "SELECT name, (SELECT count(*) FROM emp e WHERE e.id > d.id + random()) FROM dept d",
+    apply: number_outer_rows,
+};
+
+fn number_outer_rows(node: &Plan, context: &mut Context) -> Attempt {
+    let join = awaiting_domain(node)?;
+    let Some(why) = repeats_matter(join) else { return NO_MATCH };
+    if let Some(key) = join.left.props().keys.first() {
+        return declined(format!(
+            "{} already tells the outer rows apart.",
+            listed(join.left.props().columns_in(key))
+        ));
+    }
+    let (window, number) = numbered(join.left.clone(), Vec::new(), Vec::new(), "outer_row", context.ids);
+    let left = context.ids.node(window, join.left.span());
+    let reason = format!(
+        "{why}. The new column {number} tells the rows of {} apart, and changes none of them.",
+        tables(&join.left)
+    );
+    fired(node.with_input(0, left), reason)
+}
+
+/// The join of a correlated subquery that can be given a domain, and has none yet.
+fn awaiting_domain(node: &Plan) -> Result<&Join<Plan>, Miss> {
+    let Op::DependentJoin(DependentJoin { join, guard }) = node.op() else { return Err(Miss::NoMatch) };
+    if !is_correlated(join) || is_domain_join(node) {
+        return Err(Miss::NoMatch);
+    }
+    if let Some(draw) = shared_draw(join) {
+        return declined(format!(
+            "The {} over {} calls random() but reads no outer column, so all outer rows would share one draw.",
+            draw.describe().operator,
+            tables(draw)
+        ));
+    }
+    match guard {
+        Some(guard) => declined(format!("The subquery may run only for rows where {}.", brief(guard))),
+        None => Ok(join),
+    }
+}
+
+/// Why two outer rows with equal values may get different answers, if they may.
+fn repeats_matter(join: &Join<Plan>) -> Option<String> {
+    let (left, right) = (join.left.props(), join.right.props());
+    if left.has_at_most_one_row() {
+        return None;
+    }
+    if right.volatile {
+        return Some("Each outer row needs its own draw of random()".to_owned());
+    }
+    let is_inspected = |column: &&Column| {
+        is_loosely_equal(column.ty())
+            && join
+                .right
+                .nodes()
+                .flat_map(|node| node.op().exprs())
+                .any(|expr| does_more_than_compare(expr, column))
+    };
+    let column = left.columns_in(&right.outer).find(is_inspected)?;
+    Some(format!("Values of {column} that count as equal can still differ in what is computed from them"))
+}
+
+fn does_more_than_compare(expr: &Expr, column: &Column) -> bool {
+    use ExprKind::{Between, Compare, InList, IsNotNull, IsNull};
+    let compares = matches!(expr.kind(), Compare(_) | Between | InList | IsNull | IsNotNull);
+    let inspects =
+        |arg: &Expr| !(compares && arg.as_column().is_some()) && does_more_than_compare(arg, column);
+    expr.columns().contains(column) && (expr.args().is_empty() || expr.args().iter().any(inspects))
+}
+
+fn is_test_of(condition: &Expr, rows: &Plan) -> bool {
+    condition.columns().is_subset(&rows.props().column_set)
+        && condition.risk() == Risk::Never
+        && !condition.is_volatile()
+}
+
+/// SQL lets the step of a recursive query read the round before only once.
+fn can_be_read_twice(plan: &Plan, root: &Plan) -> bool {
+    Source::of(plan).is_some_and(|source| match source.leaf.op() {
+        Op::WithRef(reference) => {
+            root.nodes().any(|node| matches!(node.op(), Op::With(with) if with.id == reference.id))
+        }
+        _ => true,
+    })
+}
+
+/// A WITH query for `rows`, whose body is a reference that has their `needed` columns.
+fn share(rows: &Plan, needed: &ColumnSet, ids: &mut Ids) -> With<Plan> {
+    let (definition, twins) = rows.copy(ids);
+    let (id, name) = (ids.with_id(), ids.alias("outer_rows"));
+    let read = |item: NamedExpr| WithColumn { source: twins.column(&item.column), column: item.column };
+    let reads: Vec<WithColumn> = pass_through(rows, needed).into_iter().map(read).collect();
+    let columns = reads.iter().map(|read| read.source.clone()).collect();
+    let body = ids.node(WithRef { id, name: name.clone(), alias: name.clone(), columns: reads }, rows.span());
+    With { id, name, definition, columns, body }
+}

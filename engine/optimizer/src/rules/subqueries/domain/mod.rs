@@ -1,0 +1,147 @@
+//! General unnesting, after Neumann and Kemper's "Unnesting Arbitrary Queries".
+//!
+//! The *domain* of a subquery is the set of distinct outer values that it reads. A *domain join* is an inner
+//! dependent join with a domain on its left. Since no row of a domain repeats, the domain's columns tell the runs
+//! of the subquery apart, and the join can move below any operator that is told to keep those runs apart.
+
+mod groups;
+mod introduce;
+mod joins;
+mod rows;
+mod sets;
+mod substitute;
+mod with;
+
+pub(crate) use groups::*;
+pub(crate) use introduce::*;
+pub(crate) use joins::*;
+use planlab_plan::{
+    Column, ColumnSet, Comparison, Conjunct, DependentJoin, Expr, Ids, Join, JoinKind, NamedExpr, Op, Plan,
+    Renaming,
+};
+pub(crate) use rows::*;
+pub(crate) use sets::*;
+pub(crate) use substitute::*;
+pub(crate) use with::*;
+
+use super::decorrelate::is_correlated;
+use super::source::Source;
+use crate::rule::Miss;
+use crate::rules::wording::listed;
+
+/// A domain join whose right side still reads the domain.
+struct Descent<'a> {
+    node: &'a Plan,
+    domain: &'a Plan,
+    /// The right side, whose top operator is to be passed.
+    below: &'a Plan,
+}
+
+/// A second domain join, on a copy of the domain.
+struct Twin {
+    plan: Plan,
+    /// What the copy calls the domain's columns.
+    renaming: Renaming,
+}
+
+impl<'a> Descent<'a> {
+    fn of(node: &'a Plan) -> Result<Descent<'a>, Miss> {
+        match node.op() {
+            Op::DependentJoin(DependentJoin {
+                join: join @ Join { kind: JoinKind::Inner, .. },
+                guard: None,
+            }) if join.on.is_empty()
+                && is_correlated(join)
+                && domain_source(&join.left).is_some()
+                && shared_draw(join).is_none() =>
+            {
+                Ok(Descent { node, domain: &join.left, below: &join.right })
+            }
+            _ => Err(Miss::NoMatch),
+        }
+    }
+
+    fn columns(&self) -> &'a [Column] {
+        &self.domain.props().columns
+    }
+
+    /// The domain's columns, for a reason.
+    fn named(&self) -> String {
+        listed(self.columns())
+    }
+
+    /// Items or group keys that hand on the domain's columns, followed by `own`.
+    fn before(&self, own: &[NamedExpr]) -> Vec<NamedExpr> {
+        self.columns().iter().map(NamedExpr::pass_through).chain(own.iter().cloned()).collect()
+    }
+
+    fn is_read_by(&self, plan: &Plan) -> bool {
+        plan.props().outer.intersects(&self.domain.props().column_set)
+    }
+
+    /// The same join, with `input` as its right side.
+    fn onto(&self, input: &Plan) -> Plan {
+        self.node.with_input(1, input.clone())
+    }
+
+    /// The operator that is passed, with the join on one of its inputs.
+    fn under(&self, index: usize) -> Plan {
+        self.below.with_input(index, self.onto(self.below.op().inputs()[index]))
+    }
+
+    fn twin_onto(&self, input: &Plan, ids: &mut Ids) -> Twin {
+        let (domain, renaming) = self.domain.copy(ids);
+        let plan = ids.node(domain_join(domain, renaming.plan(input)), self.node.span());
+        Twin { plan, renaming }
+    }
+
+    /// What a copy calls the domain's columns, in their order.
+    fn columns_in(&self, renaming: &Renaming) -> Vec<Column> {
+        self.columns().iter().map(|column| renaming.column(column)).collect()
+    }
+
+    /// The conditions that pair a row of the domain with the same row of a copy.
+    fn same_run(&self, renaming: &Renaming, ids: &mut Ids) -> Vec<Conjunct> {
+        same_values(self.columns(), renaming, &self.domain.props().not_null, ids)
+    }
+}
+
+pub(super) fn is_domain_join(node: &Plan) -> bool {
+    Descent::of(node).is_ok()
+}
+
+fn domain_join(domain: Plan, right: Plan) -> DependentJoin<Plan> {
+    DependentJoin { join: Join::new(JoinKind::Inner, domain, right, Vec::new()), guard: None }
+}
+
+/// If `plan` can serve as a domain, what it takes its values from. Each copy of it has the same rows.
+fn domain_source(plan: &Plan) -> Option<Source<'_>> {
+    match plan.op() {
+        Op::Aggregate(distinct)
+            if distinct.calls.is_empty() && distinct.keys.iter().all(NamedExpr::is_pass_through) =>
+        {
+            Source::of(&distinct.input)
+        }
+        _ => None,
+    }
+}
+
+/// A volatile operator of the right side that a domain would never get below, because it reads no outer column.
+fn shared_draw(join: &Join<Plan>) -> Option<&Plan> {
+    if !join.right.props().volatile {
+        return None;
+    }
+    join.right.nodes().find(|node| {
+        node.op().exprs().into_iter().any(Expr::is_volatile)
+            && !node.props().outer.intersects(&join.left.props().column_set)
+    })
+}
+
+/// Each column has the value of its twin. NULL is an outer value like any other, so it must match itself.
+fn same_values(columns: &[Column], twins: &Renaming, not_null: &ColumnSet, ids: &mut Ids) -> Vec<Conjunct> {
+    let same = |column: &Column| {
+        let comparison = if not_null.contains(column) { Comparison::Equal } else { Comparison::NotDistinct };
+        ids.conjunct(Expr::comparison(comparison, Expr::column(column), Expr::column(&twins.column(column))))
+    };
+    columns.iter().map(same).collect()
+}

@@ -1,0 +1,92 @@
+//! Putting a dependent join, and the filters around it, in the best place before it gets a domain.
+
+use planlab_plan::{DependentJoin, Filter, Join, JoinKind, Op, Plan, Risk, Side};
+
+use super::decorrelate::is_correlated;
+use super::domain::is_domain_join;
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rules::with_conjuncts;
+use crate::rules::wording::{brief, conditions_that, tables};
+
+pub(crate) const PUSH_FILTER_INTO_LATERAL: Rule = Rule {
+    name: "push_filter_into_lateral",
+    title: "Push filter into LATERAL",
+    family: Family::Subqueries,
+    summary: "Moves a condition on the rows of a LATERAL subquery to the top of that subquery.",
+    conditions: &[
+        "the join is inner, so it pads no row",
+        "the condition reads only the subquery's columns, and cannot fail",
+    ],
+    gain: "Fewer answers are joined back to the outer rows.",
+    example: "SELECT d.name, t.name FROM dept d, LATERAL (\n  SELECT name, sal FROM emp WHERE dept_id = d.id ORDER BY id LIMIT 1\n) t WHERE t.sal > 50",
+    counter_example: "SELECT d.name, t.name FROM dept d LEFT JOIN LATERAL (\n  SELECT name, sal FROM emp WHERE dept_id = d.id ORDER BY id LIMIT 1\n) t ON true WHERE coalesce(t.sal, 0) < 50",
+    apply: push_filter_into_lateral,
+};
+
+fn push_filter_into_lateral(node: &Plan, context: &mut Context) -> Attempt {
+    let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
+    let Op::DependentJoin(DependentJoin { join, .. }) = below.op() else { return NO_MATCH };
+    // The join of a domain is on its way down, past such filters.
+    if !matches!(join.kind, JoinKind::Inner | JoinKind::Left) || !is_correlated(join) || is_domain_join(below)
+    {
+        return NO_MATCH;
+    }
+    let own = &join.right.props().column_set;
+    let (moved, stayed): (Vec<_>, Vec<_>) = conjuncts.iter().cloned().partition(|conjunct| {
+        let condition = &conjunct.expr;
+        condition.columns().is_subset(own) && !condition.is_volatile() && condition.risk() < Risk::BadValue
+    });
+    let Some(first) = moved.first() else { return NO_MATCH };
+    if join.kind == JoinKind::Left {
+        return declined(format!(
+            "An outer row whose matches {} removed in the subquery would come back padded.",
+            brief(&first.expr)
+        ));
+    }
+    let reason = format!(
+        "{} only the subquery's rows, and the join pads none.",
+        conditions_that(&moved, "reads", "read")
+    );
+    let right = context.filter(join.right.clone(), moved);
+    fired(with_conjuncts(&node.with_input(0, below.with_input(1, right)), stayed), reason)
+}
+
+pub(crate) const PUSH_SUBQUERY_BELOW_PRODUCT: Rule = Rule {
+    name: "push_subquery_below_product",
+    title: "Push subquery below product",
+    family: Family::Subqueries,
+    summary: "Moves a subquery that reads one side of a product down to that side.",
+    conditions: &["it reads one side only", "it cannot fail, and gives the same answer each time"],
+    gain: "Its domain comes from one table and not from all pairs, and a condition on its answer can join the two sides.",
+    example: "SELECT d.name, boss.name FROM dept d, emp boss\nWHERE boss.id = (SELECT e.id FROM emp e WHERE e.dept_id = d.id ORDER BY e.sal, e.id LIMIT 1)",
+    counter_example: "SELECT d.name, b.amt FROM dept d, bonus b\nWHERE 1 = (SELECT count(*) FROM emp e WHERE e.dept_id > d.id AND e.sal < b.amt)",
+    apply: push_subquery_below_product,
+};
+
+fn push_subquery_below_product(node: &Plan, _: &mut Context) -> Attempt {
+    let Op::DependentJoin(DependentJoin { join, .. }) = node.op() else { return NO_MATCH };
+    let Op::Join(product @ Join { kind: JoinKind::Inner, .. }) = join.left.op() else { return NO_MATCH };
+    if !product.on.is_empty() || !is_correlated(join) {
+        return NO_MATCH;
+    }
+    let read = node.op().reads().union(&join.right.props().outer);
+    on_either_side(|side: Side| {
+        let (own, other) = (product.input(side), product.input(side.other()));
+        if read.intersects(&other.props().column_set) {
+            return declined(format!("The subquery reads {} too.", tables(other)));
+        }
+        let moved = node.with_input(0, own.clone());
+        if moved.props().can_fail || moved.props().volatile {
+            return declined(format!(
+                "The subquery can fail or calls random(), so it must run once for each row of {}.",
+                tables(other)
+            ));
+        }
+        let reason = format!(
+            "The subquery reads only {}, so its answer is the same for each row of {}.",
+            tables(own),
+            tables(other)
+        );
+        fired(join.left.with_input(side as usize, moved), reason)
+    })
+}
