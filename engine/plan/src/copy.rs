@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::{
-    Aggregate, Column, ColumnId, Conjunct, Expr, GroupingSets, Ids, JoinKind, Op, Plan, Recursive, Scan,
+    Aggregate, Column, ColumnId, Conjunct, Expr, GroupingSets, Ids, JoinKind, Op, Plan, Recursive,
     SetOperation, Union, With, WithId, WithRef,
 };
 
@@ -62,10 +62,8 @@ impl Plan {
         let mut op = self.op().clone();
         let mut alias = None;
         match &mut op {
-            Op::Scan(Scan { alias: own, .. }) | Op::WithRef(WithRef { alias: own, .. }) => {
-                *own = ids.alias(own.as_str());
-                alias = Some(own.clone());
-            }
+            Op::Scan(scan) => alias = Some(renew_alias(&mut scan.alias, &scan.table.name, ids)),
+            Op::WithRef(read) => alias = Some(renew_alias(&mut read.alias, &read.name, ids)),
             Op::With(With { id, name, .. }) | Op::Recursive(Recursive { id, name, .. }) => {
                 _ = renaming.withs.insert(*id, (ids.with_id(), twin_name(name, ids)))
             }
@@ -88,6 +86,14 @@ impl Plan {
         }
         ids.node(op, self.span())
     }
+}
+
+/// The twin of `e_2` is `e_3`, unless the number is part of the table's own name.
+fn renew_alias(alias: &mut String, table: &str, ids: &mut Ids) -> String {
+    let numbered =
+        alias.rsplit_once('_').filter(|(stem, number)| !stem.is_empty() && number.parse::<u8>().is_ok());
+    *alias = ids.alias(numbered.filter(|_| alias != table).map_or(alias.as_str(), |(stem, _)| stem));
+    alias.clone()
 }
 
 /// The original's name is not among the aliases if each of its references has another.

@@ -102,7 +102,7 @@ fn keep_empty_runs(
         return fired(plan, reason + ", with the NULL that an aggregate of no rows gives.");
     }
     reason += &format!(
-        ". No rows do not make {} NULL, which coalesce repairs.",
+        ", and coalesce gives {} the value that it has for no rows.",
         listed(repairs.iter().map(|item| &item.column))
     );
     fired(extended(plan, repairs, context), reason)

@@ -6,7 +6,7 @@ use planlab_plan::{
 };
 
 use super::groups::numbered;
-use super::{domain_join, is_domain_join, same_values, shared_draw};
+use super::{domain_join, is_domain_join, obstacle, same_values};
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
 use crate::rules::subqueries::decorrelate::is_correlated;
 use crate::rules::subqueries::source::{Source, origin_of};
@@ -116,12 +116,8 @@ fn awaiting_domain(node: &Plan) -> Result<&Join<Plan>, Miss> {
     if !is_correlated(join) || is_domain_join(node) {
         return Err(Miss::NoMatch);
     }
-    if let Some(draw) = shared_draw(join) {
-        return declined(format!(
-            "The {} over {} calls random() but reads no outer column, so all outer rows would share one draw.",
-            draw.describe().operator,
-            tables(draw)
-        ));
+    if let Some(why) = obstacle(join) {
+        return declined(why);
     }
     match guard {
         Some(guard) => declined(format!("The subquery may run only for rows where {}.", brief(guard))),

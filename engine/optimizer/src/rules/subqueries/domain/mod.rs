@@ -27,7 +27,7 @@ pub(crate) use with::*;
 use super::decorrelate::is_correlated;
 use super::source::Source;
 use crate::rule::Miss;
-use crate::rules::wording::listed;
+use crate::rules::wording::{listed, tables};
 
 /// A domain join whose right side still reads the domain.
 struct Descent<'a> {
@@ -53,7 +53,7 @@ impl<'a> Descent<'a> {
             }) if join.on.is_empty()
                 && is_correlated(join)
                 && domain_source(&join.left).is_some()
-                && shared_draw(join).is_none() =>
+                && obstacle(join).is_none() =>
             {
                 Ok(Descent { node, domain: &join.left, below: &join.right })
             }
@@ -126,14 +126,31 @@ fn domain_source(plan: &Plan) -> Option<Source<'_>> {
     }
 }
 
-/// A volatile operator of the right side that a domain would never get below, because it reads no outer column.
-fn shared_draw(join: &Join<Plan>) -> Option<&Plan> {
-    if !join.right.props().volatile {
+/// Why the right side must run for one outer row at a time, if it must.
+fn obstacle(join: &Join<Plan>) -> Option<String> {
+    let (outer, right) = (&join.left.props().column_set, &join.right);
+    if !right.props().volatile && !right.props().can_fail {
         return None;
     }
-    join.right.nodes().find(|node| {
-        node.op().exprs().into_iter().any(Expr::is_volatile)
-            && !node.props().outer.intersects(&join.left.props().column_set)
+    // A domain never gets below an operator that does not read it.
+    let is_shared_draw = |node: &&Plan| {
+        node.op().exprs().into_iter().any(Expr::is_volatile) && !node.props().outer.intersects(outer)
+    };
+    if let Some(draw) = right.nodes().find(is_shared_draw) {
+        return Some(format!(
+            "The {} over {} calls random() but reads no outer column, so all outer rows would share one draw.",
+            draw.describe().operator,
+            tables(draw)
+        ));
+    }
+    let stops_early =
+        right.nodes().any(|node| matches!(node.op(), Op::Limit(limit) if limit.order.is_empty()));
+    right.nodes().find_map(|node| match node.op() {
+        Op::Recursive(recursive) if stops_early => Some(format!(
+            "Perhaps only the LIMIT ends {}, and a row number would wait for all its rows.",
+            recursive.name
+        )),
+        _ => None,
     })
 }
 
