@@ -124,7 +124,7 @@ fn equal_values_that_can_be_told_apart_get_their_own_answers() {
 
 #[test]
 fn equal_outer_rows_each_get_their_own_draw() {
-    let sql = "SELECT count(DISTINCT (SELECT max(random() + o.a) FROM dept)) FROM (SELECT a FROM odd WHERE a = 1) o";
+    let sql = "SELECT count(DISTINCT (SELECT max(random() + o.a * id) FROM dept)) FROM (SELECT a FROM odd WHERE a = 1) o";
     gives(sql, "number_outer_rows", &["2"]);
 }
 
