@@ -108,7 +108,7 @@ fn keep_best<T: Copy>(best: &mut [T], ids: &[u32], values: &[T], greatest: bool,
     }
 }
 
-fn bytes_of(value: &Value) -> Option<&[u8]> {
+pub(super) fn bytes_of(value: &Value) -> Option<&[u8]> {
     match value {
         Value::Text(text) => Some(text.as_bytes()),
         Value::Blob(bytes) => Some(bytes),

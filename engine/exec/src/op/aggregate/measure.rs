@@ -29,6 +29,7 @@ pub(crate) enum Method {
     FloatSum,
     Least,
     Greatest,
+    Mode,
     /// From the sorted values.
     Quantile,
     /// By the reference accumulator, a row at a time.
@@ -45,13 +46,14 @@ pub(crate) struct Reading {
 
 impl Method {
     fn of(call: &AggregateCall) -> Method {
-        use AggregateFunction::{Avg, Count, Max, Min, Sum};
+        use AggregateFunction::{Avg, Count, Max, Min, Mode, Sum};
         match (call.function, call.args.as_slice()) {
             (Count, [] | [_]) => Method::Count,
             (Sum | Avg, [value]) if value.ty().is_float() => Method::FloatSum,
             (Sum | Avg, [value]) if value.ty().is_numeric() => Method::ExactSum,
             (Min, [_]) => Method::Least,
             (Max, [_]) => Method::Greatest,
+            (Mode, [_]) => Method::Mode,
             _ if call.quantile().is_some() => Method::Quantile,
             _ => Method::General,
         }
@@ -90,7 +92,7 @@ impl Measure {
         let first = self.call.args.len();
         match self.method {
             Method::Quantile => vec![OrderKey::ascending(0, self.values[0].ty())],
-            Method::General if self.call.function.depends_on_order() => (self.call.order.iter().enumerate())
+            _ if self.call.function.depends_on_order() => (self.call.order.iter().enumerate())
                 .map(|(at, key)| OrderKey {
                     position: first + at,
                     ty: key.expr.ty(),

@@ -4,6 +4,7 @@
 mod extreme;
 mod general;
 mod measure;
+mod mode;
 mod sum;
 mod tally;
 

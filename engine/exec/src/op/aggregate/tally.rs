@@ -9,6 +9,7 @@ use planlab_storage::{Bounds, Data, Vector};
 use super::extreme::Extremes;
 use super::general::{Accumulators, Ranked};
 use super::measure::{ACCUMULATOR_WORK, Measure, Method, Reading};
+use super::mode::Modes;
 use super::sum::{ExactSums, FloatSums};
 use crate::batch::{BATCH_ROWS, Batch, compose};
 use crate::collect::Collector;
@@ -36,6 +37,7 @@ enum State<'a> {
     ExactSums(ExactSums),
     FloatSums(FloatSums),
     Extremes(Extremes),
+    Modes(Box<Modes<'a>>),
     Ranked(Ranked<'a>),
     General(Accumulators),
 }
@@ -49,6 +51,7 @@ impl<'a> Tally<'a> {
             Method::FloatSum => State::FloatSums(FloatSums::default()),
             Method::Least => State::Extremes(Extremes::new(ty, false)),
             Method::Greatest => State::Extremes(Extremes::new(ty, true)),
+            Method::Mode => State::Modes(Box::new(Modes::new(ty, account))),
             Method::General => State::General(Accumulators::default()),
         };
         let with_group = |count: usize| measure.types().take(count).chain([Type::Integer]);
@@ -66,6 +69,7 @@ impl<'a> Tally<'a> {
             State::ExactSums(sums) => sums.resize(groups),
             State::FloatSums(sums) => sums.resize(groups),
             State::Extremes(extremes) => extremes.resize(groups),
+            State::Modes(modes) => modes.resize(groups),
             State::General(accumulators) => accumulators.resize(groups, &self.measure.call),
         }
         self.reserve()
@@ -77,6 +81,7 @@ impl<'a> Tally<'a> {
             State::ExactSums(sums) => sums.memory(),
             State::FloatSums(sums) => sums.memory(),
             State::Extremes(extremes) => extremes.memory(),
+            State::Modes(modes) => modes.memory(),
             State::Ranked(ranked) => size_of_val(ranked.sorted.as_slice()),
             State::General(accumulators) => accumulators.memory(),
         };
@@ -123,6 +128,7 @@ impl<'a> Tally<'a> {
             State::ExactSums(sums) => sums.add(ids, values.column(0))?,
             State::FloatSums(sums) => sums.add(ids, values.column(0)),
             State::Extremes(extremes) => extremes.add(ids, values.column(0)),
+            State::Modes(modes) => modes.add(&id_vector(ids, self.groups), values.column(0))?,
             State::General(accumulators) => accumulators.add(ids, values, self.measure, self.account)?,
         }
         self.reserve()
@@ -166,6 +172,7 @@ impl<'a> Tally<'a> {
             (AggregateFunction::Count, _) | (_, State::Count | State::General(_)) => {
                 return Ok(counts(counted));
             }
+            (_, State::Modes(modes)) => return Ok(modes.results(groups)),
             (_, State::Ranked(ranked)) => return ranked.results(call, start, &counted),
             (AggregateFunction::Avg, State::ExactSums(sums)) => averages(sums.as_floats(groups)?),
             (AggregateFunction::Avg, State::FloatSums(sums)) => averages(sums.totals(groups)?),

@@ -3,7 +3,7 @@
 //! The values are the leaves of a binary tree, in the order that the call wants. A leaf is on while the
 //! frame has its value, and each node sums up the leaves below it that are on. A change costs one path.
 
-use planlab_plan::{Accumulator, AggregateFunction, Result, Value};
+use planlab_plan::{Accumulator, Result, Value};
 
 use super::aggregate::Members;
 use super::frame::Pieces;
@@ -21,6 +21,8 @@ pub(super) struct Tree<'a> {
     first_leaf: usize,
     /// For `mode`. A node then counts the copies of its most frequent value.
     finds_mode: bool,
+    /// The most that one leaf counts for.
+    most_copies: u32,
     /// For each member, its leaf, counted from the first. Under DISTINCT and for `mode`, equal members share one.
     leaf_of: Vec<u32>,
     /// For each leaf, a member that has its value, and how many of the frame's do.
@@ -49,7 +51,7 @@ impl<'a> Tree<'a> {
         let arguments: Vec<usize> = (0..measure.call.args.len()).collect();
         let mut seen = MeteredKeys::new(measure.types().take(arguments.len()), 0, account);
         let (mut leaf_of, mut samples) = (vec![0; members.len()], Vec::new());
-        let finds_mode = measure.call.function == AggregateFunction::Mode && !measure.call.distinct;
+        let finds_mode = measure.method == Method::Mode;
         for run in sequence.chunks(BATCH_ROWS) {
             let leaves = if measure.call.distinct || finds_mode {
                 let keys = values.project(&arguments).take(run.to_vec()).vectors();
@@ -68,6 +70,7 @@ impl<'a> Tree<'a> {
         Ok(Tree {
             first_leaf,
             finds_mode,
+            most_copies: if finds_mode && !measure.call.distinct { u32::MAX } else { 1 },
             leaf_of,
             copies: vec![0; samples.len()],
             samples,
@@ -100,7 +103,7 @@ impl<'a> Tree<'a> {
         match (members.measure.method, self.sums.get(1)) {
             (Method::Count, _) => Ok(Value::Integer(count as i128)),
             (Method::Quantile, _) => quantile(call, count, &|rank| value(self.nth(rank))),
-            _ if self.finds_mode && count > 0 => Ok(value(self.most_frequent())),
+            (Method::Mode, _) if count > 0 => Ok(value(self.most_frequent())),
             (_, Some(Some(root))) => root.result(),
             _ => Ok(call.of_nothing()),
         }
@@ -111,7 +114,7 @@ impl<'a> Tree<'a> {
         let copies = &mut self.copies[leaf];
         *copies = if enters { *copies + 1 } else { *copies - 1 };
         let mut node = self.first_leaf + leaf;
-        let count = if self.finds_mode { *copies } else { 1.min(*copies) };
+        let count = self.most_copies.min(*copies);
         if std::mem::replace(&mut self.counts[node], count) == count {
             return;
         }
