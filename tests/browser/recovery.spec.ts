@@ -55,6 +55,26 @@ test('after a trap the tables, the SQL, the switches and the trace still work', 
   await expect(lab.steps).toHaveText(steps);
 });
 
+test('what SQL made or changed comes back after a trap, and no statement runs twice', async ({ lab, page }) => {
+  const query = 'SELECT count(*), max(r), (SELECT count(*) FROM nation) FROM drawn';
+  await lab.drop([tpch('nation.parquet')]);
+  await lab.run(`CREATE TABLE draws AS SELECT id, random() AS r FROM shop_orders;
+    ALTER TABLE draws ADD PRIMARY KEY (id);
+    CREATE VIEW drawn AS SELECT r FROM draws`);
+  await lab.run(`INSERT INTO nation SELECT n_nationkey + 25, n_name, 0, '' FROM nation; ${query}`);
+  await expect(lab.cells.nth(2)).toHaveText('50');
+  const cells = await lab.cells.allTextContents();
+
+  await trap(page);
+  await expect(lab.notice).toContainText('restarted');
+  await lab.goTo(1);
+  await lab.button('Run this step').click();
+  await expect(lab.results).toContainText('from step 1');
+  await expect(lab.cells).toHaveText(cells);
+  await lab.run('INSERT INTO draws VALUES (7, 0)');
+  await expect(lab.error).toContainText('id = 7 is a duplicate');
+});
+
 test('a worker that ignores Cancel is replaced', async ({ lab, page }) => {
   await lab.drop([tpch('nation.parquet')]);
   await page.workers()[0].evaluate(() => {

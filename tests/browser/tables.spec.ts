@@ -77,3 +77,33 @@ test('markup in file names, columns, cells and SQL stays text', async ({ lab, pa
     await expect(page.locator('img[src=x], b')).toHaveCount(0);
   }
 });
+
+test('tables and views made by SQL are listed with their keys, and each statement says what it did', async ({
+  lab,
+}) => {
+  await lab.run('CREATE TABLE desk (id INTEGER PRIMARY KEY, emp_id BIGINT REFERENCES emp)');
+  await expect(lab.results).toContainText('Table desk created.');
+  await lab.run('INSERT INTO desk VALUES (1, 1), (2, 3), (3, NULL)');
+  await expect(lab.results).toContainText('3 rows inserted into desk.');
+  await lab.run('INSERT INTO desk VALUES (4, 1), (5, 99)');
+  await expect(lab.error).toContainText('no row with id = 99');
+  await lab.run('CREATE VIEW free_desks AS SELECT id FROM desk WHERE emp_id IS NULL');
+
+  await lab.table('desk').getByRole('button', { name: 'desk 3' }).click();
+  await expect(lab.table('desk')).toContainText('PRIMARY KEY (id)');
+  await expect(lab.table('desk')).toContainText('FOREIGN KEY (emp_id) REFERENCES emp (id)');
+  await expect(lab.table('free_desks')).toContainText('view');
+  await lab.run('SELECT * FROM free_desks');
+  await expect(lab.cells).toHaveText(['3']);
+});
+
+test('a canceled INSERT leaves its table as it was', async ({ lab }) => {
+  await lab.run('CREATE TABLE pairs (n BIGINT)');
+  await lab.start(
+    'INSERT INTO pairs SELECT count(*) FROM shop_items a, shop_items b WHERE a.line + b.order_id < 0',
+  );
+  await lab.button('Cancel').click();
+  await lab.idle();
+  await lab.run('SELECT count(*) FROM pairs');
+  await expect(lab.cells).toHaveText(['0']);
+});

@@ -4,8 +4,10 @@ import wasmUrl from 'planlab-worker/wasm';
 import {
   type AttachedFile,
   type CallMessage,
+  isSnapshotMessage,
   isTrapped,
   READY,
+  type SnapshotMessage,
   type StartMessage,
   trapped,
 } from './messages.ts';
@@ -20,11 +22,20 @@ export interface EngineWorker {
 /** What the first worker compiled, kept so that a restart downloads nothing big. */
 let compiled: WebAssembly.Module | undefined;
 
+/** The rows that statements wrote, which outlive the worker. A browser may keep large blobs on disk. */
+const snapshot = new Map<number, Blob>();
+
+function updateSnapshot(message: SnapshotMessage): void {
+  if ('saved' in message) snapshot.set(message.saved.id, message.saved.file);
+  else for (const id of message.released) snapshot.delete(id);
+}
+
 /** Starts an engine. However it dies, its last event is one `Trapped`. */
 export function startWorker(onEvent: (eventJson: string) => void): EngineWorker {
   const worker = new Worker(scriptUrl, { type: 'module', name: 'planlab engine' });
   let waiting: CallMessage[] | undefined = [];
   let ended = false;
+  const savedRows = [...snapshot].map(([id, file]) => ({ id, file }));
 
   function terminate(): void {
     ended = true;
@@ -42,13 +53,15 @@ export function startWorker(onEvent: (eventJson: string) => void): EngineWorker 
   }
 
   function send(callJson: string, files: AttachedFile[] = []): void {
-    if (waiting) waiting.push({ callJson, files });
-    else worker.postMessage({ callJson, files } satisfies CallMessage);
+    const message: CallMessage = { callJson, files, savedRows: savedRows.splice(0) };
+    if (waiting) waiting.push(message);
+    else worker.postMessage(message);
   }
 
-  worker.onmessage = ({ data }: MessageEvent<string | WebAssembly.Module>) => {
+  worker.onmessage = ({ data }: MessageEvent<string | WebAssembly.Module | SnapshotMessage>) => {
     if (typeof data === 'string') deliver(data);
-    else compiled = data;
+    else if (!isSnapshotMessage(data)) compiled = data;
+    else if (!ended) updateSnapshot(data);
   };
   worker.onerror = (event) => {
     event.preventDefault();

@@ -1,4 +1,5 @@
-// The page posts the engine, then calls. The worker posts back what it compiled, then events as JSON text.
+// The page posts the engine, then calls. The worker posts back what it compiled, then events as JSON text,
+// and between them the rows that statements wrote.
 
 /** The engine's URL, or the module that an earlier worker made of it. */
 export type StartMessage = string | WebAssembly.Module;
@@ -11,6 +12,15 @@ export interface AttachedFile {
 export interface CallMessage {
   callJson: string;
   files: AttachedFile[];
+  /** With a worker's first call: what earlier workers saved. */
+  savedRows?: AttachedFile[];
+}
+
+/** Rows for the page to hold, or the ids of those that no table has any more. */
+export type SnapshotMessage = { saved: AttachedFile } | { released: number[] };
+
+export function isSnapshotMessage(message: object): message is SnapshotMessage {
+  return 'saved' in message || 'released' in message;
 }
 
 export const READY = JSON.stringify('Ready');

@@ -1,7 +1,14 @@
 // The worker's message loop: it runs the engine in slices, and lets messages in between them.
 import init, { Engine } from 'planlab-worker';
 import { lastPanic } from './host.ts';
-import { type CallMessage, messageOf, READY, type StartMessage, trapped } from './messages.ts';
+import {
+  type CallMessage,
+  messageOf,
+  READY,
+  type SnapshotMessage,
+  type StartMessage,
+  trapped,
+} from './messages.ts';
 
 const MEGABYTE = 1 << 20;
 
@@ -18,6 +25,18 @@ function causeOf(error: unknown, memory: WebAssembly.Memory): string {
   return `The engine stopped: ${message}`;
 }
 
+/** In this order, the page holds all the rows of the last workspace that it heard of, whenever the worker dies. */
+function report(engine: Engine): void {
+  for (let rows = engine.takeSavedRows(); rows; rows = engine.takeSavedRows()) {
+    const { id } = rows;
+    const file = new Blob([rows.intoBytes() as Uint8Array<ArrayBuffer>]);
+    postMessage({ saved: { id, file } } satisfies SnapshotMessage);
+  }
+  for (const event of engine.takeEvents()) postMessage(event);
+  const released = [...engine.takeReleased()];
+  if (released.length > 0) postMessage({ released } satisfies SnapshotMessage);
+}
+
 function serve(engine: Engine, memory: WebAssembly.Memory): void {
   // A timer would be held back by 4 ms or more each time; a channel is not.
   const turns = new MessageChannel();
@@ -27,7 +46,7 @@ function serve(engine: Engine, memory: WebAssembly.Memory): void {
   function advance(action: () => boolean): void {
     try {
       const more = action();
-      for (const event of engine.takeEvents()) postMessage(event);
+      report(engine);
       if (more && !turnIsQueued) {
         turnIsQueued = true;
         turns.port2.postMessage(null);
@@ -45,6 +64,7 @@ function serve(engine: Engine, memory: WebAssembly.Memory): void {
   onmessage = ({ data }: MessageEvent<CallMessage>) =>
     advance(() => {
       for (const { id, file } of data.files) engine.attachFile(id, file);
+      for (const { id, file } of data.savedRows ?? []) engine.attachSavedRows(id, file);
       engine.receive(data.callJson);
       return true;
     });

@@ -23,6 +23,21 @@ fn report_panics() {
     std::panic::set_hook(Box::new(|panic| host::note_panic(&panic.to_string())));
 }
 
+/// Rows that a statement wrote, for the page to hold.
+#[wasm_bindgen]
+pub struct SavedRows {
+    pub id: u32,
+    bytes: Vec<u8>,
+}
+
+#[wasm_bindgen]
+impl SavedRows {
+    #[wasm_bindgen(js_name = intoBytes)]
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+}
+
 #[wasm_bindgen]
 pub struct Engine(Service);
 
@@ -43,6 +58,21 @@ impl Engine {
     #[wasm_bindgen(js_name = attachFile)]
     pub fn attach_file(&mut self, id: u32, file: host::Blob) {
         self.0.attach_file(id, Arc::new(file));
+    }
+
+    #[wasm_bindgen(js_name = attachSavedRows)]
+    pub fn attach_saved_rows(&mut self, id: u32, rows: host::Blob) {
+        self.0.attach_saved_rows(id, Arc::new(rows));
+    }
+
+    #[wasm_bindgen(js_name = takeSavedRows)]
+    pub fn take_saved_rows(&mut self) -> Option<SavedRows> {
+        self.0.take_saved_rows().map(|(id, bytes)| SavedRows { id, bytes })
+    }
+
+    #[wasm_bindgen(js_name = takeReleased)]
+    pub fn take_released(&mut self) -> Vec<u32> {
+        self.0.take_released()
     }
 
     pub fn receive(&mut self, call_json: &str) -> Result<(), JsError> {

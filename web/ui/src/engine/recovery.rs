@@ -10,7 +10,8 @@ use super::{Engine, Lane, canceled, failure, file_of};
 use crate::format::sentence;
 
 const PATIENCE: Duration = Duration::from_secs(2);
-/// The first new worker gets all tables, and the second only the samples, in case a file is what traps.
+/// The first new worker gets all tables, and the second only samples and views, in case the user's rows
+/// are what traps.
 const MOST_STARTS: u32 = 2;
 
 impl Engine {
@@ -48,7 +49,7 @@ impl Engine {
             MOST_STARTS.. => {
                 return self.notices.warn(format!("{stopped} It does not restart. Run tries again."));
             }
-            _ => self.forget_files(),
+            _ => self.forget_data(),
         }
         self.restart();
     }
@@ -81,16 +82,17 @@ impl Engine {
         calls.into_iter().for_each(|call| self.settle(call, Err(failure.clone())));
     }
 
-    fn forget_files(self) {
+    fn forget_data(self) {
         let tables = self.workspace.get_untracked().tables;
-        let (files, samples): (Vec<_>, Vec<_>) =
-            tables.into_iter().partition(|table| file_of(&table.source).is_some());
-        if !files.is_empty() {
-            let names: Vec<_> = files.into_iter().map(|table| table.name).collect();
+        let (own, others): (Vec<_>, Vec<_>) =
+            tables.into_iter().partition(|table| file_of(&table.source).is_some() || table.parts.is_some());
+        if !own.is_empty() {
+            let names: Vec<_> = own.into_iter().map(|table| table.name).collect();
             let names = names.join(", ");
-            self.notices
-                .warn(format!("The engine stopped again while it reopened files. Add these again: {names}."));
-            self.workspace.write().tables = samples;
+            self.notices.warn(format!(
+                "The engine stopped again while it restored tables. Add these again: {names}."
+            ));
+            self.workspace.write().tables = others;
         }
     }
 }

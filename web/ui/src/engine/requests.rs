@@ -40,6 +40,11 @@ impl Engine {
         self.call(Lane::Query, Request::Submit { sql }).await
     }
 
+    /// Traces a script's last query again, without changing any table a second time.
+    pub async fn resubmit(self, sql: String) -> Result<Reply, Failure> {
+        self.call(Lane::Query, Request::Resubmit { sql }).await
+    }
+
     pub async fn retrace(self) -> Result<Reply, Failure> {
         self.call(Lane::Query, Request::Retrace).await
     }

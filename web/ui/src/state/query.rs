@@ -20,7 +20,7 @@ impl App {
         let script = self.editor.revision();
         self.notices.clear();
         self.begin(script.clone(), async move {
-            match self.submit(&script).await? {
+            match self.noting_cancel(self.engine.submit(script.text()).await)? {
                 Reply::Traced(trace) => {
                     // Arrow keys step only outside the editor, but one who has typed on is left to it.
                     if self.editor.revision().text() == script.text() {
@@ -35,6 +35,10 @@ impl App {
                 }
                 Reply::Executed(result) => {
                     self.show_statement(result);
+                    Ok(())
+                }
+                Reply::Changed(summary) => {
+                    self.output.set(Output::Note(format!("{summary}.")));
                     Ok(())
                 }
                 _ => Ok(()),
@@ -86,7 +90,7 @@ impl App {
             let Some(script) = self.traced_script() else { return };
             self.begin(script.clone(), async move {
                 if self.live_trace_id().is_none() {
-                    self.submit(&script).await?;
+                    self.resubmit(&script).await?;
                 }
                 // Until the answer is here, the engine's latest trace may not be the page's.
                 self.forget_trace_id();
@@ -100,7 +104,7 @@ impl App {
 
     pub fn cancel(self) {
         if self.engine.is_busy_with(Lane::Query) {
-            self.output.set(Output::Note("Canceled."));
+            self.output.set(Output::Note("Canceled.".to_owned()));
         }
         self.engine.stop();
     }
@@ -124,14 +128,17 @@ impl App {
         // A trace that is on its way will replace this one, and must stay the engine's latest.
         let script =
             self.traced_script().filter(|_| !self.engine.is_busy_with(Lane::Query)).ok_or_else(canceled)?;
-        if let Reply::Traced(trace) = self.submit(&script).await? {
+        if let Reply::Traced(trace) = self.resubmit(&script).await? {
             self.readopt(trace, script);
         }
         self.live_trace_id().ok_or_else(canceled)
     }
 
-    async fn submit(self, script: &Revision) -> Result<Reply, Failure> {
-        let reply = self.engine.submit(script.text()).await;
+    async fn resubmit(self, script: &Revision) -> Result<Reply, Failure> {
+        self.noting_cancel(self.engine.resubmit(script.text()).await)
+    }
+
+    fn noting_cancel(self, reply: Result<Reply, Failure>) -> Result<Reply, Failure> {
         if matches!(&reply, Err(Failure { kind: FailureKind::Canceled, .. })) {
             // The engine may have traced it all the same.
             self.forget_trace_id();

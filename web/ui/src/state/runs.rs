@@ -17,7 +17,7 @@ const CHEAP_ROWS: u64 = 200_000;
 pub enum Output {
     #[default]
     Empty,
-    Note(&'static str),
+    Note(String),
     Rows {
         result: Arc<ResultInfo>,
         /// The step that gave them, unless a statement did.
@@ -114,7 +114,7 @@ impl App {
     pub(super) fn show_statement(self, result: Option<ResultInfo>) {
         match result {
             Some(result) => self.show_rows(result, None),
-            None => self.output.set(Output::Note("Done. The statement has no rows.")),
+            None => self.output.set(Output::Note("Done. The statement has no rows.".to_owned())),
         }
     }
 

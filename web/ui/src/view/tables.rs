@@ -1,9 +1,9 @@
-//! The list of tables, with their columns.
+//! The list of tables and views, with their columns and constraints.
 
 use leptos::ev::{Event, KeyboardEvent};
 use leptos::html::{Input, Li};
 use leptos::prelude::*;
-use planlab_protocol::{ColumnInfo, Request, TableInfo, TableSource};
+use planlab_protocol::{ColumnInfo, Constraint, Request, TableInfo, TableSource};
 use web_sys::HtmlInputElement;
 
 use super::icons::{self, icon};
@@ -15,7 +15,7 @@ use crate::state::App;
 pub fn tables() -> AnyView {
     let app = App::get();
     let pane = app.panes.tables;
-    let files_first = move || {
+    let own_first = move || {
         let mut tables = app.engine.workspace.read().tables.clone();
         tables.sort_by_key(|table| matches!(table.source, TableSource::Sample { .. }));
         tables
@@ -43,7 +43,7 @@ pub fn tables() -> AnyView {
             </div>
             <ul>
                 <For
-                    each=files_first
+                    each=own_first
                     key=|table| format!("{table:?}")
                     children=table
                 />
@@ -56,7 +56,11 @@ pub fn tables() -> AnyView {
 
 fn table(table: TableInfo) -> AnyView {
     let app = App::get();
-    let (name, rows) = (table.name.clone(), table.rows);
+    let name = table.name.clone();
+    let (size, spelt_out) = match table.source {
+        TableSource::View { .. } => ("view".to_owned(), "a view".to_owned()),
+        _ => (count(table.rows), counted(table.rows, "row")),
+    };
     let table = StoredValue::new(table);
     let (open, renaming) = (RwSignal::new(false), RwSignal::new(false));
     let node = NodeRef::<Li>::new();
@@ -69,14 +73,14 @@ fn table(table: TableInfo) -> AnyView {
             <div class="table-row">
                 <button
                     class="table-name"
-                    title=format!("{name}: {}", counted(rows, "row"))
+                    title=format!("{name}: {spelt_out}")
                     aria-expanded=move || open.get().to_string()
                     on:click=move |_| open.update(|open| *open = !*open)
                 >
                     <span class="chip"></span>
                     <span class="name">{name.clone()}</span>
                     " "
-                    <span class="quiet">{count(rows)}</span>
+                    <span class="quiet">{size}</span>
                 </button>
                 {icon_button(icons::TABLE, "Preview", move || app.open_preview(table.get_value()))}
             </div>
@@ -88,9 +92,12 @@ fn table(table: TableInfo) -> AnyView {
 
 fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
     let app = App::get();
+    let changed = if table.version > 1 { ", changed" } else { "" };
     let source = match table.source {
-        TableSource::Sample { .. } => "Sample data".to_owned(),
-        TableSource::File { file_name, .. } => file_name,
+        TableSource::Sample { .. } => format!("Sample data{changed}"),
+        TableSource::File { file_name, .. } => format!("{file_name}{changed}"),
+        TableSource::Created => "Made by SQL".to_owned(),
+        TableSource::View { sql, .. } => sql,
     };
     let name = StoredValue::new(table.name);
     let actions = move || {
@@ -106,7 +113,10 @@ fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
         <div class="table-actions">
             {move || if renaming.get() { rename_field(name.get_value(), renaming) } else { actions() }}
         </div>
-        <ul class="table-columns">{table.columns.into_iter().map(column).collect_view()}</ul>
+        <ul class="table-columns">
+            {table.columns.into_iter().map(column).collect_view()}
+            {table.constraints.into_iter().map(constraint).collect_view()}
+        </ul>
     }
     .into_any()
 }
@@ -157,4 +167,9 @@ fn column(column: ColumnInfo) -> AnyView {
         </li>
     }
     .into_any()
+}
+
+fn constraint(constraint: Constraint) -> AnyView {
+    let text = constraint.to_string();
+    view! { <li class="constraint quiet" title=constraint.name>{text}</li> }.into_any()
 }
