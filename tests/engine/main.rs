@@ -2,15 +2,18 @@
 
 mod answers;
 mod changes;
+mod constraints;
 mod functions;
 mod join_traps;
 mod limits;
 mod local_traps;
 mod operators;
+mod page;
 mod planted;
 mod programs;
 mod queries;
 mod random;
+mod restart;
 mod rules;
 mod service;
 mod tpch;

@@ -1,75 +1,8 @@
 //! The engine behind messages, as the page uses it.
 
-use std::cell::Cell;
-use std::sync::Arc;
-
 use planlab_protocol::*;
-use planlab_session::Service;
 
-/// Ticks once for each reading, so slices end whatever the speed of the machine.
-fn ticking_clock() -> f64 {
-    thread_local!(static NOW: Cell<f64> = const { Cell::new(0.0) });
-    NOW.replace(NOW.get() + 1.0)
-}
-
-struct Page {
-    service: Service,
-    workspace: Workspace,
-}
-
-impl Page {
-    fn blank() -> Page {
-        Page { service: Service::new(ticking_clock), workspace: Workspace::default() }
-    }
-
-    fn opened() -> Page {
-        let mut page = Page::blank();
-        page.call(Request::Open).unwrap();
-        page
-    }
-
-    fn call(&mut self, request: Request) -> Result<Reply, Failure> {
-        self.service.receive(Call { id: 1, request });
-        while self.service.work() {}
-        for event in self.service.take_events() {
-            match event {
-                Event::Workspace(workspace) => self.workspace = workspace,
-                Event::Done { reply, .. } => return Ok(reply),
-                Event::Failed { failure, .. } => return Err(failure),
-                _ => {}
-            }
-        }
-        panic!("the call never ended")
-    }
-
-    fn drop_file(&mut self, file: u32, file_name: &str, text: &str) -> Result<Reply, Failure> {
-        self.service.attach_file(file, Arc::new(text.as_bytes().to_vec()));
-        self.call(Request::AddFile { file, file_name: file_name.into() })
-    }
-
-    fn submit(&mut self, sql: &str) -> Trace {
-        match self.call(Request::Submit { sql: sql.into() }) {
-            Ok(Reply::Traced(trace)) => trace,
-            other => panic!("{other:?}"),
-        }
-    }
-
-    fn run(&mut self, trace: &Trace, step: usize) -> Run {
-        match self.call(Request::RunStep { trace: trace.id, step: step as u32, check: true }) {
-            Ok(Reply::Ran(run)) => run,
-            other => panic!("{other:?}"),
-        }
-    }
-
-    fn answer(&mut self, sql: &str) -> Vec<Vec<planlab_protocol::Cell>> {
-        let trace = self.submit(sql);
-        self.run(&trace, trace.steps.len() - 1).result.first_rows
-    }
-}
-
-fn one(cell: &str) -> Vec<Vec<Option<String>>> {
-    vec![vec![Some(cell.to_owned())]]
-}
+use crate::page::{Page, one};
 
 #[test]
 fn step_zero_really_makes_the_product() {
@@ -160,22 +93,6 @@ fn files_get_names_and_lose_nothing() {
     );
     page.call(rename("other")).unwrap();
     assert_eq!(page.call(Request::Preview { table: "other".into(), rows: 5 }), Ok(Reply::Rows(one("2"))));
-}
-
-#[test]
-fn a_fresh_worker_gets_the_workspace_back() {
-    let mut page = Page::opened();
-    page.drop_file(1, "rain.csv", "mm\n5\n").unwrap();
-    page.call(Request::RenameTable { table: "emp".into(), new_name: "staff".into() }).unwrap();
-    page.call(Request::RemoveTable { table: "bonus".into() }).unwrap();
-    page.call(Request::Submit { sql: "SET exec.row_limit = 1000; SET rules.factor_or = off".into() })
-        .unwrap();
-
-    let mut fresh = Page::blank();
-    fresh.service.attach_file(1, Arc::new(b"mm\n5\n".to_vec()));
-    fresh.call(Request::Restore(page.workspace.clone())).unwrap();
-    assert_eq!(fresh.workspace, page.workspace);
-    assert_eq!(fresh.answer("SELECT sum(mm) FROM rain, staff"), one("20"));
 }
 
 #[test]

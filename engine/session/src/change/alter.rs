@@ -66,6 +66,7 @@ impl Work<'_> {
                     name = new_name.text.trim().to_owned();
                 }
             }
+            self.pause(0).await?;
         }
         Ok(side_effects)
     }
