@@ -55,7 +55,10 @@ test('after a trap the tables, the SQL, the switches and the trace still work', 
   await expect(lab.steps).toHaveText(steps);
 });
 
-test('what SQL made or changed comes back after a trap, and no statement runs twice', async ({ lab, page }) => {
+test('what SQL made or changed comes back after a trap, and no statement runs twice', async ({
+  lab,
+  page,
+}) => {
   const query = 'SELECT count(*), max(r), (SELECT count(*) FROM nation) FROM drawn';
   await lab.drop([tpch('nation.parquet')]);
   await lab.run(`CREATE TABLE draws AS SELECT id, random() AS r FROM shop_orders;

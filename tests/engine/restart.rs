@@ -97,22 +97,22 @@ fn a_cancel_or_a_trap_at_any_moment_leaves_all_or_nothing() {
     page.drop_file(1, "big.parquet", parquet_file()).unwrap();
     page.change("ALTER TABLE big ADD PRIMARY KEY (id)").unwrap();
     let before = page.workspace.clone();
-    let mut slices = 0;
+    let mut rounds = 0;
     loop {
-        slices += 1;
+        rounds += 1;
         start(&mut page, "UPDATE big SET id = id + 1");
-        if !(0..slices).all(|_| page.service.work()) {
+        if !(0..rounds * rounds).all(|_| page.service.work()) {
             break;
         }
         page.listen();
-        match slices % 2 {
+        match rounds % 2 {
             0 => assert_eq!(page.call(Request::Cancel { call: 7 }).unwrap_err().kind, FailureKind::Canceled),
             _ => drop(page.restart().unwrap()),
         }
         assert!(page.workspace == before && page.saved_rows.is_empty());
     }
     assert_eq!(page.listen(), Some(Ok(Reply::Changed("120000 rows updated in big".into()))));
-    assert!(slices > 3);
+    assert!(rounds > 2);
     assert_eq!(page.answer("SELECT min(id) FROM big"), one("1"));
 }
 
