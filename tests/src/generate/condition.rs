@@ -100,6 +100,9 @@ impl Generator {
                 let (part, constant) = self.pick(&[(year, "2024"), (day, "DATE '2024-01-01'")]);
                 return sql!["(", part, self.comparison(), constant, ")"];
             }
+            (Ty::Date, 11..=12) => {
+                sql![self.comparison(), "TIMESTAMP '2024-01-01 ", self.pick(&["00", "00", "12"]), ":00:00'"]
+            }
             (Ty::Integer, 6) => {
                 let other = self.pick(&[Ty::Decimal, Ty::Double]);
                 sql![

@@ -71,7 +71,7 @@ impl Ty {
     /// Few, so that they often meet.
     fn literals(self) -> &'static [&'static str] {
         match self {
-            Ty::Integer => &["1", "0", "1", "2", "2", "3", "4", "(-1)"],
+            Ty::Integer => &["1", "0", "1", "1", "1", "2", "2", "2", "0", "3", "4", "(-1)"],
             Ty::Decimal => &["1.0", "0.0", "1.5", "2.0", "(-0.5)"],
             Ty::Double => &["1e0", "0e0", "0.5e0", "2e0", "(-1.5e0)"],
             Ty::Text => &["'a'", "''", "'ab'", "'b'", "'B'", "'a%'"],

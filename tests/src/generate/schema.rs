@@ -101,7 +101,7 @@ impl Generator {
     fn fill(&mut self, table: &mut Relation) {
         let (wanted, percent_null) =
             (self.pick(&[0, 1, 2, 4, 4, 5, 5, 5, 6, 6, 6, 7, 7, 7]), self.pick(&[10, 15, 30]));
-        for _ in 0..wanted * 4 {
+        for _ in 0..wanted * 8 {
             let mut cell = |ty: Ty| if self.chance(percent_null) { NULL } else { self.pick(ty.literals()) };
             let mut row: Vec<&str> = table.columns.iter().map(|(_, ty)| cell(*ty)).collect();
             if let Some(ForeignKey { columns, table: parent, key }) = &table.foreign_key {
