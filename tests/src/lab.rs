@@ -37,12 +37,15 @@ impl Lab {
 
     /// The last statement's rows in their order, each as its cells with `|` between them.
     pub fn rows(&mut self, script: &str) -> Result<Vec<String>> {
-        Ok(self.answer(script)?.map(|(_, rows)| rows).unwrap_or_default())
+        Ok(self.answer(parse_script(script))?.map(|(_, rows)| rows).unwrap_or_default())
     }
 
-    fn answer(&mut self, script: &str) -> Result<Option<(Vec<String>, Vec<String>)>> {
+    fn answer(
+        &mut self,
+        statements: impl IntoIterator<Item = Result<Statement>>,
+    ) -> Result<Option<(Vec<String>, Vec<String>)>> {
         let mut last = None;
-        for statement in parse_script(script) {
+        for statement in statements {
             last = self.0.execute(&statement?)?;
         }
         let names = |rows: &Rows| rows.columns().iter().map(|column| column.name.clone()).collect();
@@ -61,7 +64,8 @@ impl Lab {
     /// prints as SQL that gives those rows and names again. Options are reset afterwards.
     pub fn prove(&mut self, script: &str) -> Proof {
         let traced = self.trace(script).unwrap_or_else(|error| panic!("{error}\n{script}"));
-        let answer = self.answer(script).unwrap_or_else(|error| panic!("{error}\n{script}"));
+        let answer =
+            self.answer(parse_script(script).pop()).unwrap_or_else(|error| panic!("{error}\n{script}"));
         let (names, rows) = answer.expect("a query has a result");
         self.rows("RESET ALL").expect("options can be reset");
 
@@ -85,7 +89,7 @@ impl Lab {
                     over_budget += 1;
                 }
             }
-            let again = self.answer(&sql).unwrap_or_else(|error| panic!("{error}\n{place}"));
+            let again = self.answer(parse_script(&sql)).unwrap_or_else(|error| panic!("{error}\n{place}"));
             let again = again.map(|(names, rows)| (names, sorted(rows)));
             assert_eq!(again, Some((names.clone(), sorted(rows.clone()))), "the SQL of {place}");
         }
