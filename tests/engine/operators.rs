@@ -157,6 +157,10 @@ fn recursion_ends_with_the_first_round_that_adds_nothing() {
 
 #[test]
 fn a_limit_ends_an_endless_recursion() {
+    check(
+        "WITH RECURSIVE t(n) AS (SELECT 5 UNION ALL SELECT n FROM t) SELECT n, row_number() OVER () FROM t LIMIT 2",
+        "5|1 5|2",
+    );
     check("WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t) SELECT n FROM t LIMIT 3", "1 2 3");
     check(
         "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t), even AS (SELECT n FROM t WHERE n

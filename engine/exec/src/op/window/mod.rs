@@ -5,6 +5,7 @@
 mod aggregate;
 mod frame;
 mod layout;
+mod numbering;
 mod positional;
 mod queue;
 mod tree;
@@ -42,6 +43,9 @@ pub(crate) fn compile(
     window: &plan::Window<Plan>,
     demand: Demand,
 ) -> Result<Compiled> {
+    if numbering::suits(window) {
+        return numbering::compile(compiler, window, demand);
+    }
     let input = compiler.node(&window.input, demand.in_full())?;
     let ascending =
         |column: &plan::Column| SortKey { column: column.clone(), descending: false, nulls_first: false };
