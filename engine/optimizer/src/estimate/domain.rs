@@ -10,6 +10,8 @@ pub(super) struct Domain {
     pub source: NodeId,
     pub rows: f64,
     pub distinct: Option<f64>,
+    /// What bounds its values if they are not counted: the rows of the table that they come from.
+    pub most_values: f64,
     /// Whether it seems to number the rows of its table.
     pub is_serial: bool,
     pub bounds: Option<(f64, f64)>,
@@ -18,9 +20,11 @@ pub(super) struct Domain {
 
 impl Domain {
     pub fn unknown(source: NodeId, rows: f64) -> Domain {
+        let rows = rows.max(1.0);
         Domain {
             source,
-            rows: rows.max(1.0),
+            rows,
+            most_values: rows,
             distinct: None,
             is_serial: false,
             bounds: None,
@@ -39,16 +43,23 @@ impl Domain {
             source,
             rows,
             distinct,
+            most_values: rows,
             is_serial: span == Some(rows) && distinct == span,
             bounds,
             null_share,
         }
     }
 
+    /// The same values, in a column that another operator makes.
+    pub fn copied_to(self, source: NodeId, rows: f64) -> Domain {
+        Domain { source, rows: rows.max(1.0), ..self }
+    }
+
     /// Of a column that has the values of both, which are taken to overlap.
     pub fn merged(self, other: Domain) -> Domain {
         Domain {
             distinct: self.distinct.zip(other.distinct).map(|(a, b)| a.max(b)),
+            most_values: self.most_values.max(other.most_values),
             is_serial: false,
             bounds: self.bounds.zip(other.bounds).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
             null_share: None,

@@ -145,7 +145,7 @@ impl Estimator {
                 .iter()
                 .map(|branch| *self.domains.get(&branch.columns[index].id()).unwrap_or(&unknown));
             let merged = own.reduce(Domain::merged).unwrap_or(unknown);
-            self.domains.insert(column.id(), Domain { source: plan.id(), rows: unknown.rows, ..merged });
+            self.domains.insert(column.id(), merged.copied_to(plan.id(), rows));
         }
         rows
     }
@@ -170,7 +170,7 @@ impl Estimator {
 
     fn learn_copy(&mut self, column: &Column, original: Option<&Column>, node: NodeId, rows: f64) {
         let known = original.and_then(|original| self.domains.get(&original.id()));
-        let domain = known.map_or(Domain::unknown(node, rows), |known| Domain { source: node, ..*known });
+        let domain = known.map_or(Domain::unknown(node, rows), |known| known.copied_to(node, rows));
         self.domains.insert(column.id(), domain);
     }
 

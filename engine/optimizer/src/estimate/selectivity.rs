@@ -63,7 +63,7 @@ impl Estimator {
 
     pub(super) fn distinct(&self, expr: &Expr) -> f64 {
         match self.domain(expr) {
-            Some(domain) => domain.distinct.unwrap_or(DEFAULT_DISTINCT.min(domain.rows)),
+            Some(domain) => domain.distinct.unwrap_or(DEFAULT_DISTINCT.min(domain.most_values)),
             None if expr.is_constant() => 1.0,
             None => DEFAULT_DISTINCT,
         }
@@ -124,7 +124,7 @@ impl Estimator {
         };
         let side = |expr| {
             let (column, domain) = Expr::parts(expr).find_map(|part| Some((part, self.domain(part)?)))?;
-            Some((column, domain, domain.distinct.unwrap_or(domain.rows)))
+            Some((column, domain, domain.distinct.unwrap_or(domain.most_values)))
         };
         let (a, b) = (side(a)?, side(b)?);
         let ((_, few, fewer), (column, many, more)) = if a.2 <= b.2 { (a, b) } else { (b, a) };
@@ -134,7 +134,7 @@ impl Estimator {
         (few.source != many.source).then(|| Link {
             sources: [few.source.min(many.source), few.source.max(many.source)],
             values: if is_wider_key { more } else { fewer },
-            most_values: if is_wider_key { more } else { few.rows.min(many.rows) },
+            most_values: if is_wider_key { more } else { few.rows.min(many.rows).max(fewer) },
         })
     }
 

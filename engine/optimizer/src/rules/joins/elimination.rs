@@ -1,11 +1,10 @@
 //! Joins that add nothing, because a key shows that each row has one match.
 
-use planlab_plan::{
-    Column, ColumnSet, Comparison, Conjunct, Expr, Filter, Join, JoinKind, Op, Plan, Scan, Side,
-};
+use planlab_plan::{Column, ColumnSet, Conjunct, Expr, Join, JoinKind, Op, Plan, Side};
 
+use super::table_side::{Pair, TableSide, others};
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
-use crate::rules::lineage::{Source, source};
+use crate::rules::lineage::source;
 use crate::rules::rebuild::{check_repeatable, define, named};
 use crate::rules::wording::{brief, listed, tables};
 use crate::rules::{columns_read, inline};
@@ -53,82 +52,6 @@ pub(super) fn one_sided_outer_join(node: &Plan) -> Option<(&Join<Plan>, Side)> {
         Op::Join(join @ Join { kind: JoinKind::Right, .. }) => Some((join, Side::Left)),
         _ => None,
     }
-}
-
-/// An equality of a table's column with a column of the join's other side, which is a copy of `source`.
-struct Pair<'a> {
-    conjunct: &'a Conjunct,
-    own: &'a Column,
-    index: usize,
-    other: &'a Column,
-    source: Source<'a>,
-}
-
-/// One side of a join that is a single table, perhaps filtered, and its equalities with the other side.
-struct TableSide<'a> {
-    scan: &'a Scan,
-    filter: Vec<Conjunct>,
-    pairs: Vec<Pair<'a>>,
-}
-
-impl<'a> TableSide<'a> {
-    fn of(join: &'a Join<Plan>, side: Side) -> Option<TableSide<'a>> {
-        let input = join.input(side);
-        let (below, filter) = match input.op() {
-            Op::Filter(Filter { input, conjuncts }) => (input, &conjuncts[..]),
-            _ => (input, &[][..]),
-        };
-        let Op::Scan(scan) = below.op() else { return None };
-        if scan.table.keys.is_empty() {
-            return None;
-        }
-        let pair = |conjunct: &'a Conjunct| {
-            let (Comparison::Equal, ..) = conjunct.expr.as_comparison()? else { return None };
-            let (left, right) = join.equated(&conjunct.expr)?;
-            let (own, other) = if side == Side::Left { (left, right) } else { (right, left) };
-            let (own, other) = (own.as_column()?, other.as_column()?);
-            let index = source(below, own)?.index;
-            Some(Pair { conjunct, own, index, other, source: source(join.input(side.other()), other)? })
-        };
-        let pairs = join.on.iter().filter_map(pair).collect();
-        Some(TableSide { scan, filter: [&scan.filter, filter].concat(), pairs })
-    }
-
-    /// A pair for each of the links from a column of the table that `from` scans to a column of this one.
-    fn pairs_for(&self, from: Source, links: impl Iterator<Item = (usize, usize)>) -> Option<Vec<&Pair<'a>>> {
-        let pair_for = |link| {
-            self.pairs
-                .iter()
-                .find(|pair| pair.source.node == from.node && (pair.source.index, pair.index) == link)
-        };
-        links.map(pair_for).collect()
-    }
-
-    /// The pairs that follow a foreign key to this table.
-    fn foreign_key(&self) -> Option<Vec<&Pair<'a>>> {
-        self.pairs.iter().find_map(|pair| {
-            let keys = pair.source.scan.table.foreign_keys.iter();
-            keys.filter(|key| key.table == self.scan.table.id).find_map(|key| {
-                self.pairs_for(pair.source, key.columns.iter().copied().zip(key.referenced.iter().copied()))
-            })
-        })
-    }
-
-    /// Declines unless the foreign key is all that a row must meet to find its match.
-    fn check_nothing_but(&self, key: &[&Pair], join: &Join<Plan>) -> Result<(), Miss> {
-        self.filter.iter().chain(others(join, key)).next().map_or(Ok(()), |extra| {
-            declined(format!(
-                "The foreign key promises a row of {}, but not one that passes {}.",
-                self.scan.alias,
-                brief(&extra.expr)
-            ))
-        })
-    }
-}
-
-/// The conditions of the join that are not among `pairs`.
-fn others<'a>(join: &'a Join<Plan>, pairs: &[&Pair]) -> impl Iterator<Item = &'a Conjunct> {
-    join.on.iter().filter(|conjunct| pairs.iter().all(|pair| pair.conjunct.id != conjunct.id))
 }
 
 /// What is left of the equalities once the match is certain: a NULL still has none.

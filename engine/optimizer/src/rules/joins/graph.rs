@@ -41,6 +41,17 @@ impl JoinGraph {
         }
     }
 
+    /// The columns that a condition or a class of equal columns ties to one of `columns`.
+    pub fn neighbours(&self, columns: &ColumnSet) -> ColumnSet {
+        let mut tied = ColumnSet::new();
+        let read = self.conditions.iter().map(|conjunct| conjunct.expr.columns());
+        read.filter(|read| read.intersects(columns)).for_each(|read| tied.insert_all(read));
+        tied.extend(
+            self.classes.iter().filter(|class| class.iter().any(|own| columns.contains(own))).flatten(),
+        );
+        tied
+    }
+
     /// The conditions that can first be checked when these two sets of columns meet.
     /// `outer` holds the columns of enclosing queries, which are known everywhere.
     pub fn between<'a>(

@@ -10,6 +10,7 @@ mod projections;
 mod repeats;
 mod semi;
 mod sides;
+mod table_side;
 mod unions;
 
 pub(crate) use conditions::*;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use planlab_plan::{Conjunct, Expr, Join, JoinKind, NodeId, Op, Plan, Risk};
+use planlab_plan::{ColumnSet, Conjunct, Expr, Join, JoinKind, NodeId, Op, Plan, Risk};
 
 use super::graph::{JoinGraph, as_inner_join};
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
@@ -77,6 +77,8 @@ struct Greedy<'a, 'c> {
     top: &'a Plan,
     /// What is still to be joined.
     parts: Vec<Plan>,
+    /// For each part, the columns that it is tied to.
+    neighbours: Vec<ColumnSet>,
     /// For two parts, whether their join is a product, and its rows.
     costs: HashMap<(NodeId, NodeId), (bool, f64)>,
     context: &'a mut Context<'c>,
@@ -84,14 +86,16 @@ struct Greedy<'a, 'c> {
 
 impl<'a, 'c> Greedy<'a, 'c> {
     fn new(graph: JoinGraph, top: &'a Plan, context: &'a mut Context<'c>) -> Greedy<'a, 'c> {
-        Greedy { parts: graph.leaves.clone(), graph, top, costs: HashMap::new(), context }
+        let neighbours = graph.leaves.iter().map(|leaf| graph.neighbours(&leaf.props().column_set)).collect();
+        Greedy { parts: graph.leaves.clone(), neighbours, graph, top, costs: HashMap::new(), context }
     }
 
     /// The new tree, and the tables of its first join.
     fn run(mut self) -> (Plan, String) {
         let mut first = None;
         while let Some((a, b)) = self.cheapest_pair() {
-            let second = self.parts.remove(b);
+            let (second, its_neighbours) = (self.parts.remove(b), self.neighbours.remove(b));
+            self.neighbours[a].insert_all(&its_neighbours);
             let joined = self.join(self.parts[a].clone(), second);
             first.get_or_insert_with(|| tables(&joined));
             self.parts[a] = joined;
@@ -99,11 +103,24 @@ impl<'a, 'c> Greedy<'a, 'c> {
         (self.parts.remove(0), first.unwrap_or_default())
     }
 
+    /// A product is made only if nothing else is left, so most pairs are never estimated.
     fn cheapest_pair(&mut self) -> Option<(usize, usize)> {
         let count = self.parts.len();
-        let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
-        let costed = pairs.map(|(a, b)| (self.cost(a, b), (a, b)));
-        costed.min_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))).map(|(_, pair)| pair)
+        let pairs = || (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
+        let are_tied =
+            |&(a, b): &(usize, usize)| self.neighbours[a].intersects(&self.parts[b].props().column_set);
+        match self.cheapest_of(pairs().filter(are_tied).collect()) {
+            Some((false, pair)) => Some(pair),
+            _ => self.cheapest_of(pairs().collect()).map(|(_, pair)| pair),
+        }
+    }
+
+    /// Also says whether that pair makes a product.
+    fn cheapest_of(&mut self, pairs: Vec<(usize, usize)>) -> Option<(bool, (usize, usize))> {
+        let costed = pairs.into_iter().map(|(a, b)| (self.cost(a, b), (a, b)));
+        let ((is_product, _), pair) =
+            costed.min_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
+        Some((is_product, pair))
     }
 
     fn cost(&mut self, a: usize, b: usize) -> (bool, f64) {
