@@ -25,10 +25,10 @@ pub use catalog::{
 };
 pub use column::{Column, ColumnId, ColumnSet};
 pub use copy::Renaming;
-pub use entry::Entry;
+pub use entry::{Entry, Family, reference};
 pub use error::{Error, ErrorKind, Result, Span};
 pub use expr::{Comparison, Expr, ExprKind, Respell};
-pub use function::{DatePart, Function, Risk, Syntax};
+pub use function::{DatePart, Expansion, Function, Matcher, Risk, Shorthand, Syntax};
 pub use ids::{ConjunctId, Ids, NodeId, Origin, WithId};
 pub use names::UniqueNames;
 pub use op::{

@@ -8,6 +8,7 @@ mod compare;
 mod describe;
 mod display;
 mod freedom;
+mod function_list;
 mod illustrate;
 mod options;
 mod rows;

@@ -8,16 +8,17 @@ use planlab_optimizer::Rule;
 use planlab_plan::{Error, Ids, Plan, Result};
 use planlab_protocol::TableSource;
 use planlab_sql::{Query, Statement, bind};
-use planlab_storage::ByteSource;
+use planlab_storage::{ByteSource, Table};
 
 use crate::change::{Changed, KeySets, Pending};
 use crate::options::Options;
 use crate::run::Runner;
 use crate::tables::{Tables, import};
 use crate::task::{Clock, Monitor, finish};
-use crate::{Rows, Traced, sample};
+use crate::{Rows, Traced, function_list, sample};
 
 pub(crate) const OPTIONS_TABLE: &str = "sys.options";
+pub(crate) const FUNCTIONS_TABLE: &str = "sys.functions";
 
 pub struct Session {
     pub(crate) tables: Tables,
@@ -147,14 +148,16 @@ impl Session {
         Ok(Outcome::Changed(summary))
     }
 
-    /// The user's tables and the built-in one.
+    /// The user's tables and the built-in ones.
     fn visible_tables(&self) -> Tables {
         let mut tables = self.tables.clone();
-        tables.put(
-            OPTIONS_TABLE,
-            self.options.table(),
-            TableSource::Sample { name: OPTIONS_TABLE.to_owned() },
-        );
+        // Every statement comes here, so the long list is made only once.
+        thread_local!(static FUNCTIONS: Table = function_list::table());
+        for (name, table) in
+            [(OPTIONS_TABLE, self.options.table()), (FUNCTIONS_TABLE, FUNCTIONS.with(Table::clone))]
+        {
+            tables.put(name, table, TableSource::Sample { name: name.to_owned() });
+        }
         tables
     }
 }

@@ -271,6 +271,22 @@ pub(crate) struct Call {
     pub over: Option<Window>,
 }
 
+impl Call {
+    /// One with nothing but arguments.
+    pub fn plain(name: Word) -> Box<Call> {
+        Box::new(Call {
+            name,
+            distinct: false,
+            star: false,
+            order: Vec::new(),
+            within_group: false,
+            filter: None,
+            ignore_nulls: false,
+            over: None,
+        })
+    }
+}
+
 impl Body {
     pub(crate) fn span(&self) -> Span {
         match self {

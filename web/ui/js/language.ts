@@ -6,6 +6,8 @@ import { syntaxHighlighting } from '@codemirror/language';
 import type { Extension } from '@codemirror/state';
 import { highlightCode, tagHighlighter, tags } from '@lezer/highlight';
 
+import { FUNCTION_NAMES } from './function-names.ts';
+
 /** The part of the protocol's `TableInfo` that completion needs. */
 export interface Table {
   name: string;
@@ -17,10 +19,14 @@ const KEYWORDS =
   'from full group having ilike in inner interval is join last lateral left like limit natural not null ' +
   'nulls offset on or order outer reset right select set then true union using values when where with';
 
+function isKeyword(name: string): boolean {
+  return KEYWORDS.split(' ').includes(name.toLowerCase());
+}
+
 const dialect = SQLDialect.define({
   keywords: KEYWORDS,
   types: 'bigint boolean date decimal double integer numeric real smallint text timestamp varchar',
-  builtin: 'abs avg coalesce count extract length lower max min nullif round substring sum trim upper',
+  builtin: [...FUNCTION_NAMES.filter((name) => !isKeyword(name)), 'extract', 'try_cast'].join(' '),
   identifierQuotes: '"`',
   caseInsensitiveIdentifiers: true,
 });
@@ -40,7 +46,7 @@ export const sqlLanguage: Extension = [
 ];
 
 function nameCompletion(name: string, type: string, detail: string): Completion {
-  const plain = /^[a-z_]\w*$/i.test(name) && !KEYWORDS.split(' ').includes(name.toLowerCase());
+  const plain = /^[a-z_]\w*$/i.test(name) && !isKeyword(name);
   return { label: name, type, detail, apply: plain ? name : `"${name.replaceAll('"', '""')}"`, boost: 1 };
 }
 

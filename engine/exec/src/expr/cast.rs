@@ -48,19 +48,29 @@ fn scaled_up(vector: &Vector, factor: i128, range: Range) -> Option<Vector> {
     arithmetic::exact(Operation::Multiply, vector, &factor, range)
 }
 
-fn in_range(vector: &Vector, (least, most): Range, units: impl Fn(usize) -> Option<i128>) -> Option<Vector> {
+pub(super) fn in_range(
+    vector: &Vector,
+    (least, most): Range,
+    units: impl Fn(usize) -> Option<i128>,
+) -> Option<Vector> {
     let results =
         try_each(vector.len(), vector.nulls(), |row| units(row).filter(|x| (least..=most).contains(x)));
     Some(vector.with_data(Data::from_i128(results?.into())))
 }
 
-fn to_float(vector: &Vector, from: Type, to: Type) -> Vector {
+/// Numbers of any type as the nearest doubles.
+pub(crate) fn doubles(vector: &Vector, from: Type) -> Vec<f64> {
     let divisor = decimal::power_of_ten(from.scale()) as f64;
-    let mut numbers: Vec<f64> = match vector.data() {
+    match vector.data() {
+        Data::Float(numbers) => numbers.to_vec(),
         Data::Int32(units, _) => units.iter().map(|&units| f64::from(units) / divisor).collect(),
         Data::Int64(units, _) => units.iter().map(|&units| units as f64 / divisor).collect(),
         _ => (0..vector.len()).map(|row| vector.integer(row) as f64 / divisor).collect(),
-    };
+    }
+}
+
+fn to_float(vector: &Vector, from: Type, to: Type) -> Vector {
+    let mut numbers = doubles(vector, from);
     if to == Type::Real {
         numbers.iter_mut().for_each(|number| *number = (*number as f32).into());
     }

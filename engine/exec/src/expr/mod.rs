@@ -9,7 +9,9 @@ mod compare;
 mod in_list;
 mod like;
 mod logic;
+mod math;
 mod per_entry;
+mod search;
 mod temporal;
 mod text;
 
@@ -20,6 +22,7 @@ use arrow_buffer::NullBuffer;
 use planlab_plan::{Column, Comparison, Error, Expr, ExprKind, Function, Result, Risk, Type, Value};
 use planlab_storage::{Data, Vector, VectorBuilder};
 
+pub(crate) use cast::doubles;
 pub(crate) use compare::{comparable, float_key, with_constant};
 pub(crate) use logic::{Conditions, truths};
 
@@ -214,10 +217,13 @@ impl Program {
 
     fn apply_by_row(&self, args: &[Vector], rows: usize, account: Account) -> Result<Vector> {
         let mut results = VectorBuilder::new(self.ty());
-        let mut values = Vec::with_capacity(args.len());
+        let mut values = vec![Value::Null; args.len()];
         for row in 0..rows {
-            values.clear();
-            values.extend(args.iter().zip(&self.args).map(|(vector, arg)| vector.value(row, arg.ty())));
+            for ((value, vector), arg) in values.iter_mut().zip(args).zip(&self.args) {
+                if row == 0 || !matches!(arg.step, Step::Scalar(_)) {
+                    *value = vector.value(row, arg.ty());
+                }
+            }
             let result = match self.expr.kind() {
                 ExprKind::Call(function) => function.eval(&values, self.ty()),
                 _ => values[0].cast(self.ty()),
@@ -252,7 +258,11 @@ fn kernel(function: Function, call: &Expr) -> Option<Kernel> {
         Function::Concat => Some(Box::new(|args| text::joined(args, false))),
         Function::Length => Some(Box::new(text::length)),
         Function::Extract => temporal::extract(call.args()),
-        _ if call.args().iter().all(|arg| arg.ty().is_numeric()) => arithmetic::kernel(function, call.ty()),
+        Function::DateTrunc => temporal::truncate(call.args()),
+        _ if call.args().iter().all(|arg| arg.ty().is_numeric()) => {
+            arithmetic::kernel(function, call.ty()).or_else(|| math::kernel(function, call))
+        }
+        _ if call.args()[0].ty() == Type::Text => search::kernel(function, call.args()),
         _ => temporal::shift(function, call),
     }
 }

@@ -23,6 +23,11 @@ pub(super) fn extract(args: &[Expr]) -> Option<Kernel> {
     Some(Box::new(move |args| map_slots(&args[1], |slot| of_slot(part, slot))))
 }
 
+pub(super) fn truncate(args: &[Expr]) -> Option<Kernel> {
+    let part = DatePart::named(args[0].as_literal()?.as_text()?)?;
+    Some(Box::new(move |args| map_slots(&args[1], |micros| part.start_of(micros))))
+}
+
 fn map_slots(vector: &Vector, map: impl Fn(i64) -> Option<i64>) -> Option<Vector> {
     let slots = vector.to_i64()?;
     let results = try_each(slots.len(), vector.nulls(), |row| map(slots[row]))?;

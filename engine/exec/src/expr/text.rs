@@ -55,7 +55,7 @@ pub(super) fn recased(texts: &Vector, recase: fn(&mut [u8])) -> Option<Vector> {
 }
 
 /// `map` adds the result for a string to a pool. Rows that share a long string share its result.
-fn map_entries(texts: &Vector, mut map: impl FnMut(&[u8], &mut Pool) -> u32) -> Option<Vector> {
+pub(super) fn map_entries(texts: &Vector, mut map: impl FnMut(&[u8], &mut Pool) -> u32) -> Option<Vector> {
     let Data::Text(codes, pool) = texts.data() else { return None };
     let (mut results, mut result_codes) = (Pool::default(), Vec::with_capacity(codes.len()));
     Recoder::default().recode(codes, pool, &mut result_codes, &mut |text| map(text, &mut results));

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::AggregateFunction::{self, *};
-use super::moments::{self, Moments, PairMoments};
+use super::moments::{HigherMoments, Moments, PairMoments};
 use super::{AggregateCall, Quantile};
 use crate::{Error, Interval, Result, Type, Value, decimal};
 
@@ -29,6 +29,7 @@ enum State {
     /// The value that is picked so far, and its key for `arg_min` and `arg_max`.
     Picked(Value, Value),
     Spread(Moments),
+    Shape(HigherMoments),
     Pairs(PairMoments),
     /// The text so far, and the separator.
     Joined(String, Value),
@@ -45,6 +46,7 @@ impl AggregateCall {
             Sum | Avg if argument.is_float() => State::FloatSum(0.0, 0.0, false),
             Sum | Avg | CountIf | BitOr | BitXor => State::Exact(0, argument.scale()),
             BitAnd => State::Exact(-1, 0),
+            Skewness | Kurtosis => State::Shape(HigherMoments::default()),
             Product => State::Product(1.0),
             AvgInterval => State::Intervals(Interval::default()),
             StringAgg => State::Joined(String::new(), Value::Null),
@@ -58,7 +60,7 @@ impl AggregateCall {
 
     /// Whether its state grows with the rows.
     pub fn keeps_values(&self) -> bool {
-        matches!(self.function, StringAgg | Mode | Median | QuantileCont | QuantileDisc | Skewness | Kurtosis)
+        matches!(self.function, StringAgg | Mode | Median | QuantileCont | QuantileDisc)
     }
 }
 
@@ -85,6 +87,7 @@ impl Accumulator {
             }
             (State::Picked(..), [value, key @ ..]) => self.pick(value, key.first().unwrap_or(&Value::Null)),
             (State::Spread(moments), _) => moments.add(number(0)),
+            (State::Shape(moments), _) => moments.add(number(0)),
             (State::Pairs(moments), _) => moments.add(number(0), number(1)),
             (State::Joined(text, separator), [value, given @ ..]) => {
                 *separator = given.first().cloned().unwrap_or(Value::Null);
@@ -116,6 +119,7 @@ impl Accumulator {
             (State::Intervals(total), State::Intervals(more)) => *total = plus(*total, *more)?,
             (State::Picked(..), State::Picked(value, key)) => self.pick(value, key),
             (State::Spread(moments), State::Spread(more)) => moments.merge(*more),
+            (State::Shape(moments), State::Shape(more)) => moments.merge(*more),
             (State::Pairs(moments), State::Pairs(more)) => moments.merge(*more),
             (State::Joined(text, separator), State::Joined(more, given)) => {
                 *separator = given.clone();
@@ -162,6 +166,7 @@ impl Accumulator {
             State::Intervals(total) => Value::Interval(total.divided(self.count)),
             State::Picked(value, _) => value.clone(),
             State::Spread(moments) => double(moments.spread(self.function)),
+            State::Shape(moments) => double(moments.result(self.function)),
             State::Pairs(moments) => double(moments.result(self.function)),
             State::Joined(text, _) => Value::text(text),
             State::Kept(values, _, Some(quantile)) => {
@@ -171,9 +176,6 @@ impl Accumulator {
                 quantile.of(values.len(), &nth)?
             }
             State::Kept(values, ..) if self.function == Mode => most_frequent(values),
-            State::Kept(values, ..) if matches!(self.function, Skewness | Kurtosis) => double(
-                moments::shape(self.function, &values.iter().filter_map(Value::as_f64).collect::<Vec<_>>()),
-            ),
             State::Kept(..) => return Err(Error::internal("the fraction of a quantile is not a constant")),
         })
     }
@@ -218,11 +220,7 @@ fn join(text: &mut String, has_values: bool, separator: &Value, more: &str) {
 }
 
 fn heap_bytes(value: &Value) -> usize {
-    match value {
-        Value::Text(text) => text.len() + 2 * size_of::<usize>(),
-        Value::Blob(bytes) => bytes.len() + 2 * size_of::<usize>(),
-        _ => 0,
-    }
+    value.as_bytes().map_or(0, |bytes| bytes.len() + 2 * size_of::<usize>())
 }
 
 fn most_frequent(values: &[Value]) -> Value {

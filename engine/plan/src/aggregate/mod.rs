@@ -84,7 +84,6 @@ impl AggregateCall {
                 return AggregateCall::new(function, vec![value, share], false);
             }
             (Mode, []) => vec![key.expr.clone()],
-            (StringAgg, _) => direct,
             _ => {
                 let (name, usage) = (function.name(), function.entry().usage);
                 return Err(Error::binding(format!(

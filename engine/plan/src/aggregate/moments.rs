@@ -92,17 +92,43 @@ impl PairMoments {
     }
 }
 
-/// The skewness or the excess kurtosis of a sample, corrected for its size.
-pub(super) fn shape(function: AggregateFunction, values: &[f64]) -> Option<f64> {
-    let mut moments = Moments::default();
-    values.iter().for_each(|value| moments.add(*value));
-    let (n, deviation) = (moments.count, moments.spread(StddevSamp).filter(|deviation| *deviation != 0.0)?);
-    let sum =
-        |power| values.iter().map(|value| ((value - moments.mean) / deviation).powi(power)).sum::<f64>();
-    match function {
-        Skewness => (n > 2.0).then(|| sum(3) * n / ((n - 1.0) * (n - 2.0))),
-        _ => (n > 3.0).then(|| {
-            (sum(4) * n * (n + 1.0) / (n - 1.0) - 3.0 * (n - 1.0) * (n - 1.0)) / ((n - 2.0) * (n - 3.0))
-        }),
+/// With the sums of the third and fourth powers of the deviations, merged by Pébay's formulas.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct HigherMoments {
+    lower: Moments,
+    cubes: f64,
+    fourths: f64,
+}
+
+impl HigherMoments {
+    pub fn add(&mut self, value: f64) {
+        self.merge(HigherMoments { lower: Moments::of(value), cubes: 0.0, fourths: 0.0 });
+    }
+
+    pub fn merge(&mut self, other: HigherMoments) {
+        let (own, added) = (self.lower, other.lower);
+        if own.count > 0.0 && added.count > 0.0 {
+            let (a, b, count) = (own.count, added.count, own.count + added.count);
+            let step = (added.mean - own.mean) / count;
+            self.fourths += step.powi(4) * count * a * b * (a * a - a * b + b * b)
+                + 6.0 * step * step * (a * a * added.squares + b * b * own.squares)
+                + 4.0 * step * (a * other.cubes - b * self.cubes);
+            self.cubes +=
+                step.powi(3) * count * a * b * (a - b) + 3.0 * step * (a * added.squares - b * own.squares);
+        }
+        self.cubes += other.cubes;
+        self.fourths += other.fourths;
+        self.lower.merge(added);
+    }
+
+    /// The skewness or the excess kurtosis of a sample, corrected for its size.
+    pub fn result(&self, function: AggregateFunction) -> Option<f64> {
+        let (n, variance) =
+            (self.lower.count, self.lower.spread(VarSamp).filter(|variance| *variance != 0.0)?);
+        if function == Skewness {
+            return (n > 2.0).then(|| self.cubes / variance.powf(1.5) * n / ((n - 1.0) * (n - 2.0)));
+        }
+        let scaled = self.fourths / (variance * variance) * n * (n + 1.0) / (n - 1.0);
+        (n > 3.0).then(|| (scaled - 3.0 * (n - 1.0) * (n - 1.0)) / ((n - 2.0) * (n - 3.0)))
     }
 }

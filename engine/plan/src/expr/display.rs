@@ -110,6 +110,12 @@ impl Writer<'_> {
                 let part = args[0].as_literal().map(ToString::to_string).unwrap_or_default();
                 atom(format!("EXTRACT({part} FROM {})", self.list(&args[1..])))
             }
+            Syntax::Overlay => {
+                let parts = ["", " PLACING ", " FROM ", " FOR "].into_iter().zip(args);
+                let parts = parts.map(|(word, arg)| format!("{word}{}", self.operand(arg, Binding::Concat)));
+                atom(format!("{name}({})", parts.collect::<String>()))
+            }
+            Syntax::TryCast => atom(format!("{name}({} AS {})", self.list(&args[..1]), args[1].ty())),
             Syntax::Call | Syntax::Pattern => atom(format!("{name}({})", self.list(args))),
         }
     }

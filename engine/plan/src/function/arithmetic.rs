@@ -5,46 +5,23 @@ use crate::calendar::{self, MICROS_PER_DAY};
 use crate::decimal::{self, MAX_PRECISION};
 use crate::{Error, Expr, Interval, Result, Type, Value};
 
-pub(super) const ADD: Definition = Definition {
-    syntax: Syntax::Sum,
-    risk: overflow_risk,
-    ..plain(&["+"], "number + number, date + days, or date + interval", add_signature, add)
-};
+pub(super) const ADD: Definition =
+    Definition { syntax: Syntax::Sum, risk: overflow_risk, ..plain(add_signature, add) };
 
-pub(super) const SUBTRACT: Definition = Definition {
-    syntax: Syntax::Sum,
-    risk: overflow_risk,
-    ..plain(
-        &["-"],
-        "number - number, date - date, date - days, or date - interval",
-        subtract_signature,
-        subtract,
-    )
-};
+pub(super) const SUBTRACT: Definition =
+    Definition { syntax: Syntax::Sum, risk: overflow_risk, ..plain(subtract_signature, subtract) };
 
-pub(super) const MULTIPLY: Definition = Definition {
-    syntax: Syntax::Product,
-    risk: overflow_risk,
-    ..plain(&["*"], "number * number, or interval * number", multiply_signature, multiply)
-};
+pub(super) const MULTIPLY: Definition =
+    Definition { syntax: Syntax::Product, risk: overflow_risk, ..plain(multiply_signature, multiply) };
 
-pub(super) const DIVIDE: Definition = Definition {
-    syntax: Syntax::Product,
-    risk: divisor_risk,
-    ..plain(&["/"], "number / number, or interval / number", divide_signature, divide)
-};
+pub(super) const DIVIDE: Definition =
+    Definition { syntax: Syntax::Product, risk: divisor_risk, ..plain(divide_signature, divide) };
 
-pub(super) const REMAINDER: Definition = Definition {
-    syntax: Syntax::Product,
-    risk: divisor_risk,
-    ..plain(&["%", "mod"], "number % number", remainder_signature, remainder)
-};
+pub(super) const REMAINDER: Definition =
+    Definition { syntax: Syntax::Product, risk: divisor_risk, ..plain(remainder_signature, remainder) };
 
-pub(super) const NEGATE: Definition = Definition {
-    syntax: Syntax::Sign,
-    risk: overflow_risk,
-    ..plain(&["-"], "-number, or -interval", negate_signature, negate)
-};
+pub(super) const NEGATE: Definition =
+    Definition { syntax: Syntax::Sign, risk: overflow_risk, ..plain(negate_signature, negate) };
 
 /// The result of narrow decimals is declared wide enough for any of their values.
 fn overflow_risk(args: &[Expr]) -> Risk {
@@ -106,7 +83,9 @@ fn add_signature(args: &[Expr]) -> Option<Signature> {
         signature
     };
     let by_unknown = || (args[1].ty() == Type::Null).then(|| shift_signature(a, Type::Interval))?;
+    let is_day_and_time = matches!((a, b), (Type::Date, Type::Time) | (Type::Time, Type::Date));
     sum_signature(a, b)
+        .or_else(|| is_day_and_time.then(|| Signature::new([a, b], Type::Timestamp))?)
         .or_else(|| shift_signature(a, b))
         .or_else(|| shift_signature(b, a).map(swapped))
         .or_else(by_unknown)
@@ -204,6 +183,9 @@ fn interval_result(interval: Option<Interval>) -> Result<Value> {
 
 fn add(args: &[Value], ty: Type) -> Result<Value> {
     match args {
+        [Value::Date(day), Value::Time(micros)] | [Value::Time(micros), Value::Date(day)] => {
+            shifted(&Value::Date(*day).cast(ty)?, &Value::Interval(Interval::of_micros(*micros)), ty)
+        }
         [amount @ (Value::Integer(_) | Value::Interval(_)), moved] if !ty.is_numeric() => {
             shifted(moved, amount, ty)
         }

@@ -1,29 +1,41 @@
-//! Functions that pick one of their arguments.
+//! Functions that give one of their arguments, or NULL.
 
-use super::{Definition, Signature, plain};
+use super::{Definition, Signature, Syntax, plain};
 use crate::{Expr, Type, Value};
 
 pub(super) const NULLIF: Definition = Definition {
     strict: false,
     makes_nulls: true,
-    ..plain(&["nullif"], "nullif(value, value)", nullif_signature, |args, ty| {
+    ..plain(nullif_signature, |args, ty| {
         if args[0].compare(&args[1]).is_eq() { Ok(Value::Null) } else { args[0].cast(ty) }
     })
 };
 
 pub(super) const LEAST: Definition = Definition {
     strict: false,
-    ..plain(&["least"], "least(value, …)", one_type, |args, _| {
-        Ok(present(args).min_by(|a, b| a.compare(b)).cloned().unwrap_or(Value::Null))
-    })
+    ..plain(one_type, |args, _| Ok(present(args).min_by(|a, b| a.compare(b)).cloned().unwrap_or(Value::Null)))
 };
 
 pub(super) const GREATEST: Definition = Definition {
     strict: false,
-    ..plain(&["greatest"], "greatest(value, …)", one_type, |args, _| {
-        Ok(present(args).max_by(|a, b| a.compare(b)).cloned().unwrap_or(Value::Null))
-    })
+    ..plain(one_type, |args, _| Ok(present(args).max_by(|a, b| a.compare(b)).cloned().unwrap_or(Value::Null)))
 };
+
+pub(super) const TRY_CAST: Definition = Definition {
+    syntax: Syntax::TryCast,
+    strict: false,
+    makes_nulls: true,
+    prepare: |args| match args.as_slice() {
+        [value, target] => Expr::cast(value.clone(), target.ty()).map(drop),
+        _ => Ok(()),
+    },
+    ..plain(try_cast_signature, |args, ty| Ok(args[0].cast(ty).unwrap_or(Value::Null)))
+};
+
+fn try_cast_signature(args: &[Expr]) -> Option<Signature> {
+    let [value, target] = args else { return None };
+    value.ty().can_cast_to(target.ty()).then(|| Signature::new([value.ty(), target.ty()], target.ty()))?
+}
 
 fn one_type(args: &[Expr]) -> Option<Signature> {
     let ty = args.iter().try_fold(args.first()?.ty(), |ty, arg| ty.common(arg.ty()))?;

@@ -4,71 +4,53 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Definition, Risk, Signature, float_arg, float_result, integer_arg, mistyped, plain};
 use crate::decimal::{self, MAX_PRECISION};
-use crate::{Error, Expr, Result, Type, Value};
+use crate::{Error, Expr, Result, Type, Value, comma_separated};
 
 pub(super) const ABS: Definition = Definition {
     risk: |_| Risk::Overflow,
-    ..plain(&["abs"], "abs(number)", keeps_type, |args, ty| match ty.is_float() {
+    ..plain(keeps_type, |args, ty| match ty.is_float() {
         true => float_result(float_arg(args, 0)?.abs(), args, ty),
         false => Value::exact(integer_arg(args, 0)?.checked_abs(), ty),
     })
 };
 
 pub(super) const SIGN: Definition = plain(
-    &["sign"],
-    "sign(number)",
     |args| Signature::new(keeps_type(args)?.params, Type::TinyInt),
     |args, _| {
         float_arg(args, 0).map(|number| Value::Integer(i128::from(number > 0.0) - i128::from(number < 0.0)))
     },
 );
 
-pub(super) const ROUND: Definition = Definition {
-    risk: |_| Risk::Overflow,
-    ..plain(&["round"], "round(number [, digits])", round_signature, round)
-};
+pub(super) const ROUND: Definition = Definition { risk: |_| Risk::Overflow, ..plain(round_signature, round) };
 
-pub(super) const FLOOR: Definition = plain(&["floor"], "floor(number)", whole_signature, |args, ty| {
-    to_whole(args, ty, i128::div_euclid, f64::floor)
-});
+pub(super) const FLOOR: Definition =
+    plain(whole_signature, |args, ty| to_whole(args, ty, i128::div_euclid, f64::floor));
 
 pub(super) const CEIL: Definition =
-    plain(&["ceil", "ceiling"], "ceil(number)", whole_signature, |args, ty| {
-        to_whole(args, ty, |units, one| -(-units).div_euclid(one), f64::ceil)
-    });
+    plain(whole_signature, |args, ty| to_whole(args, ty, |units, one| -(-units).div_euclid(one), f64::ceil));
 
-pub(super) const SQRT: Definition = partial(&["sqrt"], "sqrt(number)", |args, _| {
-    within(args, |x| x >= 0.0, "the square root of a negative number", f64::sqrt)
-});
+pub(super) const TRUNC: Definition = plain(
+    |args| {
+        let Signature { params, result } = round_signature(args)?;
+        let result = match params[0] {
+            Type::Decimal { precision, .. } => Type::Decimal { precision, scale: result.scale() },
+            _ => result,
+        };
+        Signature::new(params, result)
+    },
+    |args, ty| to_digits(args, ty, |units, dropped| Some(units / decimal::power_of_ten(dropped)), f64::trunc),
+);
 
-pub(super) const LN: Definition = partial(&["ln"], "ln(number)", |args, _| logarithm(args, f64::ln));
+pub(super) const WIDTH_BUCKET: Definition = plain(
+    |args| {
+        Signature::fixed(args, &[Type::Double, Type::Double, Type::Double, Type::Integer], 0, Type::Integer)
+    },
+    width_bucket,
+)
+.partial();
 
-pub(super) const LOG10: Definition =
-    partial(&["log10", "log"], "log10(number)", |args, _| logarithm(args, f64::log10));
-
-pub(super) const EXP: Definition =
-    partial(&["exp"], "exp(number)", |args, ty| float_result(float_arg(args, 0)?.exp(), args, ty));
-
-pub(super) const POWER: Definition = Definition {
-    signature: |args| Signature::fixed(args, &[Type::Double; 2], 0, Type::Double),
-    ..partial(&["power", "pow"], "power(base, exponent)", power)
-};
-
-pub(super) const RANDOM: Definition = Definition {
-    volatile: true,
-    ..plain(&["random"], "random()", |args| Signature::fixed(args, &[], 0, Type::Double), random)
-};
-
-/// A function of one DOUBLE that is not defined for all of them.
-const fn partial(
-    names: &'static [&'static str],
-    usage: &'static str,
-    eval: fn(&[Value], Type) -> Result<Value>,
-) -> Definition {
-    let signature: fn(&[Expr]) -> Option<Signature> =
-        |args| Signature::fixed(args, &[Type::Double], 0, Type::Double);
-    Definition { risk: |_| Risk::BadValue, ..plain(names, usage, signature, eval) }
-}
+pub(super) const RANDOM: Definition =
+    Definition { volatile: true, ..plain(|args| Signature::fixed(args, &[], 0, Type::Double), random) };
 
 /// One number in, and one of the same type out.
 pub(super) fn keeps_type(args: &[Expr]) -> Option<Signature> {
@@ -117,46 +99,45 @@ fn round_signature(args: &[Expr]) -> Option<Signature> {
 }
 
 fn round(args: &[Value], ty: Type) -> Result<Value> {
+    to_digits(args, ty, |units, dropped| decimal::rescale(units, dropped, 0), f64::round)
+}
+
+/// `exact` drops so many digits from a count of units, and `float` drops a fraction.
+fn to_digits(
+    args: &[Value],
+    ty: Type,
+    exact: fn(i128, u8) -> Option<i128>,
+    float: fn(f64) -> f64,
+) -> Result<Value> {
     let digits = if args.len() > 1 { integer_arg(args, 1)? } else { 0 };
     if ty.is_float() {
         let number = float_arg(args, 0)?;
         let factor = 10_f64.powi(digits.abs().min(308) as i32);
         let rounded =
-            if digits < 0 { (number / factor).round() * factor } else { (number * factor).round() / factor };
+            if digits < 0 { float(number / factor) * factor } else { float(number * factor) / factor };
         return float_result(if rounded.is_finite() { rounded } else { number }, args, ty);
     }
     let (units, scale) = args[0].as_exact().ok_or_else(|| mistyped(args))?;
     let rounded = match u8::try_from((i128::from(scale) - digits).max(0)) {
         Ok(dropped @ ..=MAX_PRECISION) => {
-            decimal::rescale(units, dropped, 0).and_then(|kept| decimal::rescale(kept, 0, dropped))
+            exact(units, dropped).and_then(|kept| decimal::rescale(kept, 0, dropped))
         }
         _ => Some(0),
     };
     Value::exact(rounded.and_then(|units| decimal::rescale(units, scale, ty.scale())), ty)
 }
 
-fn within(
-    args: &[Value],
-    defined: fn(f64) -> bool,
-    otherwise: &str,
-    function: fn(f64) -> f64,
-) -> Result<Value> {
-    match float_arg(args, 0)? {
-        number if defined(number) || number.is_nan() => Ok(Value::Double(function(number))),
-        _ => Err(Error::runtime(format!("cannot take {otherwise}: {}", args[0]))),
+fn width_bucket(args: &[Value], ty: Type) -> Result<Value> {
+    let (number, low, high) = (float_arg(args, 0)?, float_arg(args, 1)?, float_arg(args, 2)?);
+    let count = integer_arg(args, 3)?;
+    let position = (number - low) * count as f64 / (high - low);
+    if count < 1 || low == high || !(high - low).is_finite() || position.is_nan() {
+        return Err(Error::runtime(format!(
+            "width_bucket needs a number, two different finite bounds and a positive count, but has {}",
+            comma_separated(args)
+        )));
     }
-}
-
-fn logarithm(args: &[Value], function: fn(f64) -> f64) -> Result<Value> {
-    within(args, |x| x > 0.0, "the logarithm of a number that is not positive", function)
-}
-
-fn power(args: &[Value], ty: Type) -> Result<Value> {
-    let (base, exponent) = (float_arg(args, 0)?, float_arg(args, 1)?);
-    if (base < 0.0 && exponent.is_finite() && exponent.fract() != 0.0) || (base == 0.0 && exponent < 0.0) {
-        return Err(Error::runtime(format!("{} to the power of {} is not a real number", args[0], args[1])));
-    }
-    float_result(base.powf(exponent), args, ty)
+    Value::exact(Some((position.floor() as i128).clamp(-1, count) + 1), ty)
 }
 
 /// SplitMix64 over a counter: the engine has no source of entropy, and needs none.

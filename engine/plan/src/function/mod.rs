@@ -1,73 +1,36 @@
 //! The function table: for each scalar function its signature, its behaviour and its reference implementation.
 
 mod arithmetic;
+mod calendar;
 mod choice;
+mod curves;
+mod formats;
+mod integers;
 mod math;
+mod part;
 mod pattern;
+mod printf;
+mod regex;
+mod shorthand;
+mod spans;
+mod strings;
+mod table;
 mod temporal;
 mod text;
 
-pub use temporal::DatePart;
+pub use part::DatePart;
+pub use regex::Matcher;
+pub use shorthand::{Expansion, Shorthand};
+pub use table::Function;
 
-use crate::{Error, Expr, Result, Type, Value};
+use crate::{Error, ErrorKind, Expr, Result, Type, Value};
 
-macro_rules! functions {
-    ($($function:ident => $definition:path,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Function { $($function,)* }
+/// The longest text that a function makes.
+const MOST_TEXT_BYTES: usize = 16 << 20;
+/// The most steps of one call whose work is the product of two lengths.
+const MOST_STEPS: u64 = 200_000_000;
 
-        impl Function {
-            pub const ALL: &[Function] = &[$(Function::$function,)*];
-
-            fn definition(self) -> &'static Definition {
-                match self { $(Function::$function => &$definition,)* }
-            }
-        }
-    };
-}
-
-functions! {
-    Add => arithmetic::ADD,
-    Subtract => arithmetic::SUBTRACT,
-    Multiply => arithmetic::MULTIPLY,
-    Divide => arithmetic::DIVIDE,
-    Remainder => arithmetic::REMAINDER,
-    Negate => arithmetic::NEGATE,
-    Abs => math::ABS,
-    Sign => math::SIGN,
-    Round => math::ROUND,
-    Floor => math::FLOOR,
-    Ceil => math::CEIL,
-    Sqrt => math::SQRT,
-    Power => math::POWER,
-    Exp => math::EXP,
-    Ln => math::LN,
-    Log10 => math::LOG10,
-    Random => math::RANDOM,
-    NullIf => choice::NULLIF,
-    Least => choice::LEAST,
-    Greatest => choice::GREATEST,
-    Like => pattern::LIKE,
-    ILike => pattern::ILIKE,
-    Append => text::APPEND,
-    Concat => text::CONCAT,
-    Length => text::LENGTH,
-    Lower => text::LOWER,
-    Upper => text::UPPER,
-    Substring => text::SUBSTRING,
-    Left => text::LEFT,
-    Right => text::RIGHT,
-    Trim => text::TRIM,
-    LeftTrim => text::LTRIM,
-    RightTrim => text::RTRIM,
-    Replace => text::REPLACE,
-    Position => text::STRPOS,
-    StartsWith => text::STARTS_WITH,
-    Extract => temporal::EXTRACT,
-    DateTrunc => temporal::DATE_TRUNC,
-}
-
-/// How an expression can fail, mildest first.
+/// How an expression can fail, mildest first. Running into a limit of size or work does not count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Risk {
     Never,
@@ -82,7 +45,7 @@ pub enum Risk {
 pub enum Syntax {
     /// `name(a, b)`
     Call,
-    /// `a || b`
+    /// `a || b`, and the bit operators
     Concat,
     /// `a + b`
     Sum,
@@ -94,12 +57,13 @@ pub enum Syntax {
     Pattern,
     /// `EXTRACT(a FROM b)`
     Extract,
+    /// `TRY_CAST(a AS type)`, where the type is that of a NULL as the second argument
+    TryCast,
+    /// `overlay(a PLACING b FROM c [FOR d])`
+    Overlay,
 }
 
 struct Definition {
-    /// The first is the one that is printed.
-    names: &'static [&'static str],
-    usage: &'static str,
     syntax: Syntax,
     /// Whether a NULL argument makes the result NULL, without a call of `eval`.
     strict: bool,
@@ -107,29 +71,40 @@ struct Definition {
     makes_nulls: bool,
     volatile: bool,
     risk: fn(&[Expr]) -> Risk,
+    /// Checks the arguments that must be constants, and gives each its one spelling.
+    prepare: fn(&mut Vec<Expr>) -> Result<()>,
     signature: fn(&[Expr]) -> Option<Signature>,
     /// Takes arguments of the signature's types, and the result type.
     eval: fn(&[Value], Type) -> Result<Value>,
+    of_double: Option<fn(f64) -> f64>,
 }
 
 /// A strict, repeatable function that cannot fail, and is written as a call.
 const fn plain(
-    names: &'static [&'static str],
-    usage: &'static str,
     signature: fn(&[Expr]) -> Option<Signature>,
     eval: fn(&[Value], Type) -> Result<Value>,
 ) -> Definition {
-    let risk: fn(&[Expr]) -> Risk = |_| Risk::Never;
     Definition {
-        names,
-        usage,
         syntax: Syntax::Call,
         strict: true,
         makes_nulls: false,
         volatile: false,
-        risk,
+        risk: |_| Risk::Never,
+        prepare: |_| Ok(()),
         signature,
         eval,
+        of_double: None,
+    }
+}
+
+impl Definition {
+    const fn may_overflow(self) -> Definition {
+        Definition { risk: |_| Risk::Overflow, ..self }
+    }
+
+    /// For a function that is not defined for all values of its arguments' types.
+    const fn partial(self) -> Definition {
+        Definition { risk: |_| Risk::BadValue, ..self }
     }
 }
 
@@ -147,34 +122,46 @@ impl Signature {
     /// Accepts arguments that convert to `params` without a CAST. The last `optional` may be left out.
     fn fixed(args: &[Expr], params: &[Type], optional: usize, result: Type) -> Option<Signature> {
         let given = params.get(..args.len()).filter(|given| given.len() + optional >= params.len())?;
-        let converts =
-            |from: Type, to: Type| from.common(to) == Some(to) || (from.is_integer() && to.is_integer());
-        args.iter()
-            .zip(given)
-            .all(|(arg, param)| converts(arg.ty(), *param))
-            .then(|| Signature::new(given, result))?
+        let converts = |(arg, &to): (&Expr, &Type)| {
+            arg.ty().common(to) == Some(to)
+                || (arg.ty().is_integer() && to.is_integer())
+                || quoted(arg).is_some()
+        };
+        args.iter().zip(given).all(converts).then(|| Signature::new(given, result))?
     }
 }
 
 impl Function {
     /// The function that is called by this name. Operators have no such name.
     pub fn named(name: &str) -> Option<Function> {
-        let called = |function: &&Function| function.call_names().any(|own| own.eq_ignore_ascii_case(name));
-        Function::ALL.iter().find(called).copied()
-    }
-
-    pub fn call_names(self) -> impl Iterator<Item = &'static str> {
-        let definition = self.definition();
-        definition.names.iter().skip(usize::from(definition.syntax != Syntax::Call)).copied()
+        Function::ALL.iter().find(|function| function.entry().is_named(name)).copied()
     }
 
     pub fn name(self) -> &'static str {
-        self.definition().names[0]
+        self.entry().name()
     }
 
     /// How it is written, with the kinds of its arguments.
     pub fn usage(self) -> &'static str {
-        self.definition().usage
+        self.entry().usage
+    }
+
+    /// A call as a user wrote it. Unlike [`Expr::call`], this also checks date parts, flags and formats.
+    pub fn bind(self, mut args: Vec<Expr>) -> Result<Expr> {
+        let is_pattern = |start: &Expr| quoted(start).is_some_and(|text| text.trim().parse::<i64>().is_err());
+        if self == Function::Substring && args.len() == 2 && is_pattern(&args[1]) {
+            return shorthand::substring_by_pattern(args);
+        }
+        (self.definition().prepare)(&mut args).map_err(|error| match error.kind {
+            ErrorKind::Runtime => Error { kind: ErrorKind::Binding, ..error },
+            _ => error,
+        })?;
+        Expr::call(self, args)
+    }
+
+    /// For a function of one DOUBLE, what it computes wherever that is finite.
+    pub fn of_double(self) -> Option<fn(f64) -> f64> {
+        self.definition().of_double
     }
 
     pub fn syntax(self) -> Syntax {
@@ -226,6 +213,54 @@ fn integer_arg(args: &[Value], index: usize) -> Result<i128> {
 
 fn float_arg(args: &[Value], index: usize) -> Result<f64> {
     args.get(index).and_then(Value::as_f64).ok_or_else(|| mistyped(args))
+}
+
+fn optional_text<'a>(args: &'a [Value], index: usize, default: &'a str) -> &'a str {
+    args.get(index).and_then(Value::as_text).unwrap_or(default)
+}
+
+fn quoted(arg: &Expr) -> Option<&str> {
+    arg.as_literal()?.as_text()
+}
+
+fn text_literal(text: &str) -> Expr {
+    Expr::literal(Value::text(text), Type::Text)
+}
+
+fn integer_literal(number: i32) -> Expr {
+    Expr::literal(Value::Integer(number.into()), Type::Integer)
+}
+
+/// The text of an argument that must be known before any row is.
+fn constant_text(arg: &Expr, role: &str) -> Result<String> {
+    arg.constant_value().as_ref().and_then(Value::as_text).map(str::to_owned).ok_or_else(|| {
+        Error::binding(format!("the {role} must be constant text, but is {arg}")).at(arg.span())
+    })
+}
+
+/// Replaces such an argument, if it is given, by the literal that `spell` makes of it.
+fn respell(arg: Option<&mut Expr>, role: &str, spell: impl Fn(&str) -> Result<String>) -> Result<()> {
+    let Some(arg) = arg else { return Ok(()) };
+    let text = spell(&constant_text(arg, role)?).map_err(|error| error.at(arg.span()))?;
+    *arg = text_literal(&text).at(arg.span());
+    Ok(())
+}
+
+/// Asked before text of that length is made.
+fn check_length(bytes: u128) -> Result<()> {
+    match bytes <= MOST_TEXT_BYTES as u128 {
+        true => Ok(()),
+        false => {
+            Err(Error::limit(format!("a function may make text of at most {} MB", MOST_TEXT_BYTES >> 20)))
+        }
+    }
+}
+
+fn check_steps(a: usize, b: usize, work: &str) -> Result<()> {
+    match (a as u64).saturating_mul(b as u64) <= MOST_STEPS {
+        true => Ok(()),
+        false => Err(Error::limit(format!("{work} would take too long on text of this length"))),
+    }
 }
 
 /// A REAL or a DOUBLE. Reaching infinity from finite arguments is an overflow.

@@ -1,20 +1,15 @@
 //! LIKE and ILIKE. As in the SQL standard, there is no escape character unless ESCAPE names one.
 
-use super::{Definition, Risk, Signature, Syntax, plain, text_arg};
+use super::{Definition, Risk, Signature, Syntax, check_steps, plain, text_arg};
 use crate::{Error, Expr, Result, Type, Value};
 
-pub(super) const LIKE: Definition = Definition {
-    syntax: Syntax::Pattern,
-    risk,
-    ..plain(&["LIKE"], "text LIKE pattern [ESCAPE character]", signature, |args, _| like(args, |c| c))
-};
+pub(super) const LIKE: Definition =
+    Definition { syntax: Syntax::Pattern, risk, ..plain(signature, |args, _| like(args, |c| c)) };
 
 pub(super) const ILIKE: Definition = Definition {
     syntax: Syntax::Pattern,
     risk,
-    ..plain(&["ILIKE"], "text ILIKE pattern [ESCAPE character]", signature, |args, _| {
-        like(args, |c| c.to_lowercase().next().unwrap_or(c))
-    })
+    ..plain(signature, |args, _| like(args, |c| c.to_lowercase().next().unwrap_or(c)))
 };
 
 fn signature(args: &[Expr]) -> Option<Signature> {
@@ -61,6 +56,7 @@ fn parse(pattern: &str, escape: &str) -> Result<Vec<Piece>> {
 fn like(args: &[Value], fold: fn(char) -> char) -> Result<Value> {
     let text: Vec<char> = text_arg(args, 0)?.chars().map(fold).collect();
     let pieces = parse(text_arg(args, 1)?, if args.len() > 2 { text_arg(args, 2)? } else { "" })?;
+    check_steps(text.len(), pieces.len(), "LIKE")?;
     let (mut read, mut matched) = (0, 0);
     // Only the latest % is ever tried again, so no pattern takes exponential time.
     let mut latest_run = None;

@@ -1,28 +1,65 @@
 //! Functions on text. Positions count characters, from 1.
 
-use super::{Definition, Risk, Signature, Syntax, integer_arg, plain, text_arg};
+use super::{Definition, Risk, Signature, Syntax, check_length, check_steps, integer_arg, plain, text_arg};
 use crate::{Error, Expr, Result, Type, Value};
 
 pub(super) const APPEND: Definition = Definition {
     syntax: Syntax::Concat,
-    ..plain(&["||"], "value || value", |args| all_as_text(args).filter(|_| args.len() == 2), concat)
+    ..plain(|args| all_as_text(args).filter(|_| args.len() == 2), concat)
 };
 
-pub(super) const CONCAT: Definition =
-    Definition { strict: false, ..plain(&["concat"], "concat(value, …)", all_as_text, concat) };
+pub(super) const CONCAT: Definition = Definition { strict: false, ..plain(all_as_text, concat) };
+
+pub(super) const CONCAT_WS: Definition = Definition {
+    strict: false,
+    ..plain(
+        |args| all_as_text(args).filter(|_| args.len() > 1),
+        |args, _| match args[0].as_text() {
+            Some(separator) => joined(&args[1..], separator),
+            None => Ok(Value::Null),
+        },
+    )
+};
 
 pub(super) const LENGTH: Definition = plain(
-    &["length", "char_length", "character_length"],
-    "length(text)",
     |args| Signature::fixed(args, &[Type::Text], 0, Type::BigInt),
     |args, _| Ok(Value::Integer(length(text_arg(args, 0)?))),
 );
 
 pub(super) const LOWER: Definition =
-    plain(&["lower"], "lower(text)", one_text, |args, _| Ok(recased(text_arg(args, 0)?, char::to_lowercase)));
+    plain(one_text, |args, _| Ok(recased(text_arg(args, 0)?, char::to_lowercase)));
 
 pub(super) const UPPER: Definition =
-    plain(&["upper"], "upper(text)", one_text, |args, _| Ok(recased(text_arg(args, 0)?, char::to_uppercase)));
+    plain(one_text, |args, _| Ok(recased(text_arg(args, 0)?, char::to_uppercase)));
+
+pub(super) const INITCAP: Definition = plain(one_text, |args, _| {
+    let mut in_word = false;
+    let recase = |letter: char| match std::mem::replace(&mut in_word, letter.is_alphanumeric()) {
+        true => recased_letter(letter, char::to_lowercase),
+        false => recased_letter(letter, char::to_uppercase),
+    };
+    Ok(Value::text(text_arg(args, 0)?.chars().map(recase).collect::<String>()))
+});
+
+pub(super) const OVERLAY: Definition = Definition {
+    syntax: Syntax::Overlay,
+    ..plain(
+        |args| Signature::fixed(args, &[Type::Text, Type::Text, Type::BigInt, Type::BigInt], 1, Type::Text),
+        |args, _| {
+            let (text, part, start) = (text_arg(args, 0)?, text_arg(args, 1)?, integer_arg(args, 2)?);
+            let replaced = if args.len() > 3 { integer_arg(args, 3)? } else { length(part) };
+            if start < 1 || replaced < 0 {
+                let message = format!("overlay cannot replace {replaced} characters from position {start}");
+                return Err(Error::runtime(message));
+            }
+            joined(
+                &[slice(text, 0, start - 1), args[1].clone(), slice(text, start - 1 + replaced, i128::MAX)],
+                "",
+            )
+        },
+    )
+    .partial()
+};
 
 pub(super) const SUBSTRING: Definition = Definition {
     risk: |args| match args.get(2).map(Expr::as_literal) {
@@ -30,45 +67,44 @@ pub(super) const SUBSTRING: Definition = Definition {
         Some(_) => Risk::BadValue,
     },
     ..plain(
-        &["substring", "substr"],
-        "substring(text, start [, length])",
         |args| Signature::fixed(args, &[Type::Text, Type::BigInt, Type::BigInt], 1, Type::Text),
         substring,
     )
 };
 
-pub(super) const LEFT: Definition = plain(&["left"], "left(text, length)", text_and_count, |args, _| {
+pub(super) const LEFT: Definition = plain(text_and_count, |args, _| {
     let (text, count) = (text_arg(args, 0)?, integer_arg(args, 1)?);
     Ok(slice(text, 0, if count < 0 { length(text) + count } else { count }))
 });
 
-pub(super) const RIGHT: Definition = plain(&["right"], "right(text, length)", text_and_count, |args, _| {
+pub(super) const RIGHT: Definition = plain(text_and_count, |args, _| {
     let (text, count) = (text_arg(args, 0)?, integer_arg(args, 1)?);
     Ok(slice(text, if count < 0 { -count } else { length(text) - count }, length(text)))
 });
 
-pub(super) const TRIM: Definition =
-    plain(&["trim", "btrim"], "trim(text [, characters])", trim_signature, |args, _| trim(args, true, true));
+pub(super) const TRIM: Definition = plain(trim_signature, |args, _| trim(args, true, true));
 
-pub(super) const LTRIM: Definition =
-    plain(&["ltrim"], "ltrim(text [, characters])", trim_signature, |args, _| trim(args, true, false));
+pub(super) const LTRIM: Definition = plain(trim_signature, |args, _| trim(args, true, false));
 
-pub(super) const RTRIM: Definition =
-    plain(&["rtrim"], "rtrim(text [, characters])", trim_signature, |args, _| trim(args, false, true));
+pub(super) const RTRIM: Definition = plain(trim_signature, |args, _| trim(args, false, true));
 
 pub(super) const REPLACE: Definition = plain(
-    &["replace"],
-    "replace(text, from, to)",
     |args| Signature::fixed(args, &[Type::Text; 3], 0, Type::Text),
     |args, _| match text_arg(args, 1)? {
         "" => Ok(args[0].clone()),
-        from => Ok(Value::text(text_arg(args, 0)?.replace(from, text_arg(args, 2)?))),
+        from => {
+            let (text, to) = (text_arg(args, 0)?, text_arg(args, 2)?);
+            if to.len() > from.len() {
+                check_length(
+                    text.len() as u128 + text.matches(from).count() as u128 * (to.len() - from.len()) as u128,
+                )?;
+            }
+            Ok(Value::text(text.replace(from, to)))
+        }
     },
 );
 
 pub(super) const STRPOS: Definition = plain(
-    &["strpos", "instr"],
-    "strpos(text, part)",
     |args| Signature::fixed(args, &[Type::Text; 2], 0, Type::BigInt),
     |args, _| {
         let text = text_arg(args, 0)?;
@@ -76,18 +112,24 @@ pub(super) const STRPOS: Definition = plain(
     },
 );
 
-pub(super) const STARTS_WITH: Definition = plain(
-    &["starts_with"],
-    "starts_with(text, prefix)",
-    |args| Signature::fixed(args, &[Type::Text; 2], 0, Type::Boolean),
-    |args, _| Ok(Value::Boolean(text_arg(args, 0)?.starts_with(text_arg(args, 1)?))),
-);
+pub(super) const CONTAINS: Definition =
+    plain(text_test, |args, _| Ok(Value::Boolean(text_arg(args, 0)?.contains(text_arg(args, 1)?))));
 
-fn one_text(args: &[Expr]) -> Option<Signature> {
+pub(super) const STARTS_WITH: Definition =
+    plain(text_test, |args, _| Ok(Value::Boolean(text_arg(args, 0)?.starts_with(text_arg(args, 1)?))));
+
+pub(super) const ENDS_WITH: Definition =
+    plain(text_test, |args, _| Ok(Value::Boolean(text_arg(args, 0)?.ends_with(text_arg(args, 1)?))));
+
+fn text_test(args: &[Expr]) -> Option<Signature> {
+    Signature::fixed(args, &[Type::Text; 2], 0, Type::Boolean)
+}
+
+pub(super) fn one_text(args: &[Expr]) -> Option<Signature> {
     Signature::fixed(args, &[Type::Text], 0, Type::Text)
 }
 
-fn text_and_count(args: &[Expr]) -> Option<Signature> {
+pub(super) fn text_and_count(args: &[Expr]) -> Option<Signature> {
     Signature::fixed(args, &[Type::Text, Type::BigInt], 0, Type::Text)
 }
 
@@ -110,15 +152,23 @@ fn slice(text: &str, start: i128, end: i128) -> Value {
 }
 
 fn concat(args: &[Value], _: Type) -> Result<Value> {
-    Ok(Value::text(args.iter().filter_map(Value::as_text).collect::<String>()))
+    joined(args, "")
 }
 
-/// Changes case letter by letter, and leaves a letter that would become several, such as ß.
+/// Skips NULLs.
+fn joined(values: &[Value], separator: &str) -> Result<Value> {
+    let parts: Vec<&str> = values.iter().filter_map(Value::as_text).collect();
+    check_length(parts.iter().map(|part| (part.len() + separator.len()) as u128).sum())?;
+    Ok(Value::text(parts.join(separator)))
+}
+
 fn recased<I: ExactSizeIterator<Item = char>>(text: &str, recase: fn(char) -> I) -> Value {
-    let letter = |letter: char| {
-        Some(recase(letter)).filter(|to| to.len() == 1).and_then(Iterator::last).unwrap_or(letter)
-    };
-    Value::text(text.chars().map(letter).collect::<String>())
+    Value::text(text.chars().map(|letter| recased_letter(letter, recase)).collect::<String>())
+}
+
+/// Leaves a letter that would become several, such as ß.
+pub(super) fn recased_letter<I: ExactSizeIterator<Item = char>>(letter: char, recase: fn(char) -> I) -> char {
+    Some(recase(letter)).filter(|to| to.len() == 1).and_then(Iterator::last).unwrap_or(letter)
 }
 
 fn substring(args: &[Value], _: Type) -> Result<Value> {
@@ -135,6 +185,7 @@ fn substring(args: &[Value], _: Type) -> Result<Value> {
 
 fn trim(args: &[Value], start: bool, end: bool) -> Result<Value> {
     let unwanted = if args.len() > 1 { text_arg(args, 1)? } else { " " };
+    check_steps(text_arg(args, 0)?.len(), unwanted.len() / 16, "trim")?;
     let text = text_arg(args, 0)?.trim_start_matches(|c| start && unwanted.contains(c));
     Ok(Value::text(text.trim_end_matches(|c| end && unwanted.contains(c))))
 }

@@ -76,6 +76,9 @@ impl Interval {
     /// One of the named unit, in the singular or the plural.
     pub fn unit(name: &str) -> Option<Interval> {
         let (months, days, micros) = match name.to_lowercase().trim_end_matches('s') {
+            "millennium" | "millennia" => (12_000, 0, 0),
+            "century" | "centurie" => (1200, 0, 0),
+            "decade" => (120, 0, 0),
             "year" => (12, 0, 0),
             "quarter" => (3, 0, 0),
             "month" | "mon" => (1, 0, 0),

@@ -73,6 +73,15 @@ impl Value {
         }
     }
 
+    /// The bytes of a text or a blob.
+    pub fn as_bytes(&self) -> Option<&[u8]> {
+        match self {
+            Value::Text(text) => Some(text.as_bytes()),
+            Value::Blob(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
     pub(crate) fn as_interval(&self) -> Option<Interval> {
         match self {
             Value::Interval(interval) => Some(*interval),

@@ -12,7 +12,7 @@ use super::drop::losses;
 use super::insert::Intake;
 use super::{Work, counted};
 use crate::Rows;
-use crate::session::OPTIONS_TABLE;
+use crate::session::{FUNCTIONS_TABLE, OPTIONS_TABLE};
 use crate::tables::output_columns;
 
 impl Work<'_> {
@@ -93,7 +93,10 @@ impl Work<'_> {
     fn keeps_existing(&self, name: &Word, if_exists: IfExists, kind: ObjectKind) -> Result<bool> {
         let (tables, text) = (&self.session.tables, &name.text);
         let (existing, noun) = match tables.get(text) {
-            _ if same_name(text, OPTIONS_TABLE) || text.starts_with('#') => {
+            _ if same_name(text, OPTIONS_TABLE)
+                || same_name(text, FUNCTIONS_TABLE)
+                || text.starts_with('#') =>
+            {
                 return Err(Error::binding(format!("the name {text} is reserved")).at(name.span));
             }
             _ if if_exists == IfExists::Keep || !tables.is_taken(text) => return Ok(tables.is_taken(text)),

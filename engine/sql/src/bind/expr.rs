@@ -1,13 +1,10 @@
 //! Scalar expressions.
 
-use planlab_plan::{Comparison, DatePart, Error, Expr, Function, Result, Span, Type, Value};
+use planlab_plan::{Comparison, Error, Expr, Result, Type, Value};
 
 use super::Binder;
 use super::subquery::is_true;
 use crate::syntax::{self, Form};
-
-const DATE_PARTS: &str = "year quarter month week day hour minute second dow isodow doy epoch";
-const OTHER_DATE_PARTS: &str = "century decade isoyear julian microsecond millennium millisecond timezone";
 
 impl Binder<'_> {
     pub(super) fn expr(&mut self, written: &syntax::Expr) -> Result<Expr> {
@@ -70,7 +67,7 @@ impl Binder<'_> {
         written.iter().map(|term| self.condition(term, place)).collect()
     }
 
-    fn case(&mut self, args: &[syntax::Expr], has_operand: bool) -> Result<Expr> {
+    pub(super) fn case(&mut self, args: &[syntax::Expr], has_operand: bool) -> Result<Expr> {
         let (operand, parts) = args.split_at(has_operand.into());
         let operand = operand.first().map(|operand| self.pinned_expr(operand)).transpose()?;
         let outer_guard = self.scope.guard.len();
@@ -152,33 +149,7 @@ fn operation(form: &Form, args: Vec<Expr>) -> Result<Expr> {
         Form::InList => Expr::in_list(arg(0), args[1..].to_vec()),
         Form::Between => Expr::between(arg(0), arg(1), arg(2)),
         Form::Cast(ty) => Expr::cast(arg(0), *ty),
-        Form::Apply(function) => apply(*function, args),
+        Form::Apply(function) => function.bind(args),
         _ => Err(Error::internal("an expression was bound as a plain operation, but is none")),
     }
-}
-
-pub(super) fn apply(function: Function, mut args: Vec<Expr>) -> Result<Expr> {
-    if let (Function::Extract | Function::DateTrunc, Some(part)) = (function, args.first_mut())
-        && let Some(name) = part.as_literal().and_then(Value::as_text)
-    {
-        *part = date_part(name, part.span())?;
-    }
-    Expr::call(function, args)
-}
-
-/// In lower case, so that EXTRACT(YEAR …) in GROUP BY matches extract(year …) in the select list.
-fn date_part(name: &str, span: Option<Span>) -> Result<Expr> {
-    let name = name.to_lowercase();
-    if DatePart::named(&name).is_some() {
-        return Ok(Expr::literal(Value::text(name.trim_end_matches('s')), Type::Text).at(span));
-    }
-    if OTHER_DATE_PARTS.split(' ').any(|other| name.starts_with(other)) {
-        return Err(Error::unsupported(format!("the part {name} is not supported yet")).at(span));
-    }
-    let mut error = Error::binding(format!("a date has no part {name}"))
-        .at(span)
-        .did_you_mean(&name, DATE_PARTS.split(' '));
-    // Both EXTRACT and the functions take a part in quotes.
-    error.suggestion = error.suggestion.map(|part| format!("'{part}'"));
-    Err(error)
 }

@@ -5,6 +5,7 @@ mod aggregate_call;
 mod call;
 mod expr;
 mod frame;
+mod function;
 mod group;
 mod join;
 mod labels;

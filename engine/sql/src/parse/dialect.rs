@@ -52,7 +52,9 @@ pub(super) fn power(token: &Token, next: &Token) -> Power {
             Power::Other
         }
         Token::Arrow | Token::LongArrow | Token::Tilde | Token::TildeAsterisk => Power::Other,
-        Token::ExclamationMarkTilde | Token::DoubleTilde => Power::Other,
+        Token::ExclamationMarkTilde | Token::ExclamationMarkTildeAsterisk | Token::DoubleTilde => {
+            Power::Other
+        }
         Token::Plus | Token::Minus => Power::Sum,
         Token::Mul | Token::Div | Token::Mod => Power::Product,
         Token::Caret => Power::Exponent,
@@ -209,10 +211,11 @@ impl Dialect for Planlab {
         Some(Ok(power(&parser.peek_token_ref().token, &parser.peek_nth_token_ref(1).token) as u8))
     }
 
-    /// sqlparser asks this only for the operands of signs, NOT, BETWEEN and LIKE.
+    /// sqlparser asks this only for the operands of signs, `~`, NOT, BETWEEN and LIKE.
     fn prec_value(&self, precedence: Precedence) -> u8 {
         match precedence {
             Precedence::MulDivModOp => Power::Sign as u8,
+            Precedence::PlusMinus => Power::Other as u8,
             Precedence::UnaryNot => Power::Not as u8,
             _ => Power::Pattern as u8,
         }

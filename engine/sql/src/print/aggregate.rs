@@ -126,6 +126,7 @@ impl Printer {
                 is_single_use |= definition.is_single_use;
                 definition.text
             });
+            let text = super::calls::aggregate(call, text);
             self.define(column, Definition { text, is_single_use, ..Definition::default() });
         }
         calls.iter().map(|(column, _)| column).collect()

@@ -99,7 +99,12 @@ impl Printer {
         let written = self.written(expr);
         let shape = match written.kind() {
             ExprKind::Case | ExprKind::Coalesce | ExprKind::Cast { .. } => Shape::Atom,
-            ExprKind::Call(function) if matches!(function.syntax(), Syntax::Call | Syntax::Extract) => {
+            ExprKind::Call(function)
+                if matches!(
+                    function.syntax(),
+                    Syntax::Call | Syntax::Extract | Syntax::TryCast | Syntax::Overlay
+                ) =>
+            {
                 Shape::Atom
             }
             _ => Shape::Operation,

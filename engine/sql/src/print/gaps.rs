@@ -13,6 +13,9 @@ pub(super) fn casts_alike(expr: &Expr, index: usize, from: Type) -> bool {
     match (expr.kind(), from) {
         // Its nullif has the type of the first argument, even where ours cannot.
         (ExprKind::Call(Function::NullIf), _) if index == 0 && expr.ty() != from => false,
+        // These take each argument as the type that it has.
+        (ExprKind::Call(Function::Printf), _) => false,
+        (ExprKind::Call(Function::ConcatWith), _) if index == 0 => false,
         // It narrows a constant to a small integer beside it, and so overflows sooner.
         (_, Type::TinyInt | Type::SmallInt) => !to.is_integer(),
         // It gives a column of NULLs the type INTEGER.
@@ -51,11 +54,11 @@ pub(super) fn bridged(expr: Expr, can_repeat: CanRepeat) -> Expr {
         {
             substring_from_first(text, start, length.first())
         }
-        _ => expr,
+        _ => super::calls::respelled(*function, args, ty, can_repeat).unwrap_or(expr),
     }
 }
 
-fn integer(number: i128) -> Expr {
+pub(super) fn integer(number: i128) -> Expr {
     Expr::literal(Value::Integer(number), Type::Integer)
 }
 

@@ -3,6 +3,7 @@
 
 mod aggregate;
 mod block;
+mod calls;
 mod expr;
 mod gaps;
 mod join;

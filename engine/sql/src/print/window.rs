@@ -32,6 +32,10 @@ impl Printer {
                 (call.frame != Frame::DEFAULT).then(|| call.frame.render(|distance| self.distance(distance)));
             let over: Vec<&str> = place.iter().chain(&frame).map(String::as_str).collect();
             let text = format!("{function} OVER ({})", over.join(" "));
+            let text = match &call.function {
+                WindowFunction::Aggregate(call) => super::calls::aggregate(call, text),
+                _ => text,
+            };
             self.define(column, Definition { text, is_single_use: true, ..Definition::default() });
         }
         Block { has_window: true, ..block }

@@ -30,6 +30,8 @@ pub(crate) enum Method {
     Least,
     Greatest,
     Mode,
+    /// Variances and standard deviations.
+    Spread,
     /// From the sorted values.
     Quantile,
     /// By the reference accumulator, a row at a time.
@@ -54,6 +56,7 @@ impl Method {
             (Min, [_]) => Method::Least,
             (Max, [_]) => Method::Greatest,
             (Mode, [_]) => Method::Mode,
+            (function, _) if function.is_spread() => Method::Spread,
             _ if call.quantile().is_some() => Method::Quantile,
             _ => Method::General,
         }
@@ -77,7 +80,7 @@ impl Measure {
         same_values
             && match Method::of(call) {
                 Method::Count => true,
-                Method::General => own == call,
+                Method::Spread | Method::General => own == call,
                 method => method == self.method,
             }
     }

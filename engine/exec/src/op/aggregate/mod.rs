@@ -5,6 +5,7 @@ mod extreme;
 mod general;
 mod measure;
 mod mode;
+mod spread;
 mod sum;
 mod tally;
 

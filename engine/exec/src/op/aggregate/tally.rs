@@ -10,6 +10,7 @@ use super::extreme::Extremes;
 use super::general::{Accumulators, Ranked};
 use super::measure::{ACCUMULATOR_WORK, Measure, Method, Reading};
 use super::mode::Modes;
+use super::spread::Spreads;
 use super::sum::{ExactSums, FloatSums};
 use crate::batch::{BATCH_ROWS, Batch, compose};
 use crate::collect::Collector;
@@ -38,6 +39,7 @@ enum State<'a> {
     FloatSums(FloatSums),
     Extremes(Extremes),
     Modes(Box<Modes<'a>>),
+    Spreads(Spreads),
     Ranked(Ranked<'a>),
     General(Accumulators),
 }
@@ -52,6 +54,7 @@ impl<'a> Tally<'a> {
             Method::Least => State::Extremes(Extremes::new(ty, false)),
             Method::Greatest => State::Extremes(Extremes::new(ty, true)),
             Method::Mode => State::Modes(Box::new(Modes::new(ty, account))),
+            Method::Spread => State::Spreads(Spreads::new(ty)),
             Method::General => State::General(Accumulators::default()),
         };
         let with_group = |count: usize| measure.types().take(count).chain([Type::Integer]);
@@ -70,6 +73,7 @@ impl<'a> Tally<'a> {
             State::FloatSums(sums) => sums.resize(groups),
             State::Extremes(extremes) => extremes.resize(groups),
             State::Modes(modes) => modes.resize(groups),
+            State::Spreads(spreads) => spreads.resize(groups),
             State::General(accumulators) => accumulators.resize(groups, &self.measure.call),
         }
         self.reserve()
@@ -82,6 +86,7 @@ impl<'a> Tally<'a> {
             State::FloatSums(sums) => sums.memory(),
             State::Extremes(extremes) => extremes.memory(),
             State::Modes(modes) => modes.memory(),
+            State::Spreads(spreads) => spreads.memory(),
             State::Ranked(ranked) => size_of_val(ranked.sorted.as_slice()),
             State::General(accumulators) => accumulators.memory(),
         };
@@ -129,6 +134,7 @@ impl<'a> Tally<'a> {
             State::FloatSums(sums) => sums.add(ids, values.column(0)),
             State::Extremes(extremes) => extremes.add(ids, values.column(0)),
             State::Modes(modes) => modes.add(&id_vector(ids, self.groups), values.column(0))?,
+            State::Spreads(spreads) => spreads.add(ids, values.column(0)),
             State::General(accumulators) => accumulators.add(ids, values, self.measure, self.account)?,
         }
         self.reserve()
@@ -173,6 +179,7 @@ impl<'a> Tally<'a> {
                 return Ok(counts(counted));
             }
             (_, State::Modes(modes)) => return Ok(modes.results(groups)),
+            (function, State::Spreads(spreads)) => return Ok(spreads.results(function, groups)),
             (_, State::Ranked(ranked)) => return ranked.results(call, start, &counted),
             (AggregateFunction::Avg, State::ExactSums(sums)) => averages(sums.as_floats(groups)?),
             (AggregateFunction::Avg, State::FloatSums(sums)) => averages(sums.totals(groups)?),

@@ -7,6 +7,7 @@ use sqlparser::ast::{
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
+use super::pattern::implied;
 use super::{Lowering, Operand};
 use crate::Word;
 use crate::parse::tokens::unsupported;
@@ -34,6 +35,16 @@ impl Lowering<'_> {
             Tree::Trim { trim_where, trim_what, expr, trim_characters } => {
                 self.trim(trim_where, trim_what, expr, trim_characters)
             }
+            Tree::Overlay { expr, overlay_what, overlay_from, overlay_for } => self.special_call(
+                Function::Overlay,
+                [Some(expr), Some(overlay_what), Some(overlay_from), overlay_for],
+            ),
+            Tree::SimilarTo { negated, expr, pattern, escape_char } => {
+                self.similar_to(expr, negated, pattern, escape_char)
+            }
+            Tree::RLike { negated, expr, pattern, regexp: _ } => {
+                self.predicate(Form::Apply(Function::RegexpMatches), expr, negated, [Some(pattern), None])
+            }
             _ => Err(self.refusal(expr)),
         }
     }
@@ -52,7 +63,14 @@ impl Lowering<'_> {
         let start = self.cursor.index();
         self.refuse_unknown(uses_odbc_syntax || !matches!(parameters, ast::FunctionArguments::None))?;
         let name = self.object_name(&name)?;
-        let ast::FunctionArguments::List(list) = args else { return Err(unsupported(&name.text, name.span)) };
+        let list = match args {
+            ast::FunctionArguments::List(list) => list,
+            // As `current_date` has it.
+            ast::FunctionArguments::None => {
+                return Ok(self.node(Form::Call(Call::plain(name)), Vec::new(), start));
+            }
+            ast::FunctionArguments::Subquery(_) => return Err(unsupported(&name.text, name.span)),
+        };
         let is_row = self.cursor.tokens().keyword(start) == Keyword::ROW;
         let (mut call, args) = self.parenthesized(|this| this.arguments(name, list))?;
         if is_row && !args.is_empty() && !call.distinct && call.order.is_empty() {
@@ -85,16 +103,8 @@ impl Lowering<'_> {
         let star = matches!(args.as_slice(), [FunctionArg::Unnamed(FunctionArgExpr::Wildcard)]);
         let args =
             if star { self.pass(&Token::Mul).map(|()| Vec::new())? } else { self.plain_arguments(args)? };
-        let mut call = Box::new(Call {
-            name,
-            distinct: duplicate_treatment == Some(ast::DuplicateTreatment::Distinct),
-            star,
-            order: Vec::new(),
-            within_group: false,
-            filter: None,
-            ignore_nulls: false,
-            over: None,
-        });
+        let mut call = Call::plain(name);
+        (call.distinct, call.star) = (duplicate_treatment == Some(ast::DuplicateTreatment::Distinct), star);
         for clause in clauses {
             match clause {
                 FunctionArgumentClause::IgnoreOrRespectNulls(treatment) => {
@@ -135,7 +145,10 @@ impl Lowering<'_> {
         Ok(self.node(Form::Apply(function), args, start))
     }
 
-    fn operands(&mut self, operands: impl IntoIterator<Item = Option<Operand>>) -> Result<Vec<Expr>> {
+    pub(super) fn operands(
+        &mut self,
+        operands: impl IntoIterator<Item = Option<Operand>>,
+    ) -> Result<Vec<Expr>> {
         let mut args = Vec::new();
         for operand in operands.into_iter().flatten() {
             self.cursor.skip((!args.is_empty()).into());
@@ -159,8 +172,7 @@ impl Lowering<'_> {
         let starts_at_first = from.is_none() && length.is_some();
         let mut call = self.special_call(Function::Substring, [Some(text), from, length])?;
         if starts_at_first {
-            let form = Form::Literal(Value::Integer(1), Type::Integer);
-            call.args.insert(1, Expr { form, args: Vec::new(), span: call.span });
+            call.args.insert(1, implied(Value::Integer(1), Type::Integer, &call));
         }
         Ok(call)
     }
@@ -192,10 +204,6 @@ impl Lowering<'_> {
     fn refusal(&mut self, expr: Operand) -> Error {
         use ast::Expr::*;
         let (left, feature, width) = match *expr {
-            SimilarTo { expr, negated, .. } => (Some(expr), "SIMILAR TO", 2 + usize::from(negated)),
-            RLike { expr, negated, .. } => {
-                (Some(expr), "matching a regular expression", 1 + usize::from(negated))
-            }
             Like { expr, negated, .. } | ILike { expr, negated, .. } => {
                 (Some(expr), "LIKE ANY", 2 + usize::from(negated))
             }

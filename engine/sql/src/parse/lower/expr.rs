@@ -1,10 +1,11 @@
 //! Operators, predicates, CASE and subqueries.
 
-use planlab_plan::{Comparison, Error, Function, Result};
+use planlab_plan::{Comparison, Error, Function, Result, Type, Value};
 use sqlparser::ast::{self, BinaryOperator, UnaryOperator};
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
+use super::pattern::{implied, regex_operator};
 use super::{Lowering, Operand};
 use crate::Word;
 use crate::syntax::{Expr, Form};
@@ -29,6 +30,9 @@ impl Lowering<'_> {
             Nested(inside) => self.parenthesized(|this| this.operand(inside)),
             BinaryOp { left, op: BinaryOperator::And, right } => self.connective(Form::And, left, right),
             BinaryOp { left, op: BinaryOperator::Or, right } => self.connective(Form::Or, left, right),
+            BinaryOp { left, op, right } if regex_operator(&op).is_some() => {
+                self.regex_match(left, &op, right)
+            }
             BinaryOp { left, op, right } => self.infix(left, binary_form(&op), 1, right),
             IsDistinctFrom(left, right) => {
                 self.infix(left, Some(Form::Compare(Comparison::Distinct)), 3, right)
@@ -108,7 +112,13 @@ impl Lowering<'_> {
     }
 
     /// The operator is `width` tokens long, and has no form if it is not supported.
-    fn infix(&mut self, left: Operand, form: Option<Form>, width: usize, right: Operand) -> Result<Expr> {
+    pub(super) fn infix(
+        &mut self,
+        left: Operand,
+        form: Option<Form>,
+        width: usize,
+        right: Operand,
+    ) -> Result<Expr> {
         let start = self.cursor.index();
         let left = self.operand(left)?;
         let form = form.ok_or_else(|| self.unsupported_operator())?;
@@ -128,11 +138,16 @@ impl Lowering<'_> {
             UnaryOperator::Minus => Form::Apply(Function::Negate),
             UnaryOperator::Plus => Form::Plus,
             UnaryOperator::Not => Form::Not,
+            UnaryOperator::BitwiseNot => Form::Apply(Function::Xor),
             _ => return Err(self.unsupported_operator()),
         };
         self.cursor.skip(1);
         let args = vec![self.operand(operand)?];
-        Ok(self.node(form, args, start))
+        let mut call = self.node(form, args, start);
+        if operator == UnaryOperator::BitwiseNot {
+            call.args.push(implied(Value::Integer(-1), Type::TinyInt, &call));
+        }
+        Ok(call)
     }
 
     /// `IS [NOT] word`.
@@ -145,7 +160,7 @@ impl Lowering<'_> {
     }
 
     /// `value [NOT] word operand [word operand]`.
-    fn predicate(
+    pub(super) fn predicate(
         &mut self,
         form: Form,
         value: Operand,
@@ -243,7 +258,7 @@ impl Lowering<'_> {
     }
 }
 
-fn negate_if(negated: bool, expr: Expr) -> Expr {
+pub(super) fn negate_if(negated: bool, expr: Expr) -> Expr {
     if negated { Expr { form: Form::Not, span: expr.span, args: vec![expr] } } else { expr }
 }
 
@@ -259,6 +274,11 @@ fn binary_form(operator: &BinaryOperator) -> Option<Form> {
         BinaryOperator::Divide => Form::Apply(Function::Divide),
         BinaryOperator::Modulo => Form::Apply(Function::Remainder),
         BinaryOperator::StringConcat => Form::Apply(Function::Append),
+        BinaryOperator::BitwiseAnd => Form::Apply(Function::BitAnd),
+        BinaryOperator::BitwiseOr => Form::Apply(Function::BitOr),
+        BinaryOperator::PGBitwiseShiftLeft => Form::Apply(Function::ShiftLeft),
+        BinaryOperator::PGBitwiseShiftRight => Form::Apply(Function::ShiftRight),
+        BinaryOperator::PGLikeMatch => Form::Apply(Function::Like),
         // sqlparser's name for `^`.
         BinaryOperator::BitwiseXor => Form::Apply(Function::Power),
         BinaryOperator::Eq => Form::Compare(Comparison::Equal),

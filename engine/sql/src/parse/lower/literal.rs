@@ -123,11 +123,12 @@ impl Lowering<'_> {
         };
         let (value, ty) = match kind {
             CastKind::DoubleColon => inside(self)?,
-            CastKind::Cast => self.clause(1, |this| this.parenthesized(inside))?.content,
-            CastKind::TryCast | CastKind::SafeCast => {
-                return Err(self.cursor.unsupported(&self.cursor.text().to_uppercase(), 1));
-            }
+            _ => self.clause(1, |this| this.parenthesized(inside))?.content,
         };
+        if matches!(kind, CastKind::TryCast | CastKind::SafeCast) {
+            let args = vec![value, self.constant(Value::Null, ty, start)];
+            return Ok(self.node(Form::Apply(Function::TryCast), args, start));
+        }
         Ok(self.node(Form::Cast(ty), vec![value], start))
     }
 

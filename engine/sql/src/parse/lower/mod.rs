@@ -5,6 +5,7 @@ mod call;
 mod expr;
 mod group;
 mod literal;
+mod pattern;
 mod query;
 mod select;
 mod table;

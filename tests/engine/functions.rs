@@ -1,1 +1,0 @@
-//! Functions and aggregates, and their reference page.
