@@ -11,6 +11,7 @@ fn numbers() {
         "",
         r"
         trunc(-1.999, 2), trunc(1299, -2), div(-7, 2) => -1.99|1200|-3
+        round(2.675e0, 2), round(-0.125e0, 2), round(2.675, 2) => 2.67|-0.13|2.68
         gcd(0, 0), lcm(-4, 6), lcm(0, 5), factorial(0) => 0|12|0|1
         factorial(34) => !overflow
         asin(2) => !beyond ±1

@@ -22,7 +22,9 @@ pub(super) fn kernel(function: Function, call: &Expr) -> Option<Kernel> {
             in_range(&args[0], range, |row| decimal::rescale(args[0].integer(row), from.scale(), to.scale()))
         }),
         _ if to != Type::Double => return None,
-        (Function::Round, _) => Box::new(move |args| finite(&args[0], |x| (x * factor).round() / factor)),
+        (Function::Round, _) => {
+            Box::new(move |args| finite(&args[0], |x| decimal::round_scaled(x, factor) / factor))
+        }
         (Function::Abs, _) => Box::new(|args| finite(&args[0], f64::abs)),
         (Function::Floor, _) => Box::new(|args| finite(&args[0], f64::floor)),
         (Function::Ceil, _) => Box::new(|args| finite(&args[0], f64::ceil)),

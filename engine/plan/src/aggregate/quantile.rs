@@ -64,9 +64,9 @@ fn between(from: &Value, to: &Value, share: f64) -> Option<Value> {
         (&Value::Double(from), &Value::Double(to)) => Value::Double(float(from, to)),
         (&Value::Time(from), &Value::Time(to)) => Value::Time(micros(from.into(), to.into())?),
         (&Value::Timestamp(from), &Value::Timestamp(to)) => Value::Timestamp(micros(from.into(), to.into())?),
-        (Value::Interval(from), Value::Interval(to)) => Value::Interval(
-            Interval::of_micros(micros(from.nominal_micros(), to.nominal_micros())?).justified(),
-        ),
+        (Value::Interval(from), Value::Interval(to)) => {
+            Value::Interval(Interval::of_micros(micros(from.nominal_micros(), to.nominal_micros())?))
+        }
         _ => return None,
     })
 }

@@ -79,6 +79,9 @@ fn pieces(format: &str) -> impl Iterator<Item = Piece> {
 
 /// The format without abbreviations, if it has only `known` codes.
 fn spelled_out(format: &str, known: &str) -> Result<String> {
+    if format.is_empty() {
+        return Err(Error::binding("a format cannot be empty"));
+    }
     let spelled = |piece| {
         let (code, padded) = match piece {
             Piece::Exactly(letter) => return Ok(letter.to_string()),

@@ -38,7 +38,14 @@ pub(super) const TRUNC: Definition = plain(
         };
         Signature::new(params, result)
     },
-    |args, ty| to_digits(args, ty, |units, dropped| Some(units / decimal::power_of_ten(dropped)), f64::trunc),
+    |args, ty| {
+        to_digits(
+            args,
+            ty,
+            |units, dropped| Some(units / decimal::power_of_ten(dropped)),
+            |number, factor| (number * factor).trunc(),
+        )
+    },
 );
 
 pub(super) const WIDTH_BUCKET: Definition = plain(
@@ -99,22 +106,22 @@ fn round_signature(args: &[Expr]) -> Option<Signature> {
 }
 
 fn round(args: &[Value], ty: Type) -> Result<Value> {
-    to_digits(args, ty, |units, dropped| decimal::rescale(units, dropped, 0), f64::round)
+    to_digits(args, ty, |units, dropped| decimal::rescale(units, dropped, 0), decimal::round_scaled)
 }
 
-/// `exact` drops so many digits from a count of units, and `float` drops a fraction.
+/// `exact` drops so many digits from a count of units, and `float` the fraction of a number times a factor.
 fn to_digits(
     args: &[Value],
     ty: Type,
     exact: fn(i128, u8) -> Option<i128>,
-    float: fn(f64) -> f64,
+    float: fn(f64, f64) -> f64,
 ) -> Result<Value> {
     let digits = if args.len() > 1 { integer_arg(args, 1)? } else { 0 };
     if ty.is_float() {
         let number = float_arg(args, 0)?;
         let factor = 10_f64.powi(digits.abs().min(308) as i32);
         let rounded =
-            if digits < 0 { float(number / factor) * factor } else { float(number * factor) / factor };
+            if digits < 0 { float(number / factor, 1.0) * factor } else { float(number, factor) / factor };
         return float_result(if rounded.is_finite() { rounded } else { number }, args, ty);
     }
     let (units, scale) = args[0].as_exact().ok_or_else(|| mistyped(args))?;

@@ -17,6 +17,14 @@ pub fn rescale(units: i128, from: u8, to: u8) -> Option<i128> {
     Some(units / divisor + if round_away { units.signum() } else { 0 })
 }
 
+/// The whole number nearest to the exact product, with halves rounded away from zero. The DOUBLE 2.675 is a
+/// little less than that, although multiplying it by 100 gives 267.5.
+pub fn round_scaled(number: f64, factor: f64) -> f64 {
+    let product = number * factor;
+    let is_false_half = product.fract().abs() == 0.5 && number.mul_add(factor, -product) * product < 0.0;
+    if is_false_half { product.trunc() } else { product.round() }
+}
+
 pub fn to_f64(units: i128, scale: u8) -> f64 {
     units as f64 / power_of_ten(scale) as f64
 }

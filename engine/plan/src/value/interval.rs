@@ -27,12 +27,6 @@ impl Interval {
         Interval { months: 0, days: (micros / MICROS_PER_DAY) as i32, micros: micros % MICROS_PER_DAY }
     }
 
-    /// With each 30 days as a month.
-    pub(crate) fn justified(self) -> Interval {
-        let months = self.months.saturating_add(self.days / DAYS_PER_MONTH);
-        Interval { months, days: self.days % DAYS_PER_MONTH, ..self }
-    }
-
     /// One of `parts` equal parts, at least one. What is left of a month becomes days, and of a day time.
     pub(crate) fn divided(self, parts: u64) -> Interval {
         let (months, parts) = (i128::from(self.months), i128::from(parts));

@@ -34,9 +34,11 @@ pub(super) fn respelled(function: Function, args: &[Expr], ty: Type, can_repeat:
             cast(call(function, args, ty), ty)
         }
         (TryCast, [value, target]) if value.ty() == Type::Text => {
-            // DuckDB also reads '1.5' as an integer, and '1/2/3' as a date.
+            // DuckDB also reads '1.5' as an integer or an interval, and '1/2/3' as a date or a time.
             let form = match ty {
                 Type::Date | Type::Timestamp => r"^\s*[+-]?\d{4,}-[^/]*$",
+                Type::Time => r"^\s*\d+:[\d:.]*\s*$",
+                Type::Interval => r"^[^a-zA-Z:]*[a-zA-Z:][\w\W]*",
                 _ if ty.is_integer() => r"^\s*[+-]?\d+\s*$",
                 _ => return None,
             };
