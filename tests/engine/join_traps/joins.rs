@@ -232,8 +232,8 @@ fn null_safe_equality_stays_where_both_sides_can_be_null() {
             "SELECT b.name FROM emp a JOIN emp b ON a.dept_id IS NOT DISTINCT FROM b.{other} WHERE a.id > 2"
         )
     };
-    declines("null_safe_to_plain_equality", &query("dept_id"), "Cy Di");
-    fires("null_safe_to_plain_equality", &query("id"), "Bo");
+    declines("simplify_distinct_from", &query("dept_id"), "Cy Di");
+    fires("simplify_distinct_from", &query("id"), "Bo");
 }
 
 #[test]

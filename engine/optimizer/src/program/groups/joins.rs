@@ -7,7 +7,6 @@ use crate::rules::sets::REMOVE_NEEDLESS_DISTINCT;
 
 /// They run once filters are in place and projections are tidy.
 pub(super) const USE_KEYS: Group = &[
-    &NULL_SAFE_TO_PLAIN_EQUALITY,
     &REMOVE_UNUSED_OUTER_JOIN,
     &REMOVE_SELF_JOIN,
     &REMOVE_FOREIGN_KEY_JOIN,

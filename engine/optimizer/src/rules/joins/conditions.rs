@@ -1,50 +1,11 @@
 //! What a join's condition says of NULLs, and conditions that every pair passes or that a filter could check.
 
-use planlab_plan::{ColumnSet, Comparison, Expr, Join, JoinKind, Op, Plan};
+use planlab_plan::{ColumnSet, Expr, Join, JoinKind, Op, Plan};
 
 use super::elimination::one_sided_outer_join;
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
-use crate::rules::wording::{brief, conditions_that, listed, tables};
+use crate::rules::wording::{conditions_that, listed, tables};
 use crate::rules::{columns_read, with_conjuncts};
-
-pub(crate) const NULL_SAFE_TO_PLAIN_EQUALITY: Rule = Rule {
-    name: "null_safe_to_plain_equality",
-    title: "Turn IS NOT DISTINCT FROM into =",
-    family: Family::Joins,
-    summary: "Turns the condition a IS NOT DISTINCT FROM b into a = b when one of the two cannot be NULL.",
-    conditions: &["one side is never NULL", "it is a whole condition, where NULL counts as false"],
-    gain: "The rules that know = now apply: the other side is not NULL either, and keys can match.",
-    example: "SELECT e.name, d.name FROM emp e JOIN dept d ON e.dept_id IS NOT DISTINCT FROM d.id",
-    counter_example: "SELECT a.name, b.name FROM emp a JOIN emp b ON a.dept_id IS NOT DISTINCT FROM b.dept_id",
-    apply: null_safe_to_plain_equality,
-};
-
-fn null_safe_to_plain_equality(node: &Plan, _: &mut Context) -> Attempt {
-    let mut outcome = NO_MATCH;
-    for (index, conjunct) in node.op().conjuncts().iter().enumerate() {
-        let Some((Comparison::NotDistinct, a, b)) = conjunct.expr.as_comparison() else { continue };
-        let inputs = node.op().inputs();
-        let not_null =
-            inputs.iter().fold(ColumnSet::new(), |known, input| known.union(&input.props().not_null));
-        let Some(present) = [a, b].into_iter().find(|side| side.is_never_null(&not_null)) else {
-            outcome = declined(format!(
-                "{} and {} can both be NULL, and = would lose those rows.",
-                brief(a),
-                brief(b)
-            ));
-            continue;
-        };
-        let mut conjuncts = node.op().conjuncts().to_vec();
-        let plain = Expr::comparison(Comparison::Equal, a.clone(), b.clone());
-        conjuncts[index] = conjunct.with_expr(plain.at(conjunct.expr.span()));
-        let reason = format!(
-            "{} is never NULL. IS NOT DISTINCT FROM lets other rows pass than = only where both sides are NULL.",
-            brief(present)
-        );
-        return fired(with_conjuncts(node, conjuncts), reason);
-    }
-    outcome
-}
 
 pub(crate) const INFER_NOT_NULL_FROM_JOIN: Rule = Rule {
     name: "infer_not_null_from_join",
