@@ -64,13 +64,13 @@ impl Generator {
     }
 
     fn join(&mut self, left: Source, outer: &[Operand]) -> Source {
-        let mut right = self.table(outer);
+        let mut right = if self.chance(35) { self.related_table(&left, 30) } else { self.table(outer) };
         if self.tables_left > 0 && self.chance(12) {
             right = self.join(right, outer);
             right.sql = sql!["(", right.sql, ")"].role(Role::Table);
         }
-        let kind = if self.uses(Feature::OuterJoins, 70) {
-            self.pick(&[" LEFT", " LEFT", " LEFT", " RIGHT", " FULL"])
+        let kind = if self.uses(Feature::OuterJoins, 75) {
+            self.pick(&[" LEFT", " LEFT", " LEFT", " RIGHT", " FULL", " FULL"])
         } else {
             ""
         };
@@ -90,6 +90,19 @@ impl Generator {
 
     fn on(&mut self, left: &Source, right: &Source, outer: &[Operand], is_inner: bool) -> Sql {
         let mut conditions = Vec::from_iter(self.chance(88).then(|| self.join_condition(left, right)));
+        match self.random.u32(..25) {
+            0 => conditions.push("1 = 0".into()),
+            1..=2 => {
+                conditions = vec![sql![
+                    "(",
+                    self.join_condition(left, right),
+                    " OR ",
+                    self.link(&left.columns, &right.columns),
+                    ")"
+                ]]
+            }
+            _ => {}
+        }
         while conditions.is_empty() || self.chance(22) {
             let both = [&left.columns[..], &right.columns].concat();
             let side = self.random.usize(..3);
@@ -163,6 +176,18 @@ impl Generator {
 
     pub(super) fn stored_table(&mut self) -> Source {
         let index = self.random.usize(..STORED_TABLES);
+        self.stored(index)
+    }
+
+    /// A table of `source` again, or else the one that its foreign key refers to.
+    pub(super) fn related_table(&mut self, source: &Source, percent_same: u32) -> Source {
+        let Some((index, _)) = source.stored.first() else { return self.stored_table() };
+        let parent = self.relations[*index].foreign_key.as_ref().map(|key| key.table);
+        let index = parent.filter(|_| !self.chance(percent_same)).unwrap_or(*index);
+        self.stored(index)
+    }
+
+    fn stored(&mut self, index: usize) -> Source {
         let source = self.reference(&self.relations[index].clone());
         Source { stored: vec![(index, source.columns.clone())], ..source }
     }

@@ -6,6 +6,7 @@
 mod condition;
 mod from;
 mod group;
+mod idiom;
 mod query;
 mod schema;
 mod tree;

@@ -25,6 +25,9 @@ impl Generator {
 
     /// A query that gives `fields`, and may read the columns of `outer`.
     pub(super) fn query(&mut self, fields: &[Field], outer: &[Operand]) -> Sql {
+        if self.tables_left > 0 && self.chance(9) {
+            return self.idiom(fields, outer);
+        }
         if self.nests(Feature::With, 35) {
             return self.with(fields, outer);
         }
@@ -130,7 +133,7 @@ impl Generator {
         sql!["SELECT ", distinct, self.items(fields, &body.scope), body.clauses].role(Role::Query)
     }
 
-    fn items(&mut self, fields: &[Field], scope: &Scope) -> Sql {
+    pub(super) fn items(&mut self, fields: &[Field], scope: &Scope) -> Sql {
         let item = |field: &Field| {
             sql![self.value(field.ty, scope, 2), " AS ", field.name.as_str()].labelled(field.label)
         };
@@ -193,7 +196,7 @@ impl Generator {
     fn recursion(&mut self, name: &str, outer: &[Operand]) -> (Sql, Vec<(String, Ty)>) {
         let relation = Relation::without_constraints(
             name.to_owned(),
-            ["n", "m"].map(|name| (name.to_owned(), Ty::Integer)).into(),
+            ["n", "m", "k"].map(|name| (name.to_owned(), Ty::Integer)).into(),
         );
         let (start, previous, next) = (self.stored_table(), self.reference(&relation), self.stored_table());
         let scope = |own: &[Operand]| Scope { own: own.to_vec(), outer: outer.to_vec() };
@@ -209,16 +212,17 @@ impl Generator {
         };
         let join =
             sql![" JOIN ", &next.sql, " ON ", self.operand(Ty::Integer, &next.columns), " = ", &last.sql];
+        let carried = self.pick(&[round.to_string(), previous.columns[2].sql.to_string(), "2".to_owned()]);
         let more = self.perhaps(30, |this| sql![" AND ", this.condition(&scope(&both), 1)]);
         let clause = sql![
-            format!("WITH RECURSIVE {name} (n, m) AS (SELECT 0, CAST("),
+            format!("WITH RECURSIVE {name} (n, m, k) AS (SELECT 0, CAST("),
             first,
-            " AS BIGINT) FROM ",
+            " AS BIGINT), 1 FROM ",
             start.sql,
             filter,
             format!(" {words} SELECT {round}{count}, CAST("),
             following,
-            " AS BIGINT) FROM ",
+            format!(" AS BIGINT), {carried} FROM "),
             previous.sql,
             self.optional(join),
             format!(" WHERE {round} < 2"),

@@ -55,7 +55,7 @@ impl Generator {
         Sql::commas("PARTITION BY ", keys.into_iter().map(|key| self.optional(key.sql)))
     }
 
-    fn by_place(&mut self, ty: Ty, scope: &Scope, order: &Sql) -> Sql {
+    pub(super) fn by_place(&mut self, ty: Ty, scope: &Scope, order: &Sql) -> Sql {
         let (over, framed) =
             (sql![" OVER (", order, ")"], sql![" OVER (", order, self.frame("ROWS", true), ")"]);
         let value = self.operand(ty, &scope.own);

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use planlab_optimizer::Rule;
 use planlab_plan::{ColumnSet, Op, Plan};
-use planlab_protocol::{StopCause, Verdict};
+use planlab_protocol::{Stop, StopCause, Verdict};
 use planlab_session::{Error, ErrorKind, Rows, StepCheck, Traced};
 
 use super::duckdb::Cells;
@@ -51,6 +51,8 @@ pub struct Examiner {
 struct Examination<'a> {
     tables: &'a str,
     traced: Traced,
+    /// What made each step.
+    rules: Vec<String>,
     /// The only fault to look for, if there is one.
     focus: Option<&'a Fault>,
     tally: &'a mut Tally,
@@ -100,9 +102,15 @@ impl Examiner {
         if matches!(focus, Some(Fault::Answer | Fault::Refused(_))) {
             switch_rules_off(lab);
         }
-        let mut case =
-            Examination { tables: &tables, traced: lab.trace(&query).map_err(refused)?, focus, tally };
-        case.check_program(settings.is_empty() && self.planted.is_none())?;
+        let traced = lab.trace(&query).map_err(refused)?;
+        let summary = traced.summary(0);
+        let rules = summary
+            .steps
+            .into_iter()
+            .map(|step| step.rule.unwrap_or_else(|| "the binder".to_owned()))
+            .collect();
+        let mut case = Examination { tables: &tables, traced, rules, focus, tally };
+        case.check_program(&summary.stops, settings.is_empty() && self.planted.is_none())?;
         if matches!(focus, Some(Fault::Loop | Fault::DependentJoinLeft)) || !case.has_step_in_focus() {
             return Ok(());
         }
@@ -146,21 +154,11 @@ impl Examination<'_> {
         self.focus.is_none_or(|focus| focus == fault)
     }
 
-    fn rules(&self) -> Vec<String> {
-        self.traced
-            .summary(0)
-            .steps
-            .into_iter()
-            .map(|step| step.rule.unwrap_or_else(|| "the binder".to_owned()))
-            .collect()
-    }
-
     fn has_step_in_focus(&self) -> bool {
-        !matches!(self.focus, Some(Fault::Step(rule)) if !self.rules().contains(rule))
+        !matches!(self.focus, Some(Fault::Step(rule)) if !self.rules.contains(rule))
     }
 
-    fn check_program(&mut self, has_default_rules: bool) -> Checked {
-        let stops = self.traced.summary(0).stops;
+    fn check_program(&self, stops: &[Stop], has_default_rules: bool) -> Checked {
         if let Some(stop) =
             stops.iter().find(|stop| stop.cause != StopCause::MatchLimit && self.wants(&Fault::Loop))
         {
@@ -168,19 +166,15 @@ impl Examination<'_> {
         }
         let last = self.traced.plan(self.traced.step_count() - 1);
         let is_dependent = |node: &Plan| matches!(node.op(), Op::DependentJoin(_));
-        // A subquery that can fail may have to stay where only some rows reach it.
-        if has_default_rules
-            && self.wants(&Fault::DependentJoinLeft)
-            && !self.traced.plan(0).props().can_fail
-            && last.nodes().any(is_dependent)
-        {
+
+        if has_default_rules && self.wants(&Fault::DependentJoinLeft) && last.nodes().any(is_dependent) {
             return fail(Fault::DependentJoinLeft, last);
         }
         Ok(())
     }
 
     fn check_steps(&mut self) -> Checked {
-        for (step, rule) in self.rules().into_iter().enumerate() {
+        for (step, rule) in self.rules.clone().into_iter().enumerate() {
             *self.tally.firings.entry(rule.clone()).or_default() += 1;
             self.tally.steps += 1;
             let fault = Fault::Step(rule);
