@@ -54,6 +54,7 @@ fn each_value_takes_the_type_of_its_own_column() {
         "INSERT INTO t (c) SELECT 1 WHERE false",
         "c is DATE, and cannot take a value that is INTEGER",
     );
+    refuses(&mut lab, "INSERT INTO t (b) VALUES (count(*))", "aggregate");
     assert_eq!(rows(&mut lab, "SELECT count(*) FROM t"), "2");
 }
 

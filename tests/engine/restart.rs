@@ -86,7 +86,7 @@ fn many_inserts_leave_few_pieces() {
     let inserts = (0..3000).map(|n| format!("INSERT INTO t VALUES ({n}, 'row {n}');"));
     page.change(&format!("CREATE TABLE t (id INT PRIMARY KEY, s TEXT); {}", String::from_iter(inserts)))
         .unwrap();
-    assert!(page.saved_rows.len() <= 4);
+    assert!(page.saved_rows.len() <= 8);
     page.restart().unwrap();
     assert_eq!(page.answer("SELECT count(DISTINCT s) FROM t"), one("3000"));
 }
@@ -149,4 +149,18 @@ fn a_script_that_is_submitted_again_for_its_trace_changes_nothing() {
     page.restart().unwrap();
     let Ok(Reply::Traced(trace)) = page.call(Request::Resubmit { sql: sql.into() }) else { panic!() };
     assert_eq!(page.run(&trace, 0).result.first_rows, one("1"));
+}
+
+#[test]
+fn a_rule_example_that_makes_tables_leaves_the_users_alone() {
+    let mut page = Page::opened();
+    page.change("DELETE FROM bonus").unwrap();
+    let before = page.workspace.clone();
+    let mut rules = planlab_session::rule_infos();
+    rules.retain(|rule| rule.example.contains("CREATE"));
+    assert!(!rules.is_empty());
+    for rule in rules {
+        page.call(Request::Illustrate { rule: rule.name }).unwrap();
+    }
+    assert_eq!(page.workspace, before);
 }

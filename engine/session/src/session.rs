@@ -17,8 +17,8 @@ use crate::tables::{Tables, import};
 use crate::task::{Clock, Monitor, finish};
 use crate::{Rows, Traced, function_list, sample};
 
-pub(crate) const OPTIONS_TABLE: &str = "sys.options";
-pub(crate) const FUNCTIONS_TABLE: &str = "sys.functions";
+const OPTIONS_TABLE: &str = "sys.options";
+const FUNCTIONS_TABLE: &str = "sys.functions";
 
 pub struct Session {
     pub(crate) tables: Tables,

@@ -8,7 +8,7 @@ use crate::stats::Survey;
 use crate::{PIECE_ROWS, Piece, RowGroup, Segment, Table, Vector, VectorBuilder};
 
 /// A piece up to this size takes in the next, however small that is.
-const SMALL_BYTES: usize = 16 << 10;
+const SMALL_BYTES: usize = 2 << 10;
 /// No two are joined into one above this size, which bounds the copying that one row can cause.
 const LARGE_BYTES: usize = 8 << 20;
 
@@ -162,7 +162,7 @@ mod tests {
             draft.push(Piece::new(1, vec![Vector::repeat(&Value::Integer(n % 100), Type::BigInt, 1)]));
             table = draft.finish();
         }
-        assert!(table.rows() == 20_000 && table.row_groups().len() <= 4);
+        assert!(table.rows() == 20_000 && table.row_groups().len() <= 8);
         let stats = &table.columns()[0].stats;
         assert_eq!((stats.distinct, &stats.max), (Some(100), &Some(Value::Integer(99))));
     }

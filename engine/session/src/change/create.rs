@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Type, ViewDef, same_name};
+use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Type, ViewDef};
 use planlab_protocol::TableSource;
 use planlab_sql::statement::{self, CreateTable, IfExists, ObjectKind};
 use planlab_sql::{Fragment, Word};
@@ -12,8 +12,7 @@ use super::drop::losses;
 use super::insert::Intake;
 use super::{Work, counted};
 use crate::Rows;
-use crate::session::{FUNCTIONS_TABLE, OPTIONS_TABLE};
-use crate::tables::output_columns;
+use crate::tables::{is_built_in, output_columns};
 
 impl Work<'_> {
     pub(super) async fn create_table(&mut self, create: &CreateTable) -> Result<String> {
@@ -93,10 +92,7 @@ impl Work<'_> {
     fn keeps_existing(&self, name: &Word, if_exists: IfExists, kind: ObjectKind) -> Result<bool> {
         let (tables, text) = (&self.session.tables, &name.text);
         let (existing, noun) = match tables.get(text) {
-            _ if same_name(text, OPTIONS_TABLE)
-                || same_name(text, FUNCTIONS_TABLE)
-                || text.starts_with('#') =>
-            {
+            _ if is_built_in(text) || text.starts_with('#') => {
                 return Err(Error::binding(format!("the name {text} is reserved")).at(name.span));
             }
             _ if if_exists == IfExists::Keep || !tables.is_taken(text) => return Ok(tables.is_taken(text)),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planlab_plan::{Error, Result, Type, Value};
+use planlab_plan::{Error, Op, Plan, Result, Type, Value};
 use planlab_protocol::Constraint;
 use planlab_sql::statement::{InsertSource, ValuesRow};
 use planlab_sql::{Fragment, Word};
@@ -152,6 +152,11 @@ impl Work<'_> {
             let values = list.iter().map(|expr| Ok((expr.eval(&|_| Value::Null)?, expr.ty())));
             return values.collect::<Result<_>>().map_err(|error| query.place(error));
         }
+        if self.session.bind(query.query()).is_ok_and(|(plan, _)| aggregates_its_row(&plan)) {
+            return Err(Error::binding(
+                "VALUES cannot hold an aggregate or a window function outside a subquery",
+            ));
+        }
         let rows = self.query(query).await?;
         if rows.count() != 1 {
             return Err(Error::binding("each value of VALUES must be one value"));
@@ -181,5 +186,17 @@ impl Work<'_> {
             self.verify(rows, key).await?;
         }
         Ok(())
+    }
+}
+
+/// Looks at the SELECT that stands for a row of VALUES, and not at its subqueries, which are right inputs.
+fn aggregates_its_row(mut plan: &Plan) -> bool {
+    loop {
+        plan = match (plan.op(), plan.op().inputs().first()) {
+            (Op::Aggregate(_) | Op::Window(_), _) => return true,
+            (Op::With(with), _) => &with.body,
+            (_, Some(input)) => input,
+            (_, None) => return false,
+        };
     }
 }

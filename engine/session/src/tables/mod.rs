@@ -76,6 +76,9 @@ impl Tables {
         };
         self.get(&name.text).or_else(by_file).cloned().ok_or_else(|| match self.view(&name.text) {
             Some(view) => Error::binding(format!("{} is a view, and not a table", view.name)).at(name.span),
+            None if is_built_in(&name.text) => {
+                Error::binding("the tables of sys cannot be changed").at(name.span)
+            }
             None => no_table(&name.text)
                 .at(name.span)
                 .did_you_mean(&name.text, self.entries.iter().map(|e| e.name())),
@@ -170,6 +173,10 @@ impl Tables {
     fn position(&self, name: &str) -> Result<usize> {
         self.entries.iter().position(|entry| same_name(entry.name(), name)).ok_or_else(|| no_table(name))
     }
+}
+
+pub(crate) fn is_built_in(name: &str) -> bool {
+    name.split_once('.').is_some_and(|(schema, _)| same_name(schema, "sys"))
 }
 
 fn no_table(name: &str) -> Error {

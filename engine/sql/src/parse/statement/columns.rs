@@ -77,7 +77,7 @@ impl Reader<'_> {
         self.cursor.skip(ours.is_none().into());
         self.eat_one_of(&["PRECISION", "VARYING"]);
         self.cursor.eat_group();
-        self.eat_one_of(&["WITH TIME ZONE", "WITHOUT TIME ZONE", "UNSIGNED", "[ ]"]);
+        self.eat_one_of(&["WITH TIME ZONE", "WITHOUT TIME ZONE", "[ ]"]);
         let mut cast = Splice::default().write("SELECT CAST(NULL AS ").write(ours.unwrap_or_default());
         if self.cursor.index() > start {
             cast = cast.copy(self.script, self.cursor.since(start));
@@ -120,7 +120,7 @@ impl Reader<'_> {
         } else if self.eat("CHECK") {
             self.check()?
         } else {
-            self.refuse(&["COLLATE", "GENERATED", "AS", "NULLS NOT DISTINCT"])?;
+            self.refuse(&["UNSIGNED", "COLLATE", "GENERATED", "AS", "NULLS NOT DISTINCT"])?;
             let options = [",", ")", "NOT NULL", "PRIMARY KEY", "UNIQUE", "REFERENCES", "DEFAULT", "CHECK"];
             return Err(self.expected_one_of(&options));
         };
