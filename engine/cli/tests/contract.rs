@@ -127,3 +127,17 @@ fn rules_are_listed_with_examples() {
             .all(|rule| ["name", "family", "summary", "example"].iter().all(|key| rule[key].is_string()))
     );
 }
+
+#[test]
+fn a_path_in_the_sql_is_loaded_once_and_leaves_the_plain_name_free() {
+    let folder = folder("named", &[("rain.csv", "mm\n5\n7\n")]);
+    let path = folder.join("rain.csv").display().to_string();
+    let copy = format!("CREATE TABLE rain AS SELECT * FROM '{path}'; DELETE FROM rain WHERE mm = 5");
+    assert_eq!(
+        planlab(&["query", &copy], "").out,
+        "Table rain created with 2 rows\n1 row deleted from rain\n"
+    );
+
+    let same_file = format!("DELETE FROM rain WHERE mm = 5; SELECT * FROM '{}/./rain.csv'", folder.display());
+    assert_eq!(planlab(&["query", "--format", "csv", "--data", &path, &same_file], "").out, "mm\n7\n");
+}
