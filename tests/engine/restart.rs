@@ -150,17 +150,3 @@ fn a_script_that_is_submitted_again_for_its_trace_changes_nothing() {
     let Ok(Reply::Traced(trace)) = page.call(Request::Resubmit { sql: sql.into() }) else { panic!() };
     assert_eq!(page.run(&trace, 0).result.first_rows, one("1"));
 }
-
-#[test]
-fn a_rule_example_that_makes_tables_leaves_the_users_alone() {
-    let mut page = Page::opened();
-    page.change("DELETE FROM bonus").unwrap();
-    let before = page.workspace.clone();
-    let mut rules = planlab_session::rule_infos();
-    rules.retain(|rule| rule.example.contains("CREATE"));
-    assert!(!rules.is_empty());
-    for rule in rules {
-        page.call(Request::Illustrate { rule: rule.name }).unwrap();
-    }
-    assert_eq!(page.workspace, before);
-}

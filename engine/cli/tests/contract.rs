@@ -111,8 +111,11 @@ fn a_checked_trace_says_which_steps_ran() {
 
 #[test]
 fn explain_gives_the_last_plan_with_estimates() {
-    let out =
-        planlab(&["query", "--sample", "EXPLAIN SELECT 1 FROM emp e, dept d WHERE e.dept_id = d.id"], "").out;
+    let out = planlab(
+        &["query", "--sample", "EXPLAIN SELECT d.name FROM emp e, dept d WHERE e.dept_id = d.id"],
+        "",
+    )
+    .out;
     assert!(out.contains("Join: e.dept_id = d.id  [hash join, rows: ") && !out.contains("Product"), "{out}");
 }
 
