@@ -58,8 +58,8 @@ fn a_limit_passes_only_a_cast_that_keeps_the_order() {
 fn a_limit_is_copied_only_to_a_side_whose_rows_all_come_through() {
     declines(
         "push_limit_below_outer_join",
-        "SELECT e.id FROM emp e JOIN bonus b ON b.emp_id = e.id ORDER BY e.id DESC LIMIT 1",
-        "3",
+        "SELECT d.name, e.name FROM dept d JOIN emp e ON e.dept_id = d.id ORDER BY d.id DESC LIMIT 1",
+        "Ops|Cy",
     );
     declines(
         "push_limit_below_outer_join",

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod build;
+mod contents;
 mod display;
 mod eval;
 
@@ -9,6 +10,7 @@ use std::cmp::Ordering;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
+pub use contents::Contents;
 pub use display::Respell;
 
 use crate::{Column, ColumnSet, Function, Risk, Span, Type, Value};
@@ -26,6 +28,7 @@ struct Node {
     columns: ColumnSet,
     volatile: bool,
     risk: Risk,
+    contents: Contents,
     fingerprint: u64,
 }
 
@@ -82,6 +85,7 @@ impl Expr {
         let volatile = matches!(kind, ExprKind::Call(function) if function.is_volatile())
             || args.iter().any(Expr::is_volatile);
         let risk = args.iter().map(Expr::risk).fold(analysis::own_risk(&kind, &args, ty), Risk::max);
+        let contents = Contents::of(&kind, &args, columns.is_empty());
         let mut hasher = DefaultHasher::new();
         (&kind, &args, ty).hash(&mut hasher);
         Expr(Arc::new(Node {
@@ -92,6 +96,7 @@ impl Expr {
             columns,
             volatile,
             risk,
+            contents,
             fingerprint: hasher.finish(),
         }))
     }
@@ -125,6 +130,11 @@ impl Expr {
     /// The worst way in which it can fail, at any depth.
     pub fn risk(&self) -> Risk {
         self.0.risk
+    }
+
+    /// The sorts of part that it has, at any depth.
+    pub fn contents(&self) -> Contents {
+        self.0.contents
     }
 
     /// The same expression, from these words.

@@ -1,13 +1,14 @@
 //! What running a subtree involves besides its rows: outer columns, chance, errors and open choices.
 
 use super::{HasProps, Props};
-use crate::{Aggregate, ColumnSet, GroupingSets, JoinKind, Op, Risk, Side, Value};
+use crate::{Aggregate, ColumnSet, Contents, GroupingSets, JoinKind, Op, Risk, Side, Value};
 
 impl Props {
     /// Works out what the subtree reads from outside, and whether it is volatile or can fail.
     pub(super) fn add_effects<C: HasProps>(&mut self, op: &Op<C>) {
         let exprs = op.exprs();
         self.outer = op.reads();
+        self.contents = Contents::of_all(exprs.iter().copied());
         self.volatile = exprs.iter().any(|expr| expr.is_volatile());
         self.can_fail = exprs.iter().any(|expr| expr.risk() == Risk::BadValue) || fails_by_itself(op);
         self.arbitrary = makes_a_choice(op);

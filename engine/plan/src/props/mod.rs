@@ -8,7 +8,7 @@ mod rows;
 use joins::of_join;
 use operators::*;
 
-use crate::{Column, ColumnSet, Op};
+use crate::{Column, ColumnSet, Contents, Op};
 
 pub trait HasProps {
     fn props(&self) -> &Props;
@@ -35,6 +35,8 @@ pub struct Props {
     pub can_fail: bool,
     /// Whether SQL leaves some of its rows open, as a LIMIT does among ties. Two copies may then differ.
     pub arbitrary: bool,
+    /// What the expressions of this operator alone hold.
+    pub contents: Contents,
 }
 
 impl Props {

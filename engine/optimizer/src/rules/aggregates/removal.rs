@@ -56,7 +56,7 @@ fn remove_aggregate_on_key(node: &Plan, _: &mut Context) -> Attempt {
     fired(node.with_op(Project { input: input.clone(), items }), reason)
 }
 
-fn of_one_row(call: &AggregateCall) -> Result<Expr, Miss> {
+pub(crate) fn of_one_row(call: &AggregateCall) -> Result<Expr, Miss> {
     use AggregateFunction::{Avg, Count, Max, Min, Sum};
     let only_if = |condition: Expr, value: Expr| {
         Expr::case(vec![(condition, value)], Expr::literal(call.of_nothing(), call.ty)).map_err(ill_typed)

@@ -1,6 +1,6 @@
 //! The laws of arithmetic that hold for NULL and for numbers of a fixed size. `x * 0 = 0` is not among them.
 
-use planlab_plan::{Expr, ExprKind, Function, Type, decimal};
+use planlab_plan::{Contents, Expr, ExprKind, Function, Type, decimal};
 
 use super::{Rewritten, rewrite_parts};
 use crate::rule::{Family, Miss, Rule, declined};
@@ -16,7 +16,12 @@ pub(crate) const REMOVE_ARITHMETIC_IDENTITY: Rule = Rule {
     example: "SELECT name FROM emp WHERE sal * 1 > 50",
     counter_example: "SELECT name, sal * 0 FROM emp",
     apply: |node, _| {
-        rewrite_parts(node, "The operation changes no value, and NULL stays NULL.", operand_alone)
+        rewrite_parts(
+            node,
+            Contents::ARITHMETIC,
+            "The operation changes no value, and NULL stays NULL.",
+            operand_alone,
+        )
     },
 };
 
@@ -58,7 +63,12 @@ pub(crate) const MOVE_CONSTANT_ACROSS_COMPARISON: Rule = Rule {
     example: "SELECT name FROM emp WHERE sal + 10 > 60",
     counter_example: "SELECT name FROM emp WHERE sal - 10 < 9223372036854775807",
     apply: |node, _| {
-        rewrite_parts(node, "Adding the same whole number to both sides keeps their order.", isolate_operand)
+        rewrite_parts(
+            node,
+            Contents::ARITHMETIC,
+            "Adding the same whole number to both sides keeps their order.",
+            isolate_operand,
+        )
     },
 };
 

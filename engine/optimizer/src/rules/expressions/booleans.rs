@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use planlab_plan::{Comparison, Expr, ExprKind, Plan, Risk, Type, Value};
+use planlab_plan::{Comparison, Contents, Expr, ExprKind, Plan, Risk, Type, Value};
 
 use super::{Rewritten, Use, rewrite_parts, rewrite_parts_by_use};
 use crate::rule::{Family, Miss, Rule, declined};
@@ -22,7 +22,12 @@ pub(crate) const SIMPLIFY_BOOLEANS: Rule = Rule {
     example: "SELECT name FROM emp WHERE sal > 50 OR 1 = 2",
     counter_example: "SELECT name FROM emp WHERE sal > 50 OR NOT sal > 50",
     apply: |node, _| {
-        rewrite_parts(node, "The two agree for true, false and NULL alike.", simplify_connective)
+        rewrite_parts(
+            node,
+            Contents::CONNECTIVE,
+            "The two agree for true, false and NULL alike.",
+            simplify_connective,
+        )
     },
 };
 
@@ -76,12 +81,15 @@ pub(crate) const PUSH_NOT_DOWN: Rule = Rule {
     example: "SELECT name FROM emp WHERE NOT (sal < 50 OR dept_id = 2)",
     counter_example: "SELECT name FROM emp WHERE NOT (name LIKE 'A%')",
     apply: |node, _| {
-        rewrite_parts(node, "Each is true where the other is, and NULL where the other is.", |part| {
-            match (part.kind(), part.args()) {
+        rewrite_parts(
+            node,
+            Contents::NOT,
+            "Each is true where the other is, and NULL where the other is.",
+            |part| match (part.kind(), part.args()) {
                 (ExprKind::Not, [term]) => opposite(term).ok_or(Miss::NoMatch),
                 _ => Err(Miss::NoMatch),
-            }
-        })
+            },
+        )
     },
 };
 
@@ -111,7 +119,12 @@ pub(crate) const FACTOR_OR: Rule = Rule {
     example: "SELECT e.name FROM emp e, dept d\nWHERE (e.dept_id = d.id AND e.sal > 50)\n   OR (e.dept_id = d.id AND d.name = 'Ops')",
     counter_example: "SELECT name FROM emp\nWHERE (dept_id = 1 AND sal > 50) OR (dept_id = 1 AND id = 2) OR name = 'Di'",
     apply: |node, _| {
-        rewrite_parts(node, "Every branch needs the common part, and AND distributes over OR.", factor)
+        rewrite_parts(
+            node,
+            Contents::CONNECTIVE,
+            "Every branch needs the common part, and AND distributes over OR.",
+            factor,
+        )
     },
 };
 
@@ -159,7 +172,7 @@ pub(crate) const SIMPLIFY_TRUTH_TEST: Rule = Rule {
     counter_example: "SELECT name, (sal > 50) IS FALSE FROM emp",
     apply: |node, _| {
         let law = "The two could differ only for NULL, and here that makes no difference.";
-        rewrite_parts_by_use(node, law, &|part, used| bare_condition(node, part, used))
+        rewrite_parts_by_use(node, Contents::TRUTH_VALUE, law, &|part, used| bare_condition(node, part, used))
     },
 };
 
@@ -191,7 +204,12 @@ pub(crate) const CASE_TO_CONDITION: Rule = Rule {
     example: "SELECT name FROM emp WHERE CASE WHEN sal > 50 THEN 1 ELSE 0 END = 1",
     counter_example: "SELECT name, CASE WHEN sal > 50 THEN 1 END = 1 FROM emp",
     apply: |node, _| {
-        rewrite_parts_by_use(node, "The answer depends only on whether the WHEN is true.", &tested_condition)
+        rewrite_parts_by_use(
+            node,
+            Contents::CASE,
+            "The answer depends only on whether the WHEN is true.",
+            &tested_condition,
+        )
     },
 };
 

@@ -1,6 +1,6 @@
 //! Casts that lose nothing, and so need not run.
 
-use planlab_plan::{Comparison, Expr, ExprKind, Type, Value};
+use planlab_plan::{Comparison, Contents, Expr, ExprKind, Type, Value};
 
 use super::{Rewritten, rewrite_parts};
 use crate::rule::{Family, Miss, Rule, declined};
@@ -24,7 +24,7 @@ pub(crate) const REMOVE_NEEDLESS_CAST: Rule = Rule {
     gain: "Nothing is converted, and a plain column is left for other rules to reason about.",
     example: "SELECT CAST(CAST(id AS BIGINT) AS INTEGER) FROM shop_products WHERE id < 3",
     counter_example: "SELECT CAST(CAST(price AS INTEGER) AS DECIMAL(9, 2)) FROM shop_products WHERE id < 3",
-    apply: |node, _| rewrite_parts(node, "Every value comes out as it went in.", uncast),
+    apply: |node, _| rewrite_parts(node, Contents::CAST, "Every value comes out as it went in.", uncast),
 };
 
 fn uncast(part: &Expr) -> Rewritten {
@@ -46,7 +46,9 @@ pub(crate) const UNWRAP_NUMBER_CAST: Rule = Rule {
     gain: "No cast for each row, and the scan can check the bounds of the column.",
     example: "SELECT name FROM shop_products WHERE CAST(id AS BIGINT) = 7",
     counter_example: "SELECT count(*) FROM shop_products WHERE CAST(price AS INTEGER) = 7",
-    apply: |node, _| rewrite_parts(node, "The cast keeps all values apart and in order.", compare_uncast),
+    apply: |node, _| {
+        rewrite_parts(node, Contents::CAST, "The cast keeps all values apart and in order.", compare_uncast)
+    },
 };
 
 fn compare_uncast(part: &Expr) -> Rewritten {
@@ -89,7 +91,12 @@ pub(crate) const UNWRAP_DATE_CAST: Rule = Rule {
     example: "SELECT count(*) FROM shop_orders WHERE day < DATE '2024-01-01' + INTERVAL '1' MONTH",
     counter_example: "SELECT count(*) FROM shop_orders WHERE day < TIMESTAMP '2024-02-01 12:00:00'",
     apply: |node, _| {
-        rewrite_parts(node, "A date counts as its midnight, so both order the same way.", compare_as_dates)
+        rewrite_parts(
+            node,
+            Contents::CAST,
+            "A date counts as its midnight, so both order the same way.",
+            compare_as_dates,
+        )
     },
 };
 

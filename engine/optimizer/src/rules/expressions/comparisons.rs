@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use planlab_plan::{Comparison, Expr, Plan, Risk, Value};
+use planlab_plan::{Comparison, Contents, Expr, Plan, Risk, Value};
 
 use super::{Rewritten, Use, rewrite_parts, rewrite_parts_by_use};
 use crate::rule::{Family, Miss, Rule, declined};
@@ -23,7 +23,9 @@ pub(crate) const SIMPLIFY_SELF_COMPARISON: Rule = Rule {
     counter_example: "SELECT name, sal = sal FROM emp",
     apply: |node, _| {
         let law = "A value equals itself unless it is NULL, and a condition that is unknown counts as false.";
-        rewrite_parts_by_use(node, law, &|part, used| compare_with_itself(node, part, used))
+        rewrite_parts_by_use(node, Contents::COMPARISON, law, &|part, used| {
+            compare_with_itself(node, part, used)
+        })
     },
 };
 
@@ -59,7 +61,9 @@ pub(crate) const PUT_CONSTANT_LAST: Rule = Rule {
     example: "SELECT name FROM emp WHERE 50 < sal",
     counter_example: "SELECT name FROM emp WHERE id < sal",
     apply: |node, _| {
-        rewrite_parts(node, "The mirrored comparison says the same.", |part| match part.as_comparison() {
+        rewrite_parts(node, Contents::COMPARISON, "The mirrored comparison says the same.", |part| match part
+            .as_comparison()
+        {
             Some((comparison, constant, value))
                 if constant.as_literal().is_some() && !value.is_constant() =>
             {
@@ -84,7 +88,9 @@ pub(crate) const SIMPLIFY_DISTINCT_FROM: Rule = Rule {
     counter_example: "SELECT name FROM emp WHERE dept_id IS DISTINCT FROM 1",
     apply: |node, _| {
         let law = "No NULL that can arrive here tells the two apart.";
-        rewrite_parts_by_use(node, law, &|part, used| plain_comparison(node, part, used))
+        rewrite_parts_by_use(node, Contents::DISTINCT_FROM, law, &|part, used| {
+            plain_comparison(node, part, used)
+        })
     },
 };
 

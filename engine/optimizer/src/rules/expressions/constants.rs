@@ -1,6 +1,6 @@
 //! Working out at planning time what does not depend on any row.
 
-use planlab_plan::{Column, ColumnSet, Expr, ExprKind, Plan, Risk, Value};
+use planlab_plan::{Column, ColumnSet, Contents, Expr, ExprKind, Plan, Risk, Value};
 
 use super::{Rewritten, rewrite_parts};
 use crate::rule::{Attempt, Context, Family, Miss, Rule, declined};
@@ -22,9 +22,14 @@ pub(crate) const FOLD_CONSTANTS: Rule = Rule {
 };
 
 fn fold_constants(node: &Plan, _: &mut Context) -> Attempt {
-    rewrite_parts(node, "It reads no column, so it is the same for every row.", |part| {
-        if part.columns().is_empty() { folded(part, &|_| Value::Null) } else { Err(Miss::NoMatch) }
-    })
+    rewrite_parts(
+        node,
+        Contents::CONSTANT_WORK,
+        "It reads no column, so it is the same for every row.",
+        |part| {
+            if part.columns().is_empty() { folded(part, &|_| Value::Null) } else { Err(Miss::NoMatch) }
+        },
+    )
 }
 
 /// The value of `expr` on a row that is known while planning, or why it must wait until the query runs.
@@ -57,18 +62,23 @@ pub(crate) const PROPAGATE_NULL: Rule = Rule {
 };
 
 fn propagate_null(node: &Plan, _: &mut Context) -> Attempt {
-    rewrite_parts(node, "An unknown argument makes the result unknown, whatever the others are.", |part| {
-        let has_null = part.args().iter().any(|arg| arg.as_literal().is_some_and(Value::is_null));
-        if !has_null || *part.kind() == ExprKind::Case {
-            Err(Miss::NoMatch)
-        } else if !part.is_null_when(&ColumnSet::new()) {
-            declined(format!("{} can have a value although an argument is NULL.", brief(part)))
-        } else if part.risk() == Risk::BadValue {
-            declined(format!("{} can fail, and the error would be lost.", brief(part)))
-        } else {
-            Ok(Expr::null(part.ty()))
-        }
-    })
+    rewrite_parts(
+        node,
+        Contents::NULL,
+        "An unknown argument makes the result unknown, whatever the others are.",
+        |part| {
+            let has_null = part.args().iter().any(|arg| arg.as_literal().is_some_and(Value::is_null));
+            if !has_null || *part.kind() == ExprKind::Case {
+                Err(Miss::NoMatch)
+            } else if !part.is_null_when(&ColumnSet::new()) {
+                declined(format!("{} can have a value although an argument is NULL.", brief(part)))
+            } else if part.risk() == Risk::BadValue {
+                declined(format!("{} can fail, and the error would be lost.", brief(part)))
+            } else {
+                Ok(Expr::null(part.ty()))
+            }
+        },
+    )
 }
 
 pub(crate) const SIMPLIFY_CASE: Rule = Rule {
@@ -82,7 +92,7 @@ pub(crate) const SIMPLIFY_CASE: Rule = Rule {
     counter_example: "SELECT CASE WHEN sal > 50 THEN 1 WHEN sal <= 50 THEN 2 ELSE 3 END FROM emp",
     apply: |node, _| {
         let law = "A WHEN that is false or NULL is never taken, and nothing after a true one is reached.";
-        rewrite_parts(node, law, live_branches)
+        rewrite_parts(node, Contents::CASE, law, live_branches)
     },
 };
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use planlab_plan::{Column, Comparison, Expr, ExprKind};
+use planlab_plan::{Column, Comparison, Contents, Expr, ExprKind};
 
 use super::{Rewritten, rewrite_parts};
 use crate::rule::{Family, Miss, Rule, declined};
@@ -17,7 +17,9 @@ pub(crate) const OR_TO_IN_LIST: Rule = Rule {
     gain: "One look-up in a set instead of a comparison for each branch.",
     example: "SELECT name FROM emp WHERE id = 1 OR id = 3 OR id = 4",
     counter_example: "SELECT name FROM emp WHERE id = 1 OR dept_id = 2",
-    apply: |node, _| rewrite_parts(node, "IN is defined as this very OR.", gather_lists),
+    apply: |node, _| {
+        rewrite_parts(node, Contents::CONNECTIVE, "IN is defined as this very OR.", gather_lists)
+    },
 };
 
 /// The column of `x = 1` or `x IN (1, 2)`.
@@ -71,7 +73,12 @@ pub(crate) const SIMPLIFY_IN_LIST: Rule = Rule {
     example: "SELECT name FROM emp WHERE dept_id IN (1, 1)",
     counter_example: "SELECT name FROM emp WHERE dept_id NOT IN (1, NULL)",
     apply: |node, _| {
-        rewrite_parts(node, "IN is an OR of equalities, and each of them counts once.", shorten_list)
+        rewrite_parts(
+            node,
+            Contents::IN_LIST,
+            "IN is an OR of equalities, and each of them counts once.",
+            shorten_list,
+        )
     },
 };
 

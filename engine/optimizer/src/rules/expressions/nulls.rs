@@ -1,6 +1,6 @@
 //! Expressions that ask whether a value is NULL, and NULLs that make no difference.
 
-use planlab_plan::{Expr, ExprKind, Plan, Risk, Value};
+use planlab_plan::{Contents, Expr, ExprKind, Plan, Risk, Value};
 
 use super::{Rewritten, Use, rewrite_parts, rewrite_parts_by_use};
 use crate::rule::{Attempt, Context, Family, Miss, Rule, declined};
@@ -27,18 +27,23 @@ pub(crate) const SIMPLIFY_NULL_TEST: Rule = Rule {
 };
 
 fn simplify_null_test(node: &Plan, _: &mut Context) -> Attempt {
-    rewrite_parts(node, "That value is never NULL in the rows that arrive here.", |part| {
-        let (ExprKind::IsNull | ExprKind::IsNotNull, [value]) = (part.kind(), part.args()) else {
-            return Err(Miss::NoMatch);
-        };
-        if !is_never_null_at(node, value) {
-            declined(format!("{} can be NULL in the rows that arrive here.", brief(value)))
-        } else if value.risk() == Risk::BadValue {
-            declined(format!("{} can fail, and the error would be lost.", brief(value)))
-        } else {
-            Ok(Expr::boolean(*part.kind() == ExprKind::IsNotNull))
-        }
-    })
+    rewrite_parts(
+        node,
+        Contents::NULL_TEST,
+        "That value is never NULL in the rows that arrive here.",
+        |part| {
+            let (ExprKind::IsNull | ExprKind::IsNotNull, [value]) = (part.kind(), part.args()) else {
+                return Err(Miss::NoMatch);
+            };
+            if !is_never_null_at(node, value) {
+                declined(format!("{} can be NULL in the rows that arrive here.", brief(value)))
+            } else if value.risk() == Risk::BadValue {
+                declined(format!("{} can fail, and the error would be lost.", brief(value)))
+            } else {
+                Ok(Expr::boolean(*part.kind() == ExprKind::IsNotNull))
+            }
+        },
+    )
 }
 
 pub(crate) const SIMPLIFY_COALESCE: Rule = Rule {
@@ -52,7 +57,7 @@ pub(crate) const SIMPLIFY_COALESCE: Rule = Rule {
     counter_example: "SELECT coalesce(e.name, 'nobody') FROM dept d LEFT JOIN emp e ON e.dept_id = d.id",
     apply: |node, _| {
         let law = "COALESCE gives its first argument that is not NULL, which none of those dropped can be.";
-        rewrite_parts(node, law, |part| reachable_arguments(node, part))
+        rewrite_parts(node, Contents::COALESCE, law, |part| reachable_arguments(node, part))
     },
 };
 
@@ -81,7 +86,7 @@ pub(crate) const TREAT_NULL_AS_FALSE: Rule = Rule {
     counter_example: "SELECT name, dept_id IN (1, NULL) FROM emp",
     apply: |node, _| {
         let law = "The two are true for the same rows, and a condition that is unknown counts as false.";
-        rewrite_parts_by_use(node, law, &without_null)
+        rewrite_parts_by_use(node, Contents::NULL, law, &without_null)
     },
 };
 

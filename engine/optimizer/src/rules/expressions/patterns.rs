@@ -1,6 +1,6 @@
 //! Conditions on a part of a text or a date, which are ranges of the whole value in disguise.
 
-use planlab_plan::{Comparison, DatePart, Expr, ExprKind, Function, Type, Value};
+use planlab_plan::{Comparison, Contents, DatePart, Expr, ExprKind, Function, Type, Value};
 
 use super::{Rewritten, rewrite_parts};
 use crate::rule::{Family, Miss, Rule, declined};
@@ -34,11 +34,13 @@ pub(crate) const LIKE_TO_EQUALITY: Rule = Rule {
     example: "SELECT id FROM emp WHERE name LIKE 'Ada'",
     counter_example: "SELECT id FROM emp WHERE name LIKE 'A_a'",
     apply: |node, _| {
-        rewrite_parts(node, "A pattern without wildcards matches only itself.", |part| match like(part)? {
-            (_, pattern) if pattern.contains(WILDCARDS) => {
-                declined(format!("The pattern {} has a wildcard.", brief(&part.args()[1])))
+        rewrite_parts(node, Contents::LIKE, "A pattern without wildcards matches only itself.", |part| {
+            match like(part)? {
+                (_, pattern) if pattern.contains(WILDCARDS) => {
+                    declined(format!("The pattern {} has a wildcard.", brief(&part.args()[1])))
+                }
+                (text, _) => Ok(Expr::comparison(Comparison::Equal, text.clone(), part.args()[1].clone())),
             }
-            (text, _) => Ok(Expr::comparison(Comparison::Equal, text.clone(), part.args()[1].clone())),
         })
     },
 };
@@ -55,6 +57,7 @@ pub(crate) const LIKE_PREFIX_TO_RANGE: Rule = Rule {
     apply: |node, _| {
         rewrite_parts(
             node,
+            Contents::LIKE,
             "The texts that begin with a prefix sort together, before the next prefix.",
             prefix_range,
         )
@@ -93,7 +96,12 @@ pub(crate) const EXTRACT_YEAR_TO_RANGE: Rule = Rule {
     example: "SELECT count(*) FROM shop_orders WHERE EXTRACT(year FROM day) = 2024",
     counter_example: "SELECT count(*) FROM shop_orders WHERE EXTRACT(month FROM day) = 3",
     apply: |node, _| {
-        rewrite_parts(node, "A year runs from its first midnight up to that of the next year.", year_range)
+        rewrite_parts(
+            node,
+            Contents::EXTRACT,
+            "A year runs from its first midnight up to that of the next year.",
+            year_range,
+        )
     },
 };
 

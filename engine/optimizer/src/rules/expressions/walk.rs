@@ -1,8 +1,8 @@
 //! Applying one law to all the expressions of an operator, as one step.
 
-use planlab_plan::{Expr, ExprKind, Plan, Risk};
+use planlab_plan::{Contents, Expr, ExprKind, Plan, Risk};
 
-use crate::rule::{Attempt, Miss, fired};
+use crate::rule::{Attempt, Miss, NO_MATCH, fired};
 use crate::rules::wording::{brief, likewise};
 
 pub(super) type Rewritten = Result<Expr, Miss>;
@@ -16,18 +16,27 @@ pub(super) enum Use {
 }
 
 /// Applies `rewrite` to each outermost part of the node's expressions that it accepts.
-/// The reason gives the first change, and then `law`.
-pub(super) fn rewrite_parts(node: &Plan, law: &str, rewrite: impl Fn(&Expr) -> Rewritten) -> Attempt {
-    rewrite_parts_by_use(node, law, &|part, _| rewrite(part))
+/// It sees only the parts that have something of this `sort`. The reason gives the first change, and then `law`.
+pub(super) fn rewrite_parts(
+    node: &Plan,
+    sort: Contents,
+    law: &str,
+    rewrite: impl Fn(&Expr) -> Rewritten,
+) -> Attempt {
+    rewrite_parts_by_use(node, sort, law, &|part, _| rewrite(part))
 }
 
 /// Like [`rewrite_parts`], for a law that depends on how the part is used.
 pub(super) fn rewrite_parts_by_use(
     node: &Plan,
+    sort: Contents,
     law: &str,
     rewrite: &dyn Fn(&Expr, Use) -> Rewritten,
 ) -> Attempt {
-    let mut walk = Walk { rewrite, first: None, changes: 0, miss: Miss::NoMatch };
+    if !node.props().contents.has(sort) {
+        return NO_MATCH;
+    }
+    let mut walk = Walk { sort, rewrite, first: None, changes: 0, miss: Miss::NoMatch };
     let conditions = node.op().conjuncts().len();
     let mut changed = Vec::new();
     for (index, expr) in node.op().exprs().into_iter().enumerate() {
@@ -44,6 +53,7 @@ pub(super) fn rewrite_parts_by_use(
 }
 
 struct Walk<'a> {
+    sort: Contents,
     rewrite: &'a dyn Fn(&Expr, Use) -> Rewritten,
     first: Option<(Expr, Expr)>,
     changes: usize,
@@ -53,7 +63,7 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// None if nothing in `part` changes. That is the common case, and it allocates nothing.
     fn visit(&mut self, part: &Expr, used: Use) -> Option<Expr> {
-        if matches!(part.kind(), ExprKind::Column(_) | ExprKind::Literal(_)) {
+        if !part.contents().has(self.sort) || part.as_literal().is_some() {
             return None;
         }
         match (self.rewrite)(part, used) {

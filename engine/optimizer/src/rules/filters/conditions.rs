@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use planlab_plan::{Column, Comparison, Conjunct, Expr, Filter, Op, Plan, Risk, Value};
 
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
-use crate::rules::facts::{fixed_column, has_unlike_equals};
+use crate::rules::facts::fixed_column;
+use crate::rules::lineage::equal_means_same;
 use crate::rules::with_conjuncts;
 use crate::rules::wording::{brief, conditions_that, likewise, listed};
 
@@ -155,7 +156,7 @@ fn with_constants<'a>(
     }
     let mut columns = condition.parts().filter_map(Expr::as_column);
     let column = columns.find(|column| constants.contains_key(column)).ok_or(Miss::NoMatch)?;
-    if has_unlike_equals(column.ty()) {
+    if !equal_means_same(column.ty()) {
         return declined(format!(
             "Values of {column} can equal {} and still differ from it.",
             constants[column]

@@ -3,7 +3,7 @@
 use planlab_plan::{Conjunct, Expr, Filter, Plan, Risk, Type};
 
 use crate::rule::{Context, Miss, declined};
-use crate::rules::facts::has_unlike_equals;
+use crate::rules::lineage::equal_means_same;
 use crate::rules::with_conjuncts;
 use crate::rules::wording::brief;
 
@@ -55,7 +55,7 @@ pub(super) fn choose(
 
 /// For a condition that will see every row, where it saw one row of each set of equal ones.
 pub(super) fn same_for_equal_rows(condition: &Expr) -> Result<(), Miss> {
-    let loosely_equal = |arg: &Expr| arg.as_column().is_some() && has_unlike_equals(arg.ty());
+    let loosely_equal = |arg: &Expr| arg.as_column().is_some() && !equal_means_same(arg.ty());
     match condition.parts().find(|part| part.ty() != Type::Boolean && part.args().iter().any(loosely_equal)) {
         Some(part) => declined(format!("{} can differ between values that count as equal.", brief(part))),
         None => Ok(()),

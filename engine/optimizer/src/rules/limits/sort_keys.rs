@@ -3,7 +3,7 @@
 use planlab_plan::{ColumnSet, Limit, Op, Output, Plan, SortKey};
 
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
-use crate::rules::facts::has_one_value;
+use crate::rules::lineage::constant;
 use crate::rules::wording::listed;
 
 /// The input and the order of an operator that sorts.
@@ -39,7 +39,7 @@ pub(crate) fn telling_keys(
         let equals_earlier = |class: &ColumnSet| class.contains(&key.column) && class.intersects(&settled);
         let is_idle = settled.contains(&key.column)
             || input.props().equivalences.iter().any(equals_earlier)
-            || has_one_value(input, &key.column);
+            || constant(input, &key.column).is_some();
         settled.insert(&key.column);
         !is_idle
     })

@@ -1,11 +1,12 @@
 //! Windows whose partitions each have one row.
 
 use planlab_plan::{
-    AggregateCall, AggregateFunction, Bound, Column, Exclusion, Expr, Frame, NamedExpr, Op, Plan, Positional,
-    Project, Value, WindowCall, WindowFunction,
+    Bound, Column, Exclusion, Expr, Frame, NamedExpr, Op, Plan, Positional, Project, Value, WindowCall,
+    WindowFunction,
 };
 
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rules::aggregates::of_one_row;
 use crate::rules::pass_through;
 use crate::rules::wording::listed;
 
@@ -32,7 +33,7 @@ fn window_to_project(node: &Plan, context: &mut Context) -> Attempt {
             (false, 0) => return NO_MATCH,
             (false, _) => return declined(format!("No key says that the rows differ on {keys}.")),
         };
-    let compute = |(column, call): &(Column, WindowCall)| match of_one_row(call)
+    let compute = |(column, call): &(Column, WindowCall)| match when_alone(call)
         .and_then(|expr| expr.coerce(column.ty()).ok())
     {
         Some(expr) => Ok(NamedExpr { column: column.clone(), expr }),
@@ -44,7 +45,7 @@ fn window_to_project(node: &Plan, context: &mut Context) -> Attempt {
     fired(node.with_op(Project { input: window.input.clone(), items }), reason)
 }
 
-fn of_one_row(call: &WindowCall) -> Option<Expr> {
+fn when_alone(call: &WindowCall) -> Option<Expr> {
     use Positional::{CumeDist, DenseRank, FirstValue, Lag, LastValue, Lead, PercentRank, Rank, RowNumber};
     let number = |number| Some(Expr::literal(Value::Integer(number).cast(call.ty()).ok()?, call.ty()));
     if !holds_own_row(&call.frame) {
@@ -58,19 +59,7 @@ fn of_one_row(call: &WindowCall) -> Option<Expr> {
             (FirstValue | LastValue, [value]) => Some(value.clone()),
             _ => None,
         },
-        WindowFunction::Aggregate(AggregateCall { function, args, filter: None, .. }) => {
-            match (function, &args[..]) {
-                (AggregateFunction::Count, []) => number(1),
-                (AggregateFunction::Count, [value]) => {
-                    Expr::case(vec![(Expr::null_test(value.clone()), number(0)?)], number(1)?).ok()
-                }
-                (AggregateFunction::Min | AggregateFunction::Max | AggregateFunction::Sum, [value]) => {
-                    Some(value.clone())
-                }
-                _ => None,
-            }
-        }
-        WindowFunction::Aggregate(_) => None,
+        WindowFunction::Aggregate(aggregate) => of_one_row(aggregate).ok(),
     }
 }
 
