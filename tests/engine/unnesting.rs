@@ -1,5 +1,6 @@
 //! Subqueries of every shape end as joins, with the same rows.
 
+mod corpora;
 mod shapes;
 mod traps;
 

@@ -3,7 +3,7 @@
 use super::{lab, unnested};
 
 /// Queries with one column `v`, which read the outer row `o` below one operator or another.
-const BODIES: [&str; 27] = [
+const BODIES: [&str; 29] = [
     "SELECT coalesce(sal, o.b) AS v FROM emp WHERE id > o.a",
     "SELECT count(*) AS v FROM emp WHERE id > o.a",
     "SELECT count(*) AS v FROM odd i WHERE i.a IS NOT DISTINCT FROM o.a HAVING sum(i.b) IS NULL",
@@ -31,6 +31,8 @@ const BODIES: [&str; 27] = [
     "WITH w AS (SELECT id FROM dept) SELECT x.id AS v FROM w x, w y WHERE x.id + y.id = o.b",
     "WITH RECURSIVE r(n) AS (SELECT o.a UNION SELECT n + 1 FROM r WHERE n < o.b) SELECT n AS v FROM r",
     "WITH RECURSIVE r(n) AS (SELECT o.a UNION ALL SELECT x.id FROM (SELECT id FROM emp WHERE id <> o.b ORDER BY id LIMIT 2) x JOIN r ON x.id = n + 1) SELECT n AS v FROM r",
+    "WITH RECURSIVE r(n) AS (SELECT o.a UNION SELECT x.n + y.n FROM r x, r y WHERE x.n < o.b + 2) SELECT n AS v FROM r",
+    "WITH RECURSIVE r(n) AS (SELECT o.a UNION SELECT id FROM dept WHERE id NOT IN (SELECT n FROM r) AND id > o.b) SELECT n AS v FROM r",
 ];
 
 fn unnest_all_in(settings: &str, query: &str) {

@@ -144,6 +144,23 @@ fn a_recursion_that_only_a_limit_ends_stays_row_by_row() {
 }
 
 #[test]
+fn a_limit_stays_row_by_row_where_its_window_would_hold_all_pairs() {
+    let latest = |comparison| {
+        let subquery =
+            format!("SELECT price FROM shop_items WHERE order_id {comparison} o.id ORDER BY price LIMIT 1");
+        runs_row_by_row(&last_plan(&mut lab(), &format!("SELECT ({subquery}) FROM shop_orders o")))
+    };
+    assert_eq!(["<", "="].map(latest), [true, false]);
+}
+
+#[test]
+fn a_grouped_subquery_is_restricted_without_losing_a_count_of_zero() {
+    let sql = "SELECT id, (SELECT count(*) FROM shop_items WHERE product_id = p.id AND quantity > 99 * (product_id - 1)) > 0
+        FROM shop_products p WHERE id <= 2";
+    gives(sql, "restrict_grouped_subquery", &["1|true", "2|false"]);
+}
+
+#[test]
 fn volatile_outer_rows_are_computed_once() {
     let sql = "SELECT count(*) FROM (SELECT random() AS r FROM emp) o WHERE 3 = (SELECT count(*) FROM dept WHERE id > o.r)";
     gives(sql, "introduce_domain", &["4"]);

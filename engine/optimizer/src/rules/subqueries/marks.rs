@@ -37,7 +37,7 @@ pub(crate) const NOT_EXISTS_TO_ANTI_JOIN: Rule = Rule {
     conditions: &["NOT EXISTS is a whole condition of the filter", "nothing else reads its answer"],
     gain: "Rows with a match are dropped at once.",
     example: "SELECT name FROM dept d WHERE NOT EXISTS (SELECT 1 FROM emp e WHERE e.dept_id = d.id)",
-    counter_example: "SELECT name, NOT EXISTS (SELECT 1 FROM emp e WHERE e.dept_id = d.id) FROM dept d",
+    counter_example: "SELECT name FROM dept d\nWHERE quota > 1 OR NOT EXISTS (SELECT 1 FROM emp e WHERE e.dept_id = d.id)",
     apply: |node, context| {
         filter_by_join(node, context, JoinKind::Anti, |join, mark| match join.kind.test() {
             Some(_) => Err(Miss::NoMatch),
@@ -87,7 +87,16 @@ fn filter_by_join(
     let Op::Filter(filter) = node.op() else { return NO_MATCH };
     let mut miss = Miss::NoMatch;
     for (index, conjunct) in filter.conjuncts.iter().enumerate() {
-        let Some(mark) = required_mark(&conjunct.expr, kind == JoinKind::Anti) else { continue };
+        let Some(mark) = required_mark(&conjunct.expr, kind == JoinKind::Anti) else {
+            if let Some(mark) = optional_mark(&conjunct.expr, kind == JoinKind::Anti, &filter.input) {
+                let why = format!(
+                    "{} can keep a row whatever {mark} is, so the row must get past the join.",
+                    brief(&conjunct.expr)
+                );
+                miss = miss.or(Miss::Declined(why));
+            }
+            continue;
+        };
         let Some((above, maker, join)) = find_maker(&filter.input, mark) else { continue };
         let mut others = filter.conjuncts.clone();
         others.remove(index);
@@ -123,6 +132,15 @@ fn required_mark(condition: &Expr, negated: bool) -> Option<&Column> {
     }
 }
 
+/// A mark from `input` that is only one way to make the condition true.
+fn optional_mark<'a>(condition: &'a Expr, negated: bool, input: &Plan) -> Option<&'a Column> {
+    let terms = if *condition.kind() == ExprKind::Or { condition.args() } else { &[] };
+    terms
+        .iter()
+        .filter_map(|term| required_mark(term, negated))
+        .find(|mark| find_maker(input, mark).is_some())
+}
+
 /// Finds the join that makes `mark`, looking through the left sides of the joins of other subqueries.
 /// Gives those joins, then the maker's node and its join.
 fn find_maker<'a>(mut plan: &'a Plan, mark: &Column) -> Option<(Vec<&'a Plan>, &'a Plan, &'a Join<Plan>)> {
@@ -154,7 +172,7 @@ pub(crate) const SIMPLIFY_EXISTENCE_SUBQUERY: Rule = Rule {
     ],
     gain: "Less work in the subquery, and its correlated filter comes to the top.",
     example: "SELECT name FROM dept d\nWHERE EXISTS (SELECT DISTINCT e.name FROM emp e WHERE e.dept_id = d.id LIMIT 1)",
-    counter_example: "SELECT name, (SELECT DISTINCT e.sal FROM emp e WHERE e.dept_id = d.id) FROM dept d",
+    counter_example: "SELECT name FROM dept d\nWHERE EXISTS (SELECT 1 FROM emp e WHERE e.dept_id = d.id LIMIT 1 OFFSET 1)",
     apply: simplify_existence_subquery,
 };
 
@@ -172,6 +190,12 @@ fn simplify_existence_subquery(node: &Plan, _: &mut Context) -> Attempt {
         }
         Op::Limit(limit) if is_exists && limit.offset == 0 && limit.fetch != Some(0) => {
             (&limit.input, &[], "how many rows come after the first")
+        }
+        Op::Limit(_) => {
+            return declined(format!(
+                "The limit decides which rows of {} can match, or whether any is left.",
+                tables(&join.right)
+            ));
         }
         _ => return NO_MATCH,
     };
@@ -197,12 +221,13 @@ pub(crate) const REMOVE_UNUSED_SUBQUERY: Rule = Rule {
     example: "SELECT name FROM (SELECT name, id IN (SELECT dept_id FROM emp) AS staffed FROM dept) t",
     counter_example: "SELECT name, id IN (SELECT dept_id FROM emp) AS staffed FROM dept",
     apply: |node, context| match node.op().any_join() {
-        Some(Join { kind: JoinKind::Mark { column, .. }, left, .. }) if !context.needed.contains(column) => {
-            fired(
-                left.clone(),
-                format!("Nothing reads {column}, and a mark join hands on each left row exactly once."),
-            )
+        Some(Join { kind: JoinKind::Mark { column, .. }, .. }) if context.needed.contains(column) => {
+            declined(format!("An operator above reads {column}."))
         }
+        Some(Join { kind: JoinKind::Mark { column, .. }, left, .. }) => fired(
+            left.clone(),
+            format!("Nothing reads {column}, and a mark join hands on each left row exactly once."),
+        ),
         _ => NO_MATCH,
     },
 };

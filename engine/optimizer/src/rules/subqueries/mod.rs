@@ -55,8 +55,3 @@ fn only_when(condition: Expr, value: Expr) -> Expr {
     let ty = value.ty();
     Expr::new(ExprKind::Case, vec![condition, value, Expr::null(ty)], ty)
 }
-
-/// Whether two values can count as equal and still be told apart: 0.0 and -0.0, or 30 days and a month.
-fn is_loosely_equal(ty: Type) -> bool {
-    ty.is_float() || ty == Type::Interval
-}

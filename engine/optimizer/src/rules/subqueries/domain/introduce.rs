@@ -1,18 +1,22 @@
 //! Turning any dependent join into an ordinary join with a domain join.
 
 use planlab_plan::{
-    Aggregate, Column, ColumnSet, Conjunct, DependentJoin, Expr, ExprKind, Ids, Join, NamedExpr, Op, Plan,
-    Risk, With, WithColumn, WithRef,
+    Column, ColumnSet, Conjunct, DependentJoin, Expr, ExprKind, Ids, Join, NamedExpr, Op, Plan, Risk, With,
+    WithColumn, WithRef,
 };
 
 use super::groups::numbered;
-use super::{domain_join, is_domain_join, obstacle, same_values};
+use super::{distinct, domain_join, is_domain_join, obstacle, same_values};
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rules::facts::has_unlike_equals;
+use crate::rules::subqueries::DRAWS_FOR_EACH_ROW;
 use crate::rules::subqueries::decorrelate::is_correlated;
 use crate::rules::subqueries::source::{Source, origin_of};
-use crate::rules::subqueries::{DRAWS_FOR_EACH_ROW, is_loosely_equal};
-use crate::rules::wording::{brief, listed, tables};
+use crate::rules::wording::{brief, listed, rows, tables};
 use crate::rules::{columns_read, pass_through};
+
+/// A window over this many rows comes close to the default limit on memory.
+const MOST_ROWS_HELD: f64 = 2e7;
 
 pub(crate) const INTRODUCE_DOMAIN: Rule = Rule {
     name: "introduce_domain",
@@ -23,6 +27,7 @@ pub(crate) const INTRODUCE_DOMAIN: Rule = Rule {
         "outer rows with the same values get the same answer, or a key tells them apart",
         "the join back matches NULL with NULL",
         "no CASE guards the subquery",
+        "no window is estimated to need the rows of too many runs in memory at once",
     ],
     gain: "No value of the domain repeats, so its dependent join can move below any operator until nothing reads it.",
     example: "SELECT name, (SELECT count(*) FROM emp other WHERE other.sal > e.sal) FROM emp e",
@@ -49,6 +54,7 @@ fn introduce_domain(node: &Plan, context: &mut Context) -> Attempt {
         }
         None => reason += ", so rows that agree on that get the same answer.",
     }
+    fits_in_memory(join, &values, context)?;
     let columns: Vec<Column> = left.props().columns_in(&values).cloned().collect();
     // An outer row that fails one of these has no match, whatever the subquery gives.
     let askers: Vec<&Conjunct> = join.on.iter().filter(|conjunct| is_test_of(&conjunct.expr, left)).collect();
@@ -62,8 +68,8 @@ fn introduce_domain(node: &Plan, context: &mut Context) -> Attempt {
     let (source, twins) = shared.as_ref().map_or(origin, |with| &with.body).copy(context.ids);
     let conditions = askers.iter().map(|asker| context.ids.conjunct(twins.expr(&asker.expr))).collect();
     let input = context.filter(source, conditions);
-    let keys = columns.iter().map(|column| NamedExpr::pass_through(&twins.column(column))).collect();
-    let domain = context.ids.node(Aggregate { input, keys, calls: Vec::new() }, left.span());
+    let own: Vec<Column> = columns.iter().map(|column| twins.column(column)).collect();
+    let domain = distinct(input, &own, context.ids);
 
     let answers = node.with_op(domain_join(domain, twins.plan(right)));
     let on = [same_values(&columns, &twins, &left.props().not_null, context.ids), join.on.clone()].concat();
@@ -125,6 +131,30 @@ fn awaiting_domain(node: &Plan) -> Result<&Join<Plan>, Miss> {
     }
 }
 
+/// A limit or a window holds the rows of one run. Unnested, it holds those of all runs, which can be all pairs.
+fn fits_in_memory(join: &Join<Plan>, values: &ColumnSet, context: &mut Context) -> Result<(), Miss> {
+    let holds_rows = |node: &&Plan| {
+        matches!(node.op(), Op::Limit(_) | Op::Window(_)) && node.props().outer.intersects(values)
+    };
+    for holder in join.right.nodes().filter(holds_rows) {
+        let columns: Vec<Column> = join.left.props().columns_in(values).cloned().collect();
+        let domain = distinct(join.left.clone(), &columns, context.ids);
+        let estimator = context.estimator();
+        let held = estimator.rows(&domain) * estimator.rows(holder.op().inputs()[0]);
+        let largest_input = holder.nodes().map(|node| estimator.rows(node)).fold(0.0, f64::max);
+        // Where an equality shares the rows out among the runs, the window is no larger than its table.
+        if held > MOST_ROWS_HELD && held > 10.0 * largest_input {
+            return declined(format!(
+                "For all values of {} at once, the {} would hold an estimated {} in memory.",
+                listed(&columns),
+                holder.describe().operator,
+                rows(held)
+            ));
+        }
+    }
+    Ok(())
+}
+
 /// Why two outer rows with equal values may get different answers, if they may.
 fn repeats_matter(join: &Join<Plan>) -> Option<String> {
     let (left, right) = (join.left.props(), join.right.props());
@@ -135,7 +165,7 @@ fn repeats_matter(join: &Join<Plan>) -> Option<String> {
         return Some("Each outer row needs its own draw of random()".to_owned());
     }
     let is_inspected = |column: &&Column| {
-        is_loosely_equal(column.ty())
+        has_unlike_equals(column.ty())
             && join
                 .right
                 .nodes()

@@ -7,6 +7,7 @@
 mod groups;
 mod introduce;
 mod joins;
+mod recursion;
 mod rows;
 mod sets;
 mod substitute;
@@ -16,9 +17,10 @@ pub(crate) use groups::*;
 pub(crate) use introduce::*;
 pub(crate) use joins::*;
 use planlab_plan::{
-    Column, ColumnSet, Comparison, Conjunct, DependentJoin, Expr, Ids, Join, JoinKind, NamedExpr, Op, Plan,
-    Renaming,
+    Aggregate, Column, ColumnSet, Comparison, Conjunct, DependentJoin, Expr, Ids, Join, JoinKind, NamedExpr,
+    Op, Plan, Renaming,
 };
+pub(crate) use recursion::*;
 pub(crate) use rows::*;
 pub(crate) use sets::*;
 pub(crate) use substitute::*;
@@ -112,6 +114,11 @@ pub(super) fn is_domain_join(node: &Plan) -> bool {
 
 fn domain_join(domain: Plan, right: Plan) -> DependentJoin<Plan> {
     DependentJoin { join: Join::new(JoinKind::Inner, domain, right, Vec::new()), guard: None }
+}
+
+fn distinct(input: Plan, columns: &[Column], ids: &mut Ids) -> Plan {
+    let (keys, span) = (columns.iter().map(NamedExpr::pass_through).collect(), input.span());
+    ids.node(Aggregate { input, keys, calls: Vec::new() }, span)
 }
 
 /// If `plan` can serve as a domain, what it takes its values from. Each copy of it has the same rows.

@@ -6,8 +6,9 @@ use planlab_plan::{
 
 use super::domain_source;
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rules::facts::has_unlike_equals;
+use crate::rules::subqueries::defined;
 use crate::rules::subqueries::source::{Source, handed_on, origin_of};
-use crate::rules::subqueries::{defined, is_loosely_equal};
 use crate::rules::wording::{listed, rows, tables};
 
 /// A domain that keeps less than this share of the rows pays for itself.
@@ -90,7 +91,7 @@ impl Substitution<'_, '_> {
             let Some(value) = take_equality(join, column, &mut conditions) else {
                 return declined(format!("No equality gives {column} a value from {}.", tables(&join.right)));
             };
-            if is_loosely_equal(column.ty()) {
+            if has_unlike_equals(column.ty()) {
                 return declined(format!(
                     "{value} can equal {column} and still differ from it, as -0.0 does from 0.0."
                 ));
