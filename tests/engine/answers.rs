@@ -4,14 +4,20 @@ use planlab_session::ErrorKind;
 use planlab_tests::lab::{Lab, sorted};
 
 /// Each case is a query and its rows, with `;` between them.
-fn expect(cases: &[(&str, &str)]) {
+pub fn expect(cases: &[(&str, &str)]) {
     let mut lab = Lab::with_samples();
     for (sql, expected) in cases {
         let proof = lab.prove(sql);
-        let rows = if sql.contains("ORDER BY") { proof.rows } else { sorted(proof.rows) };
+        let rows = if has_an_order(sql) { proof.rows } else { sorted(proof.rows) };
         assert_eq!(rows.join("; "), *expected, "{sql}");
         assert_eq!(proof.over_budget, 0, "{sql}");
     }
+}
+
+/// Whether an ORDER BY stands outside all parentheses.
+fn has_an_order(sql: &str) -> bool {
+    sql.match_indices("ORDER BY")
+        .any(|(at, _)| sql[..at].matches('(').count() == sql[..at].matches(')').count())
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Options, budgets, and queries of unusual size.
 
-use planlab_session::ErrorKind;
+use planlab_session::{ErrorKind, Result};
 use planlab_tests::lab::Lab;
 
 #[test]
@@ -41,16 +41,49 @@ fn a_budget_names_the_operator_and_the_option() {
     assert_eq!(lab.rows("SELECT count(*) FROM emp").unwrap(), ["4"]);
 }
 
+/// With the stack that the worker has. A test's own thread has less.
+fn rows(script: String) -> Result<Vec<String>> {
+    let thread =
+        std::thread::Builder::new().stack_size(8 << 20).spawn(move || Lab::with_samples().rows(&script));
+    thread.unwrap().join().unwrap()
+}
+
+fn listed(count: usize, separator: &str, entry: impl Fn(usize) -> String) -> String {
+    (0..count).map(entry).collect::<Vec<_>>().join(separator)
+}
+
 #[test]
-fn a_join_of_many_tables_is_planned_without_a_product() {
-    let tables: Vec<_> = (0..30).map(|index| format!("dept t{}", index * 7 % 30)).collect();
-    let chain: Vec<_> = (1..30).map(|index| format!("t{}.id = t{index}.id", index - 1)).collect();
-    let sql = format!(
-        "SET exec.row_limit = 10000; SELECT count(*) FROM {} WHERE {}",
-        tables.join(", "),
-        chain.join(" AND ")
-    );
-    assert_eq!(Lab::with_samples().rows(&sql).unwrap(), ["3"]);
+fn a_join_of_64_tables_is_planned_without_a_product() {
+    let tables = listed(64, ", ", |index| format!("dept t{}", index * 7 % 64));
+    let chain = listed(63, " AND ", |index| format!("t{index}.quota = t{}.quota", index + 1));
+    let sql = format!("SET exec.row_limit = 10000; SELECT count(*) FROM {tables} WHERE {chain}");
+    assert_eq!(rows(sql).unwrap(), ["3"]);
+}
+
+#[test]
+fn an_in_list_of_10000_items_runs() {
+    let even = listed(10_000, ", ", |index| (2 * index).to_string());
+    assert_eq!(rows(format!("SELECT sum(id) FROM emp WHERE id IN ({even})")).unwrap(), ["6"]);
+    let pairs = listed(10_000, ", ", |index| format!("({index}, 100)"));
+    assert_eq!(rows(format!("SELECT sum(id) FROM emp WHERE (id, sal) IN ({pairs})")).unwrap(), ["3"]);
+}
+
+#[test]
+fn an_or_of_5000_terms_runs() {
+    let equalities = listed(5000, " OR ", |index| format!("id = {}", index + 3));
+    assert_eq!(rows(format!("SELECT sum(id) FROM emp WHERE {equalities}")).unwrap(), ["7"]);
+    let mixed = listed(5000, " OR ", |index| format!("(id = {index} AND sal > {})", 50 * index));
+    assert_eq!(rows(format!("SELECT sum(id) FROM emp WHERE {mixed}")).unwrap(), ["1"]);
+}
+
+#[test]
+fn nesting_runs_up_to_its_limit_and_is_refused_past_it() {
+    let nested = |levels| {
+        let (open, close) = ("SELECT n + 1 AS n FROM (".repeat(levels), ") t".repeat(levels));
+        rows(format!("{open}SELECT max(id) AS n FROM emp{close}"))
+    };
+    assert_eq!(nested(99).unwrap(), ["103"]);
+    assert_eq!(nested(20_000).unwrap_err().kind, ErrorKind::Limit);
 }
 
 #[test]
@@ -58,8 +91,6 @@ fn definitions_that_double_at_each_level_do_not_explode() {
     let nested = (0..40).fold("SELECT id AS x FROM dept".to_owned(), |inner, _| {
         format!("SELECT x + x AS x FROM ({inner}) t")
     });
-    let deep = std::thread::Builder::new().stack_size(8 << 20).spawn(move || {
-        Lab::with_samples().rows(&format!("SELECT x FROM ({nested}) t WHERE x < 2000000000000"))
-    });
-    assert_eq!(deep.unwrap().join().unwrap().unwrap(), [(1_u64 << 40).to_string()]);
+    let sql = format!("SELECT x FROM ({nested}) t WHERE x < 2000000000000");
+    assert_eq!(rows(sql).unwrap(), [(1_u64 << 40).to_string()]);
 }

@@ -1,1 +1,169 @@
-//! The forms of query that people write, and their answers.
+//! Set operations, recursion, rows, series and short forms, from the text to the rows of every step.
+
+use crate::answers::expect;
+
+#[test]
+fn set_operations_count_nulls_as_equal() {
+    expect(&[
+        ("SELECT dept_id FROM emp INTERSECT SELECT dept_id FROM emp", "1; 2; NULL"),
+        ("SELECT dept_id FROM emp INTERSECT ALL SELECT dept_id FROM emp WHERE id > 1", "1; 2; NULL"),
+        ("SELECT dept_id FROM emp EXCEPT SELECT 2", "1; NULL"),
+        ("SELECT dept_id FROM emp EXCEPT ALL SELECT id FROM dept", "1; NULL"),
+        ("SELECT 1 UNION SELECT 2 INTERSECT SELECT 3", "1"),
+        ("SELECT 1 UNION SELECT 2 EXCEPT SELECT 1 UNION ALL SELECT 2", "2; 2"),
+        ("SELECT id FROM dept EXCEPT SELECT 2.0 ORDER BY id DESC LIMIT 1", "3.0"),
+    ]);
+}
+
+#[test]
+fn recursive_queries_run_until_a_round_is_empty() {
+    expect(&[
+        (
+            "WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < 4) SELECT a.n FROM t \
+             a JOIN t b USING (n)",
+            "1; 2; 3; 4",
+        ),
+        ("WITH RECURSIVE t AS (SELECT 0 AS n UNION SELECT (n + 1) % 3 FROM t) FROM t", "0; 1; 2"),
+        (
+            "WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT 5 UNION ALL SELECT n + 1 FROM t WHERE n < 2) \
+             FROM t",
+            "1; 2; 5",
+        ),
+        (
+            "WITH RECURSIVE u AS (SELECT 1 AS n UNION SELECT 2), t AS (FROM u UNION SELECT id FROM emp, t \
+             WHERE id = n * 2) FROM t",
+            "1; 2; 4",
+        ),
+        ("WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL (WITH t AS (SELECT 2) FROM t)) FROM t", "1; 2"),
+        (
+            "WITH RECURSIVE t (n, up) AS (SELECT 1, NULL UNION ALL SELECT n + 1, name FROM t JOIN dept ON id \
+             = n WHERE n < 3) FROM t",
+            "1|NULL; 2|Eng; 3|Ops",
+        ),
+        (
+            "WITH RECURSIVE t (d) AS (SELECT DATE '2024-02-28' UNION ALL SELECT d + INTERVAL 1 DAY FROM t \
+             WHERE day(d) > 1) FROM t",
+            "2024-02-28; 2024-02-29; 2024-03-01",
+        ),
+        (
+            "SELECT (WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < d.id) SELECT \
+             sum(n) FROM t) FROM dept d",
+            "1; 3; 6",
+        ),
+    ]);
+}
+
+#[test]
+fn rows_compare_in_three_values() {
+    expect(&[
+        (
+            "SELECT (1, NULL) = (1, 2), (1, NULL) = (2, 2), (1, NULL) <> (2, 2), (1, NULL) IS DISTINCT FROM \
+             (1, NULL)",
+            "NULL|false|true|false",
+        ),
+        (
+            "SELECT (1, 2) < (1, 3), (1, NULL) < (2, 0), (1, NULL) < (1, 0), ROW(1, 2) >= ROW(1, 2)",
+            "true|true|NULL|true",
+        ),
+        ("SELECT (dept_id, sal) IN ((1, 100), (2, NULL)) FROM emp ORDER BY id", "true; true; NULL; NULL"),
+        ("SELECT (id, quota) IN (SELECT dept_id, id FROM emp) FROM dept ORDER BY id", "true; false; false"),
+        ("SELECT name FROM dept WHERE (id, 4) NOT IN (SELECT dept_id, id FROM emp)", ""),
+        ("SELECT name FROM dept WHERE (id, 3) NOT IN (SELECT dept_id, id FROM emp)", "Eng; Lab"),
+        ("SELECT name FROM dept WHERE (quota, id) >= ALL (SELECT quota, id FROM dept)", "Eng"),
+        ("SELECT name FROM emp WHERE (dept_id, sal) = (SELECT max(dept_id), min(sal) FROM emp)", "Cy"),
+        (
+            "SELECT (id, sal) IS NULL, (id, sal) IS NOT NULL FROM emp WHERE (id, 0) BETWEEN (2, 1) AND (4, \
+             0)",
+            "false|false; false|true",
+        ),
+        ("SELECT name FROM emp WHERE id = ANY (ARRAY[1, 3]) AND id <> ALL (ARRAY[3])", "Ada"),
+        ("SELECT name FROM emp WHERE id = ANY (VALUES (1), (2)) AND id IN (VALUES (2))", "Bo"),
+    ]);
+}
+
+#[test]
+fn first_rows_by_key_or_with_ties() {
+    expect(&[
+        ("SELECT DISTINCT ON (dept_id) name FROM emp ORDER BY dept_id, id DESC", "Bo; Cy; Di"),
+        (
+            "SELECT * FROM (SELECT DISTINCT ON (1) sal, name FROM emp ORDER BY sal, id) t WHERE name <> \
+             'Ada' ORDER BY 1",
+            "40|Cy; NULL|Di",
+        ),
+        (
+            "SELECT DISTINCT ON (count(*)) count(*), min(id) FROM emp GROUP BY dept_id ORDER BY 1, 2 LIMIT 1",
+            "1|3",
+        ),
+        ("SELECT sal FROM emp ORDER BY sal FETCH FIRST 2 ROWS WITH TIES", "40; 100; 100"),
+        ("SELECT sal FROM emp ORDER BY sal OFFSET 2 ROWS FETCH NEXT ROW WITH TIES", "100"),
+        ("SELECT sal FROM emp ORDER BY sal OFFSET 2 FETCH FIRST 0 ROWS WITH TIES", ""),
+    ]);
+}
+
+#[test]
+fn series_and_lateral_tables() {
+    expect(&[
+        ("SELECT * FROM generate_series(1, 7, 3)", "1; 4; 7"),
+        ("SELECT n FROM generate_series(3, 1, -1) n", "1; 2; 3"),
+        ("SELECT generate_series FROM generate_series(1, 2) g", "1; 2"),
+        ("SELECT * FROM range(3), range(5, 1, -2) t (x)", "0|3; 0|5; 1|3; 1|5; 2|3; 2|5"),
+        ("SELECT name, n FROM dept, generate_series(1, quota) t (n)", "Eng|1; Eng|2; Ops|1"),
+        (
+            "SELECT name, n FROM dept LEFT JOIN LATERAL generate_series(1, quota) t (n) ON n > 1",
+            "Eng|2; Lab|NULL; Ops|NULL",
+        ),
+        ("SELECT count(*) FROM generate_series(1, (SELECT max(id) FROM emp))", "4"),
+        (
+            "SELECT d::DATE FROM generate_series(DATE '2024-01-15', DATE '2024-03-15', INTERVAL 1 MONTH) t \
+             (d)",
+            "2024-01-15; 2024-02-15; 2024-03-15",
+        ),
+        ("SELECT count(*) FROM generate_series(1, NULL)", "0"),
+        (
+            "SELECT d.name, t.name FROM dept d, LATERAL (SELECT name FROM emp WHERE dept_id = d.id ORDER BY \
+             id LIMIT 1) t",
+            "Eng|Ada; Ops|Cy",
+        ),
+    ]);
+}
+
+#[test]
+fn a_subquery_in_on_may_read_both_sides() {
+    expect(&[
+        (
+            "SELECT d.name, e.name FROM dept d LEFT JOIN emp e ON EXISTS (SELECT 1 WHERE e.dept_id = d.id)",
+            "Eng|Ada; Eng|Bo; Lab|NULL; Ops|Cy",
+        ),
+        (
+            "SELECT d.name, e.name FROM dept d RIGHT JOIN emp e ON e.dept_id IN (SELECT d.id) AND d.id > \
+             (SELECT min(id) FROM dept)",
+            "NULL|Ada; NULL|Bo; NULL|Di; Ops|Cy",
+        ),
+        ("SELECT d.name FROM dept d ANTI JOIN emp e ON (SELECT e.dept_id - d.id) = 0", "Lab"),
+    ]);
+}
+
+#[test]
+fn short_forms_of_a_select() {
+    expect(&[
+        ("SELECT * EXCLUDE (id, name) FROM dept", "0; 1; 2"),
+        (
+            "SELECT * EXCLUDE (e.id, e.name, sal) REPLACE (-quota AS quota) FROM emp e JOIN dept d ON d.id = \
+             e.id + 2",
+            "1|3|Lab|0",
+        ),
+        ("SELECT n FROM (SELECT d.* RENAME (name AS n) FROM dept d) t", "Eng; Lab; Ops"),
+        ("SELECT * EXCEPT (id, name) FROM dept", "0; 1; 2"),
+        ("FROM dept WHERE quota > 1", "1|Eng|2"),
+        ("FROM emp SELECT dept_id, count(*) WHERE sal > 50 GROUP BY ALL", "1|2"),
+        (
+            "WITH t AS (FROM dept) FROM t WHERE id IN (FROM bonus SELECT emp_id) AND id < (FROM emp SELECT \
+             max(id)) ORDER BY id LIMIT 1",
+            "1|Eng|2",
+        ),
+        ("TABLE dept EXCEPT TABLE main.dept", ""),
+        ("SELECT sal * 2 AS twice, twice + 1 FROM emp WHERE twice < 100", "80|81"),
+        ("SELECT (SELECT max(amt) AS id FROM bonus WHERE emp_id = id) IS NULL FROM emp WHERE id = 4", "true"),
+        ("VALUES (1, (SELECT max(id) FROM dept)), ((SELECT 2), NULL)", "1|3; 2|NULL"),
+    ]);
+}

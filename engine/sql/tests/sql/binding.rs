@@ -116,3 +116,23 @@ fn a_volatile_value_is_drawn_once() {
         "SELECT random() < ANY (SELECT amt FROM bonus) AS lucky",
     ]));
 }
+
+#[test]
+fn windows_and_grouping_sets() {
+    assert_snapshot!(plans(&[
+        "SELECT rank() OVER w, sum(sal) OVER (w ROWS 2 PRECEDING) AS recent, count(*) OVER (PARTITION BY id % 2) \
+         FROM emp WINDOW w AS (ORDER BY hired) QUALIFY recent > 1",
+        "SELECT dept_id, grouping(name), sum(sal) FROM emp GROUP BY dept_id, ROLLUP (name, hired)",
+        "SELECT DISTINCT ON (dept_id) name FROM emp ORDER BY dept_id, sal DESC",
+        "SELECT id FROM emp ORDER BY sal FETCH FIRST 3 ROWS WITH TIES",
+    ]));
+}
+
+#[test]
+fn recursion_series_and_rows() {
+    assert_snapshot!(plans(&[
+        "WITH RECURSIVE t (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < 9) SELECT n FROM t",
+        "SELECT n FROM dept, range(quota) t (n)",
+        "SELECT id FROM emp WHERE (id, sal) < (1, 2) OR (id, name) IN (SELECT id, name FROM dept)",
+    ]));
+}

@@ -8,7 +8,7 @@ use crate::try_bind;
 /// What the worker has. A test's own thread has less.
 const STACK: usize = 8 << 20;
 
-fn nested(open: &str, inside: &str, close: &str, levels: usize) -> String {
+pub fn nested(open: &str, inside: &str, close: &str, levels: usize) -> String {
     format!("{}{inside}{}", open.repeat(levels), close.repeat(levels))
 }
 
@@ -16,11 +16,14 @@ fn series(count: usize, separator: &str, term: impl Fn(usize) -> String) -> Stri
     (0..count).map(term).collect::<Vec<_>>().join(separator)
 }
 
+pub fn on_a_workers_stack<T: Send + 'static>(run: impl FnOnce() -> T + Send + 'static) -> T {
+    std::thread::Builder::new().stack_size(STACK).spawn(run).unwrap().join().unwrap()
+}
+
 fn outcome(sql: String) -> Result<(), (ErrorKind, String)> {
     let run =
         move || try_bind(&sql).map(|(plan, _)| assert!(print(&plan, Dialect::Portable).contains("SELECT")));
-    let thread = std::thread::Builder::new().stack_size(STACK).spawn(run).unwrap();
-    thread.join().unwrap().map_err(|error| (error.kind, error.message))
+    on_a_workers_stack(run).map_err(|error| (error.kind, error.message))
 }
 
 /// `sql` makes a statement of some size, which is accepted at `fits` and refused at `too_large`.
@@ -123,5 +126,42 @@ fn wide_queries() {
             numbers(1000),
             series(n, ", ", |i| format!("w w{i}"))
         )
+    });
+}
+
+#[test]
+fn other_set_operations_and_recursion() {
+    check(250, 1000, "levels of joins", |n| series(n, " EXCEPT ", |i| format!("SELECT {i}")));
+    check(250, 50_000, "INTERSECT", |n| series(n, " INTERSECT ", |_| "SELECT 1".to_owned()));
+    check(40, 101, "nesting", |n| nested("WITH RECURSIVE t AS (SELECT 1 UNION (", "FROM t", ")) FROM t", n));
+}
+
+#[test]
+fn grouping_sets() {
+    let grouped = |by: String| format!("SELECT 1 FROM emp GROUP BY {by}");
+    let keys = |n| series(n, ", ", |i| format!("id + {i}"));
+    check(12, 5000, "grouping sets", |n| grouped(format!("CUBE ({})", keys(n))));
+    check(200, 5000, "grouping sets", |n| grouped(format!("ROLLUP ({})", keys(n))));
+    check(100, 101, "nesting", |n| grouped(nested("GROUPING SETS (", "id", ")", n)));
+}
+
+#[test]
+fn windows() {
+    let ranks = |n| series(n, ", ", |i| format!("rank() OVER (ORDER BY id + {i})"));
+    check(100, 5000, "levels of joins", |n| format!("SELECT {} FROM emp", ranks(n)));
+    check(40, 60, "nesting", |n| nested("SELECT rank() OVER (ORDER BY (", "SELECT 1", "))", n));
+    check(40, 60, "nesting", |n| nested("SELECT count(*) FILTER (WHERE 1 = (", "SELECT 1", "))", n));
+}
+
+#[test]
+fn rows_and_aliases_cannot_multiply_the_plan() {
+    let row = |n| format!("({})", series(n, ", ", |_| "id".to_owned()));
+    check(100, 5000, "repeated", |n| format!("SELECT {0} < {0} FROM emp", row(n)));
+    let chain = |step: &str, n| {
+        format!("SELECT id AS a0, {} FROM emp", series(n, ", ", |i| format!("a{i}{step} AS a{}", i + 1)))
+    };
+    check(2, 20, "chained", |n| chain(&" + 1".repeat(490), n));
+    check(8, 60, "repeated", |n| {
+        format!("SELECT id AS a0, {} FROM emp", series(n, ", ", |i| format!("a{i} + a{i} AS a{}", i + 1)))
     });
 }

@@ -9,6 +9,7 @@ mod parsing;
 mod printing;
 mod rewritten;
 mod spans;
+mod views;
 
 use std::sync::Arc;
 
@@ -46,8 +47,12 @@ fn catalog() -> Catalog {
 
 /// Step 0 of the script's first statement, verified.
 fn try_bind(sql: &str) -> Result<(Plan, Ids)> {
+    try_bind_in(&catalog(), sql)
+}
+
+fn try_bind_in(catalog: &Catalog, sql: &str) -> Result<(Plan, Ids)> {
     let Statement::Query(query) = parse_script(sql).remove(0)? else { panic!("not a query: {sql}") };
-    let (plan, ids) = bind(&query, &catalog())?;
+    let (plan, ids) = bind(&query, catalog)?;
     verify(&plan)?;
     Ok((plan, ids))
 }
