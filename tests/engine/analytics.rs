@@ -161,6 +161,10 @@ fn grouping_sets_pad_their_keys() {
             "Eng|2; NULL|1; NULL|4; Ops|1",
         ),
         ("SELECT dept_id, count(*) FROM emp GROUP BY dept_id WITH ROLLUP", "1|2; 2|1; NULL|1; NULL|4"),
+        (
+            "SELECT a FROM (SELECT x AS a, x AS b FROM (VALUES (1)) v (x)) t GROUP BY ROLLUP (b, a)",
+            "1; NULL; NULL",
+        ),
     ]);
 }
 
@@ -202,5 +206,13 @@ fn aggregates_filter_and_order_their_rows() {
             "SELECT (SELECT count(*) FROM dept WHERE quota < count(e.id)) FROM emp e GROUP BY dept_id",
             "1; 1; 2",
         ),
+        ("SELECT count(DISTINCT (dept_id, sal)) FROM emp", "3"),
+        (
+            "SELECT count(DISTINCT (a, b)) FROM (VALUES ('1', '1:'), ('11:', ''), ('', NULL), (NULL, '')) t \
+             (a, b)",
+            "4",
+        ),
+        ("SELECT sum(sal) AS sal FROM emp GROUP BY dept_id HAVING sal > 50 AND max(sal) = 100", "200"),
+        ("SELECT sal + 1 AS sal FROM emp GROUP BY sal + 1 HAVING sal + 1 = 41", "41"),
     ]);
 }

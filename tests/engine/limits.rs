@@ -44,7 +44,7 @@ fn a_budget_names_the_operator_and_the_option() {
 /// With the stack that the worker has. A test's own thread has less.
 fn rows(script: String) -> Result<Vec<String>> {
     let thread =
-        std::thread::Builder::new().stack_size(8 << 20).spawn(move || Lab::with_samples().rows(&script));
+        std::thread::Builder::new().stack_size(16 << 20).spawn(move || Lab::with_samples().rows(&script));
     thread.unwrap().join().unwrap()
 }
 

@@ -12,6 +12,11 @@ fn set_operations_count_nulls_as_equal() {
         ("SELECT 1 UNION SELECT 2 INTERSECT SELECT 3", "1"),
         ("SELECT 1 UNION SELECT 2 EXCEPT SELECT 1 UNION ALL SELECT 2", "2; 2"),
         ("SELECT id FROM dept EXCEPT SELECT 2.0 ORDER BY id DESC LIMIT 1", "3.0"),
+        ("SELECT 1 AS a, 2 AS b UNION ALL BY NAME SELECT 'x' AS c, 3 AS B", "1|2|NULL; NULL|3|x"),
+        (
+            "SELECT d.id + 1, d.name FROM dept d EXCEPT SELECT 3, 'Ops' ORDER BY d.name DESC, d.id + 1",
+            "4|Lab; 2|Eng",
+        ),
     ]);
 }
 
@@ -50,6 +55,8 @@ fn recursive_queries_run_until_a_round_is_empty() {
              sum(n) FROM t) FROM dept d",
             "1; 3; 6",
         ),
+        ("WITH t (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < 2) FROM t", "1; 2"),
+        ("WITH dept AS (SELECT 9 AS id UNION ALL SELECT id FROM dept) FROM dept", "1; 2; 3; 9"),
     ]);
 }
 
@@ -124,6 +131,11 @@ fn series_and_lateral_tables() {
              id LIMIT 1) t",
             "Eng|Ada; Ops|Cy",
         ),
+        (
+            "SELECT name, generate_series(1, quota) * 10 AS n FROM dept ORDER BY n DESC, name",
+            "Eng|20; Eng|10; Ops|10",
+        ),
+        ("SELECT generate_series(2, count(*)) FROM dept", "2; 3"),
     ]);
 }
 
@@ -165,5 +177,9 @@ fn short_forms_of_a_select() {
         ("SELECT sal * 2 AS twice, twice + 1 FROM emp WHERE twice < 100", "80|81"),
         ("SELECT (SELECT max(amt) AS id FROM bonus WHERE emp_id = id) IS NULL FROM emp WHERE id = 4", "true"),
         ("VALUES (1, (SELECT max(id) FROM dept)), ((SELECT 2), NULL)", "1|3; 2|NULL"),
+        ("SELECT DISTINCT sal FROM emp ORDER BY -sal", "100; 40; NULL"),
+        ("SELECT id FROM emp e WHERE NOT EXISTS (SELECT FROM dept WHERE id = e.id)", "4"),
+        ("SELECT x FROM VALUES (1), (2) t (x)", "1; 2"),
+        ("SELECT length(E'a\\tb'), $$it's$$", "3|it's"),
     ]);
 }

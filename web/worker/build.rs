@@ -1,6 +1,6 @@
 //! Gives the worker the stack of a native main thread, since plans and expressions are walked by recursion.
 
-const STACK_BYTES: usize = 8 << 20;
+const STACK_BYTES: usize = 16 << 20;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

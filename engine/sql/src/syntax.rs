@@ -39,8 +39,9 @@ pub(crate) struct Clause<T> {
 pub(crate) struct WithQuery {
     pub alias: Alias,
     pub query: QueryExpr,
-    /// Whether the WITH is RECURSIVE, and the query uses its own name.
-    pub is_recursive: bool,
+    /// Whether the WITH says RECURSIVE.
+    pub recursive: bool,
+    pub uses_own_name: bool,
     pub span: Span,
 }
 
@@ -80,6 +81,8 @@ pub(crate) struct Combination {
     /// None for UNION.
     pub kind: Option<SetKind>,
     pub all: bool,
+    /// Whether columns are lined up by their names, and not by their positions.
+    pub by_name: bool,
     pub inputs: Vec<Body>,
     pub span: Span,
 }

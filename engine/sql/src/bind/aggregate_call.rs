@@ -7,7 +7,7 @@ use super::expr::needs_guard;
 use super::scope::Scope;
 use super::subquery::columns_of;
 use crate::limits;
-use crate::syntax::{self, OrderItem};
+use crate::syntax::{self, Form, OrderItem};
 
 /// The bits of a BIGINT that is not negative.
 const MASK_BITS: usize = 63;
@@ -70,11 +70,11 @@ impl Binder<'_> {
         Ok(Expr::column(&column))
     }
 
-    /// For what is computed for every row, whichever branch of a CASE around it is taken.
+    /// For what is computed for every row, whichever group it joins and whichever branch of a CASE is taken.
     pub(super) fn unguarded<T>(&mut self, bind: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let guard = std::mem::take(&mut self.scope.guard);
+        let around = (std::mem::take(&mut self.scope.guard), self.scope.grouped.take());
         let bound = bind(self);
-        self.scope.guard = guard;
+        (self.scope.guard, self.scope.grouped) = around;
         bound
     }
 
@@ -93,8 +93,14 @@ impl Binder<'_> {
             *condition = self.pin(condition.clone(), place.span)?;
             self.scope.guard.push(condition.clone());
         }
-        let (args, order) = (self.exprs(args)?, self.ordered_exprs(&written.order)?);
         let is_count = function == AggregateFunction::Count;
+        let args = match args {
+            [row @ syntax::Expr { form: Form::Row, .. }] if is_count && written.distinct => {
+                vec![self.row_as_text(row)?]
+            }
+            _ => self.exprs(args)?,
+        };
+        let order = self.ordered_exprs(&written.order)?;
         let call = if is_count && args.is_empty() && !written.distinct && !written.within_group {
             AggregateCall::count_rows()
         } else if written.star {

@@ -4,6 +4,7 @@ use planlab_plan::{AggregateFunction, Error, Expr, Positional, Result, Span, Win
 
 use super::Binder;
 use super::function::{is_missing, scalar_names};
+use super::series::SERIES;
 use crate::Word;
 use crate::syntax::{self, Call};
 
@@ -35,6 +36,9 @@ impl Binder<'_> {
             (None, _, Some(function)) => self.aggregate_call(function, call, args, alias, span),
             (None, Some(_), None) => {
                 Err(Error::binding(format!("{lower} is a window function, and needs OVER (…)")))
+            }
+            (None, None, None) if lower == SERIES => {
+                check_plain(call, false).and_then(|()| self.selected_series(args, alias, span))
             }
             (over, None, None) => {
                 let is_grouping = GROUPING_NAMES.contains(&lower.as_str());

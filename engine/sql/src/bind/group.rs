@@ -1,10 +1,11 @@
 //! What GROUP BY asks for: its keys, and the sets of them to group by.
 
-use planlab_plan::{Error, Expr, Result, Span};
+use planlab_plan::{ColumnSet, Error, Expr, NamedExpr, Result, Span};
 
 use super::Binder;
 use super::list::{Selected, named_item};
-use super::scope::find;
+use super::lookup::find;
+use super::scope::Relation;
 use crate::limits;
 use crate::syntax::{Clause, Form, GroupBy, Grouping, Item};
 
@@ -38,6 +39,28 @@ impl Groups {
 }
 
 impl Binder<'_> {
+    /// Two names for one column are two keys, which grouping sets pad separately. So each gets its own column.
+    pub(super) fn separate_twins(
+        &mut self,
+        from: Relation,
+        group: Option<&Clause<GroupBy>>,
+    ) -> Result<Relation> {
+        let Some(Clause { content: GroupBy::Listed(grouping), span }) = group else { return Ok(from) };
+        if is_one_set(grouping) {
+            return Ok(from);
+        }
+        let (mut fields, mut seen, mut copies) = (from.fields, ColumnSet::new(), Vec::new());
+        for field in fields.iter_mut().filter(|field| !field.is_merged) {
+            if field.value.as_column().is_some_and(|column| seen.contains(column)) {
+                let column = self.ids.column(&field.name, &field.name, field.value.ty());
+                let expr = std::mem::replace(&mut field.value, Expr::column(&column));
+                copies.push(NamedExpr { column, expr });
+            }
+            seen.extend(field.value.as_column());
+        }
+        Ok(Relation { plan: self.extended(from.plan, copies, *span)?, fields })
+    }
+
     /// None if ALL finds no key.
     pub(super) fn groups(&mut self, written: &Clause<GroupBy>, items: &[Selected]) -> Result<Option<Groups>> {
         let mut groups = Groups::whole();
@@ -117,6 +140,14 @@ impl Binder<'_> {
         };
         Err(Error::binding(format!("GROUP BY {} refers to {what}, which cannot be a key", key.text))
             .at(key.expr.span))
+    }
+}
+
+fn is_one_set(grouping: &Grouping) -> bool {
+    match grouping {
+        Grouping::Key(_) => true,
+        Grouping::Product(parts) => parts.iter().all(is_one_set),
+        Grouping::Sets(_) | Grouping::Rollup(_) | Grouping::Cube(_) => false,
     }
 }
 

@@ -5,7 +5,8 @@ use planlab_plan::{
 };
 
 use super::Binder;
-use super::scope::{Field, Relation, Scope, find, suggest};
+use super::lookup::{find, suggest};
+use super::scope::{Field, Relation, Scope};
 use crate::Word;
 use crate::syntax::{self, JoinCondition};
 use crate::words::identifier;

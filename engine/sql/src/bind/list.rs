@@ -2,7 +2,9 @@
 
 use planlab_plan::{Error, Expr, Result, Span, Value, same_name};
 
-use super::scope::{Field, ambiguous_item, suggest};
+use super::lookup::{ambiguous_item, suggest};
+use super::scope::Field;
+use super::series::begins_with_series;
 use super::{Binder, counted};
 use crate::syntax::{Change, Clause, Form, Item, SelectItem, Star, StarChange};
 use crate::words::identifier;
@@ -65,6 +67,7 @@ impl Binder<'_> {
     fn select_item(&mut self, item: &Item, alias: Option<&Word>, label: Option<&str>) -> Result<Selected> {
         let alias = alias.map(|alias| alias.text.as_str());
         let label = alias.or(label);
+        self.scope.admits_series = begins_with_series(&item.expr);
         let expr = self.named_expr(&item.expr, label).map_err(|error| match (&item.expr.form, alias) {
             // In `SELECT DISTNCT a`, the misspelt keyword has passed for a column with an alias.
             (Form::Column { table: None, name }, Some(_)) if error.suggestion.is_none() => {

@@ -10,6 +10,7 @@ mod group;
 mod join;
 mod labels;
 mod list;
+mod lookup;
 mod order;
 mod query;
 mod recursive;

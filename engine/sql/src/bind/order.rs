@@ -1,11 +1,11 @@
 //! ORDER BY and DISTINCT ON, which may need more than the select list has.
 
-use planlab_plan::{Column, Error, Result, SortKey};
+use planlab_plan::{Column, Error, Expr, Result, SortKey};
 
 use super::list::{Selected, named_item};
 use super::scope::{Field, Scope};
 use super::{Binder, Purpose, Rows};
-use crate::syntax::{Item, OrderItem};
+use crate::syntax::{Body, Item, OrderItem, SelectItem};
 
 /// The select list, followed by what only ORDER BY and DISTINCT ON need.
 pub(super) struct Selection {
@@ -23,6 +23,18 @@ struct SortedBy {
 }
 
 impl Selection {
+    /// Whether rows that agree on the select list agree on this item too.
+    fn follows_from_visible(&self, item: usize) -> bool {
+        let is_selected = |part: &Expr| {
+            !part.is_volatile() && self.items[..self.visible].iter().any(|own| own.expr == *part)
+        };
+        item < self.visible
+            || self.items[item]
+                .expr
+                .replace(&mut |part| is_selected(part).then(|| Expr::null(part.ty())))
+                .is_constant()
+    }
+
     /// `columns` has one for each item.
     pub fn sort_keys(&self, columns: &[Column]) -> Vec<SortKey> {
         let key = |&SortedBy { item, descending, nulls_first }| SortKey {
@@ -36,12 +48,19 @@ impl Selection {
 
 impl Binder<'_> {
     /// ORDER BY after a UNION, VALUES or a query in parentheses, where only the result's columns are in sight.
-    pub(super) fn sorted(&mut self, rows: Rows, order: &[OrderItem], purpose: Purpose) -> Result<Rows> {
+    pub(super) fn sorted(
+        &mut self,
+        rows: Rows,
+        body: &Body,
+        order: &[OrderItem],
+        purpose: Purpose,
+    ) -> Result<Rows> {
         let Some((first, last)) = order.first().zip(order.last()) else { return Ok(rows) };
         let span = first.span.to(last.span);
         let fields: Vec<Field> =
             rows.columns.iter().map(|named| Field::new(None, &named.name, &named.column)).collect();
-        let items = fields.iter().map(|field| Selected::of_field(field, span)).collect();
+        let mut items: Vec<_> = fields.iter().map(|field| Selected::of_field(field, span)).collect();
+        items.iter_mut().zip(first_texts(body)).for_each(|(item, text)| item.text.clone_from(text));
         let sort = |this: &mut Self| {
             let selection = this.selection(items, order, None, purpose)?;
             if selection.items.len() > selection.visible {
@@ -77,7 +96,7 @@ impl Binder<'_> {
                 continue;
             };
             let item = self.item_for(key, &mut selection, "ORDER BY")?;
-            if item >= visible && distinct.is_some_and(<[Item]>::is_empty) {
+            if distinct.is_some_and(<[Item]>::is_empty) && !selection.follows_from_visible(item) {
                 let message =
                     format!("with DISTINCT, ORDER BY can use only what is selected, and {} is not", key.text);
                 return Err(Error::binding(message).at(key.expr.span));
@@ -102,5 +121,23 @@ impl Binder<'_> {
             items.push(Selected::unlabelled(expr, &key.text, &key.text));
             items.len() - 1
         }))
+    }
+}
+
+/// The texts of the first select list up to a star, which ORDER BY may repeat to name the result's columns.
+fn first_texts(mut body: &Body) -> Vec<&String> {
+    loop {
+        body = match body {
+            Body::Combined(combination) => &combination.inputs[0],
+            Body::Parenthesized(query) => &query.body,
+            Body::Values(..) => return Vec::new(),
+            Body::Select(select) => {
+                let texts = select.items.content.iter().map_while(|item| match item {
+                    SelectItem::Value { item, .. } => Some(&item.text),
+                    SelectItem::Star(_) => None,
+                });
+                return texts.collect();
+            }
+        }
     }
 }

@@ -69,7 +69,7 @@ impl Binder<'_> {
             Body::Values(rows, span) => self.values(rows, request.labels, *span)?,
             Body::Combined(combination) => self.combination(combination, request.labels)?,
         };
-        self.sorted(rows, order, request.purpose)
+        self.sorted(rows, body, order, request.purpose)
     }
 
     /// Puts a WITH query in reach. Those from `first_sibling` on belong to the same WITH.
@@ -78,8 +78,10 @@ impl Binder<'_> {
         if self.with_tables[first_sibling..].iter().any(|table| same_name(&table.written_name, &name.text)) {
             return Err(Error::binding(format!("WITH defines {} twice", name.text)).at(name.span));
         }
+        // Several dialects have no RECURSIVE. It is not missed where the name can mean nothing else.
+        let is_recursive = with.uses_own_name && (with.recursive || !self.knows_table(&name.text));
         let unique_name = self.labels.with_names.take(&name.text);
-        let Rows { plan, mut columns, .. } = match with.is_recursive {
+        let Rows { plan, mut columns, .. } = match is_recursive {
             true => self.nested(|this| this.recursive(with, &unique_name))?,
             false => self.query(&with.query, Request::input(&with.alias.column_names()))?,
         };

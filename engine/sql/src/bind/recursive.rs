@@ -20,7 +20,7 @@ impl Binder<'_> {
         });
         let query = without_parentheses(&with.query);
         let rows = match &query.body {
-            Body::Combined(union @ Combination { kind: None, .. }) => {
+            Body::Combined(union @ Combination { kind: None, by_name: false, .. }) => {
                 if let Some(span) = query
                     .order
                     .as_ref()

@@ -1,6 +1,6 @@
 //! Row values. No value is a row: a test of rows is spelled out column by column, as the standard defines it.
 
-use planlab_plan::{Comparison, Error, Expr, Result, Span};
+use planlab_plan::{Comparison, Error, Expr, Function, Result, Span, Type, Value};
 
 use super::expr::null_test;
 use super::{Binder, counted};
@@ -44,6 +44,29 @@ impl Binder<'_> {
         let values =
             if matches!(written.form, Form::Row) { &written.args } else { std::slice::from_ref(written) };
         values.iter().map(|value| self.pinned_expr(value)).collect()
+    }
+
+    /// Text that two rows share only if they are not distinct, for `count(DISTINCT (a, b))`.
+    pub(super) fn row_as_text(&mut self, row: &syntax::Expr) -> Result<Expr> {
+        let mut parts = Vec::new();
+        for value in self.row(row)? {
+            // Equal values of these types can be spelled differently, as 0 and -0 are.
+            if value.ty().is_float() || value.ty() == Type::Interval {
+                let message = format!(
+                    "a row with a {} cannot be counted yet; count the rows of a SELECT DISTINCT",
+                    value.ty()
+                );
+                return Err(Error::unsupported(message).at(value.span()));
+            }
+            self.repeat(&value, row.span)?;
+            let text = Expr::cast(value, Type::Text)?;
+            parts.extend([
+                Expr::call(Function::Length, vec![text.clone()])?,
+                Expr::literal(Value::text(":"), Type::Text),
+                text,
+            ]);
+        }
+        Ok(Expr::call(Function::Concat, parts)?.at(row.span))
     }
 
     fn row_of(&mut self, written: &syntax::Expr, wanted: usize) -> Result<Vec<Expr>> {

@@ -25,6 +25,7 @@ struct Clauses {
 impl Binder<'_> {
     pub(super) fn select(&mut self, select: &Select, order: &[OrderItem], request: Request) -> Result<Rows> {
         let from = self.from(&select.from, select.items.span)?;
+        let from = self.separate_twins(from, select.group.as_ref())?;
         let bind = |this: &mut Self| {
             let clauses = this.clauses(select, order, request)?;
             this.operators(from.plan, clauses, select, request.purpose)
@@ -46,7 +47,10 @@ impl Binder<'_> {
         }
         (self.scope.bars_aggregates, self.scope.aliases_hide_outer) = (None, true);
         let groups = select.group.as_ref().map(|group| self.groups(group, &items)).transpose()?.flatten();
+        self.scope.grouped =
+            Some(columns_of(groups.iter().flat_map(|groups| &groups.keys).map(|key| &key.expr)));
         let having = self.early_condition(select.having.as_ref(), "HAVING")?;
+        self.scope.grouped = None;
         let qualify = self.clause_condition(select.qualify.as_ref(), "QUALIFY")?;
         if let Some(qualify) = qualify.as_ref().filter(|_| self.scope.windows.is_empty()) {
             let message =

@@ -1,14 +1,16 @@
-//! `generate_series` and `range` in FROM.
+//! `generate_series` and `range` in FROM, and `generate_series` as a select item.
 
-use planlab_plan::{Comparison, Error, Expr, Result, Series, Span, Type, Value, comma_separated};
+use planlab_plan::{Comparison, Error, Expr, Result, Series, Span, Type, Value, comma_separated, same_name};
 
 use super::Binder;
 use super::scope::{Field, Relation, TableName};
-use super::subquery::columns_of;
+use super::subquery::{Attachment, columns_of};
 use crate::Word;
-use crate::syntax::{self, Table};
+use crate::syntax::{self, Form, Table};
 
-const TABLE_FUNCTIONS: [&str; 2] = ["generate_series", "range"];
+pub(super) const SERIES: &str = "generate_series";
+
+const TABLE_FUNCTIONS: [&str; 2] = [SERIES, "range"];
 
 /// Table functions of PostgreSQL and DuckDB that are not misspellings.
 const MISSING: [&str; 7] =
@@ -44,6 +46,34 @@ impl Binder<'_> {
         let field = Field::new(Some(TableName { visible: name.clone(), hidden: None }), label, &column);
         let synonym = alias.is_some_and(|alias| alias.columns.is_empty()).then_some(function);
         Ok(Relation { plan, fields: vec![Field { synonym, ..field }] })
+    }
+
+    /// As in PostgreSQL, each row is repeated for each value of the series.
+    pub(super) fn selected_series(
+        &mut self,
+        args: &[syntax::Expr],
+        alias: Option<&str>,
+        span: Span,
+    ) -> Result<Expr> {
+        if !std::mem::take(&mut self.scope.admits_series)
+            || self.scope.attachments.iter().any(Attachment::is_series)
+        {
+            return Err(Error::unsupported(format!(
+                "{SERIES} can stand in FROM, or begin one item of a select list"
+            )));
+        }
+        let bounds = bounds(SERIES, self.exprs(args)?)?;
+        let column = self.labels.column(&mut self.ids, SERIES, None, alias, bounds[0].ty());
+        Ok(self.add_attachment(Attachment::series(column, bounds, span)))
+    }
+}
+
+/// Whether a select item is a series, or begins with one, as `generate_series(…)::DATE` does.
+pub(super) fn begins_with_series(item: &syntax::Expr) -> bool {
+    match (&item.form, item.args.first()) {
+        (Form::Call(call), _) => same_name(&call.name.text, SERIES),
+        (Form::Cast(_) | Form::Apply(_), Some(first)) => begins_with_series(first),
+        _ => false,
     }
 }
 

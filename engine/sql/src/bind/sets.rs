@@ -1,5 +1,7 @@
 //! UNION, INTERSECT and EXCEPT, which bring each of their columns to one type.
 
+use std::collections::{HashMap, HashSet};
+
 use planlab_plan::{
     Column, Error, Expr, NamedExpr, Op, OutputColumn, Plan, Project, Result, SetKind, SetOperation, Span,
     Type, Union, UnionInput,
@@ -14,8 +16,40 @@ pub(super) type Branch = (Rows, Span);
 
 impl Binder<'_> {
     pub(super) fn combination(&mut self, written: &Combination, labels: &[&str]) -> Result<Rows> {
-        let branches = self.branches(&written.inputs)?;
+        let mut branches = self.branches(&written.inputs)?;
+        if written.by_name {
+            self.line_up_by_name(&mut branches)?;
+        }
         self.combine(written, branches, labels)
+    }
+
+    /// Gives each branch the columns of all, in the order in which their names first appear. Those it lacks are NULL.
+    fn line_up_by_name(&mut self, branches: &mut [Branch]) -> Result<()> {
+        let mut seen = HashSet::new();
+        let all = branches.iter().flat_map(|(rows, _)| &rows.columns).map(|named| named.name.clone());
+        let names: Vec<String> = all.filter(|name| seen.insert(name.to_lowercase())).collect();
+        for (rows, span) in branches {
+            let mut own = HashMap::new();
+            for OutputColumn { name, column } in rows.columns.drain(..) {
+                if own.insert(name.to_lowercase(), column).is_some() {
+                    return Err(Error::binding(format!(
+                        "BY NAME needs names that differ, but this query has {name} twice"
+                    ))
+                    .at(*span));
+                }
+            }
+            let mut nulls = Vec::new();
+            for name in &names {
+                let column = own.remove(&name.to_lowercase()).unwrap_or_else(|| {
+                    let column = self.ids.column(name, name, Type::Null);
+                    nulls.push(NamedExpr { column: column.clone(), expr: Expr::null(Type::Null).at(*span) });
+                    column
+                });
+                rows.columns.push(OutputColumn { name: name.clone(), column });
+            }
+            rows.plan = self.extended(rows.plan.clone(), nulls, *span)?;
+        }
+        Ok(())
     }
 
     pub(super) fn branches(&mut self, bodies: &[Body]) -> Result<Vec<Branch>> {

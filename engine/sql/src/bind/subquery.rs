@@ -2,7 +2,7 @@
 
 use planlab_plan::{
     Column, ColumnSet, Comparison, DependentJoin, Error, Expr, Join, JoinKind, NamedExpr, Op, Plan, Result,
-    Span, Type,
+    Series, Span, Type,
 };
 
 use super::{Binder, Request, Rows, counted};
@@ -23,9 +23,19 @@ enum Work {
     },
     /// A volatile value that is read more than once, and must be the same each time.
     Pinned(Expr),
+    /// Its start, stop and step.
+    Series([Expr; 3]),
 }
 
 impl Attachment {
+    pub fn series(column: Column, bounds: [Expr; 3], span: Span) -> Attachment {
+        Attachment { column, work: Work::Series(bounds), span }
+    }
+
+    pub fn is_series(&self) -> bool {
+        matches!(self.work, Work::Series(_))
+    }
+
     pub fn column(&self) -> &Column {
         &self.column
     }
@@ -33,7 +43,7 @@ impl Attachment {
     pub fn plan(&self) -> Option<&Plan> {
         match &self.work {
             Work::Subquery { plan, .. } => Some(plan),
-            Work::Pinned(_) => None,
+            Work::Pinned(_) | Work::Series(_) => None,
         }
     }
 
@@ -44,6 +54,7 @@ impl Attachment {
             }
             Work::Subquery { guard, .. } => guard.iter_mut().collect(),
             Work::Pinned(value) => vec![value],
+            Work::Series(bounds) => bounds.iter_mut().collect(),
         }
     }
 
@@ -53,6 +64,7 @@ impl Attachment {
                 columns_of(kind.test().into_iter().chain(guard)).union(&plan.props().outer)
             }
             Work::Pinned(value) => value.columns().clone(),
+            Work::Series(bounds) => columns_of(bounds),
         }
     }
 }
@@ -184,7 +196,7 @@ impl Binder<'_> {
         Ok(Some(guard))
     }
 
-    fn add_attachment(&mut self, attachment: Attachment) -> Expr {
+    pub(super) fn add_attachment(&mut self, attachment: Attachment) -> Expr {
         let column = Expr::column(&attachment.column);
         self.scope.columns.insert(&attachment.column);
         self.scope.attachments.push(attachment);
@@ -206,6 +218,7 @@ impl Binder<'_> {
                 self.node(DependentJoin { join: Join::new(kind, input, plan, Vec::new()), guard }, span)
             }
             Work::Pinned(expr) => self.extended(input, vec![NamedExpr { column, expr }], span),
+            Work::Series([start, stop, step]) => self.node(Series { input, column, start, stop, step }, span),
         }
     }
 }

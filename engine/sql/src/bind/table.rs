@@ -7,8 +7,9 @@ use planlab_plan::{
     same_name,
 };
 
+use super::lookup::suggest;
 use super::query::{WithTable, rename};
-use super::scope::{Field, Relation, Scope, TableName, suggest};
+use super::scope::{Field, Relation, Scope, TableName};
 use super::{Binder, Request};
 use crate::Word;
 use crate::syntax::{Alias, QueryExpr, Source, Table};
@@ -91,6 +92,12 @@ impl Binder<'_> {
             field.table = Some(TableName { visible: visible.clone(), hidden: None });
         }
         Ok(relation)
+    }
+
+    pub(super) fn knows_table(&self, name: &str) -> bool {
+        self.with_tables.iter().any(|with| same_name(&with.written_name, name))
+            || self.catalog.table(name).or(self.catalog.table_of_file(name)).is_some()
+            || self.catalog.view(name).is_some()
     }
 
     fn unique_alias(&mut self, table: &Table, own_name: &str) -> String {

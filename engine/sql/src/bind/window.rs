@@ -6,7 +6,7 @@ use planlab_plan::{
 };
 
 use super::Binder;
-use super::scope::suggest;
+use super::lookup::suggest;
 use super::subquery::columns_of;
 use crate::words::identifier;
 use crate::{Word, limits, syntax};

@@ -15,7 +15,7 @@ enum Progress {
     Other,
 }
 
-/// Leaves out a frame's EXCLUDE, and gives `FROM t WHERE …` its `SELECT *`.
+/// Leaves out a frame's EXCLUDE, gives `FROM t WHERE …` its `SELECT *`, and `EXISTS (SELECT FROM …)` its star.
 pub(super) fn adapted(tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
     use Keyword::*;
     let mut fitted = Vec::with_capacity(tokens.len());
@@ -28,6 +28,9 @@ pub(super) fn adapted(tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
             (Token::RParen, _) => progress = enclosing.pop().unwrap_or_default(),
             (_, UNION | INTERSECT | EXCEPT) => progress = Progress::Start,
             (_, SELECT | UPDATE | DELETE) => progress = Progress::Other,
+            (_, FROM) if before == SELECT && is_after_exists(&fitted) => {
+                fitted.push(TokenWithSpan::new(Token::Mul, next.span))
+            }
             (_, FROM) if progress == Progress::Start && before != DISTINCT => {
                 progress = Progress::BeganWithFrom
             }
@@ -47,6 +50,10 @@ pub(super) fn adapted(tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
         fitted.push(next);
     }
     fitted
+}
+
+fn is_after_exists(fitted: &[TokenWithSpan]) -> bool {
+    matches!(fitted, [.., exists, _, _] if keyword_of(&exists.token) == Keyword::EXISTS)
 }
 
 /// How many words after EXCLUDE say what it excludes.

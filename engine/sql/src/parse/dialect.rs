@@ -172,6 +172,8 @@ impl Dialect for Planlab {
         supports_select_wildcard_exclude: true,
         supports_select_wildcard_rename: true,
         supports_select_wildcard_replace: true,
+        supports_string_escape_constant: true,
+        supports_values_as_table_factor: true,
         supports_window_function_null_treatment_arg: true,
     }
 

@@ -123,7 +123,7 @@ fn names() {
             "SELECT 1 FROM emp JOIN dept USING (id, id)",
             "SELECT *",
             "WITH w AS (SELECT 1), w AS (SELECT 2) SELECT 3",
-            "WITH w AS (SELECT * FROM w) SELECT 3",
+            "SELECT 1 AS a, 2 AS a UNION BY NAME SELECT 3 AS a",
             "SELECT frobnicate(1)",
         ]
     ));
@@ -250,7 +250,7 @@ fn unsupported() {
     assert_snapshot!(refusals(
         ErrorKind::Unsupported,
         &[
-            "SELECT 1 UNION ALL BY NAME SELECT 1",
+            "SELECT generate_series(1, 2), generate_series(1, 3)",
             "SELECT TOP 3 id FROM emp",
             "SELECT id INTO copy FROM emp",
             "SELECT 1 FROM emp TABLESAMPLE (10)",

@@ -6,7 +6,7 @@ use planlab_sql::{Dialect, print};
 use crate::try_bind;
 
 /// What the worker has. A test's own thread has less.
-const STACK: usize = 8 << 20;
+const STACK: usize = 16 << 20;
 
 pub fn nested(open: &str, inside: &str, close: &str, levels: usize) -> String {
     format!("{}{inside}{}", open.repeat(levels), close.repeat(levels))

@@ -11,6 +11,7 @@ fn summary(script: &str) -> Vec<String> {
         Ok(Statement::Explain(_)) => "explain".to_owned(),
         Ok(Statement::Set { name, value }) => format!("set {} to {}", name.text, value.text),
         Ok(Statement::Reset { name }) => format!("reset {}", name.map_or("all".to_owned(), |name| name.text)),
+        Ok(_) => "other".to_owned(),
         Err(planlab_plan::Error { kind, span, .. }) => format!("{kind:?} at {}", marked(script, span)),
     };
     parse_script(script).into_iter().map(describe).collect()
@@ -36,9 +37,15 @@ fn empty_statements_are_left_out() {
 
 #[test]
 fn a_broken_statement_does_not_stop_the_next() {
-    let script = "SELECT +; SELECT 'open; SELECT 1; DROP TABLE t; SELECT 2";
-    let expected = ["Syntax at +", "Syntax at 'open", "query", "Unsupported at DROP TABLE", "query"];
+    let script = "SELECT +; SELECT 'open; SELECT 1; VACUUM t; SELECT 2";
+    let expected = ["Syntax at +", "Syntax at 'open", "query", "Unsupported at VACUUM", "query"];
     assert_eq!(summary(script), expected);
+}
+
+#[test]
+fn no_kind_of_text_ends_at_a_semicolon() {
+    let script = r"SELECT E'\';''\';', $$';$$, $a$;$$;$a$; SELECT DATE'2024-01-01' AS a$$; SELECT 'e\'";
+    assert_eq!(summary(script), ["query"; 3]);
 }
 
 #[test]

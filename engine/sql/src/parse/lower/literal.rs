@@ -30,7 +30,10 @@ impl Lowering<'_> {
         self.arrive(literal.span)?;
         let (value, ty) = match literal.value {
             ast::Value::Number(..) => return self.number(),
-            ast::Value::SingleQuotedString(text) | ast::Value::NationalStringLiteral(text) => {
+            ast::Value::SingleQuotedString(text)
+            | ast::Value::NationalStringLiteral(text)
+            | ast::Value::EscapedStringLiteral(text)
+            | ast::Value::DollarQuotedString(ast::DollarQuotedString { value: text, .. }) => {
                 (Value::text(text), Type::Text)
             }
             ast::Value::Boolean(truth) => (Value::Boolean(truth), Type::Boolean),

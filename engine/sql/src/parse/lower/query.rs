@@ -56,10 +56,10 @@ impl Lowering<'_> {
             this.cursor.eat_any(&[Keyword::AS, Keyword::NOT, Keyword::MATERIALIZED]);
             let earlier_tables = this.tables.len();
             let query = *this.subquery(query)?;
-            let is_recursive = recursive
-                && this.tables[earlier_tables..].iter().any(|table| same_name(table, &alias.name.text));
+            let uses_own_name =
+                this.tables[earlier_tables..].iter().any(|table| same_name(table, &alias.name.text));
             this.refuse_unknown(from.is_some())?;
-            Ok(WithQuery { alias, query, is_recursive, span: this.cursor.since(start) })
+            Ok(WithQuery { alias, query, recursive, uses_own_name, span: this.cursor.since(start) })
         })
     }
 
@@ -73,34 +73,47 @@ impl Lowering<'_> {
         let start = self.cursor.index();
         let mut body = self.simple_body(leftmost)?;
         for (operator, quantifier, right) in operations.into_iter().rev() {
-            let (kind, all) = self.set_keywords(operator, quantifier)?;
-            let right = self.body(right)?;
-            let mut inputs = match body {
-                Body::Combined(run) if kind.is_none() && (run.kind, run.all) == (kind, all) => run.inputs,
+            let mut next = self.set_keywords(operator, quantifier)?;
+            next.inputs = match body {
+                Body::Combined(run)
+                    if run.kind.is_none()
+                        && (next.kind, next.all, next.by_name) == (None, run.all, run.by_name) =>
+                {
+                    run.inputs
+                }
                 other => vec![other],
             };
-            inputs.push(right);
-            body = Body::Combined(Combination { kind, all, inputs, span: self.cursor.since(start) });
+            next.inputs.push(self.body(right)?);
+            body = Body::Combined(Combination { span: self.cursor.since(start), ..next });
         }
         Ok(body)
     }
 
-    /// The kind of operation, and whether it has ALL.
+    /// The operation, still without its inputs.
     fn set_keywords(
         &mut self,
         operator: ast::SetOperator,
         quantifier: ast::SetQuantifier,
-    ) -> Result<(Option<SetKind>, bool)> {
+    ) -> Result<Combination> {
         use ast::SetQuantifier::{All, AllByName, ByName, DistinctByName};
         let kind = match operator {
             ast::SetOperator::Union => None,
             ast::SetOperator::Intersect => Some(SetKind::Intersect),
             ast::SetOperator::Except | ast::SetOperator::Minus => Some(SetKind::Except),
         };
+        let span = self.cursor.here();
         self.cursor.skip(1);
         self.cursor.eat_any(&[Keyword::ALL, Keyword::DISTINCT]);
-        self.refuse(matches!(quantifier, ByName | AllByName | DistinctByName), "UNION BY NAME", 2)?;
-        Ok((kind, quantifier == All))
+        let by_name = matches!(quantifier, ByName | AllByName | DistinctByName);
+        self.refuse(by_name && kind.is_some(), "BY NAME after INTERSECT or EXCEPT", 2)?;
+        self.cursor.skip(2 * usize::from(by_name));
+        Ok(Combination {
+            kind,
+            all: matches!(quantifier, All | AllByName),
+            by_name,
+            inputs: Vec::new(),
+            span,
+        })
     }
 
     fn simple_body(&mut self, body: Box<ast::SetExpr>) -> Result<Body> {

@@ -48,8 +48,10 @@ impl Lowering<'_> {
             if top.is_some() {
                 return Err(self.cursor.unsupported_spelling("TOP", 1, "LIMIT"));
             }
-            let items = self.list(projection, Self::select_item)?;
-            select.items = Clause { content: items, span: self.cursor.since(list_start) };
+            if !self.cursor.is_at(Keyword::FROM) {
+                select.items.content = self.list(projection, Self::select_item)?;
+            }
+            select.items.span = self.cursor.since(list_start);
         }
         self.refuse(into.is_some(), "SELECT INTO", 1)?;
         if !late.is_empty() {

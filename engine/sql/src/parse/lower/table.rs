@@ -63,7 +63,8 @@ impl Lowering<'_> {
             }
             ast::TableFactor::Derived { lateral, subquery, alias, sample } => {
                 self.cursor.skip(lateral.into());
-                (Source::Derived { query: self.subquery(subquery)?, lateral }, alias, sample.is_some())
+                let query = Box::new(self.perhaps_parenthesized(|this| this.query(*subquery))?);
+                (Source::Derived { query, lateral }, alias, sample.is_some())
             }
             ast::TableFactor::NestedJoin { table_with_joins, alias } => {
                 let inside = self.parenthesized(|this| this.joined_table(*table_with_joins))?;
