@@ -165,7 +165,7 @@ fn short_forms_of_a_select() {
             "1|3|Lab|0",
         ),
         ("SELECT n FROM (SELECT d.* RENAME (name AS n) FROM dept d) t", "Eng; Lab; Ops"),
-        ("SELECT * EXCEPT (id, name) FROM dept", "0; 1; 2"),
+        ("SELECT * EXCEPT (id, name) FROM dept WHERE id > 1", "0; 1"),
         ("FROM dept WHERE quota > 1", "1|Eng|2"),
         ("FROM emp SELECT dept_id, count(*) WHERE sal > 50 GROUP BY ALL", "1|2"),
         (

@@ -1,7 +1,5 @@
 //! Which words are reserved, and how a name is written so that it is read as a name.
 
-pub(crate) use planlab_plan::UniqueNames;
-
 /// Words that begin or continue a clause. No expression starts with one.
 const CLAUSE_WORDS: &str = "all and as asc desc distinct else end except fetch for from group having in \
     intersect into is limit offset on or order qualify select then union using when where window with";

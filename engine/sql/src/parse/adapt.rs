@@ -21,11 +21,18 @@ pub(super) fn adapted(tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
     let mut fitted = Vec::with_capacity(tokens.len());
     let (mut progress, mut enclosing) = (Progress::Start, Vec::new());
     let mut rest = tokens.into_iter();
-    while let Some(next) = rest.next() {
+    while let Some(mut next) = rest.next() {
+        // sqlparser reads `E'…'` in any dialect, but takes it for a value only in its own.
+        if let Token::EscapedStringLiteral(text) = next.token {
+            next.token = Token::SingleQuotedString(text);
+        }
         let before = fitted.last().map_or(NoKeyword, |last: &TokenWithSpan| keyword_of(&last.token));
         match (&next.token, keyword_of(&next.token)) {
             (Token::LParen, _) => enclosing.push(std::mem::take(&mut progress)),
             (Token::RParen, _) => progress = enclosing.pop().unwrap_or_default(),
+            // Neither an alias nor `* EXCEPT (…)` begins anything.
+            (_, UNION | INTERSECT | EXCEPT) if before == AS => {}
+            (_, EXCEPT) if fitted.last().is_some_and(|last| last.token == Token::Mul) => {}
             (_, UNION | INTERSECT | EXCEPT) => progress = Progress::Start,
             (_, SELECT | UPDATE | DELETE) => progress = Progress::Other,
             (_, FROM) if before == SELECT && is_after_exists(&fitted) => {

@@ -1,6 +1,7 @@
 //! Text to statements. sqlparser reads the grammar of queries; this module adds exact places and plain errors.
 
 mod adapt;
+mod cursor;
 mod diagnose;
 mod dialect;
 mod lower;
@@ -14,7 +15,8 @@ use planlab_plan::{Error, Result, Span};
 use sqlparser::keywords::Keyword;
 
 use crate::{Query, Statement};
-use tokens::{Cursor, Tokens};
+use cursor::Cursor;
+use tokens::Tokens;
 
 const QUERY_WORDS: [&str; 5] = ["SELECT", "WITH", "VALUES", "FROM", "TABLE"];
 

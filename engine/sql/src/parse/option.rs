@@ -4,7 +4,7 @@ use planlab_plan::Result;
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
-use super::tokens::Cursor;
+use super::cursor::Cursor;
 use crate::{Statement, Word};
 
 pub(super) fn set(mut cursor: Cursor) -> Result<Statement> {

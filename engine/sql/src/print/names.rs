@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use planlab_plan::{Column, ColumnSet, JoinKind, NamedExpr, NodeId, Op, Plan};
+use planlab_plan::{Column, ColumnSet, JoinKind, NamedExpr, NodeId, Op, Plan, UniqueNames};
 
-use crate::words::{UniqueNames, is_plain};
+use crate::words::is_plain;
 
 /// What is worked out from the whole plan before any of it is printed.
 #[derive(Default)]

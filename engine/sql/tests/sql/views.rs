@@ -60,9 +60,11 @@ fn views_count_against_the_limits() {
         Some(error.message)
     };
     let deepest = || nested("SELECT (", &format!("SELECT 1{}", " + 1".repeat(400)), ")", 100);
+    let widest_levels = nested("WITH w AS (FROM dept d JOIN dept e ON 1 IN (", "SELECT 1", ")) SELECT 1", 49);
     let deep = |view| format!("SELECT (FROM {view}){}", " + 1".repeat(150));
     assert_eq!(refusal(50, deepest(), |view| format!("FROM {view}")), None);
     assert_eq!(refusal(2, deepest(), deep), None);
+    assert_eq!(refusal(2, widest_levels, deep), None);
     assert!(refusal(51, deepest(), |view| format!("FROM {view}")).unwrap().contains("views inside"));
     assert!(refusal(40, deepest(), deep).unwrap().contains("around a view"));
     let doubling = refusal(40, "SELECT 1".to_owned(), |view| format!("SELECT 1 FROM {view} a, {view} b"));

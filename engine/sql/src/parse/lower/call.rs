@@ -10,7 +10,7 @@ use sqlparser::tokenizer::Token;
 use super::pattern::implied;
 use super::{Lowering, Operand};
 use crate::Word;
-use crate::parse::tokens::unsupported;
+use crate::parse::cursor::unsupported;
 use crate::syntax::{Call, Expr, Form};
 
 impl Lowering<'_> {

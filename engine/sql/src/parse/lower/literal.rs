@@ -8,7 +8,7 @@ use sqlparser::tokenizer::Token;
 
 use super::{Lowering, Operand};
 use crate::number;
-use crate::parse::tokens::unsupported;
+use crate::parse::cursor::unsupported;
 use crate::syntax::{Expr, Form};
 
 /// The names that are offered for a misspelt type.
@@ -32,7 +32,6 @@ impl Lowering<'_> {
             ast::Value::Number(..) => return self.number(),
             ast::Value::SingleQuotedString(text)
             | ast::Value::NationalStringLiteral(text)
-            | ast::Value::EscapedStringLiteral(text)
             | ast::Value::DollarQuotedString(ast::DollarQuotedString { value: text, .. }) => {
                 (Value::text(text), Type::Text)
             }

@@ -15,7 +15,8 @@ use planlab_plan::{Error, Result};
 use sqlparser::ast;
 use sqlparser::tokenizer::{self, Token};
 
-use super::tokens::{Cursor, index_at};
+use super::cursor::Cursor;
+use super::tokens::index_at;
 use crate::syntax::Clause;
 use crate::{Query, Word};
 

@@ -8,7 +8,7 @@ mod rows;
 use planlab_plan::Result;
 use sqlparser::tokenizer::Token;
 
-use super::tokens::Cursor;
+use super::cursor::Cursor;
 use crate::Statement;
 use crate::fragment::Splice;
 use reader::Reader;

@@ -5,7 +5,7 @@ use sqlparser::tokenizer::Token;
 
 use crate::fragment::Splice;
 use crate::parse::QUERY_WORDS;
-use crate::parse::tokens::Cursor;
+use crate::parse::cursor::Cursor;
 use crate::{Fragment, Word, limits};
 
 #[derive(Clone, Copy)]
