@@ -130,7 +130,9 @@ impl Estimator {
         let ((_, few, fewer), (column, many, more)) = if a.2 <= b.2 { (a, b) } else { (b, a) };
         // A calendar has many more days than the sales that refer to it. Where a filter leaves only a few
         // of them, they are taken to be among those that are referred to.
-        let is_wider_key = many.is_serial && more > fewer && self.fewest_rows(column, inputs) > fewer;
+        let is_key =
+            || many.is_serial || inputs.iter().any(|input| input.props().is_unique_on(column.columns()));
+        let is_wider_key = more > fewer && is_key() && self.fewest_rows(column, inputs) > fewer;
         (few.source != many.source).then(|| Link {
             sources: [few.source.min(many.source), few.source.max(many.source)],
             values: if is_wider_key { more } else { fewer },

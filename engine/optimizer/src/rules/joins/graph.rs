@@ -21,6 +21,13 @@ pub(super) fn as_inner_join(plan: &Plan) -> Option<&Join<Plan>> {
     }
 }
 
+pub(super) fn as_semi_or_anti_join(plan: &Plan) -> Option<&Join<Plan>> {
+    match plan.op() {
+        Op::Join(join @ Join { kind: JoinKind::Semi | JoinKind::Anti, .. }) => Some(join),
+        _ => None,
+    }
+}
+
 impl JoinGraph {
     pub fn of(top: &Plan) -> JoinGraph {
         let mut graph = JoinGraph::default();

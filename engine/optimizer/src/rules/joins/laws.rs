@@ -3,11 +3,14 @@
 use planlab_plan::{Conjunct, Join, JoinKind, Op, Plan};
 
 use super::elimination::one_sided_outer_join;
-use super::graph::as_inner_join;
+use super::graph::{as_inner_join, as_semi_or_anti_join};
 use super::order::WORTHWHILE;
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
 use crate::rules::rebuild::{check_movable, check_repeatable};
 use crate::rules::wording::{brief, rows, tables};
+
+/// The share of rows that a semi join keeps is a rough guess, so one must promise this much less than another.
+const CLEARLY_FEWER: f64 = 0.5;
 
 pub(crate) const RIGHT_JOIN_TO_LEFT: Rule = Rule {
     name: "right_join_to_left",
@@ -115,4 +118,42 @@ fn push_join_below_outer_join(node: &Plan, context: &mut Context) -> Attempt {
         );
         fired(below.with_input(padded.other() as usize, node.with_input(side as usize, kept.clone())), reason)
     })
+}
+
+pub(crate) const SWAP_SEMI_JOINS: Rule = Rule {
+    name: "swap_semi_joins",
+    title: "Swap two semi joins",
+    family: Family::Joins,
+    summary: "Of two semi or anti joins on the same rows, runs first the one that keeps fewer.",
+    conditions: &[
+        "neither condition can fail or vary",
+        "the upper one is estimated to keep clearly fewer rows",
+    ],
+    gain: "The other one is asked about fewer rows.",
+    example: "SELECT count(*) FROM shop_orders o\nWHERE id IN (SELECT order_id FROM shop_items)\nAND customer_id IN (SELECT customer_id FROM shop_orders WHERE day = DATE '2024-03-01')",
+    counter_example: "SELECT name FROM dept d\nWHERE id IN (SELECT dept_id FROM emp)\nAND EXISTS (SELECT 1 FROM bonus b WHERE b.amt = 60 / d.quota)",
+    apply: swap_semi_joins,
+};
+
+fn swap_semi_joins(node: &Plan, context: &mut Context) -> Attempt {
+    let upper = as_semi_or_anti_join(node).ok_or(Miss::NoMatch)?;
+    let lower = as_semi_or_anti_join(&upper.left).ok_or(Miss::NoMatch)?;
+    check_movable(node.op().exprs().into_iter().chain(upper.left.op().exprs()))?;
+    let first = node.with_input(0, lower.left.clone());
+    let (before, after) = (context.estimator().rows(&upper.left), context.estimator().rows(&first));
+    if after > before * CLEARLY_FEWER {
+        return declined(format!(
+            "Run first, the test against {} would leave an estimated {} instead of {}.",
+            tables(&upper.right),
+            rows(after),
+            rows(before)
+        ));
+    }
+    let reason = format!(
+        "A row must pass both tests, in either order. The one against {} leaves an estimated {}, and the other {}.",
+        tables(&upper.right),
+        rows(after),
+        rows(before)
+    );
+    fired(upper.left.with_input(0, first), reason)
 }

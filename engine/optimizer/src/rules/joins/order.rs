@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use planlab_plan::{ColumnSet, Conjunct, Expr, Join, JoinKind, NodeId, Op, Plan, Risk};
+use planlab_plan::{ColumnSet, Conjunct, Expr, Join, JoinKind, NodeId, Plan, Risk};
 
-use super::graph::{JoinGraph, as_inner_join};
+use super::graph::{JoinGraph, as_inner_join, as_semi_or_anti_join};
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
 use crate::rules::columns_read;
 use crate::rules::wording::{brief, rows, tables};
@@ -178,9 +178,7 @@ pub(crate) const PUSH_SEMI_JOIN_DOWN: Rule = Rule {
 };
 
 fn push_semi_join_down(node: &Plan, context: &mut Context) -> Attempt {
-    let Op::Join(semi @ Join { kind: JoinKind::Semi | JoinKind::Anti, .. }) = node.op() else {
-        return NO_MATCH;
-    };
+    let Some(semi) = as_semi_or_anti_join(node) else { return NO_MATCH };
     let Some(inner) = as_inner_join(&semi.left) else { return NO_MATCH };
     if semi.on.iter().any(|conjunct| conjunct.expr.is_volatile() || conjunct.expr.risk() == Risk::BadValue) {
         return declined("Its condition can fail or vary, so it must see the very rows that it sees here.");
