@@ -1,6 +1,6 @@
 //! The share of rows that conditions keep, taking values as uniform and columns as independent.
 
-use planlab_plan::{ColumnId, Comparison, Expr, ExprKind, NodeId, Plan};
+use planlab_plan::{ColumnId, Comparison, Expr, ExprKind, NodeId, Op, Plan};
 
 use super::Estimator;
 use super::domain::{Domain, position};
@@ -9,6 +9,8 @@ use super::domain::{Domain, position};
 const DEFAULT_SHARE: f64 = 0.25;
 /// For a column whose distinct values are not known, when it is compared with a constant or grouped.
 const DEFAULT_DISTINCT: f64 = 20.0;
+/// For a threshold in HAVING, which is there to pick out the few groups that stand out.
+const THRESHOLD_SHARE: f64 = 0.1;
 const DEFAULT_NULL_SHARE: f64 = 0.05;
 
 fn without_cast(expr: &Expr) -> &Expr {
@@ -87,10 +89,12 @@ impl Estimator {
             (ExprKind::IsNotNull, [value]) => 1.0 - nulls(value),
             (ExprKind::InList, [value, list @ ..]) => (list.len() as f64 / self.distinct(value)).min(1.0),
             (ExprKind::Compare(comparison), [a, b]) => {
+                let is_having = matches!(inputs, [input] if matches!(input.op(), Op::Aggregate(_)));
                 let equal = 1.0 / self.distinct(a).max(self.distinct(b));
                 match comparison {
                     Comparison::Equal | Comparison::NotDistinct => equal,
                     Comparison::NotEqual | Comparison::Distinct => 1.0 - equal,
+                    _ if is_having && (a.is_constant() || b.is_constant()) => THRESHOLD_SHARE,
                     _ => 1.0 / 3.0,
                 }
             }
