@@ -64,8 +64,12 @@ for (const colorScheme of ['light', 'dark'] as const) {
 
     await lab.button('Rules').click();
     await page.getByTestId('rule').first().getByRole('switch').click();
-    await page.getByRole('tab', { name: 'Before / after' }).click();
+    await expect(page.getByTestId('rule-picture')).toBeVisible();
     await lab.idle();
+    expect(await violations(page)).toEqual([]);
+
+    await lab.button('Close the rules').click();
+    await page.getByRole('tab', { name: 'Before / after' }).click();
     await lab.button('Examples').click();
     expect(await violations(page)).toEqual([]);
   });

@@ -5,7 +5,7 @@ import { ENDLESS, expect, JOIN, scratchFile, test, tpch } from './playground.ts'
 const FAULTS = [
   { sql: "SELECT 'né😀'\nFROM emp WHERE )", says: 'Syntax error at line 2, column 16', at: ')' },
   { sql: 'SELECT name FROM employees', says: 'line 1, column 18', at: 'employees' },
-  { sql: 'SELECT rank() OVER (ORDER BY sal) FROM emp', says: 'Not supported yet', at: /rank|OVER/ },
+  { sql: 'GRANT SELECT ON emp TO ada', says: 'Not supported yet', at: 'GRANT' },
 ];
 
 for (const { sql, says, at } of FAULTS) {

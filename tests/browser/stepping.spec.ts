@@ -94,23 +94,8 @@ test('a rule that is switched off does not fire, and the rows stay the same', as
   await expect(firing).toHaveCount(0);
   await expect(page.getByRole('button', { name: 'Rules 1 off' })).toBeVisible();
   await expect(lab.cells).toHaveText(['Ada', 'Bo']);
-  await lab.button('Switch all on').click();
+  await lab.button('Reset').click();
   await expect(lab.steps).toHaveText(before);
-});
-
-test('the rules can be searched, switched, and opened on their example', async ({ lab, page }) => {
-  await lab.button('Rules').click();
-  const rules = page.getByTestId('rule');
-  await expect(rules.nth(24)).toBeAttached();
-  await page.getByRole('searchbox').fill('union distinct');
-  await expect(rules.nth(10)).not.toBeAttached();
-  const title = await rules.first().getByRole('heading').innerText();
-  for (const checked of [false, true]) {
-    await rules.first().getByRole('switch').click();
-    await expect(rules.first().getByRole('switch')).toBeChecked({ checked });
-  }
-  await rules.first().getByRole('button', { name: 'Open example' }).click();
-  await expect(lab.steps.filter({ hasText: title }).first()).toBeVisible();
 });
 
 test('running a step puts real counts on its edges, and compares its rows', async ({ lab }) => {

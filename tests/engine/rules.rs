@@ -1,7 +1,18 @@
 //! Each rule's two scripts, and the Examples menu.
 
+use std::collections::HashSet;
+
 use planlab_optimizer::all_rules;
+use planlab_protocol::StopCause;
 use planlab_tests::lab::Lab;
+
+#[test]
+fn there_are_a_hundred_rules_each_with_a_title_and_a_summary_of_its_own() {
+    let rules = all_rules();
+    assert!(rules.len() >= 100, "{}", rules.len());
+    assert_eq!(rules.iter().map(|rule| rule.title).collect::<HashSet<_>>().len(), rules.len());
+    assert_eq!(rules.iter().map(|rule| rule.summary).collect::<HashSet<_>>().len(), rules.len());
+}
 
 #[test]
 fn each_example_fires_its_rule() {
@@ -36,7 +47,25 @@ fn the_menu_has_a_dozen_examples_that_are_rewritten() {
     let (mut lab, examples) = (Lab::with_samples(), planlab_session::examples());
     assert!(examples.len() >= 12);
     for example in examples {
-        assert!(!lab.prove(&example.sql).fired.is_empty(), "{}", example.title);
+        if example.title == "Rules that loop" {
+            let stops = lab.trace(&example.sql).unwrap().summary(0).stops;
+            assert!(matches!(stops[0].cause, StopCause::Cycle { .. }));
+            lab.rows("RESET ALL").unwrap();
+        } else {
+            assert!(!lab.prove(&example.sql).fired.is_empty(), "{}", example.title);
+        }
+    }
+}
+
+#[test]
+fn the_guide_to_adding_a_rule_quotes_real_code() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../engine/optimizer/src/rules/filters");
+    let read = |file: std::io::Result<std::fs::DirEntry>| std::fs::read_to_string(file.unwrap().path()).ok();
+    let source: String = std::fs::read_dir(folder).unwrap().filter_map(read).collect();
+    let blocks: Vec<_> = include_str!("../../docs/adding-a-rule.md").split("```rust\n").skip(1).collect();
+    assert!(!blocks.is_empty());
+    for line in blocks.iter().flat_map(|block| block.lines().take_while(|line| *line != "```")) {
+        assert!(line.trim() == "…" || source.contains(line), "{line}");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use planlab_protocol::Example;
 
-const EXAMPLES: [(&str, &str, &str); 14] = [
+const EXAMPLES: [(&str, &str, &str); 20] = [
     (
         "From a product to a join",
         "A comma join starts as 12 pairs. Watch each condition find its place.",
@@ -62,6 +62,36 @@ const EXAMPLES: [(&str, &str, &str); 14] = [
         "Through a union",
         "UNION is a UNION ALL and a distinct, and the filter goes through both into each input.",
         "SELECT amount\nFROM (SELECT sal AS amount FROM emp UNION SELECT amt FROM bonus) pay\nWHERE amount > 30",
+    ),
+    (
+        "A subquery comes apart",
+        "The best-paid person of each department. The dependent join sinks, one operator a step, until it is gone.",
+        "SELECT d.name, best.name, best.sal\nFROM dept d, LATERAL (\n  SELECT name, sal FROM emp e WHERE e.dept_id = d.id ORDER BY sal DESC NULLS LAST, id LIMIT 1\n) best",
+    ),
+    (
+        "A join that is never run",
+        "No column of dept is used, and its key allows one match at most, so the table is not read.",
+        "SELECT DISTINCT e.id, e.name\nFROM emp e LEFT JOIN dept d ON d.id = e.dept_id",
+    ),
+    (
+        "A filter meets a window",
+        "Dropping whole partitions is safe. Dropping the low salaries first would change the ranks.",
+        "SELECT *\nFROM (SELECT name, dept_id, sal, rank() OVER (PARTITION BY dept_id ORDER BY sal) AS place FROM emp) ranked\nWHERE dept_id = 1 AND sal > 50",
+    ),
+    (
+        "Subtotals",
+        "ROLLUP groups three ways at once. GROUPING tells a subtotal from a NULL in the data.",
+        "SELECT c.city, o.status, grouping(c.city, o.status) AS level, count(*) AS orders\nFROM shop_orders o, shop_customers c\nWHERE o.customer_id = c.id AND c.city < 'D'\nGROUP BY ROLLUP (c.city, o.status)\nORDER BY c.city, level, o.status",
+    ),
+    (
+        "A program of your own",
+        "Two phases of a few rules each. Swap them, or try ORDER bottom_up and LIMIT 1, and compare.",
+        "SET planner.program = 'Split: split_conjunction; Sink: filter_into_join, push_filter_below_join';\nSELECT e.name\nFROM emp e, dept d, bonus b\nWHERE e.dept_id = d.id AND b.emp_id = e.id AND d.name = 'Eng' AND b.amt > 5",
+    ),
+    (
+        "Rules that loop",
+        "Each of the two rules undoes the other. The driver sees a plan come back, and stops.",
+        "SET planner.program = 'Tug of war: filter_into_join, extract_join_filter';\nSELECT e.name, d.name\nFROM emp e, dept d\nWHERE e.dept_id = d.id",
     ),
     (
         "Ordering four tables",
