@@ -17,7 +17,10 @@ test('the rules can be narrowed by family and by words, and switched', async ({ 
   await expect(page.getByText('No rule matches.')).toBeVisible();
 });
 
-test('an entry has a picture and a counter-example, and opens where its rule fires', async ({ lab, page }) => {
+test('an entry has a picture and a counter-example, and opens where its rule fires', async ({
+  lab,
+  page,
+}) => {
   await lab.button('Rules').click();
   await page.getByRole('searchbox').fill('not_in_to_anti_join');
   const entry = page.getByTestId('rule-entry');

@@ -15,7 +15,10 @@ fn phases_run_in_order_and_with_their_own_rules_alone() {
 
     let backwards = "SET planner.program = 'push_filter_below_join; split_conjunction';";
     let proof = lab.prove(&format!("{backwards} {JOIN}"));
-    assert_eq!((proof.fired, proof.rows), (vec!["split_conjunction".into()], vec!["Ada".into(), "Bo".into()]));
+    assert_eq!(
+        (proof.fired, proof.rows),
+        (vec!["split_conjunction".into()], vec!["Ada".into(), "Bo".into()])
+    );
 }
 
 #[test]
