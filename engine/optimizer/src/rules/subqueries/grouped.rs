@@ -8,7 +8,7 @@ use planlab_plan::{
 use super::source::Source;
 use super::{defined, extended, only_when};
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
-use crate::rules::facts::has_unlike_equals;
+use crate::rules::lineage::equal_means_same;
 use crate::rules::wording::{listed, rows, tables};
 
 /// The keys must be estimated to keep less than this share of the rows, and to come from a table this much smaller.
@@ -175,7 +175,7 @@ fn subquery_to_window(node: &Plan, context: &mut Context) -> Attempt {
     for key in &aggregate.keys {
         let twin = twins.expr(&key.expr);
         let asks = |(outer, asked): &(&Column, &NamedExpr)| *asked == key && twin.as_column() == Some(outer);
-        match asked_keys(join, aggregate).find(asks).filter(|(outer, _)| !has_unlike_equals(outer.ty())) {
+        match asked_keys(join, aggregate).find(asks).filter(|(outer, _)| equal_means_same(outer.ty())) {
             Some((outer, _)) => partition.push(outer.clone()),
             None => return declined(format!("{} need not be the outer row's own {twin}.", key.column)),
         }

@@ -8,7 +8,7 @@ use planlab_plan::{
 use super::groups::numbered;
 use super::{distinct, domain_join, is_domain_join, obstacle, same_values};
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
-use crate::rules::facts::has_unlike_equals;
+use crate::rules::lineage::equal_means_same;
 use crate::rules::subqueries::DRAWS_FOR_EACH_ROW;
 use crate::rules::subqueries::decorrelate::is_correlated;
 use crate::rules::subqueries::source::{Source, origin_of};
@@ -165,7 +165,7 @@ fn repeats_matter(join: &Join<Plan>) -> Option<String> {
         return Some("Each outer row needs its own draw of random()".to_owned());
     }
     let is_inspected = |column: &&Column| {
-        has_unlike_equals(column.ty())
+        !equal_means_same(column.ty())
             && join
                 .right
                 .nodes()

@@ -6,7 +6,7 @@ use planlab_plan::{
 
 use super::domain_source;
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
-use crate::rules::facts::has_unlike_equals;
+use crate::rules::lineage::equal_means_same;
 use crate::rules::subqueries::defined;
 use crate::rules::subqueries::source::{Source, handed_on, origin_of};
 use crate::rules::wording::{listed, rows, tables};
@@ -91,7 +91,7 @@ impl Substitution<'_, '_> {
             let Some(value) = take_equality(join, column, &mut conditions) else {
                 return declined(format!("No equality gives {column} a value from {}.", tables(&join.right)));
             };
-            if has_unlike_equals(column.ty()) {
+            if !equal_means_same(column.ty()) {
                 return declined(format!(
                     "{value} can equal {column} and still differ from it, as -0.0 does from 0.0."
                 ));
