@@ -36,7 +36,7 @@ fn row(entry: &Entry, lab: &mut Lab) -> String {
     let also = if aliases.is_empty() { String::new() } else { format!(" Also {}.", aliases.join(", ")) };
     let cells = [
         format!("`{}`", entry.usage.replace(", or ", "`, or `")),
-        format!("{}{also}", entry.summary),
+        format!("{}.{also}", entry.summary.trim_end_matches('.')),
         format!("`{}`", entry.example),
         format!("`{}` {ty}", results.join(", ")),
     ];

@@ -48,7 +48,7 @@ impl AggregateCall {
             BitAnd => State::Exact(-1, 0),
             Skewness | Kurtosis => State::Shape(HigherMoments::default()),
             Product => State::Product(1.0),
-            AvgInterval => State::Intervals(Interval::default()),
+            SumInterval | AvgInterval => State::Intervals(Interval::default()),
             StringAgg => State::Joined(String::new(), Value::Null),
             _ if self.keeps_values() => State::Kept(Vec::new(), 0, self.quantile()),
             function if function.is_spread() => State::Spread(Moments::default()),
@@ -163,6 +163,7 @@ impl Accumulator {
                 if self.function == Avg { average(sum) } else { Value::Double(sum) }
             }
             State::Product(product) => Value::Double(*product),
+            State::Intervals(total) if self.function == SumInterval => Value::Interval(*total),
             State::Intervals(total) => Value::Interval(total.divided(self.count)),
             State::Picked(value, _) => value.clone(),
             State::Spread(moments) => double(moments.spread(self.function)),

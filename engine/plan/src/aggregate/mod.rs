@@ -58,7 +58,11 @@ impl AggregateCall {
         };
         let args = args.into_iter().enumerate().map(typed).collect::<Result<Vec<_>>>()?;
         let types: Vec<Type> = args.iter().map(Expr::ty).collect();
-        let function = if function == Avg && types == [Type::Interval] { AvgInterval } else { function };
+        let function = match (function, types.as_slice()) {
+            (Sum, [Type::Interval]) => SumInterval,
+            (Avg, [Type::Interval]) => AvgInterval,
+            _ => function,
+        };
         let (name, usage) = (function.name(), function.entry().usage);
         let ty = function.result_type(&types).ok_or_else(|| {
             Error::binding(match args.as_slice() {

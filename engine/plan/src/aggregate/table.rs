@@ -27,6 +27,8 @@ aggregates! {
         "The number of values that are not NULL, or of rows.";
     Sum: "sum", "sum(number)", "sum(sal)",
         "The total, which is exact for integers and decimals.";
+    SumInterval: "sum", "sum(interval)", "sum(id * INTERVAL '1 day')",
+        "The total length of time. DuckDB has no equivalent.";
     Avg: "avg mean", "avg(number)", "avg(sal)",
         "The sum over the count.";
     AvgInterval: "avg", "avg(interval)", "avg(id * INTERVAL '1 day')",
@@ -170,7 +172,7 @@ impl AggregateFunction {
             (Sum, &[Type::Decimal { scale, .. }]) => Type::Decimal { precision: MAX_PRECISION, scale },
             (Sum | Avg | Product | Skewness | Kurtosis, [ty]) if ty.is_numeric() => Type::Double,
             (_, [ty]) if self.is_spread() && ty.is_numeric() => Type::Double,
-            (AvgInterval, [Type::Interval]) => Type::Interval,
+            (SumInterval | AvgInterval, [Type::Interval]) => Type::Interval,
             (CountIf, [Type::Boolean]) => Type::HugeInt,
             (BoolAnd | BoolOr, [Type::Boolean]) => Type::Boolean,
             (BitAnd | BitOr | BitXor, &[ty]) if ty.is_integer() => ty,

@@ -123,7 +123,7 @@ functions! {
         Concat => text::CONCAT, "concat", "concat(value, …)", "concat('a', NULL, 1)",
             "All that are not NULL, joined as text.";
         ConcatWith => text::CONCAT_WS, "concat_ws", "concat_ws(separator, value, …)", "concat_ws('-', 'a', NULL, 1)",
-            "The same, with a separator.";
+            "All that are not NULL, joined with a separator.";
         Substring => text::SUBSTRING, "substring substr", "substring(text, start [, length])",
             "substring('planlab' FROM 2 FOR 3)", "The characters from a position. Given a quoted pattern instead, its first group or match.";
         Left => text::LEFT, "left", "left(text, length)", "left('planlab', 4)",
@@ -132,12 +132,12 @@ functions! {
             "The last characters, or for a negative length all but the first.";
         Trim => text::TRIM, "trim btrim", "trim(text [, characters])", "trim(BOTH 'x' FROM 'xxaxx')",
             "Without spaces, or those characters, at either end.";
-        LeftTrim => text::LTRIM, "ltrim", "ltrim(text [, characters])", "ltrim('007', '0')", "The same, at the start.";
-        RightTrim => text::RTRIM, "rtrim", "rtrim(text [, characters])", "rtrim('1.500', '0')", "The same, at the end.";
+        LeftTrim => text::LTRIM, "ltrim", "ltrim(text [, characters])", "ltrim('007', '0')", "Like `trim`, at the start.";
+        RightTrim => text::RTRIM, "rtrim", "rtrim(text [, characters])", "rtrim('1.500', '0')", "Like `trim`, at the end.";
         LeftPad => strings::LPAD, "lpad", "lpad(text, length [, filler])", "lpad('7', 3, '0')",
             "Filled from the left, or cut, to that length. Unlike in PostgreSQL, an empty filler is an error.";
         RightPad => strings::RPAD, "rpad", "rpad(text, length [, filler])", "rpad('ab', 5, '.')",
-            "The same, filled from the right.";
+            "Like `lpad`, filled from the right.";
         Repeat => strings::REPEAT, "repeat", "repeat(text, count)", "repeat('ab', 3)", "So many copies.";
         Reverse => strings::REVERSE, "reverse", "reverse(text)", "reverse('Köln')",
             "The characters backwards. DuckDB keeps a combining accent behind its letter.";
@@ -165,7 +165,7 @@ functions! {
         Levenshtein => strings::LEVENSHTEIN, "levenshtein editdist3", "levenshtein(text, text)",
             "levenshtein('kitten', 'sitting')", "The fewest insertions, deletions and replacements between the two.";
         DamerauLevenshtein => strings::DAMERAU, "damerau_levenshtein", "damerau_levenshtein(text, text)",
-            "damerau_levenshtein('form', 'from')", "The same, where swapping two neighbours is one edit.";
+            "damerau_levenshtein('form', 'from')", "Like `levenshtein`, where swapping two neighbours is one edit.";
         Printf => printf::PRINTF, "printf", "printf('format', value, …)", "printf('%03d: %.2f', 7, 2.5)",
             "The values as `%s`, `%d`, `%x` and `%f` ask, with the flags `-`, `+` and `0`, a width and a precision.";
     }
@@ -173,7 +173,7 @@ functions! {
         Like => pattern::LIKE, "LIKE", "text LIKE pattern [ESCAPE character]", "'planlab' LIKE 'p_an%'",
             "Whether all of it fits, where `%` is any text and `_` any character. Unlike in PostgreSQL, `\\` is ordinary.";
         ILike => pattern::ILIKE, "ILIKE", "text ILIKE pattern [ESCAPE character]", "'KÖLN' ILIKE 'kö%'",
-            "The same, without regard to case.";
+            "Like LIKE, without regard to case.";
         RegexpMatches => regex::MATCHES, "regexp_matches regexp_like", "regexp_matches(text, pattern [, 'flags'])",
             "'planlab' ~ 'l.b$'", "Whether any part matches. Also written `~`, `~*` to ignore case, `!~` and `!~*`. PostgreSQL's `regexp_matches` gives rows instead.";
         RegexpFullMatch => regex::FULL_MATCH, "regexp_full_match", "regexp_full_match(text, pattern [, 'flags'])",
@@ -217,6 +217,6 @@ functions! {
         Strptime => formats::STRPTIME, "strptime", "strptime(text, 'format')", "strptime('17/5/24', '%d/%m/%y')",
             "The timestamp that the text gives in such a format. Missing parts are those of 1900-01-01.";
         TryStrptime => formats::TRY_STRPTIME, "try_strptime", "try_strptime(text, 'format')",
-            "try_strptime('31/2/24', '%d/%m/%y')", "The same, but NULL where that would fail.";
+            "try_strptime('31/2/24', '%d/%m/%y')", "Like `strptime`, but NULL where that would fail.";
     }
 }

@@ -33,7 +33,9 @@ pub fn parse_date(text: &str) -> Option<i32> {
     if year_digits < 4 {
         return None;
     }
-    text.parse::<NaiveDate>().ok().map(from_date)
+    // chrono wants a sign before a longer year.
+    let is_long = year_digits > 4 && !text.starts_with(['-', '+']);
+    if is_long { format!("+{text}").parse() } else { text.parse::<NaiveDate>() }.ok().map(from_date)
 }
 
 /// Reads `12:30`, `12:30:05` or `12:30:05.25`.
@@ -65,7 +67,7 @@ fn parse_offset(zone: &str) -> Option<i64> {
 
 pub(crate) fn format_date(days: i32) -> String {
     match to_date(days) {
-        Some(date) => date.to_string(),
+        Some(date) => date.to_string().replace('+', ""),
         None if days < 0 => "-infinity".to_owned(),
         None => "infinity".to_owned(),
     }
@@ -95,6 +97,7 @@ mod tests {
         assert_eq!(parse_date("1970-01-02"), Some(1));
         assert_eq!(parse_date("2023-02-29"), None);
         assert_eq!(parse_date("01-02-03"), None);
+        assert_eq!(parse_date("12345-01-02").map(format_date).as_deref(), Some("12345-01-02"));
     }
 
     #[test]

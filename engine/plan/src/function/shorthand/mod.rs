@@ -49,7 +49,7 @@ impl Shorthand {
         Choice {
             "coalesce", 1..=usize::MAX => Coalesce, "coalesce(value, …)", "coalesce(NULL, 2, 1 / 0)",
                 "The first that is not NULL. Those after it are not computed.";
-            "ifnull nvl", 2..=2 => Coalesce, "ifnull(value, value)", "ifnull(NULL, 0)", "The same, of two.";
+            "ifnull nvl", 2..=2 => Coalesce, "ifnull(value, value)", "ifnull(NULL, 0)", "Short for `coalesce` of two values.";
             "if iif", 3..=3 => Case, "if(condition, then, else)", "if(1 < 2, 'yes', 'no')", "A CASE with one condition.";
             "typeof pg_typeof", 1..=1 => Computed(|_, args, _| Ok(text_literal(&args[0].ty().to_string()))),
                 "typeof(value)", "typeof(1.50)", "The name of its type.";
@@ -82,9 +82,9 @@ impl Shorthand {
                 => Computed(|_, _, now| dates::now(now, Type::Timestamp)), "now()", "typeof(now())",
                 "When the statement began, in UTC. It is a constant in all steps.";
             "current_date today", 0..=0 => Computed(|_, _, now| dates::now(now, Type::Date)), "current_date",
-                "current_date = CAST(now() AS DATE)", "That moment's date.";
+                "current_date = CAST(now() AS DATE)", "The date of `now()`.";
             "current_time localtime", 0..=0 => Computed(|_, _, now| dates::now(now, Type::Time)), "current_time",
-                "typeof(current_time)", "That moment's time of day.";
+                "typeof(current_time)", "The time of day of `now()`.";
             "age", 1..=1 => Computed(dates::age), "age(start)", "age(current_date)", "The age at the start of today.";
             "year quarter month week day hour minute second millisecond microsecond decade century millennium \
              dayofweek isodow dayofyear isoyear epoch dayofmonth weekday weekofyear", 1..=1 => Computed(dates::part),

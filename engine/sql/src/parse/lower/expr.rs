@@ -278,7 +278,6 @@ fn binary_form(operator: &BinaryOperator) -> Option<Form> {
         BinaryOperator::BitwiseOr => Form::Apply(Function::BitOr),
         BinaryOperator::PGBitwiseShiftLeft => Form::Apply(Function::ShiftLeft),
         BinaryOperator::PGBitwiseShiftRight => Form::Apply(Function::ShiftRight),
-        BinaryOperator::PGLikeMatch => Form::Apply(Function::Like),
         // sqlparser's name for `^`.
         BinaryOperator::BitwiseXor => Form::Apply(Function::Power),
         BinaryOperator::Eq => Form::Compare(Comparison::Equal),
