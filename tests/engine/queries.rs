@@ -179,6 +179,7 @@ fn short_forms_of_a_select() {
         ("VALUES (1, (SELECT max(id) FROM dept)), ((SELECT 2), NULL)", "1|3; 2|NULL"),
         ("SELECT DISTINCT sal FROM emp ORDER BY -sal", "100; 40; NULL"),
         ("SELECT id FROM emp e WHERE NOT EXISTS (SELECT FROM dept WHERE id = e.id)", "4"),
+        ("VALUES (1), (2), ((SELECT 3)), (4)", "1; 2; 3; 4"),
         ("SELECT x FROM VALUES (1), (2) t (x)", "1; 2"),
         ("SELECT length(E'a\\tb'), $$it's$$", "3|it's"),
     ]);

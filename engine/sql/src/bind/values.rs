@@ -8,6 +8,7 @@ use super::scope::Scope;
 use super::sets::check_width;
 use super::subquery::columns_of;
 use super::{Binder, Rows};
+use crate::limits;
 use crate::syntax::{self, Clause};
 
 impl Binder<'_> {
@@ -46,23 +47,27 @@ impl Binder<'_> {
             columns.push(OutputColumn { column: self.ids.column(label, label, ty), name });
         }
         let own = columns.iter().map(|named| named.column.clone()).collect();
-        let plan = match self.scope.attachments.is_empty() {
-            true => self.node(Values { columns: own, rows }, span)?,
-            false => self.selected_rows(own, rows, span)?,
-        };
-        Ok(Rows { plan, columns, order: Vec::new() })
+        Ok(Rows { plan: self.runs_of_rows(own, &rows, span)?, columns, order: Vec::new() })
     }
 
-    /// Rows with subqueries need an input to join them to, so each becomes a SELECT without FROM.
-    fn selected_rows(&mut self, columns: Vec<Column>, mut rows: Vec<Vec<Expr>>, span: Span) -> Result<Plan> {
-        if rows.len() == 1 {
-            return self.selected_row(&columns, rows.remove(0), span);
+    /// A row with a subquery needs an input to join it to, so it stands alone in a union with the others.
+    fn runs_of_rows(&mut self, columns: Vec<Column>, rows: &[Vec<Expr>], span: Span) -> Result<Plan> {
+        let attached = self.scope.columns.clone();
+        let is_plain = |row: &Vec<Expr>| row.iter().all(|value| !value.columns().intersects(&attached));
+        let runs: Vec<_> = rows.chunk_by(|row, next| is_plain(row) && is_plain(next)).collect();
+        let plan_of = |this: &mut Self, columns: &[Column], run: &[Vec<Expr>]| match is_plain(&run[0]) {
+            true => this.node(Values { columns: columns.to_vec(), rows: run.to_vec() }, span),
+            false => this.selected_row(columns, run[0].clone(), span),
+        };
+        if let [only] = runs.as_slice() {
+            return plan_of(self, &columns, only);
         }
+        limits::check(runs.len(), limits::SET_OPERATIONS, "rows of VALUES with or between subqueries", span)?;
         let mut inputs = Vec::new();
-        for row in rows {
+        for run in runs {
             let twin = |column: &Column| self.ids.column(column.name(), column.name(), column.ty());
             let own: Vec<Column> = columns.iter().map(twin).collect();
-            inputs.push(UnionInput { input: self.selected_row(&own, row, span)?, columns: own });
+            inputs.push(UnionInput { input: plan_of(self, &own, run)?, columns: own });
         }
         self.node(Union { inputs, columns, all: true }, span)
     }
