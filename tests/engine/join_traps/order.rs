@@ -4,7 +4,7 @@ use planlab_optimizer::all_rules;
 use planlab_plan::{JoinKind, Op};
 use planlab_tests::lab::Lab;
 
-use super::{declines, fires, ignores};
+use super::{declines, fires, ignores, prove};
 
 // Calcite: JOIN_TO_MULTI_JOIN (CALCITE-3225)
 #[test]
@@ -31,6 +31,14 @@ fn no_join_crosses_the_padded_side_of_an_outer_join() {
     };
     declines("push_join_below_outer_join", &query("d.quota = coalesce(b.amt, 0)"), "2|NULL 4|NULL");
     fires("push_join_below_outer_join", &query("d.id = e.id"), "3|60");
+}
+
+#[test]
+fn no_order_is_better_than_one_that_makes_no_rows() {
+    let none = "SET rules.propagate_empty = off; SELECT 1 FROM (SELECT * FROM emp WHERE FALSE) e";
+    prove("order_joins_greedily", &format!("{none}, dept d, bonus b"), "");
+    let tests = "WHERE e.id IN (SELECT emp_id FROM bonus) AND e.sal IN (SELECT amt FROM bonus)";
+    declines("swap_semi_joins", &format!("{none} {tests}"), "");
 }
 
 #[test]

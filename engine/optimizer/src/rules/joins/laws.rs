@@ -141,7 +141,7 @@ fn swap_semi_joins(node: &Plan, context: &mut Context) -> Attempt {
     check_movable(node.op().exprs().into_iter().chain(upper.left.op().exprs()))?;
     let first = node.with_input(0, lower.left.clone());
     let (before, after) = (context.estimator().rows(&upper.left), context.estimator().rows(&first));
-    if after > before * CLEARLY_FEWER {
+    if after >= before * CLEARLY_FEWER {
         return declined(format!(
             "Run first, the test against {} would leave an estimated {} instead of {}.",
             tables(&upper.right),

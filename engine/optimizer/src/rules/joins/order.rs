@@ -51,7 +51,7 @@ fn order_joins_greedily(node: &Plan, context: &mut Context) -> Attempt {
     let before = joined_rows(node, context);
     let (reordered, first) = Greedy::new(graph, node, context).run();
     let after = joined_rows(&reordered, context);
-    if after > before * WORTHWHILE {
+    if after >= before * WORTHWHILE {
         return declined(format!(
             "The joins make an estimated {} in this order, and greedy finds none that is clearly better.",
             rows(before)
