@@ -161,6 +161,17 @@ fn a_grouped_subquery_is_restricted_without_losing_a_count_of_zero() {
 }
 
 #[test]
+fn a_scalar_subquery_that_moves_down_still_checks_for_a_second_row() {
+    let query = |name| {
+        format!(
+            "SELECT b.amt FROM emp e, bonus b WHERE b.emp_id = e.id AND e.dept_id = (SELECT id FROM dept WHERE name {name})"
+        )
+    };
+    gives(&query("= 'Eng'"), "push_scalar_comparison_down", &["10", "20"]);
+    assert!(lab().rows(&query("<> 'Eng'")).unwrap_err().to_string().contains("more than one row"));
+}
+
+#[test]
 fn volatile_outer_rows_are_computed_once() {
     let sql = "SELECT count(*) FROM (SELECT random() AS r FROM emp) o WHERE 3 = (SELECT count(*) FROM dept WHERE id > o.r)";
     gives(sql, "introduce_domain", &["4"]);
@@ -173,6 +184,7 @@ fn an_untaken_branch_raises_no_error() {
         "SELECT count(*) FROM emp WHERE 10 / (id - 1) = d.id",
         "SELECT count(*) FROM emp WHERE id > d.id AND sal * 9223372036854775807 > 0",
         "SELECT max((SELECT amt FROM bonus WHERE emp_id = e.id)) FROM emp e",
+        "SELECT count(*) FROM emp e, bonus b WHERE b.emp_id = e.id AND e.dept_id = (SELECT id FROM dept)",
         "SELECT count(*) FROM emp e, generate_series(1, 2, e.id - 1)",
     ] {
         let sql = format!("SELECT CASE WHEN quota > 9 THEN ({subquery}) ELSE id END FROM dept d");

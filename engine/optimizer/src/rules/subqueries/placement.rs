@@ -1,6 +1,6 @@
-//! Putting a dependent join, and the filters around it, in the best place before it gets a domain.
+//! Putting a subquery, and the filters around it, in the best place.
 
-use planlab_plan::{DependentJoin, Filter, Join, JoinKind, Op, Plan, Risk, Side};
+use planlab_plan::{Conjunct, DependentJoin, Filter, Join, JoinKind, Op, Plan, Risk, Side};
 
 use super::decorrelate::is_correlated;
 use super::domain::is_domain_join;
@@ -88,5 +88,72 @@ fn push_subquery_below_product(node: &Plan, _: &mut Context) -> Attempt {
             tables(other)
         );
         fired(join.left.with_input(side as usize, moved), reason)
+    })
+}
+
+pub(crate) const PUSH_SCALAR_COMPARISON_DOWN: Rule = Rule {
+    name: "push_scalar_comparison_down",
+    title: "Push scalar subquery below join",
+    family: Family::Subqueries,
+    summary: "Moves a comparison with a scalar subquery below a join, together with the single join that checks for a second row.",
+    conditions: &[
+        "the subquery is the same for all outer rows",
+        "the condition reads one side of the join besides, and cannot fail",
+        "the join never pads that side",
+    ],
+    gain: "The subquery's value filters a table before it is joined, as a constant would.",
+    example: "SELECT e.name FROM emp e JOIN bonus b ON b.emp_id = e.id\nWHERE e.dept_id = (SELECT id FROM dept WHERE name = 'Eng')",
+    counter_example: "SELECT e.name FROM emp e LEFT JOIN bonus b ON b.emp_id = e.id\nWHERE coalesce(b.amt, 2) = (SELECT quota FROM dept WHERE name = 'Eng')",
+    apply: push_scalar_comparison_down,
+};
+
+fn push_scalar_comparison_down(node: &Plan, context: &mut Context) -> Attempt {
+    let Op::Filter(filter) = node.op() else { return NO_MATCH };
+    let (mut scalars, mut below) = (Vec::new(), &filter.input);
+    while let Op::Join(Join { kind: JoinKind::Single, left, on, .. }) = below.op()
+        && on.is_empty()
+    {
+        scalars.push(below);
+        below = left;
+    }
+    let (Op::Join(join), [_, ..]) = (below.op(), scalars.as_slice()) else { return NO_MATCH };
+    let values = filter.input.props().column_set.difference(&below.props().column_set);
+    on_either_side(|side| {
+        let input = join.input(side);
+        let others = below.props().column_set.difference(&input.props().column_set);
+        let compares = |Conjunct { expr, .. }: &Conjunct| {
+            let read = expr.columns();
+            read.intersects(&values)
+                && read.intersects(&input.props().column_set)
+                && !read.intersects(&others)
+        };
+        let is_safe = |Conjunct { expr, .. }: &Conjunct| !expr.is_volatile() && expr.risk() < Risk::BadValue;
+        let Some(first) = filter.conjuncts.iter().find(|conjunct| compares(conjunct)) else {
+            return NO_MATCH;
+        };
+        if join.kind.pads(side) {
+            return declined(format!(
+                "Rows of {} that {} removed would come back padded.",
+                tables(input),
+                brief(&first.expr)
+            ));
+        }
+        let (moved, stayed): (Vec<_>, Vec<_>) =
+            filter.conjuncts.iter().cloned().partition(|conjunct| compares(conjunct) && is_safe(conjunct));
+        if moved.is_empty() {
+            return declined(format!(
+                "{} can fail or calls random(), so it must not see more rows.",
+                brief(&first.expr)
+            ));
+        }
+        let reason = format!(
+            "{} only {} and a value that is the same for all rows, so the {} does not affect the answer.",
+            conditions_that(&moved, "reads", "read"),
+            tables(input),
+            join.kind.words()
+        );
+        let with_values = scalars.iter().rfold(input.clone(), |left, scalar| scalar.with_input(0, left));
+        let joined = below.with_input(side as usize, context.filter(with_values, moved));
+        fired(with_conjuncts(&node.with_input(0, joined), stayed), reason)
     })
 }
