@@ -3,7 +3,7 @@
 use planlab_plan::{Conjunct, DependentJoin, Filter, Join, JoinKind, Op, Plan, Risk, Side};
 
 use super::decorrelate::is_correlated;
-use super::domain::is_domain_join;
+use super::domain::{is_domain, is_domain_join};
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
 use crate::rules::with_conjuncts;
 use crate::rules::wording::{brief, conditions_that, tables};
@@ -100,6 +100,7 @@ pub(crate) const PUSH_SCALAR_COMPARISON_DOWN: Rule = Rule {
         "the subquery is the same for all outer rows",
         "the condition reads one side of the join besides, and cannot fail",
         "the join never pads that side",
+        "the other side has no domain, which may be all that keeps the subquery from running",
     ],
     gain: "The subquery's value filters a table before it is joined, as a constant would.",
     example: "SELECT e.name FROM emp e JOIN bonus b ON b.emp_id = e.id\nWHERE e.dept_id = (SELECT id FROM dept WHERE name = 'Eng')",
@@ -136,6 +137,12 @@ fn push_scalar_comparison_down(node: &Plan, context: &mut Context) -> Attempt {
                 "Rows of {} that {} removed would come back padded.",
                 tables(input),
                 brief(&first.expr)
+            ));
+        }
+        if let Some(domain) = join.input(side.other()).nodes().find(|node| is_domain(node)) {
+            return declined(format!(
+                "A second row must be no error if {} has no value to ask about.",
+                tables(domain)
             ));
         }
         let (moved, stayed): (Vec<_>, Vec<_>) =

@@ -54,7 +54,7 @@ impl<'a> Descent<'a> {
                 guard: None,
             }) if join.on.is_empty()
                 && is_correlated(join)
-                && domain_source(&join.left).is_some()
+                && is_domain(&join.left)
                 && obstacle(join).is_none() =>
             {
                 Ok(Descent { node, domain: &join.left, below: &join.right })
@@ -106,6 +106,10 @@ impl<'a> Descent<'a> {
     fn same_run(&self, renaming: &Renaming, ids: &mut Ids) -> Vec<Conjunct> {
         same_values(self.columns(), renaming, &self.domain.props().not_null, ids)
     }
+}
+
+pub(super) fn is_domain(plan: &Plan) -> bool {
+    domain_source(plan).is_some()
 }
 
 pub(super) fn is_domain_join(node: &Plan) -> bool {
