@@ -49,7 +49,7 @@ pub(crate) const PUSH_PROJECT_BELOW_UNION: Rule = Rule {
     conditions: &["the union keeps repeated rows", "it is not an INTERSECT or an EXCEPT"],
     gain: "Each copy can merge with the input's own projection, and fold with its constants.",
     example: "SET rules.push_project_below_union = on;\nSELECT n * 2 FROM (SELECT sal AS n FROM emp UNION ALL SELECT amt FROM bonus) t",
-    counter_example: "SET rules.push_project_below_union = on;\nSELECT n / 100 FROM (SELECT sal AS n FROM emp UNION SELECT amt FROM bonus) t",
+    counter_example: "SET rules.push_project_below_union = on;\nSET rules.union_to_distinct = off;\nSELECT n / 100 FROM (SELECT sal AS n FROM emp UNION SELECT amt FROM bonus) t",
     apply: push_project_below_union,
 };
 

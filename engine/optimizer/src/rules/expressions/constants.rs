@@ -1,6 +1,6 @@
 //! Working out at planning time what does not depend on any row.
 
-use planlab_plan::{Column, ColumnSet, Contents, Expr, ExprKind, Plan, Risk, Value};
+use planlab_plan::{Column, ColumnSet, Contents, Expr, ExprKind, Function, Plan, Risk, Value};
 
 use super::{Rewritten, rewrite_parts};
 use crate::rule::{Attempt, Context, Family, Miss, Rule, declined};
@@ -68,7 +68,8 @@ fn propagate_null(node: &Plan, _: &mut Context) -> Attempt {
         "An unknown argument makes the result unknown, whatever the others are.",
         |part| {
             let has_null = part.args().iter().any(|arg| arg.as_literal().is_some_and(Value::is_null));
-            if !has_null || *part.kind() == ExprKind::Case {
+            // The NULL of these two stands for a missing ELSE, and for a type.
+            if !has_null || matches!(part.kind(), ExprKind::Case | ExprKind::Call(Function::TryCast)) {
                 Err(Miss::NoMatch)
             } else if !part.is_null_when(&ColumnSet::new()) {
                 declined(format!("{} can have a value although an argument is NULL.", brief(part)))

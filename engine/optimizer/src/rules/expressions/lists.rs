@@ -71,7 +71,7 @@ pub(crate) const SIMPLIFY_IN_LIST: Rule = Rule {
     conditions: &["the repeated item gives the same value each time"],
     gain: "A shorter list. An equality also tells other rules the column's value.",
     example: "SELECT name FROM emp WHERE dept_id IN (1, 1)",
-    counter_example: "SELECT name FROM emp WHERE dept_id NOT IN (1, NULL)",
+    counter_example: "SELECT name FROM emp WHERE id IN (random(), random())",
     apply: |node, _| {
         rewrite_parts(
             node,
@@ -87,10 +87,13 @@ fn shorten_list(part: &Expr) -> Rewritten {
         return Err(Miss::NoMatch);
     };
     let mut seen = HashSet::with_capacity(list.len());
-    let kept: Vec<&Expr> = list.iter().filter(|item| item.is_volatile() || seen.insert(*item)).collect();
+    let kept: Vec<&Expr> = list.iter().filter(|item| seen.insert(*item) || item.is_volatile()).collect();
     match kept[..] {
         [only] => Ok(Expr::comparison(Comparison::Equal, value.clone(), only.clone())),
-        _ if kept.len() == list.len() => Err(Miss::NoMatch),
+        _ if seen.len() == list.len() => Err(Miss::NoMatch),
+        _ if kept.len() == list.len() => {
+            declined(format!("The repeats in {} give another value each time.", brief(part)))
+        }
         _ => Ok(part.with_args([value].into_iter().chain(kept).cloned().collect())),
     }
 }

@@ -84,10 +84,14 @@ fn remove_needless_condition(node: &Plan, _: &mut Context) -> Attempt {
     let mut seen = HashSet::new();
     let (kept, needless): (Vec<&Conjunct>, Vec<&Conjunct>) =
         (node.op().conjuncts().iter()).partition(|conjunct| {
-            !is_true(conjunct) && (conjunct.expr.is_volatile() || seen.insert(&conjunct.expr))
+            !is_true(conjunct) && (seen.insert(&conjunct.expr) || conjunct.expr.is_volatile())
         });
     let reason = match needless.first() {
-        None => return NO_MATCH,
+        None if seen.len() == kept.len() => return NO_MATCH,
+        None => {
+            let volatile = kept.iter().map(|conjunct| &conjunct.expr).filter(|expr| expr.is_volatile());
+            return declined(format!("{} may each give another answer.", listed(volatile)));
+        }
         Some(conjunct) if is_true(conjunct) => "Every row passes the condition TRUE.".to_owned(),
         Some(conjunct) => {
             format!("{} stands twice, and a row that passes it once passes it again.", brief(&conjunct.expr))

@@ -3,7 +3,7 @@
 use planlab_plan::{Column, Comparison, Conjunct, Expr, ExprKind, Plan, Type};
 
 use super::allowed::{Allowed, restricted_column};
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, fired};
 use crate::rules::with_conjuncts;
 use crate::rules::wording::{likewise, listed};
 
@@ -76,7 +76,7 @@ pub(crate) const MERGE_RANGES: Rule = Rule {
 
 fn merge_ranges(node: &Plan, _: &mut Context) -> Attempt {
     let conjuncts = node.op().conjuncts();
-    let mut merges = Vec::new();
+    let (mut miss, mut merges) = (Miss::NoMatch, Vec::new());
     for group in groups(conjuncts) {
         let allowed = Allowed::by(&group.conditions);
         if allowed.is_nothing() {
@@ -90,9 +90,14 @@ fn merge_ranges(node: &Plan, _: &mut Context) -> Attempt {
         };
         if kept.len() < group.places.len() || (kept.len() == 1 && kept[0].expr != *group.conditions[0]) {
             merges.push((group, kept));
+        } else if kept.len() > 1 {
+            miss = Miss::Declined(format!(
+                "Each condition on {} removes values that the others allow.",
+                group.column
+            ));
         }
     }
-    let Some((first, kept)) = merges.first() else { return NO_MATCH };
+    let (first, kept) = merges.first().ok_or(miss)?;
     let reason = format!(
         "The values of {} that pass {} are exactly those that pass {}{}.",
         first.column,

@@ -4,7 +4,7 @@ use planlab_plan::{ColumnSet, Expr, Filter, Join, JoinKind, Op, Plan, Risk, Side
 
 use super::movement::{Move, choose};
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
-use crate::rules::wording::{brief, conditions_that, tables};
+use crate::rules::wording::{brief, conditions_that, listed, tables};
 use crate::rules::{columns_read, with_conjuncts};
 
 pub(crate) const FILTER_INTO_JOIN: Rule = Rule {
@@ -128,7 +128,12 @@ fn push_to_one_side(
         let others = below.props().column_set.difference(&input.props().column_set);
         let chosen = choose(conjuncts, |condition| {
             if condition.columns().intersects(&others) {
-                return Err(Miss::NoMatch);
+                if !is_subquery(below.op()) {
+                    return Err(Miss::NoMatch);
+                }
+                let answers = condition.columns().intersection(&others);
+                let answers = listed(below.props().columns_in(&answers));
+                return declined(format!("{} reads {answers}, which the subquery gives.", brief(condition)));
             }
             if join.kind.pads(side) {
                 return declined(format!(

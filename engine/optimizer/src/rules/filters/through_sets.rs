@@ -15,7 +15,7 @@ pub(crate) const PUSH_FILTER_BELOW_UNION: Rule = Rule {
     conditions: &["the condition gives the same answer each time it is computed"],
     gain: "Each input is filtered early, and its copy can go on down to its own table.",
     example: "SELECT * FROM (SELECT sal AS n FROM emp UNION ALL SELECT amt FROM bonus) t WHERE n > 50",
-    counter_example: "SELECT * FROM (SELECT sal AS n FROM emp UNION SELECT amt FROM bonus) t WHERE n > random() - 1",
+    counter_example: "SET rules.union_to_distinct = off;\nSELECT * FROM (SELECT sal AS n FROM emp UNION SELECT amt FROM bonus) t WHERE n > random() - 1",
     apply: push_filter_below_union,
 };
 

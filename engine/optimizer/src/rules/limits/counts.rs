@@ -13,7 +13,7 @@ pub(crate) const REMOVE_NEEDLESS_LIMIT: Rule = Rule {
     conditions: &["there is no OFFSET", "the bound on the input's rows holds for any data"],
     gain: "One operator fewer, and no sort for it.",
     example: "SELECT max(sal) FROM emp LIMIT 1",
-    counter_example: "SELECT max(sal) FROM emp LIMIT 1 OFFSET 1",
+    counter_example: "SELECT * FROM (VALUES (1), (2)) t(n) ORDER BY n LIMIT 5 OFFSET 1",
     apply: remove_needless_limit,
 };
 

@@ -82,7 +82,7 @@ pub(crate) const PUSH_LIMIT_BELOW_OUTER_JOIN: Rule = Rule {
     ],
     gain: "Only a few rows are joined.",
     example: "SELECT d.name, e.name FROM dept d LEFT JOIN emp e ON e.dept_id = d.id\nORDER BY d.id LIMIT 2",
-    counter_example: "SELECT e.id, b.amt FROM emp e JOIN bonus b ON b.emp_id = e.id ORDER BY e.id DESC LIMIT 1",
+    counter_example: "SELECT d.name, e.name FROM dept d JOIN emp e ON e.dept_id = d.id ORDER BY d.id DESC LIMIT 1",
     apply: push_limit_below_outer_join,
 };
 
@@ -124,7 +124,7 @@ pub(crate) const PUSH_LIMIT_BELOW_UNION: Rule = Rule {
     conditions: &["the union keeps repeated rows", "each copy keeps offset + count rows, and skips none"],
     gain: "Each input hands on only a few rows, and its copy can go on down.",
     example: "SELECT id FROM emp UNION ALL SELECT amt FROM bonus ORDER BY id LIMIT 2 OFFSET 1",
-    counter_example: "SELECT dept_id FROM emp UNION SELECT amt FROM bonus ORDER BY dept_id LIMIT 2",
+    counter_example: "SET rules.union_to_distinct = off;\nSELECT dept_id FROM emp UNION SELECT amt FROM bonus ORDER BY dept_id LIMIT 2",
     apply: push_limit_below_union,
 };
 
