@@ -110,10 +110,31 @@ impl Generator {
                     if self.chance(50) { self.literal(other) } else { self.leaf(other, scope) }
                 ]
             }
-            (_, 6..=14) => sql![self.comparison(), self.literal(ty)],
+            (_, 14) => sql![self.comparison(), self.pick(ty.extremes())],
+            (_, 6..=13) => sql![self.comparison(), self.literal(ty)],
             _ => sql![self.comparison(), self.value(ty, scope, depth)],
         };
         sql!["(", value, test, ")"]
+    }
+
+    /// A condition, and a value that fails only on rows for which the condition is not true.
+    pub(super) fn hazard(&mut self, operands: &[Operand]) -> (Sql, Operand) {
+        let divisor = self.operand(Ty::Integer, operands);
+        let guard = match self.random.u32(..8) {
+            0 => format!("{divisor} IN (1, 2)"),
+            1 => format!("{divisor} > 0"),
+            2..=3 => {
+                let table = self.stored_table();
+                let other = self.operand(Ty::Integer, &table.columns);
+                let rows = format!("SELECT {other} FROM {} WHERE {other} > 0", table.sql);
+                self.pick(&[
+                    format!("{divisor} IN ({rows})"),
+                    format!("EXISTS ({rows} AND {other} = {divisor})"),
+                ])
+            }
+            _ => format!("{divisor} <> 0"),
+        };
+        (guard.into(), Operand { sql: format!("(6 / {divisor})").into(), ty: Ty::Integer, is_column: true })
     }
 
     /// Several tests of one value, which may overlap or contradict each other.
@@ -130,7 +151,9 @@ impl Generator {
                     sql![&value, " * 2"],
                     sql!["CAST(", &value, " AS BIGINT)"],
                 ]);
-                return sql!["(", changed, self.comparison(), self.literal(ty), ")"];
+                let constant =
+                    if self.chance(30) { self.pick(ty.extremes()).into() } else { self.literal(ty) };
+                return sql!["(", changed, self.comparison(), constant, ")"];
             }
             3 if ty == Ty::Integer => return format!("({value} <> 0 AND 6 / {value} > 2)").into(),
             _ => {}
@@ -143,6 +166,7 @@ impl Generator {
                 1..=2 => sql![" ", self.not(), "IN (", self.literal(ty), ", ", self.literal(ty), ")"],
                 3..=4 => sql![" = ", self.literal(ty)],
                 5 => sql![self.pick(&ORDERINGS), self.leaf(ty, scope)],
+                6 => sql![self.pick(&ORDERINGS), self.pick(ty.extremes())],
                 _ => sql![self.pick(&ORDERINGS), self.literal(ty)],
             };
             terms.push(self.optional(sql![&value, test]));

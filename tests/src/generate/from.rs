@@ -82,16 +82,16 @@ impl Generator {
                 names => sql![&left.sql, words, &right.sql, format!(" USING ({names})")],
             }
         } else {
-            let on = self.on(&left, &right, outer, kind.is_empty());
+            let on = self.on(&left, &right, outer, kind == " FULL");
             sql![&left.sql, words, &right.sql, " ON ", on]
         };
         left.beside(right, sql)
     }
 
-    fn on(&mut self, left: &Source, right: &Source, outer: &[Operand], is_inner: bool) -> Sql {
+    fn on(&mut self, left: &Source, right: &Source, outer: &[Operand], is_full: bool) -> Sql {
         let mut conditions = Vec::from_iter(self.chance(88).then(|| self.join_condition(left, right)));
         match self.random.u32(..25) {
-            0 => conditions.push("1 = 0".into()),
+            0 => conditions = vec![self.pick(&["1 = 0", "TRUE"]).into()],
             1..=2 => {
                 conditions = vec![sql![
                     "(",
@@ -108,8 +108,8 @@ impl Generator {
             let side = self.random.usize(..3);
             let scope =
                 Scope { own: [&left.columns, &right.columns, &both][side].clone(), outer: outer.to_vec() };
-            // In an outer join's ON, a subquery may read only one side.
-            conditions.push(if is_inner || side < 2 {
+            // In a full join's ON, a subquery may read only one side.
+            conditions.push(if !is_full || side < 2 {
                 self.condition(&scope, 1)
             } else {
                 self.flat(|this| this.condition(&scope, 1))

@@ -14,6 +14,8 @@ impl Generator {
             keys.truncate(self.pick(&[0, 2]));
             keys.push(Operand { sql: computed.into(), ty: Ty::Integer, is_column: false });
         }
+        // After GROUP BY, a subquery can read a key only if that is a name.
+        keys.iter_mut().for_each(|key| key.is_column &= !key.sql.to_string().starts_with('('));
         let mut own = keys.clone();
         let clause = if keys.iter().all(|key| key.is_column)
             && !keys.is_empty()
@@ -67,6 +69,10 @@ impl Generator {
             sql![name, "(", distinct.clone(), argument, ")", filter.clone(), &over]
         };
         let sql = match (ty, self.random.u32(..12)) {
+            (Ty::Integer, 5) if !is_window && self.uses(Feature::Hazards, 50) => {
+                let divisor = self.operand(ty, &scope.own);
+                format!("sum(6 / {divisor}) FILTER (WHERE {divisor} <> 0)").into()
+            }
             (Ty::Integer, 0..=2) => sql!["count(*)", filter.clone(), &over],
             (Ty::Integer, 3..=4) => {
                 let counted = self.type_among(&scope.own);

@@ -4,12 +4,14 @@ use super::{Field, Generator, Operand, Role, Scope, Sql, Ty, sql};
 
 impl Generator {
     pub(super) fn idiom(&mut self, fields: &[Field], outer: &[Operand]) -> Sql {
-        let query = match self.random.u32(..8) {
-            0 => self.limit_of_limit(fields, outer),
-            1 => self.first_rows_of_window(fields, outer),
-            2 => self.tagged_union(fields, outer),
-            3 => self.distinct_aggregates(fields, outer),
-            4 => self.guarded_subquery(fields, outer),
+        let query = match self.random.u32(..20) {
+            0..=1 => self.limit_of_limit(fields, outer),
+            2..=3 => self.first_rows_of_window(fields, outer),
+            4..=5 => self.tagged_union(fields, outer),
+            6..=8 => self.distinct_aggregates(fields, outer),
+            9..=10 => self.guarded_subquery(fields, outer),
+            11..=13 => self.beside_totals(fields, outer),
+            14 if outer.is_empty() => self.few_of_many_groups(fields),
             _ => self.compared_with_its_group(fields, outer),
         };
         query.role(Role::Query)
@@ -127,6 +129,52 @@ impl Generator {
             " FROM ",
             table.sql,
             self.conjunction(" WHERE ", conditions)
+        ]
+    }
+
+    /// An outer join with a side that has exactly one row, and reads the outer row if there is one.
+    fn beside_totals(&mut self, fields: &[Field], outer: &[Operand]) -> Sql {
+        let (table, body, alias) = (self.stored_table(), self.filtered(outer), self.name("t"));
+        let calls = sql![
+            self.aggregate(Ty::Integer, &body.scope, ""),
+            " AS n, floor(avg(",
+            self.operand(Ty::Integer, &body.scope.own),
+            ") * 4 + 0.0137) AS m"
+        ];
+        let totals = [("n", Ty::Integer), ("m", Ty::Double)].map(|(name, ty)| Operand {
+            sql: format!("{alias}.{name}").into(),
+            ty,
+            is_column: true,
+        });
+        let on = if self.chance(50) { "TRUE".into() } else { self.link(&table.columns, &totals[..1]) };
+        let scope = Scope { own: [&table.columns[..], &totals, &totals].concat(), outer: outer.to_vec() };
+        let join = sql![
+            self.pick(&[" LEFT", " FULL", " RIGHT"]),
+            " JOIN (SELECT ",
+            calls,
+            body.clauses,
+            format!(") {alias} ON "),
+            on
+        ];
+        sql!["SELECT ", self.items(fields, &scope), " FROM ", table.sql, join]
+    }
+
+    /// Some rules fire only where they save much.
+    fn few_of_many_groups(&mut self, fields: &[Field]) -> Sql {
+        let table = self.stored_table();
+        let (scope, mut columns) = (Scope::of(&table.columns), self.some(&table.columns[..3], 2));
+        let (key, tested) = (columns.remove(0).sql, columns.remove(0).sql);
+        let groups = "(SELECT n, count(*) AS size FROM generate_series(1, 1200) many (n) GROUP BY n) sizes";
+        let join = sql![self.pick(&[" JOIN ", " LEFT JOIN "]), groups, " ON sizes.n = ", key];
+        sql![
+            "SELECT ",
+            self.items(fields, &scope),
+            " FROM ",
+            table.sql,
+            join,
+            " WHERE ",
+            tested,
+            " = 1 AND coalesce(sizes.size, 0) < 2"
         ]
     }
 }

@@ -74,10 +74,24 @@ impl Ty {
         match self {
             Ty::Integer => &["1", "0", "1", "1", "1", "2", "2", "2", "0", "3", "4", "(-1)"],
             Ty::Decimal => &["1.0", "0.0", "1.5", "2.0", "(-0.5)"],
-            Ty::Double => &["1e0", "0e0", "0.5e0", "2e0", "(-1.5e0)"],
+            Ty::Double => {
+                &["1e0", "0e0", "0.5e0", "2e0", "(-1.5e0)", "1e0", "(-0e0)", "CAST('NaN' AS DOUBLE)"]
+            }
             Ty::Text => &["'a'", "''", "'ab'", "'b'", "'B'", "'a%'"],
             Ty::Date => &["DATE '2024-01-01'", "DATE '2023-12-31'", "DATE '2024-02-29'", "DATE '2025-01-01'"],
             Ty::Boolean => &["TRUE", "FALSE"],
+        }
+    }
+
+    /// Only to compare with, since arithmetic on them could overflow.
+    fn extremes(self) -> &'static [&'static str] {
+        match self {
+            Ty::Integer => {
+                &["2147483647", "2147483648", "(-2147483648)", "9223372036854775807", "1.00", "1.5"]
+            }
+            Ty::Decimal => &["1.45", "1.50", "1.55", "99999999.9", "100000000", "1", "1.5e0"],
+            Ty::Double => &["CAST('Infinity' AS DOUBLE)", "1", "0.5"],
+            _ => self.literals(),
         }
     }
 
@@ -103,6 +117,8 @@ enum Feature {
     Expressions,
     Redundancy,
     OtherTypes,
+    /// What would fail on rows that an earlier condition keeps from it.
+    Hazards,
 }
 
 /// Something that an expression can read.
@@ -110,7 +126,7 @@ enum Feature {
 struct Operand {
     sql: Sql,
     ty: Ty,
-    /// Whether it is a column, which a subquery may read too, and not an aggregate or a window function.
+    /// Whether a subquery may read it too, which does not hold for an aggregate or a window function.
     is_column: bool,
 }
 

@@ -151,7 +151,7 @@ impl Generator {
     /// FROM and WHERE.
     pub(super) fn filtered(&mut self, outer: &[Operand]) -> Body {
         let Source { sql: from, columns, key, links, .. } = self.from(outer);
-        let scope = Scope { own: columns, outer: outer.to_vec() };
+        let mut scope = Scope { own: columns, outer: outer.to_vec() };
         let mut conditions = links;
         if !outer.is_empty() {
             for _ in 0..self.pick(&[0, 1, 1, 1, 1, 2]) {
@@ -165,7 +165,14 @@ impl Generator {
             conditions.push(self.subquery_condition(&scope).role(Role::Value(Ty::Boolean)));
         }
         self.random.shuffle(&mut conditions);
-        Body { clauses: sql![" FROM ", from, self.conjunction(" WHERE ", conditions)], scope, key }
+        let mut conditions: Vec<Sql> =
+            conditions.into_iter().map(|condition| self.optional(condition)).collect();
+        if self.uses(Feature::Hazards, 20) {
+            let (guard, value) = self.hazard(&scope.own);
+            conditions.insert(self.random.usize(..=conditions.len()), guard);
+            scope.own.extend([value.clone(), value]);
+        }
+        Body { clauses: sql![" FROM ", from, Sql::list(" WHERE ", " AND ", "", conditions)], scope, key }
     }
 
     pub(super) fn conjunction(&mut self, keyword: &'static str, conditions: Vec<Sql>) -> Sql {

@@ -201,12 +201,23 @@ impl Generator {
         }
     }
 
-    /// One row of a table, found by its key, or else by a limit.
+    /// One row of a table, found by its key, or else by a limit or a count.
     fn lookup(&mut self, ty: Ty, outer: &[Operand]) -> Sql {
         let table = self.stored_table();
         let value = self.value(ty, &Scope { own: table.columns.clone(), outer: outer.to_vec() }, 1);
         let Some(key) = table.key else {
             let link = self.link(&table.columns, outer);
+            if self.uses(Feature::Hazards, 60) {
+                let rows = sql![" FROM ", table.sql, " WHERE ", link].frozen();
+                return sql![
+                    "CASE WHEN (SELECT count(*)",
+                    &rows,
+                    ") = 1 THEN (SELECT ",
+                    value,
+                    rows,
+                    ") END"
+                ];
+            }
             return sql!["(SELECT ", value, " FROM ", table.sql, " WHERE ", link, " ORDER BY 1 LIMIT 1)"];
         };
         let terms = key.iter().map(|column| sql![&column.sql, " = ", self.operand(Ty::Integer, outer)]);

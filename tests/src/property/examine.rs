@@ -13,7 +13,7 @@ use super::{DuckDb, Tally};
 use crate::generate::Case;
 use crate::lab::{Lab, rounded};
 
-const BUDGET: &str = "RESET ALL; SET exec.step_row_limit = 100000; SET exec.row_limit = 100000;";
+const BUDGET: &str = "RESET ALL; SET exec.step_row_limit = 50000; SET exec.row_limit = 50000;";
 
 /// What is wrong, in words that stay the same while a case is shrunk.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
