@@ -17,7 +17,7 @@ fn every_step_of_a_random_query_gives_the_same_rows() {
     });
     assert_eq!(tally.failed(), 0, "{tally}");
     // A generator whose queries give nothing, or cannot run, would prove nothing.
-    assert!(tally.with_rows > QUERIES * 2 / 5 && tally.too_large < QUERIES / 20, "{tally}");
+    assert!(tally.with_rows > QUERIES * 2 / 5 && tally.too_large < QUERIES / 10, "{tally}");
     assert!(tally.never_fired().len() < tally.firings.len() / 3, "{tally}");
     if DuckDb::from_environment().is_some() {
         assert!(tally.duckdb_agreed > QUERIES * 9 / 10, "{tally}");

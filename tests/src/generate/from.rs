@@ -52,6 +52,11 @@ impl Generator {
     }
 
     fn joined(&mut self, outer: &[Operand]) -> Source {
+        // The outer row is read below a join, where no filter can be pulled up from.
+        if !outer.is_empty() && self.nests(Feature::OuterJoins, 20) {
+            let left = self.derived(outer);
+            return self.join(left, outer);
+        }
         let mut source = self.table(outer);
         while self.tables_left > 0 && self.chance(38) {
             source = if self.uses(Feature::Lateral, 40) {
@@ -91,6 +96,7 @@ impl Generator {
     fn on(&mut self, left: &Source, right: &Source, outer: &[Operand], is_full: bool) -> Sql {
         let mut conditions = Vec::from_iter(self.chance(88).then(|| self.join_condition(left, right)));
         match self.random.u32(..25) {
+            0 | 3 if is_full => conditions = vec!["1 = 0".into()],
             0 => conditions = vec![self.pick(&["1 = 0", "TRUE"]).into()],
             1..=2 => {
                 conditions = vec![sql![

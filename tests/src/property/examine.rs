@@ -1,44 +1,19 @@
 //! The properties that each case must have.
 
-use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use planlab_optimizer::Rule;
 use planlab_plan::{ColumnSet, Op, Plan};
 use planlab_protocol::{Stop, StopCause, Verdict};
-use planlab_session::{Error, ErrorKind, Rows, StepCheck, Traced};
+use planlab_session::{ErrorKind, Rows, StepCheck, Traced};
 
 use super::duckdb::Cells;
+use super::fault::{Checked, Failure, Fault, fail, gist, refused};
 use super::{DuckDb, Tally};
 use crate::generate::Case;
 use crate::lab::{Lab, rounded};
 
 const BUDGET: &str = "RESET ALL; SET exec.step_row_limit = 50000; SET exec.row_limit = 50000;";
-
-/// What is wrong, in words that stay the same while a case is shrunk.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fault {
-    Panic(String),
-    /// The tables cannot be made, or the query does not run as written.
-    Refused(String),
-    /// The step that this rule made is malformed, fails, or gives other rows.
-    Step(String),
-    Loop,
-    DependentJoinLeft,
-    /// A step's SQL fails, or gives other rows or types.
-    Printed,
-    /// DuckDB gives other rows for the query.
-    Answer,
-    /// DuckDB gives other rows for a step's SQL.
-    PrintedInDuckDb,
-}
-
-pub struct Failure {
-    pub fault: Fault,
-    pub detail: String,
-}
-
-type Checked = Result<(), Failure>;
 
 pub struct Examiner {
     duckdb: Option<DuckDb>,
@@ -165,7 +140,7 @@ impl Examination<'_> {
             return fail(Fault::Loop, &stop.message);
         }
         let last = self.traced.plan(self.traced.step_count() - 1);
-        let is_dependent = |node: &Plan| matches!(node.op(), Op::DependentJoin(_));
+        let is_dependent = |node| should_be_unnested(node, last);
 
         if has_default_rules && self.wants(&Fault::DependentJoinLeft) && last.nodes().any(is_dependent) {
             return fail(Fault::DependentJoinLeft, last);
@@ -283,40 +258,14 @@ fn switch_rules_off(lab: &mut Lab) {
     lab.rows("SET planner.program = ''").expect("a program may be empty");
 }
 
-fn fail(fault: Fault, detail: impl ToString) -> Checked {
-    Err(Failure { fault, detail: detail.to_string() })
-}
-
-fn refused(error: Error) -> Failure {
-    Failure { fault: Fault::Refused(gist(&error.message)), detail: error.message }
-}
-
-/// The first words of a message, without those that name things of one case.
-fn gist(message: &str) -> String {
-    let words = message.lines().next().unwrap_or("").split(' ');
-    let is_general =
-        |word: &&str| word.chars().all(|letter| letter.is_alphabetic() || ":,_-".contains(letter));
-    words.filter(is_general).take(9).collect::<Vec<_>>().join(" ")
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Fault::Panic(gist) => write!(f, "a panic ({gist})"),
-            Fault::Refused(gist) => write!(f, "an error ({gist})"),
-            Fault::Step(rule) => write!(f, "a wrong step by {rule}"),
-            Fault::Loop => f.write_str("a program that does not end"),
-            Fault::DependentJoinLeft => f.write_str("a dependent join in the last plan"),
-            Fault::Printed => f.write_str("wrong SQL for a step"),
-            Fault::Answer => f.write_str("other rows in DuckDB"),
-            Fault::PrintedInDuckDb => f.write_str("other rows in DuckDB for a step's SQL"),
-        }
-    }
-}
-
-/// As SQL comments.
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}\n-- {}", self.fault, self.detail.replace('\n', "\n-- "))
-    }
+/// Whether it is a dependent join, and none of those that have to stay lest they fail or run for ever.
+fn should_be_unnested(node: &Plan, root: &Plan) -> bool {
+    let Op::DependentJoin(dependent) = node.op() else { return false };
+    let has = |plan: &Plan, is_wanted: fn(&Op<Plan>) -> bool| plan.nodes().any(|node| is_wanted(node.op()));
+    let shields_with = dependent.guard.is_some()
+        && has(&dependent.join.right, |op| matches!(op, Op::WithRef(_)))
+        && has(root, |op| matches!(op, Op::With(with) if with.definition.props().can_fail));
+    let may_end_recursion = has(root, |op| matches!(op, Op::Recursive(_)))
+        && has(&dependent.join.right, |op| matches!(op, Op::Limit(limit) if limit.order.is_empty()));
+    !shields_with && !may_end_recursion
 }

@@ -2,6 +2,7 @@
 
 mod duckdb;
 mod examine;
+mod fault;
 mod shrink;
 mod tally;
 
@@ -11,7 +12,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use duckdb::{DuckDb, SKIPPED};
-pub use examine::{Examiner, Failure, Fault};
+pub use examine::Examiner;
+pub use fault::{Failure, Fault};
 pub use shrink::shrink;
 pub use tally::Tally;
 
