@@ -4,7 +4,7 @@ use super::{Field, Generator, Operand, Role, Scope, Sql, Ty, sql};
 
 impl Generator {
     pub(super) fn idiom(&mut self, fields: &[Field], outer: &[Operand]) -> Sql {
-        let query = match self.random.u32(..20) {
+        let query = match self.random.u32(..28) {
             0..=1 => self.limit_of_limit(fields, outer),
             2..=3 => self.first_rows_of_window(fields, outer),
             4..=5 => self.tagged_union(fields, outer),
@@ -12,6 +12,8 @@ impl Generator {
             9..=10 => self.guarded_subquery(fields, outer),
             11..=13 => self.beside_totals(fields, outer),
             14 if outer.is_empty() => self.few_of_many_groups(fields),
+            15..=20 => self.filtered_view(fields, outer),
+            21..=22 => self.distinct_columns(fields),
             _ => self.compared_with_its_group(fields, outer),
         };
         query.role(Role::Query)
@@ -162,19 +164,37 @@ impl Generator {
     /// Some rules fire only where they save much.
     fn few_of_many_groups(&mut self, fields: &[Field]) -> Sql {
         let table = self.stored_table();
-        let (scope, mut columns) = (Scope::of(&table.columns), self.some(&table.columns[..3], 2));
-        let (key, tested) = (columns.remove(0).sql, columns.remove(0).sql);
-        let groups = "(SELECT n, count(*) AS size FROM generate_series(1, 1200) many (n) GROUP BY n) sizes";
-        let join = sql![self.pick(&[" JOIN ", " LEFT JOIN "]), groups, " ON sizes.n = ", key];
+        let (scope, [id, a, b]) =
+            (Scope::of(&table.columns), [0, 1, 2].map(|index| table.columns[index].sql.clone()));
+        let size = sql!["(SELECT count(*) FROM generate_series(1, 1100) many (n) WHERE many.n = ", b, ")"];
         sql![
             "SELECT ",
             self.items(fields, &scope),
             " FROM ",
             table.sql,
-            join,
             " WHERE ",
-            tested,
-            " = 1 AND coalesce(sizes.size, 0) < 2"
+            a,
+            " = 1 AND ",
+            id,
+            " <= ",
+            size
         ]
+    }
+
+    /// A filter that would like to move into a view, and keeps some rows but seldom all.
+    fn filtered_view(&mut self, fields: &[Field], outer: &[Operand]) -> Sql {
+        let inner = if self.chance(40) { self.limited(fields, outer) } else { self.query(fields, outer) };
+        let (alias, test) =
+            (self.name("t"), self.pick(&[" > 0", " <> 1", " >= 2", " < 2", " IS NULL", " IS NOT NULL"]));
+        let tested = fields.iter().rfind(|field| field.ty == Ty::Integer);
+        let filter = tested.map(|field| self.optional(format!(" WHERE {alias}.{}{test}", field.name)));
+        sql!["SELECT * FROM (", inner, format!(") {alias}"), filter]
+    }
+
+    /// DISTINCT over columns of one table, which may be a key of it.
+    fn distinct_columns(&mut self, fields: &[Field]) -> Sql {
+        let table = self.stored_table();
+        let own = self.pick(&[&table.columns[..1], &table.columns[..2], &table.columns[2..3]]);
+        sql!["SELECT DISTINCT ", self.items(fields, &Scope::of(own)), " FROM ", table.sql]
     }
 }

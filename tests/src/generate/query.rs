@@ -25,7 +25,7 @@ impl Generator {
 
     /// A query that gives `fields`, and may read the columns of `outer`.
     pub(super) fn query(&mut self, fields: &[Field], outer: &[Operand]) -> Sql {
-        if self.tables_left > 0 && self.chance(9) {
+        if self.tables_left > 0 && self.chance(13) {
             return self.idiom(fields, outer);
         }
         if self.nests(Feature::With, 35) {
@@ -82,7 +82,7 @@ impl Generator {
         sql![first, Sql::Sequence(rest)].role(Role::Query)
     }
 
-    fn limited(&mut self, fields: &[Field], outer: &[Operand]) -> Sql {
+    pub(super) fn limited(&mut self, fields: &[Field], outer: &[Operand]) -> Sql {
         if self.chance(65) {
             return sql![self.unordered(fields, outer), self.full_order(fields), self.limit()];
         }
