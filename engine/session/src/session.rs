@@ -5,10 +5,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use planlab_optimizer::Rule;
-use planlab_plan::{Error, Ids, Plan, Result};
+use planlab_plan::{Error, ErrorKind, Ids, Plan, Result};
 use planlab_protocol::TableSource;
 use planlab_sql::{Query, Statement, bind};
-use planlab_storage::{ByteSource, Table};
+use planlab_storage::ByteSource;
 
 use crate::change::{Changed, KeySets, Pending};
 use crate::options::Options;
@@ -103,8 +103,7 @@ impl Session {
     /// Binds and rewrites a query, but runs nothing.
     pub fn trace(&mut self, query: &Query) -> Result<Traced> {
         let start = (self.clock)();
-        let tables = self.visible_tables();
-        let (plan, ids) = bind(query, &tables.catalog().at(start))?;
+        let (tables, (plan, ids)) = self.bind_with(|tables| bind(query, &tables.catalog().at(start)))?;
         if self.tables.fill_samples(&plan) {
             // This plan was bound without their statistics.
             return self.trace(query);
@@ -115,7 +114,18 @@ impl Session {
     }
 
     pub(crate) fn bind(&self, query: &Query) -> Result<(Plan, Ids)> {
-        bind(query, &self.visible_tables().catalog())
+        self.bind_with(|tables| bind(query, &tables.catalog())).map(|(_, bound)| bound)
+    }
+
+    /// The built-in tables take longer to make than most queries to plan, so they wait until a name is missing.
+    fn bind_with<T>(&self, bind: impl Fn(&Tables) -> Result<T>) -> Result<(Tables, T)> {
+        match bind(&self.tables) {
+            Err(error) if error.kind == ErrorKind::Binding => {
+                let tables = self.visible_tables();
+                bind(&tables).map(|bound| (tables, bound))
+            }
+            outcome => outcome.map(|bound| (self.tables.clone(), bound)),
+        }
     }
 
     pub(crate) fn handle<'a>(&mut self, statement: &'a Statement) -> Result<Handled<'a>> {
@@ -151,10 +161,8 @@ impl Session {
     /// The user's tables and the built-in ones.
     fn visible_tables(&self) -> Tables {
         let mut tables = self.tables.clone();
-        // Every statement comes here, so the long list is made only once.
-        thread_local!(static FUNCTIONS: Table = function_list::table());
         for (name, table) in
-            [(OPTIONS_TABLE, self.options.table()), (FUNCTIONS_TABLE, FUNCTIONS.with(Table::clone))]
+            [(OPTIONS_TABLE, self.options.table()), (FUNCTIONS_TABLE, function_list::table())]
         {
             tables.put(name, table, TableSource::Sample { name: name.to_owned() });
         }

@@ -15,9 +15,13 @@ export interface Table {
 }
 
 const KEYWORDS =
-  'all and any as asc between by case cast cross desc distinct else end escape exists explain false first ' +
-  'from full group having ilike in inner interval is join last lateral left like limit natural not null ' +
-  'nulls offset on or order outer reset right select set then true union using values when where with';
+  'add all alter and any as asc between by cascade case cast check column constraint create cross ' +
+  'cube default delete desc describe distinct drop else end escape except exclude exists explain ' +
+  'false fetch filter first following foreign from full group having if ilike in index inner insert ' +
+  'intersect interval into is join key last lateral left like limit natural not null nulls offset on ' +
+  'or order outer over partition preceding primary qualify range recursive references reset right ' +
+  'rollup rows select set sets show table tables then true unbounded union unique update using values ' +
+  'view when where window with within';
 
 function isKeyword(name: string): boolean {
   return KEYWORDS.split(' ').includes(name.toLowerCase());
@@ -25,7 +29,7 @@ function isKeyword(name: string): boolean {
 
 const dialect = SQLDialect.define({
   keywords: KEYWORDS,
-  types: 'bigint boolean date decimal double integer numeric real smallint text timestamp varchar',
+  types: 'bigint boolean char date decimal double int integer numeric real smallint text timestamp varchar',
   builtin: [...FUNCTION_NAMES.filter((name) => !isKeyword(name)), 'extract', 'try_cast'].join(' '),
   identifierQuotes: '"`',
   caseInsensitiveIdentifiers: true,

@@ -39,9 +39,11 @@ pub fn optimize(plan: Plan, ids: Ids, settings: &Settings) -> Trace {
     };
     let mut trace = Trace { steps: vec![first], declined: Vec::new(), stops: Vec::new() };
     let mut search = Search::new(ids);
+    let enabled = |rules: &[&'static Rule]| -> Vec<_> {
+        rules.iter().copied().filter(|rule| (settings.enabled)(rule)).collect()
+    };
     for phase in &settings.program.phases {
-        let rules = phase.rules.iter().copied().filter(|rule| (settings.enabled)(rule)).collect();
-        search.begin_phase(rules, phase.order.unwrap_or(settings.order));
+        search.begin_phase(enabled(&phase.rules), phase.order.unwrap_or(settings.order));
         if let Err((cause, message)) =
             run_phase(phase, phase.limit.or(settings.limit), &mut search, &mut trace)
         {
@@ -51,9 +53,7 @@ pub fn optimize(plan: Plan, ids: Ids, settings: &Settings) -> Trace {
             }
         }
     }
-    let mut enabled = settings.program.rules();
-    enabled.retain(|rule| (settings.enabled)(rule));
-    trace.declined = search.declines_on(trace.last_plan(), &enabled);
+    trace.declined = search.declines_on(trace.last_plan(), &enabled(&settings.program.rules));
     trace
 }
 

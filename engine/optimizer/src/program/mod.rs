@@ -3,6 +3,7 @@
 mod groups;
 mod parse;
 
+use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 use planlab_plan::{Error, Result, comma_separated};
@@ -14,6 +15,8 @@ pub struct Program {
     pub(crate) phases: Vec<Phase>,
     /// The rules that its text names one by one.
     named: Vec<&'static Rule>,
+    /// Each of its rules once.
+    pub(crate) rules: Vec<&'static Rule>,
 }
 
 /// Its rules fire until none can. At each node they are tried in the order listed.
@@ -70,40 +73,40 @@ impl Program {
             order: None,
             limit: None,
         });
-        Program { phases: phases.collect(), named: Vec::new() }
+        Program::new(phases.collect(), Vec::new())
+    }
+
+    fn new(phases: Vec<Phase>, named: Vec<&'static Rule>) -> Program {
+        let mut seen = HashSet::new();
+        let listed = phases.iter().flat_map(|phase| phase.rules.iter().copied());
+        let rules = listed.filter(|rule| seen.insert(rule.name)).collect();
+        Program { phases, named, rules }
     }
 
     /// Makes each phase try a rule of the caller's before its own.
     pub fn add_rule(&mut self, rule: &'static Rule) {
         self.phases.iter_mut().for_each(|phase| phase.rules.insert(0, rule));
+        self.rules.insert(0, rule);
     }
 
     /// Whether the rule is on as long as no switch says otherwise. To name an optional rule is to ask for it.
     pub fn turns_on(&self, rule: &Rule) -> bool {
         rule.is_on_by_default() || self.named.contains(&rule)
     }
-
-    /// Each of its rules once.
-    pub(crate) fn rules(&self) -> Vec<&'static Rule> {
-        let mut rules: Vec<&Rule> =
-            self.phases.iter().flat_map(|phase| phase.rules.iter().copied()).collect();
-        let mut seen = std::collections::HashSet::new();
-        rules.retain(|rule| seen.insert(rule.name));
-        rules
-    }
 }
 
 impl Rule {
     /// False for a rule that pays only sometimes.
     pub fn is_on_by_default(&self) -> bool {
-        groups::optional_rules().all(|optional| optional != self)
+        static OPTIONAL: LazyLock<Vec<&Rule>> = LazyLock::new(|| groups::optional_rules().collect());
+        !OPTIONAL.contains(&self)
     }
 }
 
 /// Every rule once, by family.
 pub fn all_rules() -> &'static [&'static Rule] {
     static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
-        let mut rules = Program::standard().rules();
+        let mut rules = Program::standard().rules;
         rules.sort_by_key(|rule| rule.family);
         rules
     });

@@ -10,7 +10,7 @@ const MAX_PHASES: usize = 100;
 
 impl Program {
     pub fn parse(text: &str) -> Result<Program> {
-        let mut program = Program { phases: Vec::new(), named: Vec::new() };
+        let mut program = Program::new(Vec::new(), Vec::new());
         for (number, phase) in (1..).zip(text.split(';').map(str::trim).filter(|phase| !phase.is_empty())) {
             if phase.eq_ignore_ascii_case(STANDARD) {
                 program.phases.extend(Program::standard().phases);
@@ -25,7 +25,7 @@ impl Program {
                 return Err(Error::limit(format!("a program has at most {MAX_PHASES} phases")));
             }
         }
-        Ok(program)
+        Ok(Program::new(program.phases, program.named))
     }
 
     fn add_phase(&mut self, number: usize, text: &str) -> Result<()> {

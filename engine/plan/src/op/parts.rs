@@ -101,24 +101,30 @@ impl<C> Op<C> {
 
     /// Every expression of this operator alone, its conditions first.
     pub fn exprs(&self) -> Vec<&Expr> {
-        let mut exprs: Vec<&Expr> = self.conjuncts().iter().map(|conjunct| &conjunct.expr).collect();
+        let mut exprs = Vec::new();
+        self.for_each_expr(&mut |expr| exprs.push(expr));
+        exprs
+    }
+
+    /// [`Op::exprs`] without the list, for what the driver does at every node.
+    pub fn for_each_expr<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
+        self.conjuncts().iter().for_each(|conjunct| visit(&conjunct.expr));
         match self {
-            Op::Values(values) => exprs.extend(values.rows.iter().flatten()),
-            Op::Project(project) => exprs.extend(project.items.iter().map(|item| &item.expr)),
-            Op::Join(join) => exprs.extend(join.kind.test()),
+            Op::Values(values) => values.rows.iter().flatten().for_each(visit),
+            Op::Project(project) => project.items.iter().for_each(|item| visit(&item.expr)),
+            Op::Join(join) => join.kind.test().into_iter().for_each(visit),
             Op::DependentJoin(dependent) => {
-                exprs.extend(dependent.join.kind.test().into_iter().chain(&dependent.guard))
+                dependent.join.kind.test().into_iter().chain(&dependent.guard).for_each(visit)
             }
             Op::Aggregate(Aggregate { keys, calls, .. })
             | Op::GroupingSets(GroupingSets { keys, calls, .. }) => {
-                exprs.extend(keys.iter().map(|key| &key.expr));
-                exprs.extend(calls.iter().flat_map(|(_, call)| call.exprs()));
+                keys.iter().for_each(|key| visit(&key.expr));
+                calls.iter().flat_map(|(_, call)| call.exprs()).for_each(visit);
             }
-            Op::Window(window) => exprs.extend(window.calls.iter().flat_map(|(_, call)| call.exprs())),
-            Op::Series(series) => exprs.extend([&series.start, &series.stop, &series.step]),
+            Op::Window(window) => window.calls.iter().flat_map(|(_, call)| call.exprs()).for_each(visit),
+            Op::Series(series) => [&series.start, &series.stop, &series.step].into_iter().for_each(visit),
             _ => {}
         }
-        exprs
     }
 
     /// The same expressions as [`Op::exprs`], in the same order.
@@ -152,7 +158,7 @@ impl<C> Op<C> {
     /// The columns that this operator itself reads, from its inputs or from an outer query.
     pub fn reads(&self) -> ColumnSet {
         let mut read = ColumnSet::new();
-        self.exprs().into_iter().for_each(|expr| read.insert_all(expr.columns()));
+        self.for_each_expr(&mut |expr| read.insert_all(expr.columns()));
         read.extend(self.branches().into_iter().flat_map(|branch| &branch.columns));
         match self {
             Op::Window(window) => {

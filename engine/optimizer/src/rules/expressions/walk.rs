@@ -38,11 +38,14 @@ pub(super) fn rewrite_parts_by_use(
     }
     let mut walk = Walk { sort, rewrite, first: None, changes: 0, miss: Miss::NoMatch };
     let conditions = node.op().conjuncts().len();
-    let mut changed = Vec::new();
-    for (index, expr) in node.op().exprs().into_iter().enumerate() {
+    let (mut changed, mut index) = (Vec::new(), 0);
+    node.op().for_each_expr(&mut |expr| {
         let used = if index < conditions { Use::Condition } else { Use::Value };
-        changed.extend(walk.visit(expr, used).map(|rewritten| (index, rewritten)));
-    }
+        if let Some(rewritten) = walk.visit(expr, used) {
+            changed.push((index, rewritten));
+        }
+        index += 1;
+    });
     let Some((before, after)) = walk.first else { return Err(walk.miss) };
 
     let mut op = node.op().clone();

@@ -35,7 +35,7 @@ pub fn list(chosen: Memo<Option<RuleInfo>>) -> AnyView {
     let items = move || {
         let family = |rules: Vec<RuleInfo>| {
             let name = rules[0].family.clone();
-            view! { <h3>{name}</h3> <ul>{rules.into_iter().map(|rule| item(rule, current.clone())).collect_view()}</ul> }
+            view! { <h2 class="eyebrow">{name}</h2> <ul>{rules.into_iter().map(|rule| item(rule, current.clone())).collect_view()}</ul> }
         };
         match found.get() {
             found if found.is_empty() => view! { <p class="quiet empty">"No rule matches."</p> }.into_any(),
