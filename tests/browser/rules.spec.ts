@@ -6,7 +6,9 @@ test('the rules can be narrowed by family and by words, and switched', async ({ 
   const rules = page.getByTestId('rule');
   await expect(rules.nth(99)).toBeAttached();
   await page.getByRole('group', { name: 'Family' }).getByRole('button', { name: 'subqueries' }).click();
-  await expect(page.getByRole('navigation').getByRole('heading')).toHaveText(['subqueries']);
+  await expect(page.getByRole('navigation', { name: 'All rules' }).getByRole('heading')).toHaveText([
+    'subqueries',
+  ]);
   await page.getByRole('searchbox').fill('not_in_to_anti_join');
   await expect(rules).toHaveCount(1);
   for (const checked of [false, true]) {
@@ -24,7 +26,7 @@ test('an entry has a picture and a counter-example, and opens where its rule fir
   await lab.button('Rules').click();
   await page.getByRole('searchbox').fill('not_in_to_anti_join');
   const entry = page.getByTestId('rule-entry');
-  await expect(entry).toContainText('can be NULL');
+  await expect(entry.locator('.declines')).toContainText('can be NULL');
   const [before, after] = await page.getByTestId('rule-picture').getByRole('figure').all();
   await expect(before).not.toContainText('Anti join');
   await expect(after).toContainText(/anti join/i);
