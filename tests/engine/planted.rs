@@ -29,6 +29,8 @@ fn assert_caught(rule: &'static Rule, telltale: &[&str]) {
     let (mut examiner, fault) = (Examiner::new(None, Some(rule)), Fault::Step(rule.name.to_owned()));
     let found = (0..20_000)
         .map(|seed| (seed, Case::new(seed)))
+        // Short queries are quick to plan, and show the same faults.
+        .filter(|(_, case)| case.query.to_string().len() < 250)
         .find_map(|(seed, case)| Some((seed, examiner.look_for(&fault, &case)?, case)));
     let (seed, failure, case) = found.expect("some seed shows the fault");
     let (small, failure) = shrink(&mut examiner, case.clone(), failure);
@@ -98,7 +100,8 @@ fn a_filter_pushed_to_the_padded_side_of_an_outer_join() {
         }
         fired(input.with_input(1, node.with_input(0, join.right.clone())), REASON)
     });
-    assert_caught(&RULE, &["LEFT JOIN", "RIGHT JOIN", "FULL JOIN"]);
+    // A scalar subquery becomes a left join too.
+    assert_caught(&RULE, &["LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "(SELECT"]);
 }
 
 #[test]

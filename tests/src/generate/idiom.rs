@@ -4,7 +4,7 @@ use super::{Field, Generator, Operand, Role, Scope, Sql, Ty, sql};
 
 impl Generator {
     pub(super) fn idiom(&mut self, fields: &[Field], outer: &[Operand]) -> Sql {
-        let query = match self.random.u32(..28) {
+        let query = match self.random.u32(..34) {
             0..=1 => self.limit_of_limit(fields, outer),
             2..=3 => self.first_rows_of_window(fields, outer),
             4..=5 => self.tagged_union(fields, outer),
@@ -12,8 +12,8 @@ impl Generator {
             9..=10 => self.guarded_subquery(fields, outer),
             11..=13 => self.beside_totals(fields, outer),
             14 if outer.is_empty() => self.few_of_many_groups(fields),
-            15..=20 => self.filtered_view(fields, outer),
-            21..=22 => self.distinct_columns(fields),
+            15..=24 => self.filtered_view(fields, outer),
+            25..=28 => self.distinct_columns(fields),
             _ => self.compared_with_its_group(fields, outer),
         };
         query.role(Role::Query)
@@ -183,7 +183,7 @@ impl Generator {
 
     /// A filter that would like to move into a view, and keeps some rows but seldom all.
     fn filtered_view(&mut self, fields: &[Field], outer: &[Operand]) -> Sql {
-        let inner = if self.chance(40) { self.limited(fields, outer) } else { self.query(fields, outer) };
+        let inner = if self.chance(50) { self.limited(fields, outer) } else { self.query(fields, outer) };
         let (alias, test) =
             (self.name("t"), self.pick(&[" > 0", " <> 1", " >= 2", " < 2", " IS NULL", " IS NOT NULL"]));
         let tested = fields.iter().rfind(|field| field.ty == Ty::Integer);
@@ -194,7 +194,10 @@ impl Generator {
     /// DISTINCT over columns of one table, which may be a key of it.
     fn distinct_columns(&mut self, fields: &[Field]) -> Sql {
         let table = self.stored_table();
-        let own = self.pick(&[&table.columns[..1], &table.columns[..2], &table.columns[2..3]]);
-        sql!["SELECT DISTINCT ", self.items(fields, &Scope::of(own)), " FROM ", table.sql]
+        let own = &table.columns[self.pick(&[0..1, 0..1, 0..2, 2..3])];
+        let item = |field: &Field| {
+            sql![self.operand(field.ty, own), " AS ", field.name.as_str()].labelled(field.label)
+        };
+        sql![Sql::commas("SELECT DISTINCT ", fields.iter().map(item)), " FROM ", &table.sql]
     }
 }

@@ -112,7 +112,11 @@ impl Generator {
                         parent.as_ref().filter(|_| row[own] != NULL).map_or(NULL, |parent| parent[index]);
                 }
             }
-            for _ in 0..self.pick(&[1, 1, 1, 2]) {
+            // NULL is the one value that a unique column can repeat.
+            if let Some(key) = table.unique.first().filter(|_| self.chance(25)) {
+                row[key[0]] = NULL;
+            }
+            for _ in 0..self.pick(&[1, 1, 2]) {
                 if table.rows.len() < wanted && table.admits(&row) {
                     table.rows.push(row.clone());
                 }
