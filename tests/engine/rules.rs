@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use planlab_optimizer::all_rules;
-use planlab_protocol::StopCause;
+use planlab_protocol::{Reply, Request, StopCause};
 use planlab_tests::lab::Lab;
+
+use crate::page::Page;
 
 #[test]
 fn there_are_a_hundred_rules_each_with_a_title_and_a_summary_of_its_own() {
@@ -29,6 +31,21 @@ fn no_counter_example_fires_its_rule() {
     for rule in all_rules() {
         let fired = lab.prove(rule.counter_example).fired;
         assert!(fired.iter().all(|name| name != rule.name), "{} fired: {fired:?}", rule.name);
+    }
+}
+
+#[test]
+fn each_counter_example_is_explained_by_a_decline_or_else_by_its_comment() {
+    let mut page = Page::opened();
+    for rule in all_rules() {
+        let reply = page.call(Request::Illustrate { rule: rule.name.into() });
+        let Ok(Reply::Illustrated(shown)) = reply else { panic!("{}: {reply:?}", rule.name) };
+        assert!(shown.refusal.ends_with('.'), "{}: {}", rule.name, shown.refusal);
+        assert!(!shown.counter_example.starts_with("--"), "{} shows its comment", rule.name);
+        if shown.counter_example != rule.counter_example {
+            let commented = format!("-- {}\n{}", shown.refusal, shown.counter_example);
+            assert_eq!(commented, rule.counter_example, "{} declines, so its comment is unused", rule.name);
+        }
     }
 }
 

@@ -15,7 +15,8 @@ pub struct Rule {
     pub gain: &'static str,
     /// A script on the sample tables where it fires.
     pub example: &'static str,
-    /// A script on the sample tables where it is tempting, but must not fire.
+    /// A script on the sample tables where it is tempting, but must not fire. If the rule does not decline
+    /// there, its first line is a `-- ` comment that says why the rule does not apply.
     pub counter_example: &'static str,
     /// Looks at one node. A replacement must have every column in [`Context::needed`], and may have more.
     pub apply: fn(&Plan, &mut Context) -> Attempt,

@@ -148,8 +148,8 @@ pub struct Illustration {
     pub after: Step,
     pub reason: String,
     pub counter_example: String,
-    /// None if the rule finds nothing of its shape there.
-    pub refusal: Option<String>,
+    /// Why the rule does not fire there.
+    pub refusal: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

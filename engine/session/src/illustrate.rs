@@ -29,17 +29,24 @@ impl Illustrator {
         let example = self.trace(rule.example)?;
         let step = example.trace.steps.iter().position(|step| step.rule == Some(rule));
         let step = step.ok_or_else(|| Error::internal(format!("the example of {name} does not fire it")))?;
-        let counter = self.trace(rule.counter_example)?.trace;
-        let declines =
-            counter.declined.iter().chain(counter.steps.iter().rev().flat_map(|step| &step.declined));
+        let (comment, counter_example) = split_comment(rule.counter_example);
+        let counter = self.trace(counter_example)?.trace;
+        let refusal = (counter.declined.iter())
+            .chain(counter.steps.iter().rev().flat_map(|step| &step.declined))
+            .find(|decline| decline.rule == rule)
+            .map(|decline| decline.reason.as_str())
+            .or(comment)
+            .ok_or_else(|| {
+                Error::internal(format!("the counter-example of {name} has neither a decline nor a comment"))
+            })?;
         let script = Script::new(rule.example);
         Ok(Illustration {
             step: step as u32,
             before: example.step(step - 1, &script),
             after: example.step(step, &script),
             reason: example.trace.steps[step].reason.clone(),
-            counter_example: rule.counter_example.to_owned(),
-            refusal: { declines }.find(|decline| decline.rule == rule).map(|decline| decline.reason.clone()),
+            counter_example: counter_example.to_owned(),
+            refusal: refusal.to_owned(),
         })
     }
 
@@ -60,5 +67,13 @@ impl Illustrator {
             self.samples = Some(session.tables);
         }
         Ok(traced)
+    }
+}
+
+/// The comment on a script's first line, if it has one, and the rest.
+fn split_comment(script: &str) -> (Option<&str>, &str) {
+    match script.strip_prefix("-- ").and_then(|rest| rest.split_once('\n')) {
+        Some((comment, sql)) => (Some(comment), sql),
+        None => (None, script),
     }
 }

@@ -81,11 +81,11 @@ pub(crate) const SHARE_AGGREGATE_CALLS: Rule = Rule {
     name: "share_aggregate_calls",
     title: "Share equal aggregate calls",
     family: Family::Aggregates,
-    summary: "Computes a call once that other rules have made appear twice.",
+    summary: "Computes an aggregate call only once where other rules have turned two calls into the same one.",
     conditions: &["two calls are the same", "they are repeatable"],
     gain: "One state fewer for each group.",
     example: "SELECT count(*), count(id) FROM emp",
-    counter_example: "SELECT count(*), count(sal) FROM emp",
+    counter_example: "SELECT max(random() * (1 + 1)) < 9, max(random() * 2) < 9 FROM emp",
     apply: share_aggregate_calls,
 };
 
@@ -126,7 +126,7 @@ fn extreme_of_group_key(node: &Plan, context: &mut Context) -> Attempt {
         check_repeatable([value])?;
         if let Some(filter) = &call.filter {
             return declined(format!(
-                "{column} is NULL for a group in which no row passes {}.",
+                "The value of {column} is NULL for a group in which no row passes {}.",
                 brief(filter)
             ));
         }

@@ -34,7 +34,10 @@ fn remove_distinct_in_call(node: &Plan, _: &mut Context) -> Attempt {
         let reason = if plain.ignores_repeats() {
             format!("{} gives the same result however often a value comes.", brief(&plain))
         } else if input.is_unique_on(&columns) || skips_the_repeats {
-            format!("By a key of the input, no value of {} comes twice in a group.", listed(&call.args))
+            format!(
+                "A key of the input ensures that no value of {} comes twice in a group.",
+                listed(&call.args)
+            )
         } else {
             outcome = declined(format!(
                 "No key keeps a value of {} from coming twice in a group.",

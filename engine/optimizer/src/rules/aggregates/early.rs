@@ -133,7 +133,7 @@ fn push_aggregate_below_union(node: &Plan, context: &mut Context) -> Attempt {
         ));
     }
     let reason = format!(
-        "Each row comes from one input, so a group of {} is made of its parts in each input.",
+        "Each row comes from one input, so a group's result can be put together from its results in {}.",
         tables(&aggregate.input)
     );
     let parts = union_of(&aggregate.input, columns, branches, context.ids);

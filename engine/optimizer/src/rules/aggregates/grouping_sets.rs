@@ -29,7 +29,7 @@ pub(crate) const GROUPING_SET_TO_AGGREGATE: Rule = Rule {
     conditions: &["there is one set"],
     gain: "The rules for plain aggregates now apply.",
     example: "SELECT dept_id, GROUPING(dept_id), count(*) FROM emp GROUP BY GROUPING SETS ((dept_id))",
-    counter_example: "SELECT dept_id, count(*) FROM emp GROUP BY GROUPING SETS ((dept_id), (dept_id))",
+    counter_example: "-- The set is listed twice, so each group comes out twice. A plain GROUP BY would give it once.\nSELECT dept_id, count(*) FROM emp GROUP BY GROUPING SETS ((dept_id), (dept_id))",
     apply: |node, context| match node.op() {
         Op::GroupingSets(grouping) if grouping.sets.len() == 1 => {
             let set = &grouping.sets[0];
@@ -64,7 +64,7 @@ fn grouping_sets_to_union(node: &Plan, context: &mut Context) -> Attempt {
     let inputs =
         grouping.sets.iter().map(|set| rows_of_set(node, grouping, set, context).copy(context.ids)).collect();
     let reason = format!(
-        "Each of the {} sets groups all rows by itself, and has NULLs for those of {} that it lacks.",
+        "Each of the {} sets groups all rows by itself, and has NULL for each key ({}) that it leaves out.",
         grouping.sets.len(),
         listed(grouping.keys.iter().map(|key| &key.column))
     );

@@ -65,7 +65,7 @@ pub(crate) const REMOVE_DERIVED_GROUP_KEY: Rule = Rule {
     conditions: &["the key is a repeatable expression of other keys, or a join equates it with one"],
     gain: "A shorter key, and the expression is computed for each group instead of each row.",
     example: "SELECT sal, sal / 10, count(*) FROM emp GROUP BY sal, sal / 10",
-    counter_example: "SELECT count(*) FROM emp GROUP BY id, id + random()",
+    counter_example: "SELECT count(*) FROM emp GROUP BY sal, sal + floor(random())",
     apply: remove_derived_group_key,
 };
 
@@ -105,7 +105,7 @@ fn remove_derived_group_key(node: &Plan, context: &mut Context) -> Attempt {
             continue;
         }
         let reason = format!(
-            "{} equals {} in every row, so the other keys leave it one value in each group.",
+            "The key {} can be computed from the other keys, as {}, so it splits no group.",
             key.column,
             brief(&value)
         );
@@ -149,7 +149,7 @@ fn remove_dependent_group_key(node: &Plan, context: &mut Context) -> Attempt {
     let column = &keys[index].column;
     let (mut fewer, value) = without_key(node, index, context)?;
     let mut reason = format!(
-        "By a key, rows that agree on {} also agree on {column}, so it splits no group.",
+        "Because of a key, rows that agree on {} also agree on {column}, so it splits no group.",
         listed(fewer.keys.iter().map(|key| &key.column))
     );
     if context.needed.contains(column) {

@@ -180,7 +180,7 @@ fn merge_project_into_aggregate(node: &Plan, _: &mut Context) -> Attempt {
         *expr = inline(expr, &project.items).map_err(Miss::Declined)?;
     }
     let reason = format!(
-        "The projection only renames, so the aggregate can read {} itself.",
+        "The projection only renames columns, so the aggregate can read {} itself.",
         listed(project.items.iter().map(|item| &item.expr))
     );
     fired(node.with_op(op), reason)

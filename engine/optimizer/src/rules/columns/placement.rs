@@ -92,7 +92,7 @@ pub(crate) const PULL_CONSTANT_OUT_OF_UNION: Rule = Rule {
     name: "pull_constant_out_of_union",
     title: "Pull a constant out of a union",
     family: Family::Columns,
-    summary: "Computes a column that is the same constant in every input of a UNION ALL once, above it.",
+    summary: "Takes a column that is the same constant in every input out of a UNION ALL, and adds it once above.",
     conditions: &["every input gives the column the same constant"],
     gain: "The union has a column fewer, and the operators above can see the constant.",
     example: "SELECT 2024 AS year, sal FROM emp UNION ALL SELECT 2024, amt FROM bonus",
@@ -118,7 +118,8 @@ fn pull_constant_out_of_union(node: &Plan, context: &mut Context) -> Attempt {
     if constants.is_empty() {
         return Err(miss);
     }
-    let reason = format!("Every input has {}, so every row of the union does.", listed(&constants));
+    let reason =
+        format!("Every input selects {}, so that is the same in every row of the union.", listed(&constants));
     let varying = node.props().column_set.difference(&constants.iter().map(|item| &item.column).collect());
     let mut narrower = union.clone();
     for columns in narrower.inputs.iter_mut().map(|branch| &mut branch.columns).chain([&mut narrower.columns])

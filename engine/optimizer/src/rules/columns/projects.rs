@@ -49,11 +49,11 @@ pub(crate) const REMOVE_PROJECT: Rule = Rule {
     name: "remove_project",
     title: "Remove a projection",
     family: Family::Columns,
-    summary: "Removes a projection that computes nothing. The operators above pick their columns by name.",
+    summary: "Removes a projection that computes nothing. The operators above take their columns straight from its input.",
     conditions: &["every item is a column of the input"],
     gain: "One operator fewer, and none between joins that could be reordered.",
     example: "SELECT name FROM emp",
-    counter_example: "SELECT upper(name) FROM emp",
+    counter_example: "-- The projection computes upper(name), which its input does not have.\nSELECT upper(name) FROM emp",
     apply: |node, _| match node.op() {
         Op::Project(project) if project.items.iter().all(NamedExpr::is_pass_through) => {
             let columns = listed(project.items.iter().map(|item| &item.column));

@@ -27,7 +27,7 @@ pub(crate) const PRUNE_SCAN_COLUMNS: Rule = Rule {
     conditions: &["neither the scan's own filter nor any operator above reads the column"],
     gain: "Less to read and decode. In a Parquet file, the other columns are never touched.",
     example: "SELECT name FROM emp",
-    counter_example: "SELECT count(*) FROM (SELECT DISTINCT emp_id, amt FROM bonus) t",
+    counter_example: "-- The result shows neither column, but DISTINCT compares both, so both must be read.\nSELECT count(*) FROM (SELECT DISTINCT emp_id, amt FROM bonus) t",
     apply: prune_scan_columns,
 };
 
@@ -51,7 +51,7 @@ pub(crate) const PRUNE_PROJECT: Rule = Rule {
     conditions: &["no operator above reads the item"],
     gain: "Less to compute, and the columns that it read can be pruned further down.",
     example: "SELECT count(*), max(yearly) FROM (SELECT upper(name), sal * 12 AS yearly FROM emp) t",
-    counter_example: "SELECT sal FROM (SELECT DISTINCT upper(name), sal FROM emp) t",
+    counter_example: "-- The result does not show upper(name), but DISTINCT compares it. Without it, Ada and Bo would be one row.\nSELECT sal FROM (SELECT DISTINCT upper(name), sal FROM emp) t",
     apply: prune_project,
 };
 
@@ -106,7 +106,7 @@ pub(crate) const PRUNE_WINDOW: Rule = Rule {
     conditions: &["no operator above reads the function's result"],
     gain: "Less to compute, and often no sort at all.",
     example: "SELECT name FROM (SELECT name, rank() OVER (ORDER BY sal) AS place FROM emp) t",
-    counter_example: "SELECT name FROM (SELECT name, rank() OVER (ORDER BY sal) AS place FROM emp) t WHERE place = 2",
+    counter_example: "-- The result does not show place, but the filter reads it.\nSELECT name FROM (SELECT name, rank() OVER (ORDER BY sal) AS place FROM emp) t WHERE place = 2",
     apply: prune_window,
 };
 
@@ -128,7 +128,7 @@ pub(crate) const PRUNE_VALUES: Rule = Rule {
     conditions: &["no operator above reads the column"],
     gain: "Less to compute and to hand on.",
     example: "SELECT n FROM (VALUES (1, 'one'), (2, 'two')) t(n, word)",
-    counter_example: "SELECT n FROM (VALUES (1, 'one'), (2, 'two')) t(n, word) ORDER BY word",
+    counter_example: "-- The result does not show word, but ORDER BY reads it.\nSELECT n FROM (VALUES (1, 'one'), (2, 'two')) t(n, word) ORDER BY word",
     apply: prune_values,
 };
 
@@ -136,7 +136,10 @@ fn prune_values(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Values(values) = node.op() else { return NO_MATCH };
     let (columns, unused) = keep_needed(&values.columns, context.needed, |column| column)?;
     let rows = values.rows.iter().map(|row| at_needed_places(row, &values.columns, context.needed)).collect();
-    fired(node.with_op(Values { columns, rows }), format!("{unused} There are as many rows without them."))
+    fired(
+        node.with_op(Values { columns, rows }),
+        format!("{unused} The list has as many rows whatever its columns are."),
+    )
 }
 
 /// Of `items`, which line up with `columns`, those whose column is needed.

@@ -96,7 +96,7 @@ pub(crate) const PRUNE_WITH: Rule = Rule {
     conditions: &["no operator reads the column through this reference, or through any reference"],
     gain: "Less is computed and kept in memory.",
     example: "WITH paid AS (SELECT * FROM emp)\nSELECT a.name FROM paid a JOIN paid b ON a.sal < b.sal",
-    counter_example: "WITH paid AS (SELECT name, sal FROM emp)\nSELECT * FROM paid a JOIN paid b ON a.sal < b.sal",
+    counter_example: "-- SELECT * reads every column of paid, through both references.\nWITH paid AS (SELECT name, sal FROM emp)\nSELECT * FROM paid a JOIN paid b ON a.sal < b.sal",
     apply: prune_with,
 };
 

@@ -53,7 +53,7 @@ fn simplify_connective(part: &Expr) -> Rewritten {
     if terms == part.args() {
         return match &terms[..] {
             [a, b] if are_opposites(a, b) => declined(format!(
-                "{} is no constant in SQL: where one term is NULL, so is the other.",
+                "{} is not a constant in SQL: where one term is NULL, so is the other.",
                 brief(part)
             )),
             _ => Err(Miss::NoMatch),
@@ -79,12 +79,12 @@ pub(crate) const PUSH_NOT_DOWN: Rule = Rule {
     conditions: &["what is negated has an opposite that is NULL for the same rows"],
     gain: "NOT (a OR b) becomes two conditions, which can move apart.",
     example: "SELECT name FROM emp WHERE NOT (sal < 50 OR dept_id = 2)",
-    counter_example: "SELECT name FROM emp WHERE NOT (name LIKE 'A%')",
+    counter_example: "-- LIKE has no opposite operator to turn into: NOT LIKE is only another way to write this NOT.\nSELECT name FROM emp WHERE NOT (name LIKE 'A%')",
     apply: |node, _| {
         rewrite_parts(
             node,
             Contents::NOT,
-            "Each is true where the other is, and NULL where the other is.",
+            "The two are true for the same rows, and NULL for the same rows.",
             |part| match (part.kind(), part.args()) {
                 (ExprKind::Not, [term]) => opposite(term).ok_or(Miss::NoMatch),
                 _ => Err(Miss::NoMatch),

@@ -12,7 +12,7 @@ fn cast_value(expr: &Expr) -> Option<&Expr> {
 }
 
 fn loses_values(cast: &Expr, value: &Expr) -> Rewritten {
-    declined(format!("{} does not keep every {} apart and in order.", brief(cast), value.ty()))
+    declined(format!("{} does not keep all {} values apart and in order.", brief(cast), value.ty()))
 }
 
 pub(crate) const REMOVE_NEEDLESS_CAST: Rule = Rule {

@@ -59,7 +59,7 @@ pub(crate) const PUT_CONSTANT_LAST: Rule = Rule {
     conditions: &["only the left side is a constant", "the comparison is mirrored, not negated"],
     gain: "Other rules need to know only one form of each comparison.",
     example: "SELECT name FROM emp WHERE 50 < sal",
-    counter_example: "SELECT name FROM emp WHERE id < sal",
+    counter_example: "-- Both sides are columns, so there is no constant to move.\nSELECT name FROM emp WHERE id < sal",
     apply: |node, _| {
         rewrite_parts(node, Contents::COMPARISON, "The mirrored comparison says the same.", |part| match part
             .as_comparison()

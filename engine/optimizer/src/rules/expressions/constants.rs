@@ -13,7 +13,7 @@ pub(crate) const FOLD_CONSTANTS: Rule = Rule {
     name: "fold_constants",
     title: "Fold constants",
     family: Family::Expressions,
-    summary: "Computes an expression that reads no column once, while planning.",
+    summary: "Replaces an expression that reads no column with its value, computed while planning.",
     conditions: &["it reads no column", "it gives the same value every time", "computing it does not fail"],
     gain: "It is computed once instead of once for each row, and other rules can see its value.",
     example: "SELECT name FROM emp WHERE sal > 25 * 2",
@@ -90,7 +90,7 @@ pub(crate) const SIMPLIFY_CASE: Rule = Rule {
     conditions: &["a WHEN is a constant"],
     gain: "Fewer tests for each row, and often no CASE at all.",
     example: "SELECT CASE WHEN 1 = 2 THEN 0 WHEN sal > 50 THEN sal END FROM emp",
-    counter_example: "SELECT CASE WHEN sal > 50 THEN 1 WHEN sal <= 50 THEN 2 ELSE 3 END FROM emp",
+    counter_example: "-- No WHEN is a constant. The ELSE looks dead, but a row whose sal is NULL reaches it.\nSELECT CASE WHEN sal > 50 THEN 1 WHEN sal <= 50 THEN 2 ELSE 3 END FROM emp",
     apply: |node, _| {
         let law = "A WHEN that is false or NULL is never taken, and nothing after a true one is reached.";
         rewrite_parts(node, Contents::CASE, law, live_branches)

@@ -48,7 +48,7 @@ fn gather_lists(part: &Expr) -> Rewritten {
     }
     if groups.len() == part.args().len() {
         return match places.len() == groups.len() {
-            true => declined(format!("Each branch of {} tests another column.", brief(part))),
+            true => declined(format!("Each branch of {} tests a different column.", brief(part))),
             false => Err(Miss::NoMatch),
         };
     }

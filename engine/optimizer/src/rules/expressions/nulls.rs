@@ -56,7 +56,8 @@ pub(crate) const SIMPLIFY_COALESCE: Rule = Rule {
     example: "SELECT coalesce(name, 'nobody') FROM emp",
     counter_example: "SELECT coalesce(e.name, 'nobody') FROM dept d LEFT JOIN emp e ON e.dept_id = d.id",
     apply: |node, _| {
-        let law = "COALESCE gives its first argument that is not NULL, which none of those dropped can be.";
+        let law =
+            "COALESCE gives its first argument that is not NULL, and that is never one of the dropped ones.";
         rewrite_parts(node, Contents::COALESCE, law, |part| reachable_arguments(node, part))
     },
 };
@@ -79,7 +80,7 @@ pub(crate) const TREAT_NULL_AS_FALSE: Rule = Rule {
     name: "treat_null_as_false",
     title: "Treat NULL as false in a condition",
     family: Family::Expressions,
-    summary: "Drops a constant NULL from an OR or an IN list, and makes an AND or a NOT IN with one false, where only truth matters.",
+    summary: "Where NULL counts as false, drops a constant NULL from an OR or an IN list, and turns an AND or a NOT IN that has one into FALSE.",
     conditions: &["it is a condition or a WHEN, with nothing but AND and OR above it"],
     gain: "A shorter condition. It also shows why NOT IN finds nothing once its list has a NULL.",
     example: "SELECT name FROM emp WHERE dept_id NOT IN (1, NULL)",

@@ -18,7 +18,7 @@ pub(crate) const SPLIT_CONJUNCTION: Rule = Rule {
     conditions: &["the outermost operator of the condition is AND"],
     gain: "Each condition can now move by itself, as close to its table as it may.",
     example: "SELECT e.name FROM emp e, dept d\nWHERE e.dept_id = d.id AND d.name = 'Eng'",
-    counter_example: "SELECT e.name FROM emp e JOIN dept d ON e.dept_id = d.id\nWHERE e.sal > 50 OR d.name = 'Ops'",
+    counter_example: "-- An OR needs only one of its terms to be true. As two conditions, a row would have to pass both.\nSELECT e.name FROM emp e JOIN dept d ON e.dept_id = d.id\nWHERE e.sal > 50 OR d.name = 'Ops'",
     apply: split_conjunction,
 };
 
@@ -47,11 +47,11 @@ pub(crate) const MERGE_FILTERS: Rule = Rule {
     name: "merge_filters",
     title: "Merge filters",
     family: Family::Filters,
-    summary: "Makes one filter of two that stand on each other.",
+    summary: "Makes one filter of two, where one stands right above the other.",
     conditions: &["nothing stands between the two filters", "the lower one's conditions still run first"],
     gain: "One operator fewer, and the conditions move on together.",
     example: "SELECT name FROM (SELECT * FROM emp WHERE sal > 10) t WHERE dept_id = 1",
-    counter_example: "SELECT name FROM (SELECT * FROM emp WHERE sal > 10 ORDER BY id LIMIT 2) t WHERE dept_id = 2",
+    counter_example: "-- A LIMIT stands between the filters. Checked before it, dept_id = 2 would change which rows it keeps.\nSELECT name FROM (SELECT * FROM emp WHERE sal > 10 ORDER BY id LIMIT 2) t WHERE dept_id = 2",
     apply: merge_filters,
 };
 

@@ -46,7 +46,7 @@ pub(crate) const DETECT_CONTRADICTION: Rule = Rule {
     ],
     gain: "The input need not be read at all.",
     example: "SELECT name FROM emp WHERE sal > 100 AND sal < 50",
-    counter_example: "SELECT name, sal > 100 AND sal < 50 FROM emp",
+    counter_example: "-- Here the AND is a value, not a filter. Where sal is NULL it gives NULL, so FALSE would be wrong.\nSELECT name, sal > 100 AND sal < 50 FROM emp",
     apply: detect_contradiction,
 };
 

@@ -17,7 +17,7 @@ pub(crate) const PUSH_FILTER_BELOW_WITH: Rule = Rule {
     conditions: &["the filter goes to the body, whose rows are the rows of the WITH"],
     gain: "The filter can go on down.",
     example: "SELECT * FROM (\n  WITH paid AS (SELECT id, sal FROM emp)\n  SELECT a.id FROM paid a JOIN paid b ON a.sal < b.sal\n) t WHERE id > 1",
-    counter_example: "WITH paid AS (SELECT id, sal FROM emp)\nSELECT a.id FROM paid a JOIN paid b ON a.sal < b.sal WHERE a.id > 1",
+    counter_example: "SELECT * FROM (\n  WITH paid AS (SELECT id, sal FROM emp)\n  SELECT a.id FROM paid a JOIN paid b ON a.sal < b.sal\n) t WHERE id > random()",
     apply: push_filter_below_with,
 };
 
@@ -26,7 +26,7 @@ fn push_filter_below_with(node: &Plan, context: &mut Context) -> Attempt {
     let Op::With(with) = below.op() else { return NO_MATCH };
     let chosen = choose(conjuncts, |condition| Ok(condition.clone()))?;
     let reason = format!(
-        "With hands on the rows of its body unchanged, so {} as well be checked there. {} itself stays whole.",
+        "A WITH hands on the rows of its body unchanged, so {} as well be checked there. {} itself stays whole.",
         conditions_that(&chosen.chosen, "can", "can"),
         with.name
     );

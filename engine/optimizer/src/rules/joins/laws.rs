@@ -20,7 +20,7 @@ pub(crate) const RIGHT_JOIN_TO_LEFT: Rule = Rule {
     conditions: &["the join is a right join", "its kind changes with its sides"],
     gain: "One kind of outer join fewer to think about. The work is the same.",
     example: "SET rules.right_join_to_left = on;\nSELECT e.name, d.name FROM emp e RIGHT JOIN dept d ON e.dept_id = d.id",
-    counter_example: "SET rules.right_join_to_left = on;\nSELECT e.name, d.name FROM emp e FULL JOIN dept d ON e.dept_id = d.id",
+    counter_example: "-- A full join keeps the unmatched rows of both sides. A left join would lose those of one.\nSET rules.right_join_to_left = on;\nSELECT e.name, d.name FROM emp e FULL JOIN dept d ON e.dept_id = d.id",
     apply: |node, _| {
         let Op::Join(join @ Join { kind: JoinKind::Right, .. }) = node.op() else { return NO_MATCH };
         let swapped = Join::new(JoinKind::Left, join.right.clone(), join.left.clone(), join.on.clone());
@@ -150,7 +150,7 @@ fn swap_semi_joins(node: &Plan, context: &mut Context) -> Attempt {
         ));
     }
     let reason = format!(
-        "A row must pass both tests, in either order. The one against {} leaves an estimated {}, and the other {}.",
+        "A row must pass both tests, in either order. The one against {} leaves an estimated {}, and the other would leave {}.",
         tables(&upper.right),
         rows(after),
         rows(before)

@@ -24,7 +24,7 @@ pub(crate) const ORDER_JOINS_GREEDILY: Rule = Rule {
     ],
     gain: "Smaller results in between, and no product where a join condition exists.",
     example: "SELECT count(*)\nFROM shop_items i, shop_orders o, shop_customers c\nWHERE i.order_id = o.id AND o.customer_id = c.id AND c.city = 'Lisbon'",
-    counter_example: "SELECT d.name, b.amt\nFROM dept d LEFT JOIN (emp e JOIN bonus b ON b.emp_id = e.id) ON e.dept_id = d.id",
+    counter_example: "SELECT d.name, b.amt\nFROM emp e JOIN dept d ON e.dept_id = d.id JOIN bonus b ON b.amt = 60 / d.quota",
     apply: order_joins_greedily,
 };
 

@@ -55,7 +55,7 @@ pub(crate) const DISTINCT_JOIN_TO_SEMI: Rule = Rule {
     name: "distinct_join_to_semi",
     title: "Turn a join with DISTINCT into a semi join",
     family: Family::Joins,
-    summary: "Replaces an inner join with a DISTINCT, whose columns nothing else reads, with a semi join.",
+    summary: "Turns an inner join into a semi join if one side is a DISTINCT whose columns nothing else reads.",
     conditions: &["nothing above reads that side", "the condition equates every column of the DISTINCT"],
     gain: "One hash table instead of two.",
     example: "SELECT d.name FROM dept d JOIN (SELECT DISTINCT dept_id FROM emp) e ON e.dept_id = d.id",

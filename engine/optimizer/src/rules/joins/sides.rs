@@ -16,7 +16,7 @@ pub(crate) const SWAP_JOIN_INPUTS: Rule = Rule {
     conditions: &["the join is inner", "its left side is estimated to be clearly smaller"],
     gain: "A smaller hash table, which is quicker to build and to probe.",
     example: "SELECT c.city, o.day FROM shop_customers c JOIN shop_orders o ON o.customer_id = c.id",
-    counter_example: "SELECT c.city, o.day FROM shop_customers c LEFT JOIN shop_orders o ON o.customer_id = c.id",
+    counter_example: "SELECT c.city, o.day FROM shop_orders o JOIN shop_customers c ON o.customer_id = c.id",
     apply: swap_join_inputs,
 };
 
@@ -35,7 +35,7 @@ pub(crate) const HOLD_LEFT_SIDE: Rule = Rule {
     conditions: &["the join is not inner", "its left side is estimated to be clearly smaller"],
     gain: "A smaller hash table, which is quicker to build and to probe.",
     example: "SELECT c.city, o.day FROM shop_customers c LEFT JOIN shop_orders o ON o.customer_id = c.id",
-    counter_example: "SELECT c.city, o.day FROM shop_orders o LEFT JOIN shop_customers c ON o.customer_id = c.id",
+    counter_example: "SELECT c.city, o.day\nFROM shop_orders o LEFT JOIN shop_customers c ON o.customer_id = c.id AND c.city <> 'Oslo'",
     apply: hold_left_side,
 };
 

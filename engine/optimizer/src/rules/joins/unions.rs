@@ -130,7 +130,7 @@ pub(crate) const FALSE_FULL_JOIN_TO_UNION: Rule = Rule {
     conditions: &["the join is a full join", "a condition is the constant FALSE or NULL"],
     gain: "No pair is tested, and neither side is held in memory.",
     example: "SELECT d.name, e.name FROM dept d FULL JOIN emp e ON 1 = 0",
-    counter_example: "SELECT d.name, e.name FROM dept d FULL JOIN emp e ON e.sal < 0",
+    counter_example: "-- No salary is negative today, but only the data says so. The plan must be right for any rows.\nSELECT d.name, e.name FROM dept d FULL JOIN emp e ON e.sal < 0",
     apply: false_full_join_to_union,
 };
 

@@ -23,7 +23,7 @@ fn remove_needless_limit(node: &Plan, _: &mut Context) -> Attempt {
         _ if *offset > 0 => return declined(format!("OFFSET {offset} skips rows, however few there are.")),
         (None, _) => "It neither skips nor cuts off any row.".to_owned(),
         (Some(fetch), Some(most)) if most <= *fetch => {
-            format!("The input's rows never number more than {most}, so LIMIT {fetch} keeps them all.")
+            format!("The input's row count is at most {most}, so LIMIT {fetch} cuts off nothing.")
         }
         (Some(fetch), _) => {
             return declined(format!("The input may have more rows than LIMIT {fetch} keeps."));
@@ -38,7 +38,7 @@ pub(crate) const MERGE_LIMITS: Rule = Rule {
     family: Family::Limits,
     summary: "Makes one limit of two. The offsets add up, and the upper offset comes out of the lower count.",
     conditions: &[
-        "the upper limit has no order, or the start of the lower one's",
+        "the upper limit has no order, or its order is the start of the lower one's",
         "the sum of the offsets fits a BIGINT",
     ],
     gain: "One operator and one sort fewer, and fewer rows are kept.",

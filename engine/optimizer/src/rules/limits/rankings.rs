@@ -19,7 +19,9 @@ fn only_looks_back(window: &Window<Plan>) -> Result<(), Miss> {
         matches!(call.as_positional(), Some(Positional::RowNumber | Positional::Rank | Positional::DenseRank))
     };
     match window.calls.iter().find(|(_, call)| !counts_up(call)) {
-        Some((result, _)) => declined(format!("{result} may depend on the rows that a limit would cut off.")),
+        Some((result, _)) => {
+            declined(format!("The value of {result} may depend on the rows that a limit would cut off."))
+        }
         None => Ok(()),
     }
 }
@@ -31,7 +33,7 @@ pub(crate) const PUSH_LIMIT_BELOW_WINDOW: Rule = Rule {
     summary: "Copies a limit below a window that only numbers or ranks the rows in the limit's own order.",
     conditions: &[
         "the window has no partition, and only row_number, rank and dense_rank",
-        "the limit has no order, or the start of the window's",
+        "the limit has no order, or its order is the start of the window's",
     ],
     gain: "A top-N takes the place of a sort of all rows.",
     example: "SELECT id, row_number() OVER (ORDER BY id) FROM emp ORDER BY id LIMIT 2",
@@ -50,7 +52,7 @@ fn push_limit_below_window(node: &Plan, context: &mut Context) -> Attempt {
     let limited =
         first_rows(&window.input, window.order.clone(), rows, node, context).ok_or(Miss::NoMatch)?;
     let reason = format!(
-        "The first {rows} of the window's order are enough, and no later row changes their {}.",
+        "The rows up to number {rows} in the window's order are enough, and no later row changes their {}.",
         listed(window.calls.iter().map(|(result, _)| result))
     );
     fired(node.with_input(0, limit.input.with_input(0, limited)), reason)
@@ -96,7 +98,7 @@ fn row_number_to_limit(node: &Plan, context: &mut Context) -> Attempt {
             continue;
         };
         let reason = format!(
-            "{} keeps the first {rows} of the window's order, whose numbers no later row changes.",
+            "{} keeps the rows up to number {rows} in the window's order, and no later row changes their numbers.",
             brief(&conjunct.expr)
         );
         let mut rest = conjuncts.clone();

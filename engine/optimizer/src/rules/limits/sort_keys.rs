@@ -79,7 +79,7 @@ pub(crate) const REMOVE_CONSTANT_SORT_KEY: Rule = Rule {
     ],
     gain: "Fewer columns to compare, and perhaps no sort.",
     example: "SELECT name FROM emp WHERE dept_id = 1 ORDER BY dept_id, name",
-    counter_example: "SELECT d.name FROM dept d LEFT JOIN (SELECT * FROM emp WHERE sal = 40) e ON e.dept_id = d.id\nORDER BY e.sal, d.name",
+    counter_example: "-- Below the join sal is always 40, but the left join pads it with NULL, so it still decides the order.\nSELECT d.name FROM dept d LEFT JOIN (SELECT * FROM emp WHERE sal = 40) e ON e.dept_id = d.id\nORDER BY e.sal, d.name",
     apply: remove_constant_sort_key,
 };
 
@@ -90,7 +90,7 @@ fn remove_constant_sort_key(node: &Plan, _: &mut Context) -> Attempt {
         return NO_MATCH;
     }
     let reason = format!(
-        "Rows that agree on the keys before {} agree on that too, so it decides nothing.",
+        "Sorting by {} decides nothing: the value is the same in all rows that tie on any earlier keys.",
         listed(&idle)
     );
     fired(with_order(node, telling), reason)

@@ -59,7 +59,7 @@ pub(crate) const PROPAGATE_EMPTY: Rule = Rule {
     name: "propagate_empty",
     title: "Propagate an empty input",
     family: Family::Sets,
-    summary: "Replaces an operator that can make no row of an empty input with an empty input.",
+    summary: "Replaces an operator with an empty input if it can make no rows because one of its own inputs is empty.",
     conditions: &[
         "an input is empty",
         "the operator is not an aggregate without keys, or a join that keeps the other side",
@@ -126,7 +126,7 @@ pub(crate) const AGGREGATE_OF_NOTHING: Rule = Rule {
     conditions: &["the input is empty", "the aggregate has no keys"],
     gain: "The row is known while planning, so the operators above can be worked out too.",
     example: "SELECT count(*), sum(sal) FROM emp WHERE 1 = 0",
-    counter_example: "SELECT count(*), sum(sal) FROM emp WHERE 1 = 0 GROUP BY dept_id",
+    counter_example: "SET rules.propagate_empty = off;\nSELECT count(*), sum(sal) FROM emp WHERE 1 = 0 GROUP BY dept_id",
     apply: aggregate_of_nothing,
 };
 
@@ -141,7 +141,7 @@ fn aggregate_of_nothing(node: &Plan, _: &mut Context) -> Attempt {
     let row: Vec<Expr> = calls.iter().map(|(_, call)| Expr::literal(call.of_nothing(), call.ty)).collect();
     let results = calls.iter().zip(&row).map(|((column, _), value)| format!("{column} = {value}"));
     let reason =
-        format!("An aggregate without keys gives one row even of no rows, with {}.", listed(results));
+        format!("An aggregate without keys gives one row even for an empty input, with {}.", listed(results));
     fired(node.with_op(Values { columns: node.props().columns.clone(), rows: vec![row] }), reason)
 }
 
@@ -153,7 +153,7 @@ pub(crate) const REMOVE_EMPTY_SIDE: Rule = Rule {
     conditions: &["one side is empty", "the join keeps the other side's rows that have no match"],
     gain: "No join is left to run.",
     example: "SELECT d.name, e.name FROM dept d LEFT JOIN (SELECT * FROM emp WHERE 1 = 0) e ON e.dept_id = d.id",
-    counter_example: "SELECT d.name, e.name FROM dept d JOIN (SELECT * FROM emp WHERE 1 = 0) e ON e.dept_id = d.id",
+    counter_example: "-- An inner join keeps no unmatched rows, so with one side empty the result is empty, and not the other side.\nSELECT d.name, e.name FROM dept d JOIN (SELECT * FROM emp WHERE 1 = 0) e ON e.dept_id = d.id",
     apply: remove_empty_side,
 };
 
@@ -188,7 +188,7 @@ pub(crate) const REMOVE_EMPTY_BRANCH: Rule = Rule {
     conditions: &["an input is empty", "repeated rows are treated as before"],
     gain: "One input fewer, and often no union at all.",
     example: "SELECT sal FROM emp UNION SELECT amt FROM bonus WHERE 1 = 0",
-    counter_example: "SELECT sal FROM emp UNION ALL SELECT count(*) FROM bonus WHERE 1 = 0",
+    counter_example: "-- The second input is not empty: count(*) without GROUP BY gives one row, 0, even for no rows.\nSELECT sal FROM emp UNION ALL SELECT count(*) FROM bonus WHERE 1 = 0",
     apply: remove_empty_branch,
 };
 
@@ -208,7 +208,7 @@ fn remove_empty_branch(node: &Plan, _: &mut Context) -> Attempt {
     let first = rest[0];
     rest.retain(|branch| !is_empty(&branch.input));
     let verb = if matches!(node.op(), Op::SetOperation(_)) { "remove" } else { "add" };
-    let reason = format!("The input with {} has no rows to {verb}.", listed(&removed.columns));
+    let reason = format!("The input that selects {} has no rows to {verb}.", listed(&removed.columns));
     let columns = &node.props().columns;
     if rest.len() > 1 {
         let inputs = rest.into_iter().cloned().collect();

@@ -13,7 +13,7 @@ pub(crate) const UNION_TO_DISTINCT: Rule = Rule {
     conditions: &["the union drops repeated rows"],
     gain: "Two simple operators, each with its own rules, and the cost of UNION becomes visible.",
     example: "SELECT sal FROM emp UNION SELECT amt FROM bonus",
-    counter_example: "SELECT sal FROM emp UNION ALL SELECT amt FROM bonus",
+    counter_example: "-- UNION ALL keeps repeated rows. A distinct would drop the second salary of 100.\nSELECT sal FROM emp UNION ALL SELECT amt FROM bonus",
     apply: union_to_distinct,
 };
 

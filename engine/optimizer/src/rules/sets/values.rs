@@ -112,7 +112,7 @@ pub(crate) const UNION_TO_VALUES: Rule = Rule {
     ],
     gain: "One operator instead of one for each row, and filters can be applied while planning.",
     example: "SELECT 1 AS n, 'one' AS word UNION ALL SELECT 2, 'two'",
-    counter_example: "SELECT 1 AS n UNION ALL SELECT 2 FROM dept",
+    counter_example: "SELECT 1 AS n UNION ALL SELECT 2 AS two FROM dept",
     apply: union_to_values,
 };
 
@@ -122,7 +122,7 @@ fn union_to_values(node: &Plan, _: &mut Context) -> Attempt {
     for branch in &inputs[1..] {
         let Some(more) = constant_rows(branch) else {
             return declined(format!(
-                "The input with {} is not a list of constant rows.",
+                "The input that selects {} is not a list of constant rows.",
                 listed(&branch.columns)
             ));
         };

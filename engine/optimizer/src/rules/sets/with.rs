@@ -80,7 +80,7 @@ pub(crate) const REMOVE_UNUSED_WITH: Rule = Rule {
     conditions: &["it has no reference"],
     gain: "A smaller plan, with no work spent on optimizing what never runs.",
     example: "WITH paid AS (SELECT name, sal FROM emp)\nSELECT name FROM dept",
-    counter_example: "WITH paid AS (SELECT dept_id FROM emp)\nSELECT name FROM dept WHERE id IN (SELECT dept_id FROM paid)",
+    counter_example: "-- The main FROM does not name paid, but the subquery reads it.\nWITH paid AS (SELECT dept_id FROM emp)\nSELECT name FROM dept WHERE id IN (SELECT dept_id FROM paid)",
     apply: |node, _| match node.op() {
         Op::With(with) if references(&with.body, with.id).next().is_none() => {
             fired(with.body.clone(), format!("Nothing reads {}, so it cannot affect the result.", with.name))

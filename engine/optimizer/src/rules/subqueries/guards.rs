@@ -9,7 +9,6 @@ use super::{defined, only_when};
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
 use crate::rules::wording::brief;
 
-const SAFE_UNDER_CASE: &str = "SELECT name, CASE WHEN quota > 0\n  THEN (SELECT count(*) FROM emp e WHERE e.dept_id > d.id) END\nFROM dept d";
 const RISKY_UNDER_CASE: &str =
     "SELECT name, CASE WHEN quota > 0\n  THEN (SELECT sum(e.sal / d.quota) FROM emp e) END\nFROM dept d";
 
@@ -20,7 +19,7 @@ pub(crate) const GUARD_TO_JOIN_CONDITION: Rule = Rule {
     summary: "Makes a join condition of the CASE condition that decides whether a subquery runs.",
     conditions: &["nothing in the subquery can fail"],
     gain: "The subquery can be unnested like any other.",
-    example: SAFE_UNDER_CASE,
+    example: "SELECT name, CASE WHEN quota > 0\n  THEN (SELECT count(*) FROM emp e WHERE e.dept_id > d.id) END\nFROM dept d",
     counter_example: RISKY_UNDER_CASE,
     apply: guard_to_join_condition,
 };
@@ -48,7 +47,7 @@ pub(crate) const MOVE_GUARD_INTO_SUBQUERY: Rule = Rule {
     conditions: &["something in the subquery can fail", "it reads no outer WITH query that can fail"],
     gain: "The subquery can be unnested like any other, and an untaken branch still raises no error.",
     example: RISKY_UNDER_CASE,
-    counter_example: SAFE_UNDER_CASE,
+    counter_example: "WITH share AS (SELECT 60 / quota AS part FROM dept)\nSELECT name, CASE WHEN sal > 999 THEN (\n  SELECT count(*) FROM share a JOIN share b ON a.part = b.part WHERE a.part > e.id\n) END FROM emp e",
     apply: move_guard_into_subquery,
 };
 
@@ -73,7 +72,7 @@ fn move_guard_into_subquery(node: &Plan, context: &mut Context) -> Attempt {
     let mut op = Op::from(unguarded(Join { left, right, ..join.clone() }, Expr::column(&taken), context.ids));
     op.exprs_mut().into_iter().for_each(|expr| *expr = shielded(expr, &taken));
     let reason = format!(
-        "{taken} says whether {}. Each part that can fail now runs only where it is true, and the other outer rows match nothing.",
+        "A new column ({taken}) says whether {}. Each part that can fail now runs only where it is true, and the other outer rows match nothing.",
         brief(guard)
     );
     fired(node.with_op(op), reason)

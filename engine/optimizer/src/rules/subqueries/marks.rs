@@ -22,7 +22,7 @@ pub(crate) const SUBQUERY_TO_SEMI_JOIN: Rule = Rule {
     apply: |node, context| {
         filter_by_join(node, context, JoinKind::Semi, |join, mark| {
             Ok(format!(
-                "The filter keeps a row only if {mark} is true, that is, if the row has a match in {}. A semi join gives just those rows, each once.",
+                "The filter keeps a row only if the subquery's answer ({mark}) is true, that is, if the row has a match in {}. A semi join gives just those rows, each once.",
                 tables(&join.right)
             ))
         })
@@ -42,7 +42,7 @@ pub(crate) const NOT_EXISTS_TO_ANTI_JOIN: Rule = Rule {
         filter_by_join(node, context, JoinKind::Anti, |join, mark| match join.kind.test() {
             Some(_) => Err(Miss::NoMatch),
             None => Ok(format!(
-                "{mark} is never NULL, so the filter keeps exactly the rows without a match in {}.",
+                "The subquery's answer ({mark}) is never NULL, so the filter keeps exactly the rows without a match in {}.",
                 tables(&join.right)
             )),
         })

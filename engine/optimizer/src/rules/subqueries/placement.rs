@@ -39,7 +39,7 @@ fn push_filter_into_lateral(node: &Plan, context: &mut Context) -> Attempt {
     let Some(first) = moved.first() else { return NO_MATCH };
     if join.kind == JoinKind::Left {
         return declined(format!(
-            "An outer row whose matches {} removed in the subquery would come back padded.",
+            "If {} removed all of an outer row's matches inside the subquery, that row would come back padded with NULLs.",
             brief(&first.expr)
         ));
     }
@@ -98,7 +98,7 @@ pub(crate) const PUSH_SCALAR_COMPARISON_DOWN: Rule = Rule {
     summary: "Moves a comparison with a scalar subquery below a join, together with the single join that checks for a second row.",
     conditions: &[
         "the subquery is the same for all outer rows",
-        "the condition reads one side of the join besides, and cannot fail",
+        "apart from the subquery, the condition reads one side of the join only, and cannot fail",
         "the join never pads that side",
         "the other side has no domain, which may be all that keeps the subquery from running",
     ],
@@ -134,7 +134,7 @@ fn push_scalar_comparison_down(node: &Plan, context: &mut Context) -> Attempt {
         };
         if join.kind.pads(side) {
             return declined(format!(
-                "Rows of {} that {} removed would come back padded.",
+                "The join pads {} with NULLs. Rows that {} removed below it would come back as padded rows.",
                 tables(input),
                 brief(&first.expr)
             ));

@@ -29,9 +29,10 @@ fn exists_of_certain_row(node: &Plan, context: &mut Context) -> Attempt {
     }
     if join.right.props().min_rows == 0 {
         return match join.right.op() {
-            Op::Aggregate(Aggregate { calls, .. }) if !calls.is_empty() => {
-                declined(format!("With GROUP BY, no rows of {} make no group.", tables(&join.right)))
-            }
+            Op::Aggregate(Aggregate { calls, .. }) if !calls.is_empty() => declined(format!(
+                "With GROUP BY, the subquery has no row at all if it finds none in {}.",
+                tables(&join.right)
+            )),
             _ => NO_MATCH,
         };
     }
@@ -75,7 +76,10 @@ fn in_one_row_to_comparison(node: &Plan, context: &mut Context) -> Attempt {
         return NO_MATCH;
     }
     if !join.right.props().has_exactly_one_row() {
-        return declined(format!("With GROUP BY, {} can give no row or several.", tables(&join.right)));
+        return declined(format!(
+            "With GROUP BY, the subquery on {} can give no row or several.",
+            tables(&join.right)
+        ));
     }
     let scalar = edit_join(node, |join| (join.kind, join.on) = (JoinKind::Single, Vec::new()));
     let replacement = match &join.kind {
@@ -89,7 +93,7 @@ fn in_one_row_to_comparison(node: &Plan, context: &mut Context) -> Attempt {
         }
     };
     let reason = format!(
-        "The subquery on {} always has exactly one row, so to compare with any of its rows is to compare with that one.",
+        "The subquery on {} always has exactly one row, so a plain comparison with that row gives the same answer.",
         tables(&join.right)
     );
     fired(replacement, reason)
@@ -120,7 +124,7 @@ fn semi_join_to_min_max(node: &Plan, context: &mut Context) -> Attempt {
     let [only, others @ ..] = join.on.as_slice() else { return NO_MATCH };
     let extreme = Extreme::of(join, &only.expr, others, context.ids)?;
     let reason = format!(
-        "{} for some row just if it does for {}. Without any value, that is NULL and matches nothing.",
+        "{} for some row exactly when it holds for {}. If the subquery has no value, that is NULL and matches nothing.",
         extreme.holds(),
         extreme.column
     );
@@ -160,7 +164,7 @@ fn quantifier_to_min_max(node: &Plan, context: &mut Context) -> Attempt {
     let branches = vec![is_empty, no, extreme.test.clone(), yes, has_null, unknown, extreme.test.clone()];
     let answer = defined(mark, Expr::new(ExprKind::Case, branches, Type::Boolean));
     let reason = format!(
-        "{} for some row just if it does for {}. Otherwise {mark} is false for no rows and unknown after a NULL, which {all} and {present} show.",
+        "{} for some row exactly when it holds for {}. The counts {all} and {present} cover the rest: {mark} is false if the subquery is empty, and unknown if nothing matches and there is a NULL.",
         extreme.holds(),
         extreme.column
     );

@@ -47,7 +47,7 @@ fn simplify_window_keys(node: &Plan, _: &mut Context) -> Attempt {
         return NO_MATCH;
     }
     let reason = format!(
-        "Rows that agree on the keys before {} agree on that too, so the partitions and the peers stay the same.",
+        "Rows that tie on any earlier keys also agree on {}, so the partitions and the ties stay the same.",
         listed(&idle)
     );
     let partition = partition.into_iter().map(|key| key.column).collect();
@@ -85,7 +85,7 @@ fn remove_window_order(node: &Plan, _: &mut Context) -> Attempt {
     };
     let order = listed(&window.order);
     if let Some((result, _)) = window.calls.iter().find(|(_, call)| !ignores_order(call)) {
-        return declined(format!("{result} depends on the order by {order}."));
+        return declined(format!("The value of {result} depends on the order by {order}."));
     }
     let reason = format!(
         "Each frame is the whole partition, whose aggregate is the same without the order by {order}."

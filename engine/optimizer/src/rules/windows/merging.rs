@@ -38,7 +38,7 @@ fn merge_windows(node: &Plan, _: &mut Context) -> Attempt {
         ));
     }
     let reason = format!(
-        "{} and {} see the same partitions in the same order, and do not read each other.",
+        "The functions behind {} and {} see the same partitions in the same order, and do not read each other.",
         results(lower),
         results(upper)
     );

@@ -12,8 +12,6 @@ use crate::view::plan::still_pair;
 use crate::view::widgets::{button, conditions, icon_button, rule_switch};
 
 const OPTIONAL: &str = "It is off by default, because it pays only sometimes.";
-const NO_MATCH: &str =
-    "This looks like a case for the rule, but its plan never has the shape that the rule asks for.";
 
 pub fn entry(rule: RuleInfo) -> AnyView {
     let app = App::get();
@@ -53,7 +51,6 @@ pub fn entry(rule: RuleInfo) -> AnyView {
 
 fn examples(example: String, shown: Illustration) -> AnyView {
     let (app, step) = (App::get(), shown.step);
-    let refusal = shown.refusal.as_deref().map_or_else(|| NO_MATCH.to_owned(), sentence);
     let (script, counter) = (example.clone(), shown.counter_example.clone());
     view! {
         <div class="two-columns">
@@ -66,7 +63,7 @@ fn examples(example: String, shown: Illustration) -> AnyView {
             <section>
                 <h3>"Counter-example"</h3>
                 {sql(shown.counter_example)}
-                <p class="outcome declines">{icon(icons::CLOSE)}<span>{refusal}</span></p>
+                <p class="outcome declines">{icon(icons::CLOSE)}<span>{sentence(&shown.refusal)}</span></p>
                 {button("button", "Open counter-example", move || app.open_rule_example(counter.clone(), u32::MAX))}
             </section>
         </div>

@@ -14,16 +14,15 @@ use crate::rules::wording::listed;
 
 const COUNT_OF_HIGHER: &str =
     "SELECT name, (SELECT count(*) FROM emp other WHERE other.sal > e.sal) FROM emp e";
-const GROUPS_OF_HIGHER: &str = "SELECT name FROM emp e WHERE 2 IN (\n  SELECT count(*) FROM emp other WHERE other.sal > e.sal GROUP BY other.dept_id\n)";
 
 pub(crate) const PUSH_DOMAIN_BELOW_AGGREGATE: Rule = Rule {
     name: "push_domain_below_aggregate",
     title: "Push domain below aggregate",
     family: Family::Subqueries,
     summary: "Moves the dependent join of a domain below GROUP BY or DISTINCT, and adds the domain's columns to the keys.",
-    conditions: &["the left side is a domain", "the aggregate has keys, so that no input makes no row"],
+    conditions: &["the left side is a domain", "the aggregate has keys, so an empty input gives no row"],
     gain: "One grouping serves all outer values, however they are compared.",
-    example: GROUPS_OF_HIGHER,
+    example: "SELECT name FROM emp e WHERE 2 IN (\n  SELECT count(*) FROM emp other WHERE other.sal > e.sal GROUP BY other.dept_id\n)",
     counter_example: COUNT_OF_HIGHER,
     apply: push_domain_below_aggregate,
 };
@@ -51,11 +50,11 @@ pub(crate) const PUSH_DOMAIN_BELOW_TOTAL: Rule = Rule {
     name: "push_domain_below_total",
     title: "Push domain below total",
     family: Family::Subqueries,
-    summary: "Moves the dependent join of a domain below an aggregate without GROUP BY, and brings back the values that find no rows. To lose them is the COUNT bug.",
+    summary: "Moves the dependent join of a domain below an aggregate without GROUP BY, and brings back the values that find no rows. Losing them is known as the COUNT bug.",
     conditions: &["the left side is a domain", "a value without a group is kept, and its count is 0"],
     gain: "One grouping serves all outer values, however they are compared.",
     example: COUNT_OF_HIGHER,
-    counter_example: GROUPS_OF_HIGHER,
+    counter_example: "-- With GROUP BY, a run that finds no rows has no row at all. Bringing it back would invent a count of 0.\nSELECT name FROM emp e WHERE 2 IN (\n  SELECT count(*) FROM emp other WHERE other.sal > e.sal GROUP BY other.dept_id\n)",
     apply: push_domain_below_total,
 };
 
@@ -116,7 +115,7 @@ pub(crate) const PUSH_DOMAIN_BELOW_GROUPING_SETS: Rule = Rule {
     conditions: &["the left side is a domain", "a value that finds no rows keeps its grand total"],
     gain: "One grouping serves all outer values.",
     example: "SELECT d.name, t.* FROM dept d, LATERAL (\n  SELECT e.sal, count(*) FROM emp e WHERE e.dept_id = d.id GROUP BY ROLLUP (e.sal)\n) t",
-    counter_example: "SELECT d.name, t.* FROM dept d, LATERAL (\n  SELECT e.sal, count(*) FROM emp e GROUP BY ROLLUP (e.sal) HAVING count(*) > d.quota\n) t",
+    counter_example: "-- Only HAVING reads the outer row. The ROLLUP below it is the same in every run, so it needs no domain.\nSELECT d.name, t.* FROM dept d, LATERAL (\n  SELECT e.sal, count(*) FROM emp e GROUP BY ROLLUP (e.sal) HAVING count(*) > d.quota\n) t",
     apply: push_domain_below_grouping_sets,
 };
 
@@ -145,7 +144,7 @@ pub(crate) const PUSH_DOMAIN_BELOW_WINDOW: Rule = Rule {
     conditions: &["the left side is a domain"],
     gain: "One window serves all outer values.",
     example: "SELECT d.name, t.* FROM dept d, LATERAL (\n  SELECT e.name, rank() OVER (ORDER BY e.sal) FROM emp e WHERE e.dept_id = d.id\n) t",
-    counter_example: "SELECT name FROM dept d\nWHERE quota IN (SELECT rank() OVER (ORDER BY sal) FROM emp)",
+    counter_example: "-- The subquery reads nothing of the outer row, so it runs once and needs no domain.\nSELECT name FROM dept d\nWHERE quota IN (SELECT rank() OVER (ORDER BY sal) FROM emp)",
     apply: push_domain_below_window,
 };
 
@@ -154,7 +153,7 @@ fn push_domain_below_window(node: &Plan, _: &mut Context) -> Attempt {
     let Op::Window(window) = down.below.op() else { return NO_MATCH };
     let (input, partition) = (down.onto(&window.input), [down.columns(), &window.partition].concat());
     let reason = format!(
-        "With {} in PARTITION BY, {} sees the rows of one run only.",
+        "With {} in PARTITION BY, the window computes {} from the rows of one run only.",
         down.named(),
         listed(window.calls.iter().map(|(column, _)| column))
     );
@@ -172,7 +171,7 @@ pub(crate) const PUSH_DOMAIN_BELOW_LIMIT: Rule = Rule {
     ],
     gain: "One sort serves all outer values.",
     example: "SELECT name, (SELECT e.name FROM emp e WHERE e.dept_id = d.id ORDER BY e.id LIMIT 1) FROM dept d",
-    counter_example: "SELECT name FROM dept d\nWHERE EXISTS (SELECT 1 FROM (SELECT dept_id FROM emp ORDER BY id LIMIT 2) e WHERE e.dept_id = d.id)",
+    counter_example: "-- The LIMIT picks its two rows before the outer row is read, so it must not count for each department.\nSELECT name FROM dept d\nWHERE EXISTS (SELECT 1 FROM (SELECT dept_id FROM emp ORDER BY id LIMIT 2) e WHERE e.dept_id = d.id)",
     apply: push_domain_below_limit,
 };
 
@@ -189,7 +188,7 @@ fn push_domain_below_limit(node: &Plan, context: &mut Context) -> Attempt {
     });
     let bounds = bounds.collect();
     let reason = format!(
-        "The limit counts the rows of one run. {place} starts again for each value of {}, so a filter on it keeps the same rows.",
+        "The limit counts the rows of one run. A new row number ({place}) starts again for each value of {}, so a filter on it keeps the same rows.",
         down.named()
     );
     fired(context.filter(down.below.with_op(window), bounds), reason)

@@ -94,7 +94,7 @@ pub(crate) const NUMBER_OUTER_ROWS: Rule = Rule {
     ],
     gain: "With the number in its domain, the subquery can be unnested and still answer each outer row by itself.",
     example: "SELECT amt, (SELECT count(*) FROM emp e WHERE e.id > b.emp_id + random()) FROM bonus b",
-    counter_example: "SELECT name, (SELECT count(*) FROM emp e WHERE e.id > d.id + random()) FROM dept d",
+    counter_example: "SET rules.introduce_domain = off;\nSELECT name, (SELECT count(*) FROM emp e WHERE e.id > d.id + random()) FROM dept d",
     apply: number_outer_rows,
 };
 

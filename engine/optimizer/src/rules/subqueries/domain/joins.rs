@@ -7,8 +7,6 @@ use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, fired};
 use crate::rules::subqueries::{defined, edit_join, extended};
 use crate::rules::wording::tables;
 
-const LEFT_JOIN_ON_OUTER: &str = "SELECT name, (\n  SELECT count(b.amt) FROM emp e LEFT JOIN bonus b ON b.emp_id = e.id AND b.amt > 10 * d.quota\n) FROM dept d";
-
 pub(crate) const PUSH_DOMAIN_BELOW_JOIN: Rule = Rule {
     name: "push_domain_below_join",
     title: "Push domain below join",
@@ -17,7 +15,7 @@ pub(crate) const PUSH_DOMAIN_BELOW_JOIN: Rule = Rule {
     conditions: &["the left side is a domain", "if both sides get it, only rows of the same run are paired"],
     gain: "One join serves all outer values, and a side that does not read them runs once.",
     example: "SELECT name, (\n  SELECT count(*) FROM bonus b\n  JOIN (SELECT id FROM emp WHERE dept_id = d.id ORDER BY id LIMIT 1) e ON b.emp_id = e.id\n) FROM dept d",
-    counter_example: LEFT_JOIN_ON_OUTER,
+    counter_example: "-- This is a left join. Given to b alone, as for an inner join, the domain would be NULL in the padded rows.\nSELECT name, (\n  SELECT count(*) FROM emp e LEFT JOIN bonus b ON b.emp_id = e.id AND b.amt > 10 * d.quota\n) FROM dept d",
     apply: |node, context| {
         let (down, join) = above_join(node, |kind| *kind == JoinKind::Inner)?;
         let side = if down.is_read_by(&join.right) && !down.is_read_by(&join.left) {
@@ -44,8 +42,8 @@ pub(crate) const PUSH_DOMAIN_BELOW_OUTER_JOIN: Rule = Rule {
         "the domain's columns come from the side that is never padded",
     ],
     gain: "One join serves all outer values.",
-    example: LEFT_JOIN_ON_OUTER,
-    counter_example: "SELECT name, (\n  SELECT count(b.amt) FROM emp e LEFT JOIN bonus b ON b.emp_id = e.id WHERE e.dept_id = d.id\n) FROM dept d",
+    example: "SELECT name, (\n  SELECT count(b.amt) FROM emp e LEFT JOIN bonus b ON b.emp_id = e.id AND b.amt > 10 * d.quota\n) FROM dept d",
+    counter_example: "-- Only the WHERE above the left join reads the outer row. The join is the same in every run, so it needs no domain.\nSELECT name, (\n  SELECT count(b.amt) FROM emp e LEFT JOIN bonus b ON b.emp_id = e.id WHERE e.dept_id = d.id\n) FROM dept d",
     apply: |node, context| {
         let (down, join) = above_join(node, |kind| matches!(kind, JoinKind::Left | JoinKind::Right))?;
         let side = if join.kind == JoinKind::Left { Side::Left } else { Side::Right };
@@ -67,7 +65,7 @@ pub(crate) const PUSH_DOMAIN_BELOW_SEMI_JOIN: Rule = Rule {
     conditions: &["the left side is a domain", "a row looks for its matches only in its own run"],
     gain: "A subquery within a subquery runs once, although it reads the outermost row.",
     example: "SELECT name FROM dept d WHERE EXISTS (\n  SELECT 1 FROM emp e\n  WHERE NOT EXISTS (SELECT 1 FROM bonus b WHERE b.emp_id = e.id AND b.amt > 10 * d.quota)\n)",
-    counter_example: "SELECT name FROM dept d WHERE EXISTS (\n  SELECT 1 FROM emp e\n  WHERE e.dept_id = d.id AND NOT EXISTS (SELECT 1 FROM bonus b WHERE b.emp_id = e.id)\n)",
+    counter_example: "-- The NOT EXISTS reads e but not d, so its answers are the same in every run, and it needs no domain.\nSELECT name FROM dept d WHERE EXISTS (\n  SELECT 1 FROM emp e\n  WHERE e.dept_id = d.id AND NOT EXISTS (SELECT 1 FROM bonus b WHERE b.emp_id = e.id)\n)",
     apply: |node, context| {
         let (down, join) = above_join(node, |kind| *kind == JoinKind::Single || !kind.outputs_right())?;
         let why = format!(
@@ -115,7 +113,7 @@ pub(crate) const PUSH_DOMAIN_BELOW_FULL_JOIN: Rule = Rule {
     conditions: &["the left side is a domain", "only rows of the same run are paired"],
     gain: "One join serves all outer values.",
     example: "SELECT name, (\n  SELECT count(*) FROM (SELECT id FROM emp WHERE dept_id = d.id) e\n  FULL JOIN bonus b ON b.emp_id = e.id\n) FROM dept d",
-    counter_example: LEFT_JOIN_ON_OUTER,
+    counter_example: "-- A left join never pads its left side, so the outer values can always be taken from there, without coalesce.\nSELECT name, (\n  SELECT count(b.amt) FROM emp e LEFT JOIN bonus b ON b.emp_id = e.id AND b.amt > 10 * d.quota\n) FROM dept d",
     apply: push_domain_below_full_join,
 };
 
@@ -142,11 +140,11 @@ pub(crate) const PUSH_DOMAIN_BELOW_SUBQUERY: Rule = Rule {
     name: "push_domain_below_subquery",
     title: "Push domain below subquery",
     family: Family::Subqueries,
-    summary: "Moves the dependent join of a domain to the left side of another dependent join, whose subquery then reads both outer rows from one.",
+    summary: "Moves the dependent join of a domain to the left side of another dependent join, whose subquery then finds all its outer values in one row.",
     conditions: &["the left side is a domain"],
     gain: "The inner subquery is one level less deep, and can get a domain of its own.",
     example: "SELECT name FROM dept d WHERE EXISTS (\n  SELECT 1 FROM emp e\n  WHERE d.quota = (SELECT count(*) FROM bonus b WHERE b.emp_id < e.id AND b.amt > 5 * d.id)\n)",
-    counter_example: "SELECT name FROM dept d WHERE EXISTS (\n  SELECT 1 FROM emp e WHERE d.quota = (SELECT count(*) FROM bonus b WHERE b.emp_id < e.id)\n)",
+    counter_example: "-- The inner subquery reads e but not d, so it can be unnested by itself, without the domain of d.\nSELECT name FROM dept d WHERE EXISTS (\n  SELECT 1 FROM emp e WHERE d.quota = (SELECT count(*) FROM bonus b WHERE b.emp_id < e.id)\n)",
     apply: |node, _| {
         let down = Descent::of(node)?;
         let Op::DependentJoin(inner) = down.below.op() else { return NO_MATCH };

@@ -18,7 +18,7 @@ pub(crate) const PUSH_DOMAIN_BELOW_RECURSION: Rule = Rule {
     conditions: &["the left side is a domain", "a run that has ended gets no further round"],
     gain: "All runs share their rounds.",
     example: "SELECT name, (\n  WITH RECURSIVE up(n) AS (SELECT d.quota UNION ALL SELECT n + 1 FROM up WHERE n < 3)\n  SELECT sum(n) FROM up\n) FROM dept d",
-    counter_example: "SELECT name, (\n  WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < 3)\n  SELECT sum(n) FROM up WHERE n > d.quota\n) FROM dept d",
+    counter_example: "-- The recursion does not read the outer row, only the filter after it does. So one run of it serves all rows.\nSELECT name, (\n  WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up WHERE n < 3)\n  SELECT sum(n) FROM up WHERE n > d.quota\n) FROM dept d",
     apply: push_domain_below_recursion,
 };
 

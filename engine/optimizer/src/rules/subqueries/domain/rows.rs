@@ -4,7 +4,7 @@ use planlab_plan::{Column, Comparison, Expr, ExprKind, Op, Plan, Project, Series
 
 use super::Descent;
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, fired};
-use crate::rules::subqueries::{DRAWS_FOR_EACH_ROW, bigint, defined};
+use crate::rules::subqueries::{bigint, defined};
 use crate::rules::with_conjuncts;
 use crate::rules::wording::{conditions_that, listed};
 
@@ -12,11 +12,11 @@ pub(crate) const PUSH_DOMAIN_BELOW_FILTER: Rule = Rule {
     name: "push_domain_below_filter",
     title: "Push domain below filter",
     family: Family::Subqueries,
-    summary: "Moves the dependent join of a domain below a filter, which then finds the outer values in its input.",
+    summary: "Moves the dependent join of a domain (the distinct outer values) below a filter, which then finds the outer values in its input.",
     conditions: &["the left side is a domain", "the filter's conditions stay in their order"],
     gain: "The filter no longer depends on an outer row, and can later become a join condition.",
     example: "SELECT name FROM dept d WHERE EXISTS (\n  SELECT 1 FROM emp e WHERE e.sal > d.quota\n  GROUP BY e.dept_id HAVING count(*) > d.quota\n)",
-    counter_example: DRAWS_FOR_EACH_ROW,
+    counter_example: "-- Nothing stands between this filter and the join, so it becomes the join's condition, and no domain is needed.\nSELECT name FROM dept d WHERE EXISTS (SELECT 1 FROM emp e WHERE e.sal > d.quota)",
     apply: push_domain_below_filter,
 };
 
@@ -44,7 +44,7 @@ pub(crate) const PUSH_DOMAIN_BELOW_PROJECT: Rule = Rule {
     conditions: &["the left side is a domain, whose join never pads a row"],
     gain: "The select list no longer depends on an outer row, whatever it makes of NULL.",
     example: "SELECT name, (SELECT coalesce(e.sal, d.quota) FROM emp e WHERE e.id = d.id + 2) FROM dept d",
-    counter_example: "SELECT name, (SELECT e.sal + 1 FROM emp e WHERE e.id = d.id + 2) FROM dept d",
+    counter_example: "-- The select list does not read the outer row, so the filter can move up past it, and no domain is needed.\nSELECT name, (SELECT e.sal + 1 FROM emp e WHERE e.id = d.id + 2) FROM dept d",
     apply: push_domain_below_project,
 };
 
@@ -69,7 +69,7 @@ pub(crate) const PUSH_DOMAIN_BELOW_SERIES: Rule = Rule {
     conditions: &["the left side is a domain"],
     gain: "One operator makes the series of all outer values.",
     example: "SELECT name, (SELECT sum(n) FROM generate_series(1, d.quota) s(n)) FROM dept d",
-    counter_example: "SELECT name, (SELECT sum(n) FROM generate_series(1, 3) s(n) WHERE n <= d.quota) FROM dept d",
+    counter_example: "-- The bounds 1 and 3 do not read the outer row, so the series is the same in every run.\nSELECT name, (SELECT sum(n) FROM generate_series(1, 3) s(n) WHERE n <= d.quota) FROM dept d",
     apply: |node, _| {
         let down = Descent::of(node)?;
         let Op::Series(Series { column, .. }) = down.below.op() else { return NO_MATCH };
@@ -89,7 +89,7 @@ pub(crate) const COMPUTE_VALUES_FROM_DOMAIN: Rule = Rule {
     conditions: &["the left side is a domain", "the list reads it"],
     gain: "The dependent join is gone.",
     example: "SELECT name, (SELECT max(n) FROM (VALUES (d.id), (d.quota)) v(n)) FROM dept d",
-    counter_example: "SELECT name, (SELECT max(n) FROM (VALUES (1), (2)) v(n) WHERE n > d.quota) FROM dept d",
+    counter_example: "-- The list holds only constants. It is the filter above it that reads the outer row.\nSELECT name, (SELECT max(n) FROM (VALUES (1), (2)) v(n) WHERE n > d.quota) FROM dept d",
     apply: compute_values_from_domain,
 };
 
@@ -98,7 +98,8 @@ fn compute_values_from_domain(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Values(values) = down.below.op() else { return NO_MATCH };
     let Some((last, earlier)) = values.rows.split_last() else { return NO_MATCH };
     let (mut input, mut exprs) = (down.domain.clone(), last.clone());
-    let mut reason = format!("{} can be computed from {} alone.", listed(&values.columns), down.named());
+    let mut reason =
+        format!("The list's {} can be computed from {} alone.", listed(&values.columns), down.named());
     if !earlier.is_empty() {
         let (series, place) = repeated(input, bigint(values.rows.len() as u64), context);
         for (index, expr) in exprs.iter_mut().enumerate() {
@@ -107,7 +108,7 @@ fn compute_values_from_domain(node: &Plan, context: &mut Context) -> Attempt {
             *expr = Expr::new(ExprKind::Case, branches.chain([expr.clone()]).collect(), expr.ty());
         }
         reason += &format!(
-            " Each value comes {} times, and {place} says which listed row it stands for.",
+            " Each row of the domain is repeated {} times, and a new counter ({place}) says which listed row it stands for.",
             values.rows.len()
         );
         input = series;

@@ -13,7 +13,7 @@ pub(crate) const PUSH_DOMAIN_BELOW_UNION: Rule = Rule {
     conditions: &["the left side is a domain", "the domain's columns become columns of the union"],
     gain: "Each input can be unnested by itself.",
     example: "SELECT name FROM emp e WHERE 60 IN (\n  SELECT amt FROM bonus WHERE emp_id = e.id UNION ALL SELECT quota FROM dept\n)",
-    counter_example: "SELECT name FROM emp e\nWHERE id IN (SELECT emp_id FROM bonus UNION ALL SELECT quota FROM dept)",
+    counter_example: "-- Neither input of the union reads the outer row, so it runs once and needs no domain.\nSELECT name FROM emp e\nWHERE id IN (SELECT emp_id FROM bonus UNION ALL SELECT quota FROM dept)",
     apply: push_domain_below_union,
 };
 
@@ -23,7 +23,7 @@ fn push_domain_below_union(node: &Plan, context: &mut Context) -> Attempt {
     let inputs = union.inputs.iter().map(|branch| for_all_runs(&down, branch, context)).collect();
     let columns = [&union.columns, down.columns()].concat();
     let reason = format!(
-        "Each run takes rows from all {} inputs, so each input is joined to the domain, and the union hands on {}.",
+        "Each run takes rows from every one of the {} inputs, so each is joined to the domain, and the union hands on {}.",
         union.inputs.len(),
         down.named()
     );
@@ -38,7 +38,7 @@ pub(crate) const PUSH_DOMAIN_BELOW_SET_OPERATION: Rule = Rule {
     conditions: &["the left side is a domain", "a row meets only the rows of its own run"],
     gain: "Each input can be unnested by itself.",
     example: "SELECT name, (\n  SELECT count(*) FROM (SELECT id FROM emp WHERE dept_id = d.id EXCEPT ALL SELECT emp_id FROM bonus) t\n) FROM dept d",
-    counter_example: "SELECT name FROM dept d\nWHERE id IN (SELECT id FROM emp EXCEPT ALL SELECT emp_id FROM bonus)",
+    counter_example: "-- Neither input of EXCEPT reads the outer row, so it runs once and needs no domain.\nSELECT name FROM dept d\nWHERE id IN (SELECT id FROM emp EXCEPT ALL SELECT emp_id FROM bonus)",
     apply: push_domain_below_set_operation,
 };
 

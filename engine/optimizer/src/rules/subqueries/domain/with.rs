@@ -18,7 +18,7 @@ pub(crate) const PUSH_DOMAIN_BELOW_WITH: Rule = Rule {
     ],
     gain: "The WITH query is computed once, and not once for each outer row.",
     example: "SELECT name, (\n  WITH staff AS (SELECT sal FROM emp WHERE dept_id = d.id)\n  SELECT count(*) FROM staff a JOIN staff b ON a.sal = b.sal\n) FROM dept d",
-    counter_example: "WITH staff AS (SELECT dept_id, sal FROM emp)\nSELECT name, (\n  SELECT count(*) FROM staff a JOIN staff b ON a.sal = b.sal WHERE a.dept_id > d.id\n) FROM dept d",
+    counter_example: "SELECT name, (\n  WITH share AS (SELECT sal / d.quota AS part FROM emp)\n  SELECT CASE WHEN d.quota > 0\n    THEN (SELECT count(*) FROM share a JOIN share b ON a.part = b.part) END\n) FROM dept d",
     apply: push_domain_below_with,
 };
 
