@@ -131,7 +131,7 @@ pub(crate) const SWAP_SEMI_JOINS: Rule = Rule {
     ],
     gain: "The other one is asked about fewer rows.",
     example: "SELECT count(*) FROM shop_orders o\nWHERE id IN (SELECT order_id FROM shop_items)\nAND customer_id IN (SELECT customer_id FROM shop_orders WHERE day = DATE '2024-03-01')",
-    counter_example: "SELECT name FROM dept d\nWHERE id IN (SELECT dept_id FROM emp)\nAND EXISTS (SELECT 1 FROM bonus b WHERE b.amt = 60 / d.quota)",
+    counter_example: "SELECT name FROM dept d\nWHERE id IN (SELECT dept_id FROM emp)\nAND EXISTS (SELECT 1 FROM bonus b WHERE b.amt = 60 / d.id)",
     apply: swap_semi_joins,
 };
 
