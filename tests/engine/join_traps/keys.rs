@@ -174,3 +174,24 @@ fn padding_breaks_a_dependency_on_a_key_that_can_be_null() {
         GROUP BY t.dept_id, t.n";
     declines("remove_dependent_group_key", sql, "1|2|1 2|1|1 NULL|1|1 NULL|NULL|1");
 }
+
+#[test]
+fn a_foreign_key_does_not_stand_in_for_an_equal_key_that_looks_different() {
+    for (ty, key, equal, shown) in
+        [("DOUBLE", "0", "-0.0", "0.0"), ("INTERVAL", "24 hours", "1 day", "24:00:00")]
+    {
+        let tables = format!(
+            "CREATE TABLE p (x {ty} PRIMARY KEY); CREATE TABLE c (y {ty} REFERENCES p);
+            INSERT INTO p VALUES ('{key}'); INSERT INTO c VALUES ('{equal}');"
+        );
+        let rule = "remove_foreign_key_join";
+        declines(rule, &format!("{tables} SELECT x::text FROM c JOIN p ON y = x"), shown);
+        fires(rule, &format!("{tables} SELECT count(*) FROM c JOIN p ON y = x"), "1");
+        // A row that meets itself has the very same value.
+        fires(
+            "remove_self_join",
+            &format!("{tables} SELECT a.x::text || b.x::text FROM p a JOIN p b ON a.x = b.x"),
+            &shown.repeat(2),
+        );
+    }
+}

@@ -4,7 +4,7 @@ use planlab_plan::{Column, ColumnSet, Conjunct, Expr, Join, JoinKind, Op, Plan, 
 
 use super::table_side::{Pair, TableSide, others};
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
-use crate::rules::lineage::source;
+use crate::rules::lineage::{equal_means_same, source};
 use crate::rules::rebuild::{check_repeatable, define, named};
 use crate::rules::wording::{brief, listed, tables};
 use crate::rules::{columns_read, inline};
@@ -87,6 +87,7 @@ pub(crate) const REMOVE_FOREIGN_KEY_JOIN: Rule = Rule {
     conditions: &[
         "the condition is a declared foreign key, and nothing else",
         "the table that it refers to is not filtered, and only its key is read",
+        "a key that is read is no float or interval, whose equal values can differ",
         "rows with a NULL in the foreign key are still removed",
     ],
     gain: "A whole table is not read.",
@@ -105,6 +106,13 @@ fn follow_foreign_key(join: &Join<Plan>, side: Side, table: &TableSide, context:
         return declined(format!("{column} is read above, and only {alias} has it."));
     }
     table.check_nothing_but(&key, join)?;
+    let differs = |pair: &&&Pair| context.needed.contains(pair.own) && !equal_means_same(pair.own.ty());
+    if let Some(Pair { own, other, .. }) = key.iter().find(differs) {
+        return declined(format!(
+            "{own} is read above, and {other} cannot stand in for it: equal values of {} can still differ.",
+            own.ty()
+        ));
+    }
     let tests = null_tests(&key, kept, context);
     let reason = format!(
         "By the foreign key on {}, each row has exactly one match in {alias}{}. Nothing but that key is read from {alias}.",
