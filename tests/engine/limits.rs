@@ -94,3 +94,12 @@ fn definitions_that_double_at_each_level_do_not_explode() {
     let sql = format!("SELECT x FROM ({nested}) t WHERE x < 2000000000000");
     assert_eq!(rows(sql).unwrap(), [(1_u64 << 40).to_string()]);
 }
+
+#[test]
+fn only_a_limit_that_an_option_raises_names_one() {
+    let message = |script: &str| Lab::with_samples().rows(script).unwrap_err().message;
+    let fixed = message("SELECT repeat('a', 9000000000)");
+    assert!(fixed.contains("at most 16 MB") && !fixed.contains("SET"), "{fixed}");
+    let budget = message("SET exec.row_limit = 1000; SELECT count(*) FROM generate_series(1, 100000)");
+    assert!(budget.contains("SET exec.row_limit"), "{budget}");
+}

@@ -74,12 +74,14 @@ impl Runner {
     }
 }
 
-/// The executor knows its budgets by size alone, so the option's name is added here.
+/// The executor knows its budgets by size alone, so the option's name is added here. No option raises its
+/// other limits.
 fn with_advice(error: Error, row_limit: Limit) -> Error {
-    if error.kind != ErrorKind::Limit {
-        return error;
-    }
-    let limit = if error.message.contains("memory limit") { Limit::Memory } else { row_limit };
+    let limit = match error.kind {
+        ErrorKind::Limit if error.message.contains("memory limit") => Limit::Memory,
+        ErrorKind::Limit if error.message.contains("budget") => row_limit,
+        _ => return error,
+    };
     Error { message: advice(&error.message, limit), ..error }
 }
 
