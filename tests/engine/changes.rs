@@ -69,6 +69,32 @@ fn columns_that_are_left_out_get_their_defaults() {
 }
 
 #[test]
+fn values_without_a_column_list_may_stop_short() {
+    let mut lab = lab(
+        "CREATE TABLE t (a INT, b INT DEFAULT 7, c INT); INSERT INTO t VALUES (1), (2); INSERT INTO t SELECT 3, 4",
+    );
+    refuses(&mut lab, "INSERT INTO t (a, b) VALUES (1)", "takes 2 values");
+    refuses(&mut lab, "INSERT INTO t VALUES (1), (1, 2)", "takes 2 values");
+    refuses(&mut lab, "INSERT INTO t VALUES (1, 2, 3, 4)", "takes 3 values");
+    assert_eq!(rows(&mut lab, "SELECT * FROM t"), "1|7|NULL 2|7|NULL 3|4|NULL");
+}
+
+#[test]
+fn a_column_is_added_with_its_default_and_constraints_or_not_at_all() {
+    let mut lab = lab("CREATE TABLE t (a) AS VALUES (5), (6)");
+    refuses(&mut lab, "ALTER TABLE t ADD b INT, ADD c INT NOT NULL", "c is NULL");
+    refuses(&mut lab, "ALTER TABLE t ADD b INT UNIQUE DEFAULT 1", "duplicate");
+    refuses(&mut lab, "ALTER TABLE t ADD COLUMN A INT", "has a column A already");
+    refuses(&mut lab, "ALTER TABLE t ADD b NOT NULL", "needs a type");
+    let alter = "ALTER TABLE t ADD up INT REFERENCES t, ADD COLUMN id SERIAL PRIMARY KEY,
+        ADD b INT NOT NULL DEFAULT 9 CHECK (b > a), ADD COLUMN IF NOT EXISTS a TEXT UNIQUE";
+    let found = rows(&mut lab, &format!("{alter}; INSERT INTO t VALUES (5, 1); SELECT * FROM t"));
+    assert_eq!(found, "5|NULL|1|9 6|NULL|2|9 5|1|3|9");
+    refuses(&mut lab, "INSERT INTO t VALUES (9)", "CHECK (b > a)");
+    refuses(&mut lab, "INSERT INTO t VALUES (1, 99)", "no row with id = 99");
+}
+
+#[test]
 fn a_statement_reads_its_table_as_it_was_before() {
     let mut lab = lab("CREATE TABLE t (a, b) AS VALUES (1, 10), (2, 20), (2, 20)");
     assert_eq!(rows(&mut lab, "UPDATE t SET a = b, b = a WHERE a = 1; SELECT * FROM t"), "10|1 2|20 2|20");
@@ -207,6 +233,7 @@ fn a_statement_that_is_cut_short_or_lacks_a_word_never_panics() {
         "WITH w AS ( SELECT 1 AS k ) UPDATE emp AS e SET ( sal , name ) = ( CASE WHEN k > 0 THEN 1 END , 'é' ) FROM w WHERE id = k",
         "INSERT INTO bonus ( emp_id , amt ) VALUES ( 1 , ( SELECT 2 ) ) , ( 1 , DEFAULT )",
         "ALTER TABLE IF EXISTS dept ADD UNIQUE ( name ) , ALTER COLUMN quota SET DEFAULT 1",
+        "ALTER TABLE dept ADD COLUMN IF NOT EXISTS boss BIGINT DEFAULT 1 REFERENCES emp MATCH FULL ON DELETE SET DEFAULT",
         "DELETE FROM bonus b USING emp WHERE id = b . emp_id",
         "CREATE UNIQUE INDEX i ON emp USING btree ( name DESC )",
     ];

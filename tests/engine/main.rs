@@ -1,5 +1,6 @@
 //! The engine from the outside: SQL in, steps and rows out. One binary, because linking is slow.
 
+mod actions;
 mod analytics;
 mod answers;
 mod changes;

@@ -69,6 +69,28 @@ fn only_the_changed_row_groups_of_a_file_are_saved() {
 }
 
 #[test]
+fn an_added_column_comes_back_with_any_kind_of_table() {
+    let mut page = Page::opened();
+    page.drop_file(1, "big.parquet", parquet_file()).unwrap();
+    page.drop_file(2, "rain.csv", "mm\n5\n").unwrap();
+    page.change("CREATE TABLE vacant (a INT)").unwrap();
+    let cases = [
+        ("big", "(1, 'w')", "240002"),
+        ("rain", "(1)", "4"),
+        ("bonus", "(1, 1)", "8"),
+        ("vacant", "(1)", "2"),
+    ];
+    for (table, row, sum) in cases {
+        page.change(&format!("ALTER TABLE {table} ADD two INT NOT NULL DEFAULT 2")).unwrap();
+        let before = page.workspace.clone();
+        page.restart().unwrap();
+        assert!(page.workspace == before && page.table(table).version == 2, "{table}");
+        page.change(&format!("INSERT INTO {table} VALUES {row}")).unwrap();
+        assert_eq!(page.answer(&format!("SELECT sum(two) FROM {table}")), one(sum));
+    }
+}
+
+#[test]
 fn a_table_that_does_not_come_back_takes_the_keys_to_it_along() {
     let mut page = Page::opened();
     page.drop_file(1, "p.csv", "id\n1\n").unwrap();

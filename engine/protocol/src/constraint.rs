@@ -41,6 +41,7 @@ pub enum ReferenceAction {
     Refuse,
     Cascade,
     SetNull,
+    SetDefault,
 }
 
 impl Constraint {
@@ -85,6 +86,7 @@ impl fmt::Display for Reference {
                 ReferenceAction::Refuse => {}
                 ReferenceAction::Cascade => write!(f, " ON {event} CASCADE")?,
                 ReferenceAction::SetNull => write!(f, " ON {event} SET NULL")?,
+                ReferenceAction::SetDefault => write!(f, " ON {event} SET DEFAULT")?,
             }
         }
         Ok(())

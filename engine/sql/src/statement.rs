@@ -108,6 +108,7 @@ pub struct CreateTable {
 #[derive(Clone, Debug)]
 pub enum Alteration {
     Add(Constraint),
+    AddColumn(NewColumn),
     DropConstraint {
         name: Word,
         if_exists: bool,
@@ -126,6 +127,15 @@ pub enum Alteration {
         column: Word,
     },
     Rename(Word),
+}
+
+#[derive(Clone, Debug)]
+pub struct NewColumn {
+    pub name: Word,
+    pub ty: Type,
+    pub if_not_exists: bool,
+    /// Its default and its constraints.
+    pub options: Vec<Alteration>,
 }
 
 #[derive(Clone, Debug)]
@@ -159,6 +169,7 @@ pub enum Action {
     Refuse,
     Cascade,
     SetNull,
+    SetDefault,
 }
 
 #[derive(Clone, Debug)]

@@ -1,13 +1,18 @@
 //! ALTER TABLE, which is also how a new table gets its constraints and defaults.
 
-use planlab_plan::{Error, Result, Value, same_name};
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Value, same_name};
 use planlab_protocol::{ColumnDefault, ConstraintKind};
 use planlab_sql::Word;
-use planlab_sql::statement::{self, Alteration, Constraint};
+use planlab_sql::statement::{self, Alteration, Constraint, NewColumn};
+use planlab_storage::{Draft, Piece, Table};
 
 use super::Work;
 use super::drop::allow_losses;
-use super::values::{check_assignable, converted_value, stored_value};
+use super::scan::Scanner;
+use super::values::{Defaults, check_assignable, converted_value, stored_value};
 use super::verify::{Suspects, Suspicion};
 use crate::tables::Entry;
 
@@ -31,19 +36,16 @@ impl Work<'_> {
 
     /// Says what else it changed.
     pub(super) async fn alter(&mut self, name: &str, alterations: &[Alteration]) -> Result<String> {
-        // A foreign key may refer to a key of its own table that is declared after it.
-        let is_reference = |alteration: &&Alteration| {
-            matches!(
-                alteration,
-                Alteration::Add(Constraint { kind: statement::ConstraintKind::References { .. }, .. })
-            )
-        };
-        let (references, others): (Vec<_>, Vec<_>) = alterations.iter().partition(is_reference);
+        let mut waiting = references_last(alterations);
         let (mut name, mut side_effects) = (name.to_owned(), String::new());
-        for alteration in others.into_iter().chain(references) {
+        while let Some(alteration) = waiting.pop_front() {
             let (table, _) = self.session.tables.read(&name)?;
             match alteration {
                 Alteration::Add(constraint) => drop(self.declare(&name, constraint).await?),
+                Alteration::AddColumn(column) => {
+                    let constraints = self.add_column(&name, column).await?;
+                    waiting = references_last(constraints.into_iter().chain(waiting));
+                }
                 Alteration::DropConstraint { name: dropped, if_exists, cascade } => {
                     if !if_exists {
                         check_has_constraint(&table, dropped)?;
@@ -57,7 +59,10 @@ impl Work<'_> {
                 Alteration::Default { column, expression } => {
                     self.set_default(&table, column, expression.as_ref())?
                 }
-                Alteration::Serial { column } => self.set_serial(&table, column).await?,
+                Alteration::Serial { column } => {
+                    self.start_counter(&table, column)?;
+                    self.set_not_null(&name, table.column(column)?, true).await?
+                }
                 Alteration::Rename(new_name) => {
                     self.session
                         .tables
@@ -108,15 +113,80 @@ impl Work<'_> {
         Ok(())
     }
 
-    async fn set_serial(&mut self, table: &Entry, column: &Word) -> Result<()> {
+    fn start_counter(&mut self, table: &Entry, column: &Word) -> Result<()> {
         let position = table.column(column)?;
         if !table.def.columns[position].ty.is_numeric() {
             return Err(Error::binding(format!("{} must be a number to count by itself", column.text))
                 .at(column.span));
         }
         self.session.tables.edit(table.name())?.defaults[position] = Some(ColumnDefault::Serial(0));
-        self.set_not_null(table.name(), position, true).await
+        Ok(())
     }
+
+    /// Gives the column's constraints, which are still to be declared.
+    async fn add_column<'a>(&mut self, name: &str, new: &'a NewColumn) -> Result<Vec<&'a Alteration>> {
+        let (table, data) = self.session.tables.read(name)?;
+        match table.column(&new.name) {
+            Ok(_) if new.if_not_exists => return Ok(Vec::new()),
+            Ok(_) => {
+                let message = format!("{name} has a column {} already", new.name.text);
+                return Err(Error::binding(message).at(new.name.span));
+            }
+            Err(_) => {}
+        }
+        let entry = self.session.tables.edit(name)?;
+        entry.defaults.push(None);
+        entry.def_mut().columns.push(ColumnDef {
+            name: new.name.text.clone(),
+            ty: new.ty,
+            not_null: false,
+            stats: ColumnStats::default(),
+        });
+        let (table, mut constraints, mut counts) = (entry.clone(), Vec::new(), false);
+        for option in &new.options {
+            match option {
+                Alteration::Default { column, expression } => {
+                    self.set_default(&table, column, expression.as_ref())?
+                }
+                Alteration::Serial { column } => {
+                    self.start_counter(&table, column)?;
+                    counts = true;
+                }
+                constraint => constraints.push(constraint),
+            }
+        }
+        self.fill_last_column(name, &data).await?;
+        self.set_not_null(name, data.columns().len(), counts).await?;
+        Ok(constraints)
+    }
+
+    /// Copies every row of `narrow`, which lacks that column, since a row group has one home for all its columns.
+    async fn fill_last_column(&mut self, name: &str, narrow: &Table) -> Result<()> {
+        let (table, _) = self.session.tables.read(name)?;
+        let others: Vec<usize> = (0..narrow.columns().len()).collect();
+        let (last, mut defaults) = (others.len(), Defaults::of(&table, self.start));
+        let mut draft = Draft::after(&Table::empty(table.def.columns.clone()));
+        let mut scanner = Scanner::new(narrow, &others, 0);
+        while let Some(mut chunk) = scanner.next(self).await? {
+            chunk.columns.push((defaults.vector(last, chunk.rows)?, table.def.columns[last].ty));
+            let vectors = chunk.columns.iter().map(|(vector, ty)| vector.compact(*ty)).collect();
+            self.push(&mut draft, Piece::new(chunk.rows, vectors)).await?;
+        }
+        self.replace_rows(name, Arc::new(draft.finish()))?.defaults = defaults.declared;
+        Ok(())
+    }
+}
+
+/// A foreign key may refer to a key of its own table that is declared after it.
+fn references_last<'a>(alterations: impl IntoIterator<Item = &'a Alteration>) -> VecDeque<&'a Alteration> {
+    let mut ordered = Vec::from_iter(alterations);
+    ordered.sort_by_key(|alteration| {
+        matches!(
+            alteration,
+            Alteration::Add(Constraint { kind: statement::ConstraintKind::References { .. }, .. })
+        )
+    });
+    ordered.into()
 }
 
 fn check_has_constraint(table: &Entry, name: &Word) -> Result<()> {

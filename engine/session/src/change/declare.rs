@@ -124,5 +124,6 @@ fn action(written: Action) -> ReferenceAction {
         Action::Refuse => ReferenceAction::Refuse,
         Action::Cascade => ReferenceAction::Cascade,
         Action::SetNull => ReferenceAction::SetNull,
+        Action::SetDefault => ReferenceAction::SetDefault,
     }
 }

@@ -68,10 +68,16 @@ impl Work<'_> {
         let table = self.session.tables.find(name)?;
         let (table, old) = self.session.tables.read(table.name())?;
         let mut intake = Intake::new(&table, &old, table.columns(columns)?, self.start);
+        // Without a list of columns, the values are for the first ones.
+        let mut narrow_to = |width: usize| intake.columns.truncate(width.max(columns.len()));
         match source {
-            InsertSource::Values(rows) => self.take_values(&mut intake, rows).await?,
+            InsertSource::Values(rows) => {
+                narrow_to(rows.iter().map(|row| row.cells.len()).max().unwrap_or(0));
+                self.take_values(&mut intake, rows).await?;
+            }
             InsertSource::Query(query) => {
                 let rows = self.query(query).await?;
+                narrow_to(rows.columns().len());
                 self.take_rows(&mut intake, &rows).await?;
             }
             InsertSource::DefaultValues => {

@@ -1,6 +1,7 @@
 //! Statements that change tables. Each works on its own copy of the session, so an error, a limit or a cancel
 //! leaves nothing behind.
 
+mod actions;
 mod alter;
 mod create;
 mod declare;
@@ -15,13 +16,15 @@ mod values;
 mod verify;
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub(crate) use keys::KeySets;
 use planlab_plan::{Error, Result, Span};
 use planlab_sql::Fragment;
 use planlab_sql::statement::Change;
-use planlab_storage::{Draft, Piece};
+use planlab_storage::{Draft, Piece, Table};
 pub(crate) use values::type_named;
 
 use crate::options::Limit;
@@ -52,13 +55,21 @@ struct Work<'a> {
     rows_handled: Cell<u64>,
     /// Of the rows that it has added or copied.
     bytes: Cell<u64>,
+    /// For each table in which it has set values, the rows before the first of those.
+    originals: BTreeMap<String, Arc<Table>>,
 }
 
 impl Pending<'_> {
     pub async fn run(self, monitor: &Monitor) -> Result<Changed> {
         let (base, start) = (self.session.tables.revision(), (self.session.clock)());
-        let mut work =
-            Work { session: self.session, monitor, start, rows_handled: Cell::new(0), bytes: Cell::new(0) };
+        let mut work = Work {
+            session: self.session,
+            monitor,
+            start,
+            rows_handled: Cell::new(0),
+            bytes: Cell::new(0),
+            originals: BTreeMap::new(),
+        };
         let summary = work.apply(self.change).await.map_err(|error| error.at(self.span))?;
         Ok(Changed { tables: work.session.tables, base, summary })
     }

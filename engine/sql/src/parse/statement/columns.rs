@@ -5,7 +5,7 @@ use sqlparser::tokenizer::Token;
 
 use super::reader::Reader;
 use crate::fragment::Splice;
-use crate::statement::{Action, Alteration, Constraint, ConstraintKind, CreateTable};
+use crate::statement::{Action, Alteration, Constraint, ConstraintKind, CreateTable, NewColumn};
 use crate::{Word, bind};
 
 const SERIAL_TYPES: [(&str, Type); 3] =
@@ -51,20 +51,35 @@ impl Reader<'_> {
             return Ok(());
         }
         self.refuse(&["LIKE"])?;
+        table.columns.push(self.column(&mut table.alterations)?);
+        Ok(())
+    }
+
+    /// What follows ALTER TABLE's ADD, if that is no constraint.
+    pub(super) fn new_column(&mut self) -> Result<NewColumn> {
+        self.eat("COLUMN");
+        let (if_not_exists, mut options) = (self.eat("IF NOT EXISTS"), Vec::new());
+        match self.column(&mut options)? {
+            (name, Some(ty)) => Ok(NewColumn { name, ty, if_not_exists, options }),
+            (name, None) => Err(needs_type(&name)),
+        }
+    }
+
+    /// Its default and its constraints go to `options`.
+    fn column(&mut self, options: &mut Vec<Alteration>) -> Result<(Word, Option<Type>)> {
         let column = self.name("a column")?;
         let ty = match SERIAL_TYPES.into_iter().find(|(name, _)| self.eat(name)) {
             Some((_, ty)) => {
-                table.alterations.push(Alteration::Serial { column: column.clone() });
+                options.push(Alteration::Serial { column: column.clone() });
                 Some(ty)
             }
             None if self.is_at(")") || self.is_at_one_of(&COLUMN_OPTIONS) => None,
             None => Some(self.column_type()?),
         };
-        while !self.is_at_one_of(&[",", ")"]) {
-            table.alterations.extend(self.column_option(&column)?);
+        while !self.is_at_one_of(&[",", ")"]) && *self.cursor.token() != Token::EOF {
+            options.extend(self.column_option(&column)?);
         }
-        table.columns.push((column, ty));
-        Ok(())
+        Ok((column, ty))
     }
 
     /// A type means what it does in a CAST.
@@ -116,7 +131,7 @@ impl Reader<'_> {
         } else if self.eat("UNIQUE") {
             ConstraintKind::Unique
         } else if self.eat("REFERENCES") {
-            self.references()?
+            self.references(1)?
         } else if self.eat("CHECK") {
             self.check()?
         } else {
@@ -138,7 +153,8 @@ impl Reader<'_> {
         } else if self.eat("FOREIGN KEY") {
             let columns = self.key_columns()?;
             self.expect("REFERENCES")?;
-            (columns, self.references()?)
+            let kind = self.references(columns.len())?;
+            (columns, kind)
         } else if self.eat("CHECK") {
             (Vec::new(), self.check()?)
         } else if name.is_some() {
@@ -189,10 +205,14 @@ impl Reader<'_> {
         Ok(ConstraintKind::Check(condition))
     }
 
-    fn references(&mut self) -> Result<ConstraintKind> {
+    fn references(&mut self, width: usize) -> Result<ConstraintKind> {
         let (table, columns) = (self.table_name()?, self.column_names()?);
-        self.eat("MATCH SIMPLE");
-        self.refuse(&["MATCH FULL", "MATCH PARTIAL"])?;
+        // The two differ only on a key that is partly NULL.
+        if width > 1 && self.is_at("MATCH FULL") {
+            return Err(self.cursor.unsupported("MATCH FULL on several columns", 2));
+        }
+        self.eat_one_of(&["MATCH SIMPLE", "MATCH FULL"]);
+        self.refuse(&["MATCH PARTIAL"])?;
         let (mut on_delete, mut on_update) = (Action::Refuse, Action::Refuse);
         loop {
             if self.eat("ON DELETE") {
@@ -206,14 +226,18 @@ impl Reader<'_> {
     }
 
     fn action(&mut self) -> Result<Action> {
-        self.refuse(&["SET DEFAULT"])?;
         let actions = [
             ("NO ACTION", Action::Refuse),
             ("RESTRICT", Action::Refuse),
             ("CASCADE", Action::Cascade),
             ("SET NULL", Action::SetNull),
+            ("SET DEFAULT", Action::SetDefault),
         ];
         let found = actions.into_iter().find(|(words, _)| self.eat(words));
         found.map(|(_, action)| action).ok_or_else(|| self.expected_one_of(&actions.map(|(words, _)| words)))
     }
+}
+
+pub(super) fn needs_type(column: &Word) -> Error {
+    Error::syntax(format!("the column {} needs a type", column.text)).at(column.span)
 }

@@ -2,6 +2,7 @@
 
 use planlab_plan::{Error, Result};
 
+use super::columns::needs_type;
 use super::reader::Reader;
 use crate::fragment::Splice;
 use crate::statement::{Alteration, Change, Constraint, ConstraintKind, CreateTable, IfExists, ObjectKind};
@@ -55,7 +56,7 @@ impl Reader<'_> {
         } else if !is_listed {
             return Err(self.expected_one_of(&["(", "AS"]));
         } else if let Some((untyped, _)) = table.columns.iter().find(|(_, ty)| ty.is_none()) {
-            return Err(Error::syntax(format!("the column {} needs a type", untyped.text)).at(untyped.span));
+            return Err(needs_type(untyped));
         } else if table.columns.is_empty() {
             return Err(Error::syntax("a table needs a column").at(table.name.span));
         }
@@ -98,7 +99,7 @@ impl Reader<'_> {
         if self.eat("ADD") {
             match self.table_constraint()? {
                 Some(constraint) => Ok(Alteration::Add(constraint)),
-                None => Err(self.cursor.unsupported("adding a column", 1)),
+                None => self.new_column().map(Alteration::AddColumn),
             }
         } else if self.eat("DROP CONSTRAINT") {
             let (if_exists, name) = (self.eat("IF EXISTS"), self.name("a constraint")?);
