@@ -1,5 +1,8 @@
 //! Set operations, recursion, rows, series and short forms, from the text to the rows of every step.
 
+use planlab_session::ErrorKind;
+use planlab_tests::lab::Lab;
+
 use crate::answers::expect;
 
 #[test]
@@ -182,5 +185,83 @@ fn short_forms_of_a_select() {
         ("VALUES (1), (2), ((SELECT 3)), (4)", "1; 2; 3; 4"),
         ("SELECT x FROM VALUES (1), (2) t (x)", "1; 2"),
         ("SELECT length(E'a\\tb'), $$it's$$", "3|it's"),
+    ]);
+}
+
+#[test]
+fn a_recursive_step_loses_no_digits() {
+    let rounds = |first: &str, step: &str| {
+        format!(
+            "WITH RECURSIVE r (n, b) AS (SELECT 1, {first} UNION ALL SELECT n + 1, {step} FROM r WHERE n < 3) SELECT b FROM r WHERE n = 3"
+        )
+    };
+    let day = "DATE '2024-01-01'";
+    expect(&[
+        (&rounds("1.0", "b * 1.04"), "1.0816"),
+        (&rounds("1.0", "b / 4"), "0.0625"),
+        (&rounds("1.0", "b + 50.25"), "101.50"),
+        (&rounds("1.0", "b + 1.5"), "4.0"),
+        (&rounds("CAST(1 AS DECIMAL(9, 2))", "b * 1.04"), "1.08"),
+        (&rounds("1.0", "CAST(b * 1.26 AS DECIMAL(9, 1))"), "1.6"),
+        (&rounds(day, "b + INTERVAL '12 hours'"), "2024-01-02 00:00:00"),
+        (&rounds(day, "b + INTERVAL '1 month'"), "2024-03-01"),
+        (&rounds(day, "b + n * INTERVAL '1 day'"), "2024-01-04"),
+        (&rounds(day, "CAST(b + INTERVAL '36 hours' AS DATE)"), "2024-01-03"),
+    ]);
+}
+
+#[test]
+fn an_inner_order_carries_over() {
+    let mut lab = Lab::with_samples();
+    lab.rows("CREATE VIEW top AS SELECT name FROM emp ORDER BY sal, id DESC").unwrap();
+    for (sql, expected) in [
+        ("SELECT name FROM top LIMIT 1", "Cy"),
+        ("SELECT upper(name) FROM (FROM top WHERE name <> 'Bo') t", "CY; ADA; DI"),
+        ("SELECT name FROM (SELECT * FROM emp ORDER BY -id LIMIT 3) t OFFSET 1", "Cy; Bo"),
+        ("WITH w AS (SELECT name FROM emp ORDER BY -id) FROM w LIMIT 2", "Di; Cy"),
+        ("WITH w AS (FROM top) SELECT name FROM w WHERE name > (FROM w OFFSET 2 LIMIT 1)", "Cy; Bo; Di"),
+        ("FROM (SELECT 1 AS n UNION ALL SELECT 2 ORDER BY n DESC) t", "2; 1"),
+        ("SELECT name FROM top ORDER BY name LIMIT 1", "Ada"),
+        ("SELECT string_agg(name, '/'), count(*) FROM top", "Cy/Bo/Ada/Di|4"),
+        ("SELECT row_number() OVER (), name FROM top", "1|Cy; 2|Bo; 3|Ada; 4|Di"),
+        ("SELECT DISTINCT ON (dept_id) name FROM (FROM emp ORDER BY id DESC) t", "Di; Cy; Bo"),
+    ] {
+        assert_eq!(lab.prove(sql).rows.join("; "), expected, "{sql}");
+    }
+}
+
+#[test]
+fn two_random_keys_stay_two() {
+    let pairs = "SELECT random() AS a, random() AS b FROM emp GROUP BY";
+    expect(&[
+        (&format!("SELECT count(*) FROM ({pairs} 1, 2) t WHERE a <> b"), "4"),
+        (&format!("SELECT count(*) FROM ({pairs} a, b) t WHERE a <> b"), "4"),
+    ]);
+}
+
+#[test]
+fn a_subquery_cannot_ask_for_an_outer_grouping() {
+    let sql = "SELECT (SELECT grouping(dept_id)) FROM emp GROUP BY ROLLUP (dept_id)";
+    assert_eq!(Lab::with_samples().rows(sql).unwrap_err().kind, ErrorKind::Unsupported);
+}
+
+#[test]
+fn an_epoch_has_a_fraction() {
+    expect(&[
+        ("SELECT EXTRACT(epoch FROM INTERVAL '90 minutes') / 3600, epoch(TIME '01:00:00.5')", "1.5|3600.5"),
+        (
+            "SELECT date_part('epoch', TIMESTAMP '1969-12-31 23:59:59.75' + id * INTERVAL '1 second') FROM dept",
+            "0.75; 1.75; 2.75",
+        ),
+    ]);
+}
+
+#[test]
+fn a_written_type_decides_on_offsets_and_lengths() {
+    let text = "'2024-01-01 10:00:00+02'";
+    expect(&[
+        (&format!("SELECT hour(TIMESTAMP {text}), hour({text}::TIMESTAMP)"), "10|10"),
+        (&format!("SELECT hour(TIMESTAMPTZ {text}), hour(CAST({text} AS TIMESTAMP WITH TIME ZONE))"), "8|8"),
+        ("SELECT CAST('abcdef' AS VARCHAR(3)), 12345::CHAR(2), 'ab'::VARCHAR(9)", "abc|12|ab"),
     ]);
 }

@@ -1,6 +1,6 @@
 //! Taking dates and timestamps apart, and moving them.
 
-use planlab_plan::calendar::MICROS_PER_DAY;
+use planlab_plan::calendar::{MICROS_PER_DAY, MICROS_PER_SECOND};
 use planlab_plan::{DatePart, Expr, Function, Interval, Type, Value};
 use planlab_storage::{Data, Vector};
 
@@ -20,7 +20,16 @@ pub(super) fn extract(args: &[Expr]) -> Option<Kernel> {
         },
         _ => return None,
     };
-    Some(Box::new(move |args| map_slots(&args[1], |slot| of_slot(part, slot))))
+    Some(Box::new(move |args| {
+        let parts = map_slots(&args[1], |slot| of_slot(part, slot))?;
+        if part == DatePart::Epoch { in_seconds(&parts) } else { Some(parts) }
+    }))
+}
+
+fn in_seconds(micros: &Vector) -> Option<Vector> {
+    let seconds: Vec<f64> =
+        micros.to_i64()?.iter().map(|slot| *slot as f64 / MICROS_PER_SECOND as f64).collect();
+    Some(micros.with_data(Data::Float(seconds.into())))
 }
 
 pub(super) fn truncate(args: &[Expr]) -> Option<Kernel> {

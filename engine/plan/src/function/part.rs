@@ -31,7 +31,7 @@ pub enum DatePart {
     DayOfYear,
     /// The year of the ISO week.
     IsoYear,
-    /// Whole seconds since 1970.
+    /// Seconds since 1970, or in an interval. The only part with a fraction.
     Epoch,
 }
 
@@ -88,6 +88,7 @@ impl DatePart {
     }
 
     /// This part of the moment `micros` after the start of day `days`. None if the day is out of range.
+    /// The epoch is given in microseconds, here and for an interval.
     pub fn of_moment(self, days: i32, micros: i64) -> Option<i64> {
         let date = calendar::to_date(days)?;
         let ordinal = |years: i32| {
@@ -111,7 +112,7 @@ impl DatePart {
             IsoDayOfWeek => date.weekday().number_from_monday().into(),
             DayOfYear => date.ordinal().into(),
             IsoYear => date.iso_week().year().into(),
-            Epoch => (i64::from(days) * MICROS_PER_DAY + micros).div_euclid(MICROS_PER_SECOND),
+            Epoch => i64::from(days) * MICROS_PER_DAY + micros,
         })
     }
 
@@ -120,17 +121,17 @@ impl DatePart {
     }
 
     /// None for a part that an interval does not have.
-    pub(super) fn of_interval(self, interval: Interval) -> Option<i64> {
+    pub(super) fn of_interval(self, interval: Interval) -> Option<i128> {
         match self {
             Millennium | Century | Decade | Year => Some((interval.months / self.length()?.months).into()),
             Month => Some((interval.months % 12).into()),
             Day => Some(interval.days.into()),
             Epoch => {
                 // A whole year counts 365.25 days here, not twelve months of 30.
-                let correction = i64::from(interval.months / 12) * 126 * 3600;
-                Some(interval.nominal_micros().div_euclid(MICROS_PER_SECOND.into()) as i64 + correction)
+                let correction = i128::from(interval.months / 12) * i128::from(126 * MICROS_PER_HOUR);
+                Some(interval.nominal_micros() + correction)
             }
-            _ if self.is_of_time() => self.of_moment(0, interval.micros),
+            _ if self.is_of_time() => self.of_moment(0, interval.micros).map(i128::from),
             _ => None,
         }
     }

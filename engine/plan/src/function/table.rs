@@ -185,7 +185,7 @@ functions! {
     }
     Dates {
         Extract => temporal::EXTRACT, "EXTRACT date_part datepart", "EXTRACT(part FROM date), or date_part('part', date)",
-            "EXTRACT(quarter FROM DATE '2024-05-17')", "One part of a date, time or interval. Unlike in PostgreSQL, always whole.";
+            "EXTRACT(quarter FROM DATE '2024-05-17')", "One part of a date, time or interval. The `epoch` is a DOUBLE. The others are whole, unlike PostgreSQL's seconds.";
         DateTrunc => temporal::DATE_TRUNC, "date_trunc datetrunc", "date_trunc('part', date)",
             "date_trunc('week', DATE '2024-05-17')", "The start of its year, month, week or other unit.";
         TimeBucket => spans::TIME_BUCKET, "time_bucket", "time_bucket(interval, timestamp)",

@@ -3,7 +3,7 @@
 use chrono::NaiveDateTime;
 
 use super::{DatePart, Definition, Signature, Syntax, mistyped, plain, quoted, respell, text_arg};
-use crate::calendar::{self, MICROS_PER_DAY};
+use crate::calendar::{self, MICROS_PER_DAY, MICROS_PER_SECOND};
 use crate::{Error, Expr, Interval, Result, Type, Value};
 
 pub(super) const EXTRACT: Definition = Definition {
@@ -50,7 +50,7 @@ fn extract_signature(args: &[Expr]) -> Option<Signature> {
         Type::Interval => part.of_interval(Interval::default()).map(|_| Type::Interval)?,
         _ => return None,
     };
-    Signature::new([Type::Text, taken], Type::BigInt)
+    Signature::new([Type::Text, taken], if part == DatePart::Epoch { Type::Double } else { Type::BigInt })
 }
 
 pub(super) fn part_arg(args: &[Value]) -> Result<DatePart> {
@@ -79,7 +79,12 @@ fn extract(args: &[Value], _: Type) -> Result<Value> {
         _ => {
             let micros = micros_arg(args, 1)?;
             part.of_moment(micros.div_euclid(MICROS_PER_DAY) as i32, micros.rem_euclid(MICROS_PER_DAY))
+                .map(i128::from)
         }
     };
-    number.map(|number| Value::Integer(number.into())).ok_or_else(|| Error::overflow(Type::Date))
+    let number = number.ok_or_else(|| Error::overflow(Type::Date))?;
+    Ok(match part {
+        DatePart::Epoch => Value::Double(number as f64 / MICROS_PER_SECOND as f64),
+        _ => Value::Integer(number),
+    })
 }

@@ -47,10 +47,15 @@ pub fn parse_time(text: &str) -> Option<i64> {
 
 /// Reads a date, which a space or `T` and a time may follow. A time with an offset is moved to UTC.
 pub fn parse_timestamp(text: &str) -> Option<i64> {
+    parse_with_offset(text).map(|(local, offset)| local - offset)
+}
+
+/// A timestamp as it is written, and how far that is ahead of UTC.
+pub fn parse_with_offset(text: &str) -> Option<(i64, i64)> {
     let (date, rest) = text.split_once([' ', 'T']).unwrap_or((text, "00:00"));
     let (time, zone) = rest.split_at(rest.find(['Z', '+', '-']).unwrap_or(rest.len()));
     let midnight = i64::from(parse_date(date)?) * MICROS_PER_DAY;
-    Some(midnight + parse_time(time.trim())? - parse_offset(zone)?)
+    Some((midnight + parse_time(time.trim())?, parse_offset(zone)?))
 }
 
 fn parse_offset(zone: &str) -> Option<i64> {

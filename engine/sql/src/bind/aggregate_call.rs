@@ -143,6 +143,14 @@ impl Binder<'_> {
             return Err(Error::binding(format!("GROUPING takes 1 to {MASK_BITS} keys of the GROUP BY")));
         }
         let keys = self.exprs(args)?;
+        let read = columns_of(&keys);
+        if !self.scope.columns.intersects(&read)
+            && self.enclosing.iter().any(|scope| scope.columns.intersects(&read))
+        {
+            let message =
+                "GROUPING of an outer query's keys is not supported yet; call it outside the subquery";
+            return Err(Error::unsupported(message));
+        }
         if let Some(earlier) = self.scope.masks.iter().find(|earlier| earlier.keys == keys) {
             return Ok(Expr::column(&earlier.column));
         }

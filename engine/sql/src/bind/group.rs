@@ -1,5 +1,7 @@
 //! What GROUP BY asks for: its keys, and the sets of them to group by.
 
+use std::collections::HashSet;
+
 use planlab_plan::{ColumnSet, Error, Expr, NamedExpr, Result, Span};
 
 use super::Binder;
@@ -58,7 +60,18 @@ impl Binder<'_> {
             }
             seen.extend(field.value.as_column());
         }
-        Ok(Relation { plan: self.extended(from.plan, copies, *span)?, fields })
+        Ok(Relation { plan: self.extended(from.plan, copies, *span)?, fields, order: from.order })
+    }
+
+    /// Two items that both say `random()` are two values, and so two keys. The later one gets a column.
+    pub(super) fn separate_draws(&mut self, items: &mut [Selected], span: Span) -> Result<()> {
+        let mut seen = HashSet::new();
+        for item in items.iter_mut().filter(|item| item.expr.is_volatile()) {
+            if !seen.insert(item.expr.clone()) {
+                item.expr = self.pin(item.expr.clone(), span)?;
+            }
+        }
+        Ok(())
     }
 
     /// None if ALL finds no key.

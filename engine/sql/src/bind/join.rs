@@ -15,7 +15,7 @@ impl Binder<'_> {
     pub(super) fn product(&mut self, left: Relation, right: Relation, span: Span) -> Result<Relation> {
         check_table_names(&left, &right)?;
         let plan = self.join_node(JoinKind::Inner, left.plan, right.plan, None, span)?;
-        Ok(Relation { plan, fields: chain(left.fields, right.fields) })
+        Ok(Relation { plan, fields: chain(left.fields, right.fields), order: Vec::new() })
     }
 
     pub(super) fn join(
@@ -82,7 +82,7 @@ impl Binder<'_> {
         if !join.kind.outputs_right() {
             fields.truncate(left_fields);
         }
-        Ok(Relation { plan, fields })
+        Ok(Relation { plan, fields, order: Vec::new() })
     }
 
     /// Each subquery in the ON of an outer join goes to the side that it reads. One that reads both goes to the
@@ -146,7 +146,7 @@ impl Binder<'_> {
         } else {
             left.fields
         };
-        Ok(Relation { plan, fields })
+        Ok(Relation { plan, fields, order: Vec::new() })
     }
 }
 

@@ -14,6 +14,7 @@ mod lookup;
 mod order;
 mod query;
 mod recursive;
+mod round_types;
 mod row;
 mod scope;
 mod select;
@@ -95,6 +96,10 @@ impl<'a> Request<'a> {
     fn input(labels: &'a [&'a str]) -> Request<'a> {
         Request { purpose: Purpose::Input, labels }
     }
+
+    fn ordered(labels: &'a [&'a str]) -> Request<'a> {
+        Request { purpose: Purpose::Ordered, labels }
+    }
 }
 
 /// What becomes of a query's rows.
@@ -102,8 +107,8 @@ impl<'a> Request<'a> {
 enum Purpose {
     /// The user sees them, in their order.
     Result,
-    /// A LIMIT picks some by their order.
-    Limited,
+    /// A LIMIT picks some by their order, or the SELECT that reads them may take it over.
+    Ordered,
     /// Another query reads them, and their order means nothing.
     Input,
 }

@@ -1,6 +1,6 @@
 //! ORDER BY and DISTINCT ON, which may need more than the select list has.
 
-use planlab_plan::{Column, Error, Expr, Result, SortKey};
+use planlab_plan::{Column, Error, Expr, OrderedExpr, Result, SortKey};
 
 use super::list::{Selected, named_item};
 use super::scope::{Field, Scope};
@@ -33,6 +33,25 @@ impl Selection {
                 .expr
                 .replace(&mut |part| is_selected(part).then(|| Expr::null(part.ty())))
                 .is_constant()
+    }
+
+    /// Sorts by `order`, unless there is an ORDER BY.
+    pub fn sort_by_default(&mut self, order: &[OrderedExpr]) {
+        if !self.sorted_by.is_empty() {
+            return;
+        }
+        for &OrderedExpr { ref expr, descending, nulls_first } in order {
+            let item = self.item_of(expr.clone(), "");
+            self.sorted_by.push(SortedBy { item, descending, nulls_first });
+        }
+    }
+
+    /// The position of the item with this value, which is added if there is none.
+    fn item_of(&mut self, expr: Expr, text: &str) -> usize {
+        self.items.iter().position(|item| item.expr == expr).unwrap_or_else(|| {
+            self.items.push(Selected::unlabelled(expr, text, text));
+            self.items.len() - 1
+        })
     }
 
     /// `columns` has one for each item.
@@ -112,15 +131,10 @@ impl Binder<'_> {
 
     /// The position of the item that `key` stands for, which is added if there is none.
     fn item_for(&mut self, key: &Item, selection: &mut Selection, clause: &str) -> Result<usize> {
-        let Selection { items, visible, .. } = selection;
-        if let Some(index) = named_item(key, &items[..*visible], clause)? {
+        if let Some(index) = named_item(key, &selection.items[..selection.visible], clause)? {
             return Ok(index);
         }
-        let expr = self.expr(&key.expr)?;
-        Ok(items.iter().position(|item| item.expr == expr).unwrap_or_else(|| {
-            items.push(Selected::unlabelled(expr, &key.text, &key.text));
-            items.len() - 1
-        }))
+        Ok(selection.item_of(self.expr(&key.expr)?, &key.text))
     }
 }
 

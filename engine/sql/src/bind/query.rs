@@ -16,6 +16,7 @@ pub(super) struct WithTable {
     pub written_name: String,
     pub unique_name: String,
     pub columns: Vec<OutputColumn>,
+    pub order: Vec<SortKey>,
     /// False for a recursive query until its first part, which gives it its columns, has been bound.
     pub is_readable: bool,
 }
@@ -23,7 +24,7 @@ pub(super) struct WithTable {
 impl Binder<'_> {
     pub(super) fn query(&mut self, query: &QueryExpr, mut request: Request) -> Result<Rows> {
         if query.limit.is_some() && request.purpose == Purpose::Input {
-            request.purpose = Purpose::Limited;
+            request.purpose = Purpose::Ordered;
         }
         self.nested(|this| {
             this.under_with(query, |this| {
@@ -50,7 +51,9 @@ impl Binder<'_> {
         let mut rows = body(self)?;
         let tables = self.with_tables.split_off(outer_tables);
         for ((with, table), definition) in query.with.iter().zip(tables).zip(definitions).rev() {
-            let wanted: ColumnSet = table.columns.iter().map(|named| &named.column).collect();
+            let sorted_by = table.order.iter().map(|key| &key.column);
+            let wanted: ColumnSet =
+                table.columns.iter().map(|named| &named.column).chain(sorted_by).collect();
             let columns = definition.props().columns_in(&wanted).cloned().collect();
             let op = With { id: table.id, name: table.unique_name, definition, columns, body: rows.plan };
             rows.plan = self.node(op, with.span)?;
@@ -81,9 +84,9 @@ impl Binder<'_> {
         // Several dialects have no RECURSIVE. It is not missed where the name can mean nothing else.
         let is_recursive = with.uses_own_name && (with.recursive || !self.knows_table(&name.text));
         let unique_name = self.labels.with_names.take(&name.text);
-        let Rows { plan, mut columns, .. } = match is_recursive {
+        let Rows { plan, mut columns, order } = match is_recursive {
             true => self.nested(|this| this.recursive(with, &unique_name))?,
-            false => self.query(&with.query, Request::input(&with.alias.column_names()))?,
+            false => self.query(&with.query, Request::ordered(&with.alias.column_names()))?,
         };
         rename(columns.iter_mut().map(|named| &mut named.name).collect(), &with.alias)?;
         self.with_tables.push(WithTable {
@@ -91,6 +94,7 @@ impl Binder<'_> {
             written_name: name.text.clone(),
             unique_name,
             columns,
+            order,
             is_readable: true,
         });
         Ok(plan)

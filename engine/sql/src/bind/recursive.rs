@@ -3,6 +3,7 @@
 use planlab_plan::{Column, Error, Expr, Op, OutputColumn, Recursive, Result, Span, Type, WithId};
 
 use super::query::{WithTable, rename};
+use super::round_types::widen;
 use super::sets::{Branch, check_width, value_of};
 use super::{Binder, Request, Rows};
 use crate::syntax::{Body, Combination, QueryExpr, WithQuery};
@@ -16,6 +17,7 @@ impl Binder<'_> {
             written_name: with.alias.name.text.clone(),
             unique_name: unique_name.to_owned(),
             columns: Vec::new(),
+            order: Vec::new(),
             is_readable: false,
         });
         let query = without_parentheses(&with.query);
@@ -51,7 +53,7 @@ impl Binder<'_> {
             let columns = self.round_columns(with, &anchor.0, &types, place)?;
             let step = self.branches(last)?.remove(0);
             check_width("query of the UNION", step.0.columns.len(), types.len(), step.1)?;
-            if !type_the_nulls(&mut types, &step.0) {
+            if !widen(&mut types, &anchor.0, &step.0) {
                 break (columns, step);
             }
         };
@@ -100,17 +102,7 @@ fn reads((step, _): &Branch, id: WithId) -> bool {
     step.plan.nodes().any(|node| matches!(node.op(), Op::WithRef(reference) if reference.id == id))
 }
 
-/// A bare NULL of the first round takes the step's type. Says whether any did, as the step then reads that type.
-fn type_the_nulls(types: &mut [Type], step: &Rows) -> bool {
-    let mut changed = false;
-    for (ty, named) in types.iter_mut().zip(&step.columns).filter(|(ty, _)| **ty == Type::Null) {
-        *ty = named.column.ty();
-        changed |= *ty != Type::Null;
-    }
-    changed
-}
-
-/// The first round decides a column's type, and the step's values are converted to it, unless that drops fractions.
+/// The step's values are converted to the column's type, but a fraction is never rounded to an integer.
 fn check_type(named: &OutputColumn, later: &Expr, span: Span) -> Result<()> {
     let ty = named.column.ty();
     let common = Expr::common_type(&[Expr::column(&named.column), later.clone()], "mixed with");

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planlab_plan::{Column, ColumnSet, Expr, Plan, Result, same_name};
+use planlab_plan::{Column, ColumnSet, Expr, Plan, Result, SortKey, same_name};
 
 use super::aggregate_call::{Call, Mask};
 use super::subquery::Attachment;
@@ -38,6 +38,8 @@ pub(super) struct TableName {
 pub(super) struct Relation {
     pub plan: Plan,
     pub fields: Vec<Field>,
+    /// That of a view, a derived table or a WITH query. It may read columns that no field has.
+    pub order: Vec<SortKey>,
 }
 
 #[derive(Default)]
@@ -116,7 +118,7 @@ impl Field {
 impl From<Rows> for Relation {
     fn from(rows: Rows) -> Relation {
         let fields = rows.columns.iter().map(|named| Field::new(None, &named.name, &named.column)).collect();
-        Relation { plan: rows.plan, fields }
+        Relation { plan: rows.plan, fields, order: rows.order }
     }
 }
 

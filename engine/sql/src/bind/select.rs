@@ -1,15 +1,16 @@
 //! One SELECT, clause by clause, with the ORDER BY that may read its tables.
 
 use planlab_plan::{
-    Aggregate, Column, ColumnSet, Error, Expr, Filter, NamedExpr, OutputColumn, Plan, Positional, Project,
-    Result, Span,
+    Aggregate, Column, ColumnSet, Error, Expr, Filter, NamedExpr, OrderedExpr, OutputColumn, Plan,
+    Positional, Project, Result, SortKey, Span,
 };
 
+use super::aggregate_call::Call;
 use super::group::Groups;
 use super::order::Selection;
 use super::scope::Scope;
 use super::subquery::columns_of;
-use super::window::misplaced_window;
+use super::window::{WindowUse, misplaced_window};
 use super::{Binder, Purpose, Request, Rows};
 use crate::syntax::{self, Clause, OrderItem, Select};
 
@@ -27,7 +28,8 @@ impl Binder<'_> {
         let from = self.from(&select.from, select.items.span)?;
         let from = self.separate_twins(from, select.group.as_ref())?;
         let bind = |this: &mut Self| {
-            let clauses = this.clauses(select, order, request)?;
+            let mut clauses = this.clauses(select, order, request)?;
+            this.inherit_order(&from.order, &mut clauses, select, request.purpose);
             this.operators(from.plan, clauses, select, request.purpose)
         };
         Ok(self.within(Scope::new(from.fields, None), bind)?.0)
@@ -36,7 +38,10 @@ impl Binder<'_> {
     /// The select list comes first, since the others may use its aliases.
     fn clauses(&mut self, select: &Select, order: &[OrderItem], request: Request) -> Result<Clauses> {
         self.name_windows(&select.windows)?;
-        let items = self.select_list(&select.items, request.labels)?;
+        let mut items = self.select_list(&select.items, request.labels)?;
+        if let Some(group) = &select.group {
+            self.separate_draws(&mut items, group.span)?;
+        }
         self.scope.bars_aggregates = Some("WHERE");
         let filter = self.early_condition(select.filter.as_ref(), "WHERE")?;
         if let Some(filter) =
@@ -60,6 +65,43 @@ impl Binder<'_> {
         let distinct = select.distinct.as_ref().map(|distinct| distinct.content.as_slice());
         let selection = self.selection(items, order, distinct, request.purpose)?;
         Ok(Clauses { filter, groups, having, qualify, selection })
+    }
+
+    fn is_grouped(&self, clauses: &Clauses) -> bool {
+        clauses.groups.is_some()
+            || clauses.having.is_some()
+            || !self.scope.calls.is_empty()
+            || !self.scope.masks.is_empty()
+    }
+
+    /// No operator keeps its input's order, so whatever would see the order of FROM's only table asks for it anew.
+    fn inherit_order(&mut self, order: &[SortKey], clauses: &mut Clauses, select: &Select, purpose: Purpose) {
+        if order.is_empty() {
+            return;
+        }
+        let span = select.items.span;
+        let key = |key: &SortKey| OrderedExpr {
+            expr: Expr::column(&key.column).at(span),
+            descending: key.descending,
+            nulls_first: key.nulls_first,
+        };
+        let order: Vec<OrderedExpr> = order.iter().map(key).collect();
+        if self.is_grouped(clauses) {
+            for Call { call, .. } in &mut self.scope.calls {
+                if call.order.is_empty() && !call.distinct && call.is_arbitrary() {
+                    call.order.clone_from(&order);
+                }
+            }
+            return;
+        }
+        let is_wanted = match &select.distinct {
+            Some(on) => !on.content.is_empty(),
+            None => purpose != Purpose::Input,
+        };
+        if is_wanted && !self.scope.windows.iter().any(WindowUse::sorts) {
+            clauses.selection.sort_by_default(&order);
+        }
+        self.scope.windows.iter_mut().for_each(|window| window.number_by_default(&order));
     }
 
     fn clause_condition(
@@ -93,13 +135,10 @@ impl Binder<'_> {
         select: &Select,
         purpose: Purpose,
     ) -> Result<Rows> {
+        let is_grouped = self.is_grouped(&clauses);
         let Clauses { filter, groups, mut having, mut qualify, mut selection } = clauses;
         let mut plan = self.filter_by(input, filter)?;
-        if groups.is_some()
-            || having.is_some()
-            || !self.scope.calls.is_empty()
-            || !self.scope.masks.is_empty()
-        {
+        if is_grouped {
             let span = self.aggregation_span(select);
             let conditions = having.iter_mut().chain(&mut qualify).map(|clause| &mut clause.content);
             let later = selection.items.iter_mut().map(|item| &mut item.expr).chain(conditions);

@@ -45,7 +45,7 @@ impl Binder<'_> {
         // PostgreSQL names the column after a bare alias, and DuckDB after the function.
         let field = Field::new(Some(TableName { visible: name.clone(), hidden: None }), label, &column);
         let synonym = alias.is_some_and(|alias| alias.columns.is_empty()).then_some(function);
-        Ok(Relation { plan, fields: vec![Field { synonym, ..field }] })
+        Ok(Relation { plan, fields: vec![Field { synonym, ..field }], order: Vec::new() })
     }
 
     /// As in PostgreSQL, each row is repeated for each value of the series.

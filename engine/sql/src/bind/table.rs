@@ -23,7 +23,7 @@ impl Binder<'_> {
     pub(super) fn from(&mut self, tables: &[Table], select: Span) -> Result<Relation> {
         let Some((first, others)) = tables.split_first() else {
             let plan = self.one_row(select)?;
-            return Ok(Relation { plan, fields: Vec::new() });
+            return Ok(Relation { plan, fields: Vec::new(), order: Vec::new() });
         };
         let mut relation = self.table(first, &[])?;
         for table in others {
@@ -66,7 +66,7 @@ impl Binder<'_> {
 
     fn derived_table(&mut self, query: &QueryExpr, table: &Table) -> Result<Relation> {
         let labels = table.alias.as_ref().map(Alias::column_names).unwrap_or_default();
-        self.query(query, Request::input(&labels)).map(Relation::from)
+        self.query(query, Request::ordered(&labels)).map(Relation::from)
     }
 
     fn named_table(&mut self, name: &Word, table: &Table) -> Result<Relation> {
@@ -124,7 +124,7 @@ impl Binder<'_> {
         let keys: Arc<[ColumnSet]> = definition.keys.iter().filter(is_sure).map(key_columns).collect();
         fields.iter_mut().for_each(|field| field.table_keys = keys.clone());
         let scan = Scan { table: definition.clone(), alias, columns, filter: Vec::new() };
-        Ok(Relation { plan: self.node(scan, table.span)?, fields })
+        Ok(Relation { plan: self.node(scan, table.span)?, fields, order: Vec::new() })
     }
 
     fn with_reference(&mut self, with: WithTable, table: &Table) -> Result<Relation> {
@@ -135,8 +135,20 @@ impl Binder<'_> {
             fields.push(Field::new(None, &named.name, &column));
             columns.push(WithColumn { column, source: named.column });
         }
+        let mut order = with.order;
+        for key in &mut order {
+            let source = key.column.clone();
+            match columns.iter().find(|own| own.source == source) {
+                Some(own) => key.column = own.column.clone(),
+                None => {
+                    let name = source.name();
+                    key.column = self.ids.column(name, format!("{alias}.{name}"), source.ty());
+                    columns.push(WithColumn { column: key.column.clone(), source });
+                }
+            }
+        }
         let reference = WithRef { id: with.id, name: with.unique_name, alias, columns };
-        Ok(Relation { plan: self.node(reference, table.span)?, fields })
+        Ok(Relation { plan: self.node(reference, table.span)?, fields, order })
     }
 
     fn unknown_table(&self, name: &Word) -> Error {

@@ -60,7 +60,7 @@ impl Binder<'_> {
         limits::check(self.views.tables, limits::TABLES, "tables", span)?;
         let word = |text: &String| Word { text: text.clone(), span };
         let names = Alias { name: word(&view.name), columns: view.columns.iter().map(word).collect() };
-        let mut relation = Relation::from(self.query(&query.root, Request::input(&names.column_names()))?);
+        let mut relation = Relation::from(self.query(&query.root, Request::ordered(&names.column_names()))?);
         rename(relation.fields.iter_mut().map(|field| &mut field.name).collect(), &names)?;
         Ok(relation)
     }

@@ -37,6 +37,19 @@ impl WindowUse {
         self.call.exprs_mut().into_iter().chain(&mut self.partition).chain(order)
     }
 
+    pub fn sorts(&self) -> bool {
+        !self.partition.is_empty() || !self.order.is_empty()
+    }
+
+    /// Gives `order` to a `row_number()` that has none.
+    pub fn number_by_default(&mut self, order: &[OrderedExpr]) {
+        let numbers =
+            matches!(self.call.function, WindowFunction::Positional { function: Positional::RowNumber, .. });
+        if numbers && self.order.is_empty() {
+            self.order = order.to_vec();
+        }
+    }
+
     fn is_over(&self, partition: &[Expr], order: &[OrderedExpr]) -> bool {
         self.partition == partition && self.order == order
     }

@@ -45,9 +45,6 @@ pub(super) fn bridged(expr: Expr, can_repeat: CanRepeat) -> Expr {
                 ty,
             )
         }
-        (Function::Extract, [part, _]) if part.as_literal() == Some(&Value::text("epoch")) => {
-            cast(call(Function::Floor, [expr.clone()], Type::Double), ty)
-        }
         (Function::Substring, [text, start, length @ ..])
             if !is_never_negative(start)
                 && args[1..].iter().all(|arg| can_repeat(arg) && !has_substring(arg)) =>

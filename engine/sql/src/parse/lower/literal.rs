@@ -1,8 +1,8 @@
 //! Constants, types and casts.
 
 use planlab_plan::decimal::MAX_PRECISION;
-use planlab_plan::{Error, Function, Interval, Result, Span, Type, Value};
-use sqlparser::ast::{self, CastKind, DataType, ExactNumberInfo, TimezoneInfo};
+use planlab_plan::{Error, Function, Interval, Result, Span, Type, Value, calendar};
+use sqlparser::ast::{self, CastKind, CharacterLength, DataType, ExactNumberInfo, TimezoneInfo};
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::Token;
 
@@ -70,7 +70,8 @@ impl Lowering<'_> {
             return Err(self.cursor.expected(&format!("a value in single quotes after {ty}")));
         };
         self.cursor.skip(1);
-        let value = Value::parse(&text, ty)
+        let value = moment_with_offset(&text, &data_type)
+            .map_or_else(|| Value::parse(&text, ty), Ok)
             .map_err(|error| Error::binding(error.message).at(self.cursor.since(start)))?;
         Ok(self.constant(value, ty, start))
     }
@@ -123,15 +124,24 @@ impl Lowering<'_> {
             this.cursor.skip(1);
             Ok((value, this.data_type(target)?))
         };
-        let (value, ty) = match kind {
+        let (mut value, ty) = match kind {
             CastKind::DoubleColon => inside(self)?,
             _ => self.clause(1, |this| this.parenthesized(inside))?.content,
         };
-        if matches!(kind, CastKind::TryCast | CastKind::SafeCast) {
-            let args = vec![value, self.constant(Value::Null, ty, start)];
-            return Ok(self.node(Form::Apply(Function::TryCast), args, start));
+        if let Form::Literal(constant, _) = &value.form
+            && let Some(moment) = constant.as_text().and_then(|text| moment_with_offset(text, target))
+        {
+            value.form = Form::Literal(moment, ty);
         }
-        Ok(self.node(Form::Cast(ty), vec![value], start))
+        let converted = if matches!(kind, CastKind::TryCast | CastKind::SafeCast) {
+            let args = vec![value, self.constant(Value::Null, ty, start)];
+            self.node(Form::Apply(Function::TryCast), args, start)
+        } else {
+            self.node(Form::Cast(ty), vec![value], start)
+        };
+        let Some(length) = text_length(target) else { return Ok(converted) };
+        let length = self.constant(Value::Integer(length.into()), Type::Integer, start);
+        Ok(self.node(Form::Apply(Function::Left), vec![converted, length], start))
     }
 
     fn data_type(&mut self, written: &DataType) -> Result<Type> {
@@ -170,6 +180,33 @@ impl Lowering<'_> {
             _ => return Err(unsupported(&format!("the type {}", text.to_uppercase()), span)),
         })
     }
+}
+
+/// Text such as `2024-01-31 12:00+02` as a timestamp. Only a type with a time zone heeds the offset.
+fn moment_with_offset(text: &str, written: &DataType) -> Option<Value> {
+    let has_zone = match written {
+        DataType::Timestamp(_, TimezoneInfo::Tz | TimezoneInfo::WithTimeZone) => true,
+        DataType::Timestamp(..) | DataType::Datetime(_) => false,
+        _ => return None,
+    };
+    let (local, offset) = calendar::parse_with_offset(text.trim()).filter(|(_, offset)| *offset != 0)?;
+    Some(Value::Timestamp(if has_zone { local - offset } else { local }))
+}
+
+/// The `n` of `VARCHAR(n)`, if a text can be longer.
+fn text_length(written: &DataType) -> Option<i32> {
+    use DataType::*;
+    let (Varchar(size)
+    | Nvarchar(size)
+    | Char(size)
+    | Character(size)
+    | CharVarying(size)
+    | CharacterVarying(size)) = written
+    else {
+        return None;
+    };
+    let Some(CharacterLength::IntegerLength { length, .. }) = size else { return None };
+    i32::try_from(*length).ok()
 }
 
 fn decimal_type(digits: &ExactNumberInfo, span: Span) -> Result<Type> {
