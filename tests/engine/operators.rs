@@ -222,3 +222,10 @@ fn bad_counts_and_runaways_fail_with_their_cause() {
         );
     }
 }
+
+#[test]
+fn ignore_nulls_after_a_nested_call_belongs_to_the_window_function() {
+    let sql = "SELECT first_value(1 + nullif(sal, 100) IGNORE NULLS) OVER (ORDER BY id) FROM emp ORDER BY id";
+    assert_eq!(Lab::with_samples().prove(sql).rows, ["NULL", "NULL", "41", "41"]);
+    assert!(Lab::with_samples().rows("SELECT (abs(sal) IGNORE NULLS) FROM emp").is_err());
+}

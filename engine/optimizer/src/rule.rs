@@ -1,5 +1,7 @@
 //! What a rule is: a textbook entry with a function.
 
+use std::cell::Cell;
+
 use planlab_plan::{ColumnSet, Conjunct, Filter, Ids, Plan, Side, Span};
 
 use crate::Estimator;
@@ -104,16 +106,38 @@ pub struct Context<'a> {
     pub ids: &'a mut Ids,
     /// The node's columns that the operators above it read.
     pub needed: &'a ColumnSet,
-    pub parent: Option<&'a Plan>,
-    pub(crate) root: &'a Plan,
+    pub(crate) around: &'a Surroundings<'a>,
     pub(crate) estimator: &'a mut Estimator,
+}
+
+/// The plan around a node. An answer that rests on it may change although the node does not.
+pub(crate) struct Surroundings<'a> {
+    parent: Option<&'a Plan>,
+    root: &'a Plan,
+    pub was_read: Cell<bool>,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn new(parent: Option<&'a Plan>, root: &'a Plan) -> Surroundings<'a> {
+        Surroundings { parent, root, was_read: Cell::new(false) }
+    }
+
+    pub fn parent(&self) -> Option<&'a Plan> {
+        self.was_read.set(true);
+        self.parent
+    }
+
+    pub fn root(&self) -> &'a Plan {
+        self.was_read.set(true);
+        self.root
+    }
 }
 
 impl Context<'_> {
     /// For choosing among plans that are all legal, never for deciding what is legal.
     pub fn estimator(&mut self) -> &mut Estimator {
         // A subtree can read columns and WITH queries that are defined elsewhere in the plan.
-        self.estimator.rows(self.root);
+        self.estimator.rows(self.around.root());
         self.estimator
     }
 

@@ -4,22 +4,37 @@ use std::collections::{HashMap, HashSet};
 
 use planlab_plan::{ColumnSet, Ids, NodeId, Origin, Plan};
 
-use crate::program::MatchOrder;
-use crate::rule::{Attempt, Context, Miss, Rule};
+use crate::program::{MAX_PHASES, MatchOrder};
+use crate::rule::{Attempt, Context, Miss, Rule, Surroundings};
 use crate::{Decline, Estimator};
 
 #[derive(Default)]
 pub(super) struct Search {
     ids: Ids,
     estimator: Estimator,
-    rules: Vec<&'static Rule>,
+    /// Those of this phase, each with the earlier phases that had it.
+    rules: Vec<(&'static Rule, Phases)>,
+    phase: Phases,
+    phases_of_rule: HashMap<&'static str, Phases>,
     order: MatchOrder,
     /// The subtrees to finish before the search goes back to the root, the innermost last.
     focus: Vec<Path>,
-    /// Subtrees where no rule of this phase fires, with the columns that were needed of them.
-    settled: HashMap<NodeId, (Plan, ColumnSet)>,
+    settled: HashMap<NodeId, Settled>,
     known_declines: HashSet<(&'static str, NodeId, String)>,
     pub new_declines: Vec<Decline>,
+}
+
+/// A bit for each phase.
+type Phases = u128;
+const _: () = assert!(MAX_PHASES <= Phases::BITS as usize);
+
+/// A subtree where no rule of some phase fired. Most rules are in several phases, and most nodes outlast them.
+struct Settled {
+    plan: Plan,
+    needed: ColumnSet,
+    last_phase: Phases,
+    /// The phases whose rules all missed at its top node, without a look at the plan around it.
+    missed: Phases,
 }
 
 /// Which input to take at each node, from the root down.
@@ -69,9 +84,13 @@ impl Search {
     }
 
     pub fn begin_phase(&mut self, rules: Vec<&'static Rule>, order: MatchOrder) {
-        (self.rules, self.order) = (rules, order);
+        let phase = (self.phase << 1).max(1);
+        let with_history = rules.into_iter().map(|rule| {
+            let phases = self.phases_of_rule.entry(rule.name).or_default();
+            (rule, std::mem::replace(phases, *phases | phase))
+        });
+        (self.rules, self.order, self.phase) = (with_history.collect(), order, phase);
         self.focus.clear();
-        self.settled.clear();
     }
 
     pub fn next_firing(&mut self, root: &Plan) -> Option<Found> {
@@ -98,8 +117,9 @@ impl Search {
     pub fn declines_on(&mut self, root: &Plan, rules: &[&'static Rule]) -> Vec<Decline> {
         let (mut found, mut waiting) = (Vec::new(), vec![Place::root(root)]);
         while let Some(place) = waiting.pop() {
+            let around = Surroundings::new(place.parent, root);
             for &rule in rules {
-                if let Err(Miss::Declined(reason)) = self.attempt(rule, &place) {
+                if let Err(Miss::Declined(reason)) = self.attempt(rule, &place, &around) {
                     found.push(Decline { rule, node: place.node.id(), reason });
                 }
             }
@@ -117,16 +137,20 @@ impl Search {
 
     fn search(&mut self, place: Place) -> Option<Found> {
         let node = place.node;
-        if self.settled.get(&node.id()).is_some_and(|(seen, needed)| seen.is(node) && *needed == place.needed)
-        {
+        let known = self.settled.get(&node.id());
+        let known = known.filter(|known| known.plan.is(node) && known.needed == place.needed);
+        if known.is_some_and(|known| known.last_phase == self.phase) {
             return None;
         }
+        let mut missed = known.map_or(0, |known| known.missed);
         let found = match self.order {
-            MatchOrder::BottomUp => self.search_inputs(&place).or_else(|| self.fire_at(&place)),
-            _ => self.fire_at(&place).or_else(|| self.search_inputs(&place)),
+            MatchOrder::BottomUp => self.search_inputs(&place).or_else(|| self.fire_at(&place, &mut missed)),
+            _ => self.fire_at(&place, &mut missed).or_else(|| self.search_inputs(&place)),
         };
         if found.is_none() {
-            self.settled.insert(node.id(), (node.clone(), place.needed));
+            let settled =
+                Settled { plan: node.clone(), needed: place.needed, last_phase: self.phase, missed };
+            self.settled.insert(node.id(), settled);
         }
         found
     }
@@ -138,10 +162,14 @@ impl Search {
             .find_map(|(index, input)| Some(self.search(input)?.under(place.node, index)))
     }
 
-    fn fire_at(&mut self, place: &Place) -> Option<Found> {
+    fn fire_at(&mut self, place: &Place, missed: &mut Phases) -> Option<Found> {
+        let (node, around) = (place.node, Surroundings::new(place.parent, place.root));
         for index in 0..self.rules.len() {
-            let (rule, node) = (self.rules[index], place.node);
-            match self.attempt(rule, place) {
+            let (rule, earlier_phases) = self.rules[index];
+            if earlier_phases & *missed != 0 {
+                continue;
+            }
+            match self.attempt(rule, place, &around) {
                 Ok(firing) => {
                     let (reason, plan) = (firing.reason, firing.replacement);
                     return Some(Found { rule, reason, matched: node.clone(), plan, way_up: Vec::new() });
@@ -154,18 +182,15 @@ impl Search {
                 Err(_) => {}
             }
         }
+        if !around.was_read.get() {
+            *missed |= self.phase;
+        }
         None
     }
 
-    fn attempt(&mut self, rule: &'static Rule, place: &Place) -> Attempt {
+    fn attempt(&mut self, rule: &'static Rule, place: &Place, around: &Surroundings) -> Attempt {
         self.ids.set_origin(Origin::Rule(rule.name));
-        let mut context = Context {
-            ids: &mut self.ids,
-            needed: &place.needed,
-            parent: place.parent,
-            root: place.root,
-            estimator: &mut self.estimator,
-        };
-        (rule.apply)(place.node, &mut context)
+        let (ids, estimator) = (&mut self.ids, &mut self.estimator);
+        (rule.apply)(place.node, &mut Context { ids, needed: &place.needed, around, estimator })
     }
 }

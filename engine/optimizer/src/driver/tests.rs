@@ -94,3 +94,27 @@ fn a_decline_is_recorded_once_at_the_step_where_it_happened() {
     assert_eq!(trace.steps.iter().map(|step| step.declined.len()).collect::<Vec<_>>(), [1, 1, 1]);
     assert_eq!(trace.declined.len(), 3);
 }
+
+#[test]
+fn a_later_phase_asks_again_only_where_an_answer_can_have_changed() {
+    thread_local!(static ASKED: std::cell::Cell<usize> = 0.into());
+    static ALONE: Rule = rule("alone", |_, _| {
+        ASKED.set(ASKED.get() + 1);
+        NO_MATCH
+    });
+    static NOSY: Rule = rule("nosy", |node, context| {
+        context.around.parent();
+        (ALONE.apply)(node, context)
+    });
+    let asked = [&ALONE, &NOSY].map(|rule| {
+        let mut ids = Ids::new();
+        let plan = ids.node(Values { columns: Vec::new(), rows: Vec::new() }, None);
+        let mut program = Program::parse("merge_filters; merge_filters; merge_filters").unwrap();
+        program.add_rule(rule);
+        let order = MatchOrder::TopDown;
+        optimize(plan, ids, &Settings { program: &program, enabled: &|_| true, order, limit: None });
+        ASKED.take()
+    });
+    // The last plan's declines are looked for once more.
+    assert_eq!(asked, [1 + 1, 3 + 1]);
+}

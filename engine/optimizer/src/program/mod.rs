@@ -10,6 +10,8 @@ use planlab_plan::{Error, Result, comma_separated};
 
 use crate::Rule;
 
+pub(crate) const MAX_PHASES: usize = 100;
+
 #[derive(Clone)]
 pub struct Program {
     pub(crate) phases: Vec<Phase>,

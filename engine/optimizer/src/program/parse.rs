@@ -2,11 +2,10 @@
 
 use planlab_plan::{Error, Result};
 
-use super::{MatchOrder, Phase, Program, all_rules};
+use super::{MAX_PHASES, MatchOrder, Phase, Program, all_rules};
 
 /// As a phase by itself, it stands for all phases of the standard program.
 const STANDARD: &str = "standard";
-const MAX_PHASES: usize = 100;
 
 impl Program {
     pub fn parse(text: &str) -> Result<Program> {

@@ -75,7 +75,7 @@ pub(super) fn check_copies(plan: &Plan, copies: usize, context: &Context) -> Res
     if plan.props().volatile || plan.props().arbitrary {
         return declined(format!("Two copies of the part with {} could give different rows.", tables(plan)));
     }
-    if context.root.size() + plan.size().saturating_mul(copies - 1) > MAX_COPIED_PLAN {
+    if context.around.root().size() + plan.size().saturating_mul(copies - 1) > MAX_COPIED_PLAN {
         return declined(format!(
             "With {copies} copies of {}, the plan would have more than {MAX_COPIED_PLAN} operators.",
             tables(plan)

@@ -29,7 +29,7 @@ pub(crate) const ORDER_JOINS_GREEDILY: Rule = Rule {
 };
 
 fn order_joins_greedily(node: &Plan, context: &mut Context) -> Attempt {
-    if as_inner_join(node).is_none() || context.parent.and_then(as_inner_join).is_some() {
+    if as_inner_join(node).is_none() || context.around.parent().and_then(as_inner_join).is_some() {
         return NO_MATCH;
     }
     let graph = JoinGraph::of(node);

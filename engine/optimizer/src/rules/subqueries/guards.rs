@@ -26,7 +26,7 @@ pub(crate) const GUARD_TO_JOIN_CONDITION: Rule = Rule {
 
 fn guard_to_join_condition(node: &Plan, context: &mut Context) -> Attempt {
     let Op::DependentJoin(DependentJoin { join, guard: Some(guard) }) = node.op() else { return NO_MATCH };
-    if can_raise(node, join, guard) || failing_with(&join.right, context.root).is_some() {
+    if can_raise(node, join, guard) || failing_with(&join.right, context.around.root()).is_some() {
         return declined(format!(
             "The subquery can fail, so it may run only for rows where {}.",
             brief(guard)
@@ -53,7 +53,7 @@ pub(crate) const MOVE_GUARD_INTO_SUBQUERY: Rule = Rule {
 
 fn move_guard_into_subquery(node: &Plan, context: &mut Context) -> Attempt {
     let Op::DependentJoin(DependentJoin { join, guard: Some(guard) }) = node.op() else { return NO_MATCH };
-    if let Some(with) = failing_with(&join.right, context.root) {
+    if let Some(with) = failing_with(&join.right, context.around.root()) {
         return declined(format!(
             "{} can fail, and is computed only if a row with {} reads it.",
             with.name,

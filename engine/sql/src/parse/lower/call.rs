@@ -91,7 +91,10 @@ impl Lowering<'_> {
             call.filter =
                 Some(self.parenthesized(|this| this.clause(1, |this| this.operand(filter)))?.content);
         }
-        call.ignore_nulls |= null_treatment.is_some_and(|treatment| self.ignores_nulls(treatment));
+        // In `lag(abs(x) IGNORE NULLS)`, sqlparser gives the inner call what belongs to the outer one.
+        if null_treatment.is_some() && self.cursor.tokens().text(self.cursor.index() + 2) != ")" {
+            call.ignore_nulls = self.ignores_nulls();
+        }
         call.over = over.map(|over| self.over(over)).transpose()?;
         Ok(self.node(Form::Call(call), args, start))
     }
@@ -105,11 +108,12 @@ impl Lowering<'_> {
             if star { self.pass(&Token::Mul).map(|()| Vec::new())? } else { self.plain_arguments(args)? };
         let mut call = Call::plain(name);
         (call.distinct, call.star) = (duplicate_treatment == Some(ast::DuplicateTreatment::Distinct), star);
+        if self.cursor.is_at(Keyword::IGNORE) || self.cursor.is_at(Keyword::RESPECT) {
+            call.ignore_nulls = self.ignores_nulls();
+        }
         for clause in clauses {
             match clause {
-                FunctionArgumentClause::IgnoreOrRespectNulls(treatment) => {
-                    call.ignore_nulls = self.ignores_nulls(treatment)
-                }
+                FunctionArgumentClause::IgnoreOrRespectNulls(_) => {}
                 FunctionArgumentClause::OrderBy(keys) => {
                     call.order = self.clause(2, |this| this.order_items(keys))?.content
                 }
@@ -128,9 +132,10 @@ impl Lowering<'_> {
     }
 
     /// Passes `IGNORE NULLS` or `RESPECT NULLS`.
-    fn ignores_nulls(&mut self, treatment: ast::NullTreatment) -> bool {
+    fn ignores_nulls(&mut self) -> bool {
+        let ignores = self.cursor.is_at(Keyword::IGNORE);
         self.cursor.skip(2);
-        treatment == ast::NullTreatment::IgnoreNulls
+        ignores
     }
 
     /// `name(operand separator operand …)`, where each separator is one comma or keyword.

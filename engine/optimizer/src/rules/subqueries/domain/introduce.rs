@@ -61,7 +61,7 @@ fn introduce_domain(node: &Plan, context: &mut Context) -> Attempt {
     let read = values.union(&columns_read(askers.iter().copied()));
 
     let origin = origin_of(left, &read);
-    let shared = (!can_be_read_twice(origin, context.root)).then(|| {
+    let shared = (!can_be_read_twice(origin, context.around.root())).then(|| {
         let needed = node.op().needed_from_inputs(context.needed)[0].union(&read);
         share(left, &needed, context.ids)
     });
