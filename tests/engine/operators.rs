@@ -229,3 +229,10 @@ fn ignore_nulls_after_a_nested_call_belongs_to_the_window_function() {
     assert_eq!(Lab::with_samples().prove(sql).rows, ["NULL", "NULL", "41", "41"]);
     assert!(Lab::with_samples().rows("SELECT (abs(sal) IGNORE NULLS) FROM emp").is_err());
 }
+
+#[test]
+fn two_names_for_one_column_of_a_with_query_are_two_grouping_keys() {
+    let sql =
+        "WITH w AS (SELECT count(*) AS a, count(*) AS b FROM emp) SELECT a, b FROM w GROUP BY b, ROLLUP (a)";
+    assert_eq!(sorted(Lab::with_samples().prove(sql).rows), ["4|4", "NULL|4"]);
+}

@@ -18,7 +18,8 @@ impl Generator {
             deciding.iter().map(|operand| sql![&operand.sql, self.direction()].frozen()).collect();
         let mut full = sql![&partition, Sql::commas(" ORDER BY ", keys)].frozen();
         let mut named = None;
-        if self.chance(15) {
+        // An aggregate in a window that nothing uses groups the query in PostgreSQL, and not in DuckDB.
+        if self.chance(15) && visible.iter().all(|operand| operand.is_column) {
             let name = self.name("win");
             named = Some(self.optional(sql![format!(" WINDOW {name} AS ("), full, ")"]));
             full = name.into();

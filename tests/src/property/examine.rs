@@ -140,7 +140,8 @@ impl Examination<'_> {
             return fail(Fault::Loop, &stop.message);
         }
         let last = self.traced.plan(self.traced.step_count() - 1);
-        let is_dependent = |node| should_be_unnested(node, last);
+        let is_dependent =
+            |node| [self.traced.plan(0), last].iter().all(|root| should_be_unnested(node, root));
 
         if has_default_rules && self.wants(&Fault::DependentJoinLeft) && last.nodes().any(is_dependent) {
             return fail(Fault::DependentJoinLeft, last);

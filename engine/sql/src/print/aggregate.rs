@@ -1,6 +1,6 @@
 //! GROUP BY, grouping sets, aggregates and DISTINCT.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use planlab_plan::{
     Aggregate, AggregateCall, Column, ColumnSet, Expr, GroupingMask, GroupingSets, NamedExpr, Plan,
@@ -48,11 +48,12 @@ impl Printer {
         let own = &input.props().column_set;
         let block = self.ungrouped(block);
         // SQL tells keys apart by their text, so each must be a column of its own.
-        let is_repeat = |key: &NamedExpr| {
-            let same = || keys.iter().filter(|other| other.expr == key.expr);
-            let keeper = same().find(|other| other.is_pass_through()).or_else(|| same().next());
-            keeper.is_some_and(|keeper| keeper.column != key.column)
-        };
+        let mut taken = HashSet::new();
+        let (passed, named): (Vec<_>, Vec<_>) = keys.iter().partition(|key| key.is_pass_through());
+        let repeats =
+            passed.into_iter().chain(named).filter(|key| !taken.insert(self.definition_of(&key.expr).text));
+        let repeats: ColumnSet = repeats.map(|key| &key.column).collect();
+        let is_repeat = |key: &NamedExpr| repeats.contains(&key.column);
         let early = keys.iter().filter(|key| !is_own_column(&key.expr, own) || is_repeat(key));
         let early: Vec<&Expr> = early.map(|key| &key.expr).chain(foreign_arguments(calls, own)).collect();
         let must_derive = !early.is_empty() || keys.iter().any(|key| self.is_single_use(&key.expr));
@@ -110,7 +111,7 @@ impl Printer {
     fn define_key(&mut self, key: &NamedExpr, computed: &Computed) -> String {
         let definition = self.computed_definition(&key.expr, computed);
         let text = definition.text.clone();
-        if !key.is_pass_through() {
+        if !key.is_pass_through() || computed.iter().any(|(early, _)| std::ptr::eq(*early, &key.expr)) {
             self.define(&key.column, definition);
         }
         text
