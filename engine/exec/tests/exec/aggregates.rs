@@ -1,6 +1,6 @@
 //! Grouping, aggregate calls and UNION.
 
-use planlab_plan::AggregateFunction::{self, Avg, AvgInterval, Count, Max, Min, Sum};
+use planlab_plan::AggregateFunction::{self, Avg, AvgInterval, Count, Max, Min, Sum, SumInterval};
 use planlab_plan::{
     AggregateCall, Comparison, Expr, Function, GroupingMask, GroupingSets, OrderedExpr, Plan, Type, Union,
     UnionInput, Value,
@@ -9,12 +9,15 @@ use planlab_plan::{
 use crate::fixture::{AMPLE, Fixture, at, call, compare, integer};
 use crate::samples::{Random, TYPES, integers};
 
+/// They take no numbers, and overflow on the extreme intervals of the samples.
+const ADD_INTERVALS: [AggregateFunction; 2] = [SumInterval, AvgInterval];
+
 fn calls(argument: &Expr, distinct: bool) -> Vec<AggregateCall> {
     let call = |function| AggregateCall::new(function, vec![argument.clone()], distinct).ok();
     [Max, Min, Avg, Sum, Count]
         .into_iter()
         .filter_map(call)
-        .filter(|call| call.function != AvgInterval)
+        .filter(|call| !ADD_INTERVALS.contains(&call.function))
         .chain([AggregateCall::count_rows()])
         .collect()
 }
@@ -28,7 +31,7 @@ pub fn every_call(a: &Expr, b: &Expr) -> Vec<AggregateCall> {
     let key =
         |expr: &Expr, descending| OrderedExpr { expr: expr.clone(), descending, nulls_first: descending };
     let mut calls = vec![AggregateCall { filter: Some(positive.clone()), ..AggregateCall::count_rows() }];
-    for function in AggregateFunction::ALL.into_iter().filter(|function| *function != AvgInterval) {
+    for function in AggregateFunction::ALL.into_iter().filter(|function| !ADD_INTERVALS.contains(function)) {
         let typed = |args: &Vec<Expr>| AggregateCall::new(function, args.clone(), false).ok();
         let plain =
             shapes.iter().find_map(typed).unwrap_or_else(|| panic!("{function:?} takes none of them"));
