@@ -2,8 +2,10 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
+use planlab_formats::AllFormats;
 use planlab_protocol::*;
 use planlab_session::Service;
 
@@ -23,7 +25,7 @@ pub struct Page {
 impl Page {
     fn blank() -> Page {
         Page {
-            service: Service::new(ticking_clock),
+            service: Service::new(ticking_clock, Rc::new(AllFormats)),
             workspace: Workspace::default(),
             files: BTreeMap::new(),
             saved_rows: BTreeMap::new(),
@@ -64,7 +66,7 @@ impl Page {
 
     /// Replaces the service, and gives the new one only what a page holds.
     pub fn restart(&mut self) -> Result<Reply, Failure> {
-        self.service = Service::new(ticking_clock);
+        self.service = Service::new(ticking_clock, Rc::new(AllFormats));
         self.files.iter().for_each(|(file, bytes)| self.service.attach_file(*file, bytes.clone()));
         self.saved_rows
             .iter()
@@ -81,8 +83,10 @@ impl Page {
     ) -> Result<Reply, Failure> {
         let bytes = Arc::new(bytes.into());
         self.files.insert(file, bytes.clone());
+        let files = vec![SourceFile { id: file, path: file_name.into(), bytes: bytes.len() as u64 }];
         self.service.attach_file(file, bytes);
-        self.call(Request::AddFile { file, file_name: file_name.into() })
+        let source = FileSource { name: file_name.into(), files, options: ImportOptions::new() };
+        self.call(Request::AddFile { source, table: None })
     }
 
     /// What the last statement of a script says that it did.

@@ -77,7 +77,7 @@ fn an_error_points_at_its_words_in_editor_units() {
 #[test]
 fn files_get_names_and_lose_nothing() {
     let mut page = Page::opened();
-    let added = |table: &str| Ok(Reply::TableAdded { table: table.into() });
+    let added = |table: &str| Ok(Reply::TablesAdded(vec![table.into()]));
     assert_eq!(page.drop_file(1, "emp.csv", "n\n1\n"), added("emp"));
     assert_eq!(page.answer("SELECT count(*) FROM sample_emp"), one("4"));
     assert_eq!(page.drop_file(2, "EMP.tsv", "n\n2\n"), added("EMP_2"));

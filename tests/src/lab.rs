@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use planlab_formats::AllFormats;
 use planlab_protocol::{StopCause, Verdict};
-use planlab_session::{ErrorKind, Result, Rows, Session, Statement, StepCheck, Traced, parse_script};
+use planlab_session::{
+    ErrorKind, ReadRequest, Result, Rows, Session, Statement, StepCheck, Traced, parse_script,
+};
 
 pub struct Lab(pub Session);
 
@@ -32,7 +35,8 @@ impl Lab {
     }
 
     pub fn load(&mut self, file_name: &str, bytes: impl Into<Vec<u8>>) {
-        self.0.load_file(None, file_name, Arc::new(bytes.into())).unwrap_or_else(|error| panic!("{error}"));
+        let request = ReadRequest::of_file(file_name, Arc::new(bytes.into()));
+        self.0.load(&AllFormats, None, request).unwrap_or_else(|error| panic!("{error}"));
     }
 
     /// The last statement's rows in their order, each as its cells with `|` between them.

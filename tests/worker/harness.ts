@@ -57,7 +57,8 @@ export class Harness {
   async addChosenFiles(): Promise<void> {
     for (const file of document.querySelector('input')?.files ?? []) {
       const id = ++this.lastFile;
-      await this.call({ AddFile: { file: id, file_name: file.name } }, [{ id, file }]);
+      const source = { name: file.name, files: [{ id, path: file.name, bytes: file.size }], options: {} };
+      await this.call({ AddFile: { source, table: null } }, [{ id, file }]);
     }
   }
 

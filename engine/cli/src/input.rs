@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use planlab_session::{ByteSource, Session, is_data_file, parse_script};
+use planlab_formats::AllFormats;
+use planlab_session::{ByteSource, ReadRequest, Session, is_data_file, parse_script};
 
 use crate::args::Input;
 use crate::report::guarded;
@@ -107,12 +108,12 @@ impl Loader {
         let bytes = open(path).map_err(|error| unreadable(path, &error))?;
         let file_name = path.to_string_lossy();
         self.loaded.extend(path.canonicalize());
-        guarded(|| self.session.load_file(name, &file_name, bytes)).map_err(|error| {
-            match error.message.contains(&*file_name) {
+        guarded(|| self.session.load(&AllFormats, name, ReadRequest::of_file(&file_name, bytes)))
+            .map(drop)
+            .map_err(|error| match error.message.contains(&*file_name) {
                 true => io::Error::other(error.message),
                 false => io::Error::other(format!("{file_name}: {}", error.message)),
-            }
-        })
+            })
     }
 }
 

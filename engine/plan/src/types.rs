@@ -157,6 +157,22 @@ impl fmt::Display for Type {
     }
 }
 
+impl Type {
+    /// The type that is displayed as `name`.
+    pub fn named(name: &str) -> Option<Type> {
+        use Type::*;
+        if let Some(digits) = name.strip_prefix("DECIMAL(") {
+            let (precision, scale) = digits.strip_suffix(')')?.split_once(',')?;
+            let (precision, scale) = (precision.parse().ok()?, scale.parse().ok()?);
+            let is_valid = (1..=MAX_PRECISION).contains(&precision) && scale <= precision;
+            return is_valid.then_some(Decimal { precision, scale });
+        }
+        let numbers = [TinyInt, SmallInt, Integer, BigInt, HugeInt, Real, Double];
+        let others = [Null, Boolean, Text, Blob, Date, Time, Timestamp, Interval];
+        numbers.into_iter().chain(others).find(|ty| ty.to_string() == name)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

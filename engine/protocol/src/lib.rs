@@ -3,12 +3,17 @@
 //! Everything here is plain data that travels as JSON, so the page never links the engine.
 
 mod constraint;
+mod import;
 mod message;
 mod run;
 mod trace;
 mod workspace;
 
 pub use constraint::{Constraint, ConstraintKind, Reference, ReferenceAction};
+pub use import::{
+    Choice, ExportFormat, FORMAT_OPTION, FileSource, ImportOptions, ImportPreview, ImportReport, Offer,
+    Remark, SHEET_OPTION, SourceFile, TYPE_OPTION_PREFIX,
+};
 pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
 pub use run::{Cell, Check, Compared, NodeRows, Progress, ResultColumn, ResultInfo, Run, Verdict};
 pub use trace::{

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cell, Example, Illustration, Progress, ResultInfo, RuleInfo, Run, Step, TextRange, Trace, Workspace,
+    Cell, Example, FileSource, Illustration, ImportPreview, Progress, ResultInfo, RuleInfo, Run, SourceFile,
+    Step, TextRange, Trace, Workspace,
 };
 
 /// A request, with the id that its events will carry.
@@ -15,8 +16,8 @@ pub struct Call {
 
 /// Each request ends in one [`Event::Done`] or [`Event::Failed`].
 ///
-/// `Submit`, `Resubmit`, `AddFile`, `Restore`, `Preview` and `RunStep` are long: they take turns, one at a time and in
-/// order, and can be canceled. The others are answered at once, also while a long one is at work.
+/// Those that read files or run statements are long: they take turns, one at a time and in order, and can be
+/// canceled. The others are answered at once, also while a long one is at work.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     /// Loads the sample tables. Answered by [`Reply::Opened`].
@@ -24,8 +25,13 @@ pub enum Request {
     /// Rebuilds a workspace in a fresh worker, whose files and saved rows must be attached.
     /// Answered by [`Reply::Done`].
     Restore(Workspace),
-    /// Makes a table of the attached file that has this id. Answered by [`Reply::TableAdded`].
-    AddFile { file: u32, file_name: String },
+    /// Sorts what was dropped into tables, by the paths alone. Answered by [`Reply::Grouped`].
+    GroupFiles(Vec<SourceFile>),
+    /// Makes a table of attached files, or one for each sheet of a workbook, in place of those that files of this
+    /// name made before. With `table`, it makes just that one anew. Answered by [`Reply::TablesAdded`].
+    AddFile { source: FileSource, table: Option<String> },
+    /// Reads the start of attached files, and changes no table. Answered by [`Reply::FilePreviewed`].
+    PreviewFile { source: FileSource, rows: u32 },
     /// Answered by [`Reply::Done`].
     RenameTable { table: String, new_name: String },
     /// Answered by [`Reply::Done`].
@@ -90,9 +96,10 @@ pub enum Reply {
         rules: Vec<RuleInfo>,
         examples: Vec<Example>,
     },
-    TableAdded {
-        table: String,
-    },
+    Grouped(Vec<FileSource>),
+    /// Their names.
+    TablesAdded(Vec<String>),
+    FilePreviewed(ImportPreview),
     Traced(Trace),
     /// A statement that is not a query ended, with rows (EXPLAIN) or without (SET).
     Executed(Option<ResultInfo>),

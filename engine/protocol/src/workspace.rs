@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Constraint;
+use crate::{Constraint, FileSource, ImportReport};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Workspace {
@@ -41,8 +41,8 @@ pub enum Part {
 pub enum TableSource {
     /// Built in, under this name at first.
     Sample { name: String },
-    /// A file that the page holds under this id.
-    File { file: u32, file_name: String, bytes: u64 },
+    /// Files that the page holds, and how they were read.
+    File { source: FileSource, report: ImportReport },
     /// Made by CREATE TABLE.
     Created,
     /// A query, with the names that CREATE VIEW gave to its first columns.

@@ -2,18 +2,18 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use planlab_optimizer::Rule;
 use planlab_plan::{Error, ErrorKind, Ids, Plan, Result};
-use planlab_protocol::TableSource;
+use planlab_protocol::{FileSource, ImportReport, TableSource};
 use planlab_sql::{Query, Statement, bind};
-use planlab_storage::ByteSource;
+use planlab_storage::{Formats, ReadRequest};
 
 use crate::change::{Changed, KeySets, Pending};
-use crate::options::Options;
+use crate::files::{Loader, put_tables};
+use crate::options::{Limit, Options};
 use crate::run::Runner;
-use crate::tables::{Tables, import};
+use crate::tables::Tables;
 use crate::task::{Clock, Monitor, finish};
 use crate::{Rows, Traced, function_list, sample};
 
@@ -67,18 +67,31 @@ impl Session {
         self.tables.link();
     }
 
-    /// Makes a table of a file, under `name` or else one made from `file_name`.
-    pub fn load_file(
+    /// Makes a table of files, under `name`. Without one, the file names it, and each sheet of a workbook is a table.
+    /// Gives each table's name, and how it was read.
+    pub fn load(
         &mut self,
+        formats: &dyn Formats,
         name: Option<&str>,
-        file_name: &str,
-        bytes: Arc<dyn ByteSource>,
-    ) -> Result<()> {
-        let source = TableSource::File { file: 0, file_name: file_name.to_owned(), bytes: bytes.size() };
-        let table = finish(import(file_name, bytes, &Monitor::default()))?;
-        let own_name = name.map_or_else(|| self.tables.make_room_for(file_name), str::to_owned);
-        self.tables.put(&own_name, table, source).is_named_by_user = name.is_some();
-        Ok(())
+        request: ReadRequest,
+    ) -> Result<Vec<(String, ImportReport)>> {
+        let source = FileSource { name: request.name.clone(), ..FileSource::default() };
+        let request = ReadRequest { most_bytes: self.options.limit(Limit::Memory), ..request };
+        let loader = Loader { formats, monitor: &Monitor::default() };
+        let mut loaded = finish(loader.read_tables(request, name.is_none()))?;
+        let names = match name {
+            None => put_tables(&mut self.tables, &source, loaded),
+            Some(name) => {
+                loaded.remove(0).put_as(&mut self.tables, name, &source);
+                self.tables.edit(name)?.is_named_by_user = true;
+                vec![name.to_owned()]
+            }
+        };
+        let with_report = |name: String| match &self.tables.get(&name)?.source {
+            TableSource::File { report, .. } => Some((name, report.clone())),
+            _ => None,
+        };
+        Ok(names.into_iter().filter_map(with_report).collect())
     }
 
     /// Makes each phase try a rule that is not in the library, until the program is set or reset.

@@ -1,120 +1,89 @@
-//! Turning a file into a table, a little at a time.
+//! Turning files into a table, a little at a time.
 
 use std::fmt::Display;
-use std::sync::Arc;
 
-use planlab_plan::{Error, Result};
+use planlab_plan::{ColumnDef, ColumnStats, Error, Result};
+use planlab_protocol::{FORMAT_OPTION, ImportReport};
 
-use crate::csv::CsvImport;
-use crate::source::read_up_to;
-use crate::{ByteSource, Table, parquet};
+use crate::naming::is_named_parquet;
+use crate::{Draft, Formats, ReadRequest, Reader, Reading, Table, parquet, read_up_to};
 
-const PARQUET_EXTENSIONS: [&str; 3] = ["parquet", "parq", "pq"];
-const TEXT_EXTENSIONS: [&str; 3] = ["csv", "tsv", "psv"];
-/// As in `part-0.snappy.parquet`.
-const CODEC_EXTENSIONS: [&str; 7] = ["snappy", "gz", "gzip", "zstd", "zst", "lz4", "brotli"];
-
-/// A file that is being read. Drop it to cancel.
+/// Files that are being read. Drop it to cancel.
 pub struct Import(State);
 
 enum State {
-    Opened(Option<Table>),
-    Csv(Box<CsvImport>),
+    Parquet(ReadRequest),
+    Other { reader: Box<dyn Reader>, table: Option<Draft> },
 }
 
 impl Import {
-    /// A file is Parquet if its name or its first bytes say so, and otherwise CSV.
-    pub fn start(file_name: &str, bytes: Arc<dyn ByteSource>) -> Result<Import> {
-        if bytes.size() == 0 {
-            return Err(unreadable(file_name, "it is empty"));
+    /// Goes by the option, the name or the first bytes. For any other file, [`Formats::load`] must come first.
+    pub fn is_parquet(request: &ReadRequest) -> bool {
+        if let Some(format) = request.options.get(FORMAT_OPTION) {
+            return format.eq_ignore_ascii_case("parquet");
         }
-        let head = read_up_to(&*bytes, 0, 4096).map_err(|error| unreadable(file_name, error))?;
-        let marked = head.starts_with(b"PAR1") || head.starts_with(b"PARE");
-        // A CSV file's first column may well be called PARENT.
-        if without_extension(file_name, &PARQUET_EXTENSIONS).is_some() || (marked && head.contains(&0)) {
-            return Ok(Import(State::Opened(Some(parquet::open(file_name, bytes, marked)?))));
-        }
-        Ok(Import(State::Csv(Box::new(CsvImport::start(file_name, bytes)?))))
+        request.files.first().is_some_and(|file| {
+            let head = read_up_to(&*file.bytes, 0, 4096).unwrap_or_default();
+            // A CSV file's first column may well be called PARENT.
+            is_named_parquet(&file.path) || (is_marked(&head) && head.contains(&0))
+        })
+    }
+
+    pub fn start(request: ReadRequest, formats: &dyn Formats) -> Import {
+        Import(match Import::is_parquet(&request) {
+            true => State::Parquet(request),
+            false => State::Other { reader: formats.reader(request), table: None },
+        })
     }
 
     /// Works for a few milliseconds, and gives the table once it is complete.
     pub fn advance(&mut self) -> Result<Option<Table>> {
-        match &mut self.0 {
-            State::Opened(table) => {
-                table.take().map(Some).ok_or_else(|| Error::internal("the import has already ended"))
-            }
-            State::Csv(import) => {
-                let outcome = import.advance();
-                if !matches!(outcome, Ok(None)) {
-                    self.0 = State::Opened(None);
+        let (reader, table) = match &mut self.0 {
+            State::Other { reader, table } => (reader, table),
+            State::Parquet(ReadRequest { name, files, .. }) => {
+                let bytes = files[0].bytes.clone();
+                if bytes.size() == 0 {
+                    return Err(unreadable(name, "it is empty"));
                 }
-                outcome
+                let head = read_up_to(&*bytes, 0, 4).map_err(|error| unreadable(name, error))?;
+                return parquet::open(name, bytes, is_marked(&head)).map(Some);
             }
+        };
+        match (reader.advance()?, table.as_mut()) {
+            (Reading::Working, _) => {}
+            (Reading::Columns(columns), _) => {
+                let define =
+                    |(name, ty)| ColumnDef { name, ty, not_null: false, stats: ColumnStats::default() };
+                *table = Some(Draft::new(columns.into_iter().map(define).collect()));
+            }
+            (Reading::Rows { piece, .. }, Some(table)) => table.load(piece.rows(), piece.vectors().to_vec()),
+            (Reading::Done, Some(_)) => return Ok(table.take().map(Draft::finish)),
+            (_, None) => return Err(Error::internal("a reader gave no columns")),
         }
+        Ok(None)
     }
 
     /// How much is done, from 0 to 1.
     pub fn fraction(&self) -> f64 {
         match &self.0 {
-            State::Opened(_) => 1.0,
-            State::Csv(import) => import.fraction(),
+            State::Parquet(_) => 0.0,
+            State::Other { reader, .. } => reader.fraction(),
+        }
+    }
+
+    /// All that is known so far. It may be asked for after an error.
+    pub fn report(&self) -> ImportReport {
+        match &self.0 {
+            State::Parquet(_) => ImportReport::default(),
+            State::Other { reader, .. } => reader.report(),
         }
     }
 }
 
-pub(crate) fn unreadable(file_name: &str, cause: impl Display) -> Error {
+fn is_marked(head: &[u8]) -> bool {
+    head.starts_with(b"PAR1") || head.starts_with(b"PARE")
+}
+
+pub fn unreadable(file_name: &str, cause: impl Display) -> Error {
     Error::data(format!("cannot read {file_name}: {cause}"))
-}
-
-/// Whether a file in a folder is to be loaded, going by its name.
-pub fn is_data_file(file_name: &str) -> bool {
-    let name = base_name(file_name);
-    let named = |extensions| without_extension(name, extensions).is_some();
-    !name.starts_with('.') && (named(&PARQUET_EXTENSIONS) || named(&TEXT_EXTENSIONS))
-}
-
-/// The file's name without format extensions, made into an identifier: `rain.2023.csv` gives `rain_2023`.
-pub fn table_name(file_name: &str) -> String {
-    let mut stem = base_name(file_name);
-    let formats = [&PARQUET_EXTENSIONS[..], &TEXT_EXTENSIONS, &CODEC_EXTENSIONS, &["txt"]].concat();
-    while let Some(shorter) = without_extension(stem, &formats).filter(|shorter| !shorter.is_empty()) {
-        stem = shorter;
-    }
-    let mut name = String::new();
-    let mut in_run = false;
-    for character in stem.chars() {
-        let kept = character.is_alphanumeric() || character == '_';
-        if kept || !in_run {
-            name.push(if kept { character } else { '_' });
-        }
-        in_run = !kept;
-    }
-    if name.chars().next().is_none_or(char::is_numeric) { format!("t_{name}") } else { name }
-}
-
-fn base_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-fn without_extension<'a>(name: &'a str, extensions: &[&str]) -> Option<&'a str> {
-    let (stem, extension) = name.rsplit_once('.')?;
-    extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)).then_some(stem)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_table_is_named_after_its_file() {
-        let files =
-            ["rain.2023.csv", "a/2024 - Sales.CSV", "part-0.snappy.parquet", "données.tsv", "csv.csv"];
-        assert_eq!(files.map(table_name), ["rain_2023", "t_2024_Sales", "part_0", "données", "csv"]);
-    }
-
-    #[test]
-    fn hidden_and_foreign_files_are_not_data() {
-        let files = ["a.parquet", "b.CSV", "._a.parquet", "SOURCE.txt", "csv"];
-        assert_eq!(files.map(is_data_file), [true, true, false, false, false]);
-    }
 }

@@ -1,9 +1,11 @@
-//! Tables, the column vectors that they are made of, and the readers for Parquet and CSV files.
+//! Tables, the column vectors that they are made of, and the Parquet reader.
 
 mod cache;
-mod csv;
 mod draft;
+mod formats;
+mod grouping;
 mod import;
+mod naming;
 mod parquet;
 mod piece;
 mod source;
@@ -13,8 +15,13 @@ mod vector;
 
 pub use cache::limit_cache;
 pub use draft::{Draft, TableBuilder};
-pub use import::{Import, is_data_file, table_name};
+pub use formats::{Columns, Formats, ReadRequest, Reader, Reading, Writer};
+pub use grouping::group_files;
+pub use import::{Import, unreadable};
+pub use naming::{is_data_file, table_name, unique_names};
 pub use piece::Piece;
-pub use source::ByteSource;
+pub use source::{ByteSource, DataFile, read_up_to};
 pub use table::{ColumnReader, PIECE_ROWS, RowGroup, Segment, Table, ValueRange};
-pub use vector::{Bounds, Data, Interner, Pool, Recoder, Vector, VectorBuilder, mix, unpack_interval};
+pub use vector::{
+    Bounds, Data, Interner, Pool, Recoder, TextEncoder, Vector, VectorBuilder, mix, unpack_interval,
+};

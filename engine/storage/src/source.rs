@@ -1,13 +1,21 @@
 //! Where a file's bytes come from.
 
+use std::any::Any;
 use std::io;
+use std::sync::Arc;
 
 /// A file that can be read at any place. Each read may be costly, so readers ask for large ranges.
-pub trait ByteSource: Send + Sync {
+pub trait ByteSource: Any + Send + Sync {
     fn size(&self) -> u64;
 
     /// Fills all of `buffer`, or fails.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()>;
+}
+
+#[derive(Clone)]
+pub struct DataFile {
+    pub path: String,
+    pub bytes: Arc<dyn ByteSource>,
 }
 
 impl ByteSource for Vec<u8> {
@@ -23,7 +31,7 @@ impl ByteSource for Vec<u8> {
 }
 
 /// Up to `length` bytes from `offset`: fewer where the file ends.
-pub(crate) fn read_up_to(source: &dyn ByteSource, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+pub fn read_up_to(source: &dyn ByteSource, offset: u64, length: usize) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; source.size().saturating_sub(offset).min(length as u64) as usize];
     source.read_at(offset, &mut bytes)?;
     Ok(bytes)

@@ -1,13 +1,12 @@
 //! A table: row groups, each cut into pieces that are read one column at a time.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use planlab_plan::{ColumnDef, ColumnStats, Result, Type, Value};
 
 use crate::parquet::{ChunkDecoder, ParquetFile};
 use crate::stats::Survey;
-use crate::{Data, Piece, Vector};
+use crate::{Data, Piece, Vector, unique_names};
 
 /// The most rows in a piece: few enough that one column of them decodes in a few milliseconds.
 pub const PIECE_ROWS: usize = 32 * 1024;
@@ -74,7 +73,7 @@ impl RowGroup {
 }
 
 impl Segment {
-    pub(crate) fn piece(&self) -> Option<&Piece> {
+    pub fn piece(&self) -> Option<&Piece> {
         match self {
             Segment::InFile(_) => None,
             Segment::Loaded(_, piece) | Segment::Changed(piece) => Some(piece),
@@ -85,7 +84,8 @@ impl Segment {
 impl Table {
     /// Names that repeat get `_2`, `_3` and so on.
     pub fn empty(mut columns: Vec<ColumnDef>) -> Table {
-        make_names_unique(&mut columns);
+        let names = unique_names(columns.iter().map(|column| column.name.clone()).collect());
+        columns.iter_mut().zip(names).for_each(|(column, name)| column.name = name);
         let surveys = vec![Survey::default(); columns.len()];
         Table { columns, groups: Vec::new(), segments: Vec::new(), surveys, file: None, numbering: None }
     }
@@ -146,24 +146,6 @@ impl Table {
         let before: u64 = self.groups[..group].iter().map(|earlier| earlier.rows).sum();
         let first = (before + piece as u64 * shape.piece_rows as u64) as i64;
         Vector::new(Data::from_i64((first..).take(shape.rows_in(piece)).collect()), None)
-    }
-}
-
-fn make_names_unique(columns: &mut [ColumnDef]) {
-    let written: HashSet<String> = columns.iter().map(|column| column.name.to_lowercase()).collect();
-    let mut given = HashSet::new();
-    for (position, column) in columns.iter_mut().enumerate() {
-        let stem =
-            if column.name.is_empty() { format!("column{}", position + 1) } else { column.name.clone() };
-        let mut name = stem.clone();
-        for suffix in 2.. {
-            let key = name.to_lowercase();
-            if (name == column.name || !written.contains(&key)) && given.insert(key) {
-                break;
-            }
-            name = format!("{stem}_{suffix}");
-        }
-        column.name = name;
     }
 }
 

@@ -4,27 +4,29 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use planlab_plan::{Error, Result};
-use planlab_protocol::{Reply, Request, Run, TableSource};
+use planlab_protocol::{Reply, Request, Run};
 use planlab_sql::{Statement, statements};
-use planlab_storage::Table;
+use planlab_storage::Formats;
 
 use super::state::State;
 use super::{Answer, unplaced};
 use crate::display::Script;
 use crate::session::{Handled, Outcome};
-use crate::tables::{Tables, import};
+use crate::tables::Tables;
 use crate::task::Monitor;
 
 /// Smaller pieces are saved only when the workspace is announced, as the next INSERT often replaces them.
 const LARGE_PIECE_BYTES: usize = 64 << 10;
 
 pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor: Rc<Monitor>) -> Answer {
-    let call = LongCall { state: &state, monitor: &monitor };
+    let formats = state.borrow().formats.clone();
+    let call = LongCall { state: &state, monitor: &monitor, formats: &*formats };
     match request {
         Request::Submit { sql } => call.submit(&sql, true).await,
         Request::Resubmit { sql } => call.submit(&sql, false).await,
         Request::RunStep { trace, step, check } => call.run_step(trace, step as usize, check).await,
-        Request::AddFile { file, file_name } => call.add_file(file, file_name).await.map_err(unplaced),
+        Request::AddFile { source, table } => call.add_file(&source, table).await.map_err(unplaced),
+        Request::PreviewFile { source, rows } => call.preview_file(&source, rows).await.map_err(unplaced),
         Request::Restore(workspace) => call.restore(workspace).await.map_err(unplaced),
         Request::Preview { table, rows } => call.preview(&table, rows).await.map_err(unplaced),
         _ => Err(unplaced(Error::internal("a short call was queued"))),
@@ -34,6 +36,7 @@ pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor:
 pub(super) struct LongCall<'a> {
     pub state: &'a RefCell<State>,
     pub monitor: &'a Monitor,
+    pub formats: &'a dyn Formats,
 }
 
 impl LongCall<'_> {
@@ -106,23 +109,6 @@ impl LongCall<'_> {
             elapsed_ms: ran.elapsed_ms,
             check,
         }))
-    }
-
-    async fn add_file(&self, file: u32, file_name: String) -> Result<Reply> {
-        let (data, bytes) = self.read(file, &file_name).await?;
-        let tables = &mut self.state.borrow_mut().session.tables;
-        let table = tables.make_room_for(&file_name);
-        tables.put(&table, data, TableSource::File { file, file_name, bytes });
-        Ok(Reply::TableAdded { table })
-    }
-
-    /// The table in an attached file, and the file's size.
-    pub(super) async fn read(&self, file: u32, file_name: &str) -> Result<(Table, u64)> {
-        let attached = self.state.borrow_mut().files.remove(&file);
-        let bytes =
-            attached.ok_or_else(|| Error::data(format!("{file_name} is no longer at hand; add it again")))?;
-        let size = bytes.size();
-        Ok((import(file_name, bytes, self.monitor).await?, size))
     }
 
     async fn preview(&self, table: &str, rows: u32) -> Result<Reply> {

@@ -1,6 +1,7 @@
 //! The engine behind messages. Long calls take turns and work in slices, so that short ones, such as
 //! Cancel, get in between.
 
+mod imports;
 mod long_calls;
 mod restore;
 mod snapshot;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 
 use planlab_plan::{Error, ErrorKind};
 use planlab_protocol::{Call, Event, Failure, Reply, Request, Workspace};
-use planlab_storage::ByteSource;
+use planlab_storage::{ByteSource, Formats};
 use state::State;
 
 use crate::display::Script;
@@ -51,9 +52,9 @@ fn unplaced(error: Error) -> Failure {
 }
 
 impl Service {
-    pub fn new(clock: Clock) -> Service {
+    pub fn new(clock: Clock, formats: Rc<dyn Formats>) -> Service {
         Service {
-            state: Rc::new(RefCell::new(State::new(clock))),
+            state: Rc::new(RefCell::new(State::new(clock, formats))),
             waiting: VecDeque::new(),
             monitor: Rc::default(),
             events: Vec::new(),
@@ -149,7 +150,7 @@ impl Service {
         if self.waiting.iter().any(|call| call.is_restore) {
             return;
         }
-        let State { session, snapshot, .. } = &mut *self.state.borrow_mut();
+        let State { session, snapshot, files, .. } = &mut *self.state.borrow_mut();
         let revision = session.tables.revision();
         let workspace = Workspace {
             tables: match std::mem::replace(&mut self.announced_revision, revision) == revision {
@@ -161,6 +162,7 @@ impl Service {
         };
         if self.waiting.is_empty() {
             snapshot.release_all_but(&workspace);
+            files.clear();
         }
         if workspace != self.announced {
             self.announced = workspace.clone();

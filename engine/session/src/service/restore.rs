@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use planlab_plan::{ColumnDef, ColumnStats, Error, Result, ViewDef};
 use planlab_protocol::{ColumnInfo, Part, Reply, TableInfo, TableSource, Workspace};
-use planlab_storage::{Draft, Table};
+use planlab_storage::{Draft, ReadRequest, Table};
 
 use super::long_calls::LongCall;
 use crate::change::type_named;
@@ -57,7 +57,11 @@ impl LongCall<'_> {
             .is_none_or(|parts| parts.iter().any(|part| matches!(part, Part::Original(_))));
         let mut data = match &table.source {
             TableSource::Sample { name } if needs_source => sample(name)?.table(),
-            TableSource::File { file, file_name, .. } if needs_source => self.read(*file, file_name).await?.0,
+            TableSource::File { source, report } if needs_source => {
+                // What was detected then holds now, even if a reader has since learnt to guess otherwise.
+                let (options, request) = (report.as_options(), self.request_for(source)?);
+                self.loader().read(ReadRequest { options, most_bytes: u64::MAX, ..request }).await.0?
+            }
             _ => Table::empty(table.columns.iter().map(column_def).collect::<Result<_>>()?),
         };
         if let Some(parts) = &table.parts {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use planlab_plan::{Error, Result};
 use planlab_protocol::{Reply, Request, ResultInfo};
 use planlab_sql::Query;
-use planlab_storage::ByteSource;
+use planlab_storage::{ByteSource, Formats, group_files};
 
 use super::snapshot::Snapshot;
 use crate::display::Script;
@@ -21,7 +21,8 @@ const FIRST_ROWS: usize = 100;
 
 pub(super) struct State {
     pub session: Session,
-    /// Files that are attached, until a call makes a table of them.
+    pub formats: Rc<dyn Formats>,
+    /// Files that are attached, until no call waits.
     pub files: HashMap<u32, Arc<dyn ByteSource>>,
     pub snapshot: Snapshot,
     latest: Option<Rc<Latest>>,
@@ -39,9 +40,10 @@ pub(super) struct Latest {
 }
 
 impl State {
-    pub fn new(clock: Clock) -> State {
+    pub fn new(clock: Clock, formats: Rc<dyn Formats>) -> State {
         State {
             session: Session::new(clock),
+            formats,
             files: HashMap::new(),
             snapshot: Snapshot::default(),
             latest: None,
@@ -59,6 +61,7 @@ impl State {
                 self.session.load_samples();
                 Ok(Reply::Opened { rules: rule_infos(), examples: examples() })
             }
+            Request::GroupFiles(files) => Ok(Reply::Grouped(group_files(files.clone()))),
             Request::RenameTable { table, new_name } => self.session.tables.rename(table, new_name).map(done),
             Request::RemoveTable { table } => self.session.tables.remove(table).map(|_| Reply::Done),
             Request::SwitchRule { rule, enabled } => {
@@ -77,6 +80,7 @@ impl State {
             Request::Cancel { .. } => Ok(Reply::Done),
             Request::Restore(_)
             | Request::AddFile { .. }
+            | Request::PreviewFile { .. }
             | Request::Preview { .. }
             | Request::Submit { .. }
             | Request::Resubmit { .. }

@@ -14,11 +14,10 @@ pub(crate) use names::first_free;
 use planlab_plan::{Catalog, ColumnDef, Error, Op, Plan, Result, TableDef, TableId, ViewDef, same_name};
 use planlab_protocol::{TableInfo, TableSource};
 use planlab_sql::Word;
-use planlab_storage::{ByteSource, Import, Piece, Segment, Table};
+use planlab_storage::{Piece, Segment, Table};
 pub(crate) use views::output_columns;
 
 use crate::sample::Sample;
-use crate::task::Monitor;
 
 #[derive(Clone, Default)]
 pub(crate) struct Tables {
@@ -26,17 +25,6 @@ pub(crate) struct Tables {
     views: Vec<Arc<ViewDef>>,
     last_id: u32,
     revision: u64,
-}
-
-/// Reads a file, pausing as it goes.
-pub(crate) async fn import(file_name: &str, bytes: Arc<dyn ByteSource>, monitor: &Monitor) -> Result<Table> {
-    let mut import = Import::start(file_name, bytes)?;
-    loop {
-        match import.advance()? {
-            Some(table) => return Ok(table),
-            None => monitor.pause(&format!("Reading {file_name}"), 0, Some(import.fraction())).await,
-        }
-    }
 }
 
 impl Tables {
@@ -48,8 +36,8 @@ impl Tables {
     pub fn catalog(&self) -> Catalog {
         let mut catalog: Catalog = self.entries.iter().map(|entry| entry.def.clone()).collect();
         for entry in &self.entries {
-            if let TableSource::File { file_name, .. } = &entry.source {
-                catalog.add_file(file_name, entry.def.id);
+            if let TableSource::File { source, .. } = &entry.source {
+                catalog.add_file(&source.name, entry.def.id);
             }
         }
         self.views.iter().for_each(|view| catalog.add_view(view.clone()));

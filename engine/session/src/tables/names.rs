@@ -4,28 +4,30 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use planlab_plan::{Error, Result, same_name};
-use planlab_protocol::{ConstraintKind, TableSource};
-use planlab_storage::table_name;
+use planlab_protocol::{ConstraintKind, SHEET_OPTION, TableSource};
 
-use super::{Entry, Tables};
+use super::Tables;
 
 impl Tables {
     pub fn is_taken(&self, name: &str) -> bool {
         self.get(name).is_some() || self.view(name).is_some()
     }
 
-    /// The name for a file's table: the one that an earlier file of this name has, or else a free one.
-    pub fn make_room_for(&mut self, file_name: &str) -> String {
-        let from_this_file = |entry: &&Rc<Entry>| {
-            matches!(&entry.source, TableSource::File { file_name: own, .. } if own == file_name)
-                && !entry.is_named_by_user
-        };
-        if let Some(earlier) = self.entries.iter().find(from_this_file) {
-            return earlier.def.name.clone();
-        }
-        let wanted = table_name(file_name.rsplit(['/', '\\']).next().unwrap_or(file_name));
-        self.move_sample_aside(&wanted);
-        self.free_name(&wanted)
+    /// The tables that a file of this name made and named, each with the sheet that was asked for.
+    pub fn made_of(&self, file_name: &str) -> Vec<(String, Option<String>)> {
+        let made = self.entries.iter().filter_map(|entry| match &entry.source {
+            TableSource::File { source, .. } if source.name == file_name && !entry.is_named_by_user => {
+                Some((entry.name().to_owned(), source.options.get(SHEET_OPTION).cloned()))
+            }
+            _ => None,
+        });
+        made.collect()
+    }
+
+    /// A free name for a file's table: `wanted` itself, unless one of the user's tables has it.
+    pub fn make_room_for(&mut self, wanted: &str) -> String {
+        self.move_sample_aside(wanted);
+        self.free_name(wanted)
     }
 
     /// A sample table gives up its name, so that the user's own SQL runs as written. Gives its new one.

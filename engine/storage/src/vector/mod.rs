@@ -9,8 +9,8 @@ use arrow_buffer::{BooleanBuffer, NullBuffer, ScalarBuffer};
 use planlab_plan::{Interval, Type, Value};
 
 pub use builder::VectorBuilder;
-pub use pool::{Interner, Pool, Recoder, mix};
-pub(crate) use pool::{TextEncoder, hash_bytes};
+pub(crate) use pool::hash_bytes;
+pub use pool::{Interner, Pool, Recoder, TextEncoder, mix};
 
 /// Cheap to clone and to slice. A NULL's slot holds any value within the bounds, or any code of the pool.
 #[derive(Clone, Debug)]

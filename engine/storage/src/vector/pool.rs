@@ -156,7 +156,7 @@ impl Recoder {
 
 /// Collects the strings of one piece of a column, as a dictionary for as long as they repeat.
 #[derive(Default)]
-pub(crate) struct TextEncoder {
+pub struct TextEncoder {
     interner: Interner,
     /// Takes over from the interner once most strings have turned out to be new.
     plain: Option<Pool>,

@@ -198,9 +198,11 @@ impl Engine {
 /// The files that a request reads, as `{id, file}` objects.
 fn attachments(request: &Request, files: &[File]) -> Array {
     let ids = match request {
-        Request::AddFile { file, .. } => vec![*file],
+        Request::AddFile { source, .. } | Request::PreviewFile { source, .. } => {
+            source.files.iter().map(|file| file.id).collect()
+        }
         Request::Restore(workspace) => {
-            workspace.tables.iter().filter_map(|table| file_of(&table.source)).collect()
+            workspace.tables.iter().flat_map(|table| files_of(&table.source)).collect()
         }
         _ => Vec::new(),
     };
@@ -213,10 +215,10 @@ fn attachments(request: &Request, files: &[File]) -> Array {
     ids.into_iter().filter_map(attach).collect()
 }
 
-fn file_of(source: &TableSource) -> Option<u32> {
+fn files_of(source: &TableSource) -> Vec<u32> {
     match source {
-        TableSource::File { file, .. } => Some(*file),
-        TableSource::Sample { .. } | TableSource::Created | TableSource::View { .. } => None,
+        TableSource::File { source, .. } => source.files.iter().map(|file| file.id).collect(),
+        TableSource::Sample { .. } | TableSource::Created | TableSource::View { .. } => Vec::new(),
     }
 }
 

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use planlab_protocol::{Failure, FailureKind, Request};
 
-use super::{Engine, Lane, canceled, failure, file_of};
+use super::{Engine, Lane, canceled, failure, files_of};
 use crate::format::sentence;
 
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -84,8 +84,9 @@ impl Engine {
 
     fn forget_data(self) {
         let tables = self.workspace.get_untracked().tables;
-        let (own, others): (Vec<_>, Vec<_>) =
-            tables.into_iter().partition(|table| file_of(&table.source).is_some() || table.parts.is_some());
+        let (own, others): (Vec<_>, Vec<_>) = tables
+            .into_iter()
+            .partition(|table| !files_of(&table.source).is_empty() || table.parts.is_some());
         if !own.is_empty() {
             let names: Vec<_> = own.into_iter().map(|table| table.name).collect();
             let names = names.join(", ");

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 use planlab_protocol::{
-    Cell, Example, Failure, FailureKind, Illustration, Reply, Request, RuleInfo, Run, Step,
+    Cell, Example, Failure, FailureKind, FileSource, Illustration, Reply, Request, RuleInfo, Run, SourceFile,
+    Step,
 };
 use web_sys::File;
 
@@ -19,10 +20,14 @@ impl Engine {
     /// Gives the name of the new table.
     pub async fn add_file(self, file: File) -> Result<String, Failure> {
         let id = self.link.read_value().files.len() as u32;
-        let request = Request::AddFile { file: id, file_name: file.name() };
+        let files = vec![SourceFile { id, path: file.name(), bytes: file.size() as u64 }];
+        let request = Request::AddFile {
+            source: FileSource { name: file.name(), files, ..FileSource::default() },
+            table: None,
+        };
         self.link.write_value().files.push(file);
         match self.call(Lane::Table, request).await? {
-            Reply::TableAdded { table } => Ok(table),
+            Reply::TablesAdded(mut tables) if !tables.is_empty() => Ok(tables.remove(0)),
             _ => Err(unexpected()),
         }
     }

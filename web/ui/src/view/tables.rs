@@ -95,7 +95,7 @@ fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
     let changed = if table.version > 1 { ", changed" } else { "" };
     let source = match table.source {
         TableSource::Sample { .. } => format!("Sample data{changed}"),
-        TableSource::File { file_name, .. } => format!("{file_name}{changed}"),
+        TableSource::File { source, .. } => format!("{}{changed}", source.name),
         TableSource::Created => "Made by SQL".to_owned(),
         TableSource::View { sql, .. } => sql,
     };

@@ -7,12 +7,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use arrow_buffer::NullBufferBuilder;
-use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Type};
+use planlab_plan::{Error, Result, Type};
+use planlab_protocol::ImportReport;
+use planlab_storage::{ByteSource, PIECE_ROWS, Piece, Reader, Reading, TextEncoder, Vector, unreadable};
 
-use crate::import::unreadable;
-use crate::table::PIECE_ROWS;
-use crate::vector::TextEncoder;
-use crate::{ByteSource, Draft, Table, Vector};
 use fields::{Fields, Next};
 use typing::Candidates;
 
@@ -35,8 +33,8 @@ pub(crate) struct CsvImport {
     piece_rows: usize,
     pieces: VecDeque<Vec<Vector>>,
     bytes_held: u64,
-    /// Once all text is read: the table so far, and the number of its pieces.
-    typed: Option<(Draft, usize)>,
+    /// Once all text is read: the number of pieces.
+    typed: Option<usize>,
 }
 
 struct TextColumn {
@@ -61,31 +59,43 @@ impl CsvImport {
             typed: None,
         })
     }
+}
 
-    pub fn advance(&mut self) -> Result<Option<Table>> {
-        let Some((table, _)) = &mut self.typed else {
+impl Reader for CsvImport {
+    fn report(&self) -> ImportReport {
+        ImportReport::default()
+    }
+
+    fn advance(&mut self) -> Result<Reading> {
+        if self.typed.is_none() {
             self.read_block().map_err(|cause| unreadable(&self.name, cause))?;
             if self.bytes_held > MOST_BYTES_HELD {
                 let message = format!("{} is too large to hold in memory; convert it to Parquet", self.name);
                 return Err(Error::limit(message));
             }
-            return Ok(None);
-        };
+            let columns = self.columns.iter().map(|column| (column.name.clone(), column.ty()));
+            return Ok(if self.typed.is_some() {
+                Reading::Columns(columns.collect())
+            } else {
+                Reading::Working
+            });
+        }
         let Some(piece) = self.pieces.pop_front() else {
-            return Ok(self.typed.take().map(|(table, _)| table.finish()));
+            return Ok(Reading::Done);
         };
         let typed = piece.iter().zip(&self.columns).map(|(text, column)| typing::convert(text, column.ty()));
-        table.load(piece[0].len(), typed.collect());
-        Ok(None)
+        Ok(Reading::Rows { file: 0, piece: Piece::new(piece[0].len(), typed.collect()) })
     }
 
-    pub fn fraction(&self) -> f64 {
+    fn fraction(&self) -> f64 {
         match self.typed {
             None => READING_SHARE * self.fields.fraction(),
-            Some((_, all)) => 1.0 - (1.0 - READING_SHARE) * self.pieces.len() as f64 / all.max(1) as f64,
+            Some(all) => 1.0 - (1.0 - READING_SHARE) * self.pieces.len() as f64 / all.max(1) as f64,
         }
     }
+}
 
+impl CsvImport {
     fn read_block(&mut self) -> std::result::Result<(), String> {
         self.fields.refill()?;
         loop {
@@ -162,13 +172,7 @@ impl CsvImport {
             return Err("it is empty".into());
         }
         self.end_piece();
-        let define = |column: &TextColumn| ColumnDef {
-            name: column.name.clone(),
-            ty: column.ty(),
-            not_null: false,
-            stats: ColumnStats::default(),
-        };
-        self.typed = Some((Draft::new(self.columns.iter().map(define).collect()), self.pieces.len()));
+        self.typed = Some(self.pieces.len());
         Ok(())
     }
 }

@@ -5,11 +5,12 @@ mod parquet_files;
 
 use std::sync::Arc;
 
+use planlab_formats::AllFormats;
 use planlab_plan::{ErrorKind, Result, Value};
-use planlab_storage::{ByteSource, Import, Table};
+use planlab_storage::{ByteSource, Import, ReadRequest, Table};
 
 fn import(name: &str, bytes: impl ByteSource + 'static) -> Result<Table> {
-    let mut import = Import::start(name, Arc::new(bytes))?;
+    let mut import = Import::start(ReadRequest::of_file(name, Arc::new(bytes)), &AllFormats);
     loop {
         let before = import.fraction();
         if let Some(table) = import.advance()? {

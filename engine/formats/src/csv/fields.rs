@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 
-use crate::ByteSource;
-use crate::source::read_up_to;
+use planlab_storage::{ByteSource, read_up_to};
 
 const BLOCK_BYTES: usize = 256 << 10;
 const MOST_FIELD_BYTES: usize = 64 << 20;

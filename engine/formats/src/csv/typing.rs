@@ -3,7 +3,7 @@
 use arrow_buffer::NullBuffer;
 use planlab_plan::{Type, Value, calendar};
 
-use crate::{Data, Pool, Vector, VectorBuilder};
+use planlab_storage::{Data, Pool, Vector, VectorBuilder};
 
 /// The most digits that a double is sure to keep.
 const DOUBLE_DIGITS: usize = 15;

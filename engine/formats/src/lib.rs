@@ -1,0 +1,21 @@
+//! Readers for CSV, JSON, Arrow and Excel files, and writers for results.
+
+mod csv;
+mod open;
+
+use planlab_plan::{Error, Result};
+use planlab_protocol::ExportFormat;
+use planlab_storage::{Columns, Formats, ReadRequest, Reader, Writer};
+
+/// Every reader and writer of this crate.
+pub struct AllFormats;
+
+impl Formats for AllFormats {
+    fn reader(&self, request: ReadRequest) -> Box<dyn Reader> {
+        Box::new(open::AnyReader::new(request))
+    }
+
+    fn writer(&self, format: ExportFormat, _columns: Columns) -> Result<Box<dyn Writer>> {
+        Err(Error::unsupported(format!("results cannot be written as {format:?}")))
+    }
+}
