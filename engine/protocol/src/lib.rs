@@ -4,6 +4,7 @@
 
 mod constraint;
 mod import;
+mod inspect;
 mod message;
 mod run;
 mod trace;
@@ -14,6 +15,7 @@ pub use import::{
     Choice, ExportFormat, FORMAT_OPTION, FileSource, ImportOptions, ImportPreview, ImportReport, Offer,
     Remark, SHEET_OPTION, SourceFile, TYPE_OPTION_PREFIX,
 };
+pub use inspect::{ChunkLayout, FileLayout, GroupLayout, LayoutWindow, StatedBound};
 pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
 pub use run::{Cell, Check, Compared, NodeRows, Progress, ResultColumn, ResultInfo, Run, Verdict};
 pub use trace::{

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cell, Example, FileSource, Illustration, ImportPreview, Progress, ResultInfo, RuleInfo, Run, SourceFile,
-    Step, TextRange, Trace, Workspace,
+    Cell, Example, FileLayout, FileSource, Illustration, ImportPreview, LayoutWindow, Progress, ResultInfo,
+    RuleInfo, Run, SourceFile, Step, TextRange, Trace, Workspace,
 };
 
 /// A request, with the id that its events will carry.
@@ -32,6 +32,8 @@ pub enum Request {
     AddFile { source: FileSource, table: Option<String> },
     /// Reads the start of attached files, and changes no table. Answered by [`Reply::FilePreviewed`].
     PreviewFile { source: FileSource, rows: u32 },
+    /// The row groups of the Parquet files that a table is made of. Answered by [`Reply::Inspected`].
+    InspectFile { table: String, window: LayoutWindow },
     /// Answered by [`Reply::Done`].
     RenameTable { table: String, new_name: String },
     /// Answered by [`Reply::Done`].
@@ -100,6 +102,8 @@ pub enum Reply {
     /// Their names.
     TablesAdded(Vec<String>),
     FilePreviewed(ImportPreview),
+    /// None for a table that is not made of Parquet files.
+    Inspected(Option<FileLayout>),
     Traced(Trace),
     /// A statement that is not a query ended, with rows (EXPLAIN) or without (SET).
     Executed(Option<ResultInfo>),

@@ -81,6 +81,7 @@ impl State {
             Request::Restore(_)
             | Request::AddFile { .. }
             | Request::PreviewFile { .. }
+            | Request::InspectFile { .. }
             | Request::Preview { .. }
             | Request::Submit { .. }
             | Request::Resubmit { .. }
