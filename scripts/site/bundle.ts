@@ -10,6 +10,7 @@ import { thirdPartyNotices } from './notices.ts';
 import { DIST, ROOT } from './paths.ts';
 
 const MARKER = '<!-- assets -->';
+const PAGE_SCRIPT = 'web/ui/js/page.ts';
 const COPIED = ['.wasm', '.woff2', '.woff', '.svg', '.png'];
 
 interface Bundle {
@@ -22,13 +23,13 @@ interface Bundle {
 function assetUrls(workerScript?: string): Plugin {
   const declarePath = (module: string): string => {
     if (module === 'planlab-worker/script') return `const path = ${JSON.stringify(workerScript)};`;
-    const crate = module === 'planlab-ui/wasm' ? 'ui' : 'worker';
+    const crate = module.slice('planlab-'.length, -'/wasm'.length);
     return `import path from './target/bindings/${crate}/planlab_${crate}_bg.wasm';`;
   };
   return {
     name: 'asset-urls',
     setup(builder) {
-      const filter = /^planlab-(ui\/wasm|worker\/wasm|worker\/script)$/;
+      const filter = /^planlab-(\w+\/wasm|worker\/script)$/;
       builder.onResolve({ filter }, ({ path }) => ({ path, namespace: 'url' }));
       builder.onLoad({ filter, namespace: 'url' }, ({ path }) => ({
         contents: `${declarePath(path)} export default new URL(path, import.meta.url).href;`,
@@ -64,10 +65,17 @@ async function bundle(entry: string, site: string, workerScript?: string): Promi
   return { name: path.basename(output[0]), metafile };
 }
 
-/** What the first script goes on to load. A worker cannot use a preload, so the engine has none. */
+/** What the first script goes on to load at once. A worker cannot use a preload, so the engine has none. */
 function preloads(page: Bundle): string[] {
-  const files = Object.keys(page.metafile.outputs).map((file) => path.basename(file));
-  const scripts = files.filter((file) => file.endsWith('.js') && file !== page.name);
+  const outputs = Object.entries(page.metafile.outputs);
+  const files = outputs.map(([file]) => path.basename(file));
+  const needed = outputs
+    .filter(([, { entryPoint }]) => entryPoint === PAGE_SCRIPT)
+    .flatMap(([file, { imports }]) => [
+      file,
+      ...imports.filter(({ kind }) => kind === 'import-statement').map((chunk) => chunk.path),
+    ]);
+  const scripts = needed.map((file) => path.basename(file));
   const modules = files.filter((file) => file.startsWith('planlab_ui_bg-'));
   return [
     ...scripts.map((file) => `<link rel="modulepreload" href="assets/${file}" />`),

@@ -22,7 +22,7 @@ function cargo(command: string): string {
 
 function crates(): Component[] {
   const tree = cargo(
-    `tree -q -p planlab-ui -p planlab-worker --target ${TARGET} -e normal,no-proc-macro --prefix none`,
+    `tree -q -p planlab-ui -p planlab-worker -p planlab-formats-module --target ${TARGET} -e normal,no-proc-macro --prefix none`,
   );
   const linked = new Set(tree.split('\n').map((line) => line.split(' ', 2).join(' ')));
   const { packages } = JSON.parse(cargo(`metadata -q --format-version 1 --filter-platform ${TARGET}`)) as {

@@ -27,7 +27,7 @@ impl Loader<'_> {
         loop {
             match self.formats.load() {
                 Poll::Ready(outcome) => return outcome,
-                Poll::Pending => self.monitor.pause("Loading the file formats", 0, None).await,
+                Poll::Pending => self.monitor.wait("Loading the file formats").await,
             }
         }
     }

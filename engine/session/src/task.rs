@@ -1,6 +1,6 @@
 //! Long work is a future that pauses often. The worker uses the pauses to report progress and to cancel.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
@@ -11,11 +11,14 @@ pub type Clock = fn() -> f64;
 
 /// Where a task leaves word of how far it has come.
 #[derive(Default)]
-pub(crate) struct Monitor(RefCell<Option<Progress>>);
+pub(crate) struct Monitor {
+    progress: RefCell<Option<Progress>>,
+    is_idle: Cell<bool>,
+}
 
 impl Monitor {
     pub async fn pause(&self, activity: &str, rows_handled: u64, fraction: Option<f64>) {
-        self.0.replace(Some(Progress { activity: activity.to_owned(), rows_handled, fraction }));
+        self.progress.replace(Some(Progress { activity: activity.to_owned(), rows_handled, fraction }));
         let mut paused = false;
         std::future::poll_fn(|_| {
             if std::mem::replace(&mut paused, true) { Poll::Ready(()) } else { Poll::Pending }
@@ -23,8 +26,18 @@ impl Monitor {
         .await;
     }
 
+    /// A pause that ends the slice, since only the host can bring what the task waits for.
+    pub async fn wait(&self, activity: &str) {
+        self.is_idle.set(true);
+        self.pause(activity, 0, None).await;
+    }
+
     pub fn take(&self) -> Option<Progress> {
-        self.0.take()
+        self.progress.take()
+    }
+
+    pub fn take_is_idle(&self) -> bool {
+        self.is_idle.take()
     }
 }
 

@@ -1,4 +1,4 @@
-// The functions that the engine imports: its clock, its files, and a place for its last words.
+// The functions that the modules import: a clock, the files, and a place for last words.
 
 // Only workers have it, so the DOM's types leave it out.
 declare class FileReaderSync {
@@ -28,7 +28,9 @@ export function notePanic(message: string): void {
   panic = message;
 }
 
-/** The message of the panic that came before a trap, if one did. */
-export function lastPanic(): string | undefined {
-  return panic;
+/** The message of the panic that came before a trap, if one did. It is given once. */
+export function takePanic(): string | undefined {
+  const message = panic;
+  panic = undefined;
+  return message;
 }

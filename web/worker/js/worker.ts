@@ -1,6 +1,8 @@
 // The worker's message loop: it runs the engine in slices, and lets messages in between them.
 import init, { Engine } from 'planlab-worker';
-import { lastPanic } from './host.ts';
+import { compile } from './compile.ts';
+import { takeIsWaiting } from './formats.ts';
+import { takePanic } from './host.ts';
 import {
   type CallMessage,
   messageOf,
@@ -11,11 +13,13 @@ import {
 } from './messages.ts';
 
 const MEGABYTE = 1 << 20;
+/** The rest between turns while a call only waits for a download. */
+const WAITING_MS = 25;
 
 /** Says why the engine died. Rust aborts without a panic only when it cannot allocate. */
 function causeOf(error: unknown, memory: WebAssembly.Memory): string {
   const message = messageOf(error);
-  const panic = lastPanic();
+  const panic = takePanic();
   if (panic !== undefined) return `The engine ${panic}`;
   if (/call stack|recursion/i.test(message))
     return 'The engine ran out of stack: the query is nested too deeply.';
@@ -49,7 +53,8 @@ function serve(engine: Engine, memory: WebAssembly.Memory): void {
       report(engine);
       if (more && !turnIsQueued) {
         turnIsQueued = true;
-        turns.port2.postMessage(null);
+        if (takeIsWaiting()) setTimeout(() => turns.port2.postMessage(null), WAITING_MS);
+        else turns.port2.postMessage(null);
       }
     } catch (error) {
       postMessage(trapped(causeOf(error, memory)));
@@ -72,13 +77,8 @@ function serve(engine: Engine, memory: WebAssembly.Memory): void {
 }
 
 /** Runs here, so that neither the download nor the compiler waits for the page's busy thread. */
-async function compile(url: string): Promise<WebAssembly.Module> {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`the server answered ${response.status} for ${url}`);
-  // Streaming insists on the right type, which not every static host sends.
-  const module = await (response.headers.get('Content-Type') === 'application/wasm'
-    ? WebAssembly.compileStreaming(response)
-    : WebAssembly.compile(await response.arrayBuffer()));
+async function compileEngine(url: string): Promise<WebAssembly.Module> {
+  const module = await compile(url);
   // The page keeps it for the next worker.
   postMessage(module);
   return module;
@@ -86,9 +86,9 @@ async function compile(url: string): Promise<WebAssembly.Module> {
 
 onmessage = async ({ data }: MessageEvent<StartMessage>) => {
   try {
-    const { memory } = await init({ module_or_path: typeof data === 'string' ? await compile(data) : data });
+    const { memory } = await init({ module_or_path: typeof data === 'string' ? await compileEngine(data) : data });
     serve(new Engine(), memory);
   } catch (error) {
-    postMessage(trapped(`The engine could not be loaded: ${lastPanic() ?? messageOf(error)}`));
+    postMessage(trapped(`The engine could not be loaded: ${takePanic() ?? messageOf(error)}`));
   }
 };

@@ -1,26 +1,18 @@
 //! The engine as the worker's script sees it: calls go in and events come out, both as JSON.
 
-mod host;
+mod formats;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
+use planlab_bridge::Remote;
+use planlab_bridge::host::{self, keep_headroom};
 use planlab_session::Service;
 use wasm_bindgen::prelude::*;
 
-const HEADROOM_BYTES: usize = 64 << 20;
-
-/// Grows the memory in one large step. The allocator would grow it 64 KB at a time, and each step can make
-/// the browser collect garbage. The block is freed untouched, so it takes only address space.
-fn keep_headroom() {
-    let mut block = Vec::<u8>::new();
-    if block.try_reserve_exact(HEADROOM_BYTES).is_ok() {
-        std::hint::black_box(block);
-    }
-}
-
 #[wasm_bindgen(start)]
-fn report_panics() {
-    std::panic::set_hook(Box::new(|panic| host::note_panic(&panic.to_string())));
+fn start() {
+    host::report_panics();
 }
 
 /// Rows that a statement wrote, for the page to hold.
@@ -52,7 +44,7 @@ impl Engine {
     #[wasm_bindgen(constructor)]
     pub fn new() -> Self {
         keep_headroom();
-        Self(Service::new(host::now))
+        Self(Service::new(host::now, Rc::new(Remote(formats::LazyModule))))
     }
 
     #[wasm_bindgen(js_name = attachFile)]

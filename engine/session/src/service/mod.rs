@@ -112,7 +112,7 @@ impl Service {
                 return !self.waiting.is_empty();
             }
             let now = (self.clock)();
-            if now - start < SLICE_MS {
+            if now - start < SLICE_MS && !self.monitor.take_is_idle() {
                 continue;
             }
             if now - last_report >= PROGRESS_EVERY_MS {
