@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use planlab_protocol::{
-    Cell, Example, Failure, FailureKind, FileSource, Illustration, Reply, Request, RuleInfo, Run, SourceFile,
-    Step,
+    Cell, Example, Failure, FailureKind, FileSource, Illustration, ImportPreview, Reply, Request, RuleInfo,
+    Run, SourceFile, Step,
 };
 use web_sys::File;
 
@@ -17,17 +17,31 @@ impl Engine {
         }
     }
 
-    /// Gives the name of the new table.
-    pub async fn add_file(self, file: File) -> Result<String, Failure> {
-        let id = self.link.read_value().files.len() as u32;
-        let files = vec![SourceFile { id, path: file.name(), bytes: file.size() as u64 }];
-        let request = Request::AddFile {
-            source: FileSource { name: file.name(), files, ..FileSource::default() },
-            table: None,
-        };
+    /// Takes a file in, so that requests can name it. `path` has the folders that were dropped with it.
+    pub fn hold_file(self, file: File, path: String) -> SourceFile {
+        let (id, bytes) = (self.link.read_value().files.len() as u32, file.size() as u64);
         self.link.write_value().files.push(file);
-        match self.call(Lane::Table, request).await? {
-            Reply::TablesAdded(mut tables) if !tables.is_empty() => Ok(tables.remove(0)),
+        SourceFile { id, path, bytes }
+    }
+
+    pub async fn group_files(self, files: Vec<SourceFile>) -> Result<Vec<FileSource>, Failure> {
+        match self.call(Lane::Quick, Request::GroupFiles(files)).await? {
+            Reply::Grouped(sources) => Ok(sources),
+            _ => Err(unexpected()),
+        }
+    }
+
+    /// Gives the names of the new tables. With `table`, just that one is made anew.
+    pub async fn add_file(self, source: FileSource, table: Option<String>) -> Result<Vec<String>, Failure> {
+        match self.call(Lane::Table, Request::AddFile { source, table }).await? {
+            Reply::TablesAdded(tables) => Ok(tables),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn preview_file(self, source: FileSource, rows: u32) -> Result<ImportPreview, Failure> {
+        match self.call(Lane::Table, Request::PreviewFile { source, rows }).await? {
+            Reply::FilePreviewed(preview) => Ok(preview),
             _ => Err(unexpected()),
         }
     }

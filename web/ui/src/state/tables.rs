@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use planlab_protocol::{ColumnInfo, Failure, FailureKind, Request, ResultColumn, ResultInfo, TableInfo};
+use planlab_protocol::{
+    ColumnInfo, Failure, FailureKind, FileSource, Request, ResultColumn, ResultInfo, TableInfo,
+};
 use web_sys::File;
 
 use super::App;
@@ -25,11 +27,13 @@ impl App {
         spawn_local(async move {
             for file in files {
                 let name = file.name();
-                match self.engine.add_file(file).await {
-                    Ok(table) => {
+                let files = vec![self.engine.hold_file(file, name.clone())];
+                let source = FileSource { name: name.clone(), files, ..FileSource::default() };
+                match self.engine.add_file(source, None).await {
+                    Ok(tables) => {
                         self.panes.left.open.set(true);
                         self.panes.tables.open.set(true);
-                        self.newest_table.set(Some(table));
+                        self.newest_table.set(tables.into_iter().next());
                     }
                     Err(Failure { kind: FailureKind::Canceled, .. }) => break,
                     Err(Failure { message, .. }) if message.contains(&name) => {
