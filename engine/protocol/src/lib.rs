@@ -7,6 +7,7 @@ mod import;
 mod inspect;
 mod message;
 mod run;
+mod scan;
 mod trace;
 mod workspace;
 
@@ -18,6 +19,7 @@ pub use import::{
 pub use inspect::{ChunkLayout, FileLayout, GroupLayout, LayoutWindow, StatedBound};
 pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
 pub use run::{Cell, Check, Compared, NodeRows, Progress, ResultColumn, ResultInfo, Run, Verdict};
+pub use scan::{Fate, ScanFigures, Skip, Tally};
 pub use trace::{
     Decline, Example, Illustration, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop, StopCause,
     TextRange, Trace,

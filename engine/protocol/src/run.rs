@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::ScanFigures;
+
 /// Exact text, or none for NULL.
 pub type Cell = Option<String>;
 
@@ -50,6 +52,8 @@ pub struct NodeRows {
     pub rows: u64,
     /// More than 1 inside a dependent join, and 0 if it was never needed.
     pub runs: u64,
+    /// For a Scan that ran, of a Parquet table or one that had row groups to skip.
+    pub scan: Option<ScanFigures>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

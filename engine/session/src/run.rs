@@ -66,7 +66,7 @@ impl Runner {
         Ok(Ran {
             rows: Rc::new(Rows::executed(plan, result)),
             nodes: counts
-                .map(|count| NodeRows { node: count.node.0, rows: count.rows, runs: count.runs })
+                .map(|count| NodeRows { node: count.node.0, rows: count.rows, runs: count.runs, scan: None })
                 .collect(),
             rows_handled: execution.rows_handled(),
             elapsed_ms: (self.clock)() - start,
