@@ -1,7 +1,9 @@
 //! Readers for CSV, JSON, Arrow and Excel files, and writers for results.
 
+mod choices;
 mod csv;
 mod open;
+mod stream;
 
 use planlab_plan::{Error, Result};
 use planlab_protocol::ExportFormat;

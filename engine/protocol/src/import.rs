@@ -93,6 +93,27 @@ pub enum ExportFormat {
     Markdown,
 }
 
+impl Choice {
+    /// The choice of reader, with which every report begins.
+    pub fn format(value: &str) -> Choice {
+        let offer = |(value, label): (&str, &str)| Offer { value: value.into(), label: label.into() };
+        let formats = [
+            ("parquet", "Parquet"),
+            ("csv", "CSV"),
+            ("json", "JSON"),
+            ("arrow", "Arrow"),
+            ("excel", "Excel"),
+        ];
+        Choice {
+            option: FORMAT_OPTION.into(),
+            label: "Format".into(),
+            value: value.into(),
+            offers: formats.map(offer).into(),
+            takes_others: false,
+        }
+    }
+}
+
 impl ImportReport {
     pub fn as_options(&self) -> ImportOptions {
         self.choices.iter().map(|choice| (choice.option.clone(), choice.value.clone())).collect()

@@ -1,7 +1,9 @@
 //! Files of every kind, good and bad, read through the public interface.
 
 mod csv_files;
+mod fuzz;
 mod parquet_files;
+mod reading;
 
 use std::sync::Arc;
 
