@@ -87,6 +87,13 @@ impl Error {
         Error::runtime(format!("overflow: a value is out of range for {ty}"))
     }
 
+    /// For text that does not read as a value of `ty`.
+    pub fn not_valid(text: &str, ty: crate::Type) -> Error {
+        let shown: String = text.chars().take(60).collect();
+        let more = if shown.len() < text.len() { "…" } else { "" };
+        Error::runtime(format!("'{shown}{more}' is not a valid {ty}"))
+    }
+
     /// Gives the error a place, unless it has one: the innermost place is the most exact.
     pub fn at(mut self, span: impl Into<Option<Span>>) -> Error {
         self.span = self.span.or(span.into());

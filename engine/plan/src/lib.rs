@@ -9,6 +9,7 @@ mod error;
 mod expr;
 mod function;
 mod ids;
+pub mod json;
 mod names;
 mod op;
 mod plan;
@@ -39,7 +40,7 @@ pub use op::{
 pub use plan::Plan;
 pub use props::{HasProps, Props};
 pub use text::{Description, Detail, comma_separated};
-pub use types::Type;
+pub use types::{Field, Shape, ShapeId, Type};
 pub use value::{Interval, Value, calendar, decimal};
 pub use verify::verify;
 pub use window::{Bound, Exclusion, Frame, FrameUnit, Positional, WindowCall, WindowFunction};

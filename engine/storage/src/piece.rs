@@ -104,9 +104,9 @@ impl<'a> Decoder<'a> {
             }
         };
         let data = match (self.take(1)?, ty) {
-            (b"t", Type::Text | Type::Blob) => self.text(rows)?,
+            (b"t", _) if ty.is_pooled() => self.text(rows)?,
             (b"f", Type::Real | Type::Double) => Data::Float(self.slots(rows)?),
-            (_, Type::Text | Type::Blob | Type::Real | Type::Double) => return None,
+            _ if ty.is_pooled() || ty.is_float() => return None,
             (b"i", _) => Data::from_i32(self.slots(rows)?),
             (b"l", _) => Data::from_i64(self.slots(rows)?),
             (b"h", _) => Data::Int128(self.slots(rows)?),

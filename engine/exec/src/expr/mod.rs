@@ -163,7 +163,7 @@ impl Program {
     /// Whether it cannot fail, and is quicker to run on rows that do not matter than to pick the others out.
     fn is_cheap(&self) -> bool {
         let plain = |arg: &Program| match arg.step {
-            Step::Input(_) | Step::Scalar(_) => !matches!(arg.ty(), Type::Text | Type::Blob | Type::Interval),
+            Step::Input(_) | Step::Scalar(_) => !arg.ty().is_pooled() && arg.ty() != Type::Interval,
             _ => false,
         };
         let is_test = matches!(

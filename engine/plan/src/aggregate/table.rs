@@ -194,7 +194,8 @@ impl AggregateFunction {
 /// The type of a point between two values, if there are such points.
 pub(super) fn interpolated_type(ty: Type) -> Option<Type> {
     match ty {
-        Type::Null | Type::Boolean | Type::Text | Type::Blob => None,
+        Type::Null | Type::Boolean => None,
+        _ if ty.is_pooled() => None,
         Type::Date => Some(Type::Timestamp),
         _ if ty.is_integer() => Some(Type::Double),
         _ => Some(ty),

@@ -1,8 +1,10 @@
 //! What `CAST` does to one value.
 
+use serde_json::value::RawValue;
+
 use super::calendar::{self, MICROS_PER_DAY};
 use super::{Interval, Value, decimal};
-use crate::{Error, Result, Type};
+use crate::{Error, Result, Type, json};
 
 impl Value {
     pub fn cast(&self, target: Type) -> Result<Value> {
@@ -65,12 +67,15 @@ impl Value {
             Type::Time => calendar::parse_time(trimmed).map(Value::Time),
             Type::Timestamp => calendar::parse_timestamp(trimmed).map(Value::Timestamp),
             Type::Interval => Interval::parse(trimmed).map(Value::Interval),
+            Type::Json | Type::Nested(_) if serde_json::from_str::<&RawValue>(text).is_err() => None,
+            Type::Json => Some(Value::text(text)),
+            Type::Nested(_) => {
+                let mut held = String::new();
+                json::conform(&mut held, text, target)?;
+                Some(json::read(&held, target)?)
+            }
         };
-        value.ok_or_else(|| {
-            let shown: String = text.chars().take(60).collect();
-            let more = if shown.len() < text.len() { "…" } else { "" };
-            Error::runtime(format!("'{shown}{more}' is not a valid {target}"))
-        })
+        value.ok_or_else(|| Error::not_valid(text, target))
     }
 }
 

@@ -33,10 +33,7 @@ fn unplaced(error: Error) -> Error {
 
 /// The type that prints as `name`.
 pub(crate) fn type_named(name: &str) -> Result<Type> {
-    if name == Type::Null.to_string() {
-        return Ok(Type::Null);
-    }
-    stored_value(&format!("CAST(NULL AS {name})"), 0.0).map(|value| value.ty())
+    Type::named(name).ok_or_else(|| Error::data(format!("there is no type {name}")))
 }
 
 pub(super) fn stored_value(sql: &str, now: f64) -> Result<Expr> {

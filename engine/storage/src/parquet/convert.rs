@@ -18,7 +18,7 @@ pub(super) fn to_vector(array: &ArrayRef, ty: Type) -> Result<Vector, Cause> {
     let data = match (array.data_type(), ty) {
         (DataType::Null, _) => return Ok(Vector::repeat(&Value::Null, ty, array.len())),
         (DataType::FixedSizeBinary(_), Type::Interval) => return Ok(intervals(array)),
-        (_, Type::Text | Type::Blob) => strings(array, ty)?,
+        _ if ty.is_pooled() => strings(array, ty)?,
         (_, Type::Real | Type::Double) => Data::Float(floats(array)),
         _ => integers(array),
     };
@@ -108,9 +108,13 @@ fn strings(array: &ArrayRef, ty: Type) -> Result<Data, Cause> {
         DataType::FixedSizeBinary(_) => {
             encode(array, |row, encoder| encoder.push(array.as_fixed_size_binary().value(row)))
         }
-        nested if nested.is_nested() => {
-            let values = json::Nested::new(array)?;
-            encode(array, |row, encoder| encoder.push(values.text(row).as_bytes()))
+        _ if ty.is_nested() => {
+            let values = json::Nested::new(array, ty)?;
+            encode(array, |row, encoder| {
+                let mut text = String::new();
+                values.write(&mut text, row, MOST_TEXT_BYTES);
+                encoder.push(text.as_bytes());
+            })
         }
         other => Err(format!("values of type {other} are not supported inside a list, a struct or a map")),
     }

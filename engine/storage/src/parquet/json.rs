@@ -1,94 +1,145 @@
-//! Lists, structs and maps as JSON text.
+//! Arrow's lists, structs and maps: their types, and their values as JSON text.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef};
-use arrow_buffer::{NullBuffer, OffsetBuffer};
-use arrow_schema::DataType;
-use planlab_plan::{Type, Value};
+use arrow_array::{Array, ArrayRef, OffsetSizeTrait};
+use arrow_buffer::NullBuffer;
+use arrow_schema::{DataType, Field as ArrowField};
+use planlab_plan::{Field, Shape, Type, json};
 
-use super::{Cause, convert, schema};
-use crate::Vector;
+use super::{Cause, convert};
+use crate::{Vector, unique_names};
+
+/// The type of any Arrow values, given the type of those that are not lists, structs or maps.
+pub(crate) fn nested_type(held: &ArrowField, leaf: &dyn Fn(&ArrowField) -> Type) -> Result<Type, Cause> {
+    let ty = match held.data_type() {
+        DataType::List(item)
+        | DataType::LargeList(item)
+        | DataType::FixedSizeList(item, _)
+        | DataType::ListView(item)
+        | DataType::LargeListView(item) => Type::list(nested_type(item, leaf)?),
+        DataType::Map(entry, _) => match nested_type(entry, leaf)?.fields() {
+            Some([key, value]) => Type::map(key.ty, value.ty),
+            _ => return Err("a map's entries are not pairs".into()),
+        },
+        DataType::Struct(fields) => {
+            let mut names: Vec<String> = fields.iter().map(|field| field.name().clone()).collect();
+            if names.iter().collect::<HashSet<_>>().len() < names.len() {
+                names = unique_names(names);
+            }
+            let mut typed = Vec::new();
+            for (name, field) in names.into_iter().zip(fields) {
+                typed.push(Field { name, ty: nested_type(field, leaf)? });
+            }
+            Type::structure(typed)
+        }
+        _ => Ok(leaf(held)),
+    };
+    ty.map_err(|error| error.message)
+}
 
 /// An array whose leaves have been turned into vectors.
-pub(super) struct Nested {
-    shape: Shape,
+pub(crate) struct Nested {
+    parts: Parts,
     nulls: Option<NullBuffer>,
 }
 
-enum Shape {
+enum Parts {
     Leaf(Vector, Type),
-    List(OffsetBuffer<i32>, Box<Nested>),
-    Map(OffsetBuffer<i32>, Box<Nested>, Box<Nested>),
+    /// Where the items of each row are.
+    List(Vec<Range<usize>>, Box<Nested>),
+    Map(Vec<Range<usize>>, Vector, Type, Box<Nested>),
+    /// Each field's name as it is written, with its colon.
     Struct(Vec<(String, Nested)>),
 }
 
 impl Nested {
-    pub fn new(array: &ArrayRef) -> Result<Nested, Cause> {
-        let boxed = |child| Nested::new(child).map(Box::new);
-        let shape = match array.data_type() {
-            DataType::List(_) => {
-                let list = array.as_list::<i32>();
-                Shape::List(list.offsets().clone(), boxed(list.values())?)
+    /// `ty` is what [`nested_type`] gave for the array.
+    pub fn new(array: &ArrayRef, ty: Type) -> Result<Nested, Cause> {
+        let unfit = || format!("values of type {} cannot be read as {ty}", array.data_type());
+        let parts = match ty.shape() {
+            None => Parts::Leaf(convert::to_vector(array, ty)?, ty),
+            Some(Shape::List(item)) => {
+                let (ranges, items) = list_parts(array).ok_or_else(unfit)?;
+                Parts::List(ranges, Box::new(Nested::new(items, *item)?))
             }
-            DataType::Map(..) => {
-                let map = array.as_map();
-                Shape::Map(map.offsets().clone(), boxed(map.keys())?, boxed(map.values())?)
+            Some(Shape::Map(key, value)) => {
+                let map = array.as_map_opt().ok_or_else(unfit)?;
+                let values = Box::new(Nested::new(map.values(), *value)?);
+                Parts::Map(between(map.offsets()), convert::to_vector(map.keys(), *key)?, *key, values)
             }
-            DataType::Struct(fields) => {
-                let members = fields.iter().zip(array.as_struct().columns());
-                let members = members.map(|(field, child)| Ok((field.name().clone(), Nested::new(child)?)));
-                Shape::Struct(members.collect::<Result<_, Cause>>()?)
-            }
-            other if other.is_nested() => return Err(format!("values of type {other} are not supported")),
-            flat => {
-                let ty = schema::sql_type(flat);
-                Shape::Leaf(convert::to_vector(array, ty)?, ty)
+            Some(Shape::Struct(fields)) => {
+                let mut members = Vec::new();
+                for (field, child) in fields.iter().zip(array.as_struct_opt().ok_or_else(unfit)?.columns()) {
+                    let mut name = String::new();
+                    json::write_string(&mut name, &field.name);
+                    members.push((name + ":", Nested::new(child, field.ty)?));
+                }
+                Parts::Struct(members)
             }
         };
-        Ok(Nested { shape, nulls: array.nulls().cloned() })
+        Ok(Nested { parts, nulls: array.nulls().cloned() })
     }
 
-    pub fn text(&self, row: usize) -> String {
-        let joined = |parts: &mut dyn Iterator<Item = String>| parts.collect::<Vec<_>>().join(",");
-        match &self.shape {
-            _ if self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) => "null".to_owned(),
-            Shape::Leaf(vector, ty) => scalar(&vector.value(row, *ty)),
-            Shape::List(offsets, items) => {
-                format!("[{}]", joined(&mut children(offsets, row).map(|item| items.text(item))))
+    /// Appends a row's text. It stops early once `out` has over `most` bytes.
+    pub fn write(&self, out: &mut String, row: usize, most: usize) {
+        match &self.parts {
+            _ if self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row)) => out.push_str("null"),
+            Parts::Leaf(vector, ty) => json::write(out, &vector.value(row, *ty), *ty),
+            Parts::List(ranges, items) => {
+                write_each(out, "[]", ranges[row].clone(), most, &|out, item| items.write(out, item, most));
             }
-            Shape::Map(offsets, keys, values) => {
-                let member = |entry| format!("{}:{}", keys.name(entry), values.text(entry));
-                format!("{{{}}}", joined(&mut children(offsets, row).map(member)))
+            Parts::Map(ranges, keys, ty, values) => {
+                write_each(out, "{}", ranges[row].clone(), most, &|out, entry| {
+                    json::write_key(out, &keys.value(entry, *ty));
+                    out.push(':');
+                    values.write(out, entry, most);
+                });
             }
-            Shape::Struct(members) => {
-                let member =
-                    |(name, value): &(String, Nested)| format!("{}:{}", quoted(name), value.text(row));
-                format!("{{{}}}", joined(&mut members.iter().map(member)))
-            }
+            Parts::Struct(members) => write_each(out, "{}", 0..members.len(), most, &|out, member| {
+                out.push_str(&members[member].0);
+                members[member].1.write(out, row, most);
+            }),
         }
     }
+}
 
-    /// A map's key, which JSON wants as a string.
-    fn name(&self, row: usize) -> String {
-        let text = self.text(row);
-        if text.starts_with('"') { text } else { quoted(&text) }
+fn write_each(
+    out: &mut String,
+    brackets: &str,
+    parts: Range<usize>,
+    most: usize,
+    write: &dyn Fn(&mut String, usize),
+) {
+    out.push_str(&brackets[..1]);
+    for part in parts.clone() {
+        if out.len() > most {
+            return;
+        }
+        out.push_str(if part == parts.start { "" } else { "," });
+        write(out, part);
     }
+    out.push_str(&brackets[1..]);
 }
 
-fn children(offsets: &OffsetBuffer<i32>, row: usize) -> Range<usize> {
-    offsets[row] as usize..offsets[row + 1] as usize
-}
-
-fn scalar(value: &Value) -> String {
-    match value {
-        Value::Null => "null".to_owned(),
-        _ if value.as_bool().is_some() || value.as_f64().is_some_and(f64::is_finite) => value.to_string(),
-        _ => quoted(&value.to_string()),
+fn list_parts(array: &ArrayRef) -> Option<(Vec<Range<usize>>, &ArrayRef)> {
+    fn of_width<O: OffsetSizeTrait>(array: &ArrayRef) -> Option<(Vec<Range<usize>>, &ArrayRef)> {
+        if let Some(list) = array.as_list_opt::<O>() {
+            return Some((between(list.offsets()), list.values()));
+        }
+        let view = array.as_list_view_opt::<O>()?;
+        let range = |(start, size): (&O, &O)| start.as_usize()..start.as_usize() + size.as_usize();
+        Some((view.offsets().iter().zip(view.sizes()).map(range).collect(), view.values()))
     }
+    if let Some(list) = array.as_fixed_size_list_opt() {
+        let size = list.value_length() as usize;
+        return Some(((0..list.len()).map(|row| row * size..(row + 1) * size).collect(), list.values()));
+    }
+    of_width::<i32>(array).or_else(|| of_width::<i64>(array))
 }
 
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+fn between<O: OffsetSizeTrait>(offsets: &[O]) -> Vec<Range<usize>> {
+    offsets.windows(2).map(|pair| pair[0].as_usize()..pair[1].as_usize()).collect()
 }

@@ -9,7 +9,7 @@ use parquet::errors::ParquetError;
 use parquet::schema::types::{SchemaDescriptor, Type as SchemaNode, TypePtr};
 use planlab_plan::Type;
 
-use super::{Cause, corrupt};
+use super::{Cause, corrupt, json};
 
 /// A top-level field of the file.
 pub(super) struct FileColumn {
@@ -49,6 +49,9 @@ fn column(field: &TypePtr, first_leaf: usize) -> Result<Option<FileColumn>, Parq
     let ty = match info.logical_type_ref() {
         _ if is_interval => Type::Interval,
         Some(LogicalType::Uuid) => Type::Text,
+        _ if decoded.is_nested() => {
+            json::nested_type(&natural, &|leaf| sql_type(leaf.data_type())).map_err(ParquetError::General)?
+        }
         _ => sql_type(&decoded),
     };
     Ok(Some(FileColumn {
@@ -81,8 +84,7 @@ fn preferred(natural: &DataType, field: &SchemaNode) -> DataType {
     }
 }
 
-/// Nested values become JSON text.
-pub(super) fn sql_type(decoded: &DataType) -> Type {
+fn sql_type(decoded: &DataType) -> Type {
     match decoded {
         DataType::Null => Type::Integer,
         DataType::Boolean => Type::Boolean,

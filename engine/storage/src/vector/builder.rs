@@ -25,7 +25,7 @@ impl VectorBuilder {
     pub fn new(ty: Type) -> VectorBuilder {
         let values = match ty {
             Type::Real | Type::Double => Growing::Float(Vec::new()),
-            Type::Text | Type::Blob => {
+            _ if ty.is_pooled() => {
                 Growing::Text { codes: Vec::new(), pool: Pool::default(), recoder: Recoder::default() }
             }
             _ => Growing::Int32(Vec::new()),

@@ -28,7 +28,7 @@ pub enum Data {
     Int128(ScalarBuffer<i128>),
     /// A REAL is held as the double that equals it.
     Float(ScalarBuffer<f64>),
-    /// Text or blobs, as positions in a pool.
+    /// Text, blobs or the JSON of nested values, as positions in a pool.
     Text(ScalarBuffer<u32>, Arc<Pool>),
 }
 
@@ -109,7 +109,7 @@ impl Vector {
     pub fn repeat(value: &Value, ty: Type, rows: usize) -> Vector {
         let data = match ty {
             Type::Real | Type::Double => Data::Float(vec![value.as_f64().unwrap_or(0.0); rows].into()),
-            Type::Text | Type::Blob => {
+            _ if ty.is_pooled() => {
                 let mut pool = Pool::default();
                 pool.push(bytes_of(value));
                 Data::Text(vec![0; rows].into(), Arc::new(pool))
@@ -211,8 +211,8 @@ impl Vector {
             _ if self.is_null(row) => Value::Null,
             (Type::Real, Data::Float(values)) => Value::Real(values[row] as f32),
             (_, Data::Float(values)) => Value::Double(values[row]),
-            (Type::Text, _) => Value::text(String::from_utf8_lossy(self.bytes(row))),
             (Type::Blob, _) => Value::Blob(self.bytes(row).into()),
+            _ if ty.is_pooled() => Value::text(String::from_utf8_lossy(self.bytes(row))),
             _ => integer_value(self.integer(row), ty),
         }
     }

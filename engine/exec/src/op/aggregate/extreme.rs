@@ -27,7 +27,9 @@ impl Extremes {
     pub fn new(ty: Type, greatest: bool) -> Extremes {
         let best = match ty {
             Type::Real | Type::Double => Best::Floats(Vec::new()),
-            Type::Text | Type::Blob | Type::Interval | Type::HugeInt => Best::Values(Vec::new()),
+            Type::Text | Type::Blob | Type::Json | Type::Nested(_) | Type::Interval | Type::HugeInt => {
+                Best::Values(Vec::new())
+            }
             Type::Decimal { precision: 19.., .. } => Best::Values(Vec::new()),
             _ => Best::Integers(Vec::new()),
         };

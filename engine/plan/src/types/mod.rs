@@ -1,6 +1,9 @@
 //! SQL types, and which of them convert to which.
 
-use std::fmt;
+mod name;
+mod shape;
+
+pub use shape::{Field, Shape, ShapeId};
 
 use crate::decimal::MAX_PRECISION;
 
@@ -27,6 +30,10 @@ pub enum Type {
     Time,
     Timestamp,
     Interval,
+    /// A value of no fixed shape, held as its JSON text.
+    Json,
+    /// A list, a struct or a map, held as the text that [`crate::json`] defines. See [`Type::shape`].
+    Nested(ShapeId),
 }
 
 impl Type {
@@ -49,6 +56,21 @@ impl Type {
 
     pub fn is_numeric(self) -> bool {
         self.is_integer() || self.is_decimal() || self.is_float()
+    }
+
+    /// Whether it is a list, a struct or a map.
+    pub fn is_nested(self) -> bool {
+        matches!(self, Type::Nested(_))
+    }
+
+    /// Whether its values are JSON text: those of JSON itself, and of lists, structs and maps.
+    pub fn holds_json(self) -> bool {
+        matches!(self, Type::Json | Type::Nested(_))
+    }
+
+    /// Whether its values are strings of bytes, which a vector keeps in a pool.
+    pub fn is_pooled(self) -> bool {
+        matches!(self, Type::Text | Type::Blob | Type::Json | Type::Nested(_))
     }
 
     /// The digits after the point: 0 for all but decimals.
@@ -131,45 +153,6 @@ impl Type {
                 _ => false,
             },
         }
-    }
-}
-
-impl fmt::Display for Type {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Type::Decimal { precision, scale } => return write!(f, "DECIMAL({precision},{scale})"),
-            Type::Null => "NULL",
-            Type::Boolean => "BOOLEAN",
-            Type::TinyInt => "TINYINT",
-            Type::SmallInt => "SMALLINT",
-            Type::Integer => "INTEGER",
-            Type::BigInt => "BIGINT",
-            Type::HugeInt => "HUGEINT",
-            Type::Real => "REAL",
-            Type::Double => "DOUBLE",
-            Type::Text => "VARCHAR",
-            Type::Blob => "BLOB",
-            Type::Date => "DATE",
-            Type::Time => "TIME",
-            Type::Timestamp => "TIMESTAMP",
-            Type::Interval => "INTERVAL",
-        })
-    }
-}
-
-impl Type {
-    /// The type that is displayed as `name`.
-    pub fn named(name: &str) -> Option<Type> {
-        use Type::*;
-        if let Some(digits) = name.strip_prefix("DECIMAL(") {
-            let (precision, scale) = digits.strip_suffix(')')?.split_once(',')?;
-            let (precision, scale) = (precision.parse().ok()?, scale.parse().ok()?);
-            let is_valid = (1..=MAX_PRECISION).contains(&precision) && scale <= precision;
-            return is_valid.then_some(Decimal { precision, scale });
-        }
-        let numbers = [TinyInt, SmallInt, Integer, BigInt, HugeInt, Real, Double];
-        let others = [Null, Boolean, Text, Blob, Date, Time, Timestamp, Interval];
-        numbers.into_iter().chain(others).find(|ty| ty.to_string() == name)
     }
 }
 
