@@ -1,13 +1,12 @@
 //! Readers for CSV, JSON, Arrow and Excel files, and writers for results.
 
-mod choices;
 mod csv;
 mod open;
 mod stream;
 
 use planlab_plan::{Error, Result};
 use planlab_protocol::ExportFormat;
-use planlab_storage::{Columns, Formats, ReadRequest, Reader, Writer};
+use planlab_storage::{Columns, Formats, ReadRequest, Reader, Writer, choices};
 
 /// Every reader and writer of this crate.
 pub struct AllFormats;

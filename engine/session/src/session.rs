@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use planlab_optimizer::Rule;
 use planlab_plan::{Error, ErrorKind, Ids, Plan, Result};
-use planlab_protocol::{FileSource, ImportReport, TableSource};
+use planlab_protocol::{FileLayout, FileSource, ImportReport, LayoutWindow, TableSource};
 use planlab_sql::{Query, Statement, bind};
 use planlab_storage::{Formats, ReadRequest};
 
@@ -92,6 +92,13 @@ impl Session {
             _ => None,
         };
         Ok(names.into_iter().filter_map(with_report).collect())
+    }
+
+    /// What the footers of a table's files say. None if it is not made of Parquet files.
+    pub fn inspect(&self, table: &str, window: LayoutWindow) -> Result<Option<FileLayout>> {
+        let entry =
+            self.tables.get(table).ok_or_else(|| Error::binding(format!("there is no table {table}")))?;
+        Ok(entry.data.as_ref().and_then(|data| data.layout(window)))
     }
 
     /// Makes each phase try a rule that is not in the library, until the program is set or reset.

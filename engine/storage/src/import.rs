@@ -2,86 +2,85 @@
 
 use std::fmt::Display;
 
-use planlab_plan::{ColumnDef, ColumnStats, Error, Result};
-use planlab_protocol::{FORMAT_OPTION, ImportReport};
+use planlab_plan::{Error, Result};
+use planlab_protocol::{Choice, FORMAT_OPTION, ImportReport};
 
+use crate::loading::Loading;
 use crate::naming::is_named_parquet;
-use crate::{Draft, Formats, ReadRequest, Reader, Reading, Table, parquet, read_up_to};
+use crate::parquet::Opening;
+use crate::table_log::{Replay, has_table_log};
+use crate::{Formats, ReadRequest, Table, read_up_to};
 
 /// Files that are being read. Drop it to cancel.
 pub struct Import(State);
 
 enum State {
-    Parquet(ReadRequest),
-    Other { reader: Box<dyn Reader>, table: Option<Draft> },
+    /// Finding out which of a folder's files are still a part of its table.
+    Log(Replay),
+    Parquet(Opening),
+    Other(Loading),
 }
 
 impl Import {
     /// Goes by the option, the name or the first bytes. For any other file, [`Formats::load`] must come first.
     pub fn is_parquet(request: &ReadRequest) -> bool {
-        if let Some(format) = request.options.get(FORMAT_OPTION) {
+        if has_table_log(request) {
+            return true;
+        } else if let Some(format) = request.options.get(FORMAT_OPTION) {
             return format.eq_ignore_ascii_case("parquet");
         }
         request.files.first().is_some_and(|file| {
-            let head = read_up_to(&*file.bytes, 0, 4096).unwrap_or_default();
-            // A CSV file's first column may well be called PARENT.
-            is_named_parquet(&file.path) || (is_marked(&head) && head.contains(&0))
+            let head = || read_up_to(&*file.bytes, 0, 4096).unwrap_or_default();
+            is_named_parquet(&file.path) || is_marked(&head())
         })
     }
 
     pub fn start(request: ReadRequest, formats: &dyn Formats) -> Import {
         Import(match Import::is_parquet(&request) {
-            true => State::Parquet(request),
-            false => State::Other { reader: formats.reader(request), table: None },
+            true if has_table_log(&request) => State::Log(Replay::new(request)),
+            true => State::Parquet(Opening::new(request)),
+            false => State::Other(Loading::new(request, formats)),
         })
     }
 
     /// Works for a few milliseconds, and gives the table once it is complete.
     pub fn advance(&mut self) -> Result<Option<Table>> {
-        let (reader, table) = match &mut self.0 {
-            State::Other { reader, table } => (reader, table),
-            State::Parquet(ReadRequest { name, files, .. }) => {
-                let bytes = files[0].bytes.clone();
-                if bytes.size() == 0 {
-                    return Err(unreadable(name, "it is empty"));
+        match &mut self.0 {
+            State::Log(replay) => {
+                if let Some(request) = replay.advance()? {
+                    self.0 = State::Parquet(Opening::new(request));
                 }
-                let head = read_up_to(&*bytes, 0, 4).map_err(|error| unreadable(name, error))?;
-                return parquet::open(name, bytes, is_marked(&head)).map(Some);
+                Ok(None)
             }
-        };
-        match (reader.advance()?, table.as_mut()) {
-            (Reading::Working, _) => {}
-            (Reading::Columns(columns), _) => {
-                let define =
-                    |(name, ty)| ColumnDef { name, ty, not_null: false, stats: ColumnStats::default() };
-                *table = Some(Draft::new(columns.into_iter().map(define).collect()));
-            }
-            (Reading::Rows { piece, .. }, Some(table)) => table.load(piece.rows(), piece.vectors().to_vec()),
-            (Reading::Done, Some(_)) => return Ok(table.take().map(Draft::finish)),
-            (_, None) => return Err(Error::internal("a reader gave no columns")),
+            State::Parquet(opening) => opening.advance(),
+            State::Other(loading) => loading.advance(),
         }
-        Ok(None)
     }
 
     /// How much is done, from 0 to 1.
     pub fn fraction(&self) -> f64 {
         match &self.0 {
-            State::Parquet(_) => 0.0,
-            State::Other { reader, .. } => reader.fraction(),
+            State::Log(_) => 0.0,
+            State::Parquet(opening) => opening.fraction(),
+            State::Other(loading) => loading.fraction(),
         }
     }
 
     /// All that is known so far. It may be asked for after an error.
     pub fn report(&self) -> ImportReport {
         match &self.0 {
-            State::Parquet(_) => ImportReport::default(),
-            State::Other { reader, .. } => reader.report(),
+            State::Log(_) => {
+                ImportReport { choices: vec![Choice::format("parquet")], ..ImportReport::default() }
+            }
+            State::Parquet(opening) => opening.report(),
+            State::Other(loading) => loading.report(),
         }
     }
 }
 
+/// A CSV file's first column may well be called PARENT, but text has no control characters.
 fn is_marked(head: &[u8]) -> bool {
-    head.starts_with(b"PAR1") || head.starts_with(b"PARE")
+    (head.starts_with(b"PAR1") || head.starts_with(b"PARE")) && head.iter().any(|byte| *byte < b'\t')
 }
 
 pub fn unreadable(file_name: &str, cause: impl Display) -> Error {

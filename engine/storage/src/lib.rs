@@ -1,24 +1,30 @@
 //! Tables, the column vectors that they are made of, and the Parquet reader.
 
 mod cache;
+pub mod choices;
 mod draft;
 mod formats;
 mod grouping;
 mod import;
+mod loading;
 mod naming;
 mod parquet;
+mod partitions;
 mod piece;
+mod retype;
 mod source;
 mod stats;
 mod table;
+mod table_log;
 mod vector;
 
 pub use cache::limit_cache;
 pub use draft::{Draft, TableBuilder};
 pub use formats::{Columns, Formats, ReadRequest, Reader, Reading, Writer};
-pub use grouping::group_files;
+pub use grouping::{as_one_table, group_files};
 pub use import::{Import, unreadable};
 pub use naming::{is_data_file, table_name, unique_names};
+pub use parquet::{arrow_remarks, arrow_type, arrow_vector};
 pub use piece::Piece;
 pub use source::{ByteSource, DataFile, read_up_to};
 pub use table::{ColumnReader, PIECE_ROWS, RowGroup, Segment, Table, ValueRange};

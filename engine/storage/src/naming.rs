@@ -2,36 +2,59 @@
 
 use std::collections::{HashMap, HashSet};
 
-const PARQUET_EXTENSIONS: [&str; 3] = ["parquet", "parq", "pq"];
-const OTHER_EXTENSIONS: [&str; 14] = [
-    "csv", "tsv", "psv", "json", "jsonl", "ndjson", "arrow", "arrows", "feather", "xlsx", "xlsm", "xlsb",
-    "xls", "ods",
+/// Files of one family can be the parts of one table.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Family {
+    Parquet,
+    Csv,
+    Json,
+    Arrow,
+    Workbook,
+}
+
+const EXTENSIONS: [(Family, &[&str]); 5] = [
+    (Family::Parquet, &["parquet", "parq", "pq"]),
+    (Family::Csv, &["csv", "tsv", "psv"]),
+    (Family::Json, &["json", "jsonl", "ndjson"]),
+    (Family::Arrow, &["arrow", "arrows", "feather"]),
+    (Family::Workbook, &["xlsx", "xlsm", "xlsb", "xls", "ods"]),
 ];
 /// As in `part-0.snappy.parquet`.
 const CODEC_EXTENSIONS: [&str; 7] = ["snappy", "gz", "gzip", "zstd", "zst", "lz4", "brotli"];
 
+/// None for a file that is hidden, or not named like data.
+pub(crate) fn family(path: &str) -> Option<Family> {
+    let name = Some(base_name(path)).filter(|name| !name.starts_with('.'))?;
+    let name = without_extension(name, &CODEC_EXTENSIONS).unwrap_or(name);
+    EXTENSIONS.iter().find(|(_, known)| without_extension(name, known).is_some()).map(|(family, _)| *family)
+}
+
 pub(crate) fn is_named_parquet(file_name: &str) -> bool {
-    without_extension(file_name, &PARQUET_EXTENSIONS).is_some()
+    without_extension(file_name, EXTENSIONS[0].1).is_some()
 }
 
 /// Whether a file in a folder is to be loaded, going by its name.
 pub fn is_data_file(file_name: &str) -> bool {
-    let name = base_name(file_name);
-    let name = without_extension(name, &CODEC_EXTENSIONS).unwrap_or(name);
-    let named = |extensions| without_extension(name, extensions).is_some();
-    !name.starts_with('.') && (named(&PARQUET_EXTENSIONS) || named(&OTHER_EXTENSIONS))
+    family(file_name).is_some()
 }
 
-/// The file's name without format extensions, made into an identifier: `rain.2023.csv` gives `rain_2023`.
-pub fn table_name(file_name: &str) -> String {
-    let mut stem = base_name(file_name);
-    let formats = [&PARQUET_EXTENSIONS[..], &OTHER_EXTENSIONS, &CODEC_EXTENSIONS, &["txt"]].concat();
-    while let Some(shorter) = without_extension(stem, &formats).filter(|shorter| !shorter.is_empty()) {
+/// The file's name without the extensions of formats and codecs.
+pub(crate) fn stem(path: &str) -> &str {
+    let mut stem = base_name(path);
+    let known = || EXTENSIONS.iter().map(|(_, known)| *known).chain([&CODEC_EXTENSIONS[..], &["txt"]]);
+    while let Some(shorter) =
+        known().find_map(|known| without_extension(stem, known).filter(|rest| !rest.is_empty()))
+    {
         stem = shorter;
     }
+    stem
+}
+
+/// The file's stem, made into an identifier: `rain.2023.csv` gives `rain_2023`.
+pub fn table_name(file_name: &str) -> String {
     let mut name = String::new();
     let mut in_run = false;
-    for character in stem.chars() {
+    for character in stem(file_name).chars() {
         let kept = character.is_alphanumeric() || character == '_';
         if kept || !in_run {
             name.push(if kept { character } else { '_' });
@@ -62,7 +85,7 @@ pub fn unique_names(names: Vec<String>) -> Vec<String> {
     names.into_iter().enumerate().map(unique).collect()
 }
 
-fn base_name(path: &str) -> &str {
+pub(crate) fn base_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 

@@ -27,6 +27,9 @@ pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor:
         Request::RunStep { trace, step, check } => call.run_step(trace, step as usize, check).await,
         Request::AddFile { source, table } => call.add_file(&source, table).await.map_err(unplaced),
         Request::PreviewFile { source, rows } => call.preview_file(&source, rows).await.map_err(unplaced),
+        Request::InspectFile { table, window } => {
+            state.borrow().session.inspect(&table, window).map(Reply::Inspected).map_err(unplaced)
+        }
         Request::Restore(workspace) => call.restore(workspace).await.map_err(unplaced),
         Request::Preview { table, rows } => call.preview(&table, rows).await.map_err(unplaced),
         _ => Err(unplaced(Error::internal("a short call was queued"))),

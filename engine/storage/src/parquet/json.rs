@@ -13,7 +13,7 @@ use super::{Cause, convert};
 use crate::{Vector, unique_names};
 
 /// The type of any Arrow values, given the type of those that are not lists, structs or maps.
-pub(crate) fn nested_type(held: &ArrowField, leaf: &dyn Fn(&ArrowField) -> Type) -> Result<Type, Cause> {
+pub(super) fn nested_type(held: &ArrowField, leaf: &dyn Fn(&ArrowField) -> Type) -> Result<Type, Cause> {
     let ty = match held.data_type() {
         DataType::List(item)
         | DataType::LargeList(item)
@@ -41,7 +41,7 @@ pub(crate) fn nested_type(held: &ArrowField, leaf: &dyn Fn(&ArrowField) -> Type)
 }
 
 /// An array whose leaves have been turned into vectors.
-pub(crate) struct Nested {
+pub(super) struct Nested {
     parts: Parts,
     nulls: Option<NullBuffer>,
 }
@@ -60,7 +60,7 @@ impl Nested {
     pub fn new(array: &ArrayRef, ty: Type) -> Result<Nested, Cause> {
         let unfit = || format!("values of type {} cannot be read as {ty}", array.data_type());
         let parts = match ty.shape() {
-            None => Parts::Leaf(convert::to_vector(array, ty)?, ty),
+            None => Parts::Leaf(convert::arrow_vector(array, ty)?, ty),
             Some(Shape::List(item)) => {
                 let (ranges, items) = list_parts(array).ok_or_else(unfit)?;
                 Parts::List(ranges, Box::new(Nested::new(items, *item)?))
@@ -68,7 +68,7 @@ impl Nested {
             Some(Shape::Map(key, value)) => {
                 let map = array.as_map_opt().ok_or_else(unfit)?;
                 let values = Box::new(Nested::new(map.values(), *value)?);
-                Parts::Map(between(map.offsets()), convert::to_vector(map.keys(), *key)?, *key, values)
+                Parts::Map(between(map.offsets()), convert::arrow_vector(map.keys(), *key)?, *key, values)
             }
             Some(Shape::Struct(fields)) => {
                 let mut members = Vec::new();

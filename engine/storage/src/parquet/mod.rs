@@ -1,114 +1,143 @@
 //! Parquet files, read in place. Opening one reads only its footer.
 
+mod arrow_types;
+mod cause;
 mod chunk;
+mod codec;
 mod convert;
 mod footer;
+mod inspect;
 mod json;
+mod opening;
+mod page_check;
+mod page_header;
+mod pages;
+mod remarks;
 mod schema;
 mod statistics;
+mod strings;
+mod thrift;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
-use planlab_plan::{ColumnDef, Error, Result};
+use parquet::file::metadata::ParquetMetaData;
+use planlab_plan::{Error, Result, Type, Value};
 
+pub use arrow_types::{arrow_remarks, arrow_type};
+use cause::{Cause, corrupt, guarded, refusal};
 pub(crate) use chunk::ChunkDecoder;
+pub use convert::arrow_vector;
+pub(crate) use opening::Opening;
 use schema::FileColumn;
 
 use crate::cache::{PieceId, Shelf};
-use crate::import::unreadable;
-use crate::table::PIECE_ROWS;
-use crate::{ByteSource, RowGroup, Table, ValueRange, Vector};
+use crate::{ByteSource, RowGroup, ValueRange, Vector};
 
-/// About the most that one column of one piece takes in the file, before compression.
-const PIECE_BYTES: u64 = 2 << 20;
-
-/// Why something cannot be read, to follow the file's name.
-type Cause = String;
-
+/// One file, or all the parts of a folder. Its row groups are numbered through.
 pub(crate) struct ParquetFile {
-    name: String,
-    source: Arc<dyn ByteSource>,
-    metadata: ParquetMetaData,
-    columns: Vec<FileColumn>,
+    parts: Vec<Part>,
+    /// For each row group: its part, and its number there.
+    groups: Vec<(usize, usize)>,
+    columns: Vec<TableColumn>,
+    /// For each schema that a part has: where each of `columns` is in it.
+    schemas: Vec<Vec<Option<FileColumn>>>,
     shelf: Shelf,
 }
 
-/// `marked` says whether the file begins as Parquet files do.
-pub(crate) fn open(name: &str, source: Arc<dyn ByteSource>, marked: bool) -> Result<Table> {
-    if !marked {
-        return Err(unreadable(name, "it is not a Parquet file, as it does not begin with PAR1"));
-    }
-    let opened = guarded(|| {
-        let metadata = footer::read(&*source)?;
-        let columns = schema::columns(metadata.file_metadata().schema_descr())?;
-        let groups = metadata.row_groups().iter().map(row_group).collect::<Option<Vec<_>>>();
-        let groups =
-            groups.filter(|groups| has_sane_size(groups)).ok_or_else(|| corrupt("a row count is wrong"))?;
-        let file = ParquetFile { name: name.to_owned(), source, metadata, columns, shelf: Shelf::new() };
-        Ok(Table::of_file(file.definitions(), groups, file))
-    });
-    opened.map_err(|cause| unreadable(name, cause))
+struct Part {
+    path: String,
+    source: Arc<dyn ByteSource>,
+    metadata: ParquetMetaData,
+    schema: usize,
 }
 
-/// Wide values and very many columns make for shorter pieces.
-fn row_group(metadata: &RowGroupMetaData) -> Option<RowGroup> {
-    let rows = u64::try_from(metadata.num_rows()).ok()?;
-    let widest = metadata.columns().iter().map(|chunk| chunk.uncompressed_size().unsigned_abs()).max();
-    let row_bytes = (widest.unwrap_or(0) / rows.max(1)).max(metadata.num_columns() as u64 / 2).max(1);
-    Some(RowGroup { rows, piece_rows: (PIECE_BYTES / row_bytes).clamp(1, PIECE_ROWS as u64) as usize })
+struct TableColumn {
+    name: String,
+    ty: Type,
+    /// If folders are named after it: its value for each part.
+    partition: Option<Vec<Value>>,
 }
 
-fn has_sane_size(groups: &[RowGroup]) -> bool {
-    groups.iter().all(|group| group.rows < 1 << 40 && group.rows / (group.piece_rows as u64) < 1 << 31)
+/// Where the values of one column of one row group are.
+enum Place<'a> {
+    /// From a folder's name, or NULL for a column that the part lacks.
+    Constant(&'a Value),
+    Stored(Stored<'a>),
 }
 
-fn corrupt(detail: impl ToString) -> Cause {
-    let detail = detail.to_string();
-    format!("it is corrupt ({})", detail.rsplit("error: ").next().unwrap_or(&detail))
-}
-
-/// The decoder panics on some corrupt input.
-fn guarded<T>(work: impl FnOnce() -> std::result::Result<T, Cause>) -> std::result::Result<T, Cause> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(corrupt("its bytes do not decode")))
+#[derive(Clone, Copy)]
+struct Stored<'a> {
+    part: &'a Part,
+    /// Within the part.
+    group: usize,
+    column: &'a FileColumn,
 }
 
 impl ParquetFile {
-    fn definitions(&self) -> Vec<ColumnDef> {
-        let define = |column: &FileColumn| ColumnDef {
-            name: column.name.clone(),
-            ty: column.ty,
-            not_null: column.not_null,
-            stats: statistics::of_column(&self.metadata, column),
-        };
-        self.columns.iter().map(define).collect()
+    fn place(&self, group: usize, column: usize) -> Place<'_> {
+        let (part, group) = self.groups[group];
+        match &self.schemas[self.parts[part].schema][column] {
+            Some(column) => Place::Stored(Stored { part: &self.parts[part], group, column }),
+            None => Place::Constant(self.constant(part, column)),
+        }
+    }
+
+    fn constant(&self, part: usize, column: usize) -> &Value {
+        self.columns[column].partition.as_ref().map_or(&Value::Null, |values| &values[part])
+    }
+
+    /// The part that holds a row group, and the group's number there.
+    fn part_of(&self, group: usize) -> (&Part, usize) {
+        let (part, group) = self.groups[group];
+        (&self.parts[part], group)
     }
 
     pub fn range(&self, group: usize, column: usize) -> ValueRange {
-        statistics::certain_range(&self.metadata, group, &self.columns[column])
+        match self.place(group, column) {
+            Place::Constant(Value::Null) => ValueRange::default(),
+            Place::Constant(value) => ValueRange { low: Some(value.clone()), high: Some(value.clone()) },
+            Place::Stored(stored) if stored.column.is_converted => ValueRange::default(),
+            Place::Stored(Stored { part, group, column }) => {
+                statistics::certain_range(&part.metadata, group, column)
+            }
+        }
     }
 
     pub fn cached(&self, group: usize, column: usize, piece: usize) -> Option<Vector> {
-        self.shelf.get(PieceId { column, group, piece })
+        match self.place(group, column) {
+            Place::Stored(_) => self.shelf.get(PieceId { column, group, piece }),
+            Place::Constant(value) => {
+                let (part, group) = self.part_of(group);
+                let rows = opening::shape(part.metadata.row_group(group)).rows_in(piece);
+                Some(Vector::repeat(value, self.columns[column].ty, rows))
+            }
+        }
     }
 
     pub fn decoder(&self, group: usize, shape: RowGroup, column: usize) -> Result<ChunkDecoder> {
         let first = PieceId { column, group, piece: 0 };
-        guarded(|| ChunkDecoder::open(self, first, shape)).map_err(|cause| self.fault(first, cause))
+        let stored = self.stored(first)?;
+        guarded(|| ChunkDecoder::open(stored, first, shape)).map_err(|cause| self.fault(first, cause))
     }
 
     /// Gives the number of the piece that it decoded, and its rows.
     pub fn decode_next(&self, decoder: &mut ChunkDecoder) -> Result<(usize, Vector)> {
         let id = decoder.next_piece();
-        let vector =
-            guarded(|| decoder.decode(&self.columns[id.column])).map_err(|cause| self.fault(id, cause))?;
+        let column = self.stored(id)?.column;
+        let vector = guarded(|| decoder.decode(column)).map_err(|cause| self.fault(id, cause))?;
         self.shelf.put(id, vector.clone());
         Ok((id.piece, vector))
     }
 
+    fn stored(&self, at: PieceId) -> Result<Stored<'_>> {
+        match self.place(at.group, at.column) {
+            Place::Stored(stored) => Ok(stored),
+            Place::Constant(_) => Err(Error::internal("a constant column was to be decoded")),
+        }
+    }
+
     fn fault(&self, at: PieceId, cause: Cause) -> Error {
-        let column = &self.columns[at.column].name;
-        unreadable(&format!("column {column} in row group {} of {}", at.group + 1, self.name), cause)
+        let (column, (part, group)) = (&self.columns[at.column].name, self.part_of(at.group));
+        refusal(&format!("column {column} in row group {} of {}", group + 1, part.path), cause)
     }
 }

@@ -2,106 +2,219 @@
 
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Fields, TimeUnit};
+use arrow_array::ArrayRef;
+use arrow_schema::{DataType, Field, FieldRef, Fields, TimeUnit};
 use parquet::arrow::{FieldLevels, ProjectionMask, parquet_to_arrow_field_levels, parquet_to_arrow_schema};
-use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
+use parquet::basic::{ConvertedType, LogicalType, Repetition, Type as Physical};
 use parquet::errors::ParquetError;
-use parquet::schema::types::{SchemaDescriptor, Type as SchemaNode, TypePtr};
+use parquet::file::metadata::FileMetaData;
+use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor, Type as SchemaNode, TypePtr};
 use planlab_plan::Type;
 
-use super::{Cause, corrupt, json};
+use super::arrow_types::{self, EXTENSION_KEY, arrow_type, decimal_digits, has_nanoseconds, leaves};
+use super::cause::{Cause, corrupt};
+use super::convert::arrow_vector;
+use crate::retype::retype;
+use crate::{Vector, unique_names};
 
-/// A top-level field of the file.
+pub(super) const STORED_SCHEMA_KEY: &str = "ARROW:schema";
+
+/// A top-level field of one file.
 pub(super) struct FileColumn {
-    pub name: String,
+    /// Of the table's column.
     pub ty: Type,
+    /// Whether its values change on their way into the table, so that statistics say nothing of them.
+    pub is_converted: bool,
     pub not_null: bool,
-    /// What the decoder gives.
+    /// What the decoder gives, under a name that is unique in the file.
+    pub field: FieldRef,
     pub decoded: DataType,
     pub levels: FieldLevels,
     /// Its first column chunk in each row group. A nested field has several.
     pub first_leaf: usize,
     pub leaves: usize,
+    written_as: Type,
+    /// What `decoded` is first made into.
+    read_as: Type,
 }
 
-pub(super) fn columns(schema: &SchemaDescriptor) -> Result<Vec<FileColumn>, Cause> {
+impl FileColumn {
+    pub fn vector(&self, array: &ArrayRef) -> Result<Vector, Cause> {
+        retype(&arrow_vector(array, self.read_as)?, self.read_as, self.ty)
+    }
+
+    /// None if it holds only NULLs, which suit any type.
+    pub fn own_type(&self) -> Option<Type> {
+        (self.decoded != DataType::Null).then_some(self.written_as)
+    }
+
+    /// Gives it the type of the table's column, if its values can be converted to that.
+    pub fn convert_to(&mut self, ty: Type) -> bool {
+        let own = self.own_type().unwrap_or(ty);
+        self.read_as = match ty {
+            Type::BigInt if has_nanoseconds(&self.decoded) => ty,
+            _ if own != ty && own == Type::Double && decimal_digits(&self.decoded).is_some() => Type::Text,
+            _ => own,
+        };
+        self.ty = ty;
+        self.is_converted |= own != ty && !(own.is_integer() && ty.is_integer() && own.widens_to(ty));
+        self.read_as.can_cast_to(ty)
+    }
+}
+
+/// The text of a column is read as bytes if `wants_bytes` says so of its name.
+pub(super) fn columns(
+    file: &FileMetaData,
+    wants_bytes: &dyn Fn(&str) -> bool,
+) -> Result<Vec<FileColumn>, Cause> {
+    let nodes = file.schema().get_fields();
+    let names = unique_names(nodes.iter().map(|node| node.name().to_owned()).collect());
+    let hints = stored_types(file);
     let mut columns: Vec<FileColumn> = Vec::new();
-    for field in schema.root_schema().get_fields() {
+    for (node, name) in nodes.iter().zip(names) {
         let first_leaf = columns.last().map_or(0, |last| last.first_leaf + last.leaves);
-        columns.extend(column(field, first_leaf).map_err(corrupt)?);
+        let hints = hints.get(first_leaf..).unwrap_or_default();
+        let column = column(node, &name, hints, wants_bytes(&name)).map_err(corrupt)?;
+        columns.extend(column.map(|column| FileColumn { first_leaf, ..column }));
     }
     if columns.is_empty() { Err("it has no columns".into()) } else { Ok(columns) }
 }
 
+/// One column chunk's values as a column of their own, even if they are a leaf of a nested one.
+pub(super) fn of_leaf(leaf: &ColumnDescriptor) -> Option<FileColumn> {
+    let info = leaf.self_type().get_basic_info();
+    let node = SchemaNode::primitive_type_builder(leaf.name(), leaf.physical_type())
+        .with_repetition(Repetition::OPTIONAL)
+        .with_logical_type(info.logical_type_ref().cloned())
+        .with_converted_type(info.converted_type())
+        .with_length(leaf.type_length())
+        .with_precision(leaf.type_precision())
+        .with_scale(leaf.type_scale());
+    column(&Arc::new(node.build().ok()?), leaf.name(), &[], false).ok()?
+}
+
+/// The type of each leaf by the schema that Arrow writers store. Empty if that is absent or does not fit.
+fn stored_types(file: &FileMetaData) -> Vec<DataType> {
+    let pairs =
+        file.key_value_metadata().filter(|pairs| pairs.iter().any(|pair| pair.key == STORED_SCHEMA_KEY));
+    let schema = pairs.and_then(|pairs| parquet_to_arrow_schema(file.schema_descr(), Some(pairs)).ok());
+    let fields = schema.iter().flat_map(|schema| schema.fields()).flat_map(|field| leaves(field));
+    let types: Vec<DataType> = fields.map(|leaf| leaf.data_type().clone()).collect();
+    if types.len() == file.schema_descr().num_columns() { types } else { Vec::new() }
+}
+
 /// None for a group without any leaf.
-fn column(field: &TypePtr, first_leaf: usize) -> Result<Option<FileColumn>, ParquetError> {
-    let info = field.get_basic_info();
-    let is_interval = field.is_primitive() && info.converted_type() == ConvertedType::INTERVAL;
-    let node = if is_interval { plain_interval(field)? } else { field.clone() };
-    let root = SchemaNode::group_type_builder("schema").with_fields(vec![node]).build()?;
-    let schema = SchemaDescriptor::new(Arc::new(root));
+fn column(
+    node: &TypePtr,
+    name: &str,
+    hints: &[DataType],
+    as_bytes: bool,
+) -> Result<Option<FileColumn>, ParquetError> {
+    let alone = |node| {
+        let root = SchemaNode::group_type_builder("schema").with_fields(vec![node]).build();
+        root.map(|root| SchemaDescriptor::new(Arc::new(root)))
+    };
+    let (written, schema) = (alone(node.clone())?, alone(decodable(node, as_bytes)?)?);
     let Some(natural) = parquet_to_arrow_schema(&schema, None)?.fields().first().cloned() else {
         return Ok(None);
     };
-    let decoded = preferred(natural.data_type(), field);
-    let hint = Fields::from(vec![natural.as_ref().clone().with_data_type(decoded.clone())]);
-    let hint = (&decoded != natural.data_type()).then_some(&hint);
-    let ty = match info.logical_type_ref() {
-        _ if is_interval => Type::Interval,
-        Some(LogicalType::Uuid) => Type::Text,
-        _ if decoded.is_nested() => {
-            json::nested_type(&natural, &|leaf| sql_type(leaf.data_type())).map_err(ParquetError::General)?
-        }
-        _ => sql_type(&decoded),
-    };
+    let mut leaves = written.columns().iter().enumerate().map(|(index, leaf)| (&**leaf, hints.get(index)));
+    let mut field = preferred(&natural, &mut leaves);
+    let hint = Fields::from(vec![field.clone()]);
+    if let Some(LogicalType::Variant(_)) = node.get_basic_info().logical_type_ref() {
+        field = marked(field, arrow_types::VARIANT);
+    }
+    let (ty, decoded) = (arrow_type(&field).map_err(ParquetError::General)?, field.data_type().clone());
+    let is_rounded = ty == Type::Double && decimal_digits(&decoded).is_some();
     Ok(Some(FileColumn {
-        name: field.name().to_owned(),
         ty,
-        not_null: !natural.is_nullable() && decoded != DataType::Null,
-        levels: parquet_to_arrow_field_levels(&schema, ProjectionMask::all(), hint)?,
+        written_as: ty,
+        read_as: ty,
+        is_converted: is_rounded || matches!(decoded, DataType::Duration(_) | DataType::Date64),
+        not_null: !field.is_nullable() && decoded != DataType::Null,
+        field: Arc::new(field.with_name(name)),
         decoded,
-        first_leaf,
+        levels: parquet_to_arrow_field_levels(&schema, ProjectionMask::all(), Some(&hint))?,
+        first_leaf: 0,
         leaves: schema.num_columns(),
     }))
 }
 
-/// An interval as its twelve bytes, because the Arrow decoder would drop the months.
-fn plain_interval(field: &SchemaNode) -> Result<TypePtr, ParquetError> {
-    let bytes = SchemaNode::primitive_type_builder(field.name(), Physical::FIXED_LEN_BYTE_ARRAY);
-    Ok(Arc::new(bytes.with_length(12).with_repetition(field.get_basic_info().repetition()).build()?))
+/// The node without the annotations that the decoder would mishandle. It drops an interval's months,
+/// does not check that an enum or JSON is UTF-8, and refuses most types that are newer than itself.
+fn decodable(node: &TypePtr, as_bytes: bool) -> Result<TypePtr, ParquetError> {
+    let (info, physical, length) = match &**node {
+        SchemaNode::GroupType { basic_info, fields } => {
+            let fields = fields.iter().map(|field| decodable(field, false)).collect::<Result<_, _>>()?;
+            return Ok(Arc::new(SchemaNode::GroupType { basic_info: basic_info.clone(), fields }));
+        }
+        SchemaNode::PrimitiveType { basic_info, physical_type, type_length, .. } => {
+            (basic_info, *physical_type, *type_length)
+        }
+    };
+    if physical == Physical::FIXED_LEN_BYTE_ARRAY && length <= 0 {
+        return Err(ParquetError::General("a column's values have no length".into()));
+    }
+    let logical = match (info.converted_type(), info.logical_type_ref()) {
+        (ConvertedType::UTF8 | ConvertedType::ENUM | ConvertedType::JSON, _) => {
+            (!as_bytes).then_some(LogicalType::String)
+        }
+        (ConvertedType::INTERVAL, _) | (_, Some(LogicalType::_Unknown { .. })) => None,
+        _ => return Ok(node.clone()),
+    };
+    let plain = SchemaNode::primitive_type_builder(node.name(), physical).with_length(length);
+    Ok(Arc::new(plain.with_repetition(info.repetition()).with_logical_type(logical).build()?))
 }
 
-/// The form that is cheapest to decode to, or that loses least.
-fn preferred(natural: &DataType, field: &SchemaNode) -> DataType {
-    match (natural, field.is_primitive().then(|| field.get_physical_type())) {
-        (DataType::Utf8, _) => DataType::Utf8View,
-        (DataType::Binary, _) => DataType::BinaryView,
-        (DataType::Timestamp(..), Some(Physical::INT96)) => DataType::Timestamp(TimeUnit::Microsecond, None),
-        (DataType::Decimal128(precision @ ..=18, scale), Some(Physical::INT32 | Physical::INT64)) => {
+/// Each leaf as it was written, with its type in the stored Arrow schema.
+type Leaves<'a> = dyn Iterator<Item = (&'a ColumnDescriptor, Option<&'a DataType>)> + 'a;
+
+/// The field with each leaf in the form that is cheapest to decode to, or that loses least.
+fn preferred(natural: &Field, leaves: &mut Leaves) -> Field {
+    let data_type = match natural.data_type() {
+        DataType::Struct(members) => {
+            DataType::Struct(members.iter().map(|member| preferred(member, leaves)).collect())
+        }
+        DataType::List(item) => DataType::List(Arc::new(preferred(item, leaves))),
+        DataType::Map(entry, sorted) => DataType::Map(Arc::new(preferred(entry, leaves)), *sorted),
+        _ => {
+            return leaves
+                .next()
+                .map_or_else(|| natural.clone(), |(leaf, hint)| preferred_leaf(natural, leaf, hint));
+        }
+    };
+    natural.clone().with_data_type(data_type)
+}
+
+fn preferred_leaf(natural: &Field, leaf: &ColumnDescriptor, hint: Option<&DataType>) -> Field {
+    let data_type = match (natural.data_type(), leaf.physical_type(), hint) {
+        (DataType::Utf8, ..) => DataType::Utf8View,
+        (DataType::Binary, ..) => DataType::BinaryView,
+        // In nanoseconds it would reach only from the year 1677 to 2262.
+        (DataType::Timestamp(..), Physical::INT96, _) => DataType::Timestamp(TimeUnit::Microsecond, None),
+        (DataType::Decimal128(precision @ ..=18, scale), Physical::INT32 | Physical::INT64, _) => {
             DataType::Decimal64(*precision, *scale)
         }
-        _ => natural.clone(),
+        (
+            DataType::Int64,
+            _,
+            Some(hint @ (DataType::Duration(_) | DataType::Timestamp(..) | DataType::Date64)),
+        )
+        | (DataType::Int32, _, Some(hint @ DataType::Time32(_))) => hint.clone(),
+        (other, ..) => other.clone(),
+    };
+    let field = natural.clone().with_data_type(data_type);
+    match (leaf.logical_type_ref(), leaf.converted_type()) {
+        (Some(LogicalType::Uuid), _) => marked(field, arrow_types::UUID),
+        (Some(LogicalType::Geometry(_) | LogicalType::Geography(_)), _) => {
+            marked(field, arrow_types::GEOMETRY)
+        }
+        (_, ConvertedType::INTERVAL) => marked(field, arrow_types::INTERVAL),
+        _ => field,
     }
 }
 
-fn sql_type(decoded: &DataType) -> Type {
-    match decoded {
-        DataType::Null => Type::Integer,
-        DataType::Boolean => Type::Boolean,
-        DataType::Int8 => Type::TinyInt,
-        DataType::Int16 | DataType::UInt8 => Type::SmallInt,
-        DataType::Int32 | DataType::UInt16 => Type::Integer,
-        DataType::Int64 | DataType::UInt32 => Type::BigInt,
-        DataType::UInt64 => Type::HugeInt,
-        DataType::Float16 | DataType::Float32 => Type::Real,
-        DataType::Float64 | DataType::Decimal256(..) => Type::Double,
-        DataType::Decimal64(precision, scale) | DataType::Decimal128(precision, scale) => {
-            Type::Decimal { precision: *precision, scale: scale.unsigned_abs() }
-        }
-        DataType::Date32 => Type::Date,
-        DataType::Time32(_) | DataType::Time64(_) => Type::Time,
-        DataType::Timestamp(..) => Type::Timestamp,
-        DataType::Binary | DataType::BinaryView | DataType::FixedSizeBinary(_) => Type::Blob,
-        _ => Type::Text,
-    }
+fn marked(mut field: Field, extension: &str) -> Field {
+    field.metadata_mut().insert(EXTENSION_KEY.to_owned(), extension.to_owned());
+    field
 }

@@ -61,7 +61,7 @@ fn of_chunk<'a>(metadata: &'a ParquetMetaData, group: usize, column: &FileColumn
     chunk.statistics().filter(|_| !column.decoded.is_nested())
 }
 
-fn stated_range(chunk: &Statistics, column: &FileColumn) -> ValueRange {
+pub(super) fn stated_range(chunk: &Statistics, column: &FileColumn) -> ValueRange {
     let value = |bytes: Option<&[u8]>| decode(bytes?, chunk, column);
     match (value(chunk.min_bytes_opt()), value(chunk.max_bytes_opt())) {
         (Some(low), Some(high)) if low.compare(&high).is_gt() => ValueRange::default(),

@@ -4,7 +4,7 @@ use planlab_plan::{Error, Result, Type, same_name};
 use planlab_protocol::{Choice, FORMAT_OPTION, ImportOptions, Offer, Remark, TYPE_OPTION_PREFIX};
 
 /// The offers of a setting that is read by [`Setting::flag`].
-pub(crate) const YES_OR_NO: &[(&str, &str)] = &[("true", "Yes"), ("false", "No")];
+pub const YES_OR_NO: &[(&str, &str)] = &[("true", "Yes"), ("false", "No")];
 
 const OFFERED_TYPES: [Type; 7] =
     [Type::Text, Type::BigInt, Type::Double, Type::Boolean, Type::Date, Type::Timestamp, Type::Time];
@@ -19,7 +19,7 @@ const TYPE_ALIASES: [(&str, Type); 7] = [
 ];
 
 /// One option that a reader takes.
-pub(crate) struct Setting {
+pub struct Setting {
     pub option: &'static str,
     pub label: &'static str,
     /// Values and their labels.
@@ -70,7 +70,7 @@ impl Setting {
 }
 
 /// Refuses an option that is not the format, a column's type or one of the settings.
-pub(crate) fn refuse_unknown(options: &ImportOptions, settings: &[&Setting]) -> Result<()> {
+pub fn refuse_unknown(options: &ImportOptions, settings: &[&Setting]) -> Result<()> {
     let names = || [FORMAT_OPTION].into_iter().chain(settings.iter().map(|setting| setting.option));
     let is_known = |name: &str| name.starts_with(TYPE_OPTION_PREFIX) || names().any(|known| known == name);
     let Some(unknown) = options.keys().find(|name| !is_known(name)) else { return Ok(()) };
@@ -79,7 +79,7 @@ pub(crate) fn refuse_unknown(options: &ImportOptions, settings: &[&Setting]) -> 
 }
 
 /// The type that was given for each of the columns. One for a column that is not there is refused.
-pub(crate) fn given_types(options: &ImportOptions, columns: &[String]) -> Result<Vec<Option<Type>>> {
+pub fn given_types(options: &ImportOptions, columns: &[String]) -> Result<Vec<Option<Type>>> {
     let mut types = vec![None; columns.len()];
     for (option, value) in options {
         let Some(name) = option.strip_prefix(TYPE_OPTION_PREFIX) else { continue };
@@ -101,7 +101,7 @@ fn type_named(name: &str) -> Option<Type> {
 }
 
 /// The choice of a column's type.
-pub(crate) fn type_choice(column: &str, ty: Type) -> Choice {
+pub fn type_choice(column: &str, ty: Type) -> Choice {
     let own = (!OFFERED_TYPES.contains(&ty)).then_some(ty);
     let names = own.into_iter().chain(OFFERED_TYPES).map(|ty| ty.to_string());
     Choice {
@@ -113,17 +113,17 @@ pub(crate) fn type_choice(column: &str, ty: Type) -> Choice {
     }
 }
 
-pub(crate) fn offer(value: &str, label: &str) -> Offer {
+pub fn offer(value: &str, label: &str) -> Offer {
     Offer { value: value.into(), label: label.into() }
 }
 
 /// A remark that leaves no doubt.
-pub(crate) fn remark(text: impl Into<String>) -> Remark {
+pub fn remark(text: impl Into<String>) -> Remark {
     Remark { text: text.into(), doubt: None }
 }
 
 /// As in "a, b and c".
-pub(crate) fn listed<'a>(words: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
+pub fn listed<'a>(words: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
     match words.into_iter().collect::<Vec<_>>().split_last() {
         Some((last, [])) => (*last).into(),
         Some((last, others)) => format!("{} {conjunction} {last}", others.join(", ")),
@@ -132,7 +132,7 @@ pub(crate) fn listed<'a>(words: impl IntoIterator<Item = &'a str>, conjunction: 
 }
 
 /// As in "1 row" and "2 rows".
-pub(crate) fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

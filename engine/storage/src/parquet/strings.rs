@@ -1,0 +1,103 @@
+//! From Arrow arrays of text and bytes to pools.
+
+use std::collections::BTreeMap;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::ByteViewType;
+use arrow_array::{Array, ArrayRef, GenericByteViewArray};
+use arrow_schema::DataType;
+use planlab_plan::Type;
+
+use super::cause::{Cause, over_limit, unsupported};
+use super::json;
+use crate::vector::TextEncoder;
+use crate::{Data, Vector};
+
+const MOST_TEXT_BYTES: usize = 256 << 20;
+/// Views that add up to more than this mostly point at the same few long strings.
+const MOST_VIEWED_BYTES: u64 = 16 << 20;
+
+pub(super) fn strings(array: &ArrayRef, ty: Type) -> Result<Data, Cause> {
+    match array.data_type() {
+        DataType::Utf8View => viewed(array.as_string_view()),
+        DataType::BinaryView => viewed(array.as_binary_view()),
+        DataType::Utf8 => each(array, &|row| array.as_string::<i32>().value(row).as_bytes()),
+        DataType::LargeUtf8 => each(array, &|row| array.as_string::<i64>().value(row).as_bytes()),
+        DataType::Binary => each(array, &|row| array.as_binary::<i32>().value(row)),
+        DataType::LargeBinary => each(array, &|row| array.as_binary::<i64>().value(row)),
+        DataType::FixedSizeBinary(16) if ty == Type::Text => encode(array, |row, encoder| {
+            encoder.push(uuid(array.as_fixed_size_binary().value(row)).as_bytes())
+        }),
+        DataType::FixedSizeBinary(_) => each(array, &|row| array.as_fixed_size_binary().value(row)),
+        _ if ty.is_nested() => {
+            let values = json::Nested::new(array, ty)?;
+            encode(array, |row, encoder| {
+                let mut text = String::new();
+                values.write(&mut text, row, MOST_TEXT_BYTES);
+                encoder.push(text.as_bytes());
+            })
+        }
+        other => Err(unsupported(format!("values of the type {other}"))),
+    }
+}
+
+fn viewed<T: ByteViewType>(array: &GenericByteViewArray<T>) -> Result<Data, Cause> {
+    let bytes = |row| AsRef::<[u8]>::as_ref(array.value(row));
+    if array.lengths().map(u64::from).sum::<u64>() <= MOST_VIEWED_BYTES {
+        return encode(array, |row, encoder| encoder.push(bytes(row)));
+    }
+    each_view_once(array, array.views(), &bytes)
+}
+
+fn each_view_once<'a>(
+    array: &dyn Array,
+    views: &[u128],
+    bytes: &dyn Fn(usize) -> &'a [u8],
+) -> Result<Data, Cause> {
+    let (mut encoder, mut known, mut entries) = (TextEncoder::default(), BTreeMap::new(), Vec::new());
+    for (row, view) in views.iter().enumerate() {
+        let next = known.len() as u32;
+        let entry = *known.entry(array.is_valid(row).then_some(*view)).or_insert(next);
+        if entry == next {
+            encoder.push(if array.is_valid(row) { bytes(row) } else { &[] });
+            within_limit(&encoder)?;
+        }
+        entries.push(entry);
+    }
+    Ok(Vector::new(encoder.finish(), None).take(&entries).data().clone())
+}
+
+fn each<'a>(array: &dyn Array, bytes: &dyn Fn(usize) -> &'a [u8]) -> Result<Data, Cause> {
+    encode(array, |row, encoder| encoder.push(bytes(row)))
+}
+
+fn encode(array: &dyn Array, push: impl Fn(usize, &mut TextEncoder)) -> Result<Data, Cause> {
+    let mut encoder = TextEncoder::default();
+    let nulls = array.nulls();
+    for row in 0..array.len() {
+        if nulls.is_some_and(|nulls| nulls.is_null(row)) {
+            encoder.push_null()
+        } else {
+            push(row, &mut encoder)
+        }
+        within_limit(&encoder)?;
+    }
+    Ok(encoder.finish())
+}
+
+#[inline]
+fn within_limit(encoder: &TextEncoder) -> Result<(), Cause> {
+    match encoder.memory() {
+        ..=MOST_TEXT_BYTES => Ok(()),
+        bytes => Err(over_limit("one batch of its text", bytes as u64)),
+    }
+}
+
+pub(super) fn uuid(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(36);
+    for (index, byte) in bytes.iter().enumerate() {
+        text.extend(matches!(index, 4 | 6 | 8 | 10).then_some('-'));
+        text.extend([byte >> 4, byte & 15].map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])));
+    }
+    text
+}
