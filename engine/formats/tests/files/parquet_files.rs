@@ -151,9 +151,9 @@ fn nested_columns_come_as_json() {
     let columns =
         vec![("l", array(list)), ("r", array(record)), ("m", array(map.finish())), ("after", after)];
     let wanted = [
-        "l VARCHAR: [1,null] | NULL",
-        r#"r VARCHAR: {"s":"say \"hi\"","d":"1970-01-01"} | {"s":"","d":null}"#,
-        r#"m VARCHAR: {"7":"x"} | {}"#,
+        "l BIGINT[]: [1,null] | NULL",
+        r#"r STRUCT(s VARCHAR, d DATE): {"s":"say \"hi\"","d":"1970-01-01"} | {"s":"","d":null}"#,
+        r#"m MAP(INTEGER, VARCHAR): {"7":"x"} | {}"#,
         "after INTEGER: NULL | NULL",
     ];
     assert_eq!(describe(&import("t.parquet", write(columns, WriterProperties::builder())).unwrap()), wanted);
