@@ -49,9 +49,14 @@ export const sqlLanguage: Extension = [
   syntaxHighlighting(highlighter),
 ];
 
-function nameCompletion(name: string, type: string, detail: string): Completion {
+/** A name as SQL must spell it. */
+export function sqlName(name: string): string {
   const plain = /^[a-z_]\w*$/i.test(name) && !isKeyword(name);
-  return { label: name, type, detail, apply: plain ? name : `"${name.replaceAll('"', '""')}"`, boost: 1 };
+  return plain ? name : `"${name.replaceAll('"', '""')}"`;
+}
+
+function nameCompletion(name: string, type: string, detail: string): Completion {
+  return { label: name, type, detail, apply: sqlName(name), boost: 1 };
 }
 
 function columnsOf(table: Table): Completion[] {

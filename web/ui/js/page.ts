@@ -3,7 +3,8 @@ import init, { start } from 'planlab-ui';
 import wasmUrl from 'planlab-ui/wasm';
 import type { startWorker } from '../../worker/js/client.ts';
 import { type EditorEvents, SqlEditor } from './editor.ts';
-import { renderSql } from './language.ts';
+import { chosenFiles, droppedFiles } from './files.ts';
+import { renderSql, sqlName } from './language.ts';
 import { followTheme, toggleTheme } from './theme.ts';
 
 export async function openPage(startEngine: typeof startWorker): Promise<void> {
@@ -17,6 +18,9 @@ export async function openPage(startEngine: typeof startWorker): Promise<void> {
       onPoint: EditorEvents['onPoint'],
     ) => new SqlEditor({ onRun, onEdit, onPoint }),
     renderSql,
+    sqlName,
+    chosenFiles,
+    droppedFiles,
     toggleTheme,
   });
 }

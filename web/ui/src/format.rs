@@ -1,6 +1,6 @@
 //! Numbers and places as people read them.
 
-use planlab_protocol::{NodeRows, PlanNode};
+use planlab_protocol::{FileSource, NodeRows, PlanNode};
 
 /// `1234567` is "1,234,567".
 pub fn count(value: u64) -> String {
@@ -31,6 +31,32 @@ pub fn estimate(value: f64) -> String {
         scaled /= 1000.0;
     }
     format!("{value:.1e}")
+}
+
+/// "512 B", "3.4 kB", "56 MB".
+pub fn bytes(value: u64) -> String {
+    let mut scaled = value as f64;
+    let mut unit = "B";
+    for larger in ["kB", "MB", "GB", "TB"] {
+        if scaled >= 999.5 {
+            (scaled, unit) = (scaled / 1000.0, larger);
+        }
+    }
+    format!("{} {unit}", estimate(scaled))
+}
+
+/// "3.4 kB", or "12 files, 56 MB".
+pub fn extent_of(source: &FileSource) -> String {
+    let size = bytes(source.files.iter().map(|file| file.bytes).sum());
+    match source.files.len() {
+        1 => size,
+        files => format!("{}, {size}", counted(files as u64, "file")),
+    }
+}
+
+/// The start of a cell's text, on one line.
+pub fn shortened(text: &str, characters: usize) -> String {
+    text.chars().take(characters).map(|character| if character == '\n' { '↵' } else { character }).collect()
 }
 
 pub fn duration(milliseconds: f64) -> String {
@@ -89,6 +115,14 @@ mod tests {
     fn estimates_stay_short() {
         let values = [0.0, 0.3, 1.4, 999.4, 999.6, 3400.0, 56e6, 7.8e21];
         assert_eq!(values.map(estimate), ["0", "0.3", "1", "999", "1k", "3.4k", "56M", "7.8e21"]);
+    }
+
+    #[test]
+    fn sizes_take_the_unit_that_keeps_them_short() {
+        assert_eq!(
+            [0, 999, 3400, 999_600, 4_300_000_000].map(bytes),
+            ["0 B", "999 B", "3.4 kB", "1 MB", "4.3 GB"]
+        );
     }
 
     #[test]

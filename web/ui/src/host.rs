@@ -1,8 +1,8 @@
 //! The parts of the page that are written in TypeScript, as `js/page.ts` hands them over.
 
-use js_sys::{Array, Function};
+use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
-use web_sys::HtmlElement;
+use web_sys::{DataTransfer, File, HtmlElement, HtmlInputElement};
 
 #[wasm_bindgen]
 extern "C" {
@@ -18,6 +18,12 @@ extern "C" {
     ) -> SqlEditor;
     #[wasm_bindgen(method, js_name = renderSql)]
     pub fn render_sql(this: &Host, parent: &HtmlElement, sql: &str);
+    #[wasm_bindgen(method, js_name = sqlName)]
+    pub fn sql_name(this: &Host, name: &str) -> String;
+    #[wasm_bindgen(method, js_name = chosenFiles)]
+    pub fn chosen_files(this: &Host, input: &HtmlInputElement) -> Promise;
+    #[wasm_bindgen(method, js_name = droppedFiles)]
+    pub fn dropped_files(this: &Host, data: &DataTransfer) -> Promise;
     #[wasm_bindgen(method, js_name = toggleTheme)]
     pub fn toggle_theme(this: &Host);
 
@@ -26,6 +32,12 @@ extern "C" {
     pub fn send(this: &EngineWorker, call_json: &str, files: &Array);
     #[wasm_bindgen(method)]
     pub fn terminate(this: &EngineWorker);
+
+    pub type PickedFile;
+    #[wasm_bindgen(method, getter)]
+    pub fn path(this: &PickedFile) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn file(this: &PickedFile) -> File;
 
     #[derive(Clone)]
     pub type SqlEditor;

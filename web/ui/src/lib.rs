@@ -1,7 +1,7 @@
 //! The planlab page.
 //!
-//! `engine` talks to the worker, `state` holds what the user has done, and `view` draws it. `diff`, `scene`
-//! and `format` are pure functions, which are tested natively.
+//! `engine` talks to the worker, `state` holds what the user has done, and `view` draws it. `diff`, `scene`,
+//! `reading` and `format` are pure functions, which are tested natively.
 
 mod browser;
 mod diff;
@@ -10,6 +10,7 @@ mod engine;
 mod fixtures;
 mod format;
 mod host;
+mod reading;
 mod scene;
 mod state;
 mod view;

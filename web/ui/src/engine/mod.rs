@@ -25,6 +25,8 @@ pub enum Lane {
     Query,
     /// Reading a table, for which the user waits.
     Table,
+    /// Looking into a file, for a dialog that shows its own progress.
+    Preview,
     /// Comparing rows in the background. It gives way to any long call.
     Check,
     /// Refilling a new worker. Canceling it would lose tables.

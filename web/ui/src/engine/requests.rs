@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use planlab_protocol::{
-    Cell, Example, Failure, FailureKind, FileSource, Illustration, ImportPreview, Reply, Request, RuleInfo,
-    Run, SourceFile, Step,
+    Cell, Example, Failure, FailureKind, FileLayout, FileSource, Illustration, ImportPreview, LayoutWindow,
+    Reply, Request, RuleInfo, Run, SourceFile, Step,
 };
 use web_sys::File;
 
@@ -40,8 +40,19 @@ impl Engine {
     }
 
     pub async fn preview_file(self, source: FileSource, rows: u32) -> Result<ImportPreview, Failure> {
-        match self.call(Lane::Table, Request::PreviewFile { source, rows }).await? {
+        match self.call(Lane::Preview, Request::PreviewFile { source, rows }).await? {
             Reply::FilePreviewed(preview) => Ok(preview),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn inspect_file(
+        self,
+        table: String,
+        window: LayoutWindow,
+    ) -> Result<Option<FileLayout>, Failure> {
+        match self.call(Lane::Quick, Request::InspectFile { table, window }).await? {
+            Reply::Inspected(layout) => Ok(layout),
             _ => Err(unexpected()),
         }
     }

@@ -8,6 +8,7 @@ mod label;
 mod layout;
 mod morph;
 mod picture;
+mod scan_note;
 mod wrap;
 
 pub use camera::Camera;
@@ -17,3 +18,4 @@ pub use label::{Label, LabelLine, PADDING, ROW_HEIGHT, Room};
 
 pub use morph::{Morph, Traveller};
 pub use picture::{Input, Scene, SceneNode, Target};
+pub use scan_note::scan_note;

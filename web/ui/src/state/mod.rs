@@ -1,9 +1,12 @@
 //! All that the page knows, and the actions that change it. Views read it from the context.
 
+mod draft;
 mod editor;
+mod imports;
 mod notices;
 mod panes;
 mod query;
+mod replaced;
 mod runs;
 mod steps;
 mod tables;
@@ -14,12 +17,14 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use planlab_protocol::{Example, RuleInfo, Setting};
 
+pub use draft::Draft;
 pub use editor::{Editor, Problem};
+pub use imports::{Arrival, Destination, Import, Imports, Refusal};
 pub use notices::{Notice, Notices};
 pub use panes::{Pane, Panes};
 pub use runs::{Checking, Output, Ran, StepRun};
 pub use steps::Shown;
-pub use tables::Preview;
+pub use tables::{Dialog, Preview};
 
 use crate::engine::Engine;
 use crate::host::Host;
@@ -34,11 +39,14 @@ pub struct App {
     pub panes: Panes,
     pub rules: RwSignal<Arc<[RuleInfo]>>,
     pub examples: RwSignal<Vec<Example>>,
-    pub preview: RwSignal<Option<Arc<Preview>>>,
+    pub imports: Imports,
+    pub dialog: RwSignal<Option<Dialog>>,
     /// The table that was added last.
     pub newest_table: RwSignal<Option<String>>,
     /// The latest trace, with the steps that were fetched.
     traced: StoredValue<Option<steps::Traced>, LocalStorage>,
+    /// A table that the trace reads has been replaced since.
+    is_outdated: RwSignal<bool>,
     pub shown: RwSignal<Option<Arc<Shown>>>,
     /// What running told about each step of the latest trace.
     pub runs: RwSignal<std::collections::BTreeMap<u32, StepRun>>,
@@ -60,9 +68,11 @@ impl App {
             panes: Panes::default(),
             rules: RwSignal::default(),
             examples: RwSignal::default(),
-            preview: RwSignal::default(),
+            imports: Imports::default(),
+            dialog: RwSignal::default(),
             newest_table: RwSignal::default(),
             traced: StoredValue::new_local(None),
+            is_outdated: RwSignal::default(),
             shown: RwSignal::default(),
             runs: RwSignal::default(),
             output: RwSignal::default(),
@@ -78,6 +88,7 @@ impl App {
     /// Creates the editor, loads the samples, and runs the first example.
     pub fn open(self) {
         self.create_editor();
+        self.follow_replaced_tables();
         spawn_local(async move {
             match self.engine.open().await {
                 Ok((rules, examples)) => {

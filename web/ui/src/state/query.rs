@@ -19,6 +19,7 @@ impl App {
     fn run_and_show(self, step: u32) {
         let script = self.editor.revision();
         self.notices.clear();
+        self.imports.clear_news();
         self.begin(script.clone(), async move {
             match self.noting_cancel(self.engine.submit(script.text()).await)? {
                 Reply::Traced(trace) => {
@@ -134,7 +135,7 @@ impl App {
         self.live_trace_id().ok_or_else(canceled)
     }
 
-    async fn resubmit(self, script: &Revision) -> Result<Reply, Failure> {
+    pub(super) async fn resubmit(self, script: &Revision) -> Result<Reply, Failure> {
         self.noting_cancel(self.engine.resubmit(script.text()).await)
     }
 
@@ -146,7 +147,7 @@ impl App {
         reply
     }
 
-    async fn show_and_run(self) -> Result<(), Failure> {
+    pub(super) async fn show_and_run(self) -> Result<(), Failure> {
         let Some(last) = self.last_step() else { return Ok(()) };
         // The plan comes first, so that it is on the page while a slow query runs.
         let outcome = match self.show_wanted_step(Lane::Query).await {

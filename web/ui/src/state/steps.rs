@@ -88,6 +88,19 @@ impl App {
             wanted,
         }));
         self.runs.write().clear();
+        if !same_query {
+            self.is_outdated.set(false);
+        }
+    }
+
+    pub(super) fn drop_trace(self) {
+        self.point_in_plan(None);
+        self.traced.set_value(None);
+        self.shown.set(None);
+    }
+
+    pub(super) fn first_step(self) -> Option<Arc<Step>> {
+        self.with_traced(|traced| traced.steps.get(&0).cloned())?
     }
 
     /// Takes a trace that was made again. If it is the same, so are its steps and their runs.

@@ -1,18 +1,26 @@
-//! Adding, previewing, renaming and removing tables.
+//! Querying, previewing, renaming and removing tables.
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use planlab_protocol::{
-    ColumnInfo, Failure, FailureKind, FileSource, Request, ResultColumn, ResultInfo, TableInfo,
-};
-use web_sys::File;
+use planlab_protocol::{ColumnInfo, Failure, FailureKind, Request, ResultColumn, ResultInfo, TableInfo};
 
-use super::App;
+use super::{App, Import};
 use crate::format::sentence;
 
 const PREVIEW_ROWS: u32 = 200;
+const QUERIED_ROWS: u32 = 100;
+
+#[derive(Clone)]
+pub enum Dialog {
+    Preview(Arc<Preview>),
+    Import(Import),
+    /// With the text that it opens on.
+    Paste(String),
+    /// Of the table with this name.
+    Inspector(String),
+}
 
 pub struct Preview {
     pub table: TableInfo,
@@ -21,30 +29,17 @@ pub struct Preview {
 }
 
 impl App {
-    /// Adds files one by one, so that a bad one does not stop the rest.
-    pub fn add_files(self, files: Vec<File>) {
-        self.notices.clear();
-        spawn_local(async move {
-            for file in files {
-                let name = file.name();
-                let files = vec![self.engine.hold_file(file, name.clone())];
-                let source = FileSource { name: name.clone(), files, ..FileSource::default() };
-                match self.engine.add_file(source, None).await {
-                    Ok(tables) => {
-                        self.panes.left.open.set(true);
-                        self.panes.tables.open.set(true);
-                        self.newest_table.set(tables.into_iter().next());
-                    }
-                    Err(Failure { kind: FailureKind::Canceled, .. }) => break,
-                    Err(Failure { message, .. }) if message.contains(&name) => {
-                        self.notices.warn(sentence(&message))
-                    }
-                    Err(Failure { message, .. }) => {
-                        self.notices.warn(format!("{name}: {}", sentence(&message)))
-                    }
-                }
-            }
-        });
+    pub fn table(self, name: &str) -> Option<TableInfo> {
+        self.engine.workspace.read_untracked().tables.iter().find(|table| table.name == name).cloned()
+    }
+
+    pub fn taken_names(self) -> Vec<String> {
+        self.engine.workspace.read_untracked().tables.iter().map(|table| table.name.clone()).collect()
+    }
+
+    pub fn query_table(self, table: &str) {
+        let name = self.host.read_value().sql_name(table);
+        self.run_script(&format!("SELECT * FROM {name} LIMIT {QUERIED_ROWS}"), 0);
     }
 
     pub fn open_preview(self, table: TableInfo) {
@@ -53,7 +48,7 @@ impl App {
                 Ok(first_rows) => {
                     let columns = table.columns.iter().map(result_column).collect();
                     let rows = ResultInfo { id: 0, columns, rows: first_rows.len() as u64, first_rows };
-                    self.preview.set(Some(Arc::new(Preview { table, rows: rows.into() })));
+                    self.dialog.set(Some(Dialog::Preview(Arc::new(Preview { table, rows: rows.into() }))));
                 }
                 Err(Failure { kind: FailureKind::Canceled, .. }) => {}
                 Err(failure) => self.notices.warn(sentence(&failure.message)),

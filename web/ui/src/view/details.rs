@@ -1,13 +1,14 @@
 //! Everything about the operator that was clicked, with nothing cut short.
 
 use leptos::prelude::*;
-use planlab_protocol::{Line, PlanNode};
+use planlab_protocol::{Line, PlanNode, ScanFigures, Tally};
 
 use super::icons;
-use super::widgets::icon_button;
-use crate::format::{counted, estimate, real_rows, title};
+use super::widgets::{button, icon_button};
+use crate::format::{bytes, count, counted, estimate, real_rows, title};
+use crate::reading::{file_of, is_parquet};
 use crate::scene::Target;
-use crate::state::App;
+use crate::state::{App, Dialog};
 
 pub fn details() -> AnyView {
     let app = App::get();
@@ -39,6 +40,14 @@ fn panel(node: &PlanNode, index: u32) -> AnyView {
         let rows = *app.ran(index)?.nodes.iter().find(|rows| rows.node == id)?;
         Some(view! { <dt>"Real"</dt><dd>{real_rows(rows)}</dd> })
     };
+    let reading = move || Some(account(&app.ran(index)?.nodes.iter().find(|rows| rows.node == id)?.scan?));
+    let table = node.table.as_ref().and_then(|table| app.table(table));
+    let inspect =
+        table.filter(|table| file_of(table).is_some_and(|(_, report)| is_parquet(report))).map(|table| {
+            button("link", "Inspect the file", move || {
+                app.dialog.set(Some(Dialog::Inspector(table.name.clone())))
+            })
+        });
     let names = |heading: String, names: &[String]| {
         (!names.is_empty()).then(|| view! { <h3>{heading}</h3><code>{names.join(", ")}</code> })
     };
@@ -56,10 +65,33 @@ fn panel(node: &PlanNode, index: u32) -> AnyView {
                     {real}
                     <dt>"Made by"</dt><dd>{origin}</dd>
                 </dl>
+                {reading}
+                {inspect}
                 {names("The right side runs for each".to_owned(), &node.parameters)}
                 {names(counted(node.columns.len() as u64, "column"), &node.columns)}
             </div>
         </section>
     }
     .into_any()
+}
+
+/// What became of a scan's files, row groups, pages and bytes.
+fn account(scan: &ScanFigures) -> AnyView {
+    let files = Some(scan.files).filter(|files| files.total() > 1).unwrap_or_default();
+    let parts = [
+        tally("Files", files, count),
+        tally("Row groups", scan.row_groups, count),
+        tally("Pages", scan.pages, count),
+        tally("Bytes", scan.bytes, bytes),
+    ];
+    view! { <h3>"Read and skipped"</h3>{parts} }.into_any()
+}
+
+fn tally(name: &'static str, tally: Tally, shown: fn(u64) -> String) -> Option<AnyView> {
+    let mut lines = vec![(name.to_owned(), tally.total()), ("Read".to_owned(), tally.read)];
+    lines.extend((tally.cached > 0).then(|| ("Found in memory".to_owned(), tally.cached)));
+    lines.extend(tally.reasons().map(|(why, amount)| (format!("Skipped {}", why.words()), amount)));
+    let line = |(label, amount): (String, u64)| view! { <dt>{label}</dt><dd>{shown(amount)}</dd> };
+    let lines = lines.into_iter().map(line).collect_view();
+    (tally.total() > 0).then(|| view! { <dl class="figures tally">{lines}</dl> }.into_any())
 }

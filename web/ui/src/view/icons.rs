@@ -15,6 +15,7 @@ pub const MINUS: &str = "M3 8h10";
 pub const CLOSE: &str = "M4 4l8 8M12 4l-8 8";
 pub const TICK: &str = "M3 8.5l3.5 3.5L13 4.5";
 pub const WARNING: &str = "M8 2 1.5 13.5h13zM8 6.5v3M8 11.5v.1";
+pub const INFO: &str = "M8 2a6 6 0 1 0 .01 0M8 7.5V11M8 5v.1";
 pub const FIT: &str = "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10";
 pub const ENLARGE: &str = "M8 1.5v13M5 4.5l3-3 3 3M5 11.5l3 3 3-3";
 pub const LEFT_PANE: &str = "M2 3h12v10H2zM6 3v10";

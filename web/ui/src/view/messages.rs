@@ -4,18 +4,29 @@ use leptos::prelude::*;
 use planlab_protocol::FailureKind;
 
 use super::icons::{self, icon};
+use super::import::news;
 use super::widgets::{button, icon_button};
 use crate::state::{App, Notice, Problem};
+
+#[derive(Clone, Copy)]
+pub enum Tone {
+    Error,
+    Notice,
+    Doubt,
+    Arrival,
+}
 
 pub fn messages() -> AnyView {
     let app = App::get();
     let notice = move |notice: Notice| {
-        banner(notice.is_error, notice.text.clone().into_any(), None, move || app.notices.dismiss(&notice))
+        let tone = if notice.is_error { Tone::Error } else { Tone::Notice };
+        banner(tone, notice.text.clone().into_any(), None, move || app.notices.dismiss(&notice))
     };
     view! {
         <div class="messages" data-scrolls="">
             {move || app.editor.problem.get().map(problem)}
             <For each=move || app.notices.all() key=Notice::clone children=notice />
+            {news()}
         </div>
     }
     .into_any()
@@ -28,14 +39,19 @@ fn problem(Problem { failure, place }: Problem) -> AnyView {
     let fix = failure.suggestion.filter(|_| failure.range.is_some());
     let fix = fix.map(|fix| button("button", format!("Use {fix}"), move || app.apply_suggestion()));
     let text = view! { <strong>{heading}": "</strong>{failure.message} }.into_any();
-    banner(true, text, fix, move || app.editor.clear_problem())
+    banner(Tone::Error, text, fix, move || app.editor.clear_problem())
 }
 
-fn banner(is_error: bool, text: AnyView, action: Option<AnyView>, dismiss: impl Fn() + 'static) -> AnyView {
-    let kind = if is_error { "error" } else { "notice" };
+pub fn banner(tone: Tone, text: AnyView, action: Option<AnyView>, dismiss: impl Fn() + 'static) -> AnyView {
+    let (kind, sign, role) = match tone {
+        Tone::Error => ("error", icons::WARNING, Some("alert")),
+        Tone::Notice => ("notice", icons::WARNING, Some("alert")),
+        Tone::Doubt => ("doubt", icons::WARNING, None),
+        Tone::Arrival => ("arrival", icons::TICK, None),
+    };
     view! {
-        <div class=kind role="alert" data-testid=kind>
-            {icon(icons::WARNING)}
+        <div class=format!("banner {kind}") role=role data-testid=kind>
+            {icon(sign)}
             <p>{text}</p>
             {action}
             {icon_button(icons::CLOSE, "Dismiss", dismiss)}

@@ -8,9 +8,12 @@ mod editor;
 mod grid;
 mod header;
 mod icons;
+mod import;
+mod inspector;
 mod keys;
 mod messages;
 mod overlays;
+mod pager;
 mod plan;
 mod results;
 mod rules;
@@ -59,8 +62,8 @@ pub fn page() -> AnyView {
             </div>
         </main>
         {move || panes.rules_open.get().then(rules::rules)}
-        {overlays::preview()}
-        {overlays::drop_target()}
+        {overlays::dialog()}
+        {import::drop_target()}
     }
     .into_any()
 }

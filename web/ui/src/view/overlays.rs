@@ -1,71 +1,68 @@
-//! What lies over the page: a table's preview, and the sign that files can be dropped.
+//! The dialogs that lie over the page, one at a time.
 
-use std::sync::Arc;
-
-use leptos::ev::{self, DragEvent};
-use leptos::html::Dialog;
+use leptos::ev::{self, MouseEvent};
+use leptos::html;
 use leptos::prelude::*;
 
 use super::grid::grid;
-use super::icons::{self, icon};
+use super::icons;
+use super::import::{import_panel, paste_dialog};
+use super::inspector::inspector;
 use super::widgets::icon_button;
-use crate::browser::files_of;
 use crate::format::counted;
-use crate::state::{App, Preview};
+use crate::state::{App, Dialog, Preview};
 
-pub fn preview() -> AnyView {
+pub fn dialog() -> AnyView {
     let app = App::get();
-    let dialog = move |preview: Arc<Preview>| {
-        let node = NodeRef::<Dialog>::new();
-        node.on_load(|dialog| _ = dialog.show_modal());
-        let close = move || node.get_untracked().into_iter().for_each(|dialog| dialog.close());
-        let (shown, total) = (preview.rows.rows, counted(preview.table.rows, "row"));
-        let extent = if shown < preview.table.rows { format!("The first {shown} of {total}") } else { total };
-        view! {
-            <dialog
-                node_ref=node
-                class="preview"
-                aria-label=format!("Preview of {}", preview.table.name)
-                on:close=move |_: ev::Event| app.preview.set(None)
-                on:click=move |event| if event.target() == event.current_target() { close() }
-            >
-                <div class="bar">
-                    <h2>{preview.table.name.clone()}</h2>
-                    <span class="quiet grow">{extent}</span>
-                    {icon_button(icons::CLOSE, "Close the preview", close)}
-                </div>
-                {grid(preview.rows.clone(), None)}
-            </dialog>
-        }
+    let open = |dialog: Dialog| match dialog {
+        Dialog::Preview(rows) => preview(&rows),
+        Dialog::Import(import) => import_panel(import),
+        Dialog::Paste(text) => paste_dialog(text),
+        Dialog::Inspector(table) => inspector(table),
     };
-    (move || app.preview.get().map(dialog)).into_any()
+    (move || app.dialog.get().map(|dialog| untrack(|| open(dialog)))).into_any()
 }
 
-pub fn drop_target() -> AnyView {
+pub fn modal(class: &'static str, title: String, subject: String, body: AnyView) -> AnyView {
     let app = App::get();
-    let hovering = RwSignal::new(false);
-    let has_files = |event: &DragEvent| {
-        event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0))
-    };
-    for dragging in [ev::Custom::<DragEvent>::new("dragenter"), ev::Custom::new("dragover")] {
-        window_event_listener(dragging, move |event| {
-            if has_files(&event) {
-                event.prevent_default();
-                hovering.set(true);
-            }
-        });
-    }
-    window_event_listener(ev::drop, move |event| {
-        hovering.set(false);
-        if has_files(&event) {
-            event.prevent_default();
-            app.add_files(files_of(event.data_transfer().and_then(|data| data.files())));
+    let node = NodeRef::<html::Dialog>::new();
+    node.on_load(|dialog| _ = dialog.show_modal());
+    // Closing it, and not only removing it, gives the focus back.
+    on_cleanup(move || node.try_get_untracked().flatten().into_iter().for_each(|dialog| dialog.close()));
+    let close = move || {
+        if !node.is_disposed() {
+            app.dialog.set(None);
         }
-    });
+    };
+    // A slip of the pointer must not lose what was typed.
+    let is_read_only =
+        matches!(*app.dialog.read_untracked(), Some(Dialog::Preview(_) | Dialog::Inspector(_)));
+    let click = move |event: MouseEvent| {
+        if is_read_only && event.target() == event.current_target() {
+            close();
+        }
+    };
     view! {
-        <div class="drop-target" hidden=move || !hovering.get() on:dragleave=move |_| hovering.set(false)>
-            <p>{icon(icons::TABLE)}"Drop Parquet or CSV files to make tables of them"</p>
-        </div>
+        <dialog
+            node_ref=node
+            class=format!("modal {class}")
+            aria-label=title.clone()
+            on:close=move |_: ev::Event| close()
+            on:click=click
+        >
+            <div class="bar">
+                <h2>{title.clone()}</h2>
+                <span class="quiet grow">{subject}</span>
+                {icon_button(icons::CLOSE, "Close", close)}
+            </div>
+            {body}
+        </dialog>
     }
     .into_any()
+}
+
+fn preview(preview: &Preview) -> AnyView {
+    let (shown, total) = (preview.rows.rows, counted(preview.table.rows, "row"));
+    let extent = if shown < preview.table.rows { format!("The first {shown} of {total}") } else { total };
+    modal("preview", format!("Preview of {}", preview.table.name), extent, grid(preview.rows.clone(), None))
 }

@@ -6,7 +6,7 @@ use super::grid::grid;
 use super::verdict::{extent, verdict};
 use super::widgets::{button, folding_heading};
 use crate::browser::mark_first_result;
-use crate::engine::Activity;
+use crate::engine::{Activity, Lane};
 use crate::format::counted;
 use crate::state::{App, Output};
 
@@ -15,6 +15,8 @@ pub fn results() -> AnyView {
     let pane = app.panes.results;
     let status = move || match app.engine.activity.get() {
         Activity::Idle => summary(),
+        // An import shows its own progress.
+        Activity::Working if app.imports.is_busy() && !app.engine.is_busy_with(Lane::Query) => summary(),
         Activity::Working => progress(),
         Activity::Stopping => view! { <span class="quiet">"Stopping…"</span> }.into_any(),
     };
@@ -31,7 +33,7 @@ pub fn results() -> AnyView {
             class:folded=move || !pane.open.get()
             data-testid="results"
             aria-label="Results"
-            aria-busy=move || (app.engine.activity.get() != Activity::Idle).to_string()
+            aria-busy=move || (app.engine.activity.get() != Activity::Idle || app.imports.is_busy()).to_string()
             style=move || pane.style()
         >
             <div class="bar">

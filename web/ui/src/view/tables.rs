@@ -1,16 +1,17 @@
 //! The list of tables and views, with their columns and constraints.
 
-use leptos::ev::{Event, KeyboardEvent};
+use leptos::ev::KeyboardEvent;
 use leptos::html::{Input, Li};
 use leptos::prelude::*;
 use planlab_protocol::{ColumnInfo, Constraint, Request, TableInfo, TableSource};
-use web_sys::HtmlInputElement;
 
-use super::icons::{self, icon};
+use super::icons;
+use super::import::{file_button, other_ways};
 use super::widgets::{button, chip_style, folding_heading, icon_button};
-use crate::browser::{files_of, reveal};
+use crate::browser::reveal;
 use crate::format::{count, counted};
-use crate::state::App;
+use crate::reading::{doubts, file_of, is_parquet};
+use crate::state::{App, Dialog};
 
 pub fn tables() -> AnyView {
     let app = App::get();
@@ -19,12 +20,6 @@ pub fn tables() -> AnyView {
         let mut tables = app.engine.workspace.read().tables.clone();
         tables.sort_by_key(|table| matches!(table.source, TableSource::Sample { .. }));
         tables
-    };
-    let pick = move |event: Event| {
-        let input: HtmlInputElement = event_target(&event);
-        app.add_files(files_of(input.files()));
-        // Otherwise the same file could not be picked twice.
-        input.set_value("");
     };
     view! {
         <section
@@ -35,11 +30,7 @@ pub fn tables() -> AnyView {
         >
             <div class="bar">
                 {folding_heading(pane, "Tables")}
-                <label class="button file-picker" title="Pick Parquet or CSV files, or drop them anywhere">
-                    {icon(icons::PLUS)}
-                    "Add files"
-                    <input type="file" multiple data-testid="file-input" on:change=pick />
-                </label>
+                {file_button()}
             </div>
             <ul>
                 <For
@@ -48,7 +39,7 @@ pub fn tables() -> AnyView {
                     children=table
                 />
             </ul>
-            <p class="drop-hint">"Drop Parquet or CSV files anywhere"</p>
+            {other_ways()}
         </section>
     }
     .into_any()
@@ -61,7 +52,12 @@ fn table(table: TableInfo) -> AnyView {
         TableSource::View { .. } => ("view".to_owned(), "a view".to_owned()),
         _ => (count(table.rows), counted(table.rows, "row")),
     };
+    let is_in_doubt =
+        file_of(&table).is_some_and(|(source, report)| !doubts(report, &source.options).is_empty());
     let table = StoredValue::new(table);
+    let ask = move || app.imports.ask_about(table.read_value().name.clone());
+    let doubt = is_in_doubt
+        .then(|| view! { <span class="in-doubt">{icon_button(icons::WARNING, "May be misread: choose how", ask)}</span> });
     let (open, renaming) = (RwSignal::new(false), RwSignal::new(false));
     let node = NodeRef::<Li>::new();
     Effect::new(move || {
@@ -82,6 +78,7 @@ fn table(table: TableInfo) -> AnyView {
                     " "
                     <span class="quiet">{size}</span>
                 </button>
+                {doubt}
                 {icon_button(icons::TABLE, "Preview", move || app.open_preview(table.get_value()))}
             </div>
             {move || open.get().then(|| contents(table.get_value(), renaming))}
@@ -93,6 +90,8 @@ fn table(table: TableInfo) -> AnyView {
 fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
     let app = App::get();
     let changed = if table.version > 1 { ", changed" } else { "" };
+    let (is_file, has_footer) =
+        file_of(&table).map_or((false, false), |(_, report)| (true, is_parquet(report)));
     let source = match table.source {
         TableSource::Sample { .. } => format!("Sample data{changed}"),
         TableSource::File { source, .. } => format!("{}{changed}", source.name),
@@ -101,9 +100,13 @@ fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
     };
     let name = StoredValue::new(table.name);
     let actions = move || {
+        let inspect = move || app.dialog.set(Some(Dialog::Inspector(name.get_value())));
         let remove = move || app.change_table(Request::RemoveTable { table: name.get_value() });
         view! {
             <span class="quiet source" title=source.clone()>{source.clone()}</span>
+            {button("link", "Query", move || app.query_table(&name.get_value()))}
+            {is_file.then(|| button("link", "Settings", move || app.open_import_panel(&name.get_value())))}
+            {has_footer.then(|| button("link", "Inspect", inspect))}
             {button("link", "Rename", move || renaming.set(true))}
             {button("link", "Remove", remove)}
         }
@@ -163,7 +166,7 @@ fn column(column: ColumnInfo) -> AnyView {
             <span class="name" title=column.name.clone()>{column.name.clone()}</span>
             {note.map(|note| view! { " " <span class="tag">{note}</span> })}
             " "
-            <span class="quiet type">{column.type_name}</span>
+            <span class="quiet type" title=column.type_name.clone()>{column.type_name.clone()}</span>
         </li>
     }
     .into_any()

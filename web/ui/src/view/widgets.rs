@@ -28,6 +28,25 @@ pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() +
     view! { <button class=class on:click=move |_| action()>{label.into()}</button> }.into_any()
 }
 
+/// The button that ends a dialog. One that is really disabled would drop the focus.
+pub fn main_button(
+    label: &'static str,
+    is_ready: impl Fn() -> bool + Send + Sync + 'static,
+    action: impl Fn() + 'static,
+) -> AnyView {
+    let (is_ready, action): (_, Box<dyn Fn()>) = (Signal::derive(is_ready), Box::new(action));
+    view! {
+        <button
+            class="button primary"
+            aria-disabled=move || (!is_ready.get()).to_string()
+            on:click=move |_| if is_ready.get_untracked() { action() }
+        >
+            {label}
+        </button>
+    }
+    .into_any()
+}
+
 /// A pane's heading, which folds and unfolds it.
 pub fn folding_heading(pane: Pane, title: &'static str) -> AnyView {
     view! {

@@ -14,6 +14,8 @@ pub const HEADER_HEIGHT: f64 = 28.0;
 const CHARACTER_WIDTH: f64 = 7.2;
 const CELL_PADDING: f64 = 24.0;
 const WIDEST_CELL: usize = 48;
+/// A nested type can be far longer than its values.
+const WIDEST_TYPE: usize = 24;
 /// Browsers cap an element's height, so beyond this one pixel of scrolling stands for several.
 const TALLEST: f64 = 4_000_000.0;
 /// Drawn beyond what is in sight, so that scrolling shows no gap.
@@ -37,7 +39,7 @@ impl Metrics {
         let mut edges = vec![width(count(result.rows).len())];
         for (index, column) in result.columns.iter().enumerate() {
             let cells = result.first_rows.iter().filter_map(|row| row.get(index)?.as_deref()).map(str::width);
-            let heading = column.name.width() + 1 + column.type_name.len();
+            let heading = column.name.width() + 1 + column.type_name.width().min(WIDEST_TYPE);
             edges.push(edges[index] + width((cells.max().unwrap_or(0) + slack).max(heading).min(widest)));
         }
         Metrics { rows: result.rows, edges }

@@ -12,7 +12,7 @@ use planlab_protocol::{Cell, ResultInfo};
 
 use super::icons;
 use super::widgets::{copy_button, icon_button};
-use crate::format::{count, counted};
+use crate::format::{count, counted, shortened};
 use crate::state::App;
 use metrics::{HEADER_HEIGHT, Metrics, ROW_HEIGHT};
 use pages::Pages;
@@ -142,8 +142,7 @@ fn cell(grid: Grid, row: u64, column: usize, value: Cell) -> AnyView {
         Some("") => ("blank", Some("Empty text")),
         Some(_) => ("value", None),
     };
-    let shown = |character| if character == '\n' { '↵' } else { character };
-    let text: String = value.as_deref().unwrap_or("NULL").chars().take(LONGEST_CELL).map(shown).collect();
+    let text = shortened(value.as_deref().unwrap_or("NULL"), LONGEST_CELL);
     view! {
         <div
             role="gridcell"

@@ -11,7 +11,9 @@ use super::viewport::Viewport;
 use crate::browser::happened_in;
 use crate::diff::{Edit, Mark, Span};
 use crate::format::{estimate, real_rows};
-use crate::scene::{Curve, Input, LabelLine, PADDING, Point, ROW_HEIGHT, SceneNode, Size, Target, Traveller};
+use crate::scene::{
+    Curve, Input, LabelLine, PADDING, Point, ROW_HEIGHT, SceneNode, Size, Target, Traveller, scan_note,
+};
 use crate::state::App;
 use crate::view::icons::glyph;
 use crate::view::widgets::chip_style;
@@ -45,11 +47,22 @@ fn mark_class(base: &str, mark: Option<Mark>) -> String {
     mark.map_or_else(|| base.to_owned(), |mark| format!("{base} {}", mark.name()))
 }
 
-pub fn operator(Drawing { motion, viewport, .. }: Drawing, id: u32) -> AnyView {
+pub fn operator(Drawing { motion, viewport, real_rows: counts }: Drawing, id: u32) -> AnyView {
     let app = App::get();
     let node = watch(motion, id);
     let pose = Memo::new(move |_| motion.pose(id));
     let target = move || Some(Target { node: id, condition: None, range: node.get_untracked()?.range });
+    let reading = move || {
+        let scan = counts.get()?.iter().find(|rows| rows.node == id)?.scan?;
+        let Size { width: room, height } = node.read().as_ref()?.label.size;
+        let (text, width) = scan_note(&scan, room)?;
+        Some(view! {
+            <g class="scan-note" transform=translate(room / 2.0, height)>
+                <rect x=-width / 2.0 y="-3.5" width=width height="12" rx="6" />
+                <text y="6">{text}</text>
+            </g>
+        })
+    };
     let select = move || {
         app.panes.right.open.set(true);
         app.selected.update(|selected| *selected = (*selected != Some(id)).then_some(id));
@@ -85,6 +98,7 @@ pub fn operator(Drawing { motion, viewport, .. }: Drawing, id: u32) -> AnyView {
         >
             <rect class="box" rx="5" width=move || pose.get().0.width height=move || pose.get().0.height />
             {move || node.get().map(|node| contents(&node, motion))}
+            {reading}
         </g>
     }
     .into_any()
