@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-/// Runs SQL on Parquet and CSV files, and shows how the optimizer rewrites it.
+use crate::data_args::DataArgs;
+
+/// Runs SQL on Parquet, CSV, JSON, Arrow and Excel files, and shows how the optimizer rewrites it.
 #[derive(Parser)]
 #[command(name = "planlab", version)]
 pub struct Cli {
@@ -34,6 +36,11 @@ pub enum Command {
         #[arg(long)]
         check: bool,
     },
+    /// Show how each file is read, and the row groups of Parquet files
+    Inspect {
+        #[command(flatten)]
+        tables: Tables,
+    },
     /// List the rewrite rules
     Rules {
         #[arg(long, value_enum, default_value_t = TextFormat::Text)]
@@ -42,13 +49,21 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Input {
-    /// Load a Parquet or CSV file as a table, or each such file in a folder
-    #[arg(long, value_name = "[NAME=]PATH")]
-    pub data: Vec<String>,
+pub struct Tables {
+    #[command(flatten)]
+    pub data: DataArgs,
     /// Load the page's sample tables
     #[arg(long)]
     pub sample: bool,
+    /// Set exec.memory_limit before the files are read, as in 8GB
+    #[arg(long, value_name = "SIZE")]
+    pub memory_limit: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Input {
+    #[command(flatten)]
+    pub tables: Tables,
     /// Read the SQL from a file
     #[arg(short, long, conflicts_with = "sql")]
     pub file: Option<PathBuf>,

@@ -1,7 +1,11 @@
 //! The planlab command line: the page's engine, run natively.
 
 mod args;
+mod data_args;
+mod disk;
 mod input;
+mod inspect;
+mod load;
 mod query;
 mod report;
 mod table;
@@ -40,6 +44,7 @@ fn run(command: Command, out: &mut dyn Write) -> io::Result<ExitCode> {
     match command {
         Command::Query { input, format, keep_going } => query::run(input.load()?, format, keep_going, out),
         Command::Trace { input, format, check } => trace::run(input.load()?, format, check, out),
+        Command::Inspect { tables } => inspect::run(tables.load()?, out).map(|()| ExitCode::SUCCESS),
         Command::Rules { format } => list_rules(format, out).map(|()| ExitCode::SUCCESS),
     }
 }

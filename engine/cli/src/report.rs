@@ -22,6 +22,13 @@ pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
+/// Control characters are escaped, so that a file's text can neither break a table nor steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
+}
+
 /// Where in a script an error is.
 struct Place<'a> {
     line: usize,

@@ -6,6 +6,8 @@ use planlab_protocol::Cell;
 use planlab_session::Rows;
 use unicode_width::UnicodeWidthStr;
 
+use crate::report::printable;
+
 pub fn write_table(rows: &Rows, out: &mut dyn Write) -> io::Result<()> {
     let header: Vec<Cell> = rows.columns().iter().map(|column| Some(column.name.clone())).collect();
     let lines =
@@ -31,10 +33,6 @@ pub fn write_table(rows: &Rows, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "({} row{})", rows.count(), if rows.count() == 1 { "" } else { "s" })
 }
 
-/// Control characters are escaped, so that a cell can neither break the table nor steer the terminal.
 fn shown(cell: Cell) -> String {
-    let Some(text) = cell else { return "NULL".to_owned() };
-    text.chars()
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
+    cell.map_or_else(|| "NULL".to_owned(), |text| printable(&text))
 }

@@ -19,13 +19,16 @@ mod service;
 mod session;
 mod tables;
 mod task;
+mod text_table;
 mod traced;
 
 pub use check::StepCheck;
 pub use display::{failure_kind, rule_infos};
 pub use planlab_plan::{Error, ErrorKind, Result};
 pub use planlab_sql::{Query, Statement, parse_script};
-pub use planlab_storage::{ByteSource, DataFile, Formats, ReadRequest, group_files, is_data_file};
+pub use planlab_storage::{
+    ByteSource, DataFile, Formats, ReadRequest, as_one_table, group_files, is_data_file,
+};
 pub use rows::Rows;
 pub use sample::examples;
 pub use service::Service;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use planlab_optimizer::Rule;
 use planlab_plan::{Error, ErrorKind, Ids, Plan, Result};
-use planlab_protocol::{FileLayout, FileSource, ImportReport, LayoutWindow, TableSource};
+use planlab_protocol::{FileLayout, FileSource, ImportReport, LayoutWindow, Setting, TableSource};
 use planlab_sql::{Query, Statement, bind};
 use planlab_storage::{Formats, ReadRequest};
 
@@ -99,6 +99,11 @@ impl Session {
         let entry =
             self.tables.get(table).ok_or_else(|| Error::binding(format!("there is no table {table}")))?;
         Ok(entry.data.as_ref().and_then(|data| data.layout(window)))
+    }
+
+    /// As `SET exec.memory_limit`, for files that are loaded before any statement runs.
+    pub fn limit_memory(&mut self, size: &str) -> Result<()> {
+        self.options.restore(&Setting { name: Limit::Memory.name().to_owned(), value: size.to_owned() })
     }
 
     /// Makes each phase try a rule that is not in the library, until the program is set or reset.

@@ -40,9 +40,13 @@ pub struct ReadRequest {
 impl ReadRequest {
     /// All of one file, with nothing chosen.
     pub fn of_file(path: &str, bytes: Arc<dyn ByteSource>) -> ReadRequest {
+        ReadRequest::of_files(path, vec![DataFile { path: path.to_owned(), bytes }])
+    }
+
+    pub fn of_files(name: &str, files: Vec<DataFile>) -> ReadRequest {
         ReadRequest {
-            name: path.to_owned(),
-            files: vec![DataFile { path: path.to_owned(), bytes }],
+            name: name.to_owned(),
+            files,
             options: ImportOptions::new(),
             most_rows: None,
             most_bytes: u64::MAX,

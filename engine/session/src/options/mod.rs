@@ -6,10 +6,12 @@ mod planner;
 pub(crate) use limits::Limit;
 use limits::SPECS;
 use planlab_optimizer::{Rule, all_rules};
-use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Type, Value, same_name};
+use planlab_plan::{Error, Result, Type, Value, same_name};
 use planlab_protocol::Setting;
 use planlab_sql::Word;
-use planlab_storage::{Table, TableBuilder};
+use planlab_storage::Table;
+
+use crate::text_table::text_table;
 use planner::{KNOBS, Knob, Planner};
 
 const RULE_PREFIX: &str = "rules.";
@@ -111,20 +113,10 @@ impl Options {
 
     /// The rows of `sys.options`.
     pub fn table(&self) -> Table {
-        let column = |name: &str| ColumnDef {
-            name: name.into(),
-            ty: Type::Text,
-            not_null: true,
-            stats: ColumnStats::default(),
-        };
-        let mut table =
-            TableBuilder::new(["name", "value", "default_value", "description"].map(column).into());
-        for Listed { name, description, target } in all_options() {
-            table.push_row(
-                &[&name, &self.value(target), &target.default_value(), description].map(Value::text),
-            );
-        }
-        table.finish()
+        let rows = all_options().map(|Listed { name, description, target }| {
+            [name, self.value(target), target.default_value(), description.to_owned()]
+        });
+        text_table(["name", "value", "default_value", "description"], rows)
     }
 }
 
