@@ -3,13 +3,14 @@
 use planlab_plan::{Error, Result};
 
 use super::{MAX_PHASES, MatchOrder, Phase, Program, all_rules};
+use crate::Rule;
 
 /// As a phase by itself, it stands for all phases of the standard program.
 const STANDARD: &str = "standard";
 
 impl Program {
     pub fn parse(text: &str) -> Result<Program> {
-        let mut program = Program::new(Vec::new(), Vec::new());
+        let mut program = Parsed::default();
         for (number, phase) in (1..).zip(text.split(';').map(str::trim).filter(|phase| !phase.is_empty())) {
             if phase.eq_ignore_ascii_case(STANDARD) {
                 program.phases.extend(Program::standard().phases);
@@ -26,7 +27,16 @@ impl Program {
         }
         Ok(Program::new(program.phases, program.named))
     }
+}
 
+/// What has been read of a program so far.
+#[derive(Default)]
+struct Parsed {
+    phases: Vec<Phase>,
+    named: Vec<&'static Rule>,
+}
+
+impl Parsed {
     fn add_phase(&mut self, number: usize, text: &str) -> Result<()> {
         let (title, text) = text.split_once(':').unwrap_or(("", text));
         let title = if title.trim().is_empty() { format!("Phase {number}") } else { title.trim().to_owned() };
