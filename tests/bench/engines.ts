@@ -65,3 +65,52 @@ export async function startPeer(
     timePlan: (sql) => timeQuery(`EXPLAIN ${sql}`),
   };
 }
+
+/** An engine with one CSV file at hand. Each import replaces the table of the one before. */
+export interface Importer<Answer> {
+  timeImport(): Promise<number>;
+  answer(sql: string): Promise<Answer>;
+  close(): Promise<void>;
+}
+
+export async function openPlanlabImporter(
+  browser: Browser,
+  url: string,
+  csv: string,
+): Promise<Importer<Row[]>> {
+  const page = await openWithFiles(browser, url, [csv]);
+  const engine = await page.evaluateHandle(() => new window.Harness());
+  await engine.evaluate((engine) => engine.query('SELECT 42'));
+  return {
+    timeImport: () =>
+      engine.evaluate(async (engine) => {
+        await engine.call({ Submit: { sql: 'DROP TABLE IF EXISTS lineitem' } });
+        const start = performance.now();
+        await engine.addChosenFiles();
+        return performance.now() - start;
+      }),
+    answer: (sql) => engine.evaluate((engine, sql) => engine.query(sql), sql),
+    close: () => page.close(),
+  };
+}
+
+export async function openPeerImporter(
+  browser: Browser,
+  url: string,
+  csv: string,
+): Promise<Importer<Expected[][]>> {
+  const page = await openWithFiles(browser, url, [csv]);
+  const peer = await page.evaluateHandle(() => window.peer);
+  await peer.evaluate((peer) => peer.registerChosenFiles());
+  return {
+    timeImport: () =>
+      peer.evaluate(async (peer) => {
+        await peer.query('DROP TABLE IF EXISTS lineitem');
+        const start = performance.now();
+        await peer.query("CREATE TABLE lineitem AS SELECT * FROM read_csv('lineitem.csv')");
+        return performance.now() - start;
+      }),
+    answer: (sql) => peer.evaluate((peer, sql) => peer.answer(sql), sql),
+    close: () => page.close(),
+  };
+}

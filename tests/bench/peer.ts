@@ -1,5 +1,5 @@
 // Runs in a blank page: DuckDB-Wasm, started as its own documentation starts it.
-import { AsyncDuckDB, VoidLogger } from '@duckdb/duckdb-wasm';
+import { AsyncDuckDB, DuckDBDataProtocol, VoidLogger } from '@duckdb/duckdb-wasm';
 import { DataType, type Table, util } from 'apache-arrow';
 import type { Expected } from './compare.ts';
 
@@ -43,6 +43,13 @@ async function start() {
         const bytes = new Uint8Array(await file.arrayBuffer());
         await connection.insertArrowFromIPCStream(bytes, { name, create: !made.has(name) });
         made.add(name);
+      }
+    },
+
+    /** Lets SQL read each chosen file by its name, in place. */
+    async registerChosenFiles(): Promise<void> {
+      for (const file of document.querySelector('input')?.files ?? []) {
+        await database.registerFileHandle(file.name, file, DuckDBDataProtocol.BROWSER_FILEREADER, true);
       }
     },
 

@@ -1,15 +1,12 @@
 // TPC-H on planlab and on DuckDB-Wasm: `tpch.ts DATA SCALE RUNS`, as scripts/bench calls it.
 import { readFileSync } from 'node:fs';
-import { cpus } from 'node:os';
 import path from 'node:path';
-import { type Browser, chromium } from '@playwright/test';
-import { launchOptions } from '../../scripts/site/chromium.ts';
-import { DIST, ROOT } from '../../scripts/site/paths.ts';
-import { host } from '../../scripts/site/server.ts';
-import { SITE_PATH, writeBlankPage } from '../worker/blank-page.ts';
+import type { Browser } from '@playwright/test';
+import { SITE_PATH } from '../worker/blank-page.ts';
 import type { Row } from '../worker/harness.ts';
 import { difference, type Expected } from './compare.ts';
 import { type Engine, filesIn, startPeer, startPlanlab } from './engines.ts';
+import { FOLDERS, megabytes, PEER, printPairs, printRow, round, runBench } from './stage.ts';
 import { gzipBytes, siteCode, visit } from './startup.ts';
 import { geometricMeans, type Pair, race, ratio } from './timing.ts';
 
@@ -23,30 +20,8 @@ interface Engines {
   theirs: Engine<Expected[][]>;
 }
 
-const PEER_PACKAGE = path.join(import.meta.dirname, 'node_modules/@duckdb/duckdb-wasm');
-const FOLDERS = {
-  [SITE_PATH]: DIST,
-  '/harness/': path.join(ROOT, 'target/bench/harness'),
-  '/peer/': path.join(ROOT, 'target/bench/peer'),
-  '/duckdb/': path.join(PEER_PACKAGE, 'dist'),
-};
-
 const [data = '', scale, runsText] = process.argv.slice(2);
 const runs = Number(runsText);
-
-const round = (value: number): number => Number(value.toFixed(3));
-const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(2)} MB`;
-
-function printRow(label: string, cells: string[]): void {
-  console.log(label.padEnd(9) + cells.map((cell) => cell.padStart(11)).join(''));
-}
-
-function printPairs(label: string, ...pairs: Pair[]): void {
-  printRow(
-    label,
-    pairs.flatMap((pair) => [pair.ours.toFixed(1), pair.theirs.toFixed(1), ratio(pair).toFixed(2)]),
-  );
-}
 
 /** Runs every query on both engines, which also warms them, and throws unless all answers agree. */
 async function checkAnswers({ ours, theirs }: Engines, queries: Query[]): Promise<void> {
@@ -74,23 +49,18 @@ async function timeQueries(engines: Engines, queries: Query[]): Promise<{ query:
   return means;
 }
 
-async function benchQueries(browser: Browser) {
+async function benchQueries(browser: Browser, origin: string) {
   const queries = filesIn(path.join(data, 'queries'), '.sql').map((file) => ({
     name: `Q${path.basename(file, '.sql')}`,
     sql: readFileSync(file, 'utf8'),
   }));
-  const server = await host(FOLDERS);
-  try {
-    const ours = await startPlanlab(browser, `${server.origin}/harness/`, data);
-    const theirs = await startPeer(browser, `${server.origin}/peer/`, data);
-    await checkAnswers({ ours, theirs }, queries);
-    const means = await timeQueries({ ours, theirs }, queries);
-    // Once more, since the timed runs were served by warm caches and the first were not.
-    await checkAnswers({ ours, theirs }, queries);
-    return { ...means, agreed: queries.length, duckdb: theirs.version };
-  } finally {
-    server.close();
-  }
+  const ours = await startPlanlab(browser, `${origin}/harness/`, data);
+  const theirs = await startPeer(browser, `${origin}/peer/`, data);
+  await checkAnswers({ ours, theirs }, queries);
+  const means = await timeQueries({ ours, theirs }, queries);
+  // Once more, since the timed runs were served by warm caches and the first were not.
+  await checkAnswers({ ours, theirs }, queries);
+  return { ...means, agreed: queries.length, duckdb: theirs.version };
 }
 
 async function benchStartup(browser: Browser) {
@@ -104,13 +74,10 @@ async function benchStartup(browser: Browser) {
   return { time, bytes: { ours: gzipBytes(fetched.ours), theirs: gzipBytes(fetched.theirs) } };
 }
 
-async function bench(browser: Browser): Promise<void> {
-  const peer: string = JSON.parse(readFileSync(path.join(PEER_PACKAGE, 'package.json'), 'utf8')).version;
-  console.log(`TPC-H at scale ${scale} against DuckDB-Wasm ${peer}, median of ${runs} runs`);
-  console.log(`Chromium ${browser.version()} on ${cpus().length} x ${cpus()[0]?.model}\n`);
+async function bench(browser: Browser, origin: string): Promise<object> {
   // First, while no other page is at work in the background.
   const startup = await benchStartup(browser);
-  const { query, plan, agreed, duckdb } = await benchQueries(browser);
+  const { query, plan, agreed, duckdb } = await benchQueries(browser, origin);
   const codeBytes = gzipBytes(siteCode());
   printPairs('start-up', startup.time);
   console.log(`\nAll ${agreed} answers agree.`);
@@ -118,7 +85,7 @@ async function bench(browser: Browser): Promise<void> {
     `Gzip before the first result: ${megabytes(startup.bytes.ours)}, against ${megabytes(startup.bytes.theirs)}.`,
     `All of the site's code: ${megabytes(codeBytes)}.`,
   );
-  const summary = {
+  return {
     geomean_ratio: round(ratio(query)),
     plan_ratio: round(ratio(plan)),
     startup_ratio: round(ratio(startup.time)),
@@ -128,20 +95,8 @@ async function bench(browser: Browser): Promise<void> {
     answers_agreed: agreed,
     scale: Number(scale),
     runs,
-    peer: `DuckDB-Wasm ${peer} (DuckDB ${duckdb})`,
-    chromium: browser.version(),
+    peer: `${PEER} (DuckDB ${duckdb})`,
   };
-  console.log(JSON.stringify(summary));
 }
 
-await writeBlankPage(path.join(ROOT, 'tests/worker/harness.ts'), FOLDERS['/harness/']);
-await writeBlankPage(path.join(import.meta.dirname, 'peer.ts'), FOLDERS['/peer/']);
-const browser = await chromium.launch(launchOptions());
-try {
-  await bench(browser);
-} catch (error) {
-  console.error(`bench: ${error instanceof Error ? error.message : error}`);
-  process.exitCode = 1;
-} finally {
-  await browser.close();
-}
+await runBench(`TPC-H at scale ${scale} against ${PEER}, median of ${runs} runs`, bench);

@@ -1,6 +1,7 @@
 // Writes blank pages that drive an engine directly.
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import type { Page } from '@playwright/test';
 import { build, type Plugin } from 'esbuild';
 import { DIST } from '../../scripts/site/paths.ts';
 
@@ -35,4 +36,12 @@ export async function writeBlankPage(entry: string, folder: string): Promise<voi
   });
   const body = '<input type="file" multiple><script type="module" src="page.js"></script>';
   writeFileSync(path.join(folder, 'index.html'), `<!doctype html><link rel="icon" href="data:,">${body}`);
+}
+
+/** Runs `script` in each worker of the page, before the worker's own. */
+export async function runBeforeWorker(page: Page, script: string): Promise<void> {
+  await page.route('**/worker-*.js', async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: `{${script}}${await response.text()}` });
+  });
 }

@@ -1,43 +1,12 @@
 // The built worker and its client, without the page.
-import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { closeSync, openSync, readFileSync, rmSync, writeFileSync, writeSync } from 'node:fs';
 import path from 'node:path';
-import { expect, type JSHandle, type Page, test } from '@playwright/test';
-import { DIST } from '../../scripts/site/paths.ts';
-import { type Host, host } from '../../scripts/site/server.ts';
-import { SITE_PATH, writeBlankPage } from './blank-page.ts';
-import type { Harness } from './harness.ts';
+import { expect, test } from '@playwright/test';
+import { addFile, openHarnessPage, query, start } from './driver.ts';
 
 const WASM = '**/planlab_worker_bg-*.wasm';
 
-let scratch: string;
-let server: Host;
-
-test.beforeAll(async () => {
-  scratch = mkdtempSync(path.join(tmpdir(), 'planlab-worker-'));
-  await writeBlankPage(path.join(import.meta.dirname, 'harness.ts'), scratch);
-  server = await host({ [SITE_PATH]: DIST, '/': scratch });
-});
-
-test.afterAll(() => {
-  server.close();
-  rmSync(scratch, { recursive: true });
-});
-
-test.beforeEach(({ page }) => page.goto(server.origin));
-
-function start(page: Page): Promise<JSHandle<Harness>> {
-  return page.evaluateHandle(() => new window.Harness());
-}
-
-function query(engine: JSHandle<Harness>, sql: string) {
-  return engine.evaluate((engine, sql) => engine.query(sql), sql);
-}
-
-async function addFile(page: Page, engine: JSHandle<Harness>, file: string): Promise<void> {
-  await page.locator('input').setInputFiles(file);
-  await engine.evaluate((engine) => engine.addChosenFiles());
-}
+const scratch = openHarnessPage();
 
 function nationParquet(): Buffer {
   const folder = process.env.PLANLAB_TPCH;
@@ -98,7 +67,7 @@ test('Cancel reaches a running query', async ({ page }) => {
 });
 
 test('a file that vanishes gives an error, not a trap', async ({ page }) => {
-  const file = path.join(scratch, 'gone.parquet');
+  const file = scratch('gone.parquet');
   writeFileSync(file, nationParquet());
   const engine = await start(page);
   await addFile(page, engine, file);
@@ -111,7 +80,7 @@ test('a file is read in place, also past 4 GB', async ({ page }) => {
   // A hole between the data and the footer leaves the file valid, and takes no room on disk.
   const parquet = nationParquet();
   const footerAt = parquet.length - 8 - parquet.readUInt32LE(parquet.length - 8);
-  const file = path.join(scratch, 'huge.parquet');
+  const file = scratch('huge.parquet');
   const descriptor = openSync(file, 'w');
   writeSync(descriptor, parquet, 0, footerAt, 0);
   writeSync(descriptor, parquet, footerAt, parquet.length - footerAt, 5 * 2 ** 30);

@@ -86,7 +86,9 @@ async function compileEngine(url: string): Promise<WebAssembly.Module> {
 
 onmessage = async ({ data }: MessageEvent<StartMessage>) => {
   try {
-    const { memory } = await init({ module_or_path: typeof data === 'string' ? await compileEngine(data) : data });
+    const { memory } = await init({
+      module_or_path: typeof data === 'string' ? await compileEngine(data) : data,
+    });
     serve(new Engine(), memory);
   } catch (error) {
     postMessage(trapped(`The engine could not be loaded: ${takePanic() ?? messageOf(error)}`));

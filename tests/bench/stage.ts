@@ -1,0 +1,56 @@
+// What every benchmark needs: the blank pages, one Chromium, and a way to print figures.
+import { readFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import path from 'node:path';
+import { type Browser, chromium } from '@playwright/test';
+import { launchOptions } from '../../scripts/site/chromium.ts';
+import { DIST, ROOT } from '../../scripts/site/paths.ts';
+import { host } from '../../scripts/site/server.ts';
+import { SITE_PATH, writeBlankPage } from '../worker/blank-page.ts';
+import { type Pair, ratio } from './timing.ts';
+
+const PEER_PACKAGE = path.join(import.meta.dirname, 'node_modules/@duckdb/duckdb-wasm');
+
+export const PEER = `DuckDB-Wasm ${JSON.parse(readFileSync(path.join(PEER_PACKAGE, 'package.json'), 'utf8')).version}`;
+
+export const FOLDERS = {
+  [SITE_PATH]: DIST,
+  '/harness/': path.join(ROOT, 'target/bench/harness'),
+  '/peer/': path.join(ROOT, 'target/bench/peer'),
+  '/duckdb/': path.join(PEER_PACKAGE, 'dist'),
+};
+
+export const round = (value: number): number => Number(value.toFixed(3));
+export const megabytes = (bytes: number): string => `${(bytes / 1e6).toFixed(2)} MB`;
+
+export function printRow(label: string, cells: string[]): void {
+  console.log(label.padEnd(9) + cells.map((cell) => cell.padStart(11)).join(''));
+}
+
+export function printPairs(label: string, ...pairs: Pair[]): void {
+  printRow(
+    label,
+    pairs.flatMap((pair) => [pair.ours.toFixed(1), pair.theirs.toFixed(1), ratio(pair).toFixed(2)]),
+  );
+}
+
+/** Prints the summary that `bench` gives as one line of JSON, or else its error. */
+export async function runBench(
+  title: string,
+  bench: (browser: Browser, origin: string) => Promise<object>,
+): Promise<void> {
+  await writeBlankPage(path.join(ROOT, 'tests/worker/harness.ts'), FOLDERS['/harness/']);
+  await writeBlankPage(path.join(import.meta.dirname, 'peer.ts'), FOLDERS['/peer/']);
+  const browser = await chromium.launch(launchOptions());
+  const server = await host(FOLDERS);
+  try {
+    console.log(`${title}\nChromium ${browser.version()} on ${cpus().length} x ${cpus()[0]?.model}\n`);
+    console.log(JSON.stringify({ ...(await bench(browser, server.origin)), chromium: browser.version() }));
+  } catch (error) {
+    console.error(`bench: ${error instanceof Error ? error.message : error}`);
+    process.exitCode = 1;
+  } finally {
+    server.close();
+    await browser.close();
+  }
+}
