@@ -1,4 +1,4 @@
-// Takes playground.png from the site in dist/.
+// Takes playground.png and import.png from the site in dist/.
 import path from 'node:path';
 import { chromium, expect } from '@playwright/test';
 import { launchOptions } from '../../scripts/site/chromium.ts';
@@ -19,6 +19,14 @@ try {
   await expect(page.getByTestId('rule-card')).toContainText('Same rows as step', { timeout: 60_000 });
   await page.mouse.move(0, 0);
   await page.screenshot({ path: path.join(import.meta.dirname, 'playground.png') });
+
+  const days = Array.from({ length: 40 }, (_, index) => `${(index % 12) + 1}/${(index % 7) + 1}/2024`);
+  const rows = days.map((day, index) => `${day};Café ${index + 1};0${1067 + index};1.${204 + index},50\n`);
+  const buffer = Buffer.from(`Sales by shop\n\nday;shop;postcode;amount\n${rows.join('')}`, 'latin1');
+  await page.getByTestId('file-input').setInputFiles({ name: 'sales.csv', mimeType: 'text/csv', buffer });
+  await page.getByTestId('arrival').getByRole('button', { name: 'Import settings' }).click();
+  await expect(page.getByRole('cell').first()).toBeVisible();
+  await page.getByRole('dialog').screenshot({ path: path.join(import.meta.dirname, 'import.png') });
 } finally {
   await browser.close();
   site.close();

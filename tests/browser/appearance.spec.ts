@@ -1,16 +1,7 @@
 // Themes, accessibility, and large plans on a small screen.
-import AxeBuilder from '@axe-core/playwright';
-import type { Page } from '@playwright/test';
-import { expect, JOIN, test, tpchQuery, tpchTables } from './playground.ts';
+import { expect, JOIN, test, tpchQuery, tpchTables, violations } from './playground.ts';
 
 test.use({ reducedMotion: 'reduce' });
-
-async function violations(page: Page): Promise<string[]> {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  return violations.flatMap(({ id, nodes }) =>
-    nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
-  );
-}
 
 /** Measures the plan as it is drawn on the screen. */
 function faultsOfPlan(plan: Element): string[] {

@@ -1,6 +1,7 @@
 // The page as the tests drive it. Every test also fails on an uncaught error, or a request to another origin.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect, type Locator, type Page } from '@playwright/test';
 
 export { expect };
@@ -27,8 +28,22 @@ export function tpchQuery(number: string): string {
 /** Writes a file for this test, and gives its path. */
 export function scratchFile(name: string, contents: string | Buffer): string {
   const file = test.info().outputPath(name);
+  mkdirSync(path.dirname(file), { recursive: true });
   writeFileSync(file, contents);
   return file;
+}
+
+/** A file that `files/make.py` wrote. */
+export function fixture(name: string): string {
+  return path.join(import.meta.dirname, 'files', name);
+}
+
+/** What axe finds wrong with the page. */
+export async function violations(page: Page): Promise<string[]> {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  return violations.flatMap(({ id, nodes }) =>
+    nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
+  );
 }
 
 export class Playground {
@@ -43,6 +58,9 @@ export class Playground {
   readonly cells: Locator;
   readonly error: Locator;
   readonly notice: Locator;
+  readonly arrival: Locator;
+  readonly doubt: Locator;
+  readonly dialog: Locator;
 
   constructor(page: Page) {
     this.page = page;
@@ -56,6 +74,9 @@ export class Playground {
     this.cells = this.results.getByRole('gridcell');
     this.error = page.getByTestId('error');
     this.notice = page.getByTestId('notice');
+    this.arrival = page.getByTestId('arrival');
+    this.doubt = page.getByTestId('doubt');
+    this.dialog = page.getByRole('dialog');
   }
 
   button(name: string): Locator {
@@ -64,6 +85,13 @@ export class Playground {
 
   table(name: string): Locator {
     return this.page.getByTestId('table').filter({ has: this.page.getByText(name, { exact: true }).first() });
+  }
+
+  /** Unfolds a table in the list, and presses one of its buttons. */
+  async useTable(name: string, action: string): Promise<void> {
+    const row = this.table(name).getByRole('button').first();
+    if ((await row.getAttribute('aria-expanded')) === 'false') await row.click();
+    await this.table(name).getByRole('button', { name: action, exact: true }).click();
   }
 
   async open(): Promise<void> {

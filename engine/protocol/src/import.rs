@@ -16,6 +16,9 @@ pub const SHEET_OPTION: &str = "sheet";
 /// With a column's name after it, the option that sets that column's type.
 pub const TYPE_OPTION_PREFIX: &str = "type.";
 
+/// The value of a choice that its reader makes anew for each column, or has not made yet.
+pub const AUTO: &str = "auto";
+
 /// What one table is made of.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FileSource {

@@ -13,7 +13,7 @@ mod workspace;
 
 pub use constraint::{Constraint, ConstraintKind, Reference, ReferenceAction};
 pub use import::{
-    Choice, ExportFormat, FORMAT_OPTION, FileSource, ImportOptions, ImportPreview, ImportReport, Offer,
+    AUTO, Choice, ExportFormat, FORMAT_OPTION, FileSource, ImportOptions, ImportPreview, ImportReport, Offer,
     Remark, SHEET_OPTION, SourceFile, TYPE_OPTION_PREFIX,
 };
 pub use inspect::{ChunkLayout, FileLayout, GroupLayout, LayoutWindow, StatedBound};

@@ -16,14 +16,14 @@ mod fixtures {
         pairs.iter().map(|(option, value)| (option.to_string(), value.to_string())).collect()
     }
 
-    /// Each choice offers "usual", and then its value.
+    /// Each choice offers "usual", "rare" and its value.
     pub fn report(pairs: &[(&str, &str)]) -> ImportReport {
         let offer = |value: &str| Offer { value: value.to_owned(), label: value.to_uppercase() };
         let choice = |(option, value): &(&str, &str)| Choice {
             option: option.to_string(),
             label: option.to_string(),
             value: value.to_string(),
-            offers: vec![offer("usual"), offer(value)],
+            offers: vec![offer("usual"), offer("rare"), offer(value)],
             takes_others: false,
         };
         ImportReport { choices: pairs.iter().map(choice).collect(), ..ImportReport::default() }

@@ -32,26 +32,31 @@ pub fn has_sql_changes(table: &TableInfo) -> bool {
     table.version > 1 || table.parts.is_some() || !table.constraints.is_empty()
 }
 
-/// Those that the given options do not settle.
+/// Those that the given options do not settle. Remarks that one choice answers make one doubt.
 pub fn doubts(report: &ImportReport, given: &ImportOptions) -> Vec<Doubt> {
-    let open = report.remarks.iter().filter_map(|remark| {
-        let option = remark.doubt.as_ref().filter(|option| !given.contains_key(*option))?;
+    let mut open: Vec<Doubt> = Vec::new();
+    for remark in &report.remarks {
+        let Some(option) = remark.doubt.as_ref().filter(|option| !given.contains_key(*option)) else {
+            continue;
+        };
         let choice = report.choices.iter().find(|choice| choice.option == *option).cloned();
-        Some(Doubt { text: remark.text.clone(), choice })
-    });
-    open.collect()
+        match open.iter_mut().find(|other| other.choice == choice) {
+            Some(other) => other.text = format!("{}\n{}", other.text, remark.text),
+            None => open.push(Doubt { text: remark.text.clone(), choice }),
+        }
+    }
+    open
 }
 
-/// The format, the sheet, and each choice that is not its reader's first offer: "CSV · Separator: Semicolon".
+/// The format, the sheet, and each choice among several that is not the first offer: "CSV · Separator: Tab".
 pub fn detected(report: &ImportReport) -> String {
     let part = |choice: &Choice| {
         let place = choice.offers.iter().position(|offer| offer.value == choice.value);
         let value = place.map_or(&choice.value, |place| &choice.offers[place].label);
-        let is_usual = place == Some(0) || choice.offers.is_empty();
+        let is_telling = place != Some(0) && choice.offers.len() > 2 && !is_type(&choice.option);
         match choice.option.as_str() {
             FORMAT_OPTION => Some(value.clone()),
-            option if is_type(option) || (is_usual && option != SHEET_OPTION) => None,
-            _ => Some(format!("{}: {value}", choice.label)),
+            option => (is_telling || option == SHEET_OPTION).then(|| format!("{}: {value}", choice.label)),
         }
     };
     report.choices.iter().filter_map(part).collect::<Vec<_>>().join(" · ")
@@ -104,12 +109,10 @@ mod tests {
     #[test]
     fn a_doubt_is_settled_by_giving_its_option() {
         let mut read = report(&[("dates", "dmy")]);
-        read.remarks =
-            [Some("dates".to_owned()), None].map(|doubt| Remark { text: "?".into(), doubt }).into();
-        assert_eq!(
-            doubts(&read, &options(&[])),
-            [Doubt { text: "?".into(), choice: read.choices.first().cloned() }]
-        );
+        let doubted = [Some("dates".to_owned()), None, Some("dates".to_owned())];
+        read.remarks = doubted.map(|doubt| Remark { text: "?".into(), doubt }).into();
+        let doubt = Doubt { text: "?\n?".into(), choice: read.choices.first().cloned() };
+        assert_eq!(doubts(&read, &options(&[])), [doubt]);
         assert_eq!(doubts(&read, &options(&[("dates", "dmy")])), []);
     }
 

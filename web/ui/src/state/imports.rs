@@ -209,6 +209,8 @@ impl App {
         let mut text = sentence(&failure.message);
         if !text.contains(name) {
             text = format!("{name}: {text}");
+        } else if let Some(first) = text.get_mut(..1).filter(|_| !failure.message.starts_with(name)) {
+            first.make_ascii_uppercase();
         }
         let workspace = self.engine.workspace.read_untracked();
         let older =

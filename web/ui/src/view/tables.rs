@@ -104,9 +104,10 @@ fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
         let remove = move || app.change_table(Request::RemoveTable { table: name.get_value() });
         view! {
             <span class="quiet source" title=source.clone()>{source.clone()}</span>
-            {button("link", "Query", move || app.query_table(&name.get_value()))}
             {is_file.then(|| button("link", "Settings", move || app.open_import_panel(&name.get_value())))}
             {has_footer.then(|| button("link", "Inspect", inspect))}
+            <span class="line-break"></span>
+            {button("link", "Query", move || app.query_table(&name.get_value()))}
             {button("link", "Rename", move || renaming.set(true))}
             {button("link", "Remove", remove)}
         }

@@ -1,7 +1,7 @@
 //! What is being read, and what became of each file.
 
 use leptos::prelude::*;
-use planlab_protocol::TableInfo;
+use planlab_protocol::{AUTO, TableInfo};
 
 use crate::format::{count, counted, extent_of};
 use crate::reading::{Doubt, detected, doubts, file_of};
@@ -11,7 +11,7 @@ use crate::view::widgets::button;
 
 /// More tables than this are announced together.
 const MOST_ARRIVALS: usize = 3;
-/// A doubt with more offers is left to the import panel.
+/// A doubt with more offers leaves them to the import panel.
 const MOST_OFFERS: usize = 6;
 
 pub fn news() -> AnyView {
@@ -23,7 +23,7 @@ pub fn news() -> AnyView {
     view! {
         {move || is_busy.get().then(reading)}
         {refusals}
-        <div role="status">{arrivals}{questions}</div>
+        <div role="status">{questions}{arrivals}</div>
     }
     .into_any()
 }
@@ -131,26 +131,27 @@ fn questions(name: String) -> Option<AnyView> {
     let (source, report) = file_of(&table)?;
     let question = |doubt: Doubt| {
         let [settled, opened, dismissed] = [(); 3].map(|()| name.clone());
-        let answers = answers(&doubt, move |option, value| app.settle_doubt(&settled, option, value))
-            .unwrap_or_else(|| button("button", "Choose", move || app.open_import_panel(&opened)));
+        let settings = button("button", "Import settings", move || app.open_import_panel(&opened));
+        let answers = answers(&doubt, move |option, value| app.settle_doubt(&settled, option, value));
         let text = view! { <strong class="name">{name.clone()}</strong>": "{doubt.text}{answers} }.into_any();
-        banner(Tone::Doubt, text, None, move || app.imports.stop_asking_about(&dismissed))
+        banner(Tone::Doubt, text, Some(settings), move || app.imports.stop_asking_about(&dismissed))
     };
     Some(doubts(report, &source.options).into_iter().map(question).collect_view().into_any())
 }
 
-/// A button for each offer, with the one in force marked.
+/// A button for each other offer, and one that confirms the value in force.
 pub fn answers(doubt: &Doubt, settle: impl Fn(&str, String) + Clone + 'static) -> Option<AnyView> {
-    let choice = doubt.choice.as_ref().filter(|choice| (1..=MOST_OFFERS).contains(&choice.offers.len()))?;
-    let buttons = choice.offers.iter().map(|offer| {
-        let (settle, option, value) = (settle.clone(), choice.option.clone(), offer.value.clone());
-        let label =
-            if value == choice.value { format!("Keep: {}", offer.label) } else { offer.label.clone() };
+    let choice = doubt.choice.as_ref()?;
+    let answer = |label: &str, value: &str| {
+        let (settle, option, value) = (settle.clone(), choice.option.clone(), value.to_owned());
         button("button", label, move || settle(&option, value.clone()))
-    });
-    let buttons = buttons.collect_view();
-    Some(
-        view! { <span class="answers" role="group" aria-label=choice.label.clone()>{buttons}</span> }
-            .into_any(),
-    )
+    };
+    let offers = choice.offers.iter().filter(|_| choice.offers.len() <= MOST_OFFERS);
+    let others = offers.filter(|offer| offer.value != choice.value && offer.value != AUTO);
+    let mut buttons: Vec<AnyView> = others.map(|offer| answer(&offer.label, &offer.value)).collect();
+    buttons.push(answer("Keep as it is", &choice.value));
+    let label = format!("{}:", choice.label);
+    let group =
+        view! { <span class="answers" role="group" aria-label=choice.label.clone()>{label}{buttons}</span> };
+    Some(group.into_any())
 }

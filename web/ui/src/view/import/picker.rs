@@ -3,9 +3,8 @@
 use leptos::ev::Event;
 use leptos::html::Input;
 use leptos::prelude::*;
-use planlab_protocol::Choice;
+use planlab_protocol::{AUTO, Choice};
 
-use crate::reading::is_type;
 use crate::state::Draft;
 
 /// The entries of the list that are not values. Those that are begin with `=`.
@@ -21,7 +20,9 @@ pub fn picker(draft: Draft, option: String, label: String) -> AnyView {
             trial.preview.report.choices.iter().find(|choice| choice.option == *option.read_value())?;
         Some((choice.clone(), trial.guessed.contains(&choice.option)))
     });
-    let given = Memo::new(move |_| draft.options.read().get(&*option.read_value()).cloned());
+    let given = Memo::new(move |_| {
+        draft.options.read().get(&*option.read_value()).filter(|value| *value != AUTO).cloned()
+    });
     let typing = RwSignal::new(false);
     let choose = move |value: Option<String>| draft.choose(&option.get_value(), value);
     let pick = move |event: Event| {
@@ -31,66 +32,82 @@ pub fn picker(draft: Draft, option: String, label: String) -> AnyView {
             choose(entry.strip_prefix('=').map(str::to_owned));
         }
     };
+    let automatic = move || {
+        let (choice, is_guess) = choice.get()?;
+        // Until the next trial, the choice still has the value that was taken back.
+        let is_detected = given.read().is_none() && !draft.trying.get();
+        Some(if is_detected { detected(&choice, is_guess) } else { "Detect".to_owned() })
+    };
     let list = move || {
-        let ((choice, is_guess), given) = (choice.get()?, given.get());
+        let ((choice, _), given) = (choice.get()?, given.get());
         let current = match &given {
             _ if typing.get() => OTHER.to_owned(),
             Some(value) => format!("={value}"),
             None => DETECT.to_owned(),
         };
-        // Until the next trial, the choice still has the value that was taken back.
-        let detected = (given.is_none() && !draft.trying.get()).then_some(is_guess);
         let entry = |(value, label): (String, String)| {
             let is_current = value == current;
             view! { <option value=value prop:selected=is_current>{label}</option> }
         };
-        Some(entries(&choice, given, detected).into_iter().map(entry).collect_view())
+        Some(entries(&choice, given, automatic()?).into_iter().map(entry).collect_view())
     };
-    let field_label = format!("{label}: another value");
+    let has_offers =
+        Memo::new(move |_| choice.read().as_ref().is_none_or(|(choice, _)| !choice.offers.is_empty()));
+    let name = StoredValue::new(label);
     let field = move || {
         let node = NodeRef::<Input>::new();
-        node.on_load(|input| _ = input.focus());
-        let value = choice.get_untracked().map(|(choice, _)| choice.value);
+        let mut label = name.get_value();
+        if has_offers.get() {
+            label += ": another value";
+            node.on_load(|input| _ = input.focus());
+        }
         view! {
             <input
                 node_ref=node
                 class="field"
-                aria-label=field_label.clone()
+                class:given=move || given.read().is_some()
+                aria-label=label
                 spellcheck="false"
-                value=given.get_untracked().or(value)
-                on:change=move |event| choose(Some(event_target_value(&event)))
+                placeholder=automatic
+                disabled=move || draft.applying.get()
+                prop:value=move || given.get().unwrap_or_default()
+                on:change=move |event| choose(Some(event_target_value(&event)).filter(|value| !value.is_empty()))
             />
         }
     };
-    view! {
-        <select
-            class="field"
-            class:given=move || given.read().is_some()
-            aria-label=label
-            disabled=move || draft.applying.get()
-            on:change=pick
-        >
-            {list}
-        </select>
-        {move || typing.get().then(&field)}
-    }
-    .into_any()
+    let select = move || {
+        view! {
+            <select
+                class="field"
+                class:given=move || given.read().is_some()
+                aria-label=name.get_value()
+                disabled=move || draft.applying.get()
+                on:change=pick
+            >
+                {list}
+            </select>
+        }
+    };
+    (move || has_offers.get().then(select), move || (typing.get() || !has_offers.get()).then(field))
+        .into_any()
 }
 
-/// `detected` is present if the choice's value is the reader's own, and says whether that is only a guess.
-fn entries(choice: &Choice, given: Option<String>, detected: Option<bool>) -> Vec<(String, String)> {
-    let offered = |value: &str| choice.offers.iter().find(|offer| offer.value == value);
-    let shown = offered(&choice.value).map_or(&choice.value, |offer| &offer.label);
-    let detect = match detected {
-        None => "Detect".to_owned(),
-        Some(true) => format!("{shown} so far"),
-        Some(false) if is_type(&choice.option) => format!("{shown} (auto)"),
-        Some(false) if shown.is_empty() => "None (detected)".to_owned(),
-        Some(false) => format!("{shown} (detected)"),
-    };
-    let mut entries = vec![(DETECT.to_owned(), detect)];
-    entries.extend(choice.offers.iter().map(|offer| (format!("={}", offer.value), offer.label.clone())));
-    entries.extend(given.filter(|value| offered(value).is_none()).map(|value| (format!("={value}"), value)));
+fn detected(choice: &Choice, is_guess: bool) -> String {
+    let offer = choice.offers.iter().find(|offer| offer.value == choice.value);
+    match offer.map_or(choice.value.as_str(), |offer| &offer.label) {
+        AUTO | "" => "Detect".to_owned(),
+        shown if choice.value == AUTO => shown.to_owned(),
+        shown if is_guess => format!("{shown} so far"),
+        shown => format!("{shown} (auto)"),
+    }
+}
+
+fn entries(choice: &Choice, given: Option<String>, automatic: String) -> Vec<(String, String)> {
+    let offers = || choice.offers.iter().filter(|offer| offer.value != AUTO);
+    let typed = given.filter(|value| offers().all(|offer| offer.value != *value));
+    let mut entries = vec![(DETECT.to_owned(), automatic)];
+    entries.extend(offers().map(|offer| (format!("={}", offer.value), offer.label.clone())));
+    entries.extend(typed.map(|value| (format!("={value}"), value)));
     entries.extend(choice.takes_others.then(|| (OTHER.to_owned(), "Other…".to_owned())));
     entries
 }
