@@ -42,7 +42,8 @@ pub fn bytes(value: u64) -> String {
             (scaled, unit) = (scaled / 1000.0, larger);
         }
     }
-    format!("{} {unit}", estimate(scaled))
+    let decimals = usize::from(scaled < 9.95);
+    format!("{} {unit}", format!("{scaled:.decimals$}").trim_end_matches(".0"))
 }
 
 /// "3.4 kB", or "12 files, 56 MB".
