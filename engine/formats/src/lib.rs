@@ -3,6 +3,9 @@
 mod csv;
 mod open;
 mod stream;
+mod task;
+mod text;
+mod typing;
 
 use planlab_plan::{Error, Result};
 use planlab_protocol::ExportFormat;

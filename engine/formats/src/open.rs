@@ -1,10 +1,11 @@
 //! Choosing the reader for a file.
 
-use planlab_plan::Result;
+use planlab_plan::{Error, Result};
 use planlab_protocol::ImportReport;
-use planlab_storage::{ReadRequest, Reader, Reading};
+use planlab_storage::{ReadRequest, Reader, Reading, unreadable};
 
-use crate::csv::CsvImport;
+use crate::csv;
+use crate::task::Task;
 
 pub(crate) struct AnyReader {
     request: ReadRequest,
@@ -20,10 +21,9 @@ impl AnyReader {
 impl Reader for AnyReader {
     fn advance(&mut self) -> Result<Reading> {
         if let Some(reader) = &mut self.chosen {
-            return reader.advance();
+            return reader.advance().map_err(|error| in_file(&self.request.name, error));
         }
-        self.chosen =
-            Some(Box::new(CsvImport::start(&self.request.name, self.request.files[0].bytes.clone())?));
+        self.chosen = Some(Box::new(Task::new(self.request.clone(), csv::read)));
         Ok(Reading::Working)
     }
 
@@ -33,5 +33,17 @@ impl Reader for AnyReader {
 
     fn report(&self) -> ImportReport {
         self.chosen.as_ref().map(|reader| reader.report()).unwrap_or_default()
+    }
+}
+
+pub(crate) fn empty() -> Error {
+    Error::data("it is empty")
+}
+
+/// Makes a cause into "cannot read NAME: cause", unless it names a file already.
+pub(crate) fn in_file(name: &str, error: Error) -> Error {
+    match error.message.starts_with("cannot read ") {
+        true => error,
+        false => Error { message: unreadable(name, &error.message).message, ..error },
     }
 }

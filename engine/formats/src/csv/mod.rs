@@ -1,207 +1,198 @@
-//! Clean CSV files. All rows are first read as text, so that each column's type can come from the whole file.
+//! CSV and TSV files, as people and programs really write them.
+//!
+//! The layout is detected from the start of the first file. Values go straight into typed buffers, with the
+//! types that the rows so far suggest. If a later value proves one wrong, the files are read a second time for
+//! that column.
 
-mod fields;
-mod typing;
+mod column;
+mod dialect;
+mod footer;
+mod header;
+mod layout;
+mod part;
+mod records;
+mod sample;
+mod scanner;
+mod settings;
+mod sieve;
+mod slots;
+mod table;
 
-use std::collections::VecDeque;
-use std::sync::Arc;
+use planlab_plan::{Error, Result, same_name};
+use planlab_protocol::{Choice, Remark};
+use planlab_storage::{DataFile, ReadRequest};
 
-use arrow_buffer::NullBufferBuilder;
-use planlab_plan::{Error, Result, Type};
-use planlab_protocol::ImportReport;
-use planlab_storage::{ByteSource, PIECE_ROWS, Piece, Reader, Reading, TextEncoder, Vector, unreadable};
+use crate::choices::{Setting, counted};
+use crate::open::{empty, in_file};
+use crate::task::Outlet;
+use crate::text::ENCODING;
+use crate::typing::{AUTO, Conventions, DATE_ORDER, DECIMAL, DecimalMark, Verdict, shown};
+use part::{Part, Text};
+use settings::{FOOTER, Given, HEADER_TYPES, Layout};
+use table::Table;
 
-use fields::{Fields, Next};
-use typing::Candidates;
+/// How much of the work is done after the first reading, and after the second.
+const FIRST_READING: f64 = 0.75;
+const SECOND_READING: f64 = 0.9;
 
-/// A piece ends at about this many fields or bytes, so that giving it types is quick.
-const PIECE_FIELDS: usize = 128 * 1024;
-const PIECE_BYTES: usize = 8 << 20;
-/// What can safely be held in the address space.
-const MOST_BYTES_HELD: u64 = if usize::BITS == 32 { 1536 << 20 } else { 1 << 48 };
-/// The share of the work that reading the text takes.
-const READING_SHARE: f64 = 0.7;
-
-pub(crate) struct CsvImport {
-    name: String,
-    fields: Fields,
-    columns: Vec<TextColumn>,
-    has_header: bool,
-    /// The fields that the current row has had so far, and the line where it began.
-    row_fields: usize,
-    row_line: u64,
-    piece_rows: usize,
-    pieces: VecDeque<Vec<Vector>>,
-    bytes_held: u64,
-    /// Once all text is read: the number of pieces.
-    typed: Option<usize>,
-}
-
-struct TextColumn {
-    name: String,
-    candidates: Candidates,
-    text: TextEncoder,
-    nulls: NullBufferBuilder,
-}
-
-impl CsvImport {
-    pub fn start(name: &str, source: Arc<dyn ByteSource>) -> Result<CsvImport> {
-        Ok(CsvImport {
-            name: name.to_owned(),
-            fields: Fields::open(source).map_err(|cause| unreadable(name, cause))?,
-            columns: Vec::new(),
-            has_header: false,
-            row_fields: 0,
-            row_line: 1,
-            piece_rows: 0,
-            pieces: VecDeque::new(),
-            bytes_held: 0,
-            typed: None,
-        })
+pub(crate) async fn read(mut request: ReadRequest, outlet: Outlet) -> Result<()> {
+    request.options.retain(|_, value| value != AUTO);
+    outlet.report(|report| report.choices = settings::first_choices(&request.options));
+    let (mut import, first) = Import::start(&request, &outlet)?;
+    outlet.stage(FIRST_READING);
+    import.read_files(Some(first)).await?;
+    if import.settle_types()? {
+        outlet.stage(SECOND_READING);
+        import.read_files(None).await?;
     }
+    outlet.stage(1.0);
+    let Import { mut table, header, layout, .. } = import;
+    table.drop_margins(&header, layout.has_header, &request.options);
+    outlet.columns(&table.columns.iter().map(|column| (column.name.clone(), column.ty())).collect()).await;
+    let pieces = std::mem::take(&mut table.pieces);
+    for (done, &(file, rows)) in pieces.iter().enumerate() {
+        outlet.rows(file, table.take_piece(rows)?).await?;
+        outlet.pause((done + 1) as f64 / pieces.len() as f64).await;
+    }
+    Ok(())
 }
 
-impl Reader for CsvImport {
-    fn report(&self) -> ImportReport {
-        ImportReport::default()
+struct Import<'a> {
+    request: &'a ReadRequest,
+    outlet: &'a Outlet,
+    given: Given,
+    layout: Layout,
+    /// The position of the file that the layout and the header are from: the first that is not empty.
+    first_file: usize,
+    header: Vec<String>,
+    table: Table,
+}
+
+impl<'a> Import<'a> {
+    fn start(request: &'a ReadRequest, outlet: &'a Outlet) -> Result<(Import<'a>, Part)> {
+        let (given, mut conventions) =
+            (Given::read(&request.options)?, Conventions::given(&request.options)?);
+        let mut opened = request.files.iter().enumerate().map(|(position, file)| {
+            let text = open_unless_empty(file, request).map_err(|error| in_part(request, file, error))?;
+            Ok::<_, Error>(text.map(|text| (position, text)))
+        });
+        let (first_file, text) = opened.find_map(Result::transpose).ok_or_else(empty)??;
+        outlet.choose(ENCODING.choice(text.stream.encoding()));
+        let mut remarks = Vec::new();
+        let layout = layout::detect(text.head(), &given, &mut remarks)?;
+        layout.choices().into_iter().for_each(|choice| outlet.choose(choice));
+        remarks.into_iter().for_each(|remark| outlet.remark(remark));
+        let part = Part::new(text, layout, &given)?;
+        let has_types = given.has_header_types.unwrap_or_else(|| header::declares_types(&part.names));
+        if has_types {
+            outlet.choose(HEADER_TYPES.choice(true));
+        }
+        // Where the comma is the decimal mark, spreadsheets separate with semicolons.
+        conventions.likely_decimal = (layout.dialect.separator == b',').then_some(DecimalMark::Point);
+        let table = Table::new(&part.names, has_types, conventions, &request.options, request.most_bytes)?;
+        Ok((Import { request, outlet, given, layout, first_file, header: part.names.clone(), table }, part))
     }
 
-    fn advance(&mut self) -> Result<Reading> {
-        if self.typed.is_none() {
-            self.read_block().map_err(|cause| unreadable(&self.name, cause))?;
-            if self.bytes_held > MOST_BYTES_HELD {
-                let message = format!("{} is too large to hold in memory; convert it to Parquet", self.name);
-                return Err(Error::limit(message));
+    async fn read_files(&mut self, mut first: Option<Part>) -> Result<()> {
+        let request = self.request;
+        (self.table.rows, self.table.pieces) = (0, Vec::new());
+        for (position, file) in request.files.iter().enumerate().skip(self.first_file) {
+            if !self.has_enough_rows() {
+                self.read_file(position, first.take())
+                    .await
+                    .map_err(|error| in_part(request, file, error))?;
             }
-            let columns = self.columns.iter().map(|column| (column.name.clone(), column.ty()));
-            return Ok(if self.typed.is_some() {
-                Reading::Columns(columns.collect())
-            } else {
-                Reading::Working
+        }
+        Ok(())
+    }
+
+    async fn read_file(&mut self, position: usize, opened: Option<Part>) -> Result<()> {
+        let Some(mut part) = opened.map_or_else(|| self.open(position), |part| Ok(Some(part)))? else {
+            return Ok(());
+        };
+        while !self.has_enough_rows() {
+            let done = (position as f64 + part.text.stream.fraction()) / self.request.files.len() as f64;
+            let Some(mut batch) = part.next_batch()? else { break };
+            loop {
+                batch = self.table.push(position, batch)?;
+                self.outlet.pause(done).await;
+                if batch.rows.is_empty() {
+                    break;
+                }
+            }
+        }
+        self.describe(position, &part);
+        self.table.end_piece(position)
+    }
+
+    fn has_enough_rows(&self) -> bool {
+        self.request.most_rows.is_some_and(|most| self.table.rows >= most.max(1))
+    }
+
+    /// None if the file is empty.
+    fn open(&self, position: usize) -> Result<Option<Part>> {
+        let Some(text) = open_unless_empty(&self.request.files[position], self.request)? else {
+            return Ok(None);
+        };
+        let part = Part::new(text, self.layout, &self.given)?;
+        let (own, first) = (&part.names, &self.request.files[self.first_file].path);
+        let cause = match own.iter().zip(&self.header).position(|(own, wanted)| !same_name(own, wanted)) {
+            Some(at) => format!(
+                "its column {} is {}, but in {first} it is {}",
+                at + 1,
+                shown(&own[at]),
+                shown(&self.header[at])
+            ),
+            None if own.len() == self.header.len() => return Ok(Some(part)),
+            None => format!(
+                "it has {}, but {first} has {}",
+                counted(own.len() as u64, "column"),
+                self.header.len()
+            ),
+        };
+        Err(Error::data(format!("{cause}; the parts of a table need the same header")))
+    }
+
+    /// Adds what was found in one file to the report.
+    fn describe(&self, position: usize, part: &Part) {
+        let agree = |setting: &Setting, value: String| {
+            let is_other = |old: &Choice| old.option == setting.option && old.value != value;
+            let mut differs = false;
+            self.outlet
+                .report(|report| differs = position > self.first_file && report.choices.iter().any(is_other));
+            self.outlet.choose(setting.choice(if differs { AUTO } else { &value }));
+        };
+        agree(&ENCODING, part.text.stream.encoding().to_owned());
+        agree(&FOOTER, part.sieve.footer.map_or(AUTO.to_owned(), |rows| rows.to_string()));
+        for remark in part.remarks() {
+            self.outlet.remark(match &self.request.files[..] {
+                [_] => remark,
+                files => Remark { text: format!("{}: {}", files[position].path, remark.text), ..remark },
             });
         }
-        let Some(piece) = self.pieces.pop_front() else {
-            return Ok(Reading::Done);
-        };
-        let typed = piece.iter().zip(&self.columns).map(|(text, column)| typing::convert(text, column.ty()));
-        Ok(Reading::Rows { file: 0, piece: Piece::new(piece[0].len(), typed.collect()) })
     }
 
-    fn fraction(&self) -> f64 {
-        match self.typed {
-            None => READING_SHARE * self.fields.fraction(),
-            Some(all) => 1.0 - (1.0 - READING_SHARE) * self.pieces.len() as f64 / all.max(1) as f64,
+    /// Gives each column its final type, and says whether the files must be read again.
+    fn settle_types(&mut self) -> Result<bool> {
+        let columns = self.table.columns.iter().map(|column| (column.name.as_str(), &column.evidence));
+        let verdict = Verdict::of(&self.table.conventions, &columns.collect::<Vec<_>>(), "line")?;
+        self.outlet.choose(DECIMAL.choice(verdict.decimal));
+        self.outlet.choose(DATE_ORDER.choice(verdict.date_order));
+        self.outlet.report(|report| report.remarks.extend(verdict.remarks));
+        let mut needs_rereading = false;
+        for (column, parser) in self.table.columns.iter_mut().zip(verdict.parsers) {
+            needs_rereading |= column.settle(parser);
         }
+        Ok(needs_rereading)
     }
 }
 
-impl CsvImport {
-    fn read_block(&mut self) -> std::result::Result<(), String> {
-        self.fields.refill()?;
-        loop {
-            match self.fields.next()? {
-                Next::Field { quoted, ends_row, blank_lines, line } => {
-                    if self.row_fields == 0 {
-                        self.start_row(line, blank_lines);
-                    }
-                    self.add_field(quoted);
-                    if ends_row {
-                        self.end_row()?;
-                    }
-                }
-                Next::NeedsBytes => break,
-                Next::End => return self.end_text(),
-            }
-        }
-        if self.row_fields == 0 && self.columns.iter().map(|c| c.text.memory()).sum::<usize>() > PIECE_BYTES {
-            self.end_piece();
-        }
-        Ok(())
-    }
-
-    /// Blank lines mean nothing, except between the rows of a single column, where they are its NULLs.
-    fn start_row(&mut self, line: u64, blank_lines: u64) {
-        self.row_line = line;
-        if self.has_header && self.columns.len() == 1 {
-            for _ in 0..blank_lines {
-                self.columns[0].push(None);
-                self.count_row();
-            }
-        }
-    }
-
-    fn add_field(&mut self, quoted: bool) {
-        let text = self.fields.text();
-        if !self.has_header {
-            self.columns.push(TextColumn::named(String::from_utf8_lossy(text).trim()));
-        } else if let Some(column) = self.columns.get_mut(self.row_fields) {
-            column.push((quoted || !text.is_empty()).then_some(text));
-        }
-        self.row_fields += 1;
-    }
-
-    fn end_row(&mut self) -> std::result::Result<(), String> {
-        let (found, wanted) = (std::mem::take(&mut self.row_fields), self.columns.len());
-        if found != wanted {
-            let fields = if found == 1 { "field" } else { "fields" };
-            return Err(format!("line {} has {found} {fields}, but the header has {wanted}", self.row_line));
-        }
-        if std::mem::replace(&mut self.has_header, true) {
-            self.count_row();
-        }
-        Ok(())
-    }
-
-    fn count_row(&mut self) {
-        self.piece_rows += 1;
-        if self.piece_rows == PIECE_ROWS || self.piece_rows * self.columns.len() >= PIECE_FIELDS {
-            self.end_piece();
-        }
-    }
-
-    fn end_piece(&mut self) {
-        if std::mem::take(&mut self.piece_rows) > 0 {
-            let piece: Vec<Vector> = self.columns.iter_mut().map(TextColumn::take_piece).collect();
-            self.bytes_held += piece.iter().map(|vector| vector.memory() as u64).sum::<u64>();
-            self.pieces.push_back(piece);
-        }
-    }
-
-    fn end_text(&mut self) -> std::result::Result<(), String> {
-        if !self.has_header {
-            return Err("it is empty".into());
-        }
-        self.end_piece();
-        self.typed = Some(self.pieces.len());
-        Ok(())
-    }
+fn open_unless_empty(file: &DataFile, request: &ReadRequest) -> Result<Option<Text>> {
+    let text = Text::open(file, request)?;
+    let is_empty = text.head().is_all && text.head().text.trim_ascii_start().is_empty();
+    Ok((!is_empty).then_some(text))
 }
 
-impl TextColumn {
-    fn named(name: &str) -> TextColumn {
-        TextColumn {
-            name: name.to_owned(),
-            candidates: Candidates::default(),
-            text: TextEncoder::default(),
-            nulls: NullBufferBuilder::new(0),
-        }
-    }
-
-    fn ty(&self) -> Type {
-        self.candidates.best()
-    }
-
-    fn push(&mut self, field: Option<&[u8]>) {
-        self.nulls.append(field.is_some());
-        match field {
-            Some(text) => self.text.push(text),
-            None => self.text.push_null(),
-        }
-    }
-
-    fn take_piece(&mut self) -> Vector {
-        let piece = Vector::new(std::mem::take(&mut self.text).finish(), self.nulls.finish());
-        self.candidates.narrow(&piece);
-        piece
-    }
+fn in_part(request: &ReadRequest, file: &DataFile, error: Error) -> Error {
+    if request.files.len() > 1 { in_file(&file.path, error) } else { error }
 }

@@ -1,0 +1,77 @@
+//! Working out, from the start of a file, how its table is laid out.
+
+use planlab_plan::{Error, Result};
+use planlab_protocol::Remark;
+
+use super::records::Records;
+use super::sample::{Head, Row, Sample, usual_width};
+use super::scanner::after_lines;
+use super::settings::{Given, HEADER, Layout, Ragged};
+use super::{dialect, header};
+use crate::choices::{counted, remark};
+
+pub(super) fn detect(file: Head, given: &Given, remarks: &mut Vec<Remark>) -> Result<Layout> {
+    let declared = dialect::declared_separator(file.text);
+    let given = &Given { separator: given.separator.or(declared), ..given.clone() };
+    let mut skip = given.skip.unwrap_or(declared.is_some().into());
+    let dialect = dialect::detect(skipped(file, skip)?, given);
+    let sample = Sample::new(skipped(file, skip)?, dialect);
+    let rows = sample.rows();
+    let titles = if given.skip.is_some() { 0 } else { header::title_rows(&rows) };
+    if let Some(first) = rows.get(titles).filter(|_| titles > 0) {
+        skip = first.line - 1;
+        let cited = rows[0].cite(titles as u64, "line");
+        remarks.push(remark(format!(
+            "Left out above the table: {cited}. The option skip sets where it begins."
+        )));
+    }
+    // The sample is taken again, so that it is the same when `skip` is given.
+    let head = skipped(file, skip)?;
+    let sample = Sample::new(head, dialect);
+    let rows = sample.rows();
+    let Some(first) = rows.first() else {
+        Records::from_line(head.line).split(head.text, usize::MAX, head.is_all, dialect)?;
+        return Err(Error::data(match head.is_all {
+            true => "it is empty",
+            false => "no row ends in its first megabyte; it may have a quote that is never closed",
+        }));
+    };
+    let has_header = given.has_header.unwrap_or_else(|| header::has_header(&rows));
+    if given.has_header.is_none() {
+        remarks.extend(header_doubt(&rows, has_header));
+    }
+    let width = match (has_header, given.ragged) {
+        (true, _) => first.cells.len(),
+        (false, Ragged::Fill) => rows.iter().map(|row| row.cells.len()).max().unwrap_or(1),
+        (false, _) => usual_width(&rows),
+    };
+    Ok(Layout {
+        dialect,
+        skip,
+        has_header,
+        // A single column has no other way to write NULL.
+        keeps_blank_rows: given.keeps_blank_rows.unwrap_or(width == 1),
+        least_fields: if has_header { first.extent() } else { width },
+        width,
+    })
+}
+
+fn header_doubt(rows: &[Row], has_header: bool) -> Option<Remark> {
+    let cited = rows[0].cite(1, "line");
+    let text = match has_header {
+        false => format!("The first row, {cited}, looks like data. If it has the names, set header to true."),
+        true if header::names_recur(rows) || rows[0].values().all(|name| name.parse::<f64>().is_ok()) => {
+            format!("The names are taken from {cited}. If that is a row of data, set header to false.")
+        }
+        true => return None,
+    };
+    Some(Remark { text, doubt: Some(HEADER.option.to_owned()) })
+}
+
+pub(super) fn skipped(file: Head, lines: u64) -> Result<Head> {
+    let text = after_lines(file.text, lines).ok_or_else(|| {
+        let part = if file.is_all { "it" } else { "its first megabyte" };
+        Error::data(format!("{part} has nothing after the {} to skip", counted(lines, "line")))
+    })?;
+    Ok(Head { text, line: lines + 1, ..file })
+}

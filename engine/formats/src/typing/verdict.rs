@@ -1,0 +1,199 @@
+//! Deciding the types of a table's columns, each of which may settle what another leaves open.
+
+use planlab_plan::{Error, Result};
+use planlab_protocol::{Remark, TYPE_OPTION_PREFIX};
+
+use super::evidence::Example;
+use super::moments::FIRST_SHORT_YEAR;
+use super::numbers::is_amount;
+use super::{AUTO, Conventions, DATE_ORDER, DECIMAL, DateOrder, Evidence, MISSING, Parser, Spelling, shown};
+use crate::choices::{listed, remark};
+
+/// Remarks on single columns beyond this many are left out, but for doubts.
+const MOST_REMARKS: usize = 12;
+
+pub(crate) struct Verdict {
+    /// One for each column.
+    pub parsers: Vec<Parser>,
+    pub remarks: Vec<Remark>,
+    /// The values of [`DECIMAL`] and [`DATE_ORDER`] that make the same table.
+    pub decimal: &'static str,
+    pub date_order: &'static str,
+}
+
+impl Verdict {
+    /// `unit` is what the evidence's lines are called, such as "line" or "row".
+    pub fn of(conventions: &Conventions, columns: &[(&str, &Evidence)], unit: &str) -> Result<Verdict> {
+        let proven = columns.iter().filter_map(|(_, evidence)| proven_spelling(evidence)).collect();
+        let mut judge = Judge { conventions, unit, proven, used: Vec::new(), remarks: Vec::new() };
+        let parsers = columns.iter().map(|(name, evidence)| judge.decide(name, evidence));
+        let parsers: Vec<Parser> = parsers.collect::<Result<_>>()?;
+        let typed = columns.iter().zip(&parsers).filter(|(_, parser)| parser.spelling != Spelling::Cast);
+        judge.remark_on_typed(&typed.map(|(column, _)| *column).collect::<Vec<_>>());
+        let marks = judge.used.iter().filter_map(|spelling| match spelling {
+            Spelling::Number(mark) => Some(*mark),
+            _ => None,
+        });
+        let orders = judge.used.iter().filter_map(|spelling| match spelling {
+            Spelling::Moment(order) => Some(*order),
+            _ => None,
+        });
+        Ok(Verdict {
+            parsers,
+            decimal: conventions.decimal.or_else(|| sole(marks)).map_or(AUTO, |mark| mark.name()),
+            date_order: conventions.date_order.or_else(|| sole(orders)).map_or(AUTO, |order| order.name()),
+            remarks: judge.remarks,
+        })
+    }
+}
+
+struct Judge<'a> {
+    conventions: &'a Conventions,
+    unit: &'a str,
+    /// The spellings that alone read some column.
+    proven: Vec<Spelling>,
+    /// The spellings of the columns for which the choice matters.
+    used: Vec<Spelling>,
+    remarks: Vec<Remark>,
+}
+
+impl Judge<'_> {
+    fn decide(&mut self, name: &str, evidence: &Evidence) -> Result<Parser> {
+        let fitting: Vec<Parser> = evidence.parsers().collect();
+        let parser = match (&fitting[..], &evidence.two_way) {
+            ([], _) => {
+                self.explain_text(name, evidence);
+                return Ok(evidence.guess());
+            }
+            ([_, _, ..], Some(example)) => match self.settle(name, &fitting, example) {
+                Some(parser) => parser,
+                None => return self.leave_open(name, &fitting, example),
+            },
+            ([first, ..], _) => *first,
+        };
+        let akin = evidence.tallies.iter().filter(|tally| tally.spelling.is_akin(parser.spelling));
+        if evidence.two_way.is_some() || akin.count() > fitting.len() {
+            self.used.push(parser.spelling);
+        }
+        Ok(parser)
+    }
+
+    /// Picks among parsers that all read the column, by the rest of the file.
+    fn settle(&mut self, name: &str, fitting: &[Parser], example: &Example) -> Option<Parser> {
+        let spelled = |spelling| fitting.iter().copied().find(|parser| parser.spelling == spelling);
+        let mut akin = self.proven.iter().copied().filter(|known| known.is_akin(fitting[0].spelling));
+        if let Some(spelling) = sole(akin.clone()) {
+            return spelled(spelling);
+        }
+        if example.text.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.')
+            && let Some(parser) = spelled(Spelling::Moment(DateOrder::DayFirst))
+        {
+            return Some(parser);
+        }
+        let mark = self.conventions.likely_decimal.filter(|_| akin.next().is_none())?;
+        let parser = spelled(Spelling::Number(mark))?;
+        if !example.text.contains(char::from(mark.byte())) {
+            let text = format!(
+                "In column {name}, {} is read as thousands. If it has a decimal mark, set {} to comma.",
+                self.cite(example),
+                DECIMAL.option
+            );
+            self.remarks.push(Remark { text, doubt: Some(DECIMAL.option.to_owned()) });
+        }
+        Some(parser)
+    }
+
+    /// Keeps the column as text, and asks.
+    fn leave_open(&mut self, name: &str, fitting: &[Parser], example: &Example) -> Result<Parser> {
+        let (mut readings, mut values) = (Vec::new(), Vec::new());
+        for parser in fitting {
+            let (value, meaning) = match parser.spelling {
+                Spelling::Moment(order) => (order.name(), ["day", "month", "year"][order as usize]),
+                Spelling::Number(mark) => (mark.name(), ""),
+                _ => continue,
+            };
+            let reading = parser.spelling.read(&example.text, true).map(|value| value.to_string());
+            let note = if meaning.is_empty() { String::new() } else { format!(" ({meaning} first)") };
+            readings.push(reading.unwrap_or_default() + &note);
+            values.push(value);
+        }
+        let is_number = matches!(fitting[0].spelling, Spelling::Number(_));
+        let option = if is_number { DECIMAL.option } else { DATE_ORDER.option };
+        let readings = listed(readings.iter().map(String::as_str), "or");
+        let (doubt, values) = (format!("{} can mean {readings}", self.cite(example)), listed(values, "or"));
+        if fitting[0].is_forced {
+            return Err(Error::data(format!(
+                "in column {name}, {doubt}; set the option {option} to {values}"
+            )));
+        }
+        let text = format!("Column {name} stays text, because {doubt}. Set {option} to {values}.");
+        self.remarks.push(Remark { text, doubt: Some(option.to_owned()) });
+        Ok(Parser::TEXT)
+    }
+
+    /// Names the value that kept a column from having a type, if most others would have one.
+    fn explain_text(&mut self, name: &str, evidence: &Evidence) {
+        let best = evidence.tallies.iter().rev().max_by_key(|tally| tally.fits);
+        let Some((best, misfit)) = best.and_then(|best| Some((best, best.first_misfit.as_ref()?))) else {
+            return;
+        };
+        if evidence.forced.is_some() || self.remarks.len() >= MOST_REMARKS {
+            return;
+        }
+        let (cited, option) = (self.cite(misfit), format!("{TYPE_OPTION_PREFIX}{name}"));
+        let is_number = matches!(best.spelling, Spelling::Number(_));
+        let text = if is_number && is_amount(&misfit.text) {
+            format!(
+                "Column {name} stays text because of {cited}. Set {option} to DOUBLE to read the numbers."
+            )
+        } else if 2 * best.fits < evidence.values {
+            return;
+        } else if is_number && misfit.text.bytes().all(|byte| byte.is_ascii_digit()) {
+            format!("Column {name} stays text, so that {cited} keeps all its digits.")
+        } else {
+            let others = match best.spelling {
+                Spelling::Number(_) => "numbers",
+                Spelling::Moment(_) => "dates",
+                Spelling::Time => "times",
+                Spelling::Boolean | Spelling::Cast => "booleans",
+            };
+            format!(
+                "Column {name} stays text, because {cited} is not like its {others}. If that stands for no \
+                 value, set {} to it.",
+                MISSING.option
+            )
+        };
+        self.remarks.push(remark(text));
+    }
+
+    fn remark_on_typed(&mut self, columns: &[(&str, &Evidence)]) {
+        let first = |example: fn(&Evidence) -> &Option<Example>| {
+            columns.iter().find_map(|(name, evidence)| Some((*name, self.cite(example(evidence).as_ref()?))))
+        };
+        let missing = first(|evidence| &evidence.missing_word).map(|(name, cited)| {
+            format!("Words such as {cited} of column {name} are read as NULL, except in columns of text.")
+        });
+        let short = first(|evidence| &evidence.short_year).map(|(name, cited)| {
+            let (from, to) = (FIRST_SHORT_YEAR, FIRST_SHORT_YEAR + 99);
+            format!(
+                "Years of two digits, as in {cited} of column {name}, are taken to be from {from} to {to}."
+            )
+        });
+        self.remarks.extend(missing.filter(|_| self.conventions.missing.is_empty()).map(remark));
+        self.remarks.extend(short.map(remark));
+    }
+
+    fn cite(&self, example: &Example) -> String {
+        format!("{} in {} {}", shown(&example.text), self.unit, example.line)
+    }
+}
+
+fn proven_spelling(evidence: &Evidence) -> Option<Spelling> {
+    evidence.is_settled().then(|| evidence.guess().spelling)
+}
+
+/// The item that all are equal to.
+fn sole<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    let first = items.next()?;
+    items.all(|item| item == first).then_some(first)
+}
