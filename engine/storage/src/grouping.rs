@@ -123,8 +123,8 @@ impl<'a> Clues<'a> {
                 // As in `orders/orders.1.parquet`. Four digits are more likely a year.
                 || (word == base_name(folder) && number.len() < 4)
         });
-        (is_counted || is_named_like_part(stem) || self.with_marker.contains(folder))
-            .then(|| folder.to_owned())
+        let is_marked = self.with_marker.contains(folder) && stem.contains(char::is_numeric);
+        (is_counted || is_marked || is_named_like_part(stem)).then(|| folder.to_owned())
     }
 }
 
@@ -161,4 +161,63 @@ fn is_hidden(folder: &str) -> bool {
 
 fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each table as its name and the number of its files.
+    fn tables(paths: &str) -> Vec<String> {
+        let file = |path: &str| SourceFile { id: 0, path: path.to_owned(), bytes: 1 };
+        let sources = group_files(paths.split_whitespace().map(file).collect());
+        sources.iter().map(|source| format!("{} {}", source.name, source.files.len())).collect()
+    }
+
+    #[test]
+    fn the_parts_that_tools_write_make_one_table() {
+        let folders = [
+            "t/part-00000-3f2a.c000.snappy.parquet t/part-00001-3f2a.c000.snappy.parquet t/.part-00000.crc",
+            "t/part.0.parquet t/part.1.parquet t/_metadata t/_temporary/0/part.2.parquet",
+            "t/data_0.csv t/data_1.csv",
+            "t/00000000.parquet t/00000001.parquet",
+            "t/t.1.parquet t/t.2.parquet",
+            "t/000000_0 t/000001_0",
+            "t/d81922c030ae47b092f50bc83fd6a628-0.parquet t/d81922c030ae47b092f50bc83fd6a628-1.parquet",
+            "t/run1.json t/run2.json t/_SUCCESS",
+            "t/y=1/m=1/a.parquet t/y=2/m=1/b.parquet t/y=2/notes.txt",
+            "t/_delta_log/00000000000000000000.json t/a.parquet t/_change_data/b.parquet",
+        ];
+        for folder in folders {
+            assert_eq!(tables(folder), ["t 2"], "{folder}");
+        }
+        assert_eq!(tables("t.parquet/a.parquet t.parquet/b.parquet"), ["t.parquet 2"]);
+        assert_eq!(tables("y=1/a.csv y=2/a.csv"), ["by_y 2"]);
+    }
+
+    #[test]
+    fn different_tables_stay_apart() {
+        assert_eq!(
+            tables("notes.txt part-0.csv part-1.csv"),
+            ["notes.txt 1", "part-0.csv 1", "part-1.csv 1"]
+        );
+        assert_eq!(
+            tables("d/part.parquet d/partsupp.csv d/a.txt d/_SUCCESS"),
+            ["d/part.parquet 1", "d/partsupp.csv 1"]
+        );
+        assert_eq!(tables("d/data_2023.csv d/data_2024.csv"), ["d/data_2023.csv 1", "d/data_2024.csv 1"]);
+        assert_eq!(
+            tables("d/a/part-0.csv d/a/part-1.csv d/b/k=1/x.csv d/c.csv"),
+            ["d/a 2", "d/b 1", "d/c.csv 1"]
+        );
+        assert_eq!(tables("d/test-0-of-1.pq d/train-0-of-2.pq d/train-1-of-2.pq"), ["d/test 1", "d/train 2"]);
+        assert_eq!(tables("d/part-0.parquet d/part-0.csv"), ["d 1", "d.csv 1"]);
+    }
+
+    #[test]
+    fn parts_come_in_the_order_of_their_numbers() {
+        let files =
+            ["t/part-10.csv", "t/part-9.csv"].map(|path| SourceFile { id: 0, path: path.into(), bytes: 1 });
+        assert_eq!(as_one_table("t", files.into()).files[0].path, "t/part-9.csv");
+    }
 }

@@ -3,6 +3,10 @@
 mod csv_files;
 mod fuzz;
 mod parquet_files;
+mod parquet_folders;
+mod parquet_refusals;
+mod parquet_tools;
+mod parquet_types;
 mod reading;
 
 use std::sync::Arc;

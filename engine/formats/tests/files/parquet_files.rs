@@ -1,43 +1,17 @@
-//! Parquet files.
+//! Parquet files: codecs, encodings, footers and what the inspector shows.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use arrow_array::builder::{Int32Builder, MapBuilder, StringBuilder};
-use arrow_array::types::{Int32Type, Int64Type};
-use arrow_array::{
-    Array, ArrayRef, BinaryArray, BooleanArray, Date32Array, Decimal128Array, DictionaryArray, Float32Array,
-    Float64Array, Int8Array, Int64Array, LargeStringArray, ListArray, NullArray, RecordBatch, StringArray,
-    StructArray, Time32MillisecondArray, TimestampNanosecondArray, UInt32Array, UInt64Array,
-};
-use arrow_schema::{DataType, Field};
-use parquet::arrow::ArrowWriter;
+use arrow_array::{Float64Array, StringArray};
 use parquet::basic::Compression;
-use parquet::data_type::{FixedLenByteArrayType, Int96, Int96Type};
-use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
-use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::parser::parse_message_type;
-use planlab_plan::{ErrorKind, Value};
+use parquet::file::properties::WriterProperties;
+use planlab_plan::Value;
+use planlab_protocol::{LayoutWindow, StatedBound};
 use planlab_storage::{ByteSource, ValueRange};
 
-use crate::{column, describe, import, refusal};
-
-fn write(columns: Vec<(&str, ArrayRef)>, properties: WriterPropertiesBuilder) -> Vec<u8> {
-    let field = |(name, values): (_, ArrayRef)| (name, values.clone(), values.logical_null_count() > 0);
-    let batch = RecordBatch::try_from_iter_with_nullable(columns.into_iter().map(field)).unwrap();
-    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties.build())).unwrap();
-    writer.write(&batch).unwrap();
-    writer.into_inner().unwrap()
-}
-
-fn array(array: impl Array + 'static) -> ArrayRef {
-    Arc::new(array)
-}
-
-fn numbers_and_names(rows: i64, properties: WriterPropertiesBuilder) -> Vec<u8> {
-    let names = StringArray::from_iter((0..rows).map(|n| (n % 5 != 0).then(|| format!("name {}", n % 3000))));
-    write(vec![("n", array(Int64Array::from_iter_values(0..rows))), ("name", array(names))], properties)
-}
+use crate::parquet_tools::{array, numbers_and_names, plain, with_chunks, write};
+use crate::{column, import};
 
 #[test]
 fn every_codec_and_a_row_group_of_several_pieces() {
@@ -61,102 +35,6 @@ fn every_codec_and_a_row_group_of_several_pieces() {
         assert!(column(&table, 0).unwrap().into_iter().eq((0..70_000).map(Value::Integer)), "{codec:?}");
         assert!(column(&table, 1).unwrap().into_iter().eq((0..70_000).map(name)), "{codec:?}");
     }
-}
-
-#[test]
-fn flat_types() {
-    let decimals = |units: i128, precision| {
-        Decimal128Array::from(vec![Some(units), None]).with_precision_and_scale(precision, 2)
-    };
-    let columns = vec![
-        ("b", array(BooleanArray::from(vec![Some(true), None]))),
-        ("i", array(Int8Array::from(vec![-128, 1]))),
-        ("u", array(UInt32Array::from(vec![u32::MAX, 1]))),
-        ("U", array(UInt64Array::from(vec![u64::MAX, 1]))),
-        ("r", array(Float32Array::from(vec![0.1, f32::NAN]))),
-        ("d", array(decimals(-150, 5).unwrap())),
-        ("wide", array(decimals(10_i128.pow(25), 30).unwrap())),
-        ("day", array(Date32Array::from(vec![-1, 0]))),
-        ("time", array(Time32MillisecondArray::from(vec![1500, 0]))),
-        ("ns", array(TimestampNanosecondArray::from(vec![-1, 1500]).with_timezone("+02:00"))),
-        ("large", array(LargeStringArray::from(vec![Some(""), None]))),
-        ("codes", array(DictionaryArray::<Int32Type>::from_iter(["é", "é"]))),
-        ("bytes", array(BinaryArray::from_vec(vec![b"\xFF", b"a"]))),
-        ("nothing", array(NullArray::new(2))),
-    ];
-    let wanted = [
-        "b BOOLEAN: true | NULL",
-        "i TINYINT: -128 | 1",
-        "u BIGINT: 4294967295 | 1",
-        "U_2 HUGEINT: 18446744073709551615 | 1",
-        "r REAL: 0.1 | NaN",
-        "d DECIMAL(5,2): -1.50 | NULL",
-        "wide DECIMAL(30,2): 100000000000000000000000.00 | NULL",
-        "day DATE: 1969-12-31 | 1970-01-01",
-        "time TIME: 00:00:01.5 | 00:00:00",
-        "ns TIMESTAMP: 1969-12-31 23:59:59.999999 | 1970-01-01 00:00:00.000001",
-        "large VARCHAR:  | NULL",
-        "codes VARCHAR: é | é",
-        "bytes BLOB: \\xFF | a",
-        "nothing INTEGER: NULL | NULL",
-    ];
-    assert_eq!(
-        describe(&import("no extension", write(columns, WriterProperties::builder())).unwrap()),
-        wanted
-    );
-}
-
-#[test]
-fn types_that_only_parquet_has() {
-    let schema = "message m { required fixed_len_byte_array(16) id (UUID);
-        required fixed_len_byte_array(12) span (INTERVAL); required fixed_len_byte_array(2) half (FLOAT16);
-        required int96 at; }";
-    let schema = Arc::new(parse_message_type(schema).unwrap());
-    let mut file = SerializedFileWriter::new(Vec::new(), schema, Default::default()).unwrap();
-    let mut group = file.next_row_group().unwrap();
-    for bytes in [(0..16).collect(), vec![14, 0, 0, 0, 2, 0, 0, 0, 250, 0, 0, 0], vec![0, 0x3E]] {
-        let mut column = group.next_column().unwrap().unwrap();
-        column.typed::<FixedLenByteArrayType>().write_batch(&[bytes.into()], None, None).unwrap();
-        column.close().unwrap();
-    }
-    let mut column = group.next_column().unwrap().unwrap();
-    let last_day_of_9999 = Int96::from(vec![1000, 0, 5_373_484]);
-    column.typed::<Int96Type>().write_batch(&[last_day_of_9999], None, None).unwrap();
-    column.close().unwrap();
-    group.close().unwrap();
-    let wanted = [
-        "id VARCHAR: 00010203-0405-0607-0809-0a0b0c0d0e0f",
-        "span INTERVAL: 1 year 2 months 2 days 00:00:00.25",
-        "half REAL: 1.5",
-        "at TIMESTAMP: 9999-12-31 00:00:00.000001",
-    ];
-    assert_eq!(describe(&import("t.parquet", file.into_inner().unwrap()).unwrap()), wanted);
-}
-
-#[test]
-fn nested_columns_come_as_json() {
-    let list = ListArray::from_iter_primitive::<Int64Type, _, _>([Some(vec![Some(1), None]), None]);
-    let member =
-        |name, values: ArrayRef| (Arc::new(Field::new(name, values.data_type().clone(), true)), values);
-    let texts = array(StringArray::from(vec!["say \"hi\"", ""]));
-    let record = StructArray::from(vec![
-        member("s", texts),
-        member("d", array(Date32Array::from(vec![Some(0), None]))),
-    ]);
-    let mut map = MapBuilder::new(None, Int32Builder::new(), StringBuilder::new());
-    map.keys().append_value(7);
-    map.values().append_value("x");
-    (0..2).for_each(|_| map.append(true).unwrap());
-    let after = arrow_array::new_null_array(&DataType::Int32, 2);
-    let columns =
-        vec![("l", array(list)), ("r", array(record)), ("m", array(map.finish())), ("after", after)];
-    let wanted = [
-        "l BIGINT[]: [1,null] | NULL",
-        r#"r STRUCT(s VARCHAR, d DATE): {"s":"say \"hi\"","d":"1970-01-01"} | {"s":"","d":null}"#,
-        r#"m MAP(INTEGER, VARCHAR): {"7":"x"} | {}"#,
-        "after INTEGER: NULL | NULL",
-    ];
-    assert_eq!(describe(&import("t.parquet", write(columns, WriterProperties::builder())).unwrap()), wanted);
 }
 
 #[test]
@@ -210,39 +88,68 @@ fn a_column_chunk_is_fetched_in_one_read_and_only_once() {
     assert_eq!(reads.load(Ordering::Relaxed), 1);
 }
 
-#[test]
-fn bad_files_are_refused_with_the_cause() {
-    let good = numbers_and_names(10, WriterProperties::builder());
-    let with_end = |end: &[u8]| [&good[..good.len() - end.len()], end].concat();
-    let cases = [
-        (Vec::new(), "it is empty"),
-        (b"a,b\n1,2\n".to_vec(), "it is not a Parquet file"),
-        (b"PAR1".to_vec(), "it is cut off"),
-        (good[..good.len() / 2].to_vec(), "it is cut off"),
-        (with_end(b"PARE"), "it is encrypted"),
-        (with_end(b"\xFF\xFF\xFF\x7FPAR1"), "it is corrupt"),
-        (with_end(b"\x09\0\0\0PAR1"), "it is corrupt"),
-    ];
-    for (bytes, cause) in cases {
-        let message = refusal("t.parquet", bytes);
-        assert!(message.starts_with(cause), "{message}");
+/// A file with a hole after its first four bytes.
+struct Spread(Vec<u8>);
+
+const HOLE: u64 = 5 << 30;
+
+impl ByteSource for Spread {
+    fn size(&self) -> u64 {
+        self.0.size() + HOLE
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> std::io::Result<()> {
+        if offset >= HOLE {
+            return self.0.read_at(offset - HOLE, buffer);
+        }
+        assert!(offset == 0 && buffer.len() <= 4096, "the hole was read");
+        buffer.fill(0);
+        self.0.read_at(0, &mut buffer[..4])
     }
 }
 
 #[test]
-fn no_damaged_byte_gives_anything_but_rows_or_a_data_error() {
-    let good = numbers_and_names(10, WriterProperties::builder());
-    let mut refused = 0;
-    for position in 0..good.len() {
-        let mut bytes = good.clone();
-        bytes[position] ^= 0x55;
-        let read_all = |table: planlab_storage::Table| {
-            (0..table.columns().len()).try_for_each(|at| column(&table, at).map(drop))
-        };
-        if let Err(error) = import("t.parquet", bytes).and_then(read_all) {
-            assert!(error.kind == ErrorKind::Data && error.message.contains("t.parquet"), "{error}");
-            refused += 1;
-        }
-    }
-    assert!(refused > 100);
+fn pages_beyond_four_gigabytes_are_found() {
+    let bytes = numbers_and_names(10, WriterProperties::builder().set_offset_index_disabled(true));
+    let moved = with_chunks(&bytes, |chunk| {
+        let (data, dictionary) = (chunk.data_page_offset(), chunk.dictionary_page_offset());
+        let shift = |offset| offset + HOLE as i64;
+        chunk
+            .into_builder()
+            .set_data_page_offset(shift(data))
+            .set_dictionary_page_offset(dictionary.map(shift))
+    });
+    let table = import("t.parquet", Spread(moved)).unwrap();
+    assert!(column(&table, 0).unwrap().into_iter().eq((0..10).map(Value::Integer)));
+}
+
+#[test]
+fn the_inspector_shows_a_window_of_the_column_chunks() {
+    let properties = WriterProperties::builder()
+        .set_max_row_group_row_count(Some(100))
+        .set_compression(Compression::SNAPPY)
+        .set_bloom_filter_enabled(true)
+        .set_created_by("a test".into());
+    let table = import("t.parquet", numbers_and_names(250, properties)).unwrap();
+    let layout = table.layout(LayoutWindow { first_group: 2, groups: 5, first_chunk: 1, chunks: 5 }).unwrap();
+    assert_eq!((layout.files, layout.rows, layout.group_count, layout.chunk_count), (1, 250, 3, 2));
+    assert_eq!(layout.writers, ["a test"]);
+    let [group] = &layout.groups[..] else { panic!("one row group is in the window") };
+    let [chunk] = &group.chunks[..] else { panic!("one chunk is in the window") };
+    assert_eq!((group.number, group.rows, chunk.nulls), (2, 50, Some(10)));
+    assert_eq!([&chunk.column, &chunk.physical_type, &chunk.codec], ["name", "BYTE_ARRAY", "SNAPPY"]);
+    assert_eq!(chunk.logical_type.as_deref(), Some("STRING"));
+    assert_eq!(chunk.max, Some(StatedBound { text: "name 249".into(), is_exact: true }));
+    assert!(
+        chunk.has_bloom_filter && chunk.has_page_index && chunk.compressed_bytes < group.compressed_bytes
+    );
+}
+
+#[test]
+fn the_inspector_tells_a_bound_that_was_cut_short() {
+    let bytes = plain(vec![("s", array(StringArray::from(vec!["a".to_owned(), "y".repeat(500)])))]);
+    let layout = import("t.parquet", bytes).unwrap().layout(LayoutWindow::ALL).unwrap();
+    let chunk = &layout.groups[0].chunks[0];
+    assert_eq!([&chunk.min, &chunk.max].map(|bound| bound.as_ref().unwrap().is_exact), [true, false]);
+    assert_eq!(import("t.csv", b"a\n1\n".to_vec()).unwrap().layout(LayoutWindow::ALL), None);
 }

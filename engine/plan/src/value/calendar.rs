@@ -71,11 +71,21 @@ fn parse_offset(zone: &str) -> Option<i64> {
 }
 
 pub(crate) fn format_date(days: i32) -> String {
-    match to_date(days) {
-        Some(date) => date.to_string().replace('+', ""),
-        None if days < 0 => "-infinity".to_owned(),
-        None => "infinity".to_owned(),
+    // A file may hold a date beyond chrono's range. The calendar repeats every 400 years.
+    const DAYS_IN_CYCLE: i32 = 146_097;
+    match (to_date(days), to_date(days.rem_euclid(DAYS_IN_CYCLE))) {
+        (Some(date), _) => date.to_string().replace('+', ""),
+        (None, Some(like)) if days.unsigned_abs() < i32::MAX.unsigned_abs() => {
+            let year = like.year() + 400 * days.div_euclid(DAYS_IN_CYCLE);
+            format!("{year}-{:02}-{:02}", like.month(), like.day())
+        }
+        _ => infinity(days < 0),
     }
+}
+
+/// What the ends of the range stand for, in files as in PostgreSQL.
+fn infinity(is_negative: bool) -> String {
+    if is_negative { "-infinity" } else { "infinity" }.to_owned()
 }
 
 /// Hours, minutes and seconds, with a fraction only if there is one.
@@ -89,6 +99,9 @@ pub(crate) fn format_clock(micros: u64) -> String {
 }
 
 pub(crate) fn format_timestamp(micros: i64) -> String {
+    if micros.unsigned_abs() >= i64::MAX.unsigned_abs() {
+        return infinity(micros < 0);
+    }
     let date = format_date(micros.div_euclid(MICROS_PER_DAY) as i32);
     format!("{date} {}", format_clock(micros.rem_euclid(MICROS_PER_DAY).unsigned_abs()))
 }
@@ -103,6 +116,13 @@ mod tests {
         assert_eq!(parse_date("2023-02-29"), None);
         assert_eq!(parse_date("01-02-03"), None);
         assert_eq!(parse_date("12345-01-02").map(format_date).as_deref(), Some("12345-01-02"));
+    }
+
+    #[test]
+    fn only_the_ends_of_the_range_are_infinite() {
+        assert_eq!(format_timestamp(9_089_380_393_200_000_000), "290000-12-30 23:00:00");
+        assert_eq!([i64::MAX, -i64::MAX].map(format_timestamp), ["infinity", "-infinity"]);
+        assert_eq!([i32::MAX, -i32::MAX].map(format_date), ["infinity", "-infinity"]);
     }
 
     #[test]

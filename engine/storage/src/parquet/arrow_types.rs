@@ -12,6 +12,7 @@ pub(super) const EXTENSION_KEY: &str = "ARROW:extension:name";
 pub(super) const UUID: &str = "arrow.uuid";
 /// Parquet's twelve bytes of months, days and milliseconds.
 pub(super) const INTERVAL: &str = "parquet.interval";
+pub(super) const JSON: &str = "arrow.json";
 pub(super) const GEOMETRY: &str = "geoarrow.wkb";
 pub(super) const VARIANT: &str = "arrow.parquet.variant";
 
@@ -24,6 +25,7 @@ fn flat_type(field: &Field) -> Type {
     match (field.extension_type_name(), plain(field.data_type())) {
         (Some(UUID), DataType::FixedSizeBinary(16)) => Type::Text,
         (Some(INTERVAL), DataType::FixedSizeBinary(12)) => Type::Interval,
+        (Some(JSON), DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View) => Type::Json,
         (Some("arrow.bool8"), DataType::Int8) | (_, DataType::Boolean) => Type::Boolean,
         (_, data_type) => sql_type(data_type),
     }
@@ -93,7 +95,7 @@ pub(super) fn leaves(field: &Field) -> Vec<&Field> {
 /// Says which of these columns are not shown just as they were written.
 pub fn arrow_remarks(columns: &[FieldRef]) -> Vec<Remark> {
     type Test = fn(&Field, &DataType) -> bool;
-    let cases: [(Test, &str, &str); 5] = [
+    let cases: [(Test, &str, &str); 6] = [
         (
             |_, ty| matches!(ty, DataType::Timestamp(_, Some(_))),
             "The times in",
@@ -107,6 +109,11 @@ pub fn arrow_remarks(columns: &[FieldRef]) -> Vec<Remark> {
         ),
         (|field, _| field.extension_type_name() == Some(GEOMETRY), "The shapes in", "are shown as WKB bytes"),
         (|field, _| field.extension_type_name() == Some(VARIANT), "The variants in", "are shown undecoded"),
+        (
+            |field, _| field.extension_type_name() == Some("pandas.period"),
+            "The pandas periods in",
+            "are shown as the number of periods since 1970",
+        ),
     ];
     let say = |(applies, before, after): (Test, &str, &str)| {
         let within = |column: &Field| {

@@ -27,6 +27,11 @@ pub(super) fn over_limit(what: &str, bytes: u64) -> Cause {
     format!("{TOO_LARGE}{what} would take {} MB, which is over the memory limit", bytes.div_ceil(1 << 20))
 }
 
+/// For a limit that no option raises.
+pub(super) fn over_cap(what: &str, most_bytes: u64) -> Cause {
+    format!("{TOO_LARGE}{what} would take more than the limit of {} MB", most_bytes >> 20)
+}
+
 pub(super) fn unsupported(feature: impl Display) -> Cause {
     format!("{UNSUPPORTED}{feature}, which planlab does not read")
 }

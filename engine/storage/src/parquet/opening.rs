@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use parquet::file::metadata::{ColumnChunkMetaData, FileMetaData, RowGroupMetaData};
+use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
 use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Type, same_name};
 use planlab_protocol::{Choice, ImportReport, TYPE_OPTION_PREFIX};
 
 use super::cause::{guarded, refusal};
 use super::page_check::slot_bytes;
-use super::schema::{self, FileColumn};
+use super::schema::{self, FileColumn, stored_schema};
 use super::{ParquetFile, Part, TableColumn, footer, remarks, statistics};
 use crate::cache::Shelf;
 use crate::choices::{given_types, refuse_unknown, type_choice};
@@ -135,10 +135,6 @@ impl Opening {
     }
 }
 
-fn stored_schema(file: &FileMetaData) -> Option<&String> {
-    file.key_value_metadata()?.iter().find(|pair| pair.key == schema::STORED_SCHEMA_KEY)?.value.as_ref()
-}
-
 type Matched = Vec<Vec<Option<FileColumn>>>;
 
 /// The table's columns, in the order in which they first come, and those of each schema in that order.
@@ -197,7 +193,10 @@ pub(super) fn shape(metadata: &RowGroupMetaData) -> RowGroup {
     let bytes = |chunk: &ColumnChunkMetaData| {
         let slots =
             chunk.num_values().unsigned_abs().max(rows).saturating_mul(slot_bytes(chunk.column_descr()));
-        slots.max(chunk.uncompressed_size().unsigned_abs())
+        // A nested value is written out whole, even where its strings came from a dictionary.
+        let is_nested = chunk.column_path().parts().len() > 1;
+        let spelled = chunk.unencoded_byte_array_data_bytes().filter(|_| is_nested).unwrap_or(0);
+        slots.max(chunk.uncompressed_size().max(spelled).unsigned_abs())
     };
     let widest = metadata.columns().iter().map(bytes).max().unwrap_or(0);
     let row_bytes = (widest / rows.max(1)).max(metadata.num_columns() as u64 / 2).max(1);

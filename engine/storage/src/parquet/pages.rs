@@ -14,7 +14,7 @@ use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::page_index::offset_index::PageLocation;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::cause::{over_limit, read_failed};
+use super::cause::{over_cap, over_limit, read_failed};
 use super::codec::Codec;
 use super::page_check::{expansion, slot_bytes};
 use super::page_header::PageHeader;
@@ -94,7 +94,7 @@ impl Pages {
         let unpacked_bytes = chunk.uncompressed_size().unsigned_abs();
         let row_bytes = (unpacked_bytes / rows.max(1)).max(slot_bytes(chunk.column_descr()));
         if row_bytes > MOST_ROW_BYTES {
-            return Err(ParquetError::General(over_limit("each of its values", row_bytes)));
+            return Err(ParquetError::General(over_cap("each of its values", MOST_ROW_BYTES)));
         }
         let locate = |locations: Vec<_>| locate(&locations, &left, rows).ok_or_else(|| wrong(INDEX_IS_WRONG));
         Ok(Pages {

@@ -8,7 +8,8 @@ use planlab_plan::Type;
 use planlab_protocol::Remark;
 
 use super::arrow_types::{arrow_remarks, some_of};
-use super::schema::FileColumn;
+use super::cause::guarded;
+use super::schema::{FileColumn, stored_leaves};
 use super::{ParquetFile, Part};
 use crate::choices::remark;
 
@@ -77,6 +78,10 @@ pub(super) fn of(file: &ParquetFile) -> Vec<Remark> {
         "The index of the pandas data frame is in",
         "",
     );
+    if guarded(|| Ok(stored_leaves(first.metadata.file_metadata()).is_some())) != Ok(true) {
+        remarks
+            .push(remark("The file's Arrow schema cannot be read, so any durations are shown as numbers."));
+    }
     remarks.extend(unstored_index(first).map(|name| {
         remark(format!(
             "The pandas index {name} is a range of numbers that the file does not hold as a column."

@@ -17,8 +17,6 @@ use super::convert::arrow_vector;
 use crate::retype::retype;
 use crate::{Vector, unique_names};
 
-pub(super) const STORED_SCHEMA_KEY: &str = "ARROW:schema";
-
 /// A top-level field of one file.
 pub(super) struct FileColumn {
     /// Of the table's column.
@@ -52,6 +50,7 @@ impl FileColumn {
     pub fn convert_to(&mut self, ty: Type) -> bool {
         let own = self.own_type().unwrap_or(ty);
         self.read_as = match ty {
+            Type::Text if own == Type::Json => ty,
             Type::BigInt if has_nanoseconds(&self.decoded) => ty,
             _ if own != ty && own == Type::Double && decimal_digits(&self.decoded).is_some() => Type::Text,
             _ => own,
@@ -69,7 +68,7 @@ pub(super) fn columns(
 ) -> Result<Vec<FileColumn>, Cause> {
     let nodes = file.schema().get_fields();
     let names = unique_names(nodes.iter().map(|node| node.name().to_owned()).collect());
-    let hints = stored_types(file);
+    let hints = stored_leaves(file).unwrap_or_default();
     let mut columns: Vec<FileColumn> = Vec::new();
     for (node, name) in nodes.iter().zip(names) {
         let first_leaf = columns.last().map_or(0, |last| last.first_leaf + last.leaves);
@@ -93,21 +92,25 @@ pub(super) fn of_leaf(leaf: &ColumnDescriptor) -> Option<FileColumn> {
     column(&Arc::new(node.build().ok()?), leaf.name(), &[], false).ok()?
 }
 
-/// The type of each leaf by the schema that Arrow writers store. Empty if that is absent or does not fit.
-fn stored_types(file: &FileMetaData) -> Vec<DataType> {
-    let pairs =
-        file.key_value_metadata().filter(|pairs| pairs.iter().any(|pair| pair.key == STORED_SCHEMA_KEY));
-    let schema = pairs.and_then(|pairs| parquet_to_arrow_schema(file.schema_descr(), Some(pairs)).ok());
-    let fields = schema.iter().flat_map(|schema| schema.fields()).flat_map(|field| leaves(field));
-    let types: Vec<DataType> = fields.map(|leaf| leaf.data_type().clone()).collect();
-    if types.len() == file.schema_descr().num_columns() { types } else { Vec::new() }
+/// Each leaf by the schema that Arrow writers store. Empty if there is none, and None if it cannot be read.
+pub(super) fn stored_leaves(file: &FileMetaData) -> Option<Vec<Field>> {
+    if stored_schema(file).is_none() {
+        return Some(Vec::new());
+    }
+    let schema = parquet_to_arrow_schema(file.schema_descr(), file.key_value_metadata()).ok()?;
+    let fields: Vec<Field> = schema.fields().iter().flat_map(|field| leaves(field)).cloned().collect();
+    (fields.len() == file.schema_descr().num_columns()).then_some(fields)
+}
+
+pub(super) fn stored_schema(file: &FileMetaData) -> Option<&String> {
+    file.key_value_metadata()?.iter().find(|pair| pair.key == "ARROW:schema")?.value.as_ref()
 }
 
 /// None for a group without any leaf.
 fn column(
     node: &TypePtr,
     name: &str,
-    hints: &[DataType],
+    hints: &[Field],
     as_bytes: bool,
 ) -> Result<Option<FileColumn>, ParquetError> {
     let alone = |node| {
@@ -166,8 +169,8 @@ fn decodable(node: &TypePtr, as_bytes: bool) -> Result<TypePtr, ParquetError> {
     Ok(Arc::new(plain.with_repetition(info.repetition()).with_logical_type(logical).build()?))
 }
 
-/// Each leaf as it was written, with its type in the stored Arrow schema.
-type Leaves<'a> = dyn Iterator<Item = (&'a ColumnDescriptor, Option<&'a DataType>)> + 'a;
+/// Each leaf as it was written, and as it is in the stored Arrow schema.
+type Leaves<'a> = dyn Iterator<Item = (&'a ColumnDescriptor, Option<&'a Field>)> + 'a;
 
 /// The field with each leaf in the form that is cheapest to decode to, or that loses least.
 fn preferred(natural: &Field, leaves: &mut Leaves) -> Field {
@@ -186,8 +189,8 @@ fn preferred(natural: &Field, leaves: &mut Leaves) -> Field {
     natural.clone().with_data_type(data_type)
 }
 
-fn preferred_leaf(natural: &Field, leaf: &ColumnDescriptor, hint: Option<&DataType>) -> Field {
-    let data_type = match (natural.data_type(), leaf.physical_type(), hint) {
+fn preferred_leaf(natural: &Field, leaf: &ColumnDescriptor, hint: Option<&Field>) -> Field {
+    let data_type = match (natural.data_type(), leaf.physical_type(), hint.map(Field::data_type)) {
         (DataType::Utf8, ..) => DataType::Utf8View,
         (DataType::Binary, ..) => DataType::BinaryView,
         // In nanoseconds it would reach only from the year 1677 to 2262.
@@ -210,7 +213,11 @@ fn preferred_leaf(natural: &Field, leaf: &ColumnDescriptor, hint: Option<&DataTy
             marked(field, arrow_types::GEOMETRY)
         }
         (_, ConvertedType::INTERVAL) => marked(field, arrow_types::INTERVAL),
-        _ => field,
+        (_, ConvertedType::JSON) => marked(field, arrow_types::JSON),
+        _ => match hint.and_then(Field::extension_type_name) {
+            Some(extension) => marked(field, extension),
+            None => field,
+        },
     }
 }
 

@@ -6,9 +6,9 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::ByteViewType;
 use arrow_array::{Array, ArrayRef, GenericByteViewArray};
 use arrow_schema::DataType;
-use planlab_plan::Type;
+use planlab_plan::{Type, Value};
 
-use super::cause::{Cause, over_limit, unsupported};
+use super::cause::{Cause, over_cap, unsupported};
 use super::json;
 use crate::vector::TextEncoder;
 use crate::{Data, Vector};
@@ -19,6 +19,7 @@ const MOST_VIEWED_BYTES: u64 = 16 << 20;
 
 pub(super) fn strings(array: &ArrayRef, ty: Type) -> Result<Data, Cause> {
     match array.data_type() {
+        _ if ty == Type::Json => checked_json(strings(array, Type::Text)?, array),
         DataType::Utf8View => viewed(array.as_string_view()),
         DataType::BinaryView => viewed(array.as_binary_view()),
         DataType::Utf8 => each(array, &|row| array.as_string::<i32>().value(row).as_bytes()),
@@ -39,6 +40,19 @@ pub(super) fn strings(array: &ArrayRef, ty: Type) -> Result<Data, Cause> {
         }
         other => Err(unsupported(format!("values of the type {other}"))),
     }
+}
+
+fn checked_json(data: Data, array: &dyn Array) -> Result<Data, Cause> {
+    if let Data::Text(codes, pool) = &data {
+        let mut is_checked = vec![false; pool.len()];
+        for (_, &code) in codes.iter().enumerate().filter(|(row, _)| array.is_valid(*row)) {
+            if !std::mem::replace(&mut is_checked[code as usize], true) {
+                Value::parse(&String::from_utf8_lossy(pool.get(code)), Type::Json)
+                    .map_err(|error| format!("{error}; give the column the type VARCHAR"))?;
+            }
+        }
+    }
+    Ok(data)
 }
 
 fn viewed<T: ByteViewType>(array: &GenericByteViewArray<T>) -> Result<Data, Cause> {
@@ -89,7 +103,7 @@ fn encode(array: &dyn Array, push: impl Fn(usize, &mut TextEncoder)) -> Result<D
 fn within_limit(encoder: &TextEncoder) -> Result<(), Cause> {
     match encoder.memory() {
         ..=MOST_TEXT_BYTES => Ok(()),
-        bytes => Err(over_limit("one batch of its text", bytes as u64)),
+        _ => Err(over_cap("one batch of its text", MOST_TEXT_BYTES as u64)),
     }
 }
 
