@@ -174,10 +174,7 @@ fn assert_no_panic(bytes: Vec<u8>) {
         assert!(
             matches!(error.kind, ErrorKind::Data | ErrorKind::Limit) && error.message.contains("t.parquet")
         );
-        assert!(
-            std::env::var("COUNTING").is_ok() || !error.message.contains("the decoder gave up"),
-            "{error}"
-        );
+        assert!(!error.message.contains("the decoder gave up"), "{error}");
     }
 }
 

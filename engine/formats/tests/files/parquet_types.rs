@@ -16,6 +16,7 @@ use parquet::data_type::{ByteArrayType, FixedLenByteArrayType, Int96, Int96Type}
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
+use planlab_plan::{Type, Value};
 
 use crate::parquet_tools::{array, load, plain, write};
 use crate::reading::request;
@@ -176,6 +177,50 @@ fn strings_are_checked_for_what_their_annotation_says() {
         let outcome = load(request("t.parquet", one_string(annotation, bytes), options.as_slice()));
         assert_eq!(outcome.columns.as_ref().map_or_else(|_| outcome.cause(), |table| &table[0]), wanted);
     }
+}
+
+/// A column of one variant, whose member `n` is shredded.
+fn variant(bytes: &[u8], n: Option<i32>) -> Vec<u8> {
+    let schema = "message m { required group v (VARIANT) { required binary metadata; optional binary value;
+        optional group typed_value { required group n { optional int32 typed_value; } } } }";
+    let schema = Arc::new(parse_message_type(schema).unwrap());
+    let mut file = SerializedFileWriter::new(Vec::new(), schema, Default::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    for bytes in [b"\x01\x02\0\x01\x03abc", bytes] {
+        let mut column = group.next_column().unwrap().unwrap();
+        column.typed::<ByteArrayType>().write_batch(&[bytes.to_vec().into()], Some(&[1]), None).unwrap();
+        column.close().unwrap();
+    }
+    let mut column = group.next_column().unwrap().unwrap();
+    let level = if n.is_some() { 2 } else { 0 };
+    column.typed::<parquet::data_type::Int32Type>().write_batch(n.as_slice(), Some(&[level]), None).unwrap();
+    column.close().unwrap();
+    group.close().unwrap();
+    file.into_inner().unwrap()
+}
+
+/// `{"a": [-1, "x"], "bc": 1.25}`
+const VARIANT_OBJECT: &[u8] = b"\x02\x02\0\x01\0\x09\x0F\x03\x02\0\x02\x04\x0C\xFF\x05x\x20\x02\x7D\0\0\0";
+
+#[test]
+fn a_variant_comes_as_json() {
+    let read = |bytes, n| load(request("t.parquet", variant(bytes, n), &[]));
+    assert_eq!(read(VARIANT_OBJECT, None).table(), [r#"v JSON: {"a":[-1,"x"],"bc":1.25}"#]);
+    assert_eq!(read(VARIANT_OBJECT, Some(7)).table(), [r#"v JSON: {"n":7,"a":[-1,"x"],"bc":1.25}"#]);
+    assert_eq!(read(&VARIANT_OBJECT[..12], None).cause(), "it is corrupt (a variant does not decode)");
+}
+
+#[test]
+fn fuzz_variants() {
+    crate::fuzz::each_mutant(&[VARIANT_OBJECT.to_vec()], 500, |mutant| {
+        let outcome = load(request("t.parquet", variant(&mutant, None), &[]));
+        match &outcome.columns {
+            Ok(table) => {
+                assert!(Value::parse(&table[0]["v JSON: ".len()..], Type::Json).is_ok(), "{table:?}")
+            }
+            Err(_) => assert_eq!(outcome.cause(), "it is corrupt (a variant does not decode)"),
+        }
+    });
 }
 
 #[test]

@@ -18,11 +18,16 @@ pub(super) const VARIANT: &str = "arrow.parquet.variant";
 
 /// The error is to follow "cannot read FILE: ".
 pub fn arrow_type(field: &Field) -> Result<Type, String> {
-    nested_type(field, &flat_type)
+    match (field.extension_type_name(), field.data_type()) {
+        (Some(VARIANT), DataType::Struct(_)) => Ok(Type::Json),
+        (_, DataType::Dictionary(_, values)) => arrow_type(&field.clone().with_data_type((**values).clone())),
+        (_, DataType::RunEndEncoded(_, values)) => arrow_type(values),
+        _ => nested_type(field),
+    }
 }
 
-fn flat_type(field: &Field) -> Type {
-    match (field.extension_type_name(), plain(field.data_type())) {
+pub(super) fn flat_type(field: &Field) -> Type {
+    match (field.extension_type_name(), field.data_type()) {
         (Some(UUID), DataType::FixedSizeBinary(16)) => Type::Text,
         (Some(INTERVAL), DataType::FixedSizeBinary(12)) => Type::Interval,
         (Some(JSON), DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View) => Type::Json,
@@ -95,7 +100,7 @@ pub(super) fn leaves(field: &Field) -> Vec<&Field> {
 /// Says which of these columns are not shown just as they were written.
 pub fn arrow_remarks(columns: &[FieldRef]) -> Vec<Remark> {
     type Test = fn(&Field, &DataType) -> bool;
-    let cases: [(Test, &str, &str); 6] = [
+    let cases: [(Test, &str, &str); 5] = [
         (
             |_, ty| matches!(ty, DataType::Timestamp(_, Some(_))),
             "The times in",
@@ -108,7 +113,6 @@ pub fn arrow_remarks(columns: &[FieldRef]) -> Vec<Remark> {
             "may have over 38 digits, and are rounded to DOUBLE. The type VARCHAR keeps all digits",
         ),
         (|field, _| field.extension_type_name() == Some(GEOMETRY), "The shapes in", "are shown as WKB bytes"),
-        (|field, _| field.extension_type_name() == Some(VARIANT), "The variants in", "are shown undecoded"),
         (
             |field, _| field.extension_type_name() == Some("pandas.period"),
             "The pandas periods in",
@@ -116,9 +120,8 @@ pub fn arrow_remarks(columns: &[FieldRef]) -> Vec<Remark> {
         ),
     ];
     let say = |(applies, before, after): (Test, &str, &str)| {
-        let within = |column: &Field| {
-            leaves(column).into_iter().chain([column]).any(|field| applies(field, plain(field.data_type())))
-        };
+        let within =
+            |column: &Field| leaves(column).into_iter().any(|field| applies(field, plain(field.data_type())));
         let names: Vec<&str> =
             columns.iter().filter(|column| within(column)).map(|column| column.name().as_str()).collect();
         (!names.is_empty()).then(|| remark(format!("{before} {} {after}.", some_of(&names))))

@@ -9,18 +9,19 @@ use arrow_buffer::NullBuffer;
 use arrow_schema::{DataType, Field as ArrowField};
 use planlab_plan::{Field, Shape, Type, json};
 
+use super::arrow_types::{arrow_type, flat_type};
 use super::{Cause, convert};
 use crate::{Vector, unique_names};
 
-/// The type of any Arrow values, given the type of those that are not lists, structs or maps.
-pub(super) fn nested_type(held: &ArrowField, leaf: &dyn Fn(&ArrowField) -> Type) -> Result<Type, Cause> {
+/// The type of a field that has no dictionary or runs around it.
+pub(super) fn nested_type(held: &ArrowField) -> Result<Type, Cause> {
     let ty = match held.data_type() {
         DataType::List(item)
         | DataType::LargeList(item)
         | DataType::FixedSizeList(item, _)
         | DataType::ListView(item)
-        | DataType::LargeListView(item) => Type::list(nested_type(item, leaf)?),
-        DataType::Map(entry, _) => match nested_type(entry, leaf)?.fields() {
+        | DataType::LargeListView(item) => Type::list(arrow_type(item)?),
+        DataType::Map(entry, _) => match arrow_type(entry)?.fields() {
             Some([key, value]) => Type::map(key.ty, value.ty),
             _ => return Err("a map's entries are not pairs".into()),
         },
@@ -31,11 +32,11 @@ pub(super) fn nested_type(held: &ArrowField, leaf: &dyn Fn(&ArrowField) -> Type)
             }
             let mut typed = Vec::new();
             for (name, field) in names.into_iter().zip(fields) {
-                typed.push(Field { name, ty: nested_type(field, leaf)? });
+                typed.push(Field { name, ty: arrow_type(field)? });
             }
             Type::structure(typed)
         }
-        _ => Ok(leaf(held)),
+        _ => Ok(flat_type(held)),
     };
     ty.map_err(|error| error.message)
 }
@@ -59,7 +60,8 @@ impl Nested {
     /// `ty` is what [`nested_type`] gave for the array.
     pub fn new(array: &ArrayRef, ty: Type) -> Result<Nested, Cause> {
         let unfit = || format!("values of type {} cannot be read as {ty}", array.data_type());
-        let parts = match ty.shape() {
+        let is_wrapped = matches!(array.data_type(), DataType::Dictionary(..) | DataType::RunEndEncoded(..));
+        let parts = match ty.shape().filter(|_| !is_wrapped) {
             None => Parts::Leaf(convert::arrow_vector(array, ty)?, ty),
             Some(Shape::List(item)) => {
                 let (ranges, items) = list_parts(array).ok_or_else(unfit)?;

@@ -17,6 +17,7 @@ mod schema;
 mod statistics;
 mod strings;
 mod thrift;
+mod variant;
 
 use std::sync::Arc;
 

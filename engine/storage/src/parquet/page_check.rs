@@ -1,10 +1,15 @@
 //! Looking over a page for counts that would make the decoder panic, or allocate without bound.
 
-use parquet::basic::{Encoding, Type as Physical};
+use std::ops::RangeInclusive;
+
+use parquet::basic::{ConvertedType, Encoding, Type as Physical};
 use parquet::column::page::Page;
 use parquet::schema::types::ColumnDescriptor;
 
 use super::thrift::Thrift;
+
+/// Far more strings than any writer puts in a page.
+const MOST_SUMMED: u64 = 1 << 26;
 
 /// The bytes that the decoder holds for one value, apart from those of a string.
 pub(super) fn slot_bytes(column: &ColumnDescriptor) -> u64 {
@@ -19,53 +24,93 @@ pub(super) fn slot_bytes(column: &ColumnDescriptor) -> u64 {
 /// The bytes that decoding may take beyond the page itself and a slot for each row. None if it is corrupt.
 pub(super) fn expansion(page: &Page, column: &ColumnDescriptor) -> Option<u64> {
     let count = u64::from(page.num_values());
-    if page.is_dictionary_page() {
-        return (count <= 8 * page.buffer().len() as u64).then(|| count * slot_bytes(column));
+    let (levels, values) = split(page, column)?;
+    let is_plain = page.is_dictionary_page() || page.encoding() == Encoding::PLAIN;
+    if is_plain
+        && column.physical_type() == Physical::BYTE_ARRAY
+        && column.converted_type() == ConvertedType::DECIMAL
+    {
+        check_lengths(values, if column.type_precision() > 38 { 32 } else { 16 })?;
     }
-    // One row of a list may have all the page's values.
-    let items = if column.max_rep_level() > 0 { count * (slot_bytes(column) + 4) } else { 0 };
+    if page.is_dictionary_page() {
+        return (count <= 8 * values.len() as u64).then(|| count * slot_bytes(column));
+    }
+    let present =
+        || levels.map_or(Some(count), |levels| count_present(levels, count, column.max_def_level()));
     // These encodings have the same variable-length integers as Thrift.
-    let mut values = Thrift::new(after_levels(page, column)?);
+    let mut runs = Thrift::new(values);
     let strings = match page.encoding() {
-        Encoding::DELTA_LENGTH_BYTE_ARRAY => 4 * DeltaRun::open(&mut values, count)?.count,
+        Encoding::BYTE_STREAM_SPLIT => {
+            (present()? * slot_bytes(column) <= values.len() as u64).then_some(0)?
+        }
+        Encoding::DELTA_BINARY_PACKED => DeltaRun::open(&mut runs, present()?..=count).map(|_| 0)?,
+        Encoding::DELTA_LENGTH_BYTE_ARRAY => 4 * DeltaRun::open(&mut runs, present()?..=count)?.count,
         Encoding::DELTA_BYTE_ARRAY => {
-            let prefixes = DeltaRun::open(&mut values, count)?;
-            if prefixes.count > MOST_SUMMED {
-                return Some(u64::MAX);
-            }
-            prefixes.sum(&mut values)? + 8 * DeltaRun::open(&mut values, count)?.count
+            let prefixes = DeltaRun::open(&mut runs, present()?..=count.min(MOST_SUMMED))?;
+            prefixes.sum(&mut runs)? + 8 * DeltaRun::open(&mut runs, prefixes.count..=prefixes.count)?.count
         }
         _ => 0,
     };
+    // One row of a list may have all the page's values.
+    let items = if column.max_rep_level() > 0 { count * (slot_bytes(column) + 4) } else { 0 };
     Some(items.saturating_add(strings))
 }
 
-/// Far more strings than any writer puts in a page.
-const MOST_SUMMED: u64 = 1 << 26;
-
-fn after_levels<'a>(page: &'a Page, column: &ColumnDescriptor) -> Option<&'a [u8]> {
+/// The definition levels, if there are any in runs, and the values.
+fn split<'a>(page: &'a Page, column: &ColumnDescriptor) -> Option<(Option<&'a [u8]>, &'a [u8])> {
     let mut rest = &page.buffer()[..];
-    match *page {
+    let levels = match *page {
         Page::DataPage { rep_level_encoding, def_level_encoding, num_values, .. } => {
-            let levels =
-                [(column.max_rep_level(), rep_level_encoding), (column.max_def_level(), def_level_encoding)];
-            for (most, encoding) in levels.into_iter().filter(|(most, _)| *most > 0) {
+            let mut levels = |most: i16, encoding| {
                 let length = match encoding {
+                    _ if most == 0 => 0,
                     Encoding::RLE => u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?).into(),
                     _ => (u64::from(num_values) * u64::from(most.ilog2() + 1)).div_ceil(8),
                 };
-                rest = rest.get(usize::try_from(length).ok()?..)?;
-            }
-            Some(rest)
+                rest.split_off(..usize::try_from(length).ok()?)
+            };
+            levels(column.max_rep_level(), rep_level_encoding)?;
+            Some(levels(column.max_def_level(), def_level_encoding)?)
+                .filter(|_| def_level_encoding == Encoding::RLE)
         }
         Page::DataPageV2 { rep_levels_byte_len, def_levels_byte_len, .. } => {
-            rest.get(rep_levels_byte_len as usize..)?.get(def_levels_byte_len as usize..)
+            rest.split_off(..rep_levels_byte_len as usize)?;
+            Some(rest.split_off(..def_levels_byte_len as usize)?)
         }
-        Page::DictionaryPage { .. } => Some(rest),
-    }
+        Page::DictionaryPage { .. } => None,
+    };
+    Some((levels.filter(|_| column.max_def_level() > 0), rest))
 }
 
-/// The header of some lengths in the encoding DELTA_BINARY_PACKED.
+/// How many of the first `count` levels are `most`, which is the level of a value that is not NULL.
+fn count_present(levels: &[u8], count: u64, most: i16) -> Option<u64> {
+    let (width, most) = (u64::from(most.ilog2() + 1), u64::from(most.unsigned_abs()));
+    let (mut runs, mut left, mut present) = (Thrift::new(levels), count, 0);
+    while left > 0 {
+        let header = runs.varint().filter(|header| *header < 1 << 40)?;
+        let is_packed = header & 1 == 1;
+        let used = left.min(if is_packed { header / 2 * 8 } else { header / 2 });
+        let bytes = runs.take(if is_packed { used * width } else { width }.div_ceil(8))?;
+        present += match is_packed {
+            true => (0..used).filter(|index| bits(bytes, index * width, width) == most).count() as u64,
+            false => used * u64::from(bits(bytes, 0, 16) == most),
+        };
+        left -= used;
+    }
+    Some(present)
+}
+
+/// Each of the strings comes after its length.
+fn check_lengths(mut strings: &[u8], longest: usize) -> Option<()> {
+    while let Some((length, rest)) = strings.split_first_chunk() {
+        strings =
+            rest.get(Some(u32::from_le_bytes(*length) as usize).filter(|length| *length <= longest)?..)?;
+    }
+    Some(())
+}
+
+/// The header of some numbers in the encoding DELTA_BINARY_PACKED.
+#[derive(Default)]
 struct DeltaRun {
     miniblocks: u64,
     miniblock_values: u64,
@@ -74,11 +119,15 @@ struct DeltaRun {
 }
 
 impl DeltaRun {
-    fn open(bytes: &mut Thrift, most_values: u64) -> Option<DeltaRun> {
+    fn open(bytes: &mut Thrift, counts: RangeInclusive<u64>) -> Option<DeltaRun> {
+        // A page of only NULLs may hold nothing at all.
+        if bytes.is_at_end() && counts.contains(&0) {
+            return Some(DeltaRun::default());
+        }
         let (block_values, miniblocks) = (bytes.varint()?, bytes.varint()?);
         let miniblock_values = block_values.checked_div(miniblocks)?;
         let run = DeltaRun { miniblocks, miniblock_values, count: bytes.varint()?, first: bytes.signed()? };
-        (run.count <= most_values && (1..1 << 24).contains(&block_values) && miniblock_values > 0)
+        (counts.contains(&run.count) && (1..1 << 24).contains(&block_values) && miniblock_values > 0)
             .then_some(run)
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytes::Bytes;
-use parquet::basic::PageType;
+use parquet::basic::{Encoding, PageType};
 use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::ColumnChunkMetaData;
@@ -79,6 +79,7 @@ pub(super) struct Pages {
     located: Option<VecDeque<(u64, PageMetadata)>>,
     /// Where a dictionary begins that was skipped, and may yet be needed.
     skipped_dictionary: Option<u64>,
+    has_dictionary: bool,
 }
 
 impl Pages {
@@ -106,6 +107,7 @@ impl Pages {
             located: locations.map(locate).transpose()?,
             left,
             skipped_dictionary: None,
+            has_dictionary: false,
         })
     }
 
@@ -148,6 +150,7 @@ impl Pages {
     fn pass(&mut self) -> Result<Option<(u64, PageMetadata)>> {
         let Some((place, metadata)) = self.upcoming()? else { return Ok(None) };
         self.left.start = place.end;
+        self.has_dictionary |= metadata.is_dict;
         self.located.as_mut().and_then(VecDeque::pop_front);
         Ok(Some((place.start, metadata)))
     }
@@ -219,12 +222,16 @@ impl PageReader for Pages {
         let Some((start, expected)) = self.pass()? else { return Ok(None) };
         let page = self.page_at(start)?;
         let is_flat = self.column.max_rep_level() == 0;
-        match expected.num_rows {
-            Some(rows) if is_flat && rows != page.num_values() as usize => {
-                Err(wrong("a page's row count is wrong"))
-            }
-            _ => Ok(Some(page)),
+        let uses_dictionary =
+            matches!(page.encoding(), Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY);
+        if is_flat && expected.num_rows.is_some_and(|rows| rows != page.num_values() as usize) {
+            return Err(wrong("a page's row count is wrong"));
+        } else if expected.is_dict != page.is_dictionary_page() {
+            return Err(wrong(INDEX_IS_WRONG));
+        } else if uses_dictionary && !self.has_dictionary {
+            return Err(wrong("a page needs a dictionary that is not there"));
         }
+        Ok(Some(page))
     }
 
     fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {

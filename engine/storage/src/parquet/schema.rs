@@ -50,7 +50,7 @@ impl FileColumn {
     pub fn convert_to(&mut self, ty: Type) -> bool {
         let own = self.own_type().unwrap_or(ty);
         self.read_as = match ty {
-            Type::Text if own == Type::Json => ty,
+            Type::Text if own == Type::Json && !self.decoded.is_nested() => ty,
             Type::BigInt if has_nanoseconds(&self.decoded) => ty,
             _ if own != ty && own == Type::Double && decimal_digits(&self.decoded).is_some() => Type::Text,
             _ => own,
@@ -122,11 +122,8 @@ fn column(
         return Ok(None);
     };
     let mut leaves = written.columns().iter().enumerate().map(|(index, leaf)| (&**leaf, hints.get(index)));
-    let mut field = preferred(&natural, &mut leaves);
+    let field = preferred(&natural, &mut leaves, has_variant(node));
     let hint = Fields::from(vec![field.clone()]);
-    if let Some(LogicalType::Variant(_)) = node.get_basic_info().logical_type_ref() {
-        field = marked(field, arrow_types::VARIANT);
-    }
     let (ty, decoded) = (arrow_type(&field).map_err(ParquetError::General)?, field.data_type().clone());
     let is_rounded = ty == Type::Double && decimal_digits(&decoded).is_some();
     Ok(Some(FileColumn {
@@ -173,20 +170,32 @@ fn decodable(node: &TypePtr, as_bytes: bool) -> Result<TypePtr, ParquetError> {
 type Leaves<'a> = dyn Iterator<Item = (&'a ColumnDescriptor, Option<&'a Field>)> + 'a;
 
 /// The field with each leaf in the form that is cheapest to decode to, or that loses least.
-fn preferred(natural: &Field, leaves: &mut Leaves) -> Field {
+fn preferred(natural: &Field, leaves: &mut Leaves, has_variant: bool) -> Field {
     let data_type = match natural.data_type() {
         DataType::Struct(members) => {
-            DataType::Struct(members.iter().map(|member| preferred(member, leaves)).collect())
+            DataType::Struct(members.iter().map(|member| preferred(member, leaves, has_variant)).collect())
         }
-        DataType::List(item) => DataType::List(Arc::new(preferred(item, leaves))),
-        DataType::Map(entry, sorted) => DataType::Map(Arc::new(preferred(entry, leaves)), *sorted),
+        DataType::List(item) => DataType::List(Arc::new(preferred(item, leaves, has_variant))),
+        DataType::Map(entry, sorted) => {
+            DataType::Map(Arc::new(preferred(entry, leaves, has_variant)), *sorted)
+        }
         _ => {
             return leaves
                 .next()
                 .map_or_else(|| natural.clone(), |(leaf, hint)| preferred_leaf(natural, leaf, hint));
         }
     };
-    natural.clone().with_data_type(data_type)
+    // The decoder drops the annotation, so a variant is known by the member that it must have.
+    let is_variant = has_variant
+        && matches!(&data_type, DataType::Struct(members) if members.find("metadata").is_some()
+            && members.iter().all(|member| ["metadata", "value", "typed_value"].contains(&member.name().as_str())));
+    let field = natural.clone().with_data_type(data_type);
+    if is_variant { marked(field, arrow_types::VARIANT) } else { field }
+}
+
+fn has_variant(node: &TypePtr) -> bool {
+    let is_variant = matches!(node.get_basic_info().logical_type_ref(), Some(LogicalType::Variant(_)));
+    node.is_group() && (is_variant || node.get_fields().iter().any(has_variant))
 }
 
 fn preferred_leaf(natural: &Field, leaf: &ColumnDescriptor, hint: Option<&Field>) -> Field {

@@ -10,6 +10,7 @@ use planlab_plan::{Type, Value};
 
 use super::cause::{Cause, over_cap, unsupported};
 use super::json;
+use super::variant::Variants;
 use crate::vector::TextEncoder;
 use crate::{Data, Vector};
 
@@ -19,6 +20,7 @@ const MOST_VIEWED_BYTES: u64 = 16 << 20;
 
 pub(super) fn strings(array: &ArrayRef, ty: Type) -> Result<Data, Cause> {
     match array.data_type() {
+        DataType::Struct(_) if ty == Type::Json => variants(array),
         _ if ty == Type::Json => checked_json(strings(array, Type::Text)?, array),
         DataType::Utf8View => viewed(array.as_string_view()),
         DataType::BinaryView => viewed(array.as_binary_view()),
@@ -40,6 +42,18 @@ pub(super) fn strings(array: &ArrayRef, ty: Type) -> Result<Data, Cause> {
         }
         other => Err(unsupported(format!("values of the type {other}"))),
     }
+}
+
+fn variants(array: &ArrayRef) -> Result<Data, Cause> {
+    let (variants, mut encoder) = (Variants::new(array.as_struct())?, TextEncoder::default());
+    for row in 0..array.len() {
+        match array.is_valid(row) {
+            true => encoder.push(variants.text(row, MOST_TEXT_BYTES)?.as_bytes()),
+            false => encoder.push_null(),
+        }
+        within_limit(&encoder)?;
+    }
+    Ok(encoder.finish())
 }
 
 fn checked_json(data: Data, array: &dyn Array) -> Result<Data, Cause> {

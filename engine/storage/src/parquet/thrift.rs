@@ -41,6 +41,10 @@ impl<'a> Thrift<'a> {
         self.position
     }
 
+    pub fn is_at_end(&self) -> bool {
+        self.position == self.bytes.len()
+    }
+
     /// Walks a struct. `read` must read or skip the value of each field.
     pub fn fields(&mut self, read: &mut dyn FnMut(&mut Self, Field) -> Option<()>) -> Option<()> {
         let mut number = 0_u64;
