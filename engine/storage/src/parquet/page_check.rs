@@ -93,7 +93,7 @@ fn count_present(levels: &[u8], count: u64, most: i16) -> Option<u64> {
         let bytes = runs.take(if is_packed { used * width } else { width }.div_ceil(8))?;
         present += match is_packed {
             true => (0..used).filter(|index| bits(bytes, index * width, width) == most).count() as u64,
-            false => used * u64::from(bits(bytes, 0, 16) == most),
+            false => used * u64::from(bits(bytes, 0, 16) >= most),
         };
         left -= used;
     }
