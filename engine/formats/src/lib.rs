@@ -1,7 +1,13 @@
 //! Readers for CSV, JSON, Arrow and Excel files, and writers for results.
 
+mod arrow;
+mod columns;
 mod csv;
+mod excel;
+mod json;
 mod open;
+mod rows;
+mod sniff;
 mod stream;
 mod task;
 mod text;

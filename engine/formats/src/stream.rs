@@ -1,13 +1,16 @@
 //! A file's bytes from first to last, unpacked if gzip or zstd packed them.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
 use flate2::bufread::MultiGzDecoder;
 use planlab_plan::{Error, Result};
 use planlab_storage::{ByteSource, DataFile};
 
-const PACKED_BLOCK: u64 = 256 << 10;
+use crate::task::Outlet;
+
+const BLOCK_BYTES: u64 = 256 << 10;
+const UNPACKED_IN_STEP: usize = 1 << 20;
 /// After this many unpacked bytes, the ratio so far is taken for that of the whole file.
 const FAIR_SAMPLE: u64 = 16 << 20;
 /// Real data is hardly ever packed tighter than this.
@@ -32,7 +35,7 @@ impl ByteStream {
     /// It will refuse a file that unpacks to far more than a table of `most_bytes` can take in.
     pub fn open(file: &DataFile, most_bytes: u64) -> Result<ByteStream> {
         let magic = planlab_storage::read_up_to(&*file.bytes, 0, 4).map_err(failed_read)?;
-        let blocks = Blocks { source: file.bytes.clone(), position: 0, block: Vec::new(), used: 0 };
+        let blocks = Blocks::new(file.bytes.clone());
         let packing = match magic[..] {
             [0x1F, 0x8B, ..] => Packing::Gzip(Box::new(MultiGzDecoder::new(blocks))),
             // Some writers of zstd begin with a frame that is to be skipped.
@@ -86,12 +89,34 @@ impl ByteStream {
             true => self.given,
             false => (self.given as f64 / self.fraction()) as u64,
         };
-        let is_usual = self.given / self.blocks().position.max(1) < USUAL_RATIO;
-        if expected <= self.most_bytes.saturating_mul(if is_usual { TEXT_PER_TABLE } else { 1 }) {
-            return Ok(());
-        }
-        Err(explosion(expected, self.most_bytes))
+        refuse_explosion(expected, self.given / self.blocks().position.max(1), self.most_bytes)
     }
+}
+
+/// The bytes of a file that must be read at any place. If it is packed, they are unpacked into memory.
+pub(crate) async fn unpacked(
+    file: &DataFile,
+    most_bytes: u64,
+    outlet: &Outlet,
+) -> Result<Arc<dyn ByteSource>> {
+    let mut stream = ByteStream::open(file, most_bytes)?;
+    if !stream.is_packed() {
+        return Ok(file.bytes.clone());
+    }
+    let mut bytes = Vec::new();
+    while stream.append(&mut bytes, UNPACKED_IN_STEP)? > 0 {
+        if bytes.len() as u64 > most_bytes || bytes.try_reserve(UNPACKED_IN_STEP).is_err() {
+            return Err(too_large(most_bytes));
+        }
+        outlet.pause(stream.fraction()).await;
+    }
+    Ok(Arc::new(bytes))
+}
+
+/// Refuses text of `expected` bytes, which is `ratio` times its packed size, if no table could take it in.
+pub(crate) fn refuse_explosion(expected: u64, ratio: u64, most_bytes: u64) -> Result<()> {
+    let allowed = most_bytes.saturating_mul(if ratio < USUAL_RATIO { TEXT_PER_TABLE } else { 1 });
+    if expected <= allowed { Ok(()) } else { Err(explosion(expected, most_bytes)) }
 }
 
 fn unpack(decoder: &mut dyn Read, codec: &str, out: &mut Vec<u8>, length: usize) -> Result<usize> {
@@ -117,12 +142,12 @@ pub(crate) fn too_large(most_bytes: u64) -> Error {
     Error::limit(format!("it is too large to hold in {most} of memory; convert it to Parquet"))
 }
 
-fn megabytes(bytes: u64) -> String {
+pub(crate) fn megabytes(bytes: u64) -> String {
     format!("{} MB", bytes.div_ceil(1 << 20))
 }
 
 /// A source, read in large blocks.
-struct Blocks {
+pub(crate) struct Blocks {
     source: Arc<dyn ByteSource>,
     /// Of the first byte that is not used yet.
     position: u64,
@@ -131,6 +156,10 @@ struct Blocks {
 }
 
 impl Blocks {
+    pub fn new(source: Arc<dyn ByteSource>) -> Blocks {
+        Blocks { source, position: 0, block: Vec::new(), used: 0 }
+    }
+
     /// Goes past the block, so it does not mix with [`BufRead`].
     fn append(&mut self, out: &mut Vec<u8>, length: usize) -> io::Result<usize> {
         let length = (self.source.size() - self.position).min(length as u64) as usize;
@@ -144,8 +173,8 @@ impl Blocks {
 
 impl BufRead for Blocks {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.used == self.block.len() {
-            self.block.resize((self.source.size() - self.position).min(PACKED_BLOCK) as usize, 0);
+        if self.used == self.block.len() && self.position < self.source.size() {
+            self.block.resize((self.source.size() - self.position).min(BLOCK_BYTES) as usize, 0);
             self.used = 0;
             self.source.read_at(self.position, &mut self.block)?;
         }
@@ -163,5 +192,22 @@ impl Read for Blocks {
         let length = self.fill_buf()?.read(out)?;
         self.consume(length);
         Ok(length)
+    }
+}
+
+impl Seek for Blocks {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => self.source.size().checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        let position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        match position.checked_sub(self.position - self.used as u64) {
+            Some(used) if used <= self.block.len() as u64 => self.used = used as usize,
+            _ => (self.block, self.used) = (Vec::new(), 0),
+        }
+        self.position = position;
+        Ok(position)
     }
 }

@@ -5,6 +5,7 @@ use planlab_protocol::{Choice, ImportOptions};
 
 use super::records::Dialect;
 use crate::choices::{Setting, YES_OR_NO, refuse_unknown};
+pub(super) use crate::columns::HEADER;
 use crate::text::ENCODING;
 use crate::typing::{AUTO, DATE_ORDER, DECIMAL, MISSING};
 
@@ -44,8 +45,6 @@ const TRIM: Setting =
     Setting { option: "trim", label: "Trim spaces", offers: YES_OR_NO, takes_others: false };
 const SKIP: Setting =
     Setting { option: "skip", label: "Lines to skip at the top", offers: &[], takes_others: true };
-pub(super) const HEADER: Setting =
-    Setting { option: "header", label: "First row has the names", offers: YES_OR_NO, takes_others: false };
 pub(super) const HEADER_TYPES: Setting =
     Setting { option: "header_types", label: "Names are NAME:type", offers: YES_OR_NO, takes_others: false };
 pub(super) const FOOTER: Setting =

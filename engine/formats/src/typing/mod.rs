@@ -56,7 +56,7 @@ pub(crate) const MISSING: Setting = Setting {
 };
 
 /// In any case of letters.
-const MISSING_WORDS: [&str; 17] = [
+pub(crate) const MISSING_WORDS: [&str; 17] = [
     "NA", "N/A", "#N/A", "#NA", "<NA>", "n.a.", "NULL", "(null)", "\\N", "None", "NaT", "-", "--", "–", "—",
     ".", "?",
 ];

@@ -1,13 +1,18 @@
 //! Files of every kind, good and bad, read through the public interface.
 
+mod arrow_files;
 mod csv_files;
+mod excel_files;
 mod fuzz;
+mod json_files;
 mod parquet_files;
 mod parquet_folders;
 mod parquet_refusals;
 mod parquet_tools;
 mod parquet_types;
 mod reading;
+mod sniffing;
+mod workbooks;
 
 use std::sync::Arc;
 

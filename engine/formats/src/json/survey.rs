@@ -1,0 +1,86 @@
+//! A look at a file's first value, to find where its rows are.
+
+use planlab_plan::{Result, json};
+
+use super::Part;
+use super::fields::{MANY_KEYS, MOST_COLUMNS};
+use super::walker::Walker;
+
+/// Arrays of records are looked for this many objects deep, and this many are noted.
+const MOST_DEPTH: usize = 4;
+const MOST_ARRAYS: usize = 20;
+/// For a preview, a first value is taken to be the only one after this many of its parts.
+const PREVIEW_PARTS: u64 = 50_000;
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// Whether the file is a single object.
+    pub is_one_object: bool,
+    /// Whether it is a series of arrays of plain values, each of which is a row.
+    pub arrays_are_rows: bool,
+    /// The path and the length of each array of records in that object.
+    pub arrays: Vec<(String, u64)>,
+    /// The strings of its member `columns`.
+    pub column_names: Vec<String>,
+    members: usize,
+    object_members: usize,
+}
+
+impl Survey {
+    pub async fn of(part: &Part<'_>) -> Result<Survey> {
+        let (mut survey, mut walker) = (Survey::default(), Walker::open(part)?);
+        let Some(opener @ (b'[' | b'{')) = walker.next().await? else { return Ok(survey) };
+        walker.enter();
+        let mut parts = 0;
+        while let Some(first) = walker.next().await? {
+            if walker.depth() == 0 {
+                return Ok(Survey { arrays_are_rows: opener == b'[' && parts > 0, ..Survey::default() });
+            }
+            if opener == b'[' && parts == 0 && first == b'{' {
+                return Ok(survey);
+            }
+            parts += 1;
+            if parts > PREVIEW_PARTS && part.request.most_rows.is_some() {
+                break;
+            }
+            match walker.is_in_array() {
+                true => survey.note_item(&mut walker, first).await?,
+                false => survey.note_member(&mut walker, first).await?,
+            }
+        }
+        Ok(Survey { is_one_object: opener == b'{', ..survey })
+    }
+
+    /// Whether the object's names are data, such as ids, and each member is a row.
+    pub fn is_keyed(&self) -> bool {
+        self.members > MOST_COLUMNS || (self.members > MANY_KEYS && self.object_members == self.members)
+    }
+
+    async fn note_member(&mut self, walker: &mut Walker, first: u8) -> Result<()> {
+        if walker.depth() == 1 {
+            self.members += 1;
+            self.object_members += usize::from(first == b'{');
+        }
+        if first == b'[' || (first == b'{' && walker.depth() < MOST_DEPTH) {
+            walker.enter();
+            return Ok(());
+        }
+        walker.take().await.map(drop)
+    }
+
+    async fn note_item(&mut self, walker: &mut Walker, first: u8) -> Result<()> {
+        let (array, _) = walker.split_path();
+        let is_record = array != "$" && (first == b'{' || (first == b'[' && walker.depth() == 2));
+        let is_name = array == "$.columns" && first == b'"' && self.column_names.len() < MOST_COLUMNS;
+        if is_record {
+            match self.arrays.iter().position(|(path, _)| path == array) {
+                Some(known) => self.arrays[known].1 += 1,
+                None if self.arrays.len() < MOST_ARRAYS => self.arrays.push((array.to_owned(), 1)),
+                None => {}
+            }
+        }
+        let text = walker.take().await?;
+        self.column_names.extend(is_name.then(|| json::unquoted(text).into_owned()));
+        Ok(())
+    }
+}
