@@ -64,15 +64,16 @@ impl Page {
         answer
     }
 
-    /// Replaces the service, and gives the new one only what a page holds.
+    /// Replaces the service, and gives the new one only what a page stores.
     pub fn restart(&mut self) -> Result<Reply, Failure> {
         self.service = Service::new(ticking_clock, Rc::new(AllFormats));
         self.files.iter().for_each(|(file, bytes)| self.service.attach_file(*file, bytes.clone()));
         self.saved_rows
             .iter()
             .for_each(|(number, bytes)| self.service.attach_saved_rows(*number, bytes.clone()));
-        let workspace = std::mem::take(&mut self.workspace);
-        self.call(Request::Restore(workspace))
+        let stored =
+            serde_json::to_string(&StoredWorkspace::from(std::mem::take(&mut self.workspace))).unwrap();
+        self.call(Request::Restore(serde_json::from_str::<StoredWorkspace>(&stored).unwrap().into()))
     }
 
     pub fn drop_file(

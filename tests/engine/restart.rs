@@ -1,5 +1,7 @@
 //! Changes as long calls of the service: canceled at any moment, and kept through a restart of the worker.
 
+use std::sync::Arc;
+
 use planlab_protocol::{Call, FailureKind, Part, Reply, Request};
 
 use crate::changes::parquet_file;
@@ -90,16 +92,79 @@ fn an_added_column_comes_back_with_any_kind_of_table() {
     }
 }
 
-#[test]
-fn a_table_that_does_not_come_back_takes_the_keys_to_it_along() {
+/// A page whose table `p` waits for its file, with a row that SQL added and a foreign key to it.
+fn page_without_a_file() -> Page {
     let mut page = Page::opened();
-    page.drop_file(1, "p.csv", "id\n1\n").unwrap();
-    page.change("ALTER TABLE p ADD PRIMARY KEY (id); CREATE TABLE c (id INT REFERENCES p) AS SELECT 1")
-        .unwrap();
+    page.drop_file(1, "p.parquet", parquet_file()).unwrap();
+    page.change(
+        r#"ALTER TABLE p ADD PRIMARY KEY (id); INSERT INTO p VALUES (-1, 'added');
+        CREATE TABLE c ("p ""id" BIGINT REFERENCES p ON DELETE CASCADE) AS SELECT 1"#,
+    )
+    .unwrap();
     page.files.clear();
-    assert!(page.restart().unwrap_err().message.contains("p.csv"));
+    page.restart().unwrap();
+    page
+}
+
+/// Gives the name that `p` comes back under, and what was lost.
+fn resume(page: &mut Page) -> (String, String) {
+    page.service.attach_file(1, Arc::new(parquet_file()));
+    match page.call(Request::Resume { table: "p".into() }) {
+        Ok(Reply::Restored { tables, losses }) => (tables.concat(), losses.concat()),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn a_table_that_does_not_come_back_waits_with_its_rows_and_the_keys_to_it() {
+    let mut page = page_without_a_file();
+    page.change("CREATE TABLE other AS SELECT 1 AS n").unwrap();
+    page.restart().unwrap();
+    assert!(page.workspace.waiting[0].reason.contains("p.parquet"));
     assert!(page.table("c").constraints.is_empty());
-    assert_eq!(page.answer("SELECT id FROM c"), one("1"));
+
+    assert_eq!(resume(&mut page), ("p".into(), String::new()));
+    assert!(page.workspace.waiting.is_empty() && page.workspace.loose_keys.is_empty());
+    assert_eq!(page.answer("SELECT word FROM p WHERE id < 0"), one("added"));
+    page.change("DELETE FROM p WHERE id = 1").unwrap();
+    assert_eq!(page.answer("SELECT count(*) FROM c"), one("0"));
+}
+
+#[test]
+fn a_key_that_was_broken_while_its_table_waited_does_not_come_back() {
+    let mut page = page_without_a_file();
+    page.change("INSERT INTO c VALUES (-5)").unwrap();
+    assert!(resume(&mut page).1.starts_with("c has lost its FOREIGN KEY"));
+    assert!(page.table("c").constraints.is_empty());
+}
+
+#[test]
+fn a_waiting_table_does_not_replace_one_that_took_its_name() {
+    let mut page = page_without_a_file();
+    page.change("CREATE TABLE p AS SELECT 7 AS n").unwrap();
+    assert_eq!(resume(&mut page).0, "p_2");
+    assert_eq!(page.table("c").constraints[0].reference().unwrap().table, "p_2");
+    assert_eq!(page.answer("SELECT n FROM p"), one("7"));
+}
+
+#[test]
+fn a_waiting_table_is_tried_at_each_start_unless_it_is_set_aside() {
+    let mut page = page_without_a_file();
+    page.files.insert(1, Arc::new(parquet_file()));
+    for is_set_aside in [true, false] {
+        page.workspace.waiting[0].is_set_aside = is_set_aside;
+        page.restart().unwrap();
+        assert_eq!(page.workspace.waiting.len(), usize::from(is_set_aside));
+    }
+    assert_eq!(page.table("c").constraints.len(), 1);
+}
+
+#[test]
+fn removing_a_waiting_table_lets_its_rows_go() {
+    let mut page = page_without_a_file();
+    assert_eq!(page.saved_rows.len(), 2);
+    page.call(Request::RemoveWaiting { table: "p".into() }).unwrap();
+    assert!(page.saved_rows.len() == 1 && page.workspace.loose_keys.is_empty());
 }
 
 #[test]
@@ -166,9 +231,12 @@ fn a_statement_gives_way_to_a_removal_that_came_while_it_ran() {
 #[test]
 fn a_script_that_is_submitted_again_for_its_trace_changes_nothing() {
     let mut page = Page::opened();
-    let sql = "CREATE TABLE t (a INT); INSERT INTO t VALUES (1); SELECT count(*) FROM t";
+    let sql =
+        "SET rules.factor_or = off; CREATE TABLE t (a INT); INSERT INTO t VALUES (1); SELECT count(*) FROM t";
     page.submit(sql);
+    page.call(Request::ResetPlanner).unwrap();
     page.restart().unwrap();
     let Ok(Reply::Traced(trace)) = page.call(Request::Resubmit { sql: sql.into() }) else { panic!() };
     assert_eq!(page.run(&trace, 0).result.first_rows, one("1"));
+    assert!(page.workspace.settings.is_empty());
 }

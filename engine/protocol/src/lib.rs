@@ -8,6 +8,7 @@ mod inspect;
 mod message;
 mod run;
 mod scan;
+mod stored;
 mod trace;
 mod workspace;
 
@@ -20,8 +21,11 @@ pub use inspect::{ChunkLayout, FileLayout, GroupLayout, LayoutWindow, StatedBoun
 pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
 pub use run::{Cell, Check, Compared, NodeRows, Progress, ResultColumn, ResultInfo, Run, Verdict};
 pub use scan::{Fate, ScanFigures, Skip, Tally};
+pub use stored::StoredWorkspace;
 pub use trace::{
     Decline, Example, Illustration, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop, StopCause,
     TextRange, Trace,
 };
-pub use workspace::{ColumnDefault, ColumnInfo, Part, Setting, TableInfo, TableSource, Workspace};
+pub use workspace::{
+    ColumnDefault, ColumnInfo, LooseKey, Part, Setting, TableInfo, TableSource, Waiting, Workspace,
+};

@@ -22,9 +22,15 @@ pub struct Call {
 pub enum Request {
     /// Loads the sample tables. Answered by [`Reply::Opened`].
     Open,
-    /// Rebuilds a workspace in a fresh worker, whose files and saved rows must be attached.
-    /// Answered by [`Reply::Done`].
+    /// Like `Open`, for a worker that gets its tables from `Restore`.
+    Describe,
+    /// Rebuilds a workspace in a fresh worker, whose files and saved rows must be attached. A table that does not
+    /// come back is listed as waiting. Answered by [`Reply::Restored`].
     Restore(Workspace),
+    /// Tries again to bring a waiting table back, whose files must be attached. Answered by [`Reply::Restored`].
+    Resume { table: String },
+    /// Answered by [`Reply::Done`].
+    RemoveWaiting { table: String },
     /// Sorts what was dropped into tables, by the paths alone. Answered by [`Reply::Grouped`].
     GroupFiles(Vec<SourceFile>),
     /// Makes a table of attached files, or one for each sheet of a workbook, in place of those that files of this
@@ -50,7 +56,7 @@ pub enum Request {
     /// [`Reply::Traced`]. Any other statement is run, and the answer is [`Reply::Executed`] or
     /// [`Reply::Changed`].
     Submit { sql: String },
-    /// Like `Submit`, to get back the trace of a script that has run: it leaves out what changes tables.
+    /// Like `Submit`, to get back the trace of a script that has run: it runs none of its statements.
     Resubmit { sql: String },
     /// Traces the latest query again under today's switches. Answered by [`Reply::Traced`].
     Retrace,
@@ -97,6 +103,11 @@ pub enum Reply {
     Opened {
         rules: Vec<RuleInfo>,
         examples: Vec<Example>,
+    },
+    /// The tables that are back, and a sentence on each setting or foreign key that is not.
+    Restored {
+        tables: Vec<String>,
+        losses: Vec<String>,
     },
     Grouped(Vec<FileSource>),
     /// Their names.

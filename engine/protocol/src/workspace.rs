@@ -2,16 +2,34 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Constraint, FileSource, ImportReport};
+use crate::{Constraint, FileSource, ImportReport, SourceFile};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Workspace {
     /// Views are among them.
     pub tables: Vec<TableInfo>,
+    pub waiting: Vec<Waiting>,
+    pub loose_keys: Vec<LooseKey>,
     /// Options that differ from their defaults, and the switches that were set.
     pub settings: Vec<Setting>,
     /// The rules that are off although they are on by default, and the reverse.
     pub flipped_rules: Vec<String>,
+}
+
+/// A table that did not come back. All that is known of it is kept, until it does or the user removes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Waiting {
+    pub table: TableInfo,
+    pub reason: String,
+    /// It is tried again only when the user asks, since it may be what stopped the engine.
+    pub is_set_aside: bool,
+}
+
+/// A foreign key that is not in force, because one of its tables is waiting.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LooseKey {
+    pub table: String,
+    pub constraint: Constraint,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,4 +89,39 @@ pub enum ColumnDefault {
 pub struct Setting {
     pub name: String,
     pub value: String,
+}
+
+impl Workspace {
+    /// With those that are waiting.
+    pub fn all_tables(&self) -> impl Iterator<Item = &TableInfo> {
+        self.tables.iter().chain(self.waiting.iter().map(|waiting| &waiting.table))
+    }
+}
+
+impl LooseKey {
+    /// The table that has the key, and the one that it refers to.
+    pub fn ends(&self) -> [&str; 2] {
+        [self.table.as_str(), self.constraint.reference().map_or(&self.table, |to| &to.table).as_str()]
+    }
+}
+
+impl TableInfo {
+    pub fn file_source(&self) -> Option<&FileSource> {
+        match &self.source {
+            TableSource::File { source, .. } => Some(source),
+            _ => None,
+        }
+    }
+
+    pub fn files(&self) -> &[SourceFile] {
+        self.file_source().map_or(&[], |source| &source.files)
+    }
+
+    /// The numbers of its rows that the page holds.
+    pub fn saved_parts(&self) -> impl Iterator<Item = u32> {
+        self.parts.iter().flatten().filter_map(|part| match part {
+            Part::Saved(number) => Some(*number),
+            Part::Original(_) => None,
+        })
+    }
 }

@@ -9,11 +9,12 @@ import { closeCompletion } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap, isolateHistory } from '@codemirror/commands';
 import { bracketMatching } from '@codemirror/language';
 import { setDiagnostics } from '@codemirror/lint';
-import { Compartment, EditorSelection, type Extension, StateEffect, StateField } from '@codemirror/state';
+import { Compartment, EditorSelection, EditorState, type Extension } from '@codemirror/state';
+import { StateEffect, StateField } from '@codemirror/state';
 import { Decoration, type DecorationSet, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { placeholder, tooltips, type ViewUpdate } from '@codemirror/view';
 import { sqlLanguage, type Table, tableCompletion } from './language.ts';
-import { type Moment, type Range, Revision } from './revision.ts';
+import { type Moment, type Range, Revision, type Sheet } from './revision.ts';
 
 export interface EditorEvents {
   onRun: () => void;
@@ -21,6 +22,12 @@ export interface EditorEvents {
   onEdit: () => void;
   /** The pointer or the cursor is at this position, or has left the text. */
   onPoint: (position: number | undefined) => void;
+  onChange: (text: string) => void;
+}
+
+/** Each tab has its own cursor, and its own changes to undo. */
+interface Tab extends Sheet {
+  state: EditorState;
 }
 
 const setMark = StateEffect.define<Range | undefined>();
@@ -71,11 +78,13 @@ function keys(onRun: () => void): Extension {
 export class SqlEditor {
   private readonly view: EditorView;
   private readonly completion = new Compartment();
-  private now: Moment = {};
+  private readonly extensions: Extension;
+  private tables: Extension = [];
+  private readonly tabs = new Map<number, Tab>();
+  private tab: Tab;
 
   constructor(events: EditorEvents) {
-    this.view = new EditorView({
-      extensions: [
+    this.extensions = [
         keys(events.onRun),
         history(),
         lineNumbers(),
@@ -98,8 +107,23 @@ export class SqlEditor {
           mouseleave: () => events.onPoint(undefined),
           blur: () => events.onPoint(undefined),
         }),
-      ],
-    });
+      ];
+    this.tab = this.newTab('');
+    this.view = new EditorView({ state: this.tab.state });
+  }
+
+  /** Shows a query tab, which begins with `text` if it was not shown before. */
+  showTab(id: number, text: string): void {
+    Object.assign(this.tab, { state: this.view.state, isShown: false });
+    this.tab = this.tabs.get(id) ?? this.newTab(text);
+    this.tab.isShown = true;
+    this.tabs.set(id, this.tab);
+    this.view.setState(this.tab.state);
+    this.view.dispatch({ effects: this.completion.reconfigure(this.tables), scrollIntoView: true });
+  }
+
+  forgetTab(id: number): void {
+    this.tabs.delete(id);
   }
 
   get dom(): HTMLElement {
@@ -116,7 +140,7 @@ export class SqlEditor {
   }
 
   revision(): Revision {
-    return new Revision(this.view.state.doc.toString(), this.now);
+    return new Revision(this.view.state.doc.toString(), this.tab);
   }
 
   /** Replaces the whole text, in a way that Undo takes back. */
@@ -129,15 +153,16 @@ export class SqlEditor {
     });
   }
 
-  /** Replaces a range of a revision, if it is still there. */
-  replace(revision: Revision, from: number, to: number, insert: string): void {
+  /** Replaces a range of a revision, if it is still there, and tells whether it was. */
+  replace(revision: Revision, from: number, to: number, insert: string): boolean {
     const range = revision.locate(from, to);
     if (range) this.view.dispatch({ changes: { ...range, insert }, annotations: isolateHistory.of('full') });
+    return range !== undefined;
   }
 
   setTables(tablesJson: string): void {
-    const tables = JSON.parse(tablesJson) as Table[];
-    this.view.dispatch({ effects: this.completion.reconfigure(tableCompletion(tables)) });
+    this.tables = tableCompletion(JSON.parse(tablesJson) as Table[]);
+    this.view.dispatch({ effects: this.completion.reconfigure(this.tables) });
   }
 
   mark(revision: Revision, from: number, to: number, reveal: boolean): void {
@@ -164,11 +189,16 @@ export class SqlEditor {
     this.view.dispatch(setDiagnostics(this.view.state, []));
   }
 
+  private newTab(doc: string): Tab {
+    return { state: EditorState.create({ doc, extensions: this.extensions }), now: {}, isShown: true };
+  }
+
   private updated(update: ViewUpdate, events: EditorEvents): void {
     if (update.docChanged) {
       const moment: Moment = {};
-      this.now.next = { changes: update.changes.desc, moment };
-      this.now = moment;
+      this.tab.now.next = { changes: update.changes.desc, moment };
+      this.tab.now = moment;
+      events.onChange(update.state.doc.toString());
     }
     const by = (kind: string): boolean =>
       update.transactions.some((transaction) => transaction.isUserEvent(kind));

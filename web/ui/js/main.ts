@@ -1,6 +1,7 @@
-// Starts the engine, then loads the page. This script is kept small, so that the two load side by side.
+// Starts the engine and opens the store, then loads the page. This script is kept small, so that all three overlap.
 import { type EngineWorker, startWorker } from '../../worker/js/client.ts';
 import { messageOf } from '../../worker/js/messages.ts';
+import { Shelf } from './store/shelf.ts';
 
 type Listener = (eventJson: string) => void;
 
@@ -22,8 +23,9 @@ function startEarly(): (listener: Listener) => EngineWorker {
 const splash = document.getElementById('splash');
 try {
   const startEngine = startEarly();
+  const shelf = Shelf.start();
   const { openPage } = await import('./page.ts');
-  await openPage(startEngine);
+  await openPage(startEngine, shelf);
   splash?.remove();
 } catch (error) {
   splash?.replaceChildren(`planlab could not start: ${messageOf(error)}`);

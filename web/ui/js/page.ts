@@ -5,22 +5,33 @@ import type { startWorker } from '../../worker/js/client.ts';
 import { type EditorEvents, SqlEditor } from './editor.ts';
 import { chosenFiles, droppedFiles } from './files.ts';
 import { renderSql, sqlName } from './language.ts';
+import type { Shelf } from './store/shelf.ts';
 import { followTheme, toggleTheme } from './theme.ts';
 
-export async function openPage(startEngine: typeof startWorker): Promise<void> {
+/** Today's times go without their date. */
+function formatTime(milliseconds: number): string {
+  const time = new Date(milliseconds);
+  const isToday = time.toDateString() === new Date().toDateString();
+  return time.toLocaleString(undefined, { dateStyle: isToday ? undefined : 'medium', timeStyle: 'short' });
+}
+
+export async function openPage(startEngine: typeof startWorker, shelf: Promise<Shelf>): Promise<void> {
   followTheme();
   await init({ module_or_path: wasmUrl });
   start({
     startWorker: startEngine,
+    shelf: await shelf,
     createEditor: (
       onRun: EditorEvents['onRun'],
       onEdit: EditorEvents['onEdit'],
       onPoint: EditorEvents['onPoint'],
-    ) => new SqlEditor({ onRun, onEdit, onPoint }),
+      onChange: EditorEvents['onChange'],
+    ) => new SqlEditor({ onRun, onEdit, onPoint, onChange }),
     renderSql,
     sqlName,
     chosenFiles,
     droppedFiles,
     toggleTheme,
+    formatTime,
   });
 }

@@ -6,6 +6,12 @@ export interface Moment {
   next?: { changes: ChangeDesc; moment: Moment };
 }
 
+/** The text of one query tab. */
+export interface Sheet {
+  now: Moment;
+  isShown: boolean;
+}
+
 export interface Range {
   from: number;
   to: number;
@@ -13,17 +19,20 @@ export interface Range {
 
 export class Revision {
   readonly text: string;
+  private readonly sheet: Sheet;
   private moment: Moment;
   private changes: ChangeDesc;
 
-  constructor(text: string, moment: Moment) {
+  constructor(text: string, sheet: Sheet) {
     this.text = text;
-    this.moment = moment;
+    this.sheet = sheet;
+    this.moment = sheet.now;
     this.changes = ChangeSet.empty(text.length).desc;
   }
 
-  /** Where a range of this revision is now, unless it was deleted or typed over. */
+  /** Where a range of this revision is now, unless it was deleted or typed over, or is in another tab. */
   locate(from: number, to: number): Range | undefined {
+    if (!this.sheet.isShown) return undefined;
     const changes = this.changesSince();
     const start = Math.min(from, this.text.length);
     const end = Math.min(to, this.text.length);
@@ -37,6 +46,7 @@ export class Revision {
 
   /** Where a position of now was in this revision, unless it is in newer text. */
   origin(position: number): number | undefined {
+    if (!this.sheet.isShown) return undefined;
     return this.changesSince().invertedDesc.mapPos(position, 1, MapMode.TrackDel) ?? undefined;
   }
 

@@ -60,6 +60,15 @@ pub fn shortened(text: &str, characters: usize) -> String {
     text.chars().take(characters).map(|character| if character == '\n' { '↵' } else { character }).collect()
 }
 
+/// The start of a script, with single spaces between its words.
+pub fn gist(text: &str, characters: usize) -> String {
+    text.split_whitespace()
+        .flat_map(|word| " ".chars().chain(word.chars()))
+        .skip(1)
+        .take(characters)
+        .collect()
+}
+
 pub fn duration(milliseconds: f64) -> String {
     match milliseconds {
         ..9.95 => format!("{milliseconds:.1} ms"),

@@ -4,6 +4,8 @@ use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
 use web_sys::{DataTransfer, File, HtmlElement, HtmlInputElement};
 
+use crate::store::Shelf;
+
 #[wasm_bindgen]
 extern "C" {
     pub type Host;
@@ -15,6 +17,7 @@ extern "C" {
         on_run: &Function,
         on_edit: &Function,
         on_point: &Function,
+        on_change: &Function,
     ) -> SqlEditor;
     #[wasm_bindgen(method, js_name = renderSql)]
     pub fn render_sql(this: &Host, parent: &HtmlElement, sql: &str);
@@ -26,6 +29,10 @@ extern "C" {
     pub fn dropped_files(this: &Host, data: &DataTransfer) -> Promise;
     #[wasm_bindgen(method, js_name = toggleTheme)]
     pub fn toggle_theme(this: &Host);
+    #[wasm_bindgen(method, js_name = formatTime)]
+    pub fn format_time(this: &Host, milliseconds: f64) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn shelf(this: &Host) -> Shelf;
 
     pub type EngineWorker;
     #[wasm_bindgen(method)]
@@ -49,10 +56,14 @@ extern "C" {
     pub fn scroll_to_start(this: &SqlEditor);
     #[wasm_bindgen(method)]
     pub fn revision(this: &SqlEditor) -> Revision;
+    #[wasm_bindgen(method, js_name = showTab)]
+    pub fn show_tab(this: &SqlEditor, id: u32, text: &str);
+    #[wasm_bindgen(method, js_name = forgetTab)]
+    pub fn forget_tab(this: &SqlEditor, id: u32);
     #[wasm_bindgen(method, js_name = setText)]
     pub fn set_text(this: &SqlEditor, text: &str);
     #[wasm_bindgen(method)]
-    pub fn replace(this: &SqlEditor, revision: &Revision, from: u32, to: u32, text: &str);
+    pub fn replace(this: &SqlEditor, revision: &Revision, from: u32, to: u32, text: &str) -> bool;
     #[wasm_bindgen(method, js_name = setTables)]
     pub fn set_tables(this: &SqlEditor, tables_json: &str);
     #[wasm_bindgen(method)]

@@ -13,12 +13,13 @@ mod host;
 mod reading;
 mod scene;
 mod state;
+mod store;
 mod view;
 
 use leptos::prelude::*;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-/// Mounts the page, and opens it on the first example.
+/// Mounts the page, and opens the stored workspace or else the first example.
 #[wasm_bindgen]
 pub fn start(host: host::Host) {
     mount_to_body(move || {

@@ -23,11 +23,11 @@ export interface EngineWorker {
 let compiled: WebAssembly.Module | undefined;
 
 /** The rows that statements wrote, which outlive the worker. A browser may keep large blobs on disk. */
-const snapshot = new Map<number, Blob>();
+export const savedRows = new Map<number, Blob>();
 
 function updateSnapshot(message: SnapshotMessage): void {
-  if ('saved' in message) snapshot.set(message.saved.id, message.saved.file);
-  else for (const id of message.released) snapshot.delete(id);
+  if ('saved' in message) savedRows.set(message.saved.id, message.saved.file);
+  else for (const id of message.released) savedRows.delete(id);
 }
 
 /** Starts an engine. However it dies, its last event is one `Trapped`. */
@@ -35,7 +35,7 @@ export function startWorker(onEvent: (eventJson: string) => void): EngineWorker 
   const worker = new Worker(scriptUrl, { type: 'module', name: 'planlab engine' });
   let waiting: CallMessage[] | undefined = [];
   let ended = false;
-  const savedRows = [...snapshot].map(([id, file]) => ({ id, file }));
+  let isFirstCall = true;
 
   function terminate(): void {
     ended = true;
@@ -53,7 +53,9 @@ export function startWorker(onEvent: (eventJson: string) => void): EngineWorker 
   }
 
   function send(callJson: string, files: AttachedFile[] = []): void {
-    const message: CallMessage = { callJson, files, savedRows: savedRows.splice(0) };
+    const rows = isFirstCall ? [...savedRows].map(([id, file]) => ({ id, file })) : [];
+    isFirstCall = false;
+    const message: CallMessage = { callJson, files, savedRows: rows };
     if (waiting) waiting.push(message);
     else worker.postMessage(message);
   }

@@ -30,7 +30,8 @@ pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor:
         Request::InspectFile { table, window } => {
             state.borrow().session.inspect(&table, window).map(Reply::Inspected).map_err(unplaced)
         }
-        Request::Restore(workspace) => call.restore(workspace).await.map_err(unplaced),
+        Request::Restore(workspace) => Ok(call.restore(workspace).await),
+        Request::Resume { table } => call.resume(&table).await.map_err(unplaced),
         Request::Preview { table, rows } => call.preview(&table, rows).await.map_err(unplaced),
         _ => Err(unplaced(Error::internal("a short call was queued"))),
     }
@@ -57,12 +58,9 @@ impl LongCall<'_> {
             parsed.push(statement?);
         }
         let last = parsed.pop().ok_or_else(|| Error::syntax("there is no statement to run"))?;
-        for (index, earlier) in parsed.iter().enumerate() {
-            // An earlier query may read a table that the script went on to drop.
-            if may_change || matches!(earlier, Statement::Set { .. } | Statement::Reset { .. }) {
-                self.execute(earlier).await?;
-                self.monitor.pause("Running the script", 0, Some(index as f64 / parsed.len() as f64)).await;
-            }
+        for (index, earlier) in parsed.iter().enumerate().filter(|_| may_change) {
+            self.execute(earlier).await?;
+            self.monitor.pause("Running the script", 0, Some(index as f64 / parsed.len() as f64)).await;
         }
         Ok(match last {
             Statement::Query(query) => self.state.borrow_mut().trace(query, script)?,
@@ -75,7 +73,7 @@ impl LongCall<'_> {
         })
     }
 
-    async fn execute(&self, statement: &Statement) -> Result<Outcome> {
+    pub(super) async fn execute(&self, statement: &Statement) -> Result<Outcome> {
         let handled = self.state.borrow_mut().session.handle(statement)?;
         match handled {
             Handled::Ended(outcome) => Ok(outcome),

@@ -6,6 +6,7 @@ mod long_calls;
 mod restore;
 mod snapshot;
 mod state;
+mod waiting;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -150,13 +151,15 @@ impl Service {
         if self.waiting.iter().any(|call| call.is_restore) {
             return;
         }
-        let State { session, snapshot, files, .. } = &mut *self.state.borrow_mut();
+        let State { session, snapshot, files, waiting, loose_keys, .. } = &mut *self.state.borrow_mut();
         let revision = session.tables.revision();
         let workspace = Workspace {
             tables: match std::mem::replace(&mut self.announced_revision, revision) == revision {
                 true => self.announced.tables.clone(),
                 false => session.tables.infos(&mut |piece| snapshot.save(piece)),
             },
+            waiting: waiting.clone(),
+            loose_keys: loose_keys.clone(),
             settings: session.options.settings(),
             flipped_rules: session.options.flipped_rules(),
         };

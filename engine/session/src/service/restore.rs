@@ -3,43 +3,32 @@
 use std::sync::Arc;
 
 use planlab_plan::{ColumnDef, ColumnStats, Error, Result, ViewDef};
-use planlab_protocol::{ColumnInfo, Part, Reply, TableInfo, TableSource, Workspace};
+use planlab_protocol::{
+    ColumnInfo, ImportReport, LooseKey, Part, Reply, TableInfo, TableSource, Waiting, Workspace,
+};
 use planlab_storage::{Draft, ReadRequest, Table};
 
 use super::long_calls::LongCall;
 use crate::change::type_named;
 use crate::sample::Sample;
-use crate::tables::Tables;
+use crate::tables::{Orphaned, Tables};
 
-impl LongCall<'_> {
-    /// Restores all that it can, and fails with the first thing that it could not.
-    pub(super) async fn restore(&self, workspace: Workspace) -> Result<Reply> {
-        let (mut tables, mut outcome) = (self.state.borrow().session.tables.clone(), Ok(()));
-        for table in &workspace.tables {
-            let name_table =
-                |error: Error| Error { message: format!("{}: {}", table.name, error.message), ..error };
-            outcome = outcome.and(self.restore_table(&mut tables, table).await.map_err(name_table));
-        }
-        // A foreign key goes here if the table that it refers to did not come back.
-        tables.link();
-        let session = &mut self.state.borrow_mut().session;
-        session.tables = tables;
-        workspace.settings.iter().try_for_each(|setting| session.options.restore(setting))?;
-        outcome.map(|()| Reply::Done)
-    }
+/// All that takes time or can fail in bringing a table back.
+pub(super) enum Contents {
+    View { sql: String, columns: Vec<String> },
+    Sample(&'static Sample),
+    Rows(Box<Table>, TableSource),
+}
 
-    async fn restore_table(&self, tables: &mut Tables, table: &TableInfo) -> Result<()> {
-        let entry = match (&table.source, &table.parts) {
-            (TableSource::View { sql, columns }, _) => {
-                tables.put_view(ViewDef {
-                    name: table.name.clone(),
-                    columns: columns.clone(),
-                    sql: sql.clone(),
-                });
-                return Ok(());
+impl Contents {
+    /// The caller links the tables.
+    pub fn put(self, tables: &mut Tables, table: &TableInfo) {
+        let entry = match self {
+            Contents::View { sql, columns } => {
+                return tables.put_view(ViewDef { name: table.name.clone(), columns, sql });
             }
-            (TableSource::Sample { name }, None) => tables.put_sample(&table.name, sample(name)?),
-            _ => tables.put(&table.name, self.rows_of(table).await?, table.source.clone()),
+            Contents::Sample(sample) => tables.put_sample(&table.name, sample),
+            Contents::Rows(data, source) => tables.put(&table.name, *data, source),
         };
         entry.constraints.clone_from(&table.constraints);
         entry.def_mut().version = table.version;
@@ -47,20 +36,74 @@ impl LongCall<'_> {
             entry.defaults[position].clone_from(&column.default);
             entry.def_mut().columns[position].not_null = column.not_null;
         }
-        Ok(())
+    }
+}
+
+impl LongCall<'_> {
+    pub(super) async fn restore(&self, workspace: Workspace) -> Reply {
+        let mut losses = Vec::new();
+        self.state.borrow_mut().snapshot.reserve(&workspace);
+        for setting in &workspace.settings {
+            if let Err(error) = self.state.borrow_mut().session.options.restore(setting) {
+                losses
+                    .push(format!("The setting {} is back at its default: {}", setting.name, error.message));
+            }
+        }
+        let retried = workspace.waiting.iter().filter(|waiting| !waiting.is_set_aside);
+        let retried: Vec<String> = retried.map(|waiting| waiting.table.name.clone()).collect();
+        workspace.waiting.into_iter().for_each(|waiting| self.state.borrow_mut().await_table(waiting));
+        self.state.borrow_mut().loose_keys = workspace.loose_keys;
+        let mut tables = self.restore_tables(workspace.tables).await;
+        for name in retried {
+            tables.extend(self.bring_back(&name).await);
+        }
+        losses.extend(self.fasten_keys().await);
+        Reply::Restored { tables, losses }
     }
 
-    async fn rows_of(&self, table: &TableInfo) -> Result<Table> {
+    /// Gives the names of those that came back.
+    async fn restore_tables(&self, listed: Vec<TableInfo>) -> Vec<String> {
+        let (mut tables, mut names) = (self.state.borrow().session.tables.clone(), Vec::new());
+        for table in listed {
+            match self.contents_of(&table).await {
+                Ok(contents) => {
+                    contents.put(&mut tables, &table);
+                    names.push(table.name);
+                }
+                Err(Error { message: reason, .. }) => {
+                    self.state.borrow_mut().await_table(Waiting { table, reason, is_set_aside: false })
+                }
+            }
+        }
+        let loose = |Orphaned { table, constraint }| LooseKey { table: table.name().to_owned(), constraint };
+        let state = &mut *self.state.borrow_mut();
+        state.loose_keys.extend(tables.link().into_iter().map(loose));
+        state.session.tables = tables;
+        names
+    }
+
+    pub(super) async fn contents_of(&self, table: &TableInfo) -> Result<Contents> {
         let needs_source = table
             .parts
             .as_ref()
             .is_none_or(|parts| parts.iter().any(|part| matches!(part, Part::Original(_))));
-        let mut data = match &table.source {
+        let mut origin = table.source.clone();
+        let mut data = match &mut origin {
+            TableSource::View { sql, columns } => {
+                return Ok(Contents::View { sql: sql.clone(), columns: columns.clone() });
+            }
+            TableSource::Sample { name } if table.parts.is_none() => {
+                return sample(name).map(Contents::Sample);
+            }
             TableSource::Sample { name } if needs_source => sample(name)?.table(),
             TableSource::File { source, report } if needs_source => {
                 // What was detected then holds now, even if a reader has since learnt to guess otherwise.
                 let (options, request) = (report.as_options(), self.request_for(source)?);
-                self.loader().read(ReadRequest { options, most_bytes: u64::MAX, ..request }).await.0?
+                let (data, fresh) =
+                    self.loader().read(ReadRequest { options, most_bytes: u64::MAX, ..request }).await;
+                // With every option given, a reader has no doubts to remark on.
+                *report = ImportReport { remarks: std::mem::take(&mut report.remarks), ..fresh };
+                data?
             }
             _ => Table::empty(table.columns.iter().map(column_def).collect::<Result<_>>()?),
         };
@@ -69,7 +112,11 @@ impl LongCall<'_> {
         }
         let listed = table.columns.iter().map(|column| (&column.name, column.type_name.clone()));
         let is_alike = data.columns().iter().map(|column| (&column.name, column.ty.to_string())).eq(listed);
-        if is_alike && data.rows() == table.rows { Ok(data) } else { Err(has_changed()) }
+        if is_alike && data.rows() == table.rows {
+            Ok(Contents::Rows(data.into(), origin))
+        } else {
+            Err(has_changed())
+        }
     }
 
     async fn assemble(&self, source: &Table, parts: &[Part]) -> Result<Table> {
@@ -82,7 +129,7 @@ impl LongCall<'_> {
                 }
                 Part::Original(group) => draft.keep(source, group as usize),
                 Part::Saved(number) => {
-                    draft.push_apart(Arc::new(self.state.borrow_mut().snapshot.load(number, &types)?))
+                    draft.push_apart(Arc::new(self.state.borrow().snapshot.load(number, &types)?))
                 }
             }
             self.monitor.pause("Restoring tables", 0, Some(index as f64 / parts.len() as f64)).await;
@@ -101,5 +148,5 @@ fn column_def(column: &ColumnInfo) -> Result<ColumnDef> {
 }
 
 fn has_changed() -> Error {
-    Error::data("its file has changed; add it again")
+    Error::data("its file no longer gives the same table; add it again")
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
 
 use planlab_plan::{Error, Result, Type};
-use planlab_protocol::{Part, Workspace};
+use planlab_protocol::{TableInfo, Workspace};
 use planlab_storage::{ByteSource, Piece};
 
 #[derive(Default)]
@@ -14,7 +14,7 @@ pub(super) struct Snapshot {
     last_number: u32,
     /// The pieces that the page holds, or is about to be sent.
     held: BTreeSet<u32>,
-    /// What the page has given to a new worker.
+    /// What the page has given to a new worker, until no table waits for it.
     attached: HashMap<u32, Arc<dyn ByteSource>>,
     pub to_send: VecDeque<(u32, Vec<u8>)>,
     pub to_release: Vec<u32>,
@@ -31,15 +31,20 @@ impl Snapshot {
         })
     }
 
+    /// A table may list rows that the page has lost. New ones must not get their numbers.
+    pub fn reserve(&mut self, workspace: &Workspace) {
+        self.last_number =
+            workspace.all_tables().flat_map(TableInfo::saved_parts).fold(self.last_number, u32::max);
+    }
+
     pub fn attach(&mut self, number: u32, bytes: Arc<dyn ByteSource>) {
         self.last_number = self.last_number.max(number);
         self.held.insert(number);
         self.attached.insert(number, bytes);
     }
 
-    pub fn load(&mut self, number: u32, types: &[Type]) -> Result<Piece> {
-        let source =
-            self.attached.remove(&number).ok_or_else(|| Error::data("its saved rows are missing"))?;
+    pub fn load(&self, number: u32, types: &[Type]) -> Result<Piece> {
+        let source = self.attached.get(&number).ok_or_else(|| Error::data("its saved rows are missing"))?;
         let mut bytes = vec![0; source.size() as usize];
         source.read_at(0, &mut bytes).map_err(|_| Error::data("its saved rows cannot be read"))?;
         let piece = Piece::decode(&bytes, types)?;
@@ -49,13 +54,12 @@ impl Snapshot {
 
     /// No statement may be at work, since its pieces are not listed yet.
     pub fn release_all_but(&mut self, workspace: &Workspace) {
-        let parts = workspace.tables.iter().flat_map(|table| &table.parts).flatten();
-        let listed = parts
-            .filter_map(|part| if let Part::Saved(number) = part { Some(*number) } else { None })
-            .collect();
+        let listed: BTreeSet<u32> = workspace.all_tables().flat_map(TableInfo::saved_parts).collect();
+        let awaited: BTreeSet<u32> =
+            workspace.waiting.iter().flat_map(|waiting| waiting.table.saved_parts()).collect();
         self.to_release.extend(self.held.difference(&listed));
         self.to_send.retain(|(number, _)| listed.contains(number));
-        self.attached.clear();
+        self.attached.retain(|number, _| awaited.contains(number));
         self.held = listed;
     }
 }

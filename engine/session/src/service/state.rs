@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use planlab_plan::{Error, Result};
-use planlab_protocol::{Reply, Request, ResultInfo};
+use planlab_protocol::{LooseKey, Reply, Request, ResultInfo, Waiting};
 use planlab_sql::Query;
 use planlab_storage::{ByteSource, Formats, group_files};
 
@@ -25,6 +25,8 @@ pub(super) struct State {
     /// Files that are attached, until no call waits.
     pub files: HashMap<u32, Arc<dyn ByteSource>>,
     pub snapshot: Snapshot,
+    pub waiting: Vec<Waiting>,
+    pub loose_keys: Vec<LooseKey>,
     latest: Option<Rc<Latest>>,
     results: VecDeque<(u32, Rc<Rows>)>,
     last_id: u32,
@@ -46,6 +48,8 @@ impl State {
             formats,
             files: HashMap::new(),
             snapshot: Snapshot::default(),
+            waiting: Vec::new(),
+            loose_keys: Vec::new(),
             latest: None,
             results: VecDeque::new(),
             last_id: 0,
@@ -59,7 +63,12 @@ impl State {
         Some(match request {
             Request::Open => {
                 self.session.load_samples();
-                Ok(Reply::Opened { rules: rule_infos(), examples: examples() })
+                return self.answer_at_once(&Request::Describe);
+            }
+            Request::Describe => Ok(Reply::Opened { rules: rule_infos(), examples: examples() }),
+            Request::RemoveWaiting { table } => {
+                self.remove_waiting(table);
+                Ok(Reply::Done)
             }
             Request::GroupFiles(files) => Ok(Reply::Grouped(group_files(files.clone()))),
             Request::RenameTable { table, new_name } => self.session.tables.rename(table, new_name).map(done),
@@ -79,6 +88,7 @@ impl State {
             Request::Rows { result, offset, count } => self.rows(*result, *offset, *count),
             Request::Cancel { .. } => Ok(Reply::Done),
             Request::Restore(_)
+            | Request::Resume { .. }
             | Request::AddFile { .. }
             | Request::PreviewFile { .. }
             | Request::InspectFile { .. }

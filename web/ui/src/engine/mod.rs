@@ -2,19 +2,21 @@
 
 mod recovery;
 mod requests;
+mod waiting;
 
 use std::collections::BTreeMap;
 
 use futures_channel::oneshot;
 use js_sys::{Array, Object, Reflect};
 use leptos::prelude::*;
-use planlab_protocol::{Call, Event, Failure, FailureKind, Progress, Reply, Request, TableSource, Workspace};
+use planlab_protocol::{Call, Event, Failure, FailureKind, Progress, Reply, Request, SourceFile, Workspace};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
-use web_sys::File;
 
 use crate::host::{EngineWorker, Host};
 use crate::state::Notices;
+use crate::store::Files;
+pub use waiting::set_aside;
 
 /// What a call is for, which decides what cancels it and whether the user sees it at work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +31,7 @@ pub enum Lane {
     Preview,
     /// Comparing rows in the background. It gives way to any long call.
     Check,
-    /// Refilling a new worker. Canceling it would lose tables.
+    /// Refilling a new worker. To cancel it is to replace the worker.
     Restore,
     /// The user's request to stop, which the worker must answer in time.
     Stop,
@@ -51,16 +53,16 @@ struct Pending {
 struct Link {
     worker: Option<EngineWorker>,
     ready: bool,
-    /// Some worker has answered, so there may be a workspace to restore.
-    has_answered: bool,
+    /// Some worker has loaded.
+    has_loaded: bool,
+    /// The workspace was stored or announced, and is not just the blank that stands for the samples.
+    has_workspace: bool,
     /// The workers started so far.
     generation: u32,
     /// The workers started since one last got its tables back.
     failed_starts: u32,
     last_call: u32,
     pending: BTreeMap<u32, Pending>,
-    /// Every file that was added, by its id. These are handles, not contents.
-    files: Vec<File>,
 }
 
 #[derive(Clone, Copy)]
@@ -92,6 +94,10 @@ impl Engine {
         self.link.read_value().generation
     }
 
+    pub fn has_workspace(self) -> bool {
+        self.link.read_value().has_workspace
+    }
+
     pub fn is_busy_with(self, lane: Lane) -> bool {
         self.link.read_value().pending.values().any(|pending| pending.lane == lane)
     }
@@ -103,6 +109,9 @@ impl Engine {
 
     /// Stops all that the user may be waiting for, by force if need be.
     pub fn stop(self) {
+        if self.is_busy_with(Lane::Restore) {
+            return self.stop_restoring();
+        }
         self.cancel(&[Lane::Query, Lane::Table, Lane::Check], Lane::Stop);
         self.await_stop();
     }
@@ -139,9 +148,9 @@ impl Engine {
 
     fn send(self, lane: Lane, request: Request) -> oneshot::Receiver<Result<Reply, Failure>> {
         let (answer, receiver) = oneshot::channel();
+        let files = self.attachments(&request);
         self.link.update_value(|link| {
             link.last_call += 1;
-            let files = attachments(&request, &link.files);
             let call = Call { id: link.last_call, request };
             if let (Some(worker), Ok(json)) = (&link.worker, serde_json::to_string(&call)) {
                 worker.send(&json, &files);
@@ -156,17 +165,17 @@ impl Engine {
         let mut reader = serde_json::Deserializer::from_str(json);
         reader.disable_recursion_limit();
         match Event::deserialize(&mut reader) {
-            Ok(Event::Ready) => self.link.write_value().ready = true,
-            Ok(Event::Workspace(workspace)) => self.workspace.set(workspace),
+            Ok(Event::Ready) => self.link.update_value(|link| (link.ready, link.has_loaded) = (true, true)),
+            Ok(Event::Workspace(workspace)) => {
+                self.link.write_value().has_workspace = true;
+                self.workspace.set(workspace);
+            }
             Ok(Event::Progress { call, progress }) => {
                 if self.link.read_value().pending.get(&call).is_some_and(|call| call.lane != Lane::Check) {
                     self.progress.set(Some(progress));
                 }
             }
-            Ok(Event::Done { call, reply }) => {
-                self.link.write_value().has_answered = true;
-                self.settle(call, Ok(reply));
-            }
+            Ok(Event::Done { call, reply }) => self.settle(call, Ok(reply)),
             Ok(Event::Failed { call, failure }) => self.settle(call, Err(failure)),
             Ok(Event::Trapped { message }) => self.recover_from_trap(&message),
             // There is no telling which call this would have ended.
@@ -195,32 +204,36 @@ impl Engine {
             self.activity.set(activity);
         }
     }
-}
 
-/// The files that a request reads, as `{id, file}` objects.
-fn attachments(request: &Request, files: &[File]) -> Array {
-    let ids = match request {
-        Request::AddFile { source, .. } | Request::PreviewFile { source, .. } => {
-            source.files.iter().map(|file| file.id).collect()
-        }
-        Request::Restore(workspace) => {
-            workspace.tables.iter().flat_map(|table| files_of(&table.source)).collect()
-        }
-        _ => Vec::new(),
-    };
-    let attach = |id: u32| {
-        let attachment = Object::new();
-        Reflect::set(&attachment, &"id".into(), &id.into()).ok()?;
-        Reflect::set(&attachment, &"file".into(), files.get(id as usize)?).ok()?;
-        Some(attachment)
-    };
-    ids.into_iter().filter_map(attach).collect()
-}
+    fn files(self) -> Files {
+        self.host.read_value().shelf().current().files()
+    }
 
-fn files_of(source: &TableSource) -> Vec<u32> {
-    match source {
-        TableSource::File { source, .. } => source.files.iter().map(|file| file.id).collect(),
-        TableSource::Sample { .. } | TableSource::Created | TableSource::View { .. } => Vec::new(),
+    /// The files that a request reads, as `{id, file}` objects.
+    fn attachments(self, request: &Request) -> Array {
+        let present = self.workspace.read_untracked();
+        let wanted: Vec<&SourceFile> = match request {
+            Request::AddFile { source, .. } | Request::PreviewFile { source, .. } => {
+                source.files.iter().collect()
+            }
+            Request::Restore(workspace) => {
+                let retried = workspace.waiting.iter().filter(|waiting| !waiting.is_set_aside);
+                let tables = workspace.tables.iter().chain(retried.map(|waiting| &waiting.table));
+                tables.flat_map(|table| table.files()).collect()
+            }
+            Request::Resume { table } => {
+                let resumed = present.waiting.iter().filter(|waiting| waiting.table.name == *table);
+                resumed.flat_map(|waiting| waiting.table.files()).collect()
+            }
+            _ => Vec::new(),
+        };
+        let attach = |file: &SourceFile| {
+            let attachment = Object::new();
+            Reflect::set(&attachment, &"id".into(), &file.id.into()).ok()?;
+            Reflect::set(&attachment, &"file".into(), &self.files().blob(file.id)?.into()).ok()?;
+            Some(attachment)
+        };
+        wanted.into_iter().filter_map(attach).collect()
     }
 }
 

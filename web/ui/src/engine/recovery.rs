@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use planlab_protocol::{Failure, FailureKind, Request};
+use planlab_protocol::{Failure, FailureKind, Progress, Request, Workspace};
 
-use super::{Engine, Lane, canceled, failure, files_of};
+use super::{Engine, Lane, canceled, failure, set_aside};
 use crate::format::sentence;
 
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -42,36 +42,63 @@ impl Engine {
         self.bury(&failure(FailureKind::Internal, stopped.clone()));
         match self.link.with_value(|link| link.failed_starts) {
             // It never opened, which the first call reports.
-            _ if !self.link.read_value().has_answered => return,
+            _ if !self.link.with_value(|link| link.has_loaded && link.has_workspace) => return,
             0 => {
                 self.notices.inform(format!("{stopped} It was restarted, and your tables and SQL are kept."))
             }
             MOST_STARTS.. => {
                 return self.notices.warn(format!("{stopped} It does not restart. Run tries again."));
             }
-            _ => self.forget_data(),
+            _ => self.set_tables_aside("the engine stopped while it restored the tables"),
         }
+        self.restart();
+    }
+
+    pub(super) fn stop_restoring(self) {
+        self.bury(&canceled());
+        self.link.write_value().failed_starts = 0;
+        self.set_tables_aside("restoring was canceled");
         self.restart();
     }
 
     pub(super) fn restart(self) {
         self.start_worker();
-        if !self.link.read_value().has_answered {
-            return;
+        if !self.has_workspace() {
+            drop(self.send(Lane::Quick, Request::Open));
         }
-        self.link.write_value().failed_starts += 1;
-        let restored = self.send(Lane::Restore, Request::Restore(self.workspace.get_untracked()));
+        let refilled = self.refill();
+        spawn_local(async move { _ = refilled.await });
+    }
+
+    /// Takes another workspace, in a worker that has seen none.
+    pub(super) fn begin_with(self, stored: Option<Workspace>) -> impl Future<Output = bool> {
+        if self.link.read_value().last_call > 0 {
+            self.bury(&canceled());
+            self.start_worker();
+        }
+        self.link.update_value(|link| (link.has_workspace, link.failed_starts) = (stored.is_some(), 0));
+        self.workspace.set(stored.unwrap_or_default());
+        self.refill()
+    }
+
+    /// Sends the workspace to a new worker at once, and tells whether that worker lived to restore it.
+    fn refill(self) -> impl Future<Output = bool> {
         let generation = self.generation();
-        spawn_local(async move {
-            let Ok(outcome) = restored.await else { return };
-            if self.generation() != generation || self.link.read_value().worker.is_none() {
-                return;
-            }
-            self.link.write_value().failed_starts = 0;
-            if let Err(failure) = outcome {
-                self.notices.warn(format!("Not every table came back: {}", sentence(&failure.message)));
-            }
+        let answer = self.has_workspace().then(|| {
+            self.link.write_value().failed_starts += 1;
+            let activity = "Restoring your tables".to_owned();
+            self.progress.set(Some(Progress { activity, rows_handled: 0, fraction: None }));
+            self.send(Lane::Restore, Request::Restore(self.workspace.get_untracked()))
         });
+        async move {
+            if let Some(answer) = answer
+                && let Ok(Ok(reply)) = answer.await
+            {
+                self.link.write_value().failed_starts = 0;
+                self.restored(reply);
+            }
+            self.generation() == generation && self.link.read_value().worker.is_some()
+        }
     }
 
     /// Ends the worker, and fails all that it had not answered.
@@ -82,18 +109,11 @@ impl Engine {
         calls.into_iter().for_each(|call| self.settle(call, Err(failure.clone())));
     }
 
-    fn forget_data(self) {
-        let tables = self.workspace.get_untracked().tables;
-        let (own, others): (Vec<_>, Vec<_>) = tables
-            .into_iter()
-            .partition(|table| !files_of(&table.source).is_empty() || table.parts.is_some());
-        if !own.is_empty() {
-            let names: Vec<_> = own.into_iter().map(|table| table.name).collect();
-            let names = names.join(", ");
-            self.notices.warn(format!(
-                "The engine stopped again while it restored tables. Add these again: {names}."
-            ));
-            self.workspace.write().tables = others;
+    fn set_tables_aside(self, reason: &str) {
+        let names = set_aside(&mut self.workspace.write(), reason).join(", ");
+        if !names.is_empty() {
+            self.notices
+                .warn(format!("Not restored, as {reason}: {names}. They wait above the list of tables."));
         }
     }
 }

@@ -3,25 +3,43 @@
 use leptos::prelude::*;
 use planlab_protocol::{
     Cell, Example, Failure, FailureKind, FileLayout, FileSource, Illustration, ImportPreview, LayoutWindow,
-    Reply, Request, RuleInfo, Run, SourceFile, Step,
+    Reply, Request, RuleInfo, Run, SourceFile, Step, Workspace,
 };
 use web_sys::File;
 
-use super::{Engine, Lane, failure};
+use super::{Engine, Lane, canceled, failure};
+
+type Library = (Vec<RuleInfo>, Vec<Example>);
 
 impl Engine {
-    pub async fn open(self) -> Result<(Vec<RuleInfo>, Vec<Example>), Failure> {
-        match self.call(Lane::Quick, Request::Open).await? {
-            Reply::Opened { rules, examples } => Ok((rules, examples)),
-            _ => Err(unexpected()),
-        }
+    /// Begins anew with a stored workspace, or else the samples. Gives the rules and examples, and whether the
+    /// tables came back undisturbed.
+    pub fn open(
+        self,
+        stored: Option<Workspace>,
+    ) -> (impl Future<Output = Result<Library, Failure>>, impl Future<Output = bool>) {
+        let request = if stored.is_some() { Request::Describe } else { Request::Open };
+        let restored = self.begin_with(stored);
+        let answer = self.send(Lane::Quick, request);
+        let library = async move {
+            let reply = match answer.await.unwrap_or_else(|_| Err(canceled())) {
+                // Restoring has ended that worker, and another has taken over.
+                Err(_) if self.link.read_value().worker.is_some() => {
+                    self.call(Lane::Quick, Request::Describe).await?
+                }
+                reply => reply?,
+            };
+            match reply {
+                Reply::Opened { rules, examples } => Ok((rules, examples)),
+                _ => Err(unexpected()),
+            }
+        };
+        (library, restored)
     }
 
     /// Takes a file in, so that requests can name it. `path` has the folders that were dropped with it.
     pub fn hold_file(self, file: File, path: String) -> SourceFile {
-        let (id, bytes) = (self.link.read_value().files.len() as u32, file.size() as u64);
-        self.link.write_value().files.push(file);
-        SourceFile { id, path, bytes }
+        SourceFile { id: self.files().hold(&file), path, bytes: file.size() as u64 }
     }
 
     pub async fn group_files(self, files: Vec<SourceFile>) -> Result<Vec<FileSource>, Failure> {
@@ -33,6 +51,14 @@ impl Engine {
 
     /// Gives the names of the new tables. With `table`, just that one is made anew.
     pub async fn add_file(self, source: FileSource, table: Option<String>) -> Result<Vec<String>, Failure> {
+        if table.is_none() { self.add_awaited(source).await } else { self.read_file(source, table).await }
+    }
+
+    pub(super) async fn read_file(
+        self,
+        source: FileSource,
+        table: Option<String>,
+    ) -> Result<Vec<String>, Failure> {
         match self.call(Lane::Table, Request::AddFile { source, table }).await? {
             Reply::TablesAdded(tables) => Ok(tables),
             _ => Err(unexpected()),

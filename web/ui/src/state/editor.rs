@@ -48,10 +48,12 @@ impl App {
         let on_run = Closure::<dyn Fn()>::new(move || self.run());
         let on_edit = Closure::<dyn Fn()>::new(move || self.panes.begin_editing());
         let on_point = Closure::<dyn Fn(Option<u32>)>::new(move |position| self.point_in_text(position));
+        let on_change = Closure::<dyn Fn(String)>::new(move |text| self.tabs.text_changed(text));
         let widget = self.host.read_value().create_editor(
             &function(on_run.into_js_value()),
             &function(on_edit.into_js_value()),
             &function(on_point.into_js_value()),
+            &function(on_change.into_js_value()),
         );
         self.editor.widget.set_value(Some(widget));
         Effect::new(move || {
@@ -89,8 +91,8 @@ impl App {
         };
         if let (Some(TextRange { from, to }), Some(suggestion)) =
             (problem.failure.range, problem.failure.suggestion)
+            && self.editor.widget().replace(&script, from, to, &suggestion)
         {
-            self.editor.widget().replace(&script, from, to, &suggestion);
             self.run();
         }
     }

@@ -116,9 +116,14 @@ impl App {
             let cause = String::from(error.unchecked_into::<js_sys::Error>().message());
             format!("The folder could not be read: {}", sentence(&cause))
         })?;
+        let picked = Array::from(&picked);
+        if picked.length() == 1
+            && self.import_if_workspace(&picked.get(0).unchecked_into::<PickedFile>().file()).await
+        {
+            return Ok(Vec::new());
+        }
         let hold = |picked: PickedFile| self.engine.hold_file(picked.file(), picked.path());
-        let files: Vec<SourceFile> =
-            Array::from(&picked).iter().map(JsCast::unchecked_into).map(hold).collect();
+        let files: Vec<SourceFile> = picked.iter().map(JsCast::unchecked_into).map(hold).collect();
         let sources = self.engine.group_files(files).await.map_err(|failure| sentence(&failure.message))?;
         if sources.is_empty() {
             return Err("The folder holds no Parquet, CSV, JSON, Arrow or Excel file.".to_owned());

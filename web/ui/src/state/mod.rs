@@ -2,29 +2,36 @@
 
 mod draft;
 mod editor;
+mod history;
 mod imports;
 mod notices;
+mod opening;
 mod panes;
 mod query;
 mod replaced;
 mod runs;
+mod sections;
 mod steps;
 mod tables;
+mod tabs;
+mod workspaces;
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use planlab_protocol::{Example, RuleInfo, Setting};
 
 pub use draft::Draft;
 pub use editor::{Editor, Problem};
+pub use history::{Entry as HistoryEntry, History};
 pub use imports::{Arrival, Destination, Import, Imports, Refusal};
 pub use notices::{Notice, Notices};
 pub use panes::{Pane, Panes};
 pub use runs::{Checking, Output, Ran, StepRun};
 pub use steps::Shown;
 pub use tables::{Dialog, Preview};
+pub use tabs::{Tab, Tabs};
+pub use workspaces::{Other as OtherWorkspace, Question, Saving, Workspaces};
 
 use crate::engine::Engine;
 use crate::host::Host;
@@ -35,6 +42,9 @@ pub struct App {
     pub host: StoredValue<Host, LocalStorage>,
     pub engine: Engine,
     pub editor: Editor,
+    pub tabs: Tabs,
+    pub history: History,
+    pub workspaces: Workspaces,
     pub notices: Notices,
     pub panes: Panes,
     pub rules: RwSignal<Arc<[RuleInfo]>>,
@@ -64,6 +74,9 @@ impl App {
             host,
             engine: Engine::start(host, notices),
             editor: Editor::default(),
+            tabs: Tabs::default(),
+            history: History::default(),
+            workspaces: Workspaces::default(),
             notices,
             panes: Panes::default(),
             rules: RwSignal::default(),
@@ -83,28 +96,6 @@ impl App {
 
     pub fn get() -> App {
         expect_context()
-    }
-
-    /// Creates the editor, loads the samples, and runs the first example.
-    pub fn open(self) {
-        self.create_editor();
-        self.follow_replaced_tables();
-        spawn_local(async move {
-            match self.engine.open().await {
-                Ok((rules, examples)) => {
-                    self.rules.set(rules.into());
-                    // On a slow line the user may have begun to type.
-                    if let Some(first) = examples.first().filter(|_| self.editor.revision().text().is_empty())
-                    {
-                        self.run_script(&first.sql, 0);
-                    }
-                    self.examples.set(examples);
-                }
-                Err(failure) => {
-                    self.notices.warn(format!("{} Reload the page to try again.", failure.message))
-                }
-            }
-        });
     }
 
     /// The example that is traced, if the script was one.

@@ -20,7 +20,8 @@ impl App {
         let script = self.editor.revision();
         self.notices.clear();
         self.imports.clear_news();
-        self.begin(script.clone(), async move {
+        let submitted = script.clone();
+        let work = async move {
             match self.noting_cancel(self.engine.submit(script.text()).await)? {
                 Reply::Traced(trace) => {
                     // Arrow keys step only outside the editor, but one who has typed on is left to it.
@@ -44,13 +45,15 @@ impl App {
                 }
                 _ => Ok(()),
             }
-        });
+        };
+        self.begin(submitted.clone(), self.recorded(submitted.text(), work));
     }
 
+    /// In a tab of its own, if the editor holds the user's text.
     pub fn run_script(self, sql: &str, step: u32) {
         self.panes.show_rules(false);
         self.panes.editor.open.set(true);
-        self.editor.widget().set_text(sql);
+        self.borrow(sql);
         self.run_and_show(step);
     }
 

@@ -4,9 +4,10 @@ use leptos::html::Div;
 use leptos::prelude::*;
 
 use super::icons::{self, icon};
+use crate::format;
 use crate::state::App;
 
-const GIST_WORDS: usize = 100;
+const GIST_CHARACTERS: usize = 600;
 
 pub fn editor() -> AnyView {
     let app = App::get();
@@ -16,8 +17,8 @@ pub fn editor() -> AnyView {
     // A folded editor shows the script on one line, or else the line that is pointed at.
     let gist = move || {
         let wanted = !pane.open.get() && app.pointed.get().is_none_or(|target| target.range.is_none());
-        let words = |text: String| text.split_whitespace().take(GIST_WORDS).collect::<Vec<_>>().join(" ");
-        wanted.then(|| words(app.editor.revision().text()))
+        app.tabs.active.track();
+        wanted.then(|| format::gist(&app.editor.revision().text(), GIST_CHARACTERS))
     };
     let on_apple = window().navigator().user_agent().is_ok_and(|agent| agent.contains("Mac"));
     view! {

@@ -1,14 +1,13 @@
-//! The top bar, with the menu of examples.
+//! The top bar, with its menus and the query tabs.
 
-use leptos::ev::{self, KeyboardEvent};
 use leptos::prelude::*;
 use planlab_protocol::Example;
-use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement};
 
-use super::icons::{self, icon};
+use super::icons;
+use super::menu::menu;
+use super::query_tabs::{history, query_tabs};
 use super::widgets::icon_button;
-use crate::browser::{self, happened_in};
+use super::workspace::{indicator, workspace_menu};
 use crate::state::App;
 
 pub fn header() -> AnyView {
@@ -24,7 +23,7 @@ pub fn header() -> AnyView {
     view! {
         <header class="top">
             <h1><img src="favicon.svg" alt="" width="20" height="20" />"planlab"</h1>
-            {examples()}
+            {menu("examples", "menu", "Examples", examples)}
             <button
                 class="top-button"
                 aria-expanded=move || panes.rules_open.get().to_string()
@@ -33,7 +32,11 @@ pub fn header() -> AnyView {
                 "Rules"
                 {off}
             </button>
-            <p class="tagline">"Runs in this tab. Your files are not uploaded."</p>
+            {query_tabs()}
+            <p class="tagline"><span>"Runs in this tab. Your files are not uploaded."</span></p>
+            {indicator()}
+            {menu("history", "menu", "History", history)}
+            {menu("workspace", "dialog", "Workspace", workspace_menu)}
             {icon_button(icons::LEFT_PANE, "Show or hide the tables and steps", move || panes.left.toggle())}
             {icon_button(icons::RIGHT_PANE, "Show or hide the explanation", move || panes.right.toggle())}
             {icon_button(icons::THEME, "Switch theme", move || app.host.read_value().toggle_theme())}
@@ -42,14 +45,8 @@ pub fn header() -> AnyView {
     .into_any()
 }
 
-fn examples() -> AnyView {
+fn examples(open: RwSignal<bool>) -> AnyView {
     let app = App::get();
-    let open = RwSignal::new(false);
-    window_event_listener(ev::pointerdown, move |event| {
-        if open.get_untracked() && !happened_in(&event, ".menu-anchor") {
-            open.set(false);
-        }
-    });
     let item = move |example: Example| {
         let choose = move |_| {
             open.set(false);
@@ -62,49 +59,6 @@ fn examples() -> AnyView {
             </button>
         }
     };
-    let menu = move || {
-        let items = app.examples.get().into_iter().map(item).collect_view();
-        view! { <div class="menu" role="menu" aria-label="Examples">{items}</div> }
-    };
-    view! {
-        <div class="menu-anchor" on:keydown=move |event| menu_key(&event, open)>
-            <button
-                id="examples"
-                class="top-button"
-                aria-haspopup="menu"
-                aria-expanded=move || open.get().to_string()
-                on:click=move |_| open.update(|open| *open = !*open)
-            >
-                "Examples"
-                {icon(icons::DOWN)}
-            </button>
-            {move || open.get().then(menu)}
-        </div>
-    }
-    .into_any()
-}
-
-fn menu_key(event: &KeyboardEvent, open: RwSignal<bool>) {
-    if !open.get_untracked() {
-        return;
-    }
-    let current: Element = event_target(event);
-    let next = match event.key().as_str() {
-        "ArrowDown" if current.id() == "examples" => {
-            document().query_selector("[role=menuitem]").ok().flatten()
-        }
-        "ArrowDown" | "ArrowRight" => current.next_element_sibling(),
-        "ArrowUp" | "ArrowLeft" => current.previous_element_sibling(),
-        key @ ("Escape" | "Tab") => {
-            open.set(false);
-            browser::focus("examples");
-            if key == "Tab" {
-                return;
-            }
-            None
-        }
-        _ => return,
-    };
-    event.prevent_default();
-    next.inspect(|item| _ = item.unchecked_ref::<HtmlElement>().focus());
+    let items = move || app.examples.get().into_iter().map(item).collect_view();
+    view! { <div class="menu" role="menu" aria-label="Examples">{items}</div> }.into_any()
 }

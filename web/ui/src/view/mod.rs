@@ -11,10 +11,12 @@ mod icons;
 mod import;
 mod inspector;
 mod keys;
+mod menu;
 mod messages;
 mod overlays;
 mod pager;
 mod plan;
+mod query_tabs;
 mod results;
 mod rules;
 mod splitter;
@@ -25,6 +27,7 @@ mod tables;
 mod text_views;
 mod verdict;
 mod widgets;
+mod workspace;
 
 use leptos::prelude::*;
 
@@ -42,6 +45,7 @@ pub fn page() -> AnyView {
         {header::header()}
         <main class="columns" inert=move || panes.rules_open.get()>
             <div class="side left" hidden=move || !panes.left.open.get() style=move || panes.left.style()>
+                {workspace::waiting_tables()}
                 {tables::tables()}
                 {splitter(panes.tables, Side::Above, "Resize the tables")}
                 {step_list::step_list()}
@@ -63,6 +67,7 @@ pub fn page() -> AnyView {
         </main>
         {move || panes.rules_open.get().then(rules::rules)}
         {overlays::dialog()}
+        {workspace::question()}
         {import::drop_target()}
     }
     .into_any()

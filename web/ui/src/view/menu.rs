@@ -1,0 +1,63 @@
+//! A button of the top bar, and what drops down from it.
+
+use leptos::ev::{self, KeyboardEvent};
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, HtmlElement};
+
+use super::icons::{self, icon};
+use crate::browser::{self, happened_in};
+
+/// `id` is the button's. `content` gets the signal that closes it. `role` is "menu" or "dialog", as `content` is.
+pub fn menu(
+    id: &'static str,
+    role: &'static str,
+    label: &'static str,
+    content: fn(RwSignal<bool>) -> AnyView,
+) -> AnyView {
+    let open = RwSignal::new(false);
+    window_event_listener(ev::pointerdown, move |event| {
+        if open.get_untracked() && !happened_in(&event, &format!(".menu-anchor.{id}")) {
+            open.set(false);
+        }
+    });
+    view! {
+        <div class=format!("menu-anchor {id}") on:keydown=move |event| menu_key(&event, id, role, open)>
+            <button
+                id=id
+                class="top-button"
+                aria-haspopup=role
+                aria-expanded=move || open.get().to_string()
+                on:click=move |_| open.update(|open| *open = !*open)
+            >
+                {label}
+                {icon(icons::DOWN)}
+            </button>
+            {move || open.get().then(|| untrack(|| content(open)))}
+        </div>
+    }
+    .into_any()
+}
+
+fn menu_key(event: &KeyboardEvent, id: &str, role: &str, open: RwSignal<bool>) {
+    if !open.get_untracked() || (role != "menu" && event.key() != "Escape") {
+        return;
+    }
+    let current: Element = event_target(event);
+    let next = match event.key().as_str() {
+        "ArrowDown" if current.id() == id => document().query_selector("[role=menuitem]").ok().flatten(),
+        "ArrowDown" | "ArrowRight" => current.next_element_sibling(),
+        "ArrowUp" | "ArrowLeft" => current.previous_element_sibling(),
+        key @ ("Escape" | "Tab") => {
+            open.set(false);
+            browser::focus(id);
+            if key == "Tab" {
+                return;
+            }
+            None
+        }
+        _ => return,
+    };
+    event.prevent_default();
+    next.inspect(|item| _ = item.unchecked_ref::<HtmlElement>().focus());
+}
