@@ -22,12 +22,13 @@ async function trap(page: Page): Promise<void> {
   });
 }
 
-/** Makes each later worker trap on the calls whose text holds `word`. */
-async function trapOn(context: BrowserContext, word: string): Promise<void> {
+/** Makes each later worker trap on the calls that meet a condition on `call`. */
+async function trapOn(context: BrowserContext, condition: string): Promise<void> {
   await context.route('**/worker-*.js', async (route) => {
     const response = await route.fetch();
     const fault = `addEventListener('message', (event) => {
-      if (!event.data.callJson?.includes(${JSON.stringify(word)})) return;
+      const call = event.data;
+      if (!call.callJson || !(${condition})) return;
       event.stopImmediatePropagation();
       throw new WebAssembly.RuntimeError('unreachable');
     });`;
@@ -92,11 +93,11 @@ test('a worker that ignores Cancel is replaced', async ({ lab, page }) => {
   await expect(lab.cells).toHaveText(['17']);
 });
 
-test('a file that traps each new worker is given up', async ({ lab, page, context }) => {
+test('a file that traps each new worker is set aside', async ({ lab, page, context }) => {
   await lab.drop([tpch('nation.parquet')]);
-  await trapOn(context, 'nation.parquet');
+  await trapOn(context, 'call.files.length > 0');
   await trap(page);
-  await expect(lab.error).toContainText('Add these again: nation');
+  await expect(page.getByTestId('waiting-table')).toContainText(/nation.*the engine stopped/);
   await lab.run(JOIN);
   await expect(lab.cells).toHaveText(['Ada', 'Bo']);
 });
@@ -104,7 +105,7 @@ test('a file that traps each new worker is given up', async ({ lab, page, contex
 test('an engine that always traps is not restarted for ever', async ({ lab, page, context }) => {
   let started = 0;
   page.on('worker', () => started++);
-  await trapOn(context, 'Restore');
+  await trapOn(context, `call.callJson.includes('Restore')`);
   await trap(page);
   await expect(lab.error).toContainText('It does not restart');
   expect(started).toBe(2);

@@ -85,29 +85,29 @@ export class SqlEditor {
 
   constructor(events: EditorEvents) {
     this.extensions = [
-        keys(events.onRun),
-        history(),
-        lineNumbers(),
-        bracketMatching(),
-        closeBrackets(),
-        autocompletion({ icons: false }),
-        tooltips({ position: 'fixed' }),
-        placeholder('Write a query, or pick one from Examples'),
-        sqlLanguage,
-        markField,
-        this.completion.of([]),
-        EditorView.lineWrapping,
-        EditorView.contentAttributes.of({ 'aria-label': 'SQL', tabindex: '0' }),
-        EditorView.updateListener.of((update) => this.updated(update, events)),
-        // A dropped file becomes a table, and must not be pasted in as text too.
-        EditorView.domEventHandlers({ drop: (event) => event.dataTransfer?.types.includes('Files') }),
-        EditorView.domEventObservers({
-          click: () => events.onEdit(),
-          mousemove: (event, view) => events.onPoint(positionUnder(event, view)),
-          mouseleave: () => events.onPoint(undefined),
-          blur: () => events.onPoint(undefined),
-        }),
-      ];
+      keys(events.onRun),
+      history(),
+      lineNumbers(),
+      bracketMatching(),
+      closeBrackets(),
+      autocompletion({ icons: false }),
+      tooltips({ position: 'fixed' }),
+      placeholder('Write a query, or pick one from Examples'),
+      sqlLanguage,
+      markField,
+      this.completion.of([]),
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ 'aria-label': 'SQL', tabindex: '0' }),
+      EditorView.updateListener.of((update) => this.updated(update, events)),
+      // A dropped file becomes a table, and must not be pasted in as text too.
+      EditorView.domEventHandlers({ drop: (event) => event.dataTransfer?.types.includes('Files') }),
+      EditorView.domEventObservers({
+        click: () => events.onEdit(),
+        mousemove: (event, view) => events.onPoint(positionUnder(event, view)),
+        mouseleave: () => events.onPoint(undefined),
+        blur: () => events.onPoint(undefined),
+      }),
+    ];
     this.tab = this.newTab('');
     this.view = new EditorView({ state: this.tab.state });
   }

@@ -27,7 +27,9 @@ function isIndex(value: unknown): value is Index {
     isRecord(value) &&
     isSections(value.sections) &&
     isListOf(value.absent, { id: 'number', fingerprint: 'string' }) &&
-    [value.files, value.pieces].every((list) => isListOf(list, { id: 'number', bytes: 'number', checksum: 'number' }))
+    [value.files, value.pieces].every((list) =>
+      isListOf(list, { id: 'number', bytes: 'number', checksum: 'number' }),
+    )
   );
 }
 
@@ -67,19 +69,25 @@ export async function unpack(file: Blob): Promise<Contents> {
     if ((await checksum(blob)) !== stretch.checksum) throw new Error('it is damaged');
     return blob;
   };
-  const index = await new Response(await take({ bytes: Number(bytes), checksum: Number(sum) }))
-    .json()
-    .then((value: unknown) => value, () => undefined);
+  const index = await new Response(await take({ bytes: Number(bytes), checksum: Number(sum) })).json().then(
+    (value: unknown) => value,
+    () => undefined,
+  );
   if (!isIndex(index)) throw new Error('it is damaged');
 
-  const files: HeldFile[] = index.absent.map(({ id, fingerprint }) => ({ id, key: randomKey(), fingerprint }));
+  const files: HeldFile[] = index.absent.map(({ id, fingerprint }) => ({
+    id,
+    key: randomKey(),
+    fingerprint,
+  }));
   for (const stretch of index.files) {
     const fingerprint = wholeFingerprint(stretch.bytes, stretch.checksum);
     files.push({ id: stretch.id, key: randomKey(), fingerprint, blob: await take(stretch) });
   }
   const pieces = new Map<number, Blob>();
   // These are copied, since they must outlast the file.
-  for (const stretch of index.pieces) pieces.set(stretch.id, new Blob([await (await take(stretch)).arrayBuffer()]));
+  for (const stretch of index.pieces)
+    pieces.set(stretch.id, new Blob([await (await take(stretch)).arrayBuffer()]));
   if (offset < file.size) throw new Error('it is damaged');
   return { sections: index.sections, files, pieces };
 }

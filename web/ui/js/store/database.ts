@@ -95,10 +95,14 @@ export function load(id: string): Promise<Loaded | undefined> {
   return transact(STORES, 'readonly', async (stores) => {
     const head = await resultOf<unknown>(stores.heads.get(id));
     if (!isHead(head)) return undefined;
-    const texts = await Promise.all(SECTIONS.map((name) => resultOf<unknown>(stores.sections.get([id, name]))));
+    const texts = await Promise.all(
+      SECTIONS.map((name) => resultOf<unknown>(stores.sections.get([id, name]))),
+    );
     const named = SECTIONS.map((name, index) => [name, texts[index]] as const);
     const sections = Object.fromEntries(named.filter(([name]) => name in head.gists));
-    return isSections(sections) ? { head, sections, blobs: await get(stores.blobs, keysOf(head)) } : undefined;
+    return isSections(sections)
+      ? { head, sections, blobs: await get(stores.blobs, keysOf(head)) }
+      : undefined;
   });
 }
 

@@ -85,7 +85,9 @@ export class Files {
 
   /** Copies what the store lacks, and from then on reads the copies, which do not go stale as originals do. */
   async copy(source: Source): Promise<void> {
-    const fresh = this.of([source]).filter(({ id, blob, isStored }) => blob && !isStored && !this.troubles.has(id));
+    const fresh = this.of([source]).filter(
+      ({ id, blob, isStored }) => blob && !isStored && !this.troubles.has(id),
+    );
     if (fresh.length === 0) return;
     const giveUp = (trouble: string): void => fresh.forEach(({ id }) => this.troubles.set(id, trouble));
     if (sizeOf(fresh) > LARGEST_KEPT_MB * MEGABYTE) return giveUp(`It is larger than ${LARGEST_KEPT_MB} MB`);

@@ -53,7 +53,10 @@ async function firstWorkspace(): Promise<Workspace> {
   const [id, head] = own ?? heads[0] ?? [];
   if (id === undefined) return blank();
   const opened = isHead(head) && (await openStored(id, own ? RELOAD_PATIENCE_MS : 0).catch(() => undefined));
-  return opened || blank(`The stored workspace ${faultOf(head)}. It is left as it is, and this tab starts a new one.`);
+  return (
+    opened ||
+    blank(`The stored workspace ${faultOf(head)}. It is left as it is, and this tab starts a new one.`)
+  );
 }
 
 export class Shelf {
@@ -73,7 +76,8 @@ export class Shelf {
 
   /** Never fails: without storage, work goes on in memory. */
   static async start(): Promise<Shelf> {
-    const inMemory = (error: unknown): Workspace => blank(`${troubleOf(error)}, so work is kept in this tab only.`);
+    const inMemory = (error: unknown): Workspace =>
+      blank(`${troubleOf(error)}, so work is kept in this tab only.`);
     return new Shelf(await firstWorkspace().catch(inMemory));
   }
 
@@ -123,7 +127,10 @@ export class Shelf {
 
   /** A file that cannot be read is left to the readers of tables, which say why. */
   async isExported(file: File): Promise<boolean> {
-    const start = await file.slice(0, SIGNATURE.length + 8).text().catch(() => '');
+    const start = await file
+      .slice(0, SIGNATURE.length + 8)
+      .text()
+      .catch(() => '');
     return file.name.endsWith('.planlab') || new RegExp(`^${SIGNATURE}\\d+\n`).test(start);
   }
 

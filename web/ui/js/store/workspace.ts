@@ -72,7 +72,11 @@ export class Workspace {
 
   /** Without the claim to it, this is a copy, which shares its blobs. */
   static from({ head, sections, blobs }: Loaded, release: Release | undefined): Workspace {
-    const files = head.files.map((file) => ({ ...file, blob: blobs.get(file.key), isStored: blobs.has(file.key) }));
+    const files = head.files.map((file) => ({
+      ...file,
+      blob: blobs.get(file.key),
+      isStored: blobs.has(file.key),
+    }));
     const pieces = new Map<number, Blob>();
     for (const { id, key } of head.pieces) {
       const piece = blobs.get(key);
@@ -162,7 +166,9 @@ export class Workspace {
 
   private write(names: readonly Section[]): void {
     // What did not fit is tried again, but not for each key that is pressed.
-    const again = [...this.unwritten].filter((name) => name !== 'tables' || names.some((own) => own !== 'desk'));
+    const again = [...this.unwritten].filter(
+      (name) => name !== 'tables' || names.some((own) => own !== 'desk'),
+    );
     for (const name of [...names, ...again]) this.changed.add(name);
     this.writing ??= this.writeChanges();
     this.report();
@@ -213,12 +219,16 @@ export class Workspace {
   private goOnAsCopy(): void {
     this.leaveStored();
     this.changed.add('tables');
-    this.listener?.onNotice('Another tab has changed or deleted this workspace, so this tab goes on in a copy.');
+    this.listener?.onNotice(
+      'Another tab has changed or deleted this workspace, so this tab goes on in a copy.',
+    );
   }
 
   private async commit(names: Section[], takesSmallFiles: boolean): Promise<void> {
     const sections = pick(this.sections, names);
-    const gists = Object.fromEntries(Object.keys(sections).map((name) => [name, this.gists[name as Section] ?? '']));
+    const gists = Object.fromEntries(
+      Object.keys(sections).map((name) => [name, this.gists[name as Section] ?? '']),
+    );
     const contents = 'tables' in sections ? await this.manifest(takesSmallFiles) : undefined;
     const id = this.id ?? randomKey();
     const head = await write({ id, basis: this.head?.revision, gists, sections, contents });

@@ -34,7 +34,7 @@ impl App {
     }
 
     pub fn taken_names(self) -> Vec<String> {
-        self.engine.workspace.read_untracked().tables.iter().map(|table| table.name.clone()).collect()
+        self.engine.workspace.read_untracked().all_tables().map(|table| table.name.clone()).collect()
     }
 
     pub fn query_table(self, table: &str) {

@@ -34,9 +34,9 @@ pub fn header() -> AnyView {
             </button>
             {query_tabs()}
             <p class="tagline"><span>"Runs in this tab. Your files are not uploaded."</span></p>
-            {indicator()}
             {menu("history", "menu", "History", history)}
             {menu("workspace", "dialog", "Workspace", workspace_menu)}
+            {indicator()}
             {icon_button(icons::LEFT_PANE, "Show or hide the tables and steps", move || panes.left.toggle())}
             {icon_button(icons::RIGHT_PANE, "Show or hide the explanation", move || panes.right.toggle())}
             {icon_button(icons::THEME, "Switch theme", move || app.host.read_value().toggle_theme())}
