@@ -95,7 +95,9 @@ impl Replay {
             return self.apply(&commit, &folder).map(|()| None);
         }
         let is_later = |path: &String| *path >= next && log_of(path).is_some();
-        if self.by_path.keys().any(is_later) {
+        if self.by_path.keys().any(|path| !path.starts_with(&folder)) {
+            return Err(format!("it holds the Delta table {folder} among other files; load that by itself"));
+        } else if self.by_path.keys().any(is_later) {
             return Err(refused("a Delta table whose early commits are gone"));
         } else if self.live.values().any(|has_deletions| *has_deletions) {
             return Err(refused("a Delta table with deletion vectors"));

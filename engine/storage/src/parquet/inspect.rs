@@ -128,6 +128,9 @@ fn spell(bytes: &[u8], stats: &Statistics, leaf: &ColumnDescriptor) -> String {
         (_, Some(LogicalType::Float16)) => {
             bytes.try_into().ok().map(|bytes| Value::Real(Half::from_le_bytes(bytes).to_f32()))
         }
+        _ if matches!(leaf.converted_type(), ConvertedType::UTF8 | ConvertedType::JSON) => {
+            Some(Value::text(String::from_utf8_lossy(bytes)))
+        }
         _ => None,
     };
     value.unwrap_or_else(|| Value::Blob(bytes.into())).to_string()
