@@ -121,6 +121,16 @@ fn a_long_string_that_many_rows_share_is_held_once() {
     assert!(vector.len() == 2000 && vector.bytes(1999).len() == 20_000 && vector.memory() < 40_000);
 }
 
+#[test]
+fn a_list_that_repeats_a_long_string_is_refused_unwritten() {
+    let long = array(StringArray::from(vec!["x".repeat(100_000)]));
+    let items = array(DictionaryArray::<Int32Type>::new(Int32Array::from(vec![0; 3000]), long));
+    let item = Arc::new(Field::new_list_field(items.data_type().clone(), false));
+    let list = ListArray::new(item, arrow_buffer::OffsetBuffer::from_lengths([3000]), items, None);
+    let error = fault(plain(vec![("l", array(list))])).unwrap();
+    assert!(error.kind == ErrorKind::Limit && error.message.contains("limit of 256 MB"), "{error}");
+}
+
 fn fuzzed_columns() -> Vec<ArrayRef> {
     let rows = || (0..60_i64).map(|n| (n % 7 != 0).then_some(n * n % 50));
     let texts = array(StringArray::from_iter(rows().map(|n| n.map(|n| format!("a longer text {n}")))));

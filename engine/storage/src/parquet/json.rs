@@ -10,6 +10,7 @@ use arrow_schema::{DataType, Field as ArrowField};
 use planlab_plan::{Field, Shape, Type, json};
 
 use super::arrow_types::{arrow_type, flat_type};
+use super::strings::within_limit;
 use super::{Cause, convert};
 use crate::{Vector, unique_names};
 
@@ -62,15 +63,18 @@ impl Nested {
         let unfit = || format!("values of type {} cannot be read as {ty}", array.data_type());
         let is_wrapped = matches!(array.data_type(), DataType::Dictionary(..) | DataType::RunEndEncoded(..));
         let parts = match ty.shape().filter(|_| !is_wrapped) {
-            None => Parts::Leaf(convert::arrow_vector(array, ty)?, ty),
+            None => Parts::Leaf(leaf(array, ty)?, ty),
             Some(Shape::List(item)) => {
-                let (ranges, items) = list_parts(array).ok_or_else(unfit)?;
-                Parts::List(ranges, Box::new(Nested::new(items, *item)?))
+                let (mut ranges, items) = list_parts(array).ok_or_else(unfit)?;
+                let used = rebase(&mut ranges);
+                Parts::List(ranges, Box::new(Nested::new(&items.slice(used.start, used.len()), *item)?))
             }
             Some(Shape::Map(key, value)) => {
                 let map = array.as_map_opt().ok_or_else(unfit)?;
-                let values = Box::new(Nested::new(map.values(), *value)?);
-                Parts::Map(between(map.offsets()), convert::arrow_vector(map.keys(), *key)?, *key, values)
+                let mut ranges = between(map.offsets());
+                let used = rebase(&mut ranges);
+                let [keys, values] = [map.keys(), map.values()].map(|all| all.slice(used.start, used.len()));
+                Parts::Map(ranges, leaf(&keys, *key)?, *key, Box::new(Nested::new(&values, *value)?))
             }
             Some(Shape::Struct(fields)) => {
                 let mut members = Vec::new();
@@ -106,6 +110,24 @@ impl Nested {
             }),
         }
     }
+}
+
+/// A string that a vector holds once is written out each time, so the sum is checked before any is.
+fn leaf(array: &ArrayRef, ty: Type) -> Result<Vector, Cause> {
+    let vector = convert::arrow_vector(array, ty)?;
+    if ty.is_pooled() {
+        let present = (0..vector.len()).filter(|row| !vector.is_null(*row));
+        within_limit(present.map(|row| vector.bytes(row).len()).fold(0, usize::saturating_add))?;
+    }
+    Ok(vector)
+}
+
+/// A slice of lists still has the items of all. This gives the stretch that is used, and counts from its start.
+fn rebase(ranges: &mut [Range<usize>]) -> Range<usize> {
+    let start = ranges.iter().map(|range| range.start).min().unwrap_or(0);
+    let end = ranges.iter().map(|range| range.end).max().unwrap_or(0);
+    ranges.iter_mut().for_each(|range| *range = range.start - start..range.end - start);
+    start..end
 }
 
 fn write_each(

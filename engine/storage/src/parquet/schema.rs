@@ -73,7 +73,7 @@ pub(super) fn columns(
     for (node, name) in nodes.iter().zip(names) {
         let first_leaf = columns.last().map_or(0, |last| last.first_leaf + last.leaves);
         let hints = hints.get(first_leaf..).unwrap_or_default();
-        let column = column(node, &name, hints, wants_bytes(&name)).map_err(corrupt)?;
+        let column = column(node, &name, hints, wants_bytes(&name))?;
         columns.extend(column.map(|column| FileColumn { first_leaf, ..column }));
     }
     if columns.is_empty() { Err("it has no columns".into()) } else { Ok(columns) }
@@ -107,24 +107,24 @@ pub(super) fn stored_schema(file: &FileMetaData) -> Option<&String> {
 }
 
 /// None for a group without any leaf.
-fn column(
-    node: &TypePtr,
-    name: &str,
-    hints: &[Field],
-    as_bytes: bool,
-) -> Result<Option<FileColumn>, ParquetError> {
+fn column(node: &TypePtr, name: &str, hints: &[Field], as_bytes: bool) -> Result<Option<FileColumn>, Cause> {
+    let wrong = |error: ParquetError| corrupt(format!("{error}, in the column {name}"));
     let alone = |node| {
         let root = SchemaNode::group_type_builder("schema").with_fields(vec![node]).build();
-        root.map(|root| SchemaDescriptor::new(Arc::new(root)))
+        root.map(|root| SchemaDescriptor::new(Arc::new(root))).map_err(wrong)
     };
-    let (written, schema) = (alone(node.clone())?, alone(decodable(node, as_bytes)?)?);
-    let Some(natural) = parquet_to_arrow_schema(&schema, None)?.fields().first().cloned() else {
+    let (written, schema) = (alone(node.clone())?, alone(decodable(node, as_bytes).map_err(wrong)?)?);
+    let Some(natural) = parquet_to_arrow_schema(&schema, None).map_err(wrong)?.fields().first().cloned()
+    else {
         return Ok(None);
     };
     let mut leaves = written.columns().iter().enumerate().map(|(index, leaf)| (&**leaf, hints.get(index)));
     let field = preferred(&natural, &mut leaves, has_variant(node));
     let hint = Fields::from(vec![field.clone()]);
-    let (ty, decoded) = (arrow_type(&field).map_err(ParquetError::General)?, field.data_type().clone());
+    let (ty, decoded) = (
+        arrow_type(&field).map_err(|cause| format!("in the column {name}, {cause}"))?,
+        field.data_type().clone(),
+    );
     let is_rounded = ty == Type::Double && decimal_digits(&decoded).is_some();
     Ok(Some(FileColumn {
         ty,
@@ -134,7 +134,7 @@ fn column(
         not_null: !field.is_nullable() && decoded != DataType::Null,
         field: Arc::new(field.with_name(name)),
         decoded,
-        levels: parquet_to_arrow_field_levels(&schema, ProjectionMask::all(), Some(&hint))?,
+        levels: parquet_to_arrow_field_levels(&schema, ProjectionMask::all(), Some(&hint)).map_err(wrong)?,
         first_leaf: 0,
         leaves: schema.num_columns(),
     }))

@@ -51,7 +51,7 @@ fn variants(array: &ArrayRef) -> Result<Data, Cause> {
             true => encoder.push(variants.text(row, MOST_TEXT_BYTES)?.as_bytes()),
             false => encoder.push_null(),
         }
-        within_limit(&encoder)?;
+        within_limit(encoder.memory())?;
     }
     Ok(encoder.finish())
 }
@@ -88,7 +88,7 @@ fn each_view_once<'a>(
         let entry = *known.entry(array.is_valid(row).then_some(*view)).or_insert(next);
         if entry == next {
             encoder.push(if array.is_valid(row) { bytes(row) } else { &[] });
-            within_limit(&encoder)?;
+            within_limit(encoder.memory())?;
         }
         entries.push(entry);
     }
@@ -108,14 +108,14 @@ fn encode(array: &dyn Array, push: impl Fn(usize, &mut TextEncoder)) -> Result<D
         } else {
             push(row, &mut encoder)
         }
-        within_limit(&encoder)?;
+        within_limit(encoder.memory())?;
     }
     Ok(encoder.finish())
 }
 
 #[inline]
-fn within_limit(encoder: &TextEncoder) -> Result<(), Cause> {
-    match encoder.memory() {
+pub(super) fn within_limit(text_bytes: usize) -> Result<(), Cause> {
+    match text_bytes {
         ..=MOST_TEXT_BYTES => Ok(()),
         _ => Err(over_cap("one batch of its text", MOST_TEXT_BYTES as u64)),
     }
