@@ -65,6 +65,7 @@ impl<'a> Compiler<'a> {
             Op::GroupingSets(grouping) => op::aggregate::compile_sets(self, grouping, inputs[0]),
             Op::Window(window) => op::window::compile(self, window, inputs[0]),
             Op::Series(series) => op::series::compile(self, series, inputs[0]),
+            Op::Unnest(unnest) => op::unnest::compile(self, unnest, inputs[0]),
             Op::SetOperation(set) => op::sets::compile(self, set, inputs[0], inputs[1]),
             Op::Recursive(recursive) => op::recursive::compile(self, recursive, inputs[0], inputs[1]),
             Op::Limit(limit) => op::limit::compile(self, limit, inputs[0]),

@@ -9,7 +9,7 @@ use planlab_plan::{Result, SortKey, Type};
 use planlab_storage::{Data, Vector};
 
 use crate::batch::Batch;
-use crate::expr::comparable;
+use crate::expr::{comparable, sort_keys};
 use crate::meter::Account;
 use crate::node::Node;
 
@@ -79,9 +79,14 @@ impl Order {
         let converted = self.0.iter().filter(|key| key.ty.is_float() || key.ty == Type::Interval).count();
         let mut reservation = account.reservation();
         reservation.resize(rows.rows() as u64 * (BYTES_PER_ROW + 16 * converted as u64))?;
-        let words =
-            |key: &OrderKey| Words { vector: comparable(rows.column(key.position), key.ty), key: *key };
-        let keys: Vec<Words> = self.0.iter().map(words).collect();
+        let mut keys = Vec::new();
+        for key in &self.0 {
+            let vector = match rows.column(key.position) {
+                values if key.ty.is_nested() => sort_keys(values, key.ty, &mut reservation, account).await?,
+                values => comparable(values, key.ty),
+            };
+            keys.push(Words { vector, key: *key });
+        }
         let mut entries: Vec<Entry> = (0..rows.rows() as u32).map(|row| (0, row)).collect();
         let mut ties = vec![(0..entries.len(), Level { key: 0, depth: keys[0].first_depth() })];
         while let Some((range, level)) = ties.pop() {

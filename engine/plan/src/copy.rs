@@ -130,6 +130,9 @@ fn named_columns(op: &mut Op<Plan>) -> Vec<&mut Column> {
             window.partition.iter_mut().chain(order).chain(results(&mut window.calls)).collect()
         }
         Op::Series(series) => vec![&mut series.column],
+        Op::Unnest(unnest) => {
+            unnest.lists.iter_mut().map(|list| &mut list.column).chain(&mut unnest.position).collect()
+        }
         Op::Union(Union { inputs, columns, .. }) => {
             inputs.iter_mut().flat_map(|branch| &mut branch.columns).chain(columns).collect()
         }

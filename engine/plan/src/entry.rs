@@ -22,6 +22,7 @@ pub enum Family {
     Text,
     Patterns,
     Dates,
+    Nested,
     Aggregates,
     Windows,
 }
@@ -35,6 +36,7 @@ impl Family {
             Family::Text => "Text",
             Family::Patterns => "Patterns",
             Family::Dates => "Dates and times",
+            Family::Nested => "Lists, structs, maps and JSON",
             Family::Aggregates => "Aggregates",
             Family::Windows => "Window functions",
         }

@@ -87,6 +87,12 @@ impl Error {
         Error::runtime(format!("overflow: a value is out of range for {ty}"))
     }
 
+    /// For a call whose arguments fit no form of the function.
+    pub fn misused(name: &str, args: &[crate::Expr], usage: &str) -> Error {
+        let types = crate::comma_separated(args.iter().map(crate::Expr::ty));
+        Error::binding(format!("{name} cannot take ({types}); it is used as {usage}"))
+    }
+
     /// For text that does not read as a value of `ty`.
     pub fn not_valid(text: &str, ty: crate::Type) -> Error {
         let shown: String = text.chars().take(60).collect();

@@ -35,7 +35,7 @@ pub use names::UniqueNames;
 pub use op::{
     Aggregate, Conjunct, DependentJoin, Filter, GroupingMask, GroupingSets, Join, JoinKind, Limit, NamedExpr,
     Op, Output, OutputColumn, Project, Recursive, Scan, ScanColumn, Series, SetKind, SetOperation, Side,
-    SortKey, Union, UnionInput, Values, Window, With, WithColumn, WithRef,
+    SortKey, Union, UnionInput, Unnest, Values, Window, With, WithColumn, WithRef,
 };
 pub use plan::Plan;
 pub use props::{HasProps, Props};

@@ -105,6 +105,9 @@ impl Plan {
             Op::Series(Series { column, start, stop, step, .. }) => {
                 Description::new("Series").lines([format!("{column} from {start} to {stop} by {step}")])
             }
+            Op::Unnest(unnest) => Description::new(if unnest.pads { "Left unnest" } else { "Unnest" })
+                .lines(unnest.lists.iter().map(|list| format!("{} in {}", list.column, list.expr)))
+                .lines(unnest.position.iter().map(|position| format!("numbered by {position}"))),
             Op::Union(union) => describe_branches(self, "Union", union.all, &union.columns),
             Op::SetOperation(set) => {
                 let operator = if set.kind == SetKind::Intersect { "Intersect" } else { "Except" };

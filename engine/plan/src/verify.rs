@@ -129,6 +129,18 @@ impl<'a> Verifier<'a> {
                 require(fits, || "its bounds have the wrong types".into())?;
                 self.define(&series.column, types.0)
             }
+            Op::Unnest(unnest) => {
+                let most = if unnest.position.is_some() { 1 } else { usize::MAX };
+                require((1..=most).contains(&unnest.lists.len()), || {
+                    "it has too few or too many lists".into()
+                })?;
+                for list in &unnest.lists {
+                    let item = list.expr.ty().item();
+                    require(item.is_some(), || format!("{} is no list", list.expr))?;
+                    self.define(&list.column, item.unwrap_or(Type::Null))?;
+                }
+                unnest.position.iter().try_for_each(|position| self.define(position, Type::BigInt))
+            }
             Op::Limit(limit) => {
                 let bounded = limit.fetch.is_some() && !limit.order.is_empty();
                 require(bounded || !limit.top_n, || "a top-N needs an order and a count".into())?;

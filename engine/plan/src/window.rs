@@ -159,14 +159,9 @@ impl Positional {
 impl WindowFunction {
     /// Checks the arguments, and casts them to what the function takes.
     pub fn positional(function: Positional, args: Vec<Expr>, ignore_nulls: bool) -> Result<WindowFunction> {
-        let (params, ty) = function.signature(&args).ok_or_else(|| {
-            let types = comma_separated(args.iter().map(Expr::ty));
-            Error::binding(format!(
-                "{} cannot take ({types}); it is used as {}",
-                function.name(),
-                function.usage()
-            ))
-        })?;
+        let (params, ty) = function
+            .signature(&args)
+            .ok_or_else(|| Error::misused(function.name(), &args, function.usage()))?;
         let args = args.into_iter().zip(params).map(|(arg, ty)| arg.coerce(ty)).collect::<Result<_>>()?;
         Ok(WindowFunction::Positional { function, args, ignore_nulls, ty })
     }

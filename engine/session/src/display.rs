@@ -116,7 +116,7 @@ fn place(node: &Plan) -> String {
 fn node_kind(op: &Op<Plan>) -> NodeKind {
     match op {
         Op::Scan(_) => NodeKind::Scan,
-        Op::Values(_) | Op::Series(_) => NodeKind::Values,
+        Op::Values(_) | Op::Series(_) | Op::Unnest(_) => NodeKind::Values,
         Op::Filter(_) => NodeKind::Filter,
         Op::Project(_) => NodeKind::Project,
         Op::Join(join) if join.kind == JoinKind::Inner && join.on.is_empty() => NodeKind::Product,

@@ -11,7 +11,9 @@ pub(super) fn kernel(from: Type, to: Type) -> Option<Kernel> {
     let is_exact = from == Type::Boolean || from.exact_range().is_some();
     Some(match (from, to, to.exact_range()) {
         _ if from == to => Box::new(|args| Some(args[0].clone())),
-        (Type::Real, Type::Double, _) => Box::new(|args| Some(args[0].clone())),
+        (Type::Real, Type::Double, _)
+        | (Type::Json | Type::Nested(_), Type::Text, _)
+        | (Type::Nested(_), Type::Json, _) => Box::new(|args| Some(args[0].clone())),
         (Type::Date, Type::Timestamp, _) => {
             Box::new(|args| scaled_up(&args[0], MICROS_PER_DAY.into(), Type::BigInt.exact_range()?))
         }

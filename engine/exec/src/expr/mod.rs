@@ -10,6 +10,7 @@ mod in_list;
 mod like;
 mod logic;
 mod math;
+mod nested;
 mod per_entry;
 mod search;
 mod temporal;
@@ -25,6 +26,7 @@ use planlab_storage::{Data, Vector, VectorBuilder};
 pub(crate) use cast::doubles;
 pub(crate) use compare::{comparable, float_key, with_constant};
 pub(crate) use logic::{Conditions, truths};
+pub(crate) use nested::{json_text, sort_keys};
 
 use crate::batch::{Batch, Slot};
 use crate::meter::Account;
@@ -224,11 +226,7 @@ impl Program {
                     *value = vector.value(row, arg.ty());
                 }
             }
-            let result = match self.expr.kind() {
-                ExprKind::Call(function) => function.eval(&values, self.ty()),
-                _ => values[0].cast(self.ty()),
-            };
-            results.push(&result.map_err(|error| error.at(self.expr.span()))?);
+            results.push(&self.expr.apply(&values).map_err(|error| error.at(self.expr.span()))?);
             account.check_room(2 * results.memory() as u64)?;
         }
         account.work(rows * REFERENCE_WORK + results.memory());
@@ -259,6 +257,9 @@ fn kernel(function: Function, call: &Expr) -> Option<Kernel> {
         Function::Length => Some(Box::new(text::length)),
         Function::Extract => temporal::extract(call.args()),
         Function::DateTrunc => temporal::truncate(call.args()),
+        _ if call.ty().holds_json() || call.args().iter().any(|arg| arg.ty().holds_json()) => {
+            nested::kernel(function, call)
+        }
         _ if call.args().iter().all(|arg| arg.ty().is_numeric()) => {
             arithmetic::kernel(function, call.ty()).or_else(|| math::kernel(function, call))
         }

@@ -30,7 +30,8 @@ impl PerEntry {
         }
         let suits = expr.columns().len() == 1 && expr.as_column().is_none() && !expr.is_volatile();
         let read = scope.columns.iter().position(|column| expr.columns().contains(column));
-        match read.filter(|&at| suits && expr.risk() == Risk::Never && scope.columns[at].ty() == Type::Text) {
+        let is_text = |ty: Type| ty == Type::Text || ty.holds_json();
+        match read.filter(|&at| suits && expr.risk() == Risk::Never && is_text(scope.columns[at].ty())) {
             None => Ok(None),
             Some(position) => {
                 let program = per_row(expr, Scope { columns: &scope.columns[position..=position], ..scope })?;

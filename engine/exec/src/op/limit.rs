@@ -103,8 +103,9 @@ impl Limit {
 
     /// Drops the rows whose first key comes after that of the worst row that is still in the running.
     fn not_beyond(&self, cutoff: Option<&Value>, batch: Batch) -> Batch {
-        let Some(cutoff) = cutoff else { return batch };
         let key = self.order.first();
+        // Only a sort knows the order of nested values.
+        let Some(cutoff) = cutoff.filter(|_| !key.ty.is_nested()) else { return batch };
         let column = batch.column(key.position);
         let beyond = if key.descending { Comparison::Less } else { Comparison::Greater };
         let is_beyond = with_constant(column, beyond, cutoff, key.ty);

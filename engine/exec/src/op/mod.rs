@@ -9,6 +9,7 @@ pub(crate) mod scan;
 pub(crate) mod series;
 pub(crate) mod sets;
 pub(crate) mod union;
+pub(crate) mod unnest;
 pub(crate) mod values;
 pub(crate) mod window;
 pub(crate) mod with;

@@ -14,6 +14,7 @@ use planlab_plan::{
 /// The share of rows that is taken to have a match, where a join has no equality to go by.
 const UNKNOWN_MATCH_SHARE: f64 = 0.5;
 const UNKNOWN_SERIES_LENGTH: f64 = 100.0;
+const UNKNOWN_LIST_LENGTH: f64 = 5.0;
 const UNKNOWN_ROUNDS: f64 = 10.0;
 
 /// Remembers what it has worked out, so one serves a whole trace. Ask it about a root before its subtrees.
@@ -83,6 +84,11 @@ impl Estimator {
             Op::Series(series) => {
                 let rows = self.rows(&series.input) * series_length(series).unwrap_or(UNKNOWN_SERIES_LENGTH);
                 self.learn_nothing(plan, [&series.column], rows)
+            }
+            Op::Unnest(unnest) => {
+                let longest = unnest.lists.iter().map(|list| list_length(&list.expr)).fold(1.0, f64::max);
+                let rows = self.rows(&unnest.input) * longest;
+                self.learn_nothing(plan, unnest.columns(), rows)
             }
             Op::Union(union) => {
                 let rows = union.inputs.iter().map(|branch| self.rows(&branch.input)).sum();
@@ -230,6 +236,11 @@ impl Estimator {
 fn series_length(series: &Series<Plan>) -> Option<f64> {
     let number = |bound: &Expr| Some(bound.as_literal()?.as_exact()?.0 as f64);
     Some((number(&series.stop)? - number(&series.start)?) / number(&series.step)? + 1.0)
+}
+
+fn list_length(list: &Expr) -> f64 {
+    let text = list.as_literal().and_then(|value| value.as_text());
+    text.map_or(UNKNOWN_LIST_LENGTH, |text| planlab_plan::json::items(text).count() as f64)
 }
 
 fn exprs(conjuncts: &[Conjunct]) -> Vec<&Expr> {

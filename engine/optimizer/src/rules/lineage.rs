@@ -135,7 +135,8 @@ fn definition<'a>(items: &'a [NamedExpr], column: &Column) -> Option<&'a Expr> {
 }
 
 fn hands_on_columns(op: &Op<Plan>) -> bool {
-    matches!(op, Op::Filter(_) | Op::Limit(_) | Op::Window(_) | Op::Series(_)) || op.any_join().is_some()
+    matches!(op, Op::Filter(_) | Op::Limit(_) | Op::Window(_) | Op::Series(_) | Op::Unnest(_))
+        || op.any_join().is_some()
 }
 
 /// The input whose `column` the operator hands on, and whether it may pad it.

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::AggregateFunction::{self, *};
 use super::moments::{HigherMoments, Moments, PairMoments};
 use super::{AggregateCall, Quantile};
-use crate::{Error, Interval, Result, Type, Value, decimal};
+use crate::{Error, Interval, Result, Type, Value, decimal, json};
 
 /// The state of one call for one group. FILTER, DISTINCT and ORDER BY are left to the caller.
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ impl AggregateCall {
             Skewness | Kurtosis => State::Shape(HigherMoments::default()),
             Product => State::Product(1.0),
             SumInterval | AvgInterval => State::Intervals(Interval::default()),
-            StringAgg => State::Joined(String::new(), Value::Null),
+            StringAgg | List => State::Joined(String::new(), Value::Null),
             _ if self.keeps_values() => State::Kept(Vec::new(), 0, self.quantile()),
             function if function.is_spread() => State::Spread(Moments::default()),
             function if function.takes_pairs() => State::Pairs(PairMoments::default()),
@@ -60,14 +60,14 @@ impl AggregateCall {
 
     /// Whether its state grows with the rows.
     pub fn keeps_values(&self) -> bool {
-        matches!(self.function, StringAgg | Mode | Median | QuantileCont | QuantileDisc)
+        matches!(self.function, StringAgg | List | Mode | Median | QuantileCont | QuantileDisc)
     }
 }
 
 impl Accumulator {
     /// Takes the arguments of one row, which may be NULL.
     pub fn add(&mut self, args: &[Value]) -> Result<()> {
-        if !matches!(self.function, First | Last) && args.iter().any(Value::is_null) {
+        if self.function.skips_nulls() && args.iter().any(Value::is_null) {
             return Ok(());
         }
         let number = |index: usize| args.get(index).and_then(Value::as_f64).unwrap_or(f64::NAN);
@@ -89,6 +89,10 @@ impl Accumulator {
             (State::Spread(moments), _) => moments.add(number(0)),
             (State::Shape(moments), _) => moments.add(number(0)),
             (State::Pairs(moments), _) => moments.add(number(0), number(1)),
+            (State::Joined(text, separator), [value]) if self.function == List => {
+                join(text, self.count > 0, separator, "");
+                json::write(text, value, self.ty.item().unwrap_or(Type::Null));
+            }
             (State::Joined(text, separator), [value, given @ ..]) => {
                 *separator = given.first().cloned().unwrap_or(Value::Null);
                 join(text, self.count > 0, separator, value.as_text().unwrap_or_default());
@@ -169,6 +173,7 @@ impl Accumulator {
             State::Spread(moments) => double(moments.spread(self.function)),
             State::Shape(moments) => double(moments.result(self.function)),
             State::Pairs(moments) => double(moments.result(self.function)),
+            State::Joined(text, _) if self.function == List => Value::text(format!("[{text}]")),
             State::Joined(text, _) => Value::text(text),
             State::Kept(values, _, Some(quantile)) => {
                 let order = RefCell::new(values.iter().collect::<Vec<_>>());

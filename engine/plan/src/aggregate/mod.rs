@@ -63,14 +63,19 @@ impl AggregateCall {
             (Avg, [Type::Interval]) => AvgInterval,
             _ => function,
         };
-        let (name, usage) = (function.name(), function.entry().usage);
-        let ty = function.result_type(&types).ok_or_else(|| {
-            Error::binding(match args.as_slice() {
-                [only] if function.result_type(&[Type::Double]).is_some() => {
-                    format!("{name} needs a number, but {only} is {}", only.ty())
-                }
-                _ => format!("{name} cannot take ({}); it is used as {usage}", comma_separated(&types)),
-            })
+        match (function, args.as_slice()) {
+            (Min | Max | Median | QuantileDisc, [key, ..]) | (ArgMin | ArgMax, [_, key]) => {
+                key.check_ordered()?
+            }
+            (List, [item]) => Type::list(item.ty()).map(drop)?,
+            _ => {}
+        }
+        let name = function.name();
+        let ty = function.result_type(&types).ok_or_else(|| match args.as_slice() {
+            [only] if function.result_type(&[Type::Double]).is_some() => {
+                Error::binding(format!("{name} needs a number, but {only} is {}", only.ty()))
+            }
+            _ => Error::misused(name, &args, function.entry().usage),
         })?;
         Ok(AggregateCall { function, args, distinct, ty, ..AggregateCall::count_rows() })
     }
@@ -119,7 +124,7 @@ impl AggregateCall {
 
     /// Whether a row whose first argument is NULL has no effect.
     pub fn skips_nulls(&self) -> bool {
-        !matches!(self.function, First | Last)
+        self.function.skips_nulls()
     }
 
     /// Whether the result can depend on the order in which rows arrive, which SQL leaves open.

@@ -53,6 +53,8 @@ aggregates! {
         "The bits that an odd number of values have.";
     StringAgg: "string_agg listagg group_concat", "string_agg(text [, 'separator'])", "string_agg(name, '/' ORDER BY name)",
         "The values joined, with commas unless a separator is given.";
+    List: "list array_agg", "list(value)", "list(name ORDER BY name)",
+        "All values as a list, with the NULLs among them.";
     AnyValue: "any_value", "any_value(value)", "any_value(name ORDER BY name)",
         "The first value that is not NULL.";
     First: "first arbitrary", "first(value)", "first(name ORDER BY id)",
@@ -127,7 +129,11 @@ impl AggregateFunction {
 
     /// Whether the same rows in another order can give another result.
     pub fn depends_on_order(self) -> bool {
-        matches!(self, StringAgg | AnyValue | First | Last | ArgMin | ArgMax | Mode)
+        matches!(self, StringAgg | List | AnyValue | First | Last | ArgMin | ArgMax | Mode)
+    }
+
+    pub(super) fn skips_nulls(self) -> bool {
+        !matches!(self, First | Last | List)
     }
 
     /// Whether it is a variance or a standard deviation.
@@ -177,6 +183,7 @@ impl AggregateFunction {
             (BoolAnd | BoolOr, [Type::Boolean]) => Type::Boolean,
             (BitAnd | BitOr | BitXor, &[ty]) if ty.is_integer() => ty,
             (StringAgg, [_] | [_, Type::Text]) => Type::Text,
+            (List, &[ty]) => Type::list(ty).ok()?,
             (Median, &[ty]) => interpolated_type(ty).unwrap_or(ty),
             (QuantileCont, &[ty, _]) => interpolated_type(ty)?,
             (_, [y, x]) if self.takes_pairs() && y.is_numeric() && x.is_numeric() => {

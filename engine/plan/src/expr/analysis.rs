@@ -44,7 +44,17 @@ impl Expr {
             ExprKind::Coalesce => self.args().iter().any(present),
             ExprKind::Case => self.case_results().all(present),
             ExprKind::Call(function) if function.makes_nulls() => false,
+            // JSON has a null of its own.
+            ExprKind::Cast { .. } if self.reads_json() => false,
             _ => self.args().iter().all(present),
+        }
+    }
+
+    /// Whether it is a cast that takes JSON for the value that it stands for.
+    fn reads_json(&self) -> bool {
+        match self.args()[0].ty() {
+            Type::Json => self.ty() != Type::Text,
+            from => from == Type::Text && self.ty().is_nested(),
         }
     }
 
@@ -68,6 +78,11 @@ impl Expr {
 pub(super) fn own_risk(kind: &ExprKind, args: &[Expr], ty: Type) -> Risk {
     match (kind, args) {
         (ExprKind::Call(function), _) => function.risk(args),
+        (ExprKind::Cast { .. }, [value]) if ty.holds_json() || value.ty().holds_json() => {
+            let converts = |constant: &Value| constant.cast_from(value.ty(), ty).is_ok();
+            let safe = always_converts(value.ty(), ty) || value.as_literal().is_some_and(converts);
+            if safe { Risk::Never } else { Risk::BadValue }
+        }
         (ExprKind::Cast { implicit }, [value]) => {
             let from = value.ty();
             let safe = from.widens_to(ty)
@@ -83,4 +98,11 @@ pub(super) fn own_risk(kind: &ExprKind, args: &[Expr], ty: Type) -> Risk {
         }
         _ => Risk::Never,
     }
+}
+
+fn always_converts(from: Type, to: Type) -> bool {
+    from.widens_to(to)
+        || to == Type::Text
+        || (to == Type::Json && from != Type::Text)
+        || from.all_parts(to, always_converts)
 }

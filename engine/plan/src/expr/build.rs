@@ -2,7 +2,7 @@
 
 use super::{Comparison, Expr, ExprKind};
 use crate::decimal::{self, MAX_PRECISION};
-use crate::{Column, Error, ErrorKind, Function, Result, Type, Value, comma_separated};
+use crate::{Column, Error, ErrorKind, Function, Result, Type, Value};
 
 impl Expr {
     pub fn column(column: &Column) -> Expr {
@@ -71,6 +71,10 @@ impl Expr {
     }
 
     fn compared(kind: ExprKind, args: Vec<Expr>) -> Result<Expr> {
+        use Comparison::{Distinct, Equal, NotDistinct, NotEqual};
+        if !matches!(kind, ExprKind::InList | ExprKind::Compare(Equal | NotEqual | Distinct | NotDistinct)) {
+            args.iter().try_for_each(Expr::check_ordered)?;
+        }
         let ty = match type_that_fits_constants(&args) {
             Some(ty) => ty,
             None => Expr::common_type(&args, "compared with")?,
@@ -116,14 +120,7 @@ impl Expr {
         let signature = function
             .signature(&args)
             .or_else(|| function.signature(&args.iter().map(untyped).collect::<Vec<_>>()))
-            .ok_or_else(|| {
-                let types = comma_separated(args.iter().map(Expr::ty));
-                Error::binding(format!(
-                    "{} cannot take ({types}); it is used as {}",
-                    function.name(),
-                    function.usage()
-                ))
-            })?;
+            .ok_or_else(|| Error::misused(function.name(), &args, function.usage()))?;
         let args = args.into_iter().zip(signature.params).map(|(arg, ty)| arg.coerce(ty));
         Ok(Expr::new(ExprKind::Call(function), args.collect::<Result<_>>()?, signature.result))
     }
@@ -133,7 +130,7 @@ impl Expr {
         let span = self.span();
         match self.as_literal() {
             _ if self.ty() == target => Ok(self),
-            Some(value) => match value.cast(target) {
+            Some(value) => match value.cast_from(self.ty(), target) {
                 Ok(value) => Ok(Expr::literal(value, target).at(span)),
                 Err(error) => Err(Error { kind: ErrorKind::Binding, ..error }.at(span)),
             },
@@ -163,7 +160,7 @@ impl Expr {
 
     /// Quoted digits with their own scale, so that `price * '0.075'` does not round them to the price's.
     fn as_quoted_decimal(&self) -> Option<Expr> {
-        let text = self.as_literal()?.as_text()?.trim();
+        let text = self.as_literal().filter(|_| self.is_quoted_text())?.as_text()?.trim();
         let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let fraction = mantissa.split_once('.').map_or(0, |(_, digits)| digits.len() as i64);
         let scale =
@@ -174,7 +171,7 @@ impl Expr {
     }
 
     fn is_quoted_text(&self) -> bool {
-        matches!(self.as_literal(), Some(Value::Text(_)))
+        self.ty() == Type::Text && matches!(self.as_literal(), Some(Value::Text(_)))
     }
 }
 

@@ -116,8 +116,27 @@ impl Writer<'_> {
                 atom(format!("{name}({})", parts.collect::<String>()))
             }
             Syntax::TryCast => atom(format!("{name}({} AS {})", self.list(&args[..1]), args[1].ty())),
+            Syntax::Subscript => {
+                let keys: Vec<String> =
+                    args[1..].iter().map(|key| self.operand(key, Binding::Concat)).collect();
+                (format!("{}[{}]", self.subscripted(&args[0]), keys.join(":")), Binding::Atom)
+            }
+            Syntax::List => atom(format!("[{}]", self.list(args))),
+            Syntax::Struct => {
+                let field = |pair: &[Expr]| format!("{}: {}", pair[0], self.list(&pair[1..]));
+                atom(format!("{{{}}}", comma_separated(args.chunks(2).map(field))))
+            }
+            Syntax::Any => {
+                let value = self.operand(&args[1], Binding::Concat);
+                (format!("{value} = {name}({})", self.list(&args[..1])), Binding::Predicate)
+            }
             Syntax::Call | Syntax::Pattern => atom(format!("{name}({})", self.list(args))),
         }
+    }
+
+    fn subscripted(&self, whole: &Expr) -> String {
+        let text = self.operand(whole, Binding::Atom);
+        if whole.as_literal().is_some() || text.starts_with("CASE ") { format!("({text})") } else { text }
     }
 
     fn case(&self, args: &[Expr]) -> String {

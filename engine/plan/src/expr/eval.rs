@@ -17,6 +17,14 @@ impl Expr {
         self.is_constant().then(|| self.eval(&|_| Value::Null).ok())?
     }
 
+    /// The value of a call or a cast, given those of its arguments.
+    pub fn apply(&self, values: &[Value]) -> Result<Value> {
+        match self.kind() {
+            ExprKind::Call(function) => function.eval(values, self),
+            _ => values[0].cast_from(self.args()[0].ty(), self.ty()),
+        }
+    }
+
     fn eval_unplaced(&self, row: Row) -> Result<Value> {
         let truths = || self.args().iter().map(|term| Ok(term.eval(row)?.as_bool()));
         Ok(match (self.kind(), self.args()) {
@@ -51,8 +59,7 @@ impl Expr {
                 let mut values = args.iter().map(|arg| arg.eval(row));
                 values.find(|value| !matches!(value, Ok(Value::Null))).unwrap_or(Ok(Value::Null))?
             }
-            (ExprKind::Cast { .. }, [value]) => value.eval(row)?.cast(self.ty())?,
-            (ExprKind::Call(function), args) => function.eval(&eval_all(args, row)?, self.ty())?,
+            (ExprKind::Cast { .. } | ExprKind::Call(_), args) => self.apply(&eval_all(args, row)?)?,
             (kind, args) => return Err(Error::internal(format!("{kind:?} has {} arguments", args.len()))),
         })
     }

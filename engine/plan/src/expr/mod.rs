@@ -1,5 +1,6 @@
 //! Scalar expressions: immutable, shared and typed. They never hold plans.
 
+mod access;
 mod analysis;
 mod build;
 mod contents;

@@ -1,22 +1,30 @@
 //! Functions that give one of their arguments, or NULL.
 
-use super::{Definition, Signature, Syntax, plain};
+use super::{Definition, Eval, Signature, Syntax, evaluated, plain};
 use crate::{Expr, Type, Value};
 
 pub(super) const NULLIF: Definition = Definition {
     strict: false,
     makes_nulls: true,
     ..plain(nullif_signature, |args, ty| {
-        if args[0].compare(&args[1]).is_eq() { Ok(Value::Null) } else { args[0].cast(ty) }
+        if args[0].compare(&args[1]).is_eq() {
+            Ok(Value::Null)
+        } else if ty.holds_json() {
+            Ok(args[0].clone())
+        } else {
+            args[0].cast(ty)
+        }
     })
 };
 
 pub(super) const LEAST: Definition = Definition {
+    prepare: |args| args.iter().try_for_each(Expr::check_ordered),
     strict: false,
     ..plain(one_type, |args, _| Ok(present(args).min_by(|a, b| a.compare(b)).cloned().unwrap_or(Value::Null)))
 };
 
 pub(super) const GREATEST: Definition = Definition {
+    prepare: |args| args.iter().try_for_each(Expr::check_ordered),
     strict: false,
     ..plain(one_type, |args, _| Ok(present(args).max_by(|a, b| a.compare(b)).cloned().unwrap_or(Value::Null)))
 };
@@ -29,7 +37,12 @@ pub(super) const TRY_CAST: Definition = Definition {
         [value, target] => Expr::cast(value.clone(), target.ty()).map(drop),
         _ => Ok(()),
     },
-    ..plain(try_cast_signature, |args, ty| Ok(args[0].cast(ty).unwrap_or(Value::Null)))
+    ..evaluated(
+        try_cast_signature,
+        Eval::Typed(|args, call| {
+            Ok(args[0].cast_from(call.args()[0].ty(), call.ty()).unwrap_or(Value::Null))
+        }),
+    )
 };
 
 fn try_cast_signature(args: &[Expr]) -> Option<Signature> {

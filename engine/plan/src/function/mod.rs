@@ -1,11 +1,15 @@
 //! The function table: for each scalar function its signature, its behaviour and its reference implementation.
 
+mod arguments;
 mod arithmetic;
 mod calendar;
 mod choice;
 mod curves;
+mod documents;
 mod formats;
 mod integers;
+mod lists;
+mod maps;
 mod math;
 mod part;
 mod pattern;
@@ -14,6 +18,7 @@ mod regex;
 mod shorthand;
 mod spans;
 mod strings;
+mod structs;
 mod table;
 mod temporal;
 mod text;
@@ -24,6 +29,10 @@ pub use shorthand::{Expansion, Shorthand};
 pub use table::Function;
 
 use crate::{Error, ErrorKind, Expr, Result, Type, Value};
+use arguments::{
+    check_length, check_steps, constant_text, float_arg, float_result, integer_arg, integer_literal,
+    mistyped, optional_text, quoted, respell, text_arg, text_literal,
+};
 
 /// The longest text that a function makes.
 const MOST_TEXT_BYTES: usize = 16 << 20;
@@ -61,6 +70,14 @@ pub enum Syntax {
     TryCast,
     /// `overlay(a PLACING b FROM c [FOR d])`
     Overlay,
+    /// `a[b]`, or `a[b:c]`
+    Subscript,
+    /// `[a, b]`
+    List,
+    /// `{a: b, c: d}`
+    Struct,
+    /// `b = ANY(a)`
+    Any,
 }
 
 struct Definition {
@@ -74,9 +91,21 @@ struct Definition {
     /// Checks the arguments that must be constants, and gives each its one spelling.
     prepare: fn(&mut Vec<Expr>) -> Result<()>,
     signature: fn(&[Expr]) -> Option<Signature>,
-    /// Takes arguments of the signature's types, and the result type.
-    eval: fn(&[Value], Type) -> Result<Value>,
+    eval: Eval,
     of_double: Option<fn(f64) -> f64>,
+}
+
+type OfJson = fn(&str, &[Value], &Expr) -> Result<Value>;
+
+/// Each takes arguments of the signature's types.
+#[derive(Clone, Copy)]
+enum Eval {
+    /// Also takes the result type.
+    Plain(fn(&[Value], Type) -> Result<Value>),
+    /// Also takes the call, for the types of its arguments.
+    Typed(fn(&[Value], &Expr) -> Result<Value>),
+    /// Takes the JSON text of the first argument, which is empty for NULL, then the others and the call.
+    OfJson(OfJson),
 }
 
 /// A strict, repeatable function that cannot fail, and is written as a call.
@@ -84,6 +113,15 @@ const fn plain(
     signature: fn(&[Expr]) -> Option<Signature>,
     eval: fn(&[Value], Type) -> Result<Value>,
 ) -> Definition {
+    evaluated(signature, Eval::Plain(eval))
+}
+
+/// The same, for a function that looks into its first argument, and so needs no copy of it.
+const fn of_json(signature: fn(&[Expr]) -> Option<Signature>, eval: OfJson) -> Definition {
+    evaluated(signature, Eval::OfJson(eval))
+}
+
+const fn evaluated(signature: fn(&[Expr]) -> Option<Signature>, eval: Eval) -> Definition {
     Definition {
         syntax: Syntax::Call,
         strict: true,
@@ -152,11 +190,12 @@ impl Function {
         if self == Function::Substring && args.len() == 2 && is_pattern(&args[1]) {
             return shorthand::substring_by_pattern(args);
         }
-        (self.definition().prepare)(&mut args).map_err(|error| match error.kind {
+        let function = lists::overload(self, &args);
+        (function.definition().prepare)(&mut args).map_err(|error| match error.kind {
             ErrorKind::Runtime => Error { kind: ErrorKind::Binding, ..error },
             _ => error,
         })?;
-        Expr::call(self, args)
+        Expr::call(function, args)
     }
 
     /// For a function of one DOUBLE, what it computes wherever that is finite.
@@ -189,85 +228,24 @@ impl Function {
         (self.definition().signature)(args)
     }
 
-    /// The reference implementation, for a call whose result has type `result`.
-    pub fn eval(self, args: &[Value], result: Type) -> Result<Value> {
-        if self.is_strict() && args.iter().any(Value::is_null) {
-            return Ok(Value::Null);
-        }
-        (self.definition().eval)(args, result)
-    }
-}
-
-/// For arguments that the signature should have ruled out.
-fn mistyped(args: &[Value]) -> Error {
-    Error::internal(format!("a function got arguments of the wrong types: {args:?}"))
-}
-
-fn text_arg(args: &[Value], index: usize) -> Result<&str> {
-    args.get(index).and_then(Value::as_text).ok_or_else(|| mistyped(args))
-}
-
-fn integer_arg(args: &[Value], index: usize) -> Result<i128> {
-    args.get(index).and_then(Value::as_exact).map(|(units, _)| units).ok_or_else(|| mistyped(args))
-}
-
-fn float_arg(args: &[Value], index: usize) -> Result<f64> {
-    args.get(index).and_then(Value::as_f64).ok_or_else(|| mistyped(args))
-}
-
-fn optional_text<'a>(args: &'a [Value], index: usize, default: &'a str) -> &'a str {
-    args.get(index).and_then(Value::as_text).unwrap_or(default)
-}
-
-fn quoted(arg: &Expr) -> Option<&str> {
-    arg.as_literal()?.as_text()
-}
-
-fn text_literal(text: &str) -> Expr {
-    Expr::literal(Value::text(text), Type::Text)
-}
-
-fn integer_literal(number: i32) -> Expr {
-    Expr::literal(Value::Integer(number.into()), Type::Integer)
-}
-
-/// The text of an argument that must be known before any row is.
-fn constant_text(arg: &Expr, role: &str) -> Result<String> {
-    arg.constant_value().as_ref().and_then(Value::as_text).map(str::to_owned).ok_or_else(|| {
-        Error::binding(format!("the {role} must be constant text, but is {arg}")).at(arg.span())
-    })
-}
-
-/// Replaces such an argument, if it is given, by the literal that `spell` makes of it.
-fn respell(arg: Option<&mut Expr>, role: &str, spell: impl Fn(&str) -> Result<String>) -> Result<()> {
-    let Some(arg) = arg else { return Ok(()) };
-    let text = spell(&constant_text(arg, role)?).map_err(|error| error.at(arg.span()))?;
-    *arg = text_literal(&text).at(arg.span());
-    Ok(())
-}
-
-/// Asked before text of that length is made.
-fn check_length(bytes: u128) -> Result<()> {
-    match bytes <= MOST_TEXT_BYTES as u128 {
-        true => Ok(()),
-        false => {
-            Err(Error::limit(format!("a function may make text of at most {} MB", MOST_TEXT_BYTES >> 20)))
+    /// The reference implementation, given the values of the arguments of `call`.
+    pub(crate) fn eval(self, args: &[Value], call: &Expr) -> Result<Value> {
+        match self.definition().eval {
+            _ if self.is_strict() && args.iter().any(Value::is_null) => Ok(Value::Null),
+            Eval::Plain(eval) => eval(args, call.ty()),
+            Eval::Typed(eval) => eval(args, call),
+            Eval::OfJson(eval) => eval(args[0].as_text().unwrap_or_default(), &args[1..], call),
         }
     }
-}
 
-fn check_steps(a: usize, b: usize, work: &str) -> Result<()> {
-    match (a as u64).saturating_mul(b as u64) <= MOST_STEPS {
-        true => Ok(()),
-        false => Err(Error::limit(format!("{work} would take too long on text of this length"))),
+    /// For a function that looks into the JSON text of its first argument, what it computes from that
+    /// text, the other arguments and the call. It is for the caller to heed [`Function::is_strict`].
+    pub fn of_json(self) -> Option<OfJson> {
+        match self.definition().eval {
+            Eval::OfJson(eval) => Some(eval),
+            _ => None,
+        }
     }
-}
-
-/// A REAL or a DOUBLE. Reaching infinity from finite arguments is an overflow.
-fn float_result(number: f64, args: &[Value], ty: Type) -> Result<Value> {
-    let value = if ty == Type::Real { Value::Real(number as f32) } else { Value::Double(number) };
-    let infinite = |value: &Value| value.as_f64().is_some_and(f64::is_infinite);
-    if infinite(&value) && !args.iter().any(infinite) { Err(Error::overflow(ty)) } else { Ok(value) }
 }
 
 #[cfg(test)]

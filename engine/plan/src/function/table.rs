@@ -1,8 +1,8 @@
 //! Every scalar function that a plan can hold: its names, its definition, and its entry in the reference.
 
 use super::{
-    Definition, arithmetic, calendar, choice, curves, formats, integers, math, pattern, printf, regex, spans,
-    strings, temporal, text,
+    Definition, arithmetic, calendar, choice, curves, documents, formats, integers, lists, maps, math,
+    pattern, printf, regex, spans, strings, structs, temporal, text,
 };
 use crate::{Entry, Family};
 
@@ -218,5 +218,50 @@ functions! {
             "The timestamp that the text gives in such a format. Missing parts are those of 1900-01-01.";
         TryStrptime => formats::TRY_STRPTIME, "try_strptime", "try_strptime(text, 'format')",
             "try_strptime('31/2/24', '%d/%m/%y')", "Like `strptime`, but NULL where that would fail.";
+    }
+    Nested {
+        ListValue => lists::VALUE, "list_value", "[value, …], or ARRAY[value, …]", "[1, 2.5, NULL]",
+            "A list of the values, in their common type.";
+        ListExtract => lists::EXTRACT, "list_extract list_element array_extract", "list[position]", "[10, 20, 30][-1]",
+            "The item there, counting from 1, or from the end if negative. NULL if there is none.";
+        ListSlice => lists::SLICE, "list_slice array_slice", "list[first:last]", "[10, 20, 30][2:]",
+            "The items from one position to another. Either may be left out.";
+        ListLength => lists::LENGTH, "array_length cardinality", "array_length(list or map), or len(list or map)",
+            "len([10, NULL])", "The number of items or keys.";
+        ListContains => lists::CONTAINS, "list_contains list_has array_contains array_has", "list_contains(list, value)",
+            "list_contains([1, NULL], 2)", "Whether an item equals the value.";
+        EqualsAny => lists::EQUALS_ANY, "ANY", "value = ANY(list)", "'b' = ANY(string_split('a,b', ','))",
+            "Like IN, and so NULL where only a NULL might be equal. Unlike in PostgreSQL, FALSE for a list that is NULL.";
+        ListPosition => lists::POSITION, "list_position list_indexof array_position", "list_position(list, value)",
+            "list_position([10, 20], 20)", "Where the value is first, counting from 1, or NULL.";
+        ListAppend => lists::APPEND, "||", "list || list", "[1] || [2, 3]", "The items of both.";
+        Split => lists::SPLIT, "string_split str_split split string_to_array", "string_split(text, separator)",
+            "string_split('a,b,,c', ',')", "The parts between the separators. An empty separator gives the characters.";
+        ListJoin => lists::JOIN, "array_to_string", "array_to_string(list, separator)",
+            "array_to_string([1, NULL, 3], '-')", "The items that are not NULL, joined as text.";
+        StructPack => structs::PACK, "STRUCT", "{'name': value, …}", "{'x': 1, 'tags': ['a']}", "A struct with these fields.";
+        StructExtract => structs::EXTRACT, "struct_extract", "struct.name, or struct['name']", "{'x': 1, 'y': 2}.y",
+            "One field.";
+        Map => maps::MAP, "map", "map(keys, values), or MAP {key: value, …}", "map([1, 2], ['a', 'b'])",
+            "A map from two lists. Keys must differ, and cannot be NULL.";
+        MapExtract => maps::EXTRACT, "map_extract_value", "map[key]", "MAP {'a': 1}['a']", "The value of that key, or NULL.";
+        MapContains => maps::CONTAINS, "map_contains", "map_contains(map, key)", "map_contains(MAP {'a': 1}, 'b')",
+            "Whether it has the key.";
+        MapKeys => maps::KEYS, "map_keys", "map_keys(map)", "map_keys(MAP {1: 'a', 2: 'b'})", "Its keys, as a list.";
+        MapValues => maps::VALUES, "map_values", "map_values(map)", "map_values(MAP {1: 'a', 2: 'b'})",
+            "Its values, as a list.";
+        MapEntries => maps::ENTRIES, "map_entries", "map_entries(map)", "map_entries(MAP {1: 'a'})",
+            "A list of structs with the fields `key` and `value`.";
+        JsonExtract => documents::EXTRACT, "json_extract", "json_extract(json, path), or json -> path",
+            "'{\"a\": [1, \"x\"]}' -> '$.a[1]'", "The JSON at a path, a name, or an index from 0. NULL if there is none.";
+        JsonExtractString => documents::EXTRACT_STRING, "json_extract_string",
+            "json_extract_string(json, path), or json ->> path", "'{\"a\": [1, \"x\"]}' ->> '$.a[1]'",
+            "The same as text: a string loses its quotes, and JSON's null is NULL.";
+        JsonArrayLength => documents::ARRAY_LENGTH, "json_array_length", "json_array_length(json)",
+            "json_array_length('[1, [2, 3]]')", "The number of items of an array, or else 0.";
+        JsonKeys => documents::KEYS, "json_keys", "json_keys(json)", "json_keys('{\"a\": 1, \"b\": 2}')",
+            "The names of an object's members, as a list.";
+        ToJson => documents::TO_JSON, "to_json", "to_json(value)", "to_json('a')",
+            "The value as JSON. Text becomes a string, where a CAST would read it as JSON.";
     }
 }

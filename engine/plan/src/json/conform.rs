@@ -1,8 +1,8 @@
 //! From any JSON to the text of a value of a given type.
 
-use std::collections::HashSet;
-
-use super::{items, members, read, read_key, scan, unquoted, write, write_key, write_string};
+use super::{
+    items, members, read, read_key, unquoted, write, write_all, write_compact, write_map, write_struct,
+};
 use crate::{Error, Field, Result, Shape, Type, Value};
 
 /// Appends valid JSON as a value of `ty`, or fails on a part that is not of its type. A struct's missing
@@ -11,59 +11,35 @@ pub fn conform(out: &mut String, text: &str, ty: Type) -> Result<()> {
     let text = text.trim_ascii();
     match (ty.shape(), text.as_bytes().first()) {
         _ if text == "null" => out.push_str(text),
-        (None, _) if ty == Type::Json => scan::write_compact(out, text),
+        (None, _) if ty == Type::Json => write_compact(out, text),
         (None, _) => write(out, &scalar(text, ty)?, ty),
         (Some(Shape::List(item)), Some(b'[')) => {
-            out.push('[');
-            for (position, text) in items(text).enumerate() {
-                out.push_str(if position == 0 { "" } else { "," });
-                conform(out, text, *item)?;
-            }
-            out.push(']');
+            write_all(out, "[]", items(text), |out, text| conform(out, text, *item))?;
         }
-        (Some(Shape::Struct(fields)), Some(b'{')) => structure(out, text, fields)?,
-        (Some(Shape::Map(key, value)), Some(b'{')) => map(out, text, *key, *value)?,
+        (Some(Shape::Struct(fields)), Some(b'{')) => {
+            let found = values_of(fields, text);
+            write_struct(out, fields, &mut |out, at| conform(out, found[at], fields[at].ty))?;
+        }
+        (Some(Shape::Map(key, value)), Some(b'{')) => {
+            let mut entries = members(text).map(|(name, text)| (read_key(name, *key), text));
+            write_map(out, &mut entries, &|out, text| conform(out, text, *value))?;
+        }
         _ => return Err(Error::not_valid(text, ty)),
     }
     Ok(())
 }
 
-fn structure(out: &mut String, text: &str, fields: &[Field]) -> Result<()> {
+fn values_of<'a>(fields: &[Field], object: &'a str) -> Vec<&'a str> {
     let mut found = vec!["null"; fields.len()];
     let mut next = 0;
-    for (name, value) in members(text) {
+    for (name, value) in members(object) {
         let name = unquoted(name);
         // Members mostly come in the order of the fields.
         if let Some(at) = (next..fields.len()).chain(0..next).find(|&at| fields[at].name == name) {
             (found[at], next) = (value, at + 1);
         }
     }
-    out.push('{');
-    for (position, (field, value)) in fields.iter().zip(found).enumerate() {
-        out.push_str(if position == 0 { "" } else { "," });
-        write_string(out, &field.name);
-        out.push(':');
-        conform(out, value, field.ty)?;
-    }
-    out.push('}');
-    Ok(())
-}
-
-fn map(out: &mut String, text: &str, key_type: Type, value_type: Type) -> Result<()> {
-    let mut keys = HashSet::new();
-    out.push('{');
-    for (name, value) in members(text) {
-        out.push_str(if keys.is_empty() { "" } else { "," });
-        let key = read_key(name, key_type)?;
-        write_key(out, &key);
-        if !keys.insert(key) {
-            return Err(Error::runtime(format!("a map has the key {name} twice")));
-        }
-        out.push(':');
-        conform(out, value, value_type)?;
-    }
-    out.push('}');
-    Ok(())
+    found
 }
 
 /// A number or a truth value converts as it does in a cast, so 1.0 makes an integer.
@@ -98,6 +74,6 @@ mod tests {
         assert_eq!(conformed(r#"[1, "x"]"#, "INTEGER[]"), "'x' is not a valid INTEGER");
         assert_eq!(conformed("[1]", "INTEGER[][]"), "'1' is not a valid INTEGER[]");
         assert_eq!(conformed("[1", "JSON"), "'[1' is not a valid JSON");
-        assert_eq!(conformed(r#"{"1":1,"01":2}"#, "MAP(INTEGER, JSON)"), "a map has the key \"01\" twice");
+        assert_eq!(conformed(r#"{"1":1,"01":2}"#, "MAP(INTEGER, JSON)"), "a map has the key 1 twice");
     }
 }

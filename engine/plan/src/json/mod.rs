@@ -6,21 +6,28 @@
 //! `CAST(… AS VARCHAR)` gives. The type says how to read it back.
 
 mod conform;
+mod convert;
+mod order;
+mod path;
 mod scan;
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 pub use conform::conform;
+pub use order::write_sort_key;
+pub(crate) use path::{at_index, at_path, member};
+pub(crate) use scan::write_compact;
 pub use scan::{items, members, unquoted};
 
 use crate::calendar::MICROS_PER_DAY;
-use crate::{Result, Type, Value};
+use crate::{Error, Field, Result, Type, Value};
 
 /// Appends a value of type `ty`.
 pub fn write(out: &mut String, value: &Value, ty: Type) {
     match value {
         Value::Null => out.push_str("null"),
-        Value::Text(text) if ty == Type::Json => scan::write_compact(out, text),
+        Value::Text(text) if ty == Type::Json => write_compact(out, text),
         Value::Text(text) if ty.is_nested() => out.push_str(text),
         Value::Text(text) => write_string(out, text),
         _ if value.as_bool().is_some() || value.as_f64().is_some_and(f64::is_finite) => {
@@ -45,6 +52,53 @@ pub fn write_string(out: &mut String, text: &str) {
     } else {
         out.push_str(&serde_json::to_string(text).unwrap_or_default());
     }
+}
+
+/// Appends `parts` between a pair of `brackets`, with commas.
+pub(crate) fn write_all<T>(
+    out: &mut String,
+    brackets: &str,
+    parts: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut String, T) -> Result<()>,
+) -> Result<()> {
+    out.push_str(&brackets[..1]);
+    for (position, part) in parts.into_iter().enumerate() {
+        out.push_str(if position == 0 { "" } else { "," });
+        write(out, part)?;
+    }
+    out.push_str(&brackets[1..]);
+    Ok(())
+}
+
+/// Appends a struct. `write` appends the value of the field at a position.
+pub(crate) fn write_struct(
+    out: &mut String,
+    fields: &[Field],
+    write: &mut dyn FnMut(&mut String, usize) -> Result<()>,
+) -> Result<()> {
+    write_all(out, "{}", 0..fields.len(), |out, at| {
+        write_string(out, &fields[at].name);
+        out.push(':');
+        write(out, at)
+    })
+}
+
+/// Appends a map, whose keys must differ. `write` appends a value, given its text in `entries`.
+pub(crate) fn write_map(
+    out: &mut String,
+    entries: &mut dyn Iterator<Item = (Result<Value>, &str)>,
+    write: &dyn Fn(&mut String, &str) -> Result<()>,
+) -> Result<()> {
+    let mut keys = HashSet::new();
+    write_all(out, "{}", entries, |out, (key, value)| {
+        let key = key?;
+        write_key(out, &key);
+        out.push(':');
+        match keys.replace(key) {
+            Some(key) => Err(Error::runtime(format!("a map has the key {} twice", key.to_literal()))),
+            None => write(out, value),
+        }
+    })
 }
 
 /// The value that [`write`] wrote as `text`, which is one of the [`items`] or [`members`] of another.

@@ -22,7 +22,7 @@ pub fn unquoted(text: &str) -> Cow<'_, str> {
 }
 
 /// Appends JSON without the spaces between its parts.
-pub(super) fn write_compact(out: &mut String, mut text: &str) {
+pub(crate) fn write_compact(out: &mut String, mut text: &str) {
     while let Some(at) = text.find(|c: char| c == '"' || c.is_ascii_whitespace()) {
         let end = if text.as_bytes()[at] == b'"' { string_end(text.as_bytes(), at) } else { at };
         out.push_str(&text[..end]);

@@ -39,6 +39,8 @@ pub enum Op<C> {
     Window(Window<C>),
     /// Each row once for each value of a series, which it gets as a column: `generate_series`.
     Series(Series<C>),
+    /// Each row once for each item of a list, which it gets as a column.
+    Unnest(Unnest<C>),
     /// The rows of all inputs.
     Union(Union<C>),
     /// INTERSECT or EXCEPT.
@@ -141,6 +143,18 @@ pub struct Series<C> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Unnest<C> {
+    /// The lists may read it. It is one row without columns where they need none.
+    pub input: C,
+    /// Each list, with the column for its items. They go in step, and the shorter ones give NULL once they end.
+    pub lists: Vec<NamedExpr>,
+    /// WITH ORDINALITY: a BIGINT that counts the items of the only list from 1.
+    pub position: Option<Column>,
+    /// Whether a row without any item is kept, with NULL in all the new columns.
+    pub pads: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Limit<C> {
     pub input: C,
     /// Decides which rows are kept. If it is empty, any will do.
@@ -186,6 +200,13 @@ impl Hash for Conjunct {
     }
 }
 
+impl<C> Unnest<C> {
+    /// The columns that it adds to those of its input.
+    pub fn columns(&self) -> impl Iterator<Item = &Column> {
+        self.lists.iter().map(|list| &list.column).chain(&self.position)
+    }
+}
+
 impl NamedExpr {
     pub fn pass_through(column: &Column) -> NamedExpr {
         NamedExpr { column: column.clone(), expr: Expr::column(column) }
@@ -217,6 +238,7 @@ operator_from_parts!(
     GroupingSets<C>,
     Window<C>,
     Series<C>,
+    Unnest<C>,
     Union<C>,
     SetOperation<C>,
     Recursive<C>,

@@ -15,6 +15,7 @@ impl<C> Op<C> {
             Op::GroupingSets(grouping) => smallvec![&grouping.input],
             Op::Window(window) => smallvec![&window.input],
             Op::Series(series) => smallvec![&series.input],
+            Op::Unnest(unnest) => smallvec![&unnest.input],
             Op::Limit(limit) => smallvec![&limit.input],
             Op::Output(output) => smallvec![&output.input],
             Op::Join(join) | Op::DependentJoin(DependentJoin { join, .. }) => {
@@ -36,6 +37,7 @@ impl<C> Op<C> {
             Op::GroupingSets(grouping) => smallvec![&mut grouping.input],
             Op::Window(window) => smallvec![&mut window.input],
             Op::Series(series) => smallvec![&mut series.input],
+            Op::Unnest(unnest) => smallvec![&mut unnest.input],
             Op::Limit(limit) => smallvec![&mut limit.input],
             Op::Output(output) => smallvec![&mut output.input],
             Op::Join(join) | Op::DependentJoin(DependentJoin { join, .. }) => {
@@ -123,6 +125,7 @@ impl<C> Op<C> {
             }
             Op::Window(window) => window.calls.iter().flat_map(|(_, call)| call.exprs()).for_each(visit),
             Op::Series(series) => [&series.start, &series.stop, &series.step].into_iter().for_each(visit),
+            Op::Unnest(unnest) => unnest.lists.iter().for_each(|list| visit(&list.expr)),
             _ => {}
         }
     }
@@ -145,6 +148,7 @@ impl<C> Op<C> {
             }
             Op::Window(window) => window.calls.iter_mut().flat_map(|(_, call)| call.exprs_mut()).collect(),
             Op::Series(series) => vec![&mut series.start, &mut series.stop, &mut series.step],
+            Op::Unnest(unnest) => unnest.lists.iter_mut().map(|list| &mut list.expr).collect(),
             Op::Union(_)
             | Op::SetOperation(_)
             | Op::Recursive(_)

@@ -52,6 +52,7 @@ impl Props {
             Op::GroupingSets(grouping) => of_grouping_sets(grouping),
             Op::Window(window) => of_window(window),
             Op::Series(series) => of_series(series),
+            Op::Unnest(unnest) => of_unnest(unnest),
             Op::Union(union) => of_union(union),
             Op::SetOperation(set) => of_set_operation(set),
             Op::Recursive(recursive) => of_recursive(recursive),

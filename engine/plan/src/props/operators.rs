@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{HasProps, Props};
 use crate::{
     Aggregate, Column, ColumnSet, GroupingSets, Limit, Positional, Recursive, Scan, Series, SetKind,
-    SetOperation, Union, Values, Window,
+    SetOperation, Union, Unnest, Values, Window,
 };
 
 pub(super) fn of_scan(scan: &Scan) -> Props {
@@ -92,13 +92,29 @@ pub(super) fn of_window<C: HasProps>(window: &Window<C>) -> Props {
 }
 
 pub(super) fn of_series<C: HasProps>(series: &Series<C>) -> Props {
-    let input = series.input.props();
-    let mut props = Props { min_rows: 0, max_rows: None, ..input.clone() };
+    let mut props = repeated(series.input.props(), Some(&series.column));
     props.add_column(series.column.clone(), true);
+    props
+}
+
+pub(super) fn of_unnest<C: HasProps>(unnest: &Unnest<C>) -> Props {
+    let input = unnest.input.props();
+    let mut props = repeated(input, unnest.position.as_ref());
+    unnest.lists.iter().for_each(|list| props.add_column(list.column.clone(), false));
+    unnest.position.iter().for_each(|position| props.add_column(position.clone(), !unnest.pads));
+    Props { min_rows: if unnest.pads { input.min_rows } else { 0 }, ..props }
+}
+
+/// Of each row any number of times. Only a `counter` that tells the copies apart leaves any key.
+fn repeated(input: &Props, counter: Option<&Column>) -> Props {
+    let mut props = Props { min_rows: 0, max_rows: None, ..input.clone() };
+    let Some(counter) = counter else {
+        return Props { keys: Vec::new(), nullable_keys: Vec::new(), ..props };
+    };
     if input.has_at_most_one_row() {
         props.keys = vec![ColumnSet::new()];
     }
-    props.keys.iter_mut().chain(&mut props.nullable_keys).for_each(|key| key.insert(&series.column));
+    props.keys.iter_mut().chain(&mut props.nullable_keys).for_each(|key| key.insert(counter));
     props
 }
 

@@ -1,5 +1,6 @@
 //! SQL types, and which of them convert to which.
 
+mod conversion;
 mod name;
 mod shape;
 
@@ -116,6 +117,8 @@ impl Type {
             _ if self == other => Some(self),
             (Type::Null, ty) | (ty, Type::Null) => Some(ty),
             (Type::Date, Type::Timestamp) | (Type::Timestamp, Type::Date) => Some(Type::Timestamp),
+            (Type::Json, Type::Text) | (Type::Text, Type::Json) => Some(Type::Text),
+            (Type::Nested(_), Type::Nested(_)) => self.shape()?.common(other.shape()?),
             _ if !self.is_numeric() || !other.is_numeric() => None,
             (Type::Double, _) | (_, Type::Double) => Some(Type::Double),
             (Type::Real, _) | (_, Type::Real) => Some(Type::Real),
@@ -134,7 +137,8 @@ impl Type {
         match (self, target) {
             _ if self == target => true,
             (_, Type::Null) => false,
-            (Type::Null | Type::Text, _) | (_, Type::Text) => true,
+            (Type::Null | Type::Text | Type::Json, _) | (_, Type::Text | Type::Json) => true,
+            (Type::Nested(_), Type::Nested(_)) => self.all_parts(target, Type::can_cast_to),
             (Type::Date, Type::Timestamp) | (Type::Timestamp, Type::Date | Type::Time) => true,
             (Type::Boolean, ty) | (ty, Type::Boolean) => ty.is_numeric(),
             _ => self.is_numeric() && target.is_numeric(),

@@ -77,7 +77,8 @@ impl Work<'_> {
         let mut defaults = Defaults::of(&child.table, self.start);
         let wanted = |row: usize, index: usize| match action {
             ReferenceAction::Cascade => {
-                converted_value(&new_keys[row][index], &child.table.def.columns[child.columns[index]])
+                let ty = parent.table.def.columns[parent.columns[index]].ty;
+                converted_value(&new_keys[row][index], ty, &child.table.def.columns[child.columns[index]])
             }
             ReferenceAction::SetDefault => defaults.value(child.columns[index]),
             _ => Ok(Value::Null),

@@ -104,7 +104,7 @@ impl Work<'_> {
             let try_out = || {
                 let value = stored_value(&expression.text, self.start)?;
                 check_assignable(value.ty(), column)?;
-                converted_value(&value.constant_value().unwrap_or(Value::Null), column)
+                converted_value(&value.constant_value().unwrap_or(Value::Null), value.ty(), column)
             };
             try_out().map_err(|error| error.at(expression.span))?;
         }

@@ -143,7 +143,7 @@ impl Work<'_> {
             let column = &intake.table.def.columns[position];
             let value = match (!cell.is_default).then(|| computed.next()).flatten() {
                 Some((value, ty)) => {
-                    check_assignable(ty, column).and_then(|()| converted_value(&value, column))
+                    check_assignable(ty, column).and_then(|()| converted_value(&value, ty, column))
                 }
                 None => intake.defaults.value(position),
             };

@@ -106,7 +106,8 @@ impl Defaults<'_> {
                 unbound.insert(stored_value(sql, self.now)?).eval(&|_| Value::Null)
             }
         };
-        converted_value(&value.map_err(unplaced)?, &self.columns[column])
+        let ty = self.exprs[column].as_ref().map_or(Type::BigInt, Expr::ty);
+        converted_value(&value.map_err(unplaced)?, ty, &self.columns[column])
     }
 
     pub fn vector(&mut self, column: usize, rows: usize) -> Result<Vector> {
@@ -129,12 +130,12 @@ pub(super) fn check_assignable(ty: Type, column: &ColumnDef) -> Result<()> {
     )))
 }
 
-pub(super) fn converted_value(value: &Value, column: &ColumnDef) -> Result<Value> {
+pub(super) fn converted_value(value: &Value, ty: Type, column: &ColumnDef) -> Result<Value> {
     let name_column = |error: Error| Error {
         message: format!("{}, in the column {}", error.message, column.name),
         ..error
     };
-    value.cast(column.ty).map_err(name_column)
+    value.cast_from(ty, column.ty).map_err(name_column)
 }
 
 pub(super) fn converted(vector: &Vector, ty: Type, column: &ColumnDef) -> Result<Vector> {
@@ -143,7 +144,7 @@ pub(super) fn converted(vector: &Vector, ty: Type, column: &ColumnDef) -> Result
     }
     let mut builder = VectorBuilder::new(column.ty);
     for row in 0..vector.len() {
-        builder.push(&converted_value(&vector.value(row, ty), column)?);
+        builder.push(&converted_value(&vector.value(row, ty), ty, column)?);
     }
     Ok(builder.finish())
 }

@@ -73,7 +73,9 @@ impl Binder<'_> {
     /// For what is computed for every row, whichever group it joins and whichever branch of a CASE is taken.
     pub(super) fn unguarded<T>(&mut self, bind: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let around = (std::mem::take(&mut self.scope.guard), self.scope.grouped.take());
+        let admits_unnest = std::mem::take(&mut self.scope.admits_unnest);
         let bound = bind(self);
+        self.scope.admits_unnest = admits_unnest;
         (self.scope.guard, self.scope.grouped) = around;
         bound
     }

@@ -5,6 +5,7 @@ use planlab_plan::{AggregateFunction, Error, Expr, Positional, Result, Span, Win
 use super::Binder;
 use super::function::{is_missing, scalar_names};
 use super::series::SERIES;
+use super::unnest::UNNEST;
 use crate::Word;
 use crate::syntax::{self, Call};
 
@@ -39,6 +40,9 @@ impl Binder<'_> {
             }
             (None, None, None) if lower == SERIES => {
                 check_plain(call, false).and_then(|()| self.selected_series(args, alias, span))
+            }
+            (None, None, None) if lower == UNNEST => {
+                check_plain(call, false).and_then(|()| self.selected_unnest(args, alias, span))
             }
             (over, None, None) => {
                 let is_grouping = GROUPING_NAMES.contains(&lower.as_str());
@@ -77,6 +81,6 @@ fn unknown_function(name: &Word, lower: &str) -> Error {
         return Error::unsupported(format!("the function {lower} is not supported yet")).at(name.span);
     }
     let known = AggregateFunction::names().chain(scalar_names());
-    let known = known.chain(Positional::ALL.map(Positional::name)).chain(GROUPING_NAMES);
+    let known = known.chain(Positional::ALL.map(Positional::name)).chain(GROUPING_NAMES).chain([UNNEST]);
     Error::binding(format!("there is no function {}", name.text)).at(name.span).did_you_mean(lower, known)
 }

@@ -22,7 +22,9 @@ impl Binder<'_> {
     fn unplaced_expr(&mut self, written: &syntax::Expr, alias: Option<&str>) -> Result<Expr> {
         let syntax::Expr { form, args, span } = written;
         match form {
-            Form::Column { table, name } => self.column(table.as_ref(), name),
+            Form::Column { table: None, name } => self.column(None, name),
+            Form::Column { table: Some(table), name } => self.qualified_name(table, name),
+            Form::Path(names) => self.path(names),
             Form::Literal(value, ty) => Ok(Expr::literal(value.clone(), *ty)),
             Form::And => self.conditions(args, "AND").map(Expr::and),
             Form::Or => self.conditions(args, "OR").map(Expr::or),
@@ -149,6 +151,8 @@ fn operation(form: &Form, args: Vec<Expr>) -> Result<Expr> {
         Form::InList => Expr::in_list(arg(0), args[1..].to_vec()),
         Form::Between => Expr::between(arg(0), arg(1), arg(2)),
         Form::Cast(ty) => Expr::cast(arg(0), *ty),
+        Form::Field(name) => super::access::field(arg(0), name),
+        Form::Subscript => Expr::subscript(arg(0), arg(1)),
         Form::Apply(function) => function.bind(args),
         _ => Err(Error::internal("an expression was bound as a plain operation, but is none")),
     }

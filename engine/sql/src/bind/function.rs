@@ -6,10 +6,10 @@ use super::Binder;
 use crate::syntax::{self, Form};
 
 /// Functions of PostgreSQL and DuckDB that are not misspellings, but are missing here.
-const MISSING: &str = "approx_count_distinct approx_quantile array array_agg array_length array_to_string \
-    decode encode gen_random_uuid getdate hash json_agg json_extract list nextval quote_ident regexp_instr \
-    regexp_match regexp_split_to_array row sha1 sha256 string_split string_to_array timezone to_json to_number \
-    unnest uuid version";
+const MISSING: &str = "approx_count_distinct approx_quantile array decode encode flatten gen_random_uuid getdate \
+    hash json_agg json_type json_valid list_concat list_distinct list_filter list_sort list_sum list_transform \
+    map_extract nextval quote_ident regexp_instr regexp_match regexp_split_to_array row sha1 sha256 struct_pack \
+    timezone to_number uuid version";
 
 /// Those whose first argument may be a bare unit, as in `datediff(day, a, b)`.
 const TAKE_UNITS: [&str; 4] = ["date_add", "dateadd", "date_diff", "datediff"];

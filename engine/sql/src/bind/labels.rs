@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use planlab_plan::{Catalog, Column, Expr, ExprKind, Ids, Syntax, Type, UniqueNames};
 
 use crate::Query;
+use crate::words::is_plain;
 
 /// A computed column is labelled with its own text up to this many characters.
 const SHORT_TEXT: usize = 32;
@@ -45,6 +46,10 @@ impl Labels {
             ExprKind::Call(function) if function.syntax() == Syntax::Call => (function.name(), false),
             ExprKind::Call(function) if function.syntax() == Syntax::Extract => {
                 (expr.args()[0].as_literal().and_then(|part| part.as_text()).unwrap_or("part"), false)
+            }
+            ExprKind::Call(function) if function.syntax() == Syntax::Subscript => {
+                let key = expr.args()[1].as_literal().and_then(|key| key.as_text());
+                (key.filter(|key| is_plain(key)).unwrap_or("item"), false)
             }
             _ if expr.ty() == Type::Boolean => ("condition", true),
             _ => ("value", true),

@@ -68,7 +68,10 @@ impl Binder<'_> {
         let alias = alias.map(|alias| alias.text.as_str());
         let label = alias.or(label);
         self.scope.admits_series = begins_with_series(&item.expr);
-        let expr = self.named_expr(&item.expr, label).map_err(|error| match (&item.expr.form, alias) {
+        self.scope.admits_unnest = true;
+        let expr = self.named_expr(&item.expr, label);
+        self.scope.admits_unnest = false;
+        let expr = expr.map_err(|error| match (&item.expr.form, alias) {
             // In `SELECT DISTNCT a`, the misspelt keyword has passed for a column with an alias.
             (Form::Column { table: None, name }, Some(_)) if error.suggestion.is_none() => {
                 error.did_you_mean(&name.text, ["DISTINCT"])
@@ -78,6 +81,7 @@ impl Binder<'_> {
         let name = match (alias, &item.expr.form) {
             (Some(alias), _) => alias,
             (None, Form::Column { name, .. }) => self.spelling(name, &expr),
+            (None, Form::Path(names)) => names.last().map_or("", |name| self.spelling(name, &expr)),
             (None, _) => &item.text,
         };
         Ok(Selected { label: label.map(str::to_owned), ..Selected::unlabelled(expr, name, &item.text) })
@@ -91,13 +95,8 @@ impl Binder<'_> {
     }
 
     fn star(&mut self, star: &Star) -> Result<Vec<Selected>> {
-        let Star { table, changes, span } = star;
-        let fields: Vec<Field> = match table {
-            Some(table) => {
-                self.fields_beside(table)?.iter().filter(|field| field.is_of(&table.text)).cloned().collect()
-            }
-            None => self.scope.fields.iter().filter(|field| !field.is_merged).cloned().collect(),
-        };
+        let Star { owner, changes, span } = star;
+        let fields = self.fields_of(owner)?;
         if fields.is_empty() {
             return Err(Error::binding("* needs a table: add FROM").at(*span));
         }

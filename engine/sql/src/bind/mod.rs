@@ -1,5 +1,6 @@
 //! A parsed query to step 0: names are looked up and types checked, and nothing is simplified.
 
+mod access;
 mod aggregate;
 mod aggregate_call;
 mod call;
@@ -22,6 +23,7 @@ mod series;
 mod sets;
 mod subquery;
 mod table;
+mod unnest;
 mod values;
 mod view;
 mod window;

@@ -55,6 +55,8 @@ pub(super) struct Scope {
     pub grouped: Option<ColumnSet>,
     /// Whether the next call is a select item's `generate_series`.
     pub admits_series: bool,
+    /// Whether a select item is being bound, outside its aggregates and windows.
+    pub admits_unnest: bool,
     /// The clause that is being bound, if it can hold neither an aggregate nor a window function.
     pub bars_aggregates: Option<&'static str>,
     pub calls: Vec<Call>,

@@ -5,16 +5,16 @@ use planlab_plan::{Comparison, Error, Expr, Result, Series, Span, Type, Value, c
 use super::Binder;
 use super::scope::{Field, Relation, TableName};
 use super::subquery::{Attachment, columns_of};
+use super::unnest::UNNEST;
 use crate::Word;
 use crate::syntax::{self, Form, Table};
 
 pub(super) const SERIES: &str = "generate_series";
 
-const TABLE_FUNCTIONS: [&str; 2] = [SERIES, "range"];
+const TABLE_FUNCTIONS: [&str; 3] = [SERIES, "range", UNNEST];
 
 /// Table functions of PostgreSQL and DuckDB that are not misspellings.
-const MISSING: [&str; 7] =
-    ["unnest", "flatten", "json_each", "read_json", "read_csv", "read_csv_auto", "read_parquet"];
+const MISSING: [&str; 6] = ["flatten", "json_each", "read_json", "read_csv", "read_csv_auto", "read_parquet"];
 
 impl Binder<'_> {
     pub(super) fn table_function(

@@ -25,11 +25,25 @@ enum Work {
     Pinned(Expr),
     /// Its start, stop and step.
     Series([Expr; 3]),
+    /// The list.
+    Unnest(Expr),
 }
 
 impl Attachment {
     pub fn series(column: Column, bounds: [Expr; 3], span: Span) -> Attachment {
         Attachment { column, work: Work::Series(bounds), span }
+    }
+
+    pub fn unnest(column: Column, list: Expr, span: Span) -> Attachment {
+        Attachment { column, work: Work::Unnest(list), span }
+    }
+
+    /// For an unnest, its list with the column for the items.
+    pub fn list(&self) -> Option<NamedExpr> {
+        match &self.work {
+            Work::Unnest(list) => Some(NamedExpr { column: self.column.clone(), expr: list.clone() }),
+            _ => None,
+        }
     }
 
     pub fn is_series(&self) -> bool {
@@ -43,7 +57,7 @@ impl Attachment {
     pub fn plan(&self) -> Option<&Plan> {
         match &self.work {
             Work::Subquery { plan, .. } => Some(plan),
-            Work::Pinned(_) | Work::Series(_) => None,
+            Work::Pinned(_) | Work::Series(_) | Work::Unnest(_) => None,
         }
     }
 
@@ -53,7 +67,7 @@ impl Attachment {
                 test.iter_mut().chain(guard).collect()
             }
             Work::Subquery { guard, .. } => guard.iter_mut().collect(),
-            Work::Pinned(value) => vec![value],
+            Work::Pinned(value) | Work::Unnest(value) => vec![value],
             Work::Series(bounds) => bounds.iter_mut().collect(),
         }
     }
@@ -63,7 +77,7 @@ impl Attachment {
             Work::Subquery { kind, plan, guard } => {
                 columns_of(kind.test().into_iter().chain(guard)).union(&plan.props().outer)
             }
-            Work::Pinned(value) => value.columns().clone(),
+            Work::Pinned(value) | Work::Unnest(value) => value.columns().clone(),
             Work::Series(bounds) => columns_of(bounds),
         }
     }
@@ -208,6 +222,9 @@ impl Binder<'_> {
         let needed = self.scope.sources(needed);
         let due: Vec<_> =
             self.scope.attachments.extract_if(.., |attachment| needed.contains(&attachment.column)).collect();
+        if due.iter().any(|attachment| attachment.list().is_some()) {
+            return self.attach_in_step(plan, due);
+        }
         due.into_iter().try_fold(plan, |plan, attachment| self.attach_one(plan, attachment))
     }
 
@@ -219,6 +236,7 @@ impl Binder<'_> {
             }
             Work::Pinned(expr) => self.extended(input, vec![NamedExpr { column, expr }], span),
             Work::Series([start, stop, step]) => self.node(Series { input, column, start, stop, step }, span),
+            Work::Unnest(_) => Err(Error::internal("an unnest was attached by itself")),
         }
     }
 }

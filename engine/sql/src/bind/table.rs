@@ -10,6 +10,7 @@ use planlab_plan::{
 use super::lookup::suggest;
 use super::query::{WithTable, rename};
 use super::scope::{Field, Relation, Scope, TableName};
+use super::unnest::UNNEST;
 use super::{Binder, Request};
 use crate::Word;
 use crate::syntax::{Alias, QueryExpr, Source, Table};
@@ -44,9 +45,13 @@ impl Binder<'_> {
                 })?
                 .0
             }
-            Source::Function { name, args } => {
+            Source::Function { name, args, with_ordinality } => {
                 let scope = Scope::new(preceding.concat(), Some("FROM"));
-                self.within(scope, |this| this.table_function(name, args, table))?.0
+                let bind = |this: &mut Self| match same_name(&name.text, UNNEST) {
+                    true => this.unnest_table(name, args, *with_ordinality, table),
+                    false => this.table_function(name, args, table),
+                };
+                self.within(scope, bind)?.0
             }
             Source::Joined { first, joins } => self.nested(|this| {
                 let first = this.table(first, preceding)?;

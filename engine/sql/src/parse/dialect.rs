@@ -1,9 +1,10 @@
 //! The sqlparser dialect: PostgreSQL's precedence and reserved words, with backticks.
 
+use std::any::TypeId;
 use std::cell::Cell;
 
 use sqlparser::ast;
-use sqlparser::dialect::{Dialect, Precedence};
+use sqlparser::dialect::{Dialect, DuckDbDialect, Precedence};
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, TokenWithSpan};
@@ -65,7 +66,7 @@ pub(super) fn power(token: &Token, next: &Token) -> Power {
 
 /// Parses tokens that are one whole query.
 pub(super) fn parse(tokens: Vec<TokenWithSpan>) -> Result<Box<ast::Query>, ParserError> {
-    let dialect = Planlab::default();
+    let dialect = Planlab { has_tokens: true, ..Planlab::default() };
     let mut parser =
         Parser::new(&dialect).with_recursion_limit(RECURSION).with_tokens_with_locations(adapted(tokens));
     let query = parser.parse_query()?;
@@ -79,6 +80,8 @@ pub(super) fn parse(tokens: Vec<TokenWithSpan>) -> Result<Box<ast::Query>, Parse
 pub(super) struct Planlab {
     /// Where the second term of an AND or an OR is about to be read.
     second_term: Cell<Option<usize>>,
+    /// Whether it serves the parser, and not the tokenizer.
+    has_tokens: bool,
 }
 
 /// Reads all further terms of an AND or an OR into a flat list, where sqlparser would build a tree as deep as
@@ -156,15 +159,19 @@ impl Dialect for Planlab {
     switches! {
         allow_extract_custom: true,
         allow_extract_single_quotes: true,
+        support_map_literal_syntax: true,
+        supports_array_typedef_with_brackets: true,
         supports_bitwise_shift_operators: true,
         supports_comma_separated_trim: true,
         supports_cte_materialization: true,
+        supports_dictionary_syntax: true,
         supports_filter_during_aggregation: true,
         supports_from_first_select: true,
         supports_group_by_expr: true,
         supports_group_by_with_modifier: true,
         supports_left_associative_joins_without_parens: false,
         supports_limit_comma: true,
+        supports_map_typedef_with_parentheses: true,
         supports_nested_comments: true,
         supports_numeric_literal_underscores: true,
         supports_order_by_all: true,
@@ -175,6 +182,11 @@ impl Dialect for Planlab {
         supports_string_escape_constant: true,
         supports_values_as_table_factor: true,
         supports_window_function_null_treatment_arg: true,
+    }
+
+    /// The parser reads the type `STRUCT(…)` only for DuckDB, and treats it no differently in the rest of a query.
+    fn dialect(&self) -> TypeId {
+        if self.has_tokens { TypeId::of::<DuckDbDialect>() } else { TypeId::of::<Planlab>() }
     }
 
     fn is_identifier_start(&self, character: char) -> bool {

@@ -8,7 +8,7 @@ use super::dialect::{Power, power};
 use super::tokens::Tokens;
 use crate::limits;
 
-/// What stands between two parentheses, or between CASE and END.
+/// What stands between two parentheses or brackets, or between CASE and END.
 #[derive(Default)]
 struct Group {
     /// The operators of the expression that is being read.
@@ -54,9 +54,19 @@ impl Size {
         use Keyword::*;
         let token = tokens.token(index);
         match (token, tokens.keyword(index)) {
-            (Token::LParen, _) => self.open(false),
+            (Token::LParen | Token::LBrace, _) => self.open(false),
+            (Token::LBracket, _) => {
+                self.group.operators += 1;
+                self.open(false);
+            }
+            // The one dot of `t.a` only names a column.
+            (Token::Period, _) => {
+                let follows_name = matches!(tokens.token(index.wrapping_sub(1)), Token::Word(_));
+                let is_first = follows_name && *tokens.token(index.wrapping_sub(2)) != Token::Period;
+                self.group.operators += usize::from(!is_first);
+            }
             (_, CASE) => self.open(true),
-            (Token::RParen, _) => self.close(),
+            (Token::RParen | Token::RBracket | Token::RBrace, _) => self.close(),
             (_, END) if self.group.is_case => self.close(),
             (_, AND) if self.group.open_betweens > 0 => self.group.open_betweens -= 1,
             (Token::Comma, _) | (_, AND | OR | WHEN | THEN) => self.group.end_expression(),
@@ -76,7 +86,7 @@ impl Size {
                 self.group.open_betweens += 1;
                 self.group.operators += 1;
             }
-            (Token::LBracket, _) | (_, PIVOT | UNPIVOT | ARRAY) => self.group.operators += 1,
+            (_, PIVOT | UNPIVOT | ARRAY) => self.group.operators += 1,
             _ => self.group.operators += usize::from(power(token, tokens.token(index + 1)) > Power::Not),
         }
     }

@@ -80,6 +80,16 @@ impl Block {
         self.is_open() && !self.has_window
     }
 
+    /// Whether it is one row without columns, which needs no place in FROM.
+    pub fn is_one_bare_row(&self) -> bool {
+        self.from.is_none()
+            && self.takes_conditions()
+            && self.filter.is_empty()
+            && self.grouping.is_none()
+            && self.with.is_empty()
+            && self.needed.is_empty()
+    }
+
     /// Whether a select list is the last thing that has been applied.
     pub fn ends_with_list(&self) -> bool {
         self.listed.is_some() && !self.distinct && self.union.is_none() && self.limit.is_none()

@@ -33,6 +33,16 @@ pub(super) fn respelled(function: Function, args: &[Expr], ty: Type, can_repeat:
         (Strptime | TryStrptime, [_, format]) if quoted(format)?.contains("%z") => {
             cast(call(function, args, ty), ty)
         }
+        // DuckDB's count is unsigned.
+        (JsonArrayLength, _) => cast(call(function, args, ty), ty),
+        (TryCast, [value, target]) if value.ty() == Type::Text && ty.is_nested() => call(
+            function,
+            [call(function, [value.clone(), Expr::null(Type::Json)], Type::Json), target.clone()],
+            ty,
+        ),
+        (TryCast, [value, _]) if value.ty().is_nested() && ty == Type::Text => {
+            cast(cast(value.clone(), Type::Json), ty)
+        }
         (TryCast, [value, target]) if value.ty() == Type::Text => {
             // DuckDB also reads '1.5' as an integer or an interval, and '1/2/3' as a date or a time.
             let form = match ty {

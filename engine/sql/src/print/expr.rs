@@ -1,8 +1,8 @@
 //! Expressions and conditions, with each column replaced by its definition in the current SELECT.
 
-use planlab_plan::{Column, ColumnSet, Comparison, Conjunct, Expr, ExprKind, Syntax, Value};
+use planlab_plan::{Column, ColumnSet, Comparison, Conjunct, Expr, ExprKind, Function, Syntax, Value};
 
-use super::{Printer, layout, typing};
+use super::{Printer, layout, nested, typing};
 use crate::words::identifier;
 
 /// How a column is written.
@@ -102,7 +102,7 @@ impl Printer {
             ExprKind::Call(function)
                 if matches!(
                     function.syntax(),
-                    Syntax::Call | Syntax::Extract | Syntax::TryCast | Syntax::Overlay
+                    Syntax::Call | Syntax::Extract | Syntax::TryCast | Syntax::Overlay | Syntax::Subscript
                 ) =>
             {
                 Shape::Atom
@@ -188,6 +188,15 @@ impl Speller<'_> {
         if let Some(Value::Double(_)) = expr.as_literal() {
             let text = expr.to_string();
             return Some(if text.contains('e') { text } else { text + "e0" });
+        }
+        let cast = match expr.kind() {
+            ExprKind::Cast { .. } => Some("CAST"),
+            ExprKind::Call(Function::TryCast) => Some("TRY_CAST"),
+            _ => None,
+        };
+        if let Some(cast) = cast.filter(|_| expr.ty().is_nested()) {
+            let value = expr.args()[0].render(&|part| self.part(part));
+            return Some(format!("{cast}({value} AS {})", nested::type_name(expr.ty())));
         }
         let (column, definition) = expr.as_column().zip(self.definition(expr))?;
         Some(match (&definition.unguarded, &definition.shape) {

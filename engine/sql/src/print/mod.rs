@@ -9,6 +9,7 @@ mod gaps;
 mod join;
 mod layout;
 mod names;
+mod nested;
 mod operator;
 mod select;
 mod sets;

@@ -146,6 +146,7 @@ fn computed_columns(op: &Op<Plan>) -> Vec<&Column> {
         Op::SetOperation(set) => set.columns.iter().collect(),
         Op::Recursive(recursive) => recursive.columns.iter().collect(),
         Op::Series(series) => vec![&series.column],
+        Op::Unnest(unnest) => unnest.columns().collect(),
         Op::Window(window) => window.calls.iter().map(|(column, _)| column).collect(),
         Op::GroupingSets(grouping) => {
             let keys = grouping.keys.iter().filter(new).map(|key| &key.column);

@@ -48,6 +48,7 @@ impl Printer {
             Op::GroupingSets(grouping) => self.grouping_sets(input, grouping),
             Op::Window(window) => self.window(input, window, &op.reads()),
             Op::Series(series) => self.series(input, series),
+            Op::Unnest(unnest) => self.unnest(input, unnest),
             Op::Limit(limit) => self.limit(input, limit),
             _ => input,
         }
@@ -98,13 +99,7 @@ impl Printer {
 
     /// The bounds may read the tables before it in FROM.
     fn series(&mut self, input: Block, series: &Series<Plan>) -> Block {
-        let is_one_row = input.from.is_none()
-            && input.takes_conditions()
-            && input.filter.is_empty()
-            && input.grouping.is_none()
-            && input.with.is_empty()
-            && input.needed.is_empty();
-        let input = (!is_one_row).then(|| self.as_table(input));
+        let input = (!input.is_one_bare_row()).then(|| self.as_table(input));
         let bound = |bound: &Expr| match bound.as_literal() {
             Some(Value::Integer(number)) => number.to_string(),
             _ => self.text(bound),
@@ -120,7 +115,7 @@ impl Printer {
         }
     }
 
-    fn table_with_column_list(&mut self, table: String, columns: &[Column]) -> Block {
+    pub(super) fn table_with_column_list(&mut self, table: String, columns: &[Column]) -> Block {
         let names = self.names.distinct(columns.iter().map(Column::name));
         let list = comma_separated(names.iter().map(|name| identifier(name)));
         let alias = self.names.new_alias();

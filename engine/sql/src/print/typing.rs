@@ -6,6 +6,7 @@
 use planlab_plan::{Expr, ExprKind, Function, Type, Value};
 
 use super::gaps::{self, CanRepeat};
+use super::nested;
 use crate::number;
 
 /// A DOUBLE of more digits does not survive being read as a decimal first.
@@ -21,7 +22,9 @@ pub(super) fn written(expr: &Expr, can_repeat: CanRepeat) -> Expr {
         ExprKind::Literal(value) => typed_literal(value, expr.ty()),
         // Nothing but NULL has that type, and it has no name to cast to.
         ExprKind::Cast { .. } if expr.ty() == Type::Null => Expr::null(Type::Null),
-        ExprKind::Cast { .. } => with_args(&ExprKind::Cast { implicit: false }, expr.args()),
+        ExprKind::Cast { .. } => {
+            cast(nested::by_way_of_json(written(&expr.args()[0], can_repeat), expr.ty()), expr.ty())
+        }
         kind => match plain_args(expr) {
             Some(args) => gaps::bridged(with_args(kind, &args), can_repeat),
             None => {
@@ -45,6 +48,7 @@ pub(super) fn plain_args(expr: &Expr) -> Option<Vec<Expr>> {
         // DuckDB guesses its own type for a call of bare NULLs.
         (ExprKind::Literal(Value::Null), _) if matches!(expr.kind(), ExprKind::Call(_)) => arg.clone(),
         (ExprKind::Literal(value), _) => plain_literal(value, arg.ty()).unwrap_or_else(|| arg.clone()),
+        (ExprKind::Cast { .. }, [value]) if value.ty().holds_json() => arg.clone(),
         (ExprKind::Cast { implicit: true }, [value])
             if compares || gaps::casts_alike(expr, index, value.ty()) =>
         {
@@ -100,7 +104,10 @@ fn plain_literal(value: &Value, ty: Type) -> Option<Expr> {
 }
 
 /// A DOUBLE is left as a literal, which the printer writes with an exponent.
-fn typed_literal(value: &Value, ty: Type) -> Expr {
+pub(super) fn typed_literal(value: &Value, ty: Type) -> Expr {
+    if let Some(text) = value.as_text().filter(|_| ty.holds_json()) {
+        return nested::literal(text, ty);
+    }
     match plain_literal(value, ty) {
         _ if matches!(value, Value::Double(number) if number.is_finite()) => Expr::literal(value.clone(), ty),
         Some(plain) if plain.ty() == ty => plain,

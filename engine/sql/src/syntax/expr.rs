@@ -18,6 +18,12 @@ pub(crate) enum Form {
         table: Option<Word>,
         name: Word,
     },
+    /// Three or more names with dots between them: a column, perhaps after its table and before its fields.
+    Path(Vec<Word>),
+    /// `a.name`
+    Field(Word),
+    /// `a[b]`
+    Subscript,
     Literal(Value, Type),
     And,
     Or,

@@ -112,7 +112,8 @@ pub(crate) enum SelectItem {
 
 #[derive(Debug)]
 pub(crate) struct Star {
-    pub table: Option<Word>,
+    /// The names before it, of a table or of a struct.
+    pub owner: Vec<Word>,
     pub changes: Vec<StarChange>,
     pub span: Span,
 }
@@ -167,7 +168,7 @@ pub(crate) struct Table {
 #[derive(Debug)]
 pub(crate) enum Source {
     Named(Word),
-    Function { name: Word, args: Vec<Expr> },
+    Function { name: Word, args: Vec<Expr>, with_ordinality: bool },
     Derived { query: Box<QueryExpr>, lateral: bool },
     Joined { first: Box<Table>, joins: Vec<Join> },
 }
@@ -186,6 +187,14 @@ pub(crate) enum JoinCondition {
     On(Expr),
     Using(Vec<Word>),
     Natural,
+}
+
+impl Word {
+    /// The names as one, with dots between them. None if there are none.
+    pub(crate) fn dotted(parts: &[Word]) -> Option<Word> {
+        let text = parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join(".");
+        Some(Word { text, span: parts.first()?.span.to(parts.last()?.span) })
+    }
 }
 
 impl Body {
@@ -207,7 +216,7 @@ impl QueryExpr {
 impl Select {
     /// `SELECT *`, as `TABLE t` and `FROM t` mean it.
     pub(crate) fn all_of(from: Vec<Table>, span: Span) -> Select {
-        let star = SelectItem::Star(Star { table: None, changes: Vec::new(), span });
+        let star = SelectItem::Star(Star { owner: Vec::new(), changes: Vec::new(), span });
         Select {
             distinct: None,
             items: Clause { content: vec![star], span },

@@ -1,7 +1,7 @@
 //! Growing one vector out of values and other vectors.
 
 use arrow_buffer::{ArrowNativeType, NullBufferBuilder, ScalarBuffer};
-use planlab_plan::{Type, Value};
+use planlab_plan::{Result, Type, Value, json};
 
 use super::{Bounds, Data, Pool, Recoder, TextEncoder, Vector, bytes_of, integer_of};
 
@@ -45,6 +45,19 @@ impl VectorBuilder {
             Growing::Text { codes, .. } if value.is_null() => codes.push(0),
             Growing::Text { codes, pool, .. } => codes.push(pool.push(bytes_of(value))),
         }
+    }
+
+    /// Takes a part of a nested value, as its JSON text. `ty` is the builder's type.
+    pub fn push_json(&mut self, text: &str, ty: Type) -> Result<()> {
+        match &mut self.values {
+            Growing::Text { codes, pool, .. } if text != "null" && ty != Type::Blob => {
+                let held = if ty == Type::Text { json::unquoted(text) } else { text.into() };
+                codes.push(pool.push(held.as_bytes()));
+                self.nulls.append_non_null();
+            }
+            _ => self.push(&json::read(text, ty)?),
+        }
+        Ok(())
     }
 
     /// Takes a vector of the builder's type.

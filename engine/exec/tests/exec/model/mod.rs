@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use planlab_plan::{
     Aggregate, Column, Conjunct, Error, Expr, GroupingSets, Join, JoinKind, Op, Plan, Recursive, Result,
-    Series, SetKind, SetOperation, Side, SortKey, UnionInput, Value, WithId,
+    Series, SetKind, SetOperation, Side, SortKey, UnionInput, Unnest, Value, WithId, json,
 };
 
 use crate::fixture::Row;
@@ -132,6 +132,10 @@ impl<'a> Model<'a> {
                 let input = self.run(&op.input, outer)?;
                 input.iter().map(|row| series(op, row)).collect::<Result<Vec<_>>>()?.concat()
             }
+            Op::Unnest(op) => {
+                let input = self.run(&op.input, outer)?;
+                input.iter().map(|row| unnest(op, row)).collect::<Result<Vec<_>>>()?.concat()
+            }
             Op::SetOperation(set) => self.set_operation(set, outer)?.into_iter().map(own).collect(),
             Op::Recursive(recursive) => self.recursive(recursive, outer)?.into_iter().map(own).collect(),
             Op::Union(union) => {
@@ -248,6 +252,23 @@ fn series(series: &Series<Plan>, row: &Bindings) -> Result<Vec<Bindings>> {
     }
     let values = (0..).map(|n| start + n * step).take_while(|value| (stop - value) * step.signum() >= 0);
     Ok(values.map(|value| extended(row, [&series.column], vec![Value::Integer(value)])).collect())
+}
+
+fn unnest(unnest: &Unnest<Plan>, row: &Bindings) -> Result<Vec<Bindings>> {
+    let mut lists = Vec::new();
+    for list in &unnest.lists {
+        let whole = eval(&list.expr, row)?;
+        let items = json::items(whole.as_text().unwrap_or_default());
+        lists.push(items.map(|item| json::read(item, list.column.ty())).collect::<Result<Row>>()?);
+    }
+    let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
+    lists.extend(unnest.position.as_ref().map(|_| (1..=longest as i128).map(Value::Integer).collect()));
+    let at = |index: usize| {
+        lists.iter().map(|list: &Row| list.get(index).cloned().unwrap_or(Value::Null)).collect()
+    };
+    Ok((0..longest.max(unnest.pads.into()))
+        .map(|index: usize| extended(row, unnest.columns(), at(index)))
+        .collect())
 }
 
 fn mark(test: &Option<Expr>, matches: &[Bindings]) -> Result<Value> {

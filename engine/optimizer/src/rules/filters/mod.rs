@@ -8,6 +8,7 @@ mod ranges;
 mod through_groups;
 mod through_joins;
 mod through_others;
+mod through_repeats;
 mod through_sets;
 mod through_with;
 
@@ -17,5 +18,6 @@ pub(crate) use ranges::*;
 pub(crate) use through_groups::*;
 pub(crate) use through_joins::*;
 pub(crate) use through_others::*;
+pub(crate) use through_repeats::*;
 pub(crate) use through_sets::*;
 pub(crate) use through_with::*;

@@ -1,4 +1,4 @@
-//! Moving conditions below projections, limits and series, and into scans.
+//! Moving conditions below projections and limits, and into scans.
 
 use planlab_plan::{Comparison, Expr, Filter, Op, Plan, Risk, SortKey};
 
@@ -64,41 +64,6 @@ fn keeps_a_prefix(condition: &Expr, key: &SortKey) -> bool {
     let ascending = if key.descending { comparison.flipped() } else { comparison };
     let bounds_key = value.as_column() == Some(&key.column) && bound.as_literal().is_some();
     bounds_key && !key.nulls_first && matches!(ascending, Comparison::Less | Comparison::LessOrEqual)
-}
-
-pub(crate) const PUSH_FILTER_BELOW_SERIES: Rule = Rule {
-    name: "push_filter_below_series",
-    title: "Push filter below series",
-    family: Family::Filters,
-    summary: "Moves a condition that does not read the values of generate_series below it.",
-    conditions: &["the condition does not read the series", "it cannot fail on a row whose series is empty"],
-    gain: "No series is made for a row that would be thrown away.",
-    example: "SELECT name, n FROM dept, generate_series(1, quota) AS s(n) WHERE name = 'Eng'",
-    counter_example: "SELECT name, n FROM dept, generate_series(1, quota) AS s(n) WHERE n > 1",
-    apply: push_filter_below_series,
-};
-
-fn push_filter_below_series(node: &Plan, context: &mut Context) -> Attempt {
-    let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
-    let Op::Series(series) = below.op() else { return NO_MATCH };
-    let chosen = choose(conjuncts, |condition| {
-        if condition.columns().contains(&series.column) {
-            declined(format!("{} reads {}, which the series makes.", brief(condition), series.column))
-        } else if condition.risk() == Risk::BadValue {
-            declined(format!(
-                "{} can fail, and would also run on rows whose series is empty.",
-                brief(condition)
-            ))
-        } else {
-            Ok(condition.clone())
-        }
-    })?;
-    let reason = format!(
-        "{} not read {}, so either all copies of a row pass or none does.",
-        conditions_that(&chosen.chosen, "does", "do"),
-        series.column
-    );
-    fired(chosen.sink(node, below, 0, context), reason)
 }
 
 pub(crate) const PUSH_FILTER_INTO_SCAN: Rule = Rule {

@@ -45,6 +45,10 @@ impl Lowering<'_> {
             Tree::RLike { negated, expr, pattern, regexp: _ } => {
                 self.predicate(Form::Apply(Function::RegexpMatches), expr, negated, [Some(pattern), None])
             }
+            Tree::CompoundFieldAccess { root, access_chain } => self.access(root, access_chain),
+            Tree::Array(array) => self.list_value(array),
+            Tree::Dictionary(fields) => self.struct_value(fields),
+            Tree::Map(map) => self.map_value(map),
             _ => Err(self.refusal(expr)),
         }
     }
@@ -210,17 +214,15 @@ impl Lowering<'_> {
         use ast::Expr::*;
         let (left, feature, width) = match *expr {
             Like { expr, negated, .. } | ILike { expr, negated, .. } => {
-                (Some(expr), "LIKE ANY", 2 + usize::from(negated))
+                (expr, "LIKE ANY", 2 + usize::from(negated))
             }
-            AtTimeZone { timestamp, .. } => (Some(timestamp), "AT TIME ZONE", 3),
-            Collate { expr, .. } => (Some(expr), "COLLATE", 1),
-            IsJson { expr, .. } | IsNormalized { expr, .. } => (Some(expr), "this test", 2),
-            CompoundFieldAccess { root, .. } => (Some(root), "access to a field or an element", 1),
-            Array(_) => (None, "an array", 1),
+            AtTimeZone { timestamp, .. } => (timestamp, "AT TIME ZONE", 3),
+            Collate { expr, .. } => (expr, "COLLATE", 1),
+            IsJson { expr, .. } | IsNormalized { expr, .. } => (expr, "this test", 2),
             _ => return self.unknown_syntax(),
         };
-        match left.map(|left| self.operand(left)) {
-            Some(Err(earlier)) => earlier,
+        match self.operand(left) {
+            Err(earlier) => earlier,
             _ => self.cursor.unsupported(feature, width),
         }
     }

@@ -79,8 +79,12 @@ impl Lowering<'_> {
         }
     }
 
-    fn column(&mut self, parts: &[ast::Ident]) -> Result<Expr> {
+    pub(super) fn column(&mut self, parts: &[ast::Ident]) -> Result<Expr> {
         let start = self.cursor.index();
+        if parts.len() > 2 {
+            let names = self.path(parts.iter().map(Some))?;
+            return Ok(self.node(Form::Path(names), Vec::new(), start));
+        }
         let (table, name) = self.column_name(parts)?;
         Ok(self.node(Form::Column { table, name }, Vec::new(), start))
     }
@@ -216,17 +220,20 @@ impl Lowering<'_> {
                 args.extend(self.parenthesized(|this| this.elements(array))?);
                 Form::InList
             }
-            _ => return Err(self.cursor.unsupported("ANY or ALL without a subquery", 1)),
+            _ if comparison == Comparison::Equal => {
+                args.insert(0, self.clause(1, |this| this.parenthesized(|this| this.operand(rows)))?.content);
+                Form::Apply(Function::EqualsAny)
+            }
+            _ => {
+                let feature = "this comparison with ANY or ALL of a list";
+                return Err(self.cursor.unsupported_spelling(
+                    feature,
+                    1,
+                    "a subquery: (SELECT unnest(list))",
+                ));
+            }
         };
         Ok(negate_if(all, self.node(form, args, start)))
-    }
-
-    /// `ARRAY[1, 2]`, which after `= ANY` is an IN list.
-    fn elements(&mut self, array: ast::Array) -> Result<Vec<Expr>> {
-        self.cursor.skip(array.named.into());
-        self.pass(&Token::LBracket)?;
-        let elements = self.list(array.elem, Self::expr)?;
-        self.pass(&Token::RBracket).map(|()| elements)
     }
 
     fn exists(&mut self, query: Box<ast::Query>, negated: bool) -> Result<Expr> {
@@ -278,6 +285,8 @@ fn binary_form(operator: &BinaryOperator) -> Option<Form> {
         BinaryOperator::BitwiseOr => Form::Apply(Function::BitOr),
         BinaryOperator::PGBitwiseShiftLeft => Form::Apply(Function::ShiftLeft),
         BinaryOperator::PGBitwiseShiftRight => Form::Apply(Function::ShiftRight),
+        BinaryOperator::Arrow => Form::Apply(Function::JsonExtract),
+        BinaryOperator::LongArrow => Form::Apply(Function::JsonExtractString),
         // sqlparser's name for `^`.
         BinaryOperator::BitwiseXor => Form::Apply(Function::Power),
         BinaryOperator::Eq => Form::Compare(Comparison::Equal),

@@ -13,7 +13,7 @@ use crate::syntax::{Expr, Form};
 
 /// The names that are offered for a misspelt type.
 const TYPE_NAMES: &str = "BOOLEAN TINYINT SMALLINT INTEGER INT BIGINT HUGEINT DECIMAL NUMERIC REAL FLOAT DOUBLE \
-    VARCHAR TEXT BLOB DATE TIME TIMESTAMP INTERVAL";
+    VARCHAR TEXT BLOB DATE TIME TIMESTAMP INTERVAL JSON";
 
 /// What DECIMAL means without a precision, as in DuckDB.
 const PLAIN_DECIMAL: Type = Type::Decimal { precision: 18, scale: 3 };
@@ -144,7 +144,7 @@ impl Lowering<'_> {
         Ok(self.node(Form::Apply(Function::Left), vec![converted, length], start))
     }
 
-    fn data_type(&mut self, written: &DataType) -> Result<Type> {
+    pub(super) fn flat_type(&mut self, written: &DataType) -> Result<Type> {
         use DataType::*;
         let start = self.cursor.index();
         self.cursor.skip(1);
@@ -164,19 +164,22 @@ impl Lowering<'_> {
             Real | Float4 | Float(ExactNumberInfo::Precision(..=REAL_BITS)) => Type::Real,
             Double(_) | DoublePrecision | Float8 | Float64 | Float(_) => Type::Double,
             Varchar(_) | Char(_) | Character(_) | CharVarying(_) | CharacterVarying(_) => Type::Text,
-            Text | String(_) | Nvarchar(_) | Clob(_) | Uuid | JSON | JSONB => Type::Text,
+            Text | String(_) | Nvarchar(_) | Clob(_) | Uuid => Type::Text,
+            JSON | JSONB => Type::Json,
             Blob(_) | Bytea | Binary(_) | Varbinary(_) => Type::Blob,
             Date => Type::Date,
             Time(_, TimezoneInfo::None | TimezoneInfo::WithoutTimeZone) => Type::Time,
             Timestamp(..) | Datetime(_) => Type::Timestamp,
             Custom(..) if text.eq_ignore_ascii_case("int1") => Type::TinyInt,
             Custom(..) if text.eq_ignore_ascii_case("long") => Type::BigInt,
+            // DuckDB's name for what an empty list holds.
+            Custom(..) if text == "\"NULL\"" => Type::Null,
             Interval { fields: None, precision: None } => Type::Interval,
             Custom(..) => {
                 let unknown = Error::binding(format!("there is no type {text}")).at(span);
                 return Err(unknown.did_you_mean(&text, TYPE_NAMES.split(' ')));
             }
-            Array(_) => return Err(unsupported("an array type", span)),
+            Array(_) => return Err(unsupported("ARRAY in a type, in place of [],", span)),
             _ => return Err(unsupported(&format!("the type {}", text.to_uppercase()), span)),
         })
     }

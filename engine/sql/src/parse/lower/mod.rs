@@ -5,6 +5,7 @@ mod call;
 mod expr;
 mod group;
 mod literal;
+mod nested;
 mod pattern;
 mod query;
 mod select;
@@ -74,12 +75,16 @@ impl Lowering<'_> {
 
     /// Names with dots between them, as one.
     fn dotted<'i>(&mut self, parts: impl IntoIterator<Item = Option<&'i ast::Ident>>) -> Result<Word> {
-        let start = self.cursor.index();
-        let texts = self.separated(parts, &Token::Period, |this, part| match part {
-            Some(ident) => Ok(this.word(ident)?.text),
+        let parts = self.path(parts)?;
+        Word::dotted(&parts).ok_or_else(|| self.unknown_syntax())
+    }
+
+    /// The same, each by itself.
+    fn path<'i>(&mut self, parts: impl IntoIterator<Item = Option<&'i ast::Ident>>) -> Result<Vec<Word>> {
+        self.separated(parts, &Token::Period, |this, part| match part {
+            Some(ident) => this.word(ident),
             None => Err(this.unknown_syntax()),
-        })?;
-        Ok(Word { text: texts.join("."), span: self.cursor.since(start) })
+        })
     }
 
     fn object_name(&mut self, name: &ast::ObjectName) -> Result<Word> {

@@ -95,7 +95,7 @@ impl Lowering<'_> {
     fn select_item(&mut self, item: ast::SelectItem) -> Result<SelectItem> {
         use ast::SelectItemQualifiedWildcardKind::ObjectName;
         let start = self.cursor.index();
-        let (table, options) = match item {
+        let (owner, options) = match item {
             ast::SelectItem::UnnamedExpr(expr) => {
                 return Ok(SelectItem::Value { item: self.item(expr)?, alias: None });
             }
@@ -104,16 +104,16 @@ impl Lowering<'_> {
                 self.cursor.eat(Keyword::AS);
                 return Ok(SelectItem::Value { item, alias: Some(self.word(&alias)?) });
             }
-            ast::SelectItem::Wildcard(options) => (None, options),
+            ast::SelectItem::Wildcard(options) => (Vec::new(), options),
             ast::SelectItem::QualifiedWildcard(ObjectName(name), options) => {
-                (Some(self.object_name(&name)?), options)
+                (self.path(name.0.iter().map(ast::ObjectNamePart::as_ident))?, options)
             }
             _ => return Err(self.unknown_syntax()),
         };
         self.cursor.eat_token(&Token::Period);
         self.pass(&Token::Mul)?;
         let changes = self.star_changes(options)?;
-        Ok(SelectItem::Star(Star { table, changes, span: self.cursor.since(start) }))
+        Ok(SelectItem::Star(Star { owner, changes, span: self.cursor.since(start) }))
     }
 
     fn star_changes(&mut self, options: ast::WildcardAdditionalOptions) -> Result<Vec<StarChange>> {

@@ -48,18 +48,15 @@ impl Lowering<'_> {
                 self.refuse(has_hints, "a table with hints", 1)?;
                 let name = without_plugin(self.object_name(&name)?, &name);
                 let source = match args {
-                    Some(call) => self.table_function(name, call.args)?,
+                    Some(call) => self.table_function(name, call.args, with_ordinality)?,
                     None => self.named_table(name)?,
                 };
-                self.refuse(with_ordinality, "WITH ORDINALITY", 2)?;
                 (source, alias, sample.is_some())
             }
             ast::TableFactor::Function { lateral, name, args, with_ordinality, alias } => {
                 self.cursor.skip(lateral.into());
                 let name = self.object_name(&name)?;
-                let source = self.table_function(name, args)?;
-                self.refuse(with_ordinality, "WITH ORDINALITY", 2)?;
-                (source, alias, false)
+                (self.table_function(name, args, with_ordinality)?, alias, false)
             }
             ast::TableFactor::Derived { lateral, subquery, alias, sample } => {
                 self.cursor.skip(lateral.into());
@@ -82,15 +79,27 @@ impl Lowering<'_> {
     }
 
     /// A function that reads a file only names a table.
-    fn table_function(&mut self, name: Word, args: Vec<ast::FunctionArg>) -> Result<Source> {
+    fn table_function(
+        &mut self,
+        name: Word,
+        args: Vec<ast::FunctionArg>,
+        with_ordinality: bool,
+    ) -> Result<Source> {
         let args = self.parenthesized(|this| this.plain_arguments(args))?;
+        let can_count = same_name(&name.text, "unnest") && args.len() == 1;
+        self.refuse(
+            with_ordinality && !can_count,
+            "WITH ORDINALITY after anything but the UNNEST of one list",
+            2,
+        )?;
+        self.cursor.skip(2 * usize::from(with_ordinality));
         match args.as_slice() {
             [Expr { form: Form::Literal(Value::Text(file), _), span, .. }]
                 if FILE_READERS.iter().any(|reader| same_name(reader, &name.text)) =>
             {
                 self.named_table(Word { text: file.to_string(), span: *span })
             }
-            _ => Ok(Source::Function { name, args }),
+            _ => Ok(Source::Function { name, args, with_ordinality }),
         }
     }
 

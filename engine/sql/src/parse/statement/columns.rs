@@ -92,7 +92,8 @@ impl Reader<'_> {
         self.cursor.skip(ours.is_none().into());
         self.eat_one_of(&["PRECISION", "VARYING"]);
         self.cursor.eat_group();
-        self.eat_one_of(&["WITH TIME ZONE", "WITHOUT TIME ZONE", "[ ]"]);
+        self.eat_one_of(&["WITH TIME ZONE", "WITHOUT TIME ZONE"]);
+        while self.eat("[ ]") {}
         let mut cast = Splice::default().write("SELECT CAST(NULL AS ").write(ours.unwrap_or_default());
         if self.cursor.index() > start {
             cast = cast.copy(self.script, self.cursor.since(start));

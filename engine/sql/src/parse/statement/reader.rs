@@ -137,8 +137,8 @@ impl Reader<'_> {
                 Token::EOF => return,
                 Token::RParen if depth == 0 => return,
                 _ if depth + cases == 0 && ends(self) => return,
-                Token::LParen | Token::LBracket => depth += 1,
-                Token::RParen | Token::RBracket => depth = depth.saturating_sub(1),
+                Token::LParen | Token::LBracket | Token::LBrace => depth += 1,
+                Token::RParen | Token::RBracket | Token::RBrace => depth = depth.saturating_sub(1),
                 _ if depth > 0 || *self.previous() == Token::Period => {}
                 _ if self.is_at("CASE") => cases += 1,
                 _ if self.is_at("END") => cases = cases.saturating_sub(1),

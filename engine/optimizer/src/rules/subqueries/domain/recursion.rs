@@ -111,7 +111,7 @@ impl Carrier<'_> {
         let mut readers = (0..inputs.len()).filter(|&index| reads(inputs[index], self.id));
         let (Some(index), None) = (readers.next(), readers.next()) else { return None };
         let keeps_runs_apart = match plan.op() {
-            Op::Filter(_) | Op::Project(_) | Op::Series(_) | Op::Window(_) => true,
+            Op::Filter(_) | Op::Project(_) | Op::Series(_) | Op::Unnest(_) | Op::Window(_) => true,
             Op::Aggregate(aggregate) => !aggregate.keys.is_empty(),
             Op::Join(join) if index == 0 => !join.kind.pads(Side::Left),
             Op::Join(join) => matches!(join.kind, JoinKind::Inner | JoinKind::Right),

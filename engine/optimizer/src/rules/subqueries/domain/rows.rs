@@ -81,6 +81,27 @@ pub(crate) const PUSH_DOMAIN_BELOW_SERIES: Rule = Rule {
     },
 };
 
+pub(crate) const PUSH_DOMAIN_BELOW_UNNEST: Rule = Rule {
+    name: "push_domain_below_unnest",
+    title: "Push domain below UNNEST",
+    family: Family::Subqueries,
+    summary: "Moves the dependent join of a domain below UNNEST, whose list then reads its input.",
+    conditions: &["the left side is a domain"],
+    gain: "One operator takes apart the lists of all outer values.",
+    example: "SELECT name, (SELECT sum(n) FROM unnest([d.id, d.quota]) u(n)) FROM dept d",
+    counter_example: "-- The list [1, 2] does not read the outer row, so its items are the same in every run.\nSELECT name, (SELECT sum(n) FROM unnest([1, 2]) u(n) WHERE n <= d.quota) FROM dept d",
+    apply: |node, _| {
+        let down = Descent::of(node)?;
+        let Op::Unnest(unnest) = down.below.op() else { return NO_MATCH };
+        let reason = format!(
+            "Each input row gets its own items for {}, so the list can as well read {} from that row.",
+            listed(unnest.columns()),
+            down.named()
+        );
+        fired(down.under(0), reason)
+    },
+};
+
 pub(crate) const COMPUTE_VALUES_FROM_DOMAIN: Rule = Rule {
     name: "compute_values_from_domain",
     title: "Compute VALUES from the domain",

@@ -154,7 +154,9 @@ fn links_below<'a>(plan: &'a Plan, index: usize, links: &[Link<'a>]) -> Vec<Link
         Op::Aggregate(aggregate) => handed_on(&aggregate.keys),
         Op::Window(window) => window.partition.iter().collect(),
         Op::Join(join) if join.kind.pads([Side::Left, Side::Right][index]) => return Vec::new(),
-        Op::Filter(_) | Op::Series(_) | Op::Join(_) => op.inputs()[index].props().column_set.clone(),
+        Op::Filter(_) | Op::Series(_) | Op::Unnest(_) | Op::Join(_) => {
+            op.inputs()[index].props().column_set.clone()
+        }
         _ => return Vec::new(),
     };
     links.iter().filter(|(_, own)| kept_apart.contains(own)).copied().collect()
