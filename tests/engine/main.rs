@@ -9,6 +9,7 @@ mod functions;
 mod join_traps;
 mod limits;
 mod local_traps;
+mod nested;
 mod operators;
 mod page;
 mod planted;

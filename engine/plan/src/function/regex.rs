@@ -24,7 +24,8 @@ pub(super) const MATCHES: Definition = Definition {
     ..plain(test_signature, |args, _| test(args, false))
 };
 
-pub(super) const FULL_MATCH: Definition = Definition { eval: |args, _| test(args, true), ..MATCHES };
+pub(super) const FULL_MATCH: Definition =
+    Definition { eval: super::Eval::Plain(|args, _| test(args, true)), ..MATCHES };
 
 pub(super) const EXTRACT: Definition = Definition {
     risk: |args| pattern_risk(args, 3),

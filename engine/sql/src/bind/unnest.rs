@@ -1,6 +1,6 @@
 //! UNNEST, in FROM and in a select list.
 
-use planlab_plan::{Column, Error, Expr, NamedExpr, Plan, Result, Shape, Span, Type, Unnest};
+use planlab_plan::{Column, ColumnSet, Error, Expr, NamedExpr, Plan, Result, Shape, Span, Type, Unnest};
 
 use super::Binder;
 use super::scope::{Field, Relation, TableName};
@@ -75,7 +75,8 @@ impl Binder<'_> {
             return Err(Error::unsupported(message).at(other.span));
         }
         while let Some(first) = due.first() {
-            let (span, unmade) = (first.span, due.iter().map(Attachment::column).collect());
+            let span = first.span;
+            let unmade: ColumnSet = due.iter().map(Attachment::column).collect();
             let is_ready = |attachment: &Attachment| !attachment.reads().intersects(&unmade);
             plan = match due.iter().position(|other| is_ready(other) && other.list().is_none()) {
                 Some(index) => self.attach_one(plan, due.remove(index))?,
