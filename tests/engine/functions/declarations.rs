@@ -5,7 +5,7 @@ use planlab_tests::lab::Lab;
 
 const TRIES: usize = 1500;
 
-const EDGES: [(Type, &str); 13] = [
+const EDGES: [(Type, &str); 14] = [
     (Type::Boolean, "true|false"),
     (Type::TinyInt, "0|1|-1|127|-128"),
     (Type::Integer, "0|1|-1|2|3|12|31|64|-40|55296|2147483647|-2147483648"),
@@ -16,6 +16,7 @@ const EDGES: [(Type, &str); 13] = [
     (Type::Double, "0|-0.0|1|-1|0.5|60|1e-320|1.7e308|-1.7e308|inf|-inf|NaN"),
     (Type::Text, "| |a|aa,a|Köln|ß𝄞|%|\\|\\1|(|.*|[é-|day|century|%Y%j|%5s|i|2024"),
     (Type::Date, "1970-01-01|2024-02-29|0000-01-01|-262143-01-01|+262142-12-31"),
+    (Type::Json, r#"null|1.5|"a"|[]| [1, null] |{"a": {"a": "\ud800"}}"#),
     (Type::Time, "00:00|23:59:59.999999"),
     (Type::Timestamp, "1969-12-31 23:59:59.5|2024-01-31 12:00|-262143-01-01 00:00|+262142-12-31 23:59:59"),
     (
@@ -102,7 +103,7 @@ fn no_function_does_what_its_entry_rules_out() {
 
 #[test]
 fn only_these_can_make_something_of_a_null() {
-    use Function::{Concat, ConcatWith, Greatest, Least, NullIf, TryCast};
+    use Function::*;
     let survives_a_null = |function: &Function| {
         let args = example_args(*function);
         (0..args.len()).any(|index| {
@@ -114,7 +115,8 @@ fn only_these_can_make_something_of_a_null() {
     };
     let lenient: Vec<Function> =
         Function::ALL.iter().copied().filter(|function| !function.is_strict()).collect();
-    assert_eq!(lenient, [NullIf, Least, Greatest, TryCast, Concat, ConcatWith]);
+    let of_nested = [ListValue, EqualsAny, ListPosition, StructPack];
+    assert_eq!(lenient, [&[NullIf, Least, Greatest, TryCast, Concat, ConcatWith][..], &of_nested].concat());
     // The example of TRY_CAST is NULL in any case.
     assert!(lenient.iter().filter(|function| **function != TryCast).all(survives_a_null));
 }

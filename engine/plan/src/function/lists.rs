@@ -91,7 +91,7 @@ pub(super) const APPEND: Definition = Definition {
     syntax: Syntax::Concat,
     ..plain(
         |args| {
-            let ty = Expr::common_type(args, "").ok().filter(|ty| ty.item().is_some())?;
+            let ty = Expr::common_type(args, "").ok().filter(|ty| args.len() == 2 && ty.item().is_some())?;
             Signature::new([ty, ty], ty)
         },
         |args, _| {

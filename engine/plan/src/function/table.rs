@@ -233,7 +233,7 @@ functions! {
         EqualsAny => lists::EQUALS_ANY, "ANY", "value = ANY(list)", "'b' = ANY(string_split('a,b', ','))",
             "Like IN, and so NULL where only a NULL might be equal. Unlike in PostgreSQL, FALSE for a list that is NULL.";
         ListPosition => lists::POSITION, "list_position list_indexof array_position", "list_position(list, value)",
-            "list_position([10, 20], 20)", "Where the value is first, counting from 1, or NULL.";
+            "list_position([10, NULL, 20], 20)", "Where the value is first, counting from 1, or NULL. It can find a NULL.";
         ListAppend => lists::APPEND, "||", "list || list", "[1] || [2, 3]", "The items of both.";
         Split => lists::SPLIT, "string_split str_split split string_to_array", "string_split(text, separator)",
             "string_split('a,b,,c', ',')", "The parts between the separators. An empty separator gives the characters.";

@@ -93,7 +93,8 @@ fn isolate_operand(part: &Expr) -> Rewritten {
     if operand.ty() != ty || !(ty.is_integer() || ty == Type::Date) || amount.is_null() {
         return Err(Miss::NoMatch);
     }
-    match inverse.eval(&[limit.clone(), amount.clone()], ty) {
+    let operands = vec![bound.clone(), if a == operand { b } else { a }.clone()];
+    match Expr::new(ExprKind::Call(inverse), operands, ty).apply(&[limit.clone(), amount.clone()]) {
         Ok(moved) => {
             Ok(Expr::comparison(comparison, operand.clone(), Expr::literal(moved, ty).at(bound.span())))
         }

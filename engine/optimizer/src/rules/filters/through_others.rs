@@ -1,6 +1,6 @@
 //! Moving conditions below projections and limits, and into scans.
 
-use planlab_plan::{Comparison, Expr, Filter, Op, Plan, Risk, SortKey};
+use planlab_plan::{Comparison, Expr, Filter, Op, Plan, SortKey};
 
 use super::movement::choose;
 use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
