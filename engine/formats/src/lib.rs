@@ -11,6 +11,7 @@ mod sniff;
 mod stream;
 mod task;
 mod text;
+mod text_dates;
 mod typing;
 
 use planlab_plan::{Error, Result};

@@ -6,6 +6,7 @@ mod messages;
 use std::collections::HashMap;
 
 use arrow_array::ArrayRef;
+use arrow_schema::DataType;
 use planlab_plan::{Error, Result, Type, Value};
 use planlab_storage::{
     Columns, Piece, ReadRequest, Vector, VectorBuilder, arrow_remarks, arrow_type, arrow_vector, unique_names,
@@ -131,6 +132,12 @@ impl Part {
 }
 
 fn to_vector(array: &ArrayRef, own: Type, wanted: Type) -> Result<Vector> {
+    // Going through their own types would round these.
+    let own = match (array.data_type(), wanted) {
+        (DataType::Decimal256(..), Type::Text) | (DataType::Timestamp(..), Type::BigInt) => wanted,
+        (DataType::Decimal256(..), Type::Decimal { .. } | Type::HugeInt) if own == Type::Double => Type::Text,
+        _ => own,
+    };
     let vector = arrow_vector(array, own).map_err(Error::data)?;
     if own == wanted {
         return Ok(vector.compact(own));

@@ -23,7 +23,8 @@ pub(super) enum Kind {
     Ods,
 }
 
-pub(super) async fn check(bytes: Blocks, most_bytes: u64, outlet: &Outlet) -> Result<Kind> {
+/// Gives the kind of workbook, and its size when unpacked.
+pub(super) async fn check(bytes: Blocks, most_bytes: u64, outlet: &Outlet) -> Result<(Kind, u64)> {
     let cut_off = |_| Error::data("it is cut off, or is not a workbook: its zip directory cannot be read");
     let mut archive = ZipArchive::new(bytes).map_err(cut_off)?;
     let kind = kind_of(&mut archive)?;
@@ -62,7 +63,7 @@ pub(super) async fn check(bytes: Blocks, most_bytes: u64, outlet: &Outlet) -> Re
     if kind == Kind::Ods {
         check_repeats(archive.by_name("content.xml").map_err(damaged)?, most_bytes, outlet).await?;
     }
-    Ok(kind)
+    Ok((kind, size))
 }
 
 fn kind_of(archive: &mut ZipArchive<Blocks>) -> Result<Kind> {

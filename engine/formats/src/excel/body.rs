@@ -13,6 +13,7 @@ use crate::columns::{about_columns, requested_types};
 use crate::rows::Rows;
 use crate::stream::too_large;
 use crate::task::Outlet;
+use crate::text_dates::TextDates;
 
 /// The least that a value takes in a table.
 const BYTES_PER_VALUE: u64 = 4;
@@ -26,7 +27,8 @@ pub(super) struct Body<'a> {
 /// What one column of the sheet holds.
 #[derive(Default)]
 struct Seen {
-    name: String,
+    /// From each row of the header.
+    names: Vec<String>,
     /// The type of all cells but those of text.
     native: Option<Type>,
     /// The type of all cells of text, if they are read as values.
@@ -35,24 +37,26 @@ struct Seen {
 
 impl Body<'_> {
     pub async fn give(&self, header: &[Cell], request: &ReadRequest, outlet: &Outlet) -> Result<()> {
-        let seen = self.observe(header, outlet).await;
+        let mut dates = TextDates::new(&request.options)?;
+        let (places, seen): (Vec<u32>, Vec<Seen>) =
+            self.observe(header, &mut dates, outlet).await.into_iter().unzip();
         if self.rows().count() as u64 * seen.len() as u64 > request.most_bytes / BYTES_PER_VALUE {
             return Err(too_large(request.most_bytes));
         }
-        let names = unique_names(seen.values().map(|column| column.name.clone()).collect());
-        let types = requested_types(request, &names)?.into_iter().zip(seen.values());
-        let columns: Columns =
-            names.into_iter().zip(types.map(|(given, own)| given.unwrap_or(own.ty()))).collect();
+        let names = unique_names(seen.iter().map(|column| column.names.join(" ")).collect());
+        let given = requested_types(request, &names)?;
+        let may_be_dates =
+            (0..seen.len()).filter(|at| seen[*at].native.is_none() && given[*at] != Some(Type::Text));
+        dates.decide(may_be_dates.map(|at| (places[at] as usize, names[at].as_str())).collect(), outlet)?;
+        let ty = |at: usize| given[at].or(dates.ty(places[at] as usize)).unwrap_or(seen[at].ty());
+        let mixed = (0..seen.len()).filter(|at| given[*at].is_none() && seen[*at].is_mixed());
         let mixed =
-            columns.iter().zip(seen.values()).filter(|((_, ty), own)| *ty == Type::Text && own.is_mixed());
-        let mixed = about_columns(
-            mixed.map(|((name, _), _)| name.as_str()),
-            "cells of different kinds are read as text",
-        );
+            about_columns(mixed.map(|at| names[at].as_str()), "cells of different kinds are read as text");
         mixed.into_iter().chain(self.remark_on_errors()).for_each(|remark| outlet.remark(remark));
+        let columns: Columns = names.into_iter().enumerate().map(|(at, name)| (name, ty(at))).collect();
         outlet.columns(&columns).await;
         outlet.stage(1.0);
-        self.give_rows(&columns, &seen.into_keys().collect::<Vec<_>>(), outlet).await
+        self.give_rows(&columns, &places, &dates, outlet).await
     }
 
     fn rows(&self) -> impl Iterator<Item = &[Cell]> {
@@ -60,13 +64,18 @@ impl Body<'_> {
     }
 
     /// By the sheet's columns. One with neither a name nor values is left out.
-    async fn observe(&self, header: &[Cell], outlet: &Outlet) -> BTreeMap<u32, Seen> {
-        let named = |cell: &Cell| (cell.column, Seen { name: self.name(cell), ..Seen::default() });
-        let mut seen: BTreeMap<u32, Seen> = header.iter().map(named).collect();
-        for cells in self.cells.chunks(10 * CELLS_IN_STEP) {
-            cells
-                .iter()
-                .for_each(|cell| seen.entry(cell.column).or_default().observe(cell.content, self.texts));
+    async fn observe(&self, header: &[Cell], dates: &mut TextDates, outlet: &Outlet) -> BTreeMap<u32, Seen> {
+        let mut seen: BTreeMap<u32, Seen> = BTreeMap::new();
+        for cell in header.iter().filter(|cell| cell.content != Content::Error) {
+            seen.entry(cell.column).or_default().names.push(self.name(cell));
+        }
+        for cells in self.cells.chunks(2 * CELLS_IN_STEP) {
+            for cell in cells {
+                seen.entry(cell.column).or_default().observe(cell.content, self.texts);
+                if let Content::Text(code) | Content::Missing(code) = cell.content {
+                    dates.see(cell.column as usize, text_of(self.texts, code), u64::from(cell.row) + 1);
+                }
+            }
             outlet.pause(1.0).await;
         }
         seen
@@ -74,10 +83,8 @@ impl Body<'_> {
 
     /// A header's line breaks are only there to make it fit.
     fn name(&self, cell: &Cell) -> String {
-        match cell.content.value(self.texts) {
-            Value::Null => String::new(),
-            value => value.to_string().lines().map(str::trim).collect::<Vec<_>>().join(" ").trim().to_owned(),
-        }
+        let text = cell.content.value(self.texts).to_string();
+        text.trim().lines().map(str::trim).collect::<Vec<_>>().join(" ")
     }
 
     fn remark_on_errors(&self) -> Option<Remark> {
@@ -88,21 +95,35 @@ impl Body<'_> {
     }
 
     /// `places` has the sheet's column for each of the table's.
-    async fn give_rows(&self, columns: &Columns, places: &[u32], outlet: &Outlet) -> Result<()> {
+    async fn give_rows(
+        &self,
+        columns: &Columns,
+        places: &[u32],
+        dates: &TextDates,
+        outlet: &Outlet,
+    ) -> Result<()> {
         let (mut rows, mut done) = (Rows::new(columns), 0);
         for row in self.rows() {
             for cell in row {
                 let column = places.partition_point(|place| *place < cell.column);
                 let (name, ty) = &columns[column];
-                let place =
-                    |error| format!("cell {}, column {name}: {error}", cell_name(cell.row, cell.column));
-                match (cell.content, *ty) {
-                    (Content::Text(code) | Content::Missing(code), Type::Text) => {
-                        rows.set_text(column, text_of(self.texts, code))
-                    }
-                    (content, ty) => rows
-                        .set(column, &convert(content, ty, self.texts).map_err(|it| Error::data(place(it)))?),
+                let text = match cell.content {
+                    Content::Text(code) | Content::Missing(code) => Some(text_of(self.texts, code)),
+                    _ => None,
+                };
+                if let (Some(text), Type::Text) = (text, ty) {
+                    rows.set_text(column, text);
+                    continue;
                 }
+                let date = text.and_then(|text| dates.read(cell.column as usize, text, *ty));
+                let value =
+                    date.map_or_else(|| convert(cell.content, *ty, self.texts), Ok).map_err(|error| {
+                        Error::data(format!(
+                            "cell {}, column {name}: {error}",
+                            cell_name(cell.row, cell.column)
+                        ))
+                    })?;
+                rows.set(column, &value);
             }
             done += row.len();
             if rows.end_row() {

@@ -18,8 +18,14 @@ use crate::task::Outlet;
 const COMPOUND_MARK: &[u8] = b"\xD0\xCF\x11\xE0";
 /// Calamine holds an .xls sheet, and hands out a copy of it.
 const XLS_BYTES_PER_CELL: u64 = 2 * size_of::<Data>() as u64;
+/// Unpacked, the size of a workbook that can be read again without a pause.
+const QUICK_BYTES: u64 = 8 << 20;
 
-pub(super) struct Book(Sheets<Blocks>);
+pub(super) struct Book {
+    sheets: Sheets<Blocks>,
+    /// Whether [`Book::merged_cells`] takes little time.
+    pub is_quick: bool,
+}
 
 /// A cell as calamine gives it.
 pub(super) struct RawCell<'a> {
@@ -44,10 +50,12 @@ impl Book {
             return match Xlsx::new(bytes()) {
                 Err(XlsxError::Password) => Err(encrypted()),
                 _ if source.size() > most_bytes => Err(too_large(most_bytes)),
-                _ => open_xls(bytes(), most_bytes).map(|book| Book(Sheets::Xls(book))),
+                _ => open_xls(bytes(), most_bytes)
+                    .map(|book| Book { sheets: Sheets::Xls(book), is_quick: true }),
             };
         }
-        Ok(Book(match archive::check(bytes(), most_bytes, outlet).await? {
+        let (kind, size) = archive::check(bytes(), most_bytes, outlet).await?;
+        let sheets = match kind {
             Kind::Xlsx => Sheets::Xlsx(Xlsx::new(bytes()).map_err(damaged)?),
             Kind::Xlsb => Sheets::Xlsb(Xlsb::new(bytes()).map_err(damaged)?),
             Kind::Ods => Sheets::Ods(Ods::new(bytes()).map_err(|error| match error {
@@ -55,16 +63,22 @@ impl Book {
                 OdsError::InvalidMime(_) => Error::data("it is an OpenDocument file, but not a spreadsheet"),
                 other => damaged(other),
             })?),
-        }))
+        };
+        Ok(Book { sheets, is_quick: size <= QUICK_BYTES })
     }
 
     /// Those that have cells, and are not charts or macros.
     pub fn sheets(&self) -> Vec<Sheet> {
-        self.0.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).cloned().collect()
+        self.sheets
+            .sheets_metadata()
+            .iter()
+            .filter(|sheet| sheet.typ == SheetType::WorkSheet)
+            .cloned()
+            .collect()
     }
 
     pub fn counts_from_1904(&self) -> bool {
-        match &self.0 {
+        match &self.sheets {
             Sheets::Xlsx(book) => book.has_1904_epoch(),
             Sheets::Xlsb(book) => book.has_1904_epoch(),
             Sheets::Xls(book) => book.has_1904_epoch(),
@@ -73,7 +87,7 @@ impl Book {
     }
 
     pub fn cells(&mut self, sheet: &str) -> Result<Cells<'_>> {
-        Ok(match &mut self.0 {
+        Ok(match &mut self.sheets {
             Sheets::Xlsx(book) => {
                 let mut reader = book.worksheet_cells_reader(sheet).map_err(damaged)?;
                 let paddings: Vec<_> = reader.styles().iter().map(padding).collect();
@@ -107,7 +121,7 @@ impl Book {
 
     /// Reads the whole sheet again, in one go.
     pub fn merged_cells(&mut self, sheet: &str) -> Result<Vec<Dimensions>> {
-        match &mut self.0 {
+        match &mut self.sheets {
             Sheets::Xlsx(book) => book.merge_cells_by_sheet_name(sheet).map_err(damaged),
             Sheets::Xlsb(book) => book.merge_cells_by_sheet_name(sheet).map_err(damaged),
             Sheets::Xls(book) => book.merge_cells_by_sheet_name(sheet).map_err(damaged),
@@ -118,7 +132,7 @@ impl Book {
     /// The first formula whose result the file does not hold, as when a program wrote it. Only the first
     /// `most_cells` cells are looked at.
     pub fn uncalculated_formula(&mut self, sheet: &str, most_cells: usize) -> Option<(u32, u32)> {
-        let Sheets::Xlsx(book) = &mut self.0 else { return None };
+        let Sheets::Xlsx(book) = &mut self.sheets else { return None };
         let mut reader = book.worksheet_cells_reader(sheet).ok()?;
         let cells = std::iter::from_fn(|| reader.next_cell_with_formula_metadata().ok()?);
         cells

@@ -8,8 +8,8 @@ use planlab_storage::{Interner, Pool};
 use super::book::RawCell;
 use crate::typing::MISSING_WORDS;
 
-/// Excel keeps 15 digits, so a larger number is not known to be whole.
-const MOST_WHOLE: f64 = 1e15;
+/// From here on, floats skip whole numbers.
+const MOST_WHOLE: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 /// The serial numbers of 1970-01-01 in the two systems of dates.
 const EPOCH_FROM_1900: i64 = 25_569;
 const EPOCH_FROM_1904: i64 = 24_107;

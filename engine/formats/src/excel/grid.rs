@@ -28,8 +28,7 @@ pub(super) struct Grid {
     texts: Interner,
     /// Whether the sheet goes on below these.
     pub is_partial: bool,
-    /// How many cells the file lists, and whether any of those is empty.
-    pub listed: usize,
+    /// Whether the file lists a cell without a value, which may be a formula.
     pub lists_empty_cells: bool,
 }
 
@@ -43,14 +42,13 @@ impl Grid {
         outlet: &Outlet,
     ) -> Result<Grid> {
         let (cells, texts) = (Vec::new(), Interner::default());
-        let mut grid = Grid { cells, texts, is_partial: false, listed: 0, lists_empty_cells: false };
+        let mut grid = Grid { cells, texts, is_partial: false, lists_empty_cells: false };
         let counts_from_1904 = book.counts_from_1904();
         let cells = book.cells(sheet)?;
-        for raw in cells.all {
+        for (listed, raw) in cells.all.enumerate() {
             let raw = raw?;
             let (row, column) = (raw.row, raw.column);
-            grid.listed += 1;
-            if grid.listed.is_multiple_of(CELLS_IN_STEP) {
+            if (listed + 1).is_multiple_of(CELLS_IN_STEP) {
                 outlet.pause(f64::from(row) / f64::from(cells.last_row.max(1))).await;
             }
             if !range.contains(row, column) {

@@ -1,22 +1,24 @@
-//! The part of a sheet that holds its table, and whether that begins with a header.
+//! The part of a sheet that holds its table.
 
 use std::fmt;
 
-use super::cell::{Content, cell_name, cell_named};
+use calamine::Dimensions;
+
+use super::cell::{cell_name, cell_named};
 use super::grid::{Cell, Grid};
+use super::header::{groups_next_row, has_header, is_all_text};
 
 /// How many rows are looked at to find where the table begins.
 pub(super) const SAMPLE_ROWS: usize = 100;
 const MOST_TITLE_ROWS: usize = 25;
 const MOST_NOTE_ROWS: usize = 25;
-const YEARS: std::ops::RangeInclusive<f64> = 1800.0..=2200.0;
 
 /// Written `A3`, `A3:F` or `A3:F90`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Range {
-    pub top: u32,
+    top: u32,
     left: u32,
-    pub bottom: Option<u32>,
+    bottom: Option<u32>,
     right: Option<u32>,
 }
 
@@ -38,12 +40,22 @@ impl Range {
     }
 
     /// All of the grid but the titles above its table, and the notes below it.
-    pub fn detect(grid: &Grid) -> Range {
+    pub fn detect(grid: &Grid, merged: &[Dimensions]) -> Range {
         let sample: Vec<&[Cell]> = grid.rows().take(SAMPLE_ROWS).collect();
-        let Some(first) = sample.get(title_rows(&sample)) else { return Range::default() };
-        let bottom = if grid.is_partial { None } else { row_above_notes(grid, first) };
-        let right = bottom.and_then(|_| grid.cells().iter().map(|cell| cell.column).max());
-        Range { top: first[0].row, left: 0, bottom, right }
+        let titles = title_rows(&sample);
+        let Some(first) = sample.get(titles) else { return Range::default() };
+        let has_groups = titles > 0
+            && groups_next_row(&sample[titles - 1..], merged)
+            && has_header(&sample[titles..], false);
+        let range = Range { top: first[0].row - u32::from(has_groups), ..Range::default() };
+        row_above_notes(grid, first)
+            .filter(|_| !grid.is_partial)
+            .map_or(range, |row| range.ending_at(row, grid))
+    }
+
+    pub fn ending_at(self, bottom: u32, grid: &Grid) -> Range {
+        let right = self.right.or_else(|| grid.cells().iter().map(|cell| cell.column).max());
+        Range { bottom: Some(bottom), right, ..self }
     }
 }
 
@@ -56,10 +68,6 @@ impl fmt::Display for Range {
             (_, None) => Ok(()),
         }
     }
-}
-
-fn is_all_text(row: &[Cell]) -> bool {
-    row.iter().all(|cell| matches!(cell.content, Content::Text(_) | Content::Missing(_)))
 }
 
 /// Titles are narrower than the table, and stand above a header or a blank row.
@@ -100,41 +108,4 @@ fn row_above_notes(grid: &Grid, first: &[Cell]) -> Option<u32> {
     last_rows.reverse();
     let above_gap = last_rows.windows(2).find(|pair| pair[1] > pair[0] + 1).map(|pair| pair[0]);
     above_gap.filter(|row| first.len() > 1 && *row > first[0].row)
-}
-
-/// Whether the first of the rows names the columns. `if_alike` is the answer where all of them are text.
-pub(super) fn has_header(rows: &[&[Cell]], if_alike: bool) -> bool {
-    let Some((first, rest)) = rows.split_first() else { return false };
-    let below = |cell: &Cell| {
-        let column = cell.column;
-        let find = move |row: &&[Cell]| {
-            row.binary_search_by_key(&column, |it| it.column).ok().map(|at| row[at].content)
-        };
-        rest.iter().filter_map(find).filter(|content| !content.is_missing())
-    };
-    let stands_out = |cell: &Cell| {
-        let is_alike =
-            |content: &Content| std::mem::discriminant(content) == std::mem::discriminant(&cell.content);
-        !cell.content.is_missing() && 4 * below(cell).filter(is_alike).count() < below(cell).count()
-    };
-    if is_all_text(first) {
-        return if_alike || first.iter().any(stands_out);
-    }
-    let numbers: Vec<f64> = first
-        .iter()
-        .filter_map(|cell| if let Content::Number(number) = cell.content { Some(number) } else { None })
-        .collect();
-    let are_years = |numbers: &[f64]| numbers.iter().all(|it| it.fract() == 0.0 && YEARS.contains(it));
-    let is_year_over_amounts = |cell: &Cell| match cell.content {
-        Content::Number(_) => {
-            !below(cell).any(|it| matches!(it, Content::Number(number) if are_years(&[number])))
-        }
-        _ => false,
-    };
-    let is_series =
-        numbers.len() > 1 && (numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b));
-    // One word among numbers stands out too, so words have to be the larger part of the row.
-    let labels = first.iter().filter(|cell| cell.content.is_text() || stands_out(cell)).count();
-    (2 * labels > first.len() && first.iter().any(stands_out))
-        || (is_series && are_years(&numbers) && first.iter().any(is_year_over_amounts))
 }

@@ -2,17 +2,19 @@
 
 use std::borrow::Cow;
 
-use hashbrown::HashMap;
 use planlab_plan::{Error, Result, Type, Value, json};
 use planlab_protocol::Remark;
 use planlab_storage::{Columns, ReadRequest, unique_names};
 
+use super::keys::{Keys, each_member};
 use super::scalars::Scalars;
 use super::scan::with_finite_numbers;
 use super::seen::{Room, Seen};
 use crate::choices::remark;
 use crate::columns::{about_columns, requested_types};
 use crate::rows::Rows;
+use crate::task::Outlet;
+use crate::text_dates::TextDates;
 
 /// With more distinct names than this, names are likely to be data.
 pub(super) const MANY_KEYS: usize = 256;
@@ -29,6 +31,8 @@ pub(super) struct Fields {
     keys: Keys,
     fields: Vec<Field>,
     room: Room,
+    /// By the positions of the fields.
+    dates: TextDates,
     has_other_fields: bool,
     columns: Columns,
 }
@@ -42,27 +46,18 @@ struct Field {
     column: Option<usize>,
 }
 
-/// Finds the field for a member. A name that comes twice in one row has two fields.
-#[derive(Default)]
-struct Keys {
-    all: Vec<Key>,
-    by_name: HashMap<String, usize>,
-    /// Members mostly come in the same order in each row.
-    likely: usize,
-    row: u64,
-}
-
-struct Key {
-    name: String,
-    fields: Vec<usize>,
-    last_row: u64,
-    uses_in_row: usize,
-}
-
 impl Fields {
-    pub fn new(item_names: Vec<String>) -> Fields {
+    pub fn new(item_names: Vec<String>, dates: TextDates) -> Fields {
         let (keys, room) = (Keys::default(), Room(MOST_STRUCT_FIELDS));
-        Fields { item_names, keys, fields: Vec::new(), room, has_other_fields: false, columns: Vec::new() }
+        Fields {
+            item_names,
+            keys,
+            fields: Vec::new(),
+            room,
+            dates,
+            has_other_fields: false,
+            columns: Vec::new(),
+        }
     }
 
     pub fn observe(&mut self, record: &str) {
@@ -80,15 +75,21 @@ impl Fields {
             };
             let field = &mut self.fields[at];
             field.rows += 1;
-            match text {
-                "NaN" => field.has_nan = true,
-                _ => field.seen.observe(text, 0, &mut self.room),
+            if text == "NaN" {
+                return field.has_nan = true;
+            }
+            let before = field.seen.plain_type();
+            field.seen.observe(text, 0, &mut self.room);
+            // While a column keeps another type than text, its values are like the first of that type.
+            let after = field.seen.plain_type();
+            if text != "null" && (after == Some(Type::Text) || after != before) {
+                self.dates.see(at, &json::unquoted(text), self.keys.row);
             }
         });
     }
 
     /// Decides on the columns, once all rows are observed.
-    pub fn settle(&mut self, request: &ReadRequest) -> Result<&Columns> {
+    pub fn settle(&mut self, request: &ReadRequest, outlet: &Outlet) -> Result<&Columns> {
         let least_rows =
             if self.fields.len() > MANY_KEYS { (self.keys.row / RARE).max(2).min(self.keys.row) } else { 0 };
         let (mut names, mut types) = (Vec::new(), Vec::new());
@@ -110,8 +111,19 @@ impl Fields {
             return Err(Error::data(format!("{cause}, so there are no columns to make a table of")));
         }
         let names = unique_names(names);
-        let types =
-            requested_types(request, &names)?.into_iter().zip(types).map(|(given, own)| given.unwrap_or(own));
+        let given = requested_types(request, &names)?;
+        let is_text = |field: &&Field| field.seen.plain_type() == Some(Type::Text);
+        let texts = self
+            .fields
+            .iter()
+            .enumerate()
+            .filter_map(|(at, field)| Some((at, Some(field).filter(is_text)?.column?)));
+        let texts: Vec<(usize, usize)> =
+            texts.filter(|(_, column)| given[*column] != Some(Type::Text)).collect();
+        self.dates
+            .decide(texts.iter().map(|&(at, column)| (at, names[column].as_str())).collect(), outlet)?;
+        texts.into_iter().for_each(|(at, column)| types[column] = self.dates.ty(at).unwrap_or(Type::Text));
+        let types = given.into_iter().zip(types).map(|(given, own)| given.unwrap_or(own));
         self.columns = names.into_iter().zip(types).collect();
         Ok(&self.columns)
     }
@@ -150,8 +162,13 @@ impl Fields {
     /// Sets the columns of one row.
     pub fn fill(&mut self, record: &str, rows: &mut Rows) -> Result<()> {
         let mut outcome = Ok(());
-        let mut set = |column: usize, text: &str| {
+        let mut set = |field: usize, column: usize, text: &str| {
             let (name, ty) = &self.columns[column];
+            if self.dates.ty(field).is_some()
+                && let Some(date) = self.dates.read(field, &json::unquoted(text), *ty)
+            {
+                return rows.set(column, &date);
+            }
             if let (Ok(()), Err(error)) = (&outcome, set_value(rows, column, *ty, text)) {
                 outcome = Err(Error::data(format!("column {name}: {}", error.message)));
             }
@@ -159,8 +176,8 @@ impl Fields {
         let mut others = String::new();
         self.keys.start_row();
         each_member(record, &self.item_names, |name, text| {
-            match self.keys.find(name).and_then(|at| self.fields[at].column) {
-                Some(column) => set(column, text),
+            match self.keys.find(name).and_then(|at| Some((at, self.fields[at].column?))) {
+                Some((at, column)) => set(at, column, text),
                 None => {
                     others.push(if others.is_empty() { '{' } else { ',' });
                     json::write_string(&mut others, name);
@@ -169,7 +186,7 @@ impl Fields {
             }
         });
         if self.has_other_fields && !others.is_empty() {
-            set(self.columns.len() - 1, &(others + "}"));
+            set(self.fields.len(), self.columns.len() - 1, &(others + "}"));
         }
         outcome
     }
@@ -186,48 +203,6 @@ impl Field {
             }
             _ => self.seen.ty(),
         }
-    }
-}
-
-impl Keys {
-    fn start_row(&mut self) {
-        (self.row, self.likely) = (self.row + 1, 0);
-    }
-
-    fn find(&mut self, name: &str) -> Option<usize> {
-        let is_likely = self.all.get(self.likely).is_some_and(|key| key.name == name);
-        let at = if is_likely { self.likely } else { *self.by_name.get(name)? };
-        let key = &mut self.all[at];
-        key.uses_in_row = if key.last_row == self.row { key.uses_in_row + 1 } else { 1 };
-        (key.last_row, self.likely) = (self.row, at + 1);
-        key.fields.get(key.uses_in_row - 1).copied()
-    }
-
-    /// Adds the field that [`Keys::find`] has just missed.
-    fn add(&mut self, name: &str, field: usize) {
-        let at = *self.by_name.entry_ref(name).or_insert(self.all.len());
-        if at == self.all.len() {
-            self.all.push(Key {
-                name: name.to_owned(),
-                fields: Vec::new(),
-                last_row: self.row,
-                uses_in_row: 1,
-            });
-        }
-        self.all[at].fields.push(field);
-    }
-}
-
-/// An array's items go by their places, and a plain value is called `value`.
-fn each_member(record: &str, item_names: &[String], mut visit: impl FnMut(&str, &str)) {
-    match record.as_bytes().first() {
-        Some(b'{') => json::members(record).for_each(|(name, text)| visit(&json::unquoted(name), text)),
-        Some(b'[') => json::items(record).enumerate().for_each(|(at, text)| match item_names.get(at) {
-            Some(name) => visit(name, text),
-            None => visit(&format!("column{}", at + 1), text),
-        }),
-        Some(b'n') => {}
-        _ => visit("value", record),
     }
 }
 

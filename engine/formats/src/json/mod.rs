@@ -2,6 +2,7 @@
 
 mod columnar;
 mod fields;
+mod keys;
 mod layout;
 mod records;
 mod scalars;
@@ -19,6 +20,8 @@ use crate::open::in_file;
 use crate::rows::Rows;
 use crate::task::Outlet;
 use crate::text::ENCODING;
+use crate::text_dates::TextDates;
+use crate::typing::DATE_ORDER;
 use fields::Fields;
 use layout::{LAYOUT, Layout, PATH};
 use records::Records;
@@ -33,19 +36,19 @@ struct Part<'a> {
 }
 
 pub(crate) async fn read(mut request: ReadRequest, outlet: Outlet) -> Result<()> {
-    refuse_unknown(&request.options, &[&ENCODING, &PATH, &LAYOUT, &HEADER])?;
+    refuse_unknown(&request.options, &[&ENCODING, &PATH, &LAYOUT, &HEADER, &DATE_ORDER])?;
     outlet.stage(0.1);
     let layout = Layout::find(&mut request, &outlet).await?;
     let parts =
         || (0..request.files.len()).map(|position| Part { request: &request, position, outlet: &outlet });
-    let mut fields = Fields::new(layout.item_names.clone());
+    let mut fields = Fields::new(layout.item_names.clone(), TextDates::new(&request.options)?);
 
     outlet.stage(0.5);
     let mut rows_left = request.most_rows.unwrap_or(u64::MAX);
     for part in parts() {
         part.observe(&layout, &mut fields, &mut rows_left).await.map_err(|error| part.blame(error))?;
     }
-    let columns = fields.settle(&request)?.clone();
+    let columns = fields.settle(&request, &outlet)?.clone();
     fields.remarks().into_iter().for_each(|remark| outlet.remark(remark));
     outlet.columns(&columns).await;
 

@@ -129,19 +129,19 @@ impl Scalars {
 
 /// Whether the nearest double, printed again, has the digits of this number.
 fn fits_double(unsigned: &str, is_integer: bool) -> bool {
-    fn digits(number: &str) -> String {
-        let mantissa = number.split(['e', 'E']).next().unwrap_or(number);
-        mantissa.replace('.', "").trim_matches('0').to_owned()
+    fn digits(number: &str) -> Vec<u8> {
+        let mantissa = number.bytes().take_while(|byte| !byte.eq_ignore_ascii_case(&b'e'));
+        let mut digits = Vec::with_capacity(number.len());
+        digits.extend(mantissa.filter(u8::is_ascii_digit).skip_while(|digit| *digit == b'0'));
+        digits.truncate(digits.iter().rposition(|digit| *digit != b'0').map_or(0, |last| last + 1));
+        digits
+    }
+    if is_integer {
+        return unsigned.parse().is_ok_and(|whole: u64| whole <= 1 << f64::MANTISSA_DIGITS);
     }
     let (written, double) = (digits(unsigned), unsigned.parse().unwrap_or(f64::INFINITY));
-    match is_integer {
-        true => format!("{double:.0}") == unsigned && double < 1e17,
-        // Programs print a double in the fewest digits that tell it apart, or in a fixed number of them.
-        false => {
-            let precision = written.len().clamp(1, 100) - 1;
-            double.is_finite()
-                && (digits(&format!("{double:e}")) == written
-                    || digits(&format!("{double:.precision$e}")) == written)
-        }
-    }
+    let precision = written.len().clamp(1, 100) - 1;
+    // Programs print a double in the fewest digits that tell it apart, or in a fixed number of them.
+    double.is_finite()
+        && (digits(&format!("{double:e}")) == written || digits(&format!("{double:.precision$e}")) == written)
 }

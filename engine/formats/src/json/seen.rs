@@ -133,6 +133,11 @@ impl Seen {
         nested.unwrap_or(Type::Json)
     }
 
+    /// None unless its values are numbers, strings or truth values.
+    pub fn plain_type(&self) -> Option<Type> {
+        if let Seen::Scalars(scalars) = self { Some(scalars.ty()) } else { None }
+    }
+
     /// Whether any of the plain values within passes the test.
     pub fn any(&self, test: fn(&Scalars) -> bool) -> bool {
         match self {

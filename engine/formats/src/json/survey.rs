@@ -24,6 +24,9 @@ pub(super) struct Survey {
     pub column_names: Vec<String>,
     members: usize,
     object_members: usize,
+    /// How many of its members have numbers for names, and whether any of their own members have.
+    numbered_members: usize,
+    has_inner_numbers: bool,
 }
 
 impl Survey {
@@ -53,11 +56,17 @@ impl Survey {
 
     /// Whether the object's names are data, such as ids, and each member is a row.
     pub fn is_keyed(&self) -> bool {
-        self.members > MOST_COLUMNS || (self.members > MANY_KEYS && self.object_members == self.members)
+        let are_numbered =
+            self.members > 0 && self.numbered_members == self.members && !self.has_inner_numbers;
+        self.members > MOST_COLUMNS
+            || (self.object_members == self.members && (self.members > MANY_KEYS || are_numbered))
     }
 
     async fn note_member(&mut self, walker: &mut Walker, first: u8) -> Result<()> {
+        let is_numbered = walker.split_path().1[1..].parse::<u64>().is_ok();
+        self.has_inner_numbers |= is_numbered && walker.depth() == 2;
         if walker.depth() == 1 {
+            self.numbered_members += usize::from(is_numbered);
             self.members += 1;
             self.object_members += usize::from(first == b'{');
         }

@@ -2,9 +2,11 @@ use std::sync::Arc;
 
 use arrow_array::types::{Int8Type, Int32Type};
 use arrow_array::{
-    ArrayRef, BooleanArray, Date32Array, DictionaryArray, Float64Array, Int32Array, Int64Array,
-    LargeStringArray, ListArray, NullArray, RecordBatch, RunArray, StringArray, StringViewArray,
+    ArrayRef, BooleanArray, Date32Array, Decimal256Array, DictionaryArray, Float64Array, Int32Array,
+    Int64Array, LargeStringArray, ListArray, NullArray, RecordBatch, RunArray, StringArray, StringViewArray,
+    TimestampNanosecondArray,
 };
+use arrow_buffer::i256;
 use arrow_ipc::CompressionType;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 use planlab_plan::ErrorKind;
@@ -87,6 +89,16 @@ fn a_long_batch_is_cut_into_pieces_and_a_preview_stops_early() {
     );
     let preview = ReadRequest { most_rows: Some(2), ..request("t.arrow", bytes, &[("type.n", "DOUBLE")]) };
     assert_eq!(read(preview).table(), ["n DOUBLE: 0.0 | 1.0"]);
+}
+
+#[test]
+fn a_given_type_can_keep_what_the_usual_one_rounds() {
+    let wide =
+        Decimal256Array::from(vec![i256::from_i128(i128::MAX)]).with_precision_and_scale(50, 2).unwrap();
+    let columns =
+        batch(vec![("d", Arc::new(wide)), ("t", Arc::new(TimestampNanosecondArray::from(vec![1])))]);
+    let outcome = read(request("t", file(&[columns], None), &[("type.d", "text"), ("type.t", "bigint")]));
+    assert_eq!(outcome.table(), ["d VARCHAR: 1701411834604692317316873037158841057.27", "t BIGINT: 1"]);
 }
 
 #[test]

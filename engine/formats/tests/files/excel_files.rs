@@ -63,6 +63,7 @@ fn text_among_values_is_a_value_only_if_nothing_is_lost() {
 #[test]
 fn dates_and_times_count_from_1900_or_1904() {
     assert_eq!(column_of("1@1|59@1|61@1|45322@1"), "DATE: 1900-01-01 | 1900-02-28 | 1900-03-01 | 2024-01-31");
+    assert_eq!(column_of("31.01.2024|n/a"), "DATE: 2024-01-31 | NULL");
     assert_eq!(column_of("60@1"), "VARCHAR: 1900-02-29");
     assert_eq!(
         column_of("45322@1|45322.333333333@2"),
@@ -118,6 +119,19 @@ fn merged_cells_are_repeated_on_request() {
     assert_eq!(outcome.table(), ["g VARCHAR: x | NULL", "n BIGINT: 1 | 3", "n_2 BIGINT: 2 | 4"]);
     assert_eq!(outcome.report.remarks[0].doubt.as_deref(), Some("fill_merged"));
     assert_eq!(open(&parts, &[("fill_merged", "true")]).table()[0], "g VARCHAR: x | x");
+}
+
+#[test]
+fn names_that_group_others_are_part_of_them() {
+    let names = |rows, merged: &[&str], options: &[(&str, &str)]| {
+        let outcome = open(&xlsx(&[("S", sheet(rows, merged))], false), options);
+        outcome.table().iter().map(|it| it.split(':').next().unwrap()).collect::<Vec<_>>().join(", ")
+    };
+    let expected = "g VARCHAR, 2024 a BIGINT, 2024 b BIGINT";
+    assert_eq!(names("g|2024\n|a|b\nx|1|2", &["A1:A2", "B1:C1"], &[]), expected);
+    assert_eq!(names("Title\n|2024\ng|a|b\nx|1|2", &["A1:C1", "B2:C2"], &[]), expected);
+    assert_eq!(names("g|2024|2024\n|a|b\nx|1|2", &[], &[("header_rows", "2")]), expected);
+    assert_eq!(names("Title\ng|a|b\nx|1|2", &["A1:B1"], &[]), "g VARCHAR, a BIGINT, b BIGINT");
 }
 
 #[test]

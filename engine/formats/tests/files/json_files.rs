@@ -75,6 +75,21 @@ fn strings_stay_text_unless_all_are_iso_dates_or_times() {
 }
 
 #[test]
+fn dates_are_read_in_other_spellings_unless_they_are_ambiguous() {
+    assert_eq!(
+        column_of(&["\"31/01/2024\"", "null", "\"1/2/2024\""]),
+        "DATE: 2024-01-31 | NULL | 2024-02-01"
+    );
+    let with_gaps = column_of(&["\"2024-01-31\"", "\"2024-01-31T01:00\"", "\"\""]);
+    assert_eq!(with_gaps, "TIMESTAMP: 2024-01-31 00:00:00 | 2024-01-31 01:00:00 | NULL");
+    assert_eq!(column_of(&["5", "\"31/01/2024\""]), "VARCHAR: 5 | 31/01/2024");
+    let text = r#"[{"d": "01/02/2024"}]"#;
+    assert_eq!(json(text).table(), ["d VARCHAR: 01/02/2024"]);
+    assert_eq!(json(text).report.remarks[0].doubt.as_deref(), Some("date_order"));
+    assert_eq!(json_with(text, &[("date_order", "mdy")]).table(), ["d DATE: 2024-01-02"]);
+}
+
+#[test]
 fn nested_values_get_the_type_that_holds_them_all() {
     assert_eq!(column_of(&["[1, null]", "[]", "[2.5]"]), "DOUBLE[]: [1.0,null] | [] | [2.5]");
     assert_eq!(
@@ -131,6 +146,7 @@ fn the_layouts_of_data_frames_are_tables() {
     ] {
         assert_eq!(json(text).table(), ["n BIGINT: 1 | 2", "s VARCHAR: a | NULL"]);
     }
+    assert_eq!(json(r#"{"7": {"n": 1}}"#).table(), ["key VARCHAR: 7", "n BIGINT: 1"]);
     assert_eq!(json(r#"{"n": {"7": 1}}"#).table(), ["index VARCHAR: 7", "n BIGINT: 1"]);
     assert_eq!(json_with(r#"{"n": [1, 2]}"#, &[("layout", "rows")]).table(), ["n BIGINT[]: [1,2]"]);
     assert_eq!(json(r#"{"n": [1, 2], "s": "a"}"#).table(), ["n BIGINT[]: [1,2]", "s VARCHAR: a"]);
