@@ -51,7 +51,7 @@ fn is_note(row: &Row, width: usize) -> bool {
     let is_labeled =
         ["source:", "sources:", "note:", "notes:", "quelle:", "©"].iter().any(|s| text.starts_with(s));
     let is_prose = text.contains(": ")
-        || text.starts_with(['(', '#', '*', '-', '+', '='])
+        || text.starts_with(['(', '#', '*', '-', '+', '=', '`'])
         || text.split(' ').count() > 2
         || [" rows", " records"].iter().any(|end| text.ends_with(end));
     is_labeled || (row.cells.len() == 1 && width > 1 && is_prose)

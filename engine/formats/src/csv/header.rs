@@ -72,23 +72,29 @@ fn titles(rows: &[Row]) -> usize {
 
 /// Whether the first row is unlike the rows below it in some column, and like them in no typed one.
 pub(super) fn is_evident_header(rows: &[Row]) -> bool {
-    let (unlike, alike) = compare_first(rows);
-    unlike > 0 && alike == 0
+    let Likeness { words, others, alike } = compare_first(rows);
+    words + others > 0 && alike == 0
 }
 
 /// Whether the first row has the names. It has, unless it looks like data.
 pub(super) fn has_header(rows: &[Row]) -> bool {
     let Some(first) = rows.first() else { return true };
-    let (unlike, alike) = compare_first(rows);
+    let Likeness { words, others, alike } = compare_first(rows);
     let is_counting = first.filled() > 2 && first.values().zip(0..).all(|(cell, n)| cell.parse() == Ok(n));
     match rows.len() {
         1 => first.values().all(|cell| !Kind::of(cell).is_typed()),
-        _ => alike == 0 || unlike >= alike || is_counting,
+        _ => words > 0 || others >= alike || is_counting,
     }
 }
 
-/// Whether a name is also a value further down in its column, as happens if it is none.
-pub(super) fn names_recur(rows: &[Row]) -> bool {
+/// Whether a first row that is taken for the header may as well be data.
+pub(super) fn is_doubtful(rows: &[Row]) -> bool {
+    let typed = rows[0].values().filter(|name| Kind::of(name).is_typed()).count();
+    typed == 1 || compare_first(rows).alike > 0 || names_recur(rows)
+}
+
+/// Whether a name is also a value further down in its column.
+fn names_recur(rows: &[Row]) -> bool {
     let Some((first, others)) = rows.split_first() else { return false };
     let recurs = |(column, name): (usize, &&str)| {
         !name.is_empty()
@@ -97,13 +103,21 @@ pub(super) fn names_recur(rows: &[Row]) -> bool {
     !is_evident_header(rows) && first.cells.iter().enumerate().any(recurs)
 }
 
-/// Of the columns of numbers, dates or booleans: in how many the first row is of another kind, or the same.
-fn compare_first(rows: &[Row]) -> (usize, usize) {
-    let Some((first, others)) = rows.split_first() else { return (0, 0) };
+/// How many columns of numbers, dates or booleans have what in their first row.
+#[derive(Default)]
+struct Likeness {
+    words: usize,
+    /// Values of another kind, such as dates or years above amounts.
+    others: usize,
+    alike: usize,
+}
+
+fn compare_first(rows: &[Row]) -> Likeness {
+    let mut likeness = Likeness::default();
+    let Some((first, others)) = rows.split_first() else { return likeness };
     let others = &others[..others.len().min(TELLING_ROWS)];
     let years: Vec<u32> = first.values().filter_map(year).collect();
     let is_series = years.len() > 2 && years.windows(2).all(|pair| pair[0].abs_diff(pair[1]) == 1);
-    let (mut unlike, mut alike) = (0, 0);
     for (column, cell) in first.cells.iter().enumerate().take(TELLING_COLUMNS) {
         let kinds: Vec<Kind> =
             others.iter().map(|row| row.kind(column)).filter(|kind| *kind != Kind::Missing).collect();
@@ -116,11 +130,12 @@ fn compare_first(rows: &[Row]) -> (usize, usize) {
         let names_year = year(cell).is_some() && (is_series || (column > 0 && !others.iter().any(has_year)));
         match Kind::of(cell) {
             Kind::Missing => {}
-            kind if kind == usual && !names_year => alike += 1,
-            _ => unlike += 1,
+            kind if kind == usual && !names_year => likeness.alike += 1,
+            Kind::Text => likeness.words += 1,
+            _ => likeness.others += 1,
         }
     }
-    (unlike, alike)
+    likeness
 }
 
 fn year(cell: &str) -> Option<u32> {

@@ -60,7 +60,7 @@ fn header_doubt(rows: &[Row], has_header: bool) -> Option<Remark> {
     let cited = rows[0].cite(1, "line");
     let text = match has_header {
         false => format!("The first row, {cited}, looks like data. If it has the names, set header to true."),
-        true if header::names_recur(rows) || rows[0].values().all(|name| name.parse::<f64>().is_ok()) => {
+        true if header::is_doubtful(rows) => {
             format!("The names are taken from {cited}. If that is a row of data, set header to false.")
         }
         true => return None,

@@ -19,14 +19,14 @@ mod slots;
 mod table;
 
 use planlab_plan::{Error, Result, same_name};
-use planlab_protocol::{Choice, Remark};
+use planlab_protocol::{AUTO, Choice, Remark};
 use planlab_storage::{DataFile, ReadRequest};
 
 use crate::choices::{Setting, counted};
 use crate::open::{empty, in_file};
 use crate::task::Outlet;
 use crate::text::ENCODING;
-use crate::typing::{AUTO, Conventions, DATE_ORDER, DECIMAL, DecimalMark, Verdict, shown};
+use crate::typing::{Conventions, DATE_ORDER, DECIMAL, DecimalMark, Verdict, shown};
 use part::{Part, Text};
 use settings::{FOOTER, Given, HEADER_TYPES, Layout};
 use table::Table;

@@ -1,13 +1,13 @@
 //! The options of the CSV reader.
 
 use planlab_plan::{Error, Result};
-use planlab_protocol::{Choice, ImportOptions};
+use planlab_protocol::{AUTO, Choice, ImportOptions};
 
 use super::records::Dialect;
 use crate::choices::{Setting, YES_OR_NO, refuse_unknown};
 pub(super) use crate::columns::HEADER;
 use crate::text::ENCODING;
-use crate::typing::{AUTO, DATE_ORDER, DECIMAL, MISSING};
+use crate::typing::{DATE_ORDER, DECIMAL, MISSING};
 
 const NONE: &str = "none";
 

@@ -4,12 +4,12 @@ mod guess;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use planlab_plan::{Error, Result};
-use planlab_protocol::Remark;
+use planlab_protocol::{AUTO, Remark};
 use planlab_storage::{DataFile, ReadRequest};
 
 use crate::choices::Setting;
 use crate::stream::ByteStream;
-use crate::typing::{AUTO, shown};
+use crate::typing::shown;
 
 const MIXED: &str = "mixed";
 const HEAD_BYTES: usize = 4096;

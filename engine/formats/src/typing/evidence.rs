@@ -25,6 +25,8 @@ pub(crate) struct Evidence {
     pub(super) two_way: Option<Example>,
     pub(super) missing_word: Option<Example>,
     pub(super) short_year: Option<Example>,
+    /// How many values had a comma, among those that were seen.
+    pub(super) commas: u64,
 }
 
 /// How one spelling has fared.
@@ -65,6 +67,7 @@ impl Evidence {
             two_way: None,
             missing_word: None,
             short_year: None,
+            commas: 0,
         }
     }
 
@@ -86,6 +89,7 @@ impl Evidence {
             return;
         }
         self.values += 1;
+        self.commas += u64::from(text.contains(','));
         let mut earlier: Option<Value> = None;
         for tally in self.tallies.iter_mut().filter(|tally| !tally.is_given_up) {
             let is_forced = self.forced.is_some();
@@ -138,7 +142,14 @@ impl Evidence {
 
     /// Whether a value shows nothing new if the parser of [`Evidence::guess`] reads it, be it no long integer.
     pub fn is_settled(&self) -> bool {
-        self.has_values() && self.parsers().count() == 1
+        self.has_values() && self.parsers().count() == 1 && !self.may_be_lists()
+    }
+
+    /// Whether it has numbers such as 2,5 in a file that is unlikely to have decimal commas.
+    pub(super) fn may_be_lists(&self) -> bool {
+        self.conventions.likely_decimal == Some(DecimalMark::Point)
+            && self.conventions.decimal.is_none()
+            && self.parsers().map(|parser| parser.spelling).eq([Spelling::Number(DecimalMark::Comma)])
     }
 
     /// The likeliest parser so far.

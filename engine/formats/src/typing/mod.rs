@@ -10,7 +10,7 @@ mod parser;
 mod verdict;
 
 use planlab_plan::{Error, Result, Type};
-use planlab_protocol::{ImportOptions, TYPE_OPTION_PREFIX};
+use planlab_protocol::{AUTO, ImportOptions, TYPE_OPTION_PREFIX};
 
 use crate::choices::Setting;
 
@@ -19,9 +19,6 @@ pub(crate) use moments::{DateOrder, plain_date, plain_timestamp};
 pub(crate) use numbers::{DecimalMark, fits_double, plain_float, plain_integer};
 pub(crate) use parser::{Parser, Spelling};
 pub(crate) use verdict::Verdict;
-
-/// The value of an option that leaves the choice to the reader.
-pub(crate) const AUTO: &str = "auto";
 
 pub(crate) const DECIMAL: Setting = Setting {
     option: "decimal",

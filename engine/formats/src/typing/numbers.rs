@@ -100,7 +100,8 @@ impl Number {
         let (is_negative, rest) =
             match (bracketed.or(inner.strip_suffix('-')), inner.strip_prefix(['-', '−'])) {
                 (Some(rest), _) => {
-                    self.is_lossy = true;
+                    // An accountant's minus, unless it is a footnote (1) or the years 1990-.
+                    self.is_lossy |= is_digits(rest);
                     (true, rest)
                 }
                 (None, Some(rest)) => (true, rest),

@@ -1,12 +1,14 @@
 //! Deciding the types of a table's columns, each of which may settle what another leaves open.
 
 use planlab_plan::{Error, Result};
-use planlab_protocol::{Remark, TYPE_OPTION_PREFIX};
+use planlab_protocol::{AUTO, Remark, TYPE_OPTION_PREFIX};
 
 use super::evidence::Example;
 use super::moments::FIRST_SHORT_YEAR;
 use super::numbers::is_amount;
-use super::{AUTO, Conventions, DATE_ORDER, DECIMAL, DateOrder, Evidence, MISSING, Parser, Spelling, shown};
+use super::{
+    Conventions, DATE_ORDER, DECIMAL, DateOrder, DecimalMark, Evidence, MISSING, Parser, Spelling, shown,
+};
 use crate::choices::{listed, remark};
 
 /// Remarks on single columns beyond this many are left out, but for doubts.
@@ -24,7 +26,7 @@ pub(crate) struct Verdict {
 impl Verdict {
     /// `unit` is what the evidence's lines are called, such as "line" or "row".
     pub fn of(conventions: &Conventions, columns: &[(&str, &Evidence)], unit: &str) -> Result<Verdict> {
-        let proven = columns.iter().filter_map(|(_, evidence)| proven_spelling(evidence)).collect();
+        let proven = proven_spellings(&columns.iter().map(|(_, evidence)| *evidence).collect::<Vec<_>>());
         let mut judge = Judge { conventions, unit, proven, used: Vec::new(), remarks: Vec::new() };
         let parsers = columns.iter().map(|(name, evidence)| judge.decide(name, evidence));
         let parsers: Vec<Parser> = parsers.collect::<Result<_>>()?;
@@ -69,6 +71,11 @@ impl Judge<'_> {
                 Some(parser) => parser,
                 None => return self.leave_open(name, &fitting, example),
             },
+            ([only], _)
+                if evidence.may_be_lists() && !only.is_forced && !self.takes_commas(name, evidence) =>
+            {
+                return Ok(Parser::TEXT);
+            }
             ([first, ..], _) => *first,
         };
         let akin = evidence.tallies.iter().filter(|tally| tally.spelling.is_akin(parser.spelling));
@@ -76,6 +83,23 @@ impl Judge<'_> {
             self.used.push(parser.spelling);
         }
         Ok(parser)
+    }
+
+    /// Whether values such as 2,5 are numbers, in a file where they may as well be lists.
+    fn takes_commas(&mut self, name: &str, evidence: &Evidence) -> bool {
+        let are_numbers = self.proven.contains(&Spelling::Number(DecimalMark::Comma));
+        let example = evidence.tallies.first().and_then(|points| points.first_misfit.as_ref());
+        let cited = example.map(|example| self.cite(example)).unwrap_or_default();
+        let text = match are_numbers {
+            true => format!(
+                "In column {name}, {cited} is read with a decimal comma. If not, set decimal to point."
+            ),
+            false => {
+                format!("Column {name} stays text. If {cited} has a decimal comma, set decimal to comma.")
+            }
+        };
+        self.remarks.push(Remark { text, doubt: Some(DECIMAL.option.to_owned()) });
+        are_numbers
     }
 
     /// Picks among parsers that all read the column, by the rest of the file.
@@ -188,8 +212,15 @@ impl Judge<'_> {
     }
 }
 
-fn proven_spelling(evidence: &Evidence) -> Option<Spelling> {
-    evidence.is_settled().then(|| evidence.guess().spelling)
+fn proven_spellings(columns: &[&Evidence]) -> Vec<Spelling> {
+    let settled = columns.iter().filter(|evidence| evidence.is_settled());
+    let mut proven: Vec<Spelling> = settled.map(|evidence| evidence.guess().spelling).collect();
+    let has_mostly_commas =
+        |evidence: &&Evidence| evidence.may_be_lists() && 2 * evidence.commas >= evidence.values;
+    if !proven.contains(&Spelling::Number(DecimalMark::Point)) && columns.iter().any(has_mostly_commas) {
+        proven.push(Spelling::Number(DecimalMark::Comma));
+    }
+    proven
 }
 
 /// The item that all are equal to.

@@ -2,6 +2,8 @@
 
 mod arrow_files;
 mod csv_files;
+mod csv_fuzz;
+mod csv_types;
 mod excel_files;
 mod fuzz;
 mod json_files;
