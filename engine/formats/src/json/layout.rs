@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use planlab_plan::{Error, Result, json};
-use planlab_protocol::Remark;
+use planlab_protocol::{AUTO, Remark};
 use planlab_storage::ReadRequest;
 
 use super::records::{EACH_MEMBER, Place, Records, TOP};
@@ -15,7 +15,6 @@ use crate::columns::HEADER;
 use crate::sniff::extension;
 use crate::task::Outlet;
 use crate::text::ENCODING;
-use crate::typing::AUTO;
 
 pub(super) const PATH: Setting =
     Setting { option: "path", label: "Rows are at", offers: &[(TOP, "The top level")], takes_others: true };
