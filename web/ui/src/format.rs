@@ -99,6 +99,18 @@ pub fn sentence(text: &str) -> String {
     format!("{text}{stop}")
 }
 
+/// Why a file was refused, as a sentence that names it.
+pub fn refusal(file: &str, message: &str) -> String {
+    let mut text = sentence(message);
+    if !text.contains(file) {
+        return format!("{file}: {text}");
+    }
+    if let Some(first) = text.get_mut(..1).filter(|_| !message.starts_with(file)) {
+        first.make_ascii_uppercase();
+    }
+    text
+}
+
 /// The place of an offset in UTF-16 units. Columns count characters.
 pub fn place(text: &str, offset: u32) -> String {
     let (mut line, mut column, mut units) = (1, 1, 0);

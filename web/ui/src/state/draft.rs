@@ -5,17 +5,18 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use planlab_protocol::{
-    Choice, Failure, FailureKind, FileSource, ImportOptions, ImportPreview, SHEET_OPTION, TableInfo,
+    Failure, FailureKind, FileSource, ImportOptions, ImportPreview, SHEET_OPTION, TableInfo,
 };
 
 use super::{App, Destination, Import};
 use crate::engine::Lane;
-use crate::format::sentence;
+use crate::format::refusal;
 use crate::reading::{file_of, has_sql_changes, is_type, only_listed, pinned, with_choice};
 
 const PREVIEW_ROWS: u32 = 50;
 
 /// The start of the table that the choices would make.
+#[derive(Clone)]
 pub struct Trial {
     pub preview: ImportPreview,
     /// The options for the types that go by these rows alone, and that later rows may change.
@@ -111,7 +112,7 @@ impl Draft {
 
     fn show_failure(self, failure: &Failure) {
         if failure.kind != FailureKind::Canceled {
-            self.fault.set(Some(sentence(&failure.message)));
+            self.fault.set(Some(refusal(&self.import.read_value().source.name, &failure.message)));
         }
     }
 
@@ -140,7 +141,7 @@ impl Draft {
             if is_latest() {
                 self.trying.set(false);
                 match outcome {
-                    Ok(trial) => self.show(trial, options),
+                    Ok(trial) => self.show(trial, options, &changed),
                     Err(failure) => self.show_failure(&failure),
                 }
             }
@@ -165,19 +166,31 @@ impl Draft {
         Ok(Trial { preview, guessed })
     }
 
-    fn show(self, mut trial: Trial, options: ImportOptions) {
-        let failure = trial.preview.failure.as_ref().map(|failure| sentence(&failure.message));
-        // A reader that gives up early lists few choices, but one that was made must stay, to be taken back.
-        if let Some(last) = self.trial.get_untracked().filter(|_| failure.is_some()) {
-            let choices = &mut trial.preview.report.choices;
-            let is_lost = |old: &&Choice| {
-                options.contains_key(&old.option) && choices.iter().all(|new| new.option != old.option)
-            };
-            let lost: Vec<Choice> = last.preview.report.choices.iter().filter(is_lost).cloned().collect();
-            choices.extend(lost);
+    fn show(self, mut trial: Trial, options: ImportOptions, changed: &str) {
+        self.fault.set(None);
+        if let Some(failure) = trial.preview.failure.clone() {
+            self.show_failure(&failure);
+            match self.trial.get_untracked() {
+                // The rows that do not fit the type stay in sight.
+                Some(last) if is_type(changed) => trial = Trial::clone(&last),
+                Some(last) => trial.keep_given_choices(&last, &options),
+                None => {}
+            }
+            trial.preview.failure = Some(failure);
         }
         self.options.set(options);
-        self.fault.set(failure);
         self.trial.set(Some(Arc::new(trial)));
+    }
+}
+
+impl Trial {
+    /// A reader that gives up early lists few choices, but one that was made must stay, to be taken back.
+    fn keep_given_choices(&mut self, last: &Trial, options: &ImportOptions) {
+        let choices = &mut self.preview.report.choices;
+        for old in last.preview.report.choices.iter().filter(|old| options.contains_key(&old.option)) {
+            if choices.iter().all(|new| new.option != old.option) {
+                choices.push(old.clone());
+            }
+        }
     }
 }

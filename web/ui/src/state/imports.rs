@@ -11,7 +11,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::File;
 
 use super::{App, Dialog};
-use crate::format::sentence;
+use crate::format::{refusal, sentence};
 use crate::host::PickedFile;
 use crate::reading::{file_of, free_name, has_sql_changes, looks_like_rows, with_choice};
 
@@ -211,12 +211,7 @@ impl App {
             self.imports.queue.write().truncate(1);
             return self.notices.inform(format!("The import of {name} was canceled."));
         }
-        let mut text = sentence(&failure.message);
-        if !text.contains(name) {
-            text = format!("{name}: {text}");
-        } else if let Some(first) = text.get_mut(..1).filter(|_| !failure.message.starts_with(name)) {
-            first.make_ascii_uppercase();
-        }
+        let mut text = refusal(name, &failure.message);
         let workspace = self.engine.workspace.read_untracked();
         let older =
             workspace.tables.iter().find(|table| file_of(table).is_some_and(|old| old.0.name == *name));

@@ -1,7 +1,7 @@
 //! What is being read, and what became of each file.
 
 use leptos::prelude::*;
-use planlab_protocol::{AUTO, TableInfo};
+use planlab_protocol::{AUTO, Choice, TableInfo};
 
 use crate::format::{count, counted, extent_of};
 use crate::reading::{Doubt, detected, doubts, file_of};
@@ -112,7 +112,7 @@ fn arrival(table: &TableInfo, arrival: &Arrival) -> AnyView {
     let text = view! {
         <strong class="name">{table.name.clone()}</strong>
         {format!(" {}: {shape}. ", arrival.verb)}
-        <span class="origin quiet" title=origin.clone()>{origin.clone()}</span>
+        <span class="remark quiet">{origin}</span>
         {remarks(table, arrival).into_iter().map(remark).collect_view()}
     };
     let [queried, opened, dismissed] = [(); 3].map(|()| table.name.clone());
@@ -131,10 +131,12 @@ fn questions(name: String) -> Option<AnyView> {
     let (source, report) = file_of(&table)?;
     let question = |doubt: Doubt| {
         let [settled, opened, dismissed] = [(); 3].map(|()| name.clone());
-        let settings = button("button", "Import settings", move || app.open_import_panel(&opened));
+        let is_listed = |choice: &Choice| !choice.takes_others && choice.offers.len() <= MOST_OFFERS;
+        let settings = (!doubt.choice.as_ref().is_some_and(is_listed))
+            .then(|| button("button", "Import settings", move || app.open_import_panel(&opened)));
         let answers = answers(&doubt, move |option, value| app.settle_doubt(&settled, option, value));
         let text = view! { <strong class="name">{name.clone()}</strong>": "{doubt.text}{answers} }.into_any();
-        banner(Tone::Doubt, text, Some(settings), move || app.imports.stop_asking_about(&dismissed))
+        banner(Tone::Doubt, text, settings, move || app.imports.stop_asking_about(&dismissed))
     };
     Some(doubts(report, &source.options).into_iter().map(question).collect_view().into_any())
 }

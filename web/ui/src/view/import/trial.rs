@@ -21,7 +21,7 @@ enum Heading {
 /// Without rows, the choices alone tell of the columns.
 fn headings(preview: &ImportPreview) -> Vec<Heading> {
     let types = || preview.report.choices.iter().filter(|choice| is_type(&choice.option));
-    if preview.failure.is_some() {
+    if preview.columns.is_empty() {
         return types()
             .map(|choice| Heading::Changeable { name: choice.label.clone(), option: choice.option.clone() })
             .collect();
@@ -51,7 +51,8 @@ pub fn first_rows(draft: Draft) -> AnyView {
         let Some(trial) = draft.trial.get() else { return "Reading the first rows…".to_owned() };
         let rows = counted(trial.preview.rows.len() as u64, "row");
         match trial.preview.failure {
-            Some(_) => String::new(),
+            Some(_) if trial.preview.rows.is_empty() => String::new(),
+            Some(_) => "The rows as they were before this change".to_owned(),
             None if trial.guessed.is_empty() => format!("A preview of {rows}"),
             None => format!("Types marked “so far” go by these {rows}. Apply goes by the whole file."),
         }
