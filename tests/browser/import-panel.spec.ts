@@ -26,13 +26,13 @@ test('a changed choice shows in the preview, and reaches the table only with App
 });
 
 test('a new separator drops the types of columns that are gone', async ({ lab }) => {
-  await lab.drop([scratchFile('codes.csv', 'code,n\n7,1\n')]);
+  await lab.drop([scratchFile('codes.csv', 'code,grade\n7,a\n')]);
   await lab.button('Import settings').click();
   await lab.dialog.getByLabel('Type of code').selectOption('DOUBLE');
   await lab.dialog.getByLabel('Separator').selectOption('Semicolon');
-  await expect(lab.dialog.getByRole('cell').last()).toHaveText('7,1');
+  await expect(lab.dialog.getByRole('cell').last()).toHaveText('7,a');
   await lab.button('Detect all again').click();
-  await expect(lab.dialog.getByRole('cell')).toHaveText(['7', '1']);
+  await expect(lab.dialog.getByRole('cell')).toHaveText(['7', 'a']);
 });
 
 test("a loaded table shows the whole file's types, and a late fault keeps it as it is", async ({ lab }) => {
@@ -57,6 +57,15 @@ test('a file that is refused can be read as another format', async ({ lab }) => 
   await lab.button('Apply').click();
   await expect(lab.table('pets')).toHaveText('pets 1');
   await expect(lab.error).toBeHidden();
+});
+
+test('the panel repeats a fault that lies beyond its rows, and a choice gets past it', async ({ lab }) => {
+  await lab.drop([scratchFile('ragged.csv', `a,b\n${'1,2\n'.repeat(50_000)}1,2,3\n1,2\n`)]);
+  await lab.error.getByRole('button', { name: 'Import settings' }).click();
+  await expect(lab.dialog.getByRole('alert')).toContainText(/line 50,?002/);
+  await lab.dialog.getByLabel('Rows of the wrong length').selectOption('Leave out');
+  await lab.button('Apply').click();
+  await expect(lab.table('ragged')).toHaveText('ragged 50,001');
 });
 
 test('a thousand columns are shown a page at a time', async ({ lab }) => {

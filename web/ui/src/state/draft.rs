@@ -110,6 +110,14 @@ impl Draft {
         });
     }
 
+    /// What went wrong when the whole file was read this way, which the first rows may not show.
+    fn earlier_refusal(self, options: &ImportOptions) -> Option<String> {
+        let import = self.import.get_value();
+        let mut refusals = self.app.imports.refusals.get_untracked().into_iter();
+        let refusal = refusals.find(|refusal| refusal.retry.as_ref() == Some(&import))?;
+        (import.source.options == *options).then_some(refusal.text)
+    }
+
     fn show_failure(self, failure: &Failure) {
         if failure.kind != FailureKind::Canceled {
             self.fault.set(Some(refusal(&self.import.read_value().source.name, &failure.message)));
@@ -167,7 +175,7 @@ impl Draft {
     }
 
     fn show(self, mut trial: Trial, options: ImportOptions, changed: &str) {
-        self.fault.set(None);
+        self.fault.set(self.earlier_refusal(&options));
         if let Some(failure) = trial.preview.failure.clone() {
             self.show_failure(&failure);
             match self.trial.get_untracked() {
