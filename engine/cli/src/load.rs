@@ -88,30 +88,23 @@ impl Loader {
 fn tables_in(folder: &Path, is_one_table: bool) -> io::Result<Vec<ReadRequest>> {
     // A path such as `..` does not say what the folder is called.
     let folder = if folder.file_name().is_some() { folder.to_owned() } else { folder.canonicalize()? };
-    let outside = folder.parent().unwrap_or(Path::new(""));
+    // One partition by itself is an ordinary folder.
+    let own_name = folder.file_name().unwrap_or_default().to_string_lossy().replace('=', "_");
     let listed = files_under(&folder)?;
     let source_file = |(id, file): (u32, &ListedFile)| SourceFile {
         id,
-        path: slashed(file.path.strip_prefix(outside).unwrap_or(&file.path)),
+        path: format!("{own_name}/{}", slashed(file.path.strip_prefix(&folder).unwrap_or(&file.path))),
         bytes: file.size(),
     };
     let files = (0..).zip(&listed).map(source_file).collect();
-    let mut sources = match is_one_table {
-        true => vec![as_one_table(&folder.file_name().unwrap_or_default().to_string_lossy(), files)],
-        false => group_files(files),
-    };
-    let is_deep_file =
-        |source: &FileSource| source.name.matches('/').count() > 1 && outside.join(&source.name).is_file();
+    let mut sources = if is_one_table { vec![as_one_table(&own_name, files)] } else { group_files(files) };
+    let is_deep_file = |source: &FileSource| source.name.matches('/').count() > 1 && source.name == source.files[0].path;
     sources.retain(|source| !source.files.is_empty() && !is_deep_file(source));
+    let whole = |path: &str| format!("{}{}", slashed(&folder).trim_end_matches('/'), &path[own_name.len()..]);
     let request = |source: FileSource| {
-        let data_file = |file: &SourceFile| DataFile {
-            path: slashed(&outside.join(&file.path)),
-            bytes: Arc::new(listed[file.id as usize].clone()),
-        };
-        ReadRequest::of_files(
-            &slashed(&outside.join(&source.name)),
-            source.files.iter().map(data_file).collect(),
-        )
+        let data_file =
+            |file: &SourceFile| DataFile { path: whole(&file.path), bytes: Arc::new(listed[file.id as usize].clone()) };
+        ReadRequest::of_files(&whole(&source.name), source.files.iter().map(data_file).collect())
     };
     Ok(sources.into_iter().map(request).collect())
 }
