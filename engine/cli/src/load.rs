@@ -98,12 +98,15 @@ fn tables_in(folder: &Path, is_one_table: bool) -> io::Result<Vec<ReadRequest>> 
     };
     let files = (0..).zip(&listed).map(source_file).collect();
     let mut sources = if is_one_table { vec![as_one_table(&own_name, files)] } else { group_files(files) };
-    let is_deep_file = |source: &FileSource| source.name.matches('/').count() > 1 && source.name == source.files[0].path;
+    let is_deep_file =
+        |source: &FileSource| source.name.matches('/').count() > 1 && source.name == source.files[0].path;
     sources.retain(|source| !source.files.is_empty() && !is_deep_file(source));
     let whole = |path: &str| format!("{}{}", slashed(&folder).trim_end_matches('/'), &path[own_name.len()..]);
     let request = |source: FileSource| {
-        let data_file =
-            |file: &SourceFile| DataFile { path: whole(&file.path), bytes: Arc::new(listed[file.id as usize].clone()) };
+        let data_file = |file: &SourceFile| DataFile {
+            path: whole(&file.path),
+            bytes: Arc::new(listed[file.id as usize].clone()),
+        };
         ReadRequest::of_files(&whole(&source.name), source.files.iter().map(data_file).collect())
     };
     Ok(sources.into_iter().map(request).collect())

@@ -1,5 +1,7 @@
 //! The command line's contract: formats, exit codes and messages.
 
+mod files;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -36,7 +38,11 @@ fn planlab(args: &[&str], input: &str) -> Outcome {
 fn folder(name: &str, files: &[(&str, &str)]) -> PathBuf {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     std::fs::create_dir_all(&folder).unwrap();
-    files.iter().for_each(|(file, text)| std::fs::write(folder.join(file), text).unwrap());
+    for (file, text) in files {
+        let path = folder.join(file);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
     folder
 }
 
