@@ -67,7 +67,8 @@ impl App {
 }
 
 fn result_column(column: &ColumnInfo) -> ResultColumn {
-    let base_type = column.type_name.split('(').next().unwrap_or_default();
+    let base_type =
+        column.type_name.split('(').next().filter(|_| !column.type_name.ends_with("[]")).unwrap_or_default();
     let numeric = base_type.ends_with("INT")
         || matches!(base_type, "INTEGER" | "DECIMAL" | "DOUBLE" | "REAL" | "FLOAT");
     ResultColumn { name: column.name.clone(), type_name: column.type_name.clone(), numeric }
