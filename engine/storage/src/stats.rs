@@ -17,19 +17,57 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub fn add(&mut self, vector: &Vector, ty: Type) {
-        let rows = distinct_slots(vector);
         let nulls = vector.nulls().map_or(0, |nulls| nulls.null_count());
         self.nulls += nulls as u64;
         self.present += (vector.len() - nulls) as u64;
+        let extremes = match vector.data() {
+            _ if ty == Type::Interval => self.add_others(vector, ty),
+            Data::Int32(values, _) => self.add_numbers(vector, values, i64::from, |n| n as u64),
+            Data::Int64(values, _) => self.add_numbers(vector, values, |n| n, |n| n as u64),
+            Data::Float(values) => self.add_numbers(vector, values, float_rank, |x| (x + 0.0).to_bits()),
+            Data::Int128(_) | Data::Text(..) => self.add_others(vector, ty),
+        };
+        let [min, max] = extremes.map(|row| row.map(|row| vector.value(row, ty)));
+        widen(&mut self.stats, min, max);
+    }
+
+    /// Gives the rows of the least and the greatest value. `word` is what a value's hash is made of.
+    fn add_numbers<T: Copy>(
+        &mut self,
+        vector: &Vector,
+        values: &[T],
+        rank: impl Fn(T) -> i64,
+        word: impl Fn(T) -> u64,
+    ) -> [Option<usize>; 2] {
+        let Some(first) = (0..values.len()).find(|&row| !vector.is_null(row)) else { return [None, None] };
+        let [mut least, mut greatest] = [(rank(values[first]), first); 2];
+        // Hashes that were added just now, which saves most look-ups in a column of few values.
+        let mut recent = [0; 256];
+        for (row, &value) in values.iter().enumerate().filter(|(row, _)| !vector.is_null(*row)) {
+            let (rank, hash) = (rank(value), mix(1, word(value)));
+            if rank < least.0 {
+                least = (rank, row);
+            } else if rank > greatest.0 {
+                greatest = (rank, row);
+            }
+            if self.distinct.keeps(hash)
+                && std::mem::replace(&mut recent[(hash >> 32) as u8 as usize], !hash) != !hash
+            {
+                self.distinct.add(hash);
+            }
+        }
+        [Some(least.1), Some(greatest.1)]
+    }
+
+    fn add_others(&mut self, vector: &Vector, ty: Type) -> [Option<usize>; 2] {
+        let rows = distinct_slots(vector);
         rows.iter().for_each(|&row| self.distinct.add(hash(vector, row)));
         let order = |a: &usize, b: &usize| match vector.data() {
             Data::Text(..) => vector.bytes(*a).cmp(vector.bytes(*b)),
-            _ if ty.is_float() || ty == Type::Interval => vector.value(*a, ty).compare(&vector.value(*b, ty)),
+            _ if ty == Type::Interval => vector.value(*a, ty).compare(&vector.value(*b, ty)),
             _ => vector.integer(*a).cmp(&vector.integer(*b)),
         };
-        let value = |row: Option<usize>| row.map(|row| vector.value(row, ty));
-        let (min, max) = (rows.iter().copied().min_by(order), rows.iter().copied().max_by(order));
-        widen(&mut self.stats, value(min), value(max));
+        [rows.iter().copied().min_by(order), rows.iter().copied().max_by(order)]
     }
 
     pub fn stats(&self) -> ColumnStats {
@@ -54,6 +92,12 @@ pub(crate) fn widen(stats: &mut ColumnStats, min: Option<Value>, max: Option<Val
     stats.max = stats.max.take().into_iter().chain(max).max_by(Value::compare);
 }
 
+/// An integer that sorts as the number does in SQL, where NaN is the greatest.
+fn float_rank(number: f64) -> i64 {
+    let size = number.abs().to_bits() as i64;
+    if number < 0.0 { -size } else { size }
+}
+
 /// The rows that are not NULL, without those that repeat an entry of the pool.
 fn distinct_slots(vector: &Vector) -> Vec<usize> {
     let present = (0..vector.len()).filter(|&row| !vector.is_null(row));
@@ -65,7 +109,6 @@ fn distinct_slots(vector: &Vector) -> Vec<usize> {
 fn hash(vector: &Vector, row: usize) -> u64 {
     let word = match vector.data() {
         Data::Text(..) => hash_bytes(vector.bytes(row)).into(),
-        Data::Float(values) => (values[row] + 0.0).to_bits(),
         Data::Int128(values) if i64::try_from(values[row]).is_err() => {
             mix((values[row] >> 64) as u64, values[row] as u64)
         }
@@ -84,8 +127,13 @@ struct DistinctSample {
 impl DistinctSample {
     const MOST_KEPT: usize = 4096;
 
+    #[inline]
+    fn keeps(&self, hash: u64) -> bool {
+        hash.leading_zeros() >= self.level
+    }
+
     fn add(&mut self, hash: u64) {
-        if hash.leading_zeros() < self.level {
+        if !self.keeps(hash) {
             return;
         }
         let place = |hash: &u64| hash.rotate_left(32);

@@ -3,6 +3,7 @@
 use super::header::is_evident_header;
 use super::records::Dialect;
 use super::sample::{Head, Kind, Row, Sample, usual_width};
+use super::scanner::after_lines;
 use super::settings::{Given, is_mark};
 
 /// The rarer one is in text, the earlier it is here: the first wins a tie.
@@ -25,7 +26,9 @@ pub(super) fn detect(head: Head, given: &Given) -> Dialect {
     Dialect {
         comment: given.comment.unwrap_or_else(|| has_comments(&rows).then_some(b'#')),
         trims: given.trims.unwrap_or_else(|| is_padded(&rows, sample.records.quoted_fields)),
-        has_empty_text: given.has_empty_text.unwrap_or_else(|| !quotes_its_nulls(head, dialect, &sample)),
+        has_empty_text: given
+            .has_empty_text
+            .unwrap_or_else(|| !quotes_its_nulls(head, dialect, &sample, &rows)),
         ..dialect
     }
 }
@@ -135,17 +138,18 @@ fn is_padded(rows: &[Row], quoted_fields: usize) -> bool {
 }
 
 /// Whether quotes are around plain words too, and no field is left empty without them.
-fn quotes_its_nulls(head: Head, dialect: Dialect, sample: &Sample) -> bool {
-    let is_plain =
-        |cell: &str| !cell.is_empty() && cell.chars().all(|c| c.is_alphanumeric() || " _".contains(c));
-    let starts_plain = sample.rows().first().is_some_and(|row| row.cells.iter().any(|cell| is_plain(cell)));
-    let list = &sample.records.list;
-    let first = Sample::new(Head { text: first_line(head.text), is_all: true, ..head }, dialect);
-    let is_all_quoted = list.first().is_some_and(|row| first.records.quoted_fields == row.length as usize);
+fn quotes_its_nulls(head: Head, dialect: Dialect, sample: &Sample, rows: &[Row]) -> bool {
+    let is_plain = |cell: &str| cell.chars().all(|c| c.is_alphanumeric() || " _".contains(c));
+    let is_all_quoted = |row: &Row| {
+        let line = first_line(after_lines(head.text, row.line - head.line).unwrap_or_default());
+        let alone = Sample::new(Head { text: line, is_all: true, ..head }, dialect);
+        alone.records.quoted_fields == row.cells.len() && row.values().any(is_plain)
+    };
+    let (list, width) = (&sample.records.list, usual_width(rows));
     let has_bare_empty = list.iter().filter(|record| record.length > 1).any(|&record| {
         (0..record.length as usize).any(|column| sample.records.field(head.text, record, column).is_none())
     });
-    starts_plain && is_all_quoted && !has_bare_empty
+    rows.iter().find(|row| row.cells.len() == width).is_some_and(is_all_quoted) && !has_bare_empty
 }
 
 fn first_line(text: &[u8]) -> &[u8] {

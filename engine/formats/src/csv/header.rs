@@ -51,17 +51,16 @@ fn titles(rows: &[Row]) -> usize {
     let is_full =
         |row: &Row| row.extent() <= width && row.cells.len() >= fullest && 2 * row.filled() > fullest;
     let Some(first) = rows.iter().take(MOST_TITLE_ROWS).position(is_full) else { return lone };
-    if is_evident_header(&rows[lone..]) && rows[lone].filled() > 1 && !rows[first].follows_blank {
-        let is_renamed = first > lone && is_evident_header(&rows[first..]);
-        return if is_renamed { first } else { lone };
-    }
     // Lines such as "Account;123" can be as wide as the table, but then a blank line sets them off.
     let begins_table =
         |at: &usize| rows[*at].follows_blank && is_full(&rows[*at]) && is_evident_header(&rows[*at..]);
     if let Some(start) = (first..rows.len().min(TELLING_ROWS)).find(begins_table)
-        && (start == first || !is_evident_header(&rows[first..start]))
+        && (start <= first + 2 || !is_evident_header(&rows[first..start]))
     {
         return start;
+    }
+    if is_evident_header(&rows[lone..]) && rows[lone].filled() > 1 && !is_evident_header(&rows[first..]) {
+        return lone;
     }
     let has_names = (0..width).all(|column| !rows[first].kind(column).is_typed());
     let is_title =
