@@ -15,6 +15,8 @@ const UNPACKED_IN_STEP: usize = 1 << 20;
 const FAIR_SAMPLE: u64 = 16 << 20;
 /// Real data is hardly ever packed tighter than this.
 const USUAL_RATIO: u64 = 100;
+/// Only the same few bytes, over and over, are packed as tight as this.
+const MONOTONOUS_RATIO: u64 = 500;
 /// A table can be this many times smaller than its text.
 const TEXT_PER_TABLE: u64 = 8;
 
@@ -115,7 +117,12 @@ pub(crate) async fn unpacked(
 
 /// Refuses text of `expected` bytes, which is `ratio` times its packed size, if no table could take it in.
 pub(crate) fn refuse_explosion(expected: u64, ratio: u64, most_bytes: u64) -> Result<()> {
-    let allowed = most_bytes.saturating_mul(if ratio < USUAL_RATIO { TEXT_PER_TABLE } else { 1 });
+    let allowed = match ratio {
+        ..USUAL_RATIO => most_bytes.saturating_mul(TEXT_PER_TABLE),
+        USUAL_RATIO..MONOTONOUS_RATIO => most_bytes,
+        // Short values take more room in a table than in text.
+        MONOTONOUS_RATIO.. => most_bytes / 4,
+    };
     if expected <= allowed { Ok(()) } else { Err(explosion(expected, most_bytes)) }
 }
 
@@ -133,7 +140,9 @@ pub(crate) fn failed_read(error: io::Error) -> Error {
 /// The refusal of a file that would unpack to `expected` bytes.
 pub(crate) fn explosion(expected: u64, most_bytes: u64) -> Error {
     let (expected, most) = (megabytes(expected), megabytes(most_bytes));
-    Error::limit(format!("it unpacks to about {expected}, which is too large for a memory limit of {most}"))
+    Error::limit(format!(
+        "it unpacks to about {expected}, which is too much to read within a memory limit of {most}"
+    ))
 }
 
 /// The refusal of a file whose rows take more than `most_bytes`.

@@ -76,8 +76,9 @@ impl Batches {
         if bytes > self.most_bytes {
             return Err(explosion(bytes, self.most_bytes));
         }
+        let values = batch.length().saturating_mul(self.schema.fields().len() as i64);
         let nodes = batch.nodes().into_iter().flatten().map(|node| (node.length(), node.null_count()));
-        for (length, nulls) in nodes.chain([(batch.length(), 0)]) {
+        for (length, nulls) in nodes.chain([(values, 0)]) {
             if !(0..=length).contains(&nulls) {
                 return Err(damaged("a count of values is impossible"));
             }
