@@ -9,6 +9,8 @@ use crate::task::Outlet;
 /// A piece ends at about this many values or bytes of text, so that making it is quick.
 const PIECE_VALUES: usize = 512 * 1024;
 const PIECE_BYTES: usize = 8 << 20;
+/// The least that a value takes in a table.
+pub(crate) const BYTES_PER_VALUE: u64 = 4;
 
 pub(crate) struct Rows {
     columns: Vec<Column>,

@@ -141,7 +141,7 @@ pub(crate) fn failed_read(error: io::Error) -> Error {
 pub(crate) fn explosion(expected: u64, most_bytes: u64) -> Error {
     let (expected, most) = (megabytes(expected), megabytes(most_bytes));
     Error::limit(format!(
-        "it unpacks to about {expected}, which is too much to read within a memory limit of {most}"
+        "it unpacks to about {expected}, and is likely to outgrow the memory limit of {most}"
     ))
 }
 

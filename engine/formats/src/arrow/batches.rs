@@ -12,11 +12,9 @@ use planlab_plan::Result;
 use planlab_storage::ByteSource;
 
 use super::messages::{Message, Messages, damaged};
+use crate::rows::BYTES_PER_VALUE;
 use crate::stream::{explosion, too_large};
 use crate::task::Outlet;
-
-/// The least that a value takes in a table.
-const BYTES_PER_VALUE: u64 = 4;
 
 pub(super) struct Batches {
     pub schema: SchemaRef,

@@ -82,7 +82,7 @@ fn kind_of(archive: &mut ZipArchive<Blocks>) -> Result<Kind> {
     Err(Error::data(format!("it is {what}")))
 }
 
-/// An OpenDocument sheet can repeat a row or a cell a million times in a few bytes, and calamine makes them all.
+/// A few bytes of OpenDocument can repeat a row or a cell a million times, and calamine makes them all.
 async fn check_repeats(content: impl Read, most_bytes: u64, outlet: &Outlet) -> Result<()> {
     let mut xml = quick_xml::Reader::from_reader(BufReader::new(content));
     xml.config_mut().check_end_names = false;

@@ -10,13 +10,10 @@ use super::cell::{Content, cell_name, is_whole, text_of};
 use super::grid::{CELLS_IN_STEP, Cell};
 use crate::choices::{counted, remark};
 use crate::columns::{about_columns, requested_types};
-use crate::rows::Rows;
+use crate::rows::{BYTES_PER_VALUE, Rows};
 use crate::stream::too_large;
 use crate::task::Outlet;
 use crate::text_dates::TextDates;
-
-/// The least that a value takes in a table.
-const BYTES_PER_VALUE: u64 = 4;
 
 /// The cells of a table, without its header.
 pub(super) struct Body<'a> {

@@ -46,8 +46,8 @@ async fn choose_sheet(book: &mut Book, request: &ReadRequest, outlet: &Outlet) -
         // One that is damaged says so when it is read.
         let first_row = Grid::read(book, &sheet.name, Range::default(), (0, u64::MAX), outlet).await;
         if first_row.map_or(true, |grid| grid.is_partial) {
-            if sheet.visible == SheetVisible::Visible { &mut visible } else { &mut hidden }
-                .push(sheet.name.as_str());
+            let list = if sheet.visible == SheetVisible::Visible { &mut visible } else { &mut hidden };
+            list.push(sheet.name.as_str());
         }
         outlet.pause(1.0).await;
     }

@@ -70,6 +70,11 @@ impl fmt::Display for Range {
     }
 }
 
+/// Whether a row is one cell of text at the left edge of the table that begins with `first`.
+fn is_remark(row: &[Cell], first: &[Cell]) -> bool {
+    matches!(row, [only] if only.content.is_text() && only.column <= first[0].column)
+}
+
 /// Titles are narrower than the table, and stand above a header or a blank row.
 fn title_rows(sample: &[&[Cell]]) -> usize {
     let mut widths: Vec<usize> = sample.iter().map(|row| row.len()).collect();
@@ -87,7 +92,7 @@ fn title_rows(sample: &[&[Cell]]) -> usize {
             && !has_header(&sample[first..at], false)
     });
     let start = header.unwrap_or(first);
-    let is_lone_title = |row: &&[Cell]| row.len() == 1 && row[0].column <= sample[start][0].column;
+    let is_lone_title = |row: &&[Cell]| is_remark(row, sample[start]);
     let is_certain = follows_gap(start)
         || has_header(&sample[start..], sample[..start].iter().all(is_lone_title))
         || (width > 2 && start > 0 && sample[..start].iter().all(is_lone_title));
@@ -102,7 +107,7 @@ fn title_rows(sample: &[&[Cell]]) -> usize {
 
 /// Notes are lone cells of text, below a gap, under a table of several columns.
 fn row_above_notes(grid: &Grid, first: &[Cell]) -> Option<u32> {
-    let is_note = |row: &&[Cell]| row.len() == 1 && is_all_text(row) && row[0].column <= first[0].column;
+    let is_note = |row: &&[Cell]| is_remark(row, first);
     let notes = grid.rows().rev().take(MOST_NOTE_ROWS).take_while(is_note).count();
     let mut last_rows: Vec<u32> = grid.rows().rev().take(notes + 1).map(|row| row[0].row).collect();
     last_rows.reverse();

@@ -15,6 +15,7 @@ use crate::columns::{about_columns, requested_types};
 use crate::rows::Rows;
 use crate::task::Outlet;
 use crate::text_dates::TextDates;
+use crate::typing::{plain_date, plain_timestamp};
 
 /// With more distinct names than this, names are likely to be data.
 pub(super) const MANY_KEYS: usize = 256;
@@ -221,7 +222,16 @@ fn set_value(rows: &mut Rows, column: usize, ty: Type, text: &str) -> Result<()>
             rows.set_text(column, &held);
         }
         _ if text == "\"\"" => {}
-        _ => rows.set(column, &Value::parse(&json::unquoted(text), ty)?),
+        _ => {
+            let text = json::unquoted(text);
+            let quick = match ty {
+                Type::BigInt => text.parse::<i64>().ok().map(|integer| Value::Integer(integer.into())),
+                Type::Date => plain_date(text.as_bytes()).map(Value::Date),
+                Type::Timestamp => plain_timestamp(text.as_bytes()).map(Value::Timestamp),
+                _ => None,
+            };
+            rows.set(column, &quick.map_or_else(|| Value::parse(&text, ty), Ok)?);
+        }
     }
     Ok(())
 }

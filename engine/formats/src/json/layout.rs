@@ -96,10 +96,12 @@ fn full_path(given: &str) -> String {
     }
 }
 
+fn is_named_lines(part: &Part<'_>) -> bool {
+    matches!(extension(&part.request.files[part.position].path).as_str(), "jsonl" | "ndjson")
+}
+
 fn detect_path(survey: &Survey, part: &Part<'_>) -> String {
-    let is_named_lines =
-        matches!(extension(&part.request.files[part.position].path).as_str(), "jsonl" | "ndjson");
-    if !survey.is_one_object || is_named_lines || part.request.options.contains_key(LAYOUT.option) {
+    if !survey.is_one_object || is_named_lines(part) || part.request.options.contains_key(LAYOUT.option) {
         return TOP.to_owned();
     }
     if survey.is_keyed() {
@@ -107,7 +109,7 @@ fn detect_path(survey: &Survey, part: &Part<'_>) -> String {
             .remark(remark("Each member of the file's object is a row, with its name in the column key."));
         return format!("{TOP}{EACH_MEMBER}");
     }
-    // A description of the columns often stands deeper than the rows, and may be longer.
+    // Beside `data`, a description of the columns may be the longer array.
     let longest = survey.arrays.iter().rev().max_by_key(|(path, length)| (path == "$.data", *length));
     let Some((path, _)) = longest else { return TOP.to_owned() };
     let mut text = format!("The rows are those of the array {path}, and the rest of the file is left out.");
@@ -128,7 +130,7 @@ async fn columns_as_lines(part: &Part<'_>, may_be_columns: bool) -> Result<Optio
     let mut walker = Walker::open(part)?;
     walker.next().await?;
     let object = walker.take().await?;
-    let has_columns = given.unwrap_or_else(|| columnar::has_columns(object));
+    let has_columns = given.unwrap_or_else(|| !is_named_lines(part) && columnar::has_columns(object));
     part.outlet.choose(LAYOUT.choice(if has_columns { "columns" } else { "rows" }));
     if !has_columns {
         return Ok(None);

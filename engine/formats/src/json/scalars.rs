@@ -2,6 +2,8 @@
 
 use planlab_plan::{Type, calendar, decimal};
 
+use crate::typing::plain_date;
+
 /// The most digits that a double is sure to keep.
 const DOUBLE_DIGITS: usize = 15;
 
@@ -100,7 +102,7 @@ impl Scalars {
         match text.as_bytes() {
             [b'0'..=b'9', _, _, _, b'-', b'0'..=b'9', _, b'-', b'0'..=b'9', b'0'..=b'9', rest @ ..] => {
                 match rest {
-                    [] if calendar::parse_date(text).is_some() => DATE,
+                    [] if plain_date(text.as_bytes()).is_some() => DATE,
                     [b'T' | b' ', _, _, b':', ..] => match calendar::parse_with_offset(text) {
                         Some((_, offset)) => self.clock(text, offset, TIMESTAMP),
                         None => TEXT,

@@ -109,6 +109,7 @@ fn a_header_is_told_from_data() {
     assert_eq!(names("x|n/a|2\ny|3|4"), "column1,column2,column3");
     assert_eq!(names("x|1990|2020\ny|1991|2001"), "column1,column2,column3");
     assert_eq!(open(&book("a\nb"), &[("header", "no")]).table(), ["column1 VARCHAR: a | b"]);
+    assert_eq!(excel("1\n2|3|4\n5|6|7").table()[0], "column1 BIGINT: 1 | 2 | 5");
     assert_eq!(excel("a|b").table(), ["a VARCHAR: ", "b VARCHAR: "]);
 }
 

@@ -146,6 +146,7 @@ fn the_layouts_of_data_frames_are_tables() {
     ] {
         assert_eq!(json(text).table(), ["n BIGINT: 1 | 2", "s VARCHAR: a | NULL"]);
     }
+    assert_eq!(read(request("t.jsonl", r#"{"n": [1, 2]}"#, &[])).table(), ["n BIGINT[]: [1,2]"]);
     assert_eq!(json(r#"{"7": {"n": 1}}"#).table(), ["key VARCHAR: 7", "n BIGINT: 1"]);
     assert_eq!(json(r#"{"n": {"7": 1}}"#).table(), ["index VARCHAR: 7", "n BIGINT: 1"]);
     assert_eq!(json_with(r#"{"n": [1, 2]}"#, &[("layout", "rows")]).table(), ["n BIGINT[]: [1,2]"]);
