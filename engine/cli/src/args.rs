@@ -20,8 +20,12 @@ pub enum Command {
     Query {
         #[command(flatten)]
         input: Input,
-        #[arg(long, value_enum, default_value_t = ResultFormat::Table)]
-        format: ResultFormat,
+        /// How results are written [default: table]
+        #[arg(long, value_enum)]
+        format: Option<ResultFormat>,
+        /// Write the last result to a .csv, .json, .parquet, .arrow or .md file, and print none
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
         /// Go on after a statement fails
         #[arg(long)]
         keep_going: bool,
@@ -83,6 +87,8 @@ pub enum ResultFormat {
     Table,
     Csv,
     Json,
+    Markdown,
+    SpreadsheetCsv,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

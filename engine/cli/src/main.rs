@@ -6,6 +6,7 @@ mod disk;
 mod input;
 mod inspect;
 mod load;
+mod output;
 mod query;
 mod report;
 mod table;
@@ -16,6 +17,7 @@ use std::process::ExitCode;
 
 use args::{Cli, Command, TextFormat};
 use clap::Parser;
+use output::Destination;
 
 /// Deeply nested SQL needs more stack than some systems give the main thread.
 const STACK_BYTES: usize = 64 << 20;
@@ -42,7 +44,10 @@ fn main() -> ExitCode {
 
 fn run(command: Command, out: &mut dyn Write) -> io::Result<ExitCode> {
     match command {
-        Command::Query { input, format, keep_going } => query::run(input.load()?, format, keep_going, out),
+        Command::Query { input, format, output, keep_going } => {
+            let destination = Destination::new(format, output).unwrap_or_else(|usage| usage.exit());
+            query::run(input.load()?, &destination, keep_going, out)
+        }
         Command::Trace { input, format, check } => trace::run(input.load()?, format, check, out),
         Command::Inspect { tables } => inspect::run(tables.load()?, out).map(|()| ExitCode::SUCCESS),
         Command::Rules { format } => list_rules(format, out).map(|()| ExitCode::SUCCESS),

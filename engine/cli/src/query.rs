@@ -3,31 +3,34 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use planlab_protocol::Cell;
 use planlab_session::{Outcome, Rows, parse_script};
 
 use crate::args::ResultFormat;
 use crate::input::Loaded;
+use crate::output::{Destination, export, save};
 use crate::report::{guarded, report};
 use crate::table::write_table;
 
 pub fn run(
     Loaded { mut session, script }: Loaded,
-    format: ResultFormat,
+    destination: &Destination,
     keep_going: bool,
     out: &mut dyn Write,
 ) -> io::Result<ExitCode> {
-    let mut status = ExitCode::SUCCESS;
+    let (mut has_failed, mut last) = (false, None);
     for statement in parse_script(&script) {
-        match (guarded(|| session.run(&statement?)), format) {
-            (Ok(outcome), ResultFormat::Json) => write_json(outcome.rows().as_deref(), out)?,
-            (Ok(Outcome::Rows(rows)), ResultFormat::Csv) => write_csv(&rows, out)?,
-            (Ok(Outcome::Rows(rows)), ResultFormat::Table) => write_table(&rows, out)?,
-            (Ok(Outcome::Changed(summary)), ResultFormat::Table) => writeln!(out, "{summary}")?,
-            (Ok(_), _) => {}
+        match (guarded(|| session.run(&statement?)), destination) {
+            (Ok(outcome), Destination::Printed(format)) => print(outcome, *format, out)?,
+            (Ok(outcome), Destination::File(..)) => last = outcome.rows().or(last),
             (Err(error), _) => {
-                report(&error, &script, format == ResultFormat::Json, out)?;
-                status = ExitCode::FAILURE;
+                report(
+                    &error,
+                    &script,
+                    matches!(destination, Destination::Printed(ResultFormat::Json)),
+                    out,
+                )?;
+                // An earlier result must not pass for that of the statement that failed.
+                (has_failed, last) = (true, None);
                 if !keep_going {
                     break;
                 }
@@ -35,7 +38,24 @@ pub fn run(
         }
         out.flush()?;
     }
-    Ok(status)
+    match (destination, last) {
+        (Destination::File(path, format), Some(rows)) => save(&rows, *format, path)?,
+        (Destination::File(path, _), None) if !has_failed => {
+            return Err(io::Error::other(format!("{}: no statement has a result to write", path.display())));
+        }
+        _ => {}
+    }
+    Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn print(outcome: Outcome, format: ResultFormat, out: &mut dyn Write) -> io::Result<()> {
+    match (outcome, format.as_export()) {
+        (outcome, _) if format == ResultFormat::Json => write_json(outcome.rows().as_deref(), out),
+        (Outcome::Rows(rows), Some(format)) => export(&rows, format, out),
+        (Outcome::Rows(rows), None) => write_table(&rows, out),
+        (Outcome::Changed(summary), None) => writeln!(out, "{summary}"),
+        _ => Ok(()),
+    }
 }
 
 /// Written row by row, so that a large result is never held as text.
@@ -48,22 +68,4 @@ fn write_json(rows: Option<&Rows>, out: &mut dyn Write) -> io::Result<()> {
         serde_json::to_writer(&mut *out, &row)?;
     }
     writeln!(out, "]}}")
-}
-
-fn write_csv(rows: &Rows, out: &mut dyn Write) -> io::Result<()> {
-    let header = rows.columns().iter().map(|column| Some(column.name.clone())).collect();
-    for row in std::iter::once(header).chain(rows.cells_from(0)) {
-        writeln!(out, "{}", row.into_iter().map(csv_field).collect::<Vec<_>>().join(","))?;
-    }
-    Ok(())
-}
-
-/// NULL is nothing and empty text is `""`, a difference that the csv crate's writer cannot make.
-fn csv_field(cell: Cell) -> String {
-    match cell {
-        Some(text) if text.is_empty() || text.contains([',', '"', '\n', '\r']) => {
-            format!("\"{}\"", text.replace('"', "\"\""))
-        }
-        cell => cell.unwrap_or_default(),
-    }
 }

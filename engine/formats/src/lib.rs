@@ -4,6 +4,7 @@ mod arrow;
 mod columns;
 mod csv;
 mod excel;
+mod export;
 mod json;
 mod open;
 mod rows;
@@ -14,7 +15,7 @@ mod text;
 mod text_dates;
 mod typing;
 
-use planlab_plan::{Error, Result};
+use planlab_plan::Result;
 use planlab_protocol::ExportFormat;
 use planlab_storage::{Columns, Formats, ReadRequest, Reader, Writer, choices};
 
@@ -26,7 +27,7 @@ impl Formats for AllFormats {
         Box::new(open::AnyReader::new(request))
     }
 
-    fn writer(&self, format: ExportFormat, _columns: Columns) -> Result<Box<dyn Writer>> {
-        Err(Error::unsupported(format!("results cannot be written as {format:?}")))
+    fn writer(&self, format: ExportFormat, columns: Columns) -> Result<Box<dyn Writer>> {
+        export::writer(format, columns)
     }
 }

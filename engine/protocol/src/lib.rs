@@ -2,6 +2,7 @@
 //!
 //! Everything here is plain data that travels as JSON, so the page never links the engine.
 
+mod chart;
 mod constraint;
 mod import;
 mod inspect;
@@ -12,6 +13,9 @@ mod stored;
 mod trace;
 mod workspace;
 
+pub use chart::{
+    ChartAxis, ChartCounts, ChartData, ChartKind, ChartPoint, ChartSeries, ChartSpec, MOST_SERIES,
+};
 pub use constraint::{Constraint, ConstraintKind, Reference, ReferenceAction};
 pub use import::{
     AUTO, Choice, ExportFormat, FORMAT_OPTION, FileSource, ImportOptions, ImportPreview, ImportReport, Offer,

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cell, Example, FileLayout, FileSource, Illustration, ImportPreview, LayoutWindow, Progress, ResultInfo,
-    RuleInfo, Run, SourceFile, Step, TextRange, Trace, Workspace,
+    Cell, ChartData, ChartSpec, Example, ExportFormat, FileLayout, FileSource, Illustration, ImportPreview,
+    LayoutWindow, Progress, ResultInfo, RuleInfo, Run, SourceFile, Step, TextRange, Trace, Workspace,
 };
 
 /// A request, with the id that its events will carry.
@@ -67,6 +67,10 @@ pub enum Request {
     RunStep { trace: u32, step: u32, check: bool },
     /// A page of one of the few latest results. Answered by [`Reply::Rows`].
     Rows { result: u32, offset: u64, count: u32 },
+    /// Writes all of such a result as a file, whose bytes go beside the events. Answered by [`Reply::Exported`].
+    Export { result: u32, format: ExportFormat },
+    /// Reduces all of such a result to what a chart can show. Answered by [`Reply::Charted`].
+    Chart { result: u32, spec: ChartSpec },
     /// Makes a long call fail as canceled, if it has not ended. Answered by [`Reply::Done`].
     Cancel { call: u32 },
 }
@@ -124,6 +128,9 @@ pub enum Reply {
     Illustrated(Box<Illustration>),
     Ran(Run),
     Rows(Vec<Vec<Cell>>),
+    /// The size of the file, in bytes.
+    Exported(u64),
+    Charted(ChartData),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

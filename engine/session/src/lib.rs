@@ -3,10 +3,12 @@
 //! The command line drives a [`Session`] directly. The page talks to a [`Service`], which wraps one.
 
 mod change;
+mod chart;
 mod check;
 mod compare;
 mod describe;
 mod display;
+mod export;
 mod files;
 mod freedom;
 mod function_list;
@@ -24,6 +26,7 @@ mod traced;
 
 pub use check::StepCheck;
 pub use display::{failure_kind, rule_infos};
+pub use export::Written;
 pub use planlab_plan::{Error, ErrorKind, Result};
 pub use planlab_sql::{Query, Statement, parse_script};
 pub use planlab_storage::{
@@ -31,7 +34,7 @@ pub use planlab_storage::{
 };
 pub use rows::Rows;
 pub use sample::examples;
-pub use service::Service;
+pub use service::{ExportPart, Service};
 pub use session::{Outcome, Session};
 pub use task::Clock;
 pub use traced::Traced;

@@ -3,7 +3,11 @@
 use planlab_exec::ResultSet;
 use planlab_plan::{Op, Plan, Type, Value};
 use planlab_protocol::{Cell, ResultColumn};
-use planlab_storage::Vector;
+use planlab_storage::{Columns, Piece, Vector};
+
+/// A piece of a result is a few milliseconds of work, however wide its rows or long its texts.
+const PIECE_CELLS: usize = 32 * 1024;
+const PIECE_TEXT_BYTES: usize = 1 << 20;
 
 pub struct Rows {
     columns: Vec<ResultColumn>,
@@ -64,11 +68,44 @@ impl Rows {
         }
     }
 
-    /// Some rows of a query's result, column by column.
+    pub(crate) fn typed_columns(&self) -> Columns {
+        self.columns
+            .iter()
+            .zip(self.vectors(0, 0))
+            .map(|(column, (_, ty))| (column.name.clone(), ty))
+            .collect()
+    }
+
+    /// All rows in order, in pieces that hold no more than their own text.
+    pub(crate) fn pieces(&self) -> impl Iterator<Item = Piece> {
+        let (mut start, most) = (0, (PIECE_CELLS / self.columns.len().max(1)).max(1));
+        std::iter::from_fn(move || {
+            let offered = Some(most.min(self.count() - start)).filter(|rows| *rows > 0)?;
+            let vectors = self.vectors(start, offered);
+            let mut bytes = 0;
+            let is_full = |row: &usize| {
+                bytes += vectors.iter().map(|(vector, _)| vector.bytes(*row).len()).sum::<usize>();
+                bytes > PIECE_TEXT_BYTES
+            };
+            let rows = (0..offered).find(is_full).map_or(offered, |last| last + 1);
+            start += rows;
+            Some(Piece::new(
+                rows,
+                vectors.iter().map(|(vector, ty)| vector.slice(0, rows).compact(*ty)).collect(),
+            ))
+        })
+    }
+
+    /// Some rows, column by column.
     pub(crate) fn vectors(&self, start: usize, rows: usize) -> Vec<(Vector, Type)> {
         match &self.content {
             Content::Executed(result) => result.vectors(start, rows),
-            Content::Listed(_) => Vec::new(),
+            Content::Listed(all) => {
+                let vector = |column: usize| {
+                    Vector::from_values(all[start..start + rows].iter().map(|row| &row[column]), Type::Text)
+                };
+                (0..self.columns.len()).map(|column| (vector(column), Type::Text)).collect()
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ mod csv_files;
 mod csv_fuzz;
 mod csv_types;
 mod excel_files;
+mod exports;
 mod fuzz;
 mod json_files;
 mod parquet_files;

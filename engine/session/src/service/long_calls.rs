@@ -10,6 +10,7 @@ use planlab_storage::Formats;
 
 use super::state::State;
 use super::{Answer, unplaced};
+use crate::chart::chart;
 use crate::display::Script;
 use crate::session::{Handled, Outcome};
 use crate::tables::Tables;
@@ -33,6 +34,11 @@ pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor:
         Request::Restore(workspace) => Ok(call.restore(workspace).await),
         Request::Resume { table } => call.resume(&table).await.map_err(unplaced),
         Request::Preview { table, rows } => call.preview(&table, rows).await.map_err(unplaced),
+        Request::Export { result, format } => call.export(result, format).await.map_err(unplaced),
+        Request::Chart { result, spec } => {
+            let rows = state.borrow().result(result).map_err(unplaced)?;
+            chart(&rows, &spec, &monitor).await.map(Reply::Charted).map_err(unplaced)
+        }
         _ => Err(unplaced(Error::internal("a short call was queued"))),
     }
 }

@@ -1,6 +1,7 @@
 //! The engine behind messages. Long calls take turns and work in slices, so that short ones, such as
 //! Cancel, get in between.
 
+mod export;
 mod imports;
 mod long_calls;
 mod restore;
@@ -14,6 +15,7 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use export::ExportPart;
 use planlab_plan::{Error, ErrorKind};
 use planlab_protocol::{Call, Event, Failure, Reply, Request, Workspace};
 use planlab_storage::{ByteSource, Formats};
@@ -84,6 +86,11 @@ impl Service {
     /// The numbers of saved rows that the page can forget, once it has heard the events so far.
     pub fn take_released(&mut self) -> Vec<u32> {
         std::mem::take(&mut self.state.borrow_mut().snapshot.to_release)
+    }
+
+    /// The next part of an exported file. The page must have the file before it hears the next events.
+    pub fn take_export_part(&mut self) -> Option<ExportPart> {
+        self.state.borrow_mut().exported.pop_front()
     }
 
     pub fn receive(&mut self, Call { id, request }: Call) {

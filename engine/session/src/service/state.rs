@@ -9,6 +9,7 @@ use planlab_protocol::{LooseKey, Reply, Request, ResultInfo, Waiting};
 use planlab_sql::Query;
 use planlab_storage::{ByteSource, Formats, group_files};
 
+use super::ExportPart;
 use super::snapshot::Snapshot;
 use crate::display::Script;
 use crate::illustrate::Illustrator;
@@ -25,6 +26,8 @@ pub(super) struct State {
     /// Files that are attached, until no call waits.
     pub files: HashMap<u32, Arc<dyn ByteSource>>,
     pub snapshot: Snapshot,
+    /// Until the worker takes them.
+    pub exported: VecDeque<ExportPart>,
     pub waiting: Vec<Waiting>,
     pub loose_keys: Vec<LooseKey>,
     latest: Option<Rc<Latest>>,
@@ -50,6 +53,7 @@ impl State {
             snapshot: Snapshot::default(),
             waiting: Vec::new(),
             loose_keys: Vec::new(),
+            exported: VecDeque::new(),
             latest: None,
             results: VecDeque::new(),
             last_id: 0,
@@ -93,6 +97,8 @@ impl State {
             | Request::PreviewFile { .. }
             | Request::InspectFile { .. }
             | Request::Preview { .. }
+            | Request::Export { .. }
+            | Request::Chart { .. }
             | Request::Submit { .. }
             | Request::Resubmit { .. }
             | Request::RunStep { .. } => {
@@ -127,6 +133,11 @@ impl State {
         info
     }
 
+    pub fn result(&self, result: u32) -> Result<Rc<Rows>> {
+        let kept = self.results.iter().find(|(id, _)| *id == result).map(|(_, rows)| rows.clone());
+        kept.ok_or_else(|| Error::runtime("this result is no longer kept; run the query again"))
+    }
+
     fn retrace(&mut self) -> Result<Reply> {
         let latest = self.latest.clone().ok_or_else(|| Error::runtime("no query has been traced yet"))?;
         self.trace(latest.query.clone(), latest.script.clone())
@@ -138,8 +149,7 @@ impl State {
     }
 
     fn rows(&self, result: u32, offset: u64, count: u32) -> Result<Reply> {
-        let (_, rows) = (self.results.iter().find(|(id, _)| *id == result))
-            .ok_or_else(|| Error::runtime("this result is no longer kept; run the query again"))?;
+        let rows = self.result(result)?;
         Ok(Reply::Rows(
             rows.cells_from(usize::try_from(offset).unwrap_or(usize::MAX)).take(count as usize).collect(),
         ))
