@@ -11,6 +11,7 @@ mod limits;
 mod local_traps;
 mod nested;
 mod operators;
+mod outputs;
 mod page;
 mod planted;
 mod programs;

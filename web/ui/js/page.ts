@@ -1,7 +1,8 @@
 // Mounts the page, and hands it its JavaScript parts.
 import init, { start } from 'planlab-ui';
 import wasmUrl from 'planlab-ui/wasm';
-import type { startWorker } from '../../worker/js/client.ts';
+import { type startWorker, takeExport } from '../../worker/js/client.ts';
+import { saveAs } from './download.ts';
 import { type EditorEvents, SqlEditor } from './editor.ts';
 import { chosenFiles, droppedFiles } from './files.ts';
 import { renderSql, sqlName } from './language.ts';
@@ -13,6 +14,11 @@ function formatTime(milliseconds: number): string {
   const time = new Date(milliseconds);
   const isToday = time.toDateString() === new Date().toDateString();
   return time.toLocaleString(undefined, { dateStyle: isToday ? undefined : 'medium', timeStyle: 'short' });
+}
+
+function saveExport(name: string): void {
+  const file = takeExport();
+  if (file) saveAs(file, name);
 }
 
 export async function openPage(startEngine: typeof startWorker, shelf: Promise<Shelf>): Promise<void> {
@@ -31,6 +37,8 @@ export async function openPage(startEngine: typeof startWorker, shelf: Promise<S
     sqlName,
     chosenFiles,
     droppedFiles,
+    takeExport,
+    saveExport,
     toggleTheme,
     formatTime,
   });

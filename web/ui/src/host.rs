@@ -27,6 +27,10 @@ extern "C" {
     pub fn chosen_files(this: &Host, input: &HtmlInputElement) -> Promise;
     #[wasm_bindgen(method, js_name = droppedFiles)]
     pub fn dropped_files(this: &Host, data: &DataTransfer) -> Promise;
+    #[wasm_bindgen(method, js_name = takeExport)]
+    pub fn take_export(this: &Host) -> Option<web_sys::Blob>;
+    #[wasm_bindgen(method, js_name = saveExport)]
+    pub fn save_export(this: &Host, name: &str);
     #[wasm_bindgen(method, js_name = toggleTheme)]
     pub fn toggle_theme(this: &Host);
     #[wasm_bindgen(method, js_name = formatTime)]

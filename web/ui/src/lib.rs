@@ -1,9 +1,10 @@
 //! The planlab page.
 //!
 //! `engine` talks to the worker, `state` holds what the user has done, and `view` draws it. `diff`, `scene`,
-//! `reading` and `format` are pure functions, which are tested natively.
+//! `chart`, `reading` and `format` are pure functions, which are tested natively.
 
 mod browser;
+mod chart;
 mod diff;
 mod engine;
 #[cfg(test)]

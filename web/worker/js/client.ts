@@ -30,6 +30,15 @@ function updateSnapshot(message: SnapshotMessage): void {
   else for (const id of message.released) savedRows.delete(id);
 }
 
+let exported: Blob | undefined;
+
+/** The file of the export that has just ended. */
+export function takeExport(): Blob | undefined {
+  const file = exported;
+  exported = undefined;
+  return file;
+}
+
 /** Starts an engine. However it dies, its last event is one `Trapped`. */
 export function startWorker(onEvent: (eventJson: string) => void): EngineWorker {
   const worker = new Worker(scriptUrl, { type: 'module', name: 'planlab engine' });
@@ -60,8 +69,9 @@ export function startWorker(onEvent: (eventJson: string) => void): EngineWorker 
     else worker.postMessage(message);
   }
 
-  worker.onmessage = ({ data }: MessageEvent<string | WebAssembly.Module | SnapshotMessage>) => {
+  worker.onmessage = ({ data }: MessageEvent<string | Blob | WebAssembly.Module | SnapshotMessage>) => {
     if (typeof data === 'string') deliver(data);
+    else if (data instanceof Blob) exported = data;
     else if (!isSnapshotMessage(data)) compiled = data;
     else if (!ended) updateSnapshot(data);
   };

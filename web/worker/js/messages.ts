@@ -1,5 +1,5 @@
 // The page posts the engine, then calls. The worker posts back what it compiled, then events as JSON text,
-// and between them the rows that statements wrote.
+// and between them the rows that statements wrote and each exported file, as a Blob.
 
 /** The engine's URL, or the module that an earlier worker made of it. */
 export type StartMessage = string | WebAssembly.Module;

@@ -29,6 +29,18 @@ function causeOf(error: unknown, memory: WebAssembly.Memory): string {
   return `The engine stopped: ${message}`;
 }
 
+/** The start of the file that is being exported. A browser may keep blobs on disk. */
+const exported: Blob[] = [];
+
+function gatherExport(engine: Engine): void {
+  for (let part = engine.takeExportPart(); part; part = engine.takeExportPart()) {
+    if (part.endsWholeFile) postMessage(new Blob(exported));
+    const bytes = part.intoBytes();
+    if (bytes) exported.push(new Blob([bytes as Uint8Array<ArrayBuffer>]));
+    else exported.length = 0;
+  }
+}
+
 /** In this order, the page holds all the rows of the last workspace that it heard of, whenever the worker dies. */
 function report(engine: Engine): void {
   for (let rows = engine.takeSavedRows(); rows; rows = engine.takeSavedRows()) {
@@ -36,6 +48,7 @@ function report(engine: Engine): void {
     const file = new Blob([rows.intoBytes() as Uint8Array<ArrayBuffer>]);
     postMessage({ saved: { id, file } } satisfies SnapshotMessage);
   }
+  gatherExport(engine);
   for (const event of engine.takeEvents()) postMessage(event);
   const released = [...engine.takeReleased()];
   if (released.length > 0) postMessage({ released } satisfies SnapshotMessage);

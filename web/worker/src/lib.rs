@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use planlab_bridge::Remote;
 use planlab_bridge::host::{self, keep_headroom};
-use planlab_session::Service;
+use planlab_session::{ExportPart, Service};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(start)]
@@ -27,6 +27,27 @@ impl SavedRows {
     #[wasm_bindgen(js_name = intoBytes)]
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
+    }
+}
+
+/// The next bytes of an exported file, or its end.
+#[wasm_bindgen]
+pub struct FilePart(ExportPart);
+
+#[wasm_bindgen]
+impl FilePart {
+    #[wasm_bindgen(getter, js_name = endsWholeFile)]
+    pub fn ends_whole_file(&self) -> bool {
+        self.0 == ExportPart::End { is_whole: true }
+    }
+
+    /// None at an end.
+    #[wasm_bindgen(js_name = intoBytes)]
+    pub fn into_bytes(self) -> Option<Vec<u8>> {
+        match self.0 {
+            ExportPart::Bytes(bytes) => Some(bytes),
+            ExportPart::End { .. } => None,
+        }
     }
 }
 
@@ -65,6 +86,11 @@ impl Engine {
     #[wasm_bindgen(js_name = takeReleased)]
     pub fn take_released(&mut self) -> Vec<u32> {
         self.0.take_released()
+    }
+
+    #[wasm_bindgen(js_name = takeExportPart)]
+    pub fn take_export_part(&mut self) -> Option<FilePart> {
+        self.0.take_export_part().map(FilePart)
     }
 
     pub fn receive(&mut self, call_json: &str) -> Result<(), JsError> {

@@ -27,8 +27,7 @@ pub(super) struct ParquetWriter {
 impl ParquetWriter {
     pub fn new(columns: Columns) -> Result<ParquetWriter> {
         let schema = Target::Parquet.schema(&columns)?;
-        let plain =
-            ArrowSchemaConverter::new().schema_root("schema").convert(&schema).map_err(failed)?;
+        let plain = ArrowSchemaConverter::new().schema_root("schema").convert(&schema).map_err(failed)?;
         let mut leaves = columns.iter().flat_map(|(_, ty)| leaves(*ty));
         let root = annotated(&plain.root_schema_ptr(), &mut leaves).map_err(failed)?;
         let properties = WriterProperties::builder()

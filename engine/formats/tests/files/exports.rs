@@ -18,7 +18,7 @@ const EVERY_TYPE: &[Column] = &[
     ("big", "BIGINT", &["9223372036854775807", "NULL", "-1"]),
     ("price", "DECIMAL(5,2)", &["-999.99", "NULL", "0.10"]),
     ("wide", "DECIMAL(38,10)", &["9999999999999999999999999999.9999999999", "NULL", "0.0000000001"]),
-    ("real", "FLOAT", &["0.1", "NULL", "-Infinity"]),
+    ("real", "REAL", &["0.1", "NULL", "-Infinity"]),
     ("double", "DOUBLE", &["NaN", "NULL", "2.5e-300"]),
     ("text", "VARCHAR", &["", "NULL", "é\n\"😀"]),
     ("blob", "BLOB", &["\\x00\\xFF", "NULL", ""]),

@@ -1,12 +1,11 @@
 // A workspace as one file: two lines, an index, and the blobs one after another. No blob is held in memory whole.
+import { saveAs } from '../download.ts';
 import { checksum, wholeFingerprint } from './checksum.ts';
 import { FORMAT, isListOf, isRecord, isSections, randomKey, type Sections, SIGNATURE } from './format.ts';
 import type { HeldFile } from './files.ts';
 import type { Contents } from './workspace.ts';
 
 const LONGEST_PREAMBLE = 64;
-/** The browser reads a download's blob after the click. */
-const DOWNLOAD_WITHIN_MS = 60_000;
 
 interface Stretch {
   id: number;
@@ -93,9 +92,5 @@ export async function unpack(file: Blob): Promise<Contents> {
 }
 
 export function download(archive: Blob): void {
-  const link = document.createElement('a');
-  link.href = URL.createObjectURL(archive);
-  link.download = `workspace-${new Date().toLocaleDateString('sv')}.planlab`;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), DOWNLOAD_WITHIN_MS);
+  saveAs(archive, `workspace-${new Date().toLocaleDateString('sv')}.planlab`);
 }

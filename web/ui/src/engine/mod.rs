@@ -25,10 +25,12 @@ pub enum Lane {
     Quick,
     /// Tracing or running, for which the user waits.
     Query,
-    /// Reading a table, for which the user waits.
+    /// Reading a table or exporting a result, for which the user waits.
     Table,
     /// Looking into a file, for a dialog that shows its own progress.
     Preview,
+    /// Reducing a result to a chart, which says itself that it is being drawn.
+    Chart,
     /// Comparing rows in the background. It gives way to any long call.
     Check,
     /// Refilling a new worker. To cancel it is to replace the worker.

@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 use planlab_protocol::{
-    Cell, Example, Failure, FailureKind, FileLayout, FileSource, Illustration, ImportPreview, LayoutWindow,
-    Reply, Request, RuleInfo, Run, SourceFile, Step, Workspace,
+    Cell, ChartData, ChartSpec, Example, ExportFormat, Failure, FailureKind, FileLayout, FileSource,
+    Illustration, ImportPreview, LayoutWindow, Reply, Request, RuleInfo, Run, SourceFile, Step, Workspace,
 };
 use web_sys::File;
 
@@ -125,6 +125,35 @@ impl Engine {
             Reply::Ran(run) => Ok(run),
             _ => Err(unexpected()),
         }
+    }
+
+    /// Gives the size of the file, which the host then has.
+    pub async fn export(self, result: u32, generation: u32, format: ExportFormat) -> Result<u64, Failure> {
+        match self.call_about_result(generation, Lane::Table, Request::Export { result, format }).await? {
+            Reply::Exported(bytes) => Ok(bytes),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn chart(self, result: u32, generation: u32, spec: ChartSpec) -> Result<ChartData, Failure> {
+        match self.call_about_result(generation, Lane::Chart, Request::Chart { result, spec }).await? {
+            Reply::Charted(data) => Ok(data),
+            _ => Err(unexpected()),
+        }
+    }
+
+    /// A later worker may have another result under the same id.
+    async fn call_about_result(
+        self,
+        generation: u32,
+        lane: Lane,
+        request: Request,
+    ) -> Result<Reply, Failure> {
+        if generation != self.generation() {
+            let message = "the engine no longer holds this result; run the query again";
+            return Err(failure(FailureKind::Runtime, message.to_owned()));
+        }
+        self.call(lane, request).await
     }
 
     pub async fn rows(self, result: u32, offset: u64, count: u32) -> Result<Vec<Vec<Cell>>, Failure> {

@@ -2,6 +2,7 @@
 
 mod draft;
 mod editor;
+mod export;
 mod history;
 mod imports;
 mod notices;
@@ -23,6 +24,7 @@ use planlab_protocol::{Example, RuleInfo, Setting};
 
 pub use draft::Draft;
 pub use editor::{Editor, Problem};
+pub use export::Export;
 pub use history::{Entry as HistoryEntry, History};
 pub use imports::{Arrival, Destination, Import, Imports, Refusal};
 pub use notices::{Notice, Notices};
@@ -61,6 +63,8 @@ pub struct App {
     /// What running told about each step of the latest trace.
     pub runs: RwSignal<std::collections::BTreeMap<u32, StepRun>>,
     pub output: RwSignal<Output>,
+    /// What the latest export wrote, for a few seconds.
+    pub confirmation: RwSignal<Option<String>>,
     /// The operator whose details are open.
     pub selected: RwSignal<Option<u32>>,
     /// What the pointer is on, in the plan or in the SQL.
@@ -89,6 +93,7 @@ impl App {
             shown: RwSignal::default(),
             runs: RwSignal::default(),
             output: RwSignal::default(),
+            confirmation: RwSignal::default(),
             selected: RwSignal::default(),
             pointed: RwSignal::default(),
         }

@@ -17,7 +17,7 @@ pub fn listen(app: App) {
 /// Says whether the key was the page's.
 fn act(app: App, event: &KeyboardEvent) -> bool {
     let command = event.ctrl_key() || event.meta_key();
-    let typing = happened_in(event, "input:not([type=file]), [contenteditable=true]");
+    let typing = happened_in(event, "input:not([type=file]), select, [contenteditable=true]");
     // Text that scrolls keeps the keys that scroll it.
     let steps_vertically = !happened_in(event, "[data-scrolls]");
     match event.key().as_str() {

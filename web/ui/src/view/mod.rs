@@ -2,9 +2,11 @@
 //! explanation on the right.
 
 mod card;
+mod chart;
 mod declines;
 mod details;
 mod editor;
+mod export;
 mod grid;
 mod header;
 mod icons;

@@ -1,7 +1,9 @@
-//! The results pane: rows, how they were made, and progress with Cancel while the engine works.
+//! The results pane: rows as a table or a chart, how they were made, and progress with Cancel while the engine works.
 
 use leptos::prelude::*;
 
+use super::chart::{Picked, chart};
+use super::export::export_menu;
 use super::grid::grid;
 use super::verdict::{extent, verdict};
 use super::widgets::{button, folding_heading};
@@ -20,7 +22,24 @@ pub fn results() -> AnyView {
         Activity::Working => progress(),
         Activity::Stopping => view! { <span class="quiet">"Stopping…"</span> }.into_any(),
     };
+    let (is_chart, picked) = (RwSignal::new(false), Picked::default());
+    let has_rows = move || matches!(*app.output.read(), Output::Rows { .. });
+    Effect::new(move || {
+        app.output.track();
+        app.confirmation.set(None);
+    });
+    let tab = move |(title, shows_chart): (&'static str, bool)| {
+        let choose = move |_| {
+            is_chart.set(shows_chart);
+            pane.open.set(true);
+        };
+        let is_pressed = move || (is_chart.get() == shows_chart).to_string();
+        view! { <button aria-pressed=is_pressed on:click=choose>{title}</button> }
+    };
     let rows = move || match app.output.get() {
+        Output::Rows { result, generation, .. } if is_chart.get() => {
+            Some(untrack(|| chart(result, generation, picked)))
+        }
         Output::Rows { result, generation, .. } => {
             queue_microtask(mark_first_result);
             Some(grid(result, Some(generation)))
@@ -31,6 +50,7 @@ pub fn results() -> AnyView {
         <section
             class="results"
             class:folded=move || !pane.open.get()
+            class:charted=move || is_chart.get() && has_rows()
             data-testid="results"
             aria-label="Results"
             aria-busy=move || (app.engine.activity.get() != Activity::Idle || app.imports.is_busy()).to_string()
@@ -39,6 +59,12 @@ pub fn results() -> AnyView {
             <div class="bar">
                 {folding_heading(pane, "Results")}
                 <div class="status" role="status">{status}</div>
+                <div class="result-tools" hidden=move || !has_rows()>
+                    <div class="tabs" role="group" aria-label="Show the result as">
+                        {[("Table", false), ("Chart", true)].map(tab)}
+                    </div>
+                    {export_menu()}
+                </div>
             </div>
             {rows}
         </section>
@@ -48,6 +74,9 @@ pub fn results() -> AnyView {
 
 fn summary() -> AnyView {
     let app = App::get();
+    if let Some(confirmation) = app.confirmation.get() {
+        return confirmation.into_any();
+    }
     match app.output.get() {
         Output::Empty => ().into_any(),
         Output::Note(note) => note.into_any(),

@@ -1,0 +1,12 @@
+//! Charts as pure functions: which columns to draw, where everything goes, and what to say of it.
+
+mod axis;
+mod defaults;
+mod figure;
+mod ticks;
+mod time;
+mod words;
+
+pub use defaults::default_spec;
+pub use figure::{Figure, Label, Path, Spot};
+pub use words::{Titles, notes};

@@ -1,0 +1,70 @@
+//! A result as a chart, under the pickers of its columns.
+
+mod drawing;
+mod pickers;
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use planlab_protocol::{ChartData, ChartSpec, FailureKind, ResultColumn, ResultInfo};
+
+use crate::chart::{Titles, default_spec, notes};
+use crate::engine::Lane;
+use crate::format::sentence;
+use crate::state::App;
+
+/// What the user picked last. It holds for the next result with the same columns.
+pub type Picked = StoredValue<Option<(Vec<ResultColumn>, ChartSpec)>>;
+
+#[derive(Clone)]
+enum Shown {
+    Message(String),
+    Chart(Arc<ChartData>, ChartSpec),
+}
+
+pub fn chart(result: Arc<ResultInfo>, generation: u32, picked: Picked) -> AnyView {
+    let earlier = picked.get_value().filter(|(columns, _)| *columns == result.columns);
+    let content = match earlier.map(|(_, spec)| spec).or_else(|| default_spec(&result)) {
+        Some(spec) => with_pickers(result, generation, spec, picked),
+        None => message("A chart needs a column of numbers, and this result has none.".to_owned()),
+    };
+    view! { <div class="chart" data-testid="chart">{content}</div> }.into_any()
+}
+
+fn with_pickers(result: Arc<ResultInfo>, generation: u32, spec: ChartSpec, picked: Picked) -> AnyView {
+    let engine = App::get().engine;
+    let (spec, shown) = (RwSignal::new(spec), RwSignal::new(Shown::Message("Drawing…".to_owned())));
+    let (id, columns) = (result.id, StoredValue::new(result.columns.clone()));
+    Effect::new(move |earlier: Option<()>| {
+        let spec = spec.get();
+        if earlier.is_some() {
+            picked.set_value(Some((columns.get_value(), spec.clone())));
+        }
+        spawn_local(async move {
+            engine.abandon(&[Lane::Chart]);
+            shown.try_set(match engine.chart(id, generation, spec.clone()).await {
+                Ok(data) => Shown::Chart(data.into(), spec),
+                Err(failure) if failure.kind == FailureKind::Canceled => return,
+                Err(failure) => Shown::Message(sentence(&format!("No chart: {}", failure.message))),
+            });
+        });
+    });
+    let content = move || match shown.get() {
+        Shown::Message(text) => message(text),
+        Shown::Chart(data, spec) if data.counts.used == 0 => {
+            message(format!("There is nothing to draw. {}", notes(&data, &spec)))
+        }
+        Shown::Chart(data, spec) => {
+            let (titles, notes) = (Titles::new(&spec, &columns.read_value()), notes(&data, &spec));
+            let legend = (data.series.len() > 1 || spec.series.is_some()).then(|| drawing::legend(&data));
+            let notes = view! { <p class="chart-notes" data-testid="chart-notes">{notes}</p> };
+            (legend, drawing::drawing(data, spec.kind, titles), notes).into_any()
+        }
+    };
+    (pickers::pickers(&result.columns, spec), content).into_any()
+}
+
+fn message(text: String) -> AnyView {
+    view! { <p class="chart-message">{text}</p> }.into_any()
+}
