@@ -52,7 +52,7 @@ test('a full store keeps what it had, and takes the rest when there is room', as
   expect(JSON.stringify((await storage(page)).heads)).toContain('"tables":"small"');
 
   await setQuota(page);
-  await choose(lab, 'Try again');
+  await lab.run(JOIN);
   await reload(lab);
   await answer(lab, 'SELECT count(*) > 0 FROM big, small', ['true']);
 });
@@ -87,14 +87,15 @@ test('a file that did not fit is known by its bytes, and another of its name rep
   await setQuota(page, ROOM);
   await lab.drop([scratchFile('bulk.csv', csv)]);
   await expect(lab.notice).toContainText("is not kept. The browser's storage is full");
-  await lab.run("INSERT INTO bulk VALUES (1, 'added')");
+  await lab.run('ALTER TABLE bulk ADD PRIMARY KEY (id)');
   await reload(lab, 'Partly saved');
   await lab.drop([scratchFile('bulk.csv', csv)]);
-  await answer(lab, 'SELECT min(id) FROM bulk', ['1']);
+  await lab.run("INSERT INTO bulk VALUES (1000, 'again')");
+  await expect(lab.error).toContainText('id = 1000 is a duplicate');
 
   await reload(lab, 'Partly saved');
   await lab.drop([scratchFile('bulk.csv', bulkyCsv(2000))]);
-  await expect(lab.notice.first()).toContainText('bulk.csv');
+  await expect(lab.notice.filter({ hasText: 'bulk starts anew' })).toBeVisible();
   await expect(waiting).toBeHidden();
   await answer(lab, 'SELECT min(id) FROM bulk', ['2000']);
 

@@ -28,7 +28,6 @@ test('tables, views, constraints and settings survive a reload, and no statement
 
   await reload(lab);
   await expect(lab.editor).toContainText('FROM drawn');
-  await lab.page.keyboard.press('e');
   await answer(
     lab,
     `SELECT max(r), (SELECT sum(mm) FROM rain), (SELECT max(n_name) FROM nation), 3 FROM drawn`,

@@ -70,6 +70,19 @@ fn only_the_changed_row_groups_of_a_file_are_saved() {
     assert!(page.saved_rows.is_empty());
 }
 
+/// Stored tables name the row groups of a text file by number, so these must never begin elsewhere.
+#[test]
+fn the_unchanged_rows_of_a_text_file_come_back_in_groups_of_a_fixed_size() {
+    let mut page = Page::opened();
+    let rows = (0..70_000).map(|n| format!("{n};{n},5\n"));
+    page.drop_file(1, "long.csv", format!("id;half\n{}", String::from_iter(rows))).unwrap();
+    page.change("DELETE FROM long WHERE id IN (32768, 65535)").unwrap();
+    let parts = page.table("long").parts.as_deref();
+    assert!(matches!(parts, Some([Part::Original(0), Part::Saved(_), Part::Original(2)])), "{parts:?}");
+    page.restart().unwrap();
+    assert_eq!(page.answer("SELECT count(DISTINCT id) FROM long WHERE half = id + 0.5"), one("69998"));
+}
+
 #[test]
 fn an_added_column_comes_back_with_any_kind_of_table() {
     let mut page = Page::opened();

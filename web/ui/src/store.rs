@@ -46,6 +46,8 @@ extern "C" {
     #[wasm_bindgen(method, js_name = saveAll)]
     pub fn save_all(this: &Kept);
     #[wasm_bindgen(method)]
+    pub fn written(this: &Kept) -> Promise;
+    #[wasm_bindgen(method)]
     pub fn settled(this: &Kept) -> Promise;
     #[wasm_bindgen(method, js_name = leaveStored)]
     pub fn leave_stored(this: &Kept);

@@ -1,6 +1,6 @@
 // The workspaces in IndexedDB. Each change is one transaction, so a crash leaves the old state or the new.
 import { messageOf } from '../../../worker/js/messages.ts';
-import { FORMAT, type Head, isHead, isSections, keysOf, type Manifest, randomKey } from './format.ts';
+import { FORMAT, type Head, isHead, isSections, keysOf, type Manifest } from './format.ts';
 import { SECTIONS, type Sections } from './format.ts';
 import { SITE } from './site.ts';
 
@@ -22,6 +22,7 @@ export interface Change {
   id: string;
   /** The revision that it replaces, or none for a new workspace. */
   basis: string | undefined;
+  revision: string;
   gists: Sections;
   sections: Sections;
   /** With the tables section. Those of the blobs that the store lacks are added. */
@@ -69,9 +70,7 @@ async function transact<Name extends keyof Stores, T>(
   mode: IDBTransactionMode,
   work: (stores: Pick<Stores, Name>) => Promise<T>,
 ): Promise<T> {
-  // Typing does not wait for the disk, and tables do.
-  const durability = names.some((name) => name === 'blobs') ? 'strict' : 'relaxed';
-  const transaction = (await connect()).transaction([...names], mode, { durability });
+  const transaction = (await connect()).transaction([...names], mode);
   const ended = new Promise<void>((resolve, reject) => {
     transaction.oncomplete = () => resolve();
     transaction.onabort = () => reject(transaction.error ?? new Error('the change was given up'));
@@ -106,7 +105,7 @@ export function load(id: string): Promise<Loaded | undefined> {
   });
 }
 
-export function write({ id, basis, gists, sections, contents }: Change): Promise<Head> {
+export function write({ id, basis, revision, gists, sections, contents }: Change): Promise<Head> {
   const names = contents ? STORES : (['heads', 'sections'] as const);
   return transact<keyof Stores, Head>(names, 'readwrite', async (stores) => {
     const old = await resultOf<unknown>(stores.heads.get(id));
@@ -116,7 +115,7 @@ export function write({ id, basis, gists, sections, contents }: Change): Promise
       ...(known ?? { id, format: FORMAT, number: await nextNumber(stores.heads), files: [], pieces: [] }),
       ...contents?.manifest,
       savedAt: Date.now(),
-      revision: randomKey(),
+      revision,
       gists: { ...known?.gists, ...gists },
     };
     if (contents) await addMissing(stores.blobs, contents.blobs);

@@ -70,8 +70,9 @@ export class Files {
   async prepare(sources: Source[], takesSmall: boolean): Promise<{ entries: FileEntry[]; blobs: Blobs }> {
     const files = this.of(sources);
     const fresh = files.filter((file) => !file.isStored);
-    const later = takesSmall && sizeOf(fresh) <= SMALL_BYTES ? [] : fresh;
-    const unknown = later.filter((file) => !file.fingerprint);
+    const hopeful = fresh.filter(({ id }) => !this.troubles.has(id));
+    const taken = new Set(takesSmall && sizeOf(hopeful) <= SMALL_BYTES ? hopeful : []);
+    const unknown = fresh.filter((file) => !taken.has(file) && !file.fingerprint);
     const isWhole = sizeOf(unknown) <= WHOLE_FINGERPRINT_BYTES;
     for (const file of unknown) {
       file.fingerprint = file.blob && (await fingerprint(file.blob, isWhole).catch(() => undefined));
@@ -79,7 +80,7 @@ export class Files {
     return {
       entries: files.map(({ id, key, fingerprint }) => ({ id, key, fingerprint })),
       // A stored one goes too, since another tab may have dropped the last table that named it.
-      blobs: blobsOf(later.length > 0 ? files.filter((file) => file.isStored) : files),
+      blobs: blobsOf([...files.filter((file) => file.isStored), ...taken]),
     };
   }
 

@@ -2,6 +2,7 @@
 import { claim } from './claims.ts';
 import { load, readHeads, remove, troubleOf } from './database.ts';
 import { faultOf, type Head, isHead, isRecord, SECTIONS, SIGNATURE } from './format.ts';
+import { continues, findNote, type PartingNote } from './parting.ts';
 import { recall } from './site.ts';
 import { type Listener, nameOf, Workspace } from './workspace.ts';
 
@@ -47,9 +48,10 @@ function blank(remark?: string): Workspace {
 }
 
 /** The one that this tab had before a reload, or else the one that was saved last. */
-async function firstWorkspace(): Promise<Workspace> {
+async function firstWorkspace(note: PartingNote | undefined): Promise<Workspace> {
   const heads = await newestFirst();
-  const own = heads.find(([id]) => id === recall('sessionStorage', 'workspace'));
+  const noted = heads.find(([, head]) => note && isHead(head) && continues(note, head));
+  const own = noted ?? heads.find(([id]) => id === recall('sessionStorage', 'workspace'));
   const [id, head] = own ?? heads[0] ?? [];
   if (id === undefined) return blank();
   const opened = isHead(head) && (await openStored(id, own ? RELOAD_PATIENCE_MS : 0).catch(() => undefined));
@@ -68,17 +70,17 @@ export class Shelf {
     addEventListener('beforeunload', (event) => {
       if (this.current.isAtRisk) event.preventDefault();
     });
-    addEventListener('pagehide', () => {
-      // The tab did not crash, so its tables are not to blame.
-      if (this.current.unfinished === 'tables') this.current.unfinished = undefined;
-    });
+    addEventListener('pagehide', () => this.current.part());
   }
 
   /** Never fails: without storage, work goes on in memory. */
   static async start(): Promise<Shelf> {
     const inMemory = (error: unknown): Workspace =>
       blank(`${troubleOf(error)}, so work is kept in this tab only.`);
-    return new Shelf(await firstWorkspace().catch(inMemory));
+    const note = findNote();
+    const first = await firstWorkspace(note).catch(inMemory);
+    if (note) first.inherit(note);
+    return new Shelf(first);
   }
 
   listen(onStatus: (statusJson: string) => void, onNotice: (text: string) => void): void {

@@ -4,6 +4,7 @@ import { claim, type Release } from './claims.ts';
 import { type Blobs, type Change, Conflict, type Loaded, troubleOf, write } from './database.ts';
 import { Files, type HeldFile, type Source } from './files.ts';
 import { type Head, randomKey, type Section, SECTIONS, type Sections } from './format.ts';
+import { continues, leaveNote, type PartingNote } from './parting.ts';
 import { recall, remember } from './site.ts';
 
 export interface Contents {
@@ -30,6 +31,9 @@ export interface Listener {
   onNotice(text: string): void;
 }
 
+/** A slow store holds the end of a statement back no longer than this. */
+const WRITE_PATIENCE_MS = 1000;
+
 const pieceKeys = new WeakMap<Blob, string>();
 
 function keyOf(piece: Blob): string {
@@ -55,6 +59,7 @@ export class Workspace {
   private pieces: Map<number, Blob>;
   /** What this tab last read or wrote. None until a new workspace, or a copy, is first changed. */
   private head: Head | undefined;
+  private readonly writer = randomKey();
   private release: Release | undefined;
   private listener: Listener | undefined;
   private readonly changed = new Set<Section>();
@@ -120,6 +125,7 @@ export class Workspace {
     this.pieces.forEach((piece, id) => savedRows.set(id, piece));
     if (this.id) remember('sessionStorage', 'workspace', this.id);
     if (this.remark) listener.onNotice(this.remark);
+    if (this.changed.size > 0) this.write([]);
     this.report();
   }
 
@@ -128,6 +134,26 @@ export class Workspace {
     this.listener = undefined;
     await this.settled();
     this.leaveStored();
+  }
+
+  /** Call it as the page ends. */
+  part(): void {
+    // The tab did not crash, so its tables are not to blame.
+    if (this.unfinished === 'tables') this.unfinished = undefined;
+    const sections = pick(this.sections, ['desk', 'history']);
+    if (this.isAtRisk) leaveNote({ writer: this.writer, basis: this.head?.revision, sections });
+  }
+
+  /** Takes over what the page before a reload could not write. */
+  inherit(note: PartingNote): void {
+    if (this.head && !continues(note, this.head)) this.leaveStored();
+    Object.assign(this.sections, note.sections);
+    this.changed.add('desk').add('history');
+  }
+
+  /** Ends when the latest changes are written, but for large files. */
+  async written(): Promise<void> {
+    await Promise.race([this.writing, new Promise((resolve) => setTimeout(resolve, WRITE_PATIENCE_MS))]);
   }
 
   async settled(): Promise<void> {
@@ -185,6 +211,7 @@ export class Workspace {
       if (names.includes('tables') && !this.unwritten.has('tables')) this.copyLater(sources);
     }
     this.writing = undefined;
+    leaveNote(undefined);
     this.report();
   }
 
@@ -231,7 +258,8 @@ export class Workspace {
     );
     const contents = 'tables' in sections ? await this.manifest(takesSmallFiles) : undefined;
     const id = this.id ?? randomKey();
-    const head = await write({ id, basis: this.head?.revision, gists, sections, contents });
+    const revision = `${this.writer} ${randomKey()}`;
+    const head = await write({ id, basis: this.head?.revision, revision, gists, sections, contents });
     if (!this.head) {
       if (this.listener) remember('sessionStorage', 'workspace', id);
       this.release = await claim(id);

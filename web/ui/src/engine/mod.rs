@@ -9,13 +9,14 @@ use std::collections::BTreeMap;
 use futures_channel::oneshot;
 use js_sys::{Array, Object, Reflect};
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use planlab_protocol::{Call, Event, Failure, FailureKind, Progress, Reply, Request, SourceFile, Workspace};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use crate::host::{EngineWorker, Host};
 use crate::state::Notices;
-use crate::store::Files;
+use crate::store::{Kept, outcome};
 pub use waiting::set_aside;
 
 /// What a call is for, which decides what cancels it and whether the user sees it at work.
@@ -59,6 +60,8 @@ struct Link {
     has_loaded: bool,
     /// The workspace was stored or announced, and is not just the blank that stands for the samples.
     has_workspace: bool,
+    /// The workspace has changed since a call last ended.
+    has_changed: bool,
     /// The workers started so far.
     generation: u32,
     /// The workers started since one last got its tables back.
@@ -169,7 +172,7 @@ impl Engine {
         match Event::deserialize(&mut reader) {
             Ok(Event::Ready) => self.link.update_value(|link| (link.ready, link.has_loaded) = (true, true)),
             Ok(Event::Workspace(workspace)) => {
-                self.link.write_value().has_workspace = true;
+                self.link.update_value(|link| (link.has_workspace, link.has_changed) = (true, true));
                 self.workspace.set(workspace);
             }
             Ok(Event::Progress { call, progress }) => {
@@ -177,12 +180,25 @@ impl Engine {
                     self.progress.set(Some(progress));
                 }
             }
-            Ok(Event::Done { call, reply }) => self.settle(call, Ok(reply)),
-            Ok(Event::Failed { call, failure }) => self.settle(call, Err(failure)),
+            Ok(Event::Done { call, reply }) => self.finish(call, Ok(reply)),
+            Ok(Event::Failed { call, failure }) => self.finish(call, Err(failure)),
             Ok(Event::Trapped { message }) => self.recover_from_trap(&message),
             // There is no telling which call this would have ended.
             Err(error) => self.recover_from_trap(&format!("The engine's answer could not be read: {error}")),
         }
+    }
+
+    /// Work that changed tables ends when they are written, so that what the user sees done survives a crash.
+    fn finish(self, call: u32, answer: Result<Reply, Failure>) {
+        let lane = self.link.read_value().pending.get(&call).map(|pending| pending.lane);
+        let has_changed = std::mem::take(&mut self.link.write_value().has_changed);
+        if !has_changed || !matches!(lane, Some(Lane::Query | Lane::Table)) {
+            return self.settle(call, answer);
+        }
+        spawn_local(async move {
+            _ = outcome::<JsValue>(self.kept().written()).await;
+            self.settle(call, answer);
+        });
     }
 
     fn settle(self, call: u32, outcome: Result<Reply, Failure>) {
@@ -207,8 +223,8 @@ impl Engine {
         }
     }
 
-    fn files(self) -> Files {
-        self.host.read_value().shelf().current().files()
+    fn kept(self) -> Kept {
+        self.host.read_value().shelf().current()
     }
 
     /// The files that a request reads, as `{id, file}` objects.
@@ -232,7 +248,7 @@ impl Engine {
         let attach = |file: &SourceFile| {
             let attachment = Object::new();
             Reflect::set(&attachment, &"id".into(), &file.id.into()).ok()?;
-            Reflect::set(&attachment, &"file".into(), &self.files().blob(file.id)?.into()).ok()?;
+            Reflect::set(&attachment, &"file".into(), &self.kept().files().blob(file.id)?.into()).ok()?;
             Some(attachment)
         };
         wanted.into_iter().filter_map(attach).collect()

@@ -39,7 +39,7 @@ impl Engine {
 
     /// Takes a file in, so that requests can name it. `path` has the folders that were dropped with it.
     pub fn hold_file(self, file: File, path: String) -> SourceFile {
-        SourceFile { id: self.files().hold(&file), path, bytes: file.size() as u64 }
+        SourceFile { id: self.kept().files().hold(&file), path, bytes: file.size() as u64 }
     }
 
     pub async fn group_files(self, files: Vec<SourceFile>) -> Result<Vec<FileSource>, Failure> {

@@ -21,7 +21,7 @@ pub fn set_aside(workspace: &mut Workspace, reason: &str) -> Vec<String> {
 
 impl Engine {
     pub fn lacks_files_of(self, table: &TableInfo) -> bool {
-        let files = self.files();
+        let files = self.kept().files();
         table.files().iter().any(|file| files.blob(file.id).is_none())
     }
 
@@ -82,6 +82,6 @@ impl Engine {
         let ids = |files: &[SourceFile]| files.iter().map(|file| file.id).collect();
         old.len() == new.len()
             && old.iter().zip(new).all(is_alike)
-            && is_true(self.files().recognize(ids(old), ids(new))).await
+            && is_true(self.kept().files().recognize(ids(old), ids(new))).await
     }
 }

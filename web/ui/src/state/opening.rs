@@ -30,8 +30,7 @@ impl App {
         let unfinished = kept.unfinished();
         if is_damaged {
             kept.leave_stored();
-            self.notices.warn(
-                "A part of the stored workspace is damaged. It is left as it is, and this tab works on a copy of the rest.",
+            self.notices.inform("A part of the stored workspace is damaged. It is left as it is, and this tab works on a copy of the rest.",
             );
         }
         self.shelf().adopt(kept);
