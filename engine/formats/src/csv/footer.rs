@@ -22,7 +22,9 @@ const TOTAL_LABELS: [&str; 12] = [
 
 /// How many of a file's last rows are not part of a table with this many columns.
 pub(super) fn footer_rows(rows: &[Row], width: usize) -> usize {
-    let is_loose = |row: &Row| row.cells.len() < width || (width > 1 && row.filled() == 1);
+    let is_sentence = |row: &Row| row.cells[1..].iter().all(|cell| cell.starts_with(' '));
+    let is_loose =
+        |row: &Row| row.cells.len() < width || (width > 1 && (row.filled() == 1 || is_sentence(row)));
     let is_aside =
         |row: &&Row| is_total(row) || (is_loose(row) && row.kind(0) == Kind::Text) || row.is_rule();
     let run = rows.iter().rev().take_while(is_aside).count();

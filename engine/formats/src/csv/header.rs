@@ -1,5 +1,7 @@
 //! Where a table begins, and whether its first row has the names.
 
+use std::collections::BTreeSet;
+
 use planlab_plan::Type;
 
 use super::sample::{Kind, Row, usual_width};
@@ -84,6 +86,15 @@ pub(super) fn has_header(rows: &[Row]) -> bool {
         1 => first.values().all(|cell| !Kind::of(cell).is_typed()),
         _ => words > 0 || others >= alike || is_counting,
     }
+}
+
+/// Whether each row begins with a label of its own, and has one field more than the header.
+pub(super) fn lacks_first_name(rows: &[Row]) -> bool {
+    let [header, others @ ..] = rows else { return false };
+    let width = header.cells.len() + 1;
+    let labels: BTreeSet<&str> =
+        others.iter().filter(|row| row.cells.len() == width).map(|row| row.cells[0]).collect();
+    others.len() > 1 && labels.len() == others.len() && others.iter().any(|row| row.extent() == width)
 }
 
 /// Whether a first row that is taken for the header may as well be data.

@@ -6,7 +6,7 @@ use planlab_protocol::Remark;
 use super::records::Records;
 use super::sample::{Head, Row, Sample, usual_width};
 use super::scanner::after_lines;
-use super::settings::{Given, HEADER, Layout, Ragged};
+use super::settings::{Given, HEADER, Layout, Ragged, SKIP};
 use super::{dialect, header};
 use crate::choices::{counted, remark};
 
@@ -21,9 +21,10 @@ pub(super) fn detect(file: Head, given: &Given, remarks: &mut Vec<Remark>) -> Re
     if let Some(first) = rows.get(titles).filter(|_| titles > 0) {
         skip = first.line - 1;
         let cited = rows[0].cite(titles as u64, "line");
-        remarks.push(remark(format!(
-            "Left out above the table: {cited}. The option skip sets where it begins."
-        )));
+        let text = format!("Left out above the table: {cited}. The option skip sets where it begins.");
+        let may_be_data = rows[..titles].iter().any(|row| row.cells.len() >= first.cells.len().max(2))
+            && (!first.follows_blank || rows[..titles].iter().any(|row| row.filled() > 1));
+        remarks.push(Remark { text, doubt: may_be_data.then(|| SKIP.option.to_owned()) });
     }
     // The sample is taken again, so that it is the same when `skip` is given.
     let head = skipped(file, skip)?;
@@ -40,8 +41,15 @@ pub(super) fn detect(file: Head, given: &Given, remarks: &mut Vec<Remark>) -> Re
     if given.has_header.is_none() {
         remarks.extend(header_doubt(&rows, has_header));
     }
+    let is_from_r = dialect.separator == b'\t' || head.text.starts_with(b"\"");
+    let has_row_names = has_header && is_from_r && header::lacks_first_name(&rows);
+    if has_row_names {
+        remarks
+            .push(remark("The header has one name too few, so the first column is taken to label the rows."));
+    }
+    let unnamed = usize::from(has_row_names);
     let width = match (has_header, given.ragged) {
-        (true, _) => first.cells.len(),
+        (true, _) => unnamed + first.cells.len(),
         (false, Ragged::Fill) => rows.iter().map(|row| row.cells.len()).max().unwrap_or(1),
         (false, _) => usual_width(&rows),
     };
@@ -49,9 +57,10 @@ pub(super) fn detect(file: Head, given: &Given, remarks: &mut Vec<Remark>) -> Re
         dialect,
         skip,
         has_header,
+        has_row_names,
         // A single column has no other way to write NULL.
         keeps_blank_rows: given.keeps_blank_rows.unwrap_or(width == 1),
-        least_fields: if has_header { first.extent() } else { width },
+        least_fields: if has_header { unnamed + first.extent() } else { width },
         width,
     })
 }

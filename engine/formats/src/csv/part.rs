@@ -89,7 +89,8 @@ impl Part {
         if layout.has_header
             && let Some(header) = Sample::new(head, layout.dialect).rows().first()
         {
-            names = header.cells.iter().map(|name| name.trim().to_owned()).collect();
+            let unnamed = layout.has_row_names.then_some(&"");
+            names = unnamed.into_iter().chain(&header.cells).map(|name| name.trim().to_owned()).collect();
         }
         text.used = text.bytes.len() - head.text.len();
         Ok(Part {

@@ -10,6 +10,7 @@ use crate::text::ENCODING;
 use crate::typing::{DATE_ORDER, DECIMAL, MISSING};
 
 const NONE: &str = "none";
+const NO_LINES: &[(&str, &str)] = &[("0", "None")];
 
 pub(super) const SEPARATOR: Setting = Setting {
     option: "separator",
@@ -43,12 +44,12 @@ const COMMENT: Setting = Setting {
 };
 const TRIM: Setting =
     Setting { option: "trim", label: "Trim spaces", offers: YES_OR_NO, takes_others: false };
-const SKIP: Setting =
-    Setting { option: "skip", label: "Lines to skip at the top", offers: &[], takes_others: true };
+pub(super) const SKIP: Setting =
+    Setting { option: "skip", label: "Lines to skip at the top", offers: NO_LINES, takes_others: true };
 pub(super) const HEADER_TYPES: Setting =
     Setting { option: "header_types", label: "Names are NAME:type", offers: YES_OR_NO, takes_others: false };
 pub(super) const FOOTER: Setting =
-    Setting { option: "footer", label: "Rows to skip at the end", offers: &[], takes_others: true };
+    Setting { option: "footer", label: "Rows to skip at the end", offers: NO_LINES, takes_others: true };
 const BLANK_ROWS: Setting = Setting {
     option: "blank_rows",
     label: "Rows without values",
@@ -113,6 +114,8 @@ pub(super) struct Layout {
     /// The lines before the table.
     pub skip: u64,
     pub has_header: bool,
+    /// Whether the header lacks the first column, as when R writes the names of rows.
+    pub has_row_names: bool,
     pub keeps_blank_rows: bool,
     /// A row has at least `least_fields`, and no value beyond `width`.
     pub least_fields: usize,

@@ -1,5 +1,7 @@
 //! What the values of one column say of its type.
 
+use std::net::Ipv4Addr;
+
 use planlab_plan::{Type, Value};
 
 use super::moments::read_moment;
@@ -25,6 +27,8 @@ pub(crate) struct Evidence {
     pub(super) two_way: Option<Example>,
     pub(super) missing_word: Option<Example>,
     pub(super) short_year: Option<Example>,
+    /// The first value, if it has spaces as thousands and telephone numbers do.
+    pub(super) spaced: Option<Example>,
     /// How many values had a comma, among those that were seen.
     pub(super) commas: u64,
 }
@@ -67,6 +71,7 @@ impl Evidence {
             two_way: None,
             missing_word: None,
             short_year: None,
+            spaced: None,
             commas: 0,
         }
     }
@@ -90,6 +95,13 @@ impl Evidence {
         }
         self.values += 1;
         self.commas += u64::from(text.contains(','));
+        if self.values == 1 && self.forced.is_none() {
+            self.spaced = text.contains(' ').then(example);
+            // 192.168.100.200 would pass for a number with points between its thousands.
+            if text.parse::<Ipv4Addr>().is_ok() {
+                self.tallies.clear();
+            }
+        }
         let mut earlier: Option<Value> = None;
         for tally in self.tallies.iter_mut().filter(|tally| !tally.is_given_up) {
             let is_forced = self.forced.is_some();

@@ -1,6 +1,6 @@
 //! Deciding the types of a table's columns, each of which may settle what another leaves open.
 
-use planlab_plan::{Error, Result};
+use planlab_plan::{Error, Result, Type};
 use planlab_protocol::{AUTO, Remark, TYPE_OPTION_PREFIX};
 
 use super::evidence::Example;
@@ -78,6 +78,12 @@ impl Judge<'_> {
             }
             ([first, ..], _) => *first,
         };
+        if let (Some(example), Type::BigInt) = (&evidence.spaced, parser.ty) {
+            let cited = self.cite(example);
+            self.remarks.push(remark(format!(
+                "In column {name}, {cited} is read as one number. If it is a code, set {TYPE_OPTION_PREFIX}{name} to VARCHAR."
+            )));
+        }
         let akin = evidence.tallies.iter().filter(|tally| tally.spelling.is_akin(parser.spelling));
         if evidence.two_way.is_some() || akin.count() > fitting.len() {
             self.used.push(parser.spelling);

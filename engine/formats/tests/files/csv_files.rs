@@ -85,6 +85,7 @@ fn dialects_and_surroundings_make_no_difference() {
         "Pets;\n;\npet;age\nRex;9\nZoë;2\n;\nSource: the vet;\n",
         "Owner,Ana\nTown,Oslo\n\npet,age\nRex,9\nZoë,2\nTotal,11\n",
         "# made by hand, twice\npet,age\nRex,9\n# the cat\nZoë,2\n",
+        "pet,age\nRex,9\nZoë,2\n\nPrinted on May 3, 2024\n",
         "pet,age\nRex,9\npet,age\nZoë,2\n",
     ];
     for text in files {
@@ -145,6 +146,7 @@ fn headers_of_all_kinds() {
     assert_eq!(names("land,2023,2024\nNO,5,6\n"), ["land VARCHAR", "2023 BIGINT", "2024 BIGINT"]);
     assert_eq!(names("id,1,2\n7,0.5,3\n"), ["id BIGINT", "1 DOUBLE", "2 BIGINT"]);
     assert_eq!(names("NO:int,ZIP:string,AT:date\n1,2,\n"), ["NO INTEGER", "ZIP VARCHAR", "AT DATE"]);
+    assert_eq!(names("a\tb\ng1\t1\t2\ng2\t3\t4\n"), ["column1 VARCHAR", "a BIGINT", "b BIGINT"]);
     assert_eq!(names("dc:date,title\nx,y\n"), ["dc:date VARCHAR", "title VARCHAR"]);
     assert_remark(&csv("Ada,1990\nBo,1985\n"), "looks like data", Some("header"));
     assert_eq!(csv_with("a,b\nc,d\n", &[("header", "false")]).table()[0], "column1 VARCHAR: a | c");

@@ -46,6 +46,7 @@ fn what_a_number_or_a_date_would_change_stays_text() {
         (&["0.5", "9007199254740993"], "VARCHAR: 0.5 | 9007199254740993"),
         (&["=\"007\"", "\"=\"\"12\"\"\""], "VARCHAR: 007 | 12"),
         (&["2023-02-28", "2023-02-29"], "VARCHAR: 2023-02-28 | 2023-02-29"),
+        (&["192.168.100.200"], "VARCHAR: 192.168.100.200"),
         (&["1.2.10", "1.3.11"], "VARCHAR: 1.2.10 | 1.3.11"),
         (&["13/01/2024", "01/13/2024"], "VARCHAR: 13/01/2024 | 01/13/2024"),
     ]);
@@ -137,6 +138,7 @@ fn missing_words_are_null_except_in_text() {
 #[test]
 fn the_value_that_keeps_a_column_text_is_named() {
     assert_remark(&file_of(&["1", "2", "about 3"], &[]), "'about 3' in line 4 is not like its numbers", None);
+    assert_remark(&file_of(&["912 345 678"], &[]), "set type.c to VARCHAR", None);
     assert_remark(&file_of(&["$1.50"], &[]), "Set type.c to DOUBLE", None);
     assert!(file_of(&["red", "green", "7"], &[]).remarks().is_empty());
 }
