@@ -84,6 +84,7 @@ fn pruning_reaches_the_scan_through_every_operator() {
     "SELECT r FROM (SELECT *, rank() OVER (ORDER BY sal) AS r, lag(name) OVER (ORDER BY id) FROM emp) t",
     "SELECT sal FROM (SELECT sal, max(name), grouping(sal) FROM emp GROUP BY ROLLUP (sal)) t",
     "SELECT n FROM emp, generate_series(1, sal) s(n)",
+    "SELECT n FROM emp, unnest([1, sal]) u(n)",
     "SELECT sal FROM emp INTERSECT ALL SELECT amt FROM bonus",
     "WITH RECURSIVE t(n, who) AS (SELECT sal, name FROM emp UNION ALL SELECT n + 50, '' FROM t WHERE n < 99)
          SELECT n FROM t",

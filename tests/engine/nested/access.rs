@@ -12,6 +12,7 @@ fn fields_are_reached_by_dots_and_by_brackets() {
     value(1, "items[1].sizes[2] * 2, t.items[-1].sku, typeof(who.home.order)", "4|q|DATE");
     check("SELECT who.name IS NULL, who.home.city FROM t WHERE id IN (2, 3)", "false|NULL true|NULL");
     value(1, "who.home.*, who.* EXCLUDE (home)", "Köln|2024-01-31|Ann");
+    value(1, "unnest(who.home), id", "Köln|2024-01-31|1");
     check("SELECT name FROM (SELECT who.name, t.who.home.city FROM t) s WHERE city > ''", "Ann");
     check("SELECT who.name, count(*) FROM t GROUP BY who.name", "Ann|2 NULL|2 null|1");
 }

@@ -3,7 +3,7 @@
 use super::{lab, unnested};
 
 /// Queries with one column `v`, which read the outer row `o` below one operator or another.
-const BODIES: [&str; 29] = [
+const BODIES: [&str; 31] = [
     "SELECT coalesce(sal, o.b) AS v FROM emp WHERE id > o.a",
     "SELECT count(*) AS v FROM emp WHERE id > o.a",
     "SELECT count(*) AS v FROM odd i WHERE i.a IS NOT DISTINCT FROM o.a HAVING sum(i.b) IS NULL",
@@ -19,6 +19,8 @@ const BODIES: [&str; 29] = [
     "SELECT a AS v FROM odd INTERSECT ALL SELECT dept_id FROM emp WHERE id > o.b",
     "SELECT a AS v FROM odd EXCEPT ALL SELECT o.a",
     "SELECT n AS v FROM generate_series(o.a, o.b) s(n)",
+    "SELECT n AS v FROM unnest([o.a, 1, 1][:o.b]) u(n)",
+    "SELECT n AS v FROM dept LEFT JOIN unnest([o.a, id][:quota]) u(n) ON TRUE",
     "SELECT n AS v FROM (VALUES (o.a), (o.b + 1), (1)) s(n)",
     "SELECT x.id AS v FROM (SELECT id FROM emp WHERE id > o.a ORDER BY id LIMIT 2) x JOIN (SELECT DISTINCT id FROM dept WHERE id <> o.b) y ON x.id = y.id",
     "SELECT d.id AS v FROM emp e LEFT JOIN dept d ON d.id = e.dept_id AND d.quota < o.b",

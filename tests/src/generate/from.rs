@@ -241,6 +241,9 @@ impl Generator {
 
     fn series(&mut self, visible: &[Operand]) -> Source {
         self.tables_left -= 1;
+        if self.chance(50) {
+            return self.unnest(visible);
+        }
         let (start, step) = self.pick(&[("0", ""), ("1", ""), ("0", ", 2"), ("3", ", -1")]);
         let (stop, alias) = (self.operand(Ty::Integer, visible), self.name("t"));
         let call = sql![
@@ -249,6 +252,16 @@ impl Generator {
             format!(" % 5 AS BIGINT){step}) {alias} (n)")
         ];
         Source::new(call, &alias, &[("n".to_owned(), Ty::Integer)])
+    }
+
+    /// The slice makes lists of several lengths, and NULL.
+    fn unnest(&mut self, visible: &[Operand]) -> Source {
+        let [first, second, end] = [(); 3].map(|()| self.operand(Ty::Integer, visible));
+        let list = sql!["CAST([", first, ", 1, ", second, "] AS BIGINT[])[1:CAST(", end, " % 4 AS BIGINT)]"];
+        let (ordinality, names) = self.pick(&[("", "n"), (" WITH ORDINALITY", "n, place")]);
+        let alias = self.name("t");
+        let columns: Vec<_> = names.split(", ").map(|name| (name.to_owned(), Ty::Integer)).collect();
+        Source::new(sql!["unnest(", list, format!("){ordinality} {alias} ({names})")], &alias, &columns)
     }
 
     /// Makes something without subqueries.

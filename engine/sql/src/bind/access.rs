@@ -1,6 +1,6 @@
 //! Names with dots, which may be those of a table, a column and its fields.
 
-use planlab_plan::{Error, Expr, Result, Type, Value};
+use planlab_plan::{Error, Expr, Result, Span, Type, Value};
 
 use super::Binder;
 use super::scope::Field;
@@ -45,16 +45,19 @@ impl Binder<'_> {
             Err(error) => error,
         };
         let whole = self.path(owner).map_err(|error| if owner.len() > 1 { error } else { no_table })?;
-        let fields = whole.ty().fields().ok_or_else(|| {
-            Error::binding(format!("* needs a table or a struct, but {whole} is {}", whole.ty()))
-                .at(table.span)
-        })?;
-        let read = |own: &planlab_plan::Field| {
-            let value = field(whole.clone(), &Word { text: own.name.clone(), span: table.span })?;
-            Ok(Field::computed(None, &own.name, value))
-        };
-        fields.iter().map(read).collect()
+        struct_fields(&whole, table.span)
     }
+}
+
+pub(super) fn struct_fields(whole: &Expr, span: Span) -> Result<Vec<Field>> {
+    let fields = whole.ty().fields().ok_or_else(|| {
+        Error::binding(format!("* needs a table or a struct, but {whole} is {}", whole.ty())).at(span)
+    })?;
+    let read = |own: &planlab_plan::Field| {
+        let value = field(whole.clone(), &Word { text: own.name.clone(), span })?;
+        Ok(Field::computed(None, &own.name, value))
+    };
+    fields.iter().map(read).collect()
 }
 
 pub(super) fn field(whole: Expr, name: &Word) -> Result<Expr> {

@@ -62,7 +62,7 @@ impl Binder<'_> {
 }
 
 /// Refuses what only the call of an aggregate can have.
-fn check_plain(call: &Call, takes_ignore_nulls: bool) -> Result<()> {
+pub(super) fn check_plain(call: &Call, takes_ignore_nulls: bool) -> Result<()> {
     let name = call.name.text.to_lowercase();
     let extra = match call {
         Call { distinct: true, .. } | Call { star: true, .. } => "neither DISTINCT nor *",

@@ -44,8 +44,9 @@ impl Binder<'_> {
         }
         let (mut items, mut aliases) = (Vec::new(), 0);
         for item in &list.content {
-            match item {
-                SelectItem::Value { item, alias } => {
+            match (item, self.unnested_struct(item)?) {
+                (_, Some(fields)) => items.extend(fields),
+                (SelectItem::Value { item, alias }, None) => {
                     let selected =
                         self.select_item(item, alias.as_ref(), labels.get(items.len()).copied())?;
                     if alias.is_some() {
@@ -54,7 +55,7 @@ impl Binder<'_> {
                     }
                     items.push(selected);
                 }
-                SelectItem::Star(star) => items.extend(self.star(star)?),
+                (SelectItem::Star(star), None) => items.extend(self.star(star)?),
             }
             limits::check(items.len(), limits::LIST, "columns in one select list", list.span)?;
         }

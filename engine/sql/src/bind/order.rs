@@ -4,6 +4,7 @@ use planlab_plan::{Column, Error, Expr, OrderedExpr, Result, SortKey};
 
 use super::list::{Selected, named_item};
 use super::scope::{Field, Scope};
+use super::unnest::unnested_name;
 use super::{Binder, Purpose, Rows};
 use crate::syntax::{Body, Item, OrderItem, SelectItem};
 
@@ -138,7 +139,7 @@ impl Binder<'_> {
     }
 }
 
-/// The texts of the first select list up to a star, which ORDER BY may repeat to name the result's columns.
+/// The texts of the first select list up to what may be several columns, which ORDER BY may repeat to name the result's columns.
 fn first_texts(mut body: &Body) -> Vec<&String> {
     loop {
         body = match body {
@@ -147,8 +148,8 @@ fn first_texts(mut body: &Body) -> Vec<&String> {
             Body::Values(..) => return Vec::new(),
             Body::Select(select) => {
                 let texts = select.items.content.iter().map_while(|item| match item {
-                    SelectItem::Value { item, .. } => Some(&item.text),
-                    SelectItem::Star(_) => None,
+                    SelectItem::Value { item: own, .. } if unnested_name(item).is_none() => Some(&own.text),
+                    _ => None,
                 });
                 return texts.collect();
             }

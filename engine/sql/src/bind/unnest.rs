@@ -1,12 +1,17 @@
 //! UNNEST, in FROM and in a select list.
 
-use planlab_plan::{Column, ColumnSet, Error, Expr, NamedExpr, Plan, Result, Shape, Span, Type, Unnest};
+use planlab_plan::{
+    Column, ColumnSet, Error, Expr, NamedExpr, Plan, Result, Shape, Span, Type, Unnest, same_name,
+};
 
 use super::Binder;
+use super::access::struct_fields;
+use super::call::check_plain;
+use super::list::Selected;
 use super::scope::{Field, Relation, TableName};
 use super::subquery::{Attachment, columns_of};
 use crate::Word;
-use crate::syntax::{self, Table};
+use crate::syntax::{self, Form, SelectItem, Table};
 
 pub(super) const UNNEST: &str = "unnest";
 
@@ -64,6 +69,17 @@ impl Binder<'_> {
         Ok(self.add_attachment(Attachment::unnest(column, list, span)))
     }
 
+    /// As in DuckDB, the unnest of a struct stands for its fields.
+    pub(super) fn unnested_struct(&mut self, item: &SelectItem) -> Result<Option<Vec<Selected>>> {
+        let Some(name) = unnested_name(item) else { return Ok(None) };
+        let whole = self.expr(name)?;
+        if whole.ty().fields().is_none() {
+            return Ok(None);
+        }
+        let fields = struct_fields(&whole, name.span)?;
+        Ok(Some(fields.iter().map(|field| Selected::of_field(field, name.span)).collect()))
+    }
+
     /// Joins in `due`, among which are unnests. As in PostgreSQL, those that do not read each other go in step.
     pub(super) fn attach_in_step(&mut self, mut plan: Plan, mut due: Vec<Attachment>) -> Result<Plan> {
         let waiting = self.scope.attachments.iter().filter(|other| other.list().is_some());
@@ -96,7 +112,9 @@ impl Binder<'_> {
         let advice = match (list.ty(), list.ty().shape()) {
             (_, Some(Shape::List(item))) => return Ok((list, *item)),
             (Type::Null, _) => return Ok((list.coerce(Type::list(Type::Null)?)?, Type::Null)),
-            (_, Some(Shape::Struct(_))) => "; its fields are selected with .*",
+            (_, Some(Shape::Struct(_))) => {
+                "; a struct is unnested only by its name, as a whole select item without an alias"
+            }
             (_, Some(Shape::Map(..))) => "; map_entries makes one",
             (Type::Json | Type::Text, _) => "; if it is a JSON array, CAST it to JSON[]",
             _ => "",
@@ -104,4 +122,13 @@ impl Binder<'_> {
         Err(Error::binding(format!("unnest needs a list, but {list} is {}{advice}", list.ty()))
             .at(written.span))
     }
+}
+
+/// The argument of a select item that is nothing but the unnest of a column or of a field.
+pub(super) fn unnested_name(item: &SelectItem) -> Option<&syntax::Expr> {
+    let SelectItem::Value { item, alias: None } = item else { return None };
+    let (Form::Call(call), [name]) = (&item.expr.form, item.expr.args.as_slice()) else { return None };
+    let is_unnest =
+        same_name(&call.name.text, UNNEST) && call.over.is_none() && check_plain(call, false).is_ok();
+    (is_unnest && matches!(name.form, Form::Column { .. } | Form::Path(_))).then_some(name)
 }
