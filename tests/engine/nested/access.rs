@@ -91,6 +91,7 @@ fn an_unknown_field_is_marked_and_corrected() {
     }
     refused("SELECT who.salary FROM t", "its fields are name, home");
     refused("SELECT items.sku FROM t", "all of them with UNNEST");
+    refused("SELECT items['sku'] FROM t", "all of them with UNNEST");
     refused("SELECT id[1] FROM t", "id is INTEGER, which has no items");
 }
 
@@ -99,6 +100,9 @@ fn deep_text_is_refused_before_it_is_a_tree() {
     refused(&format!("SELECT {}1{}", "[1, ".repeat(5000), "]".repeat(5000)), "levels of nesting");
     refused(&format!("SELECT j{} FROM t", ".a".repeat(5000)), "operators chained");
     refused(&format!("SELECT {}1{}", "[".repeat(33), "]".repeat(33)), "nested more than 32 deep");
+    let doubled = (0..30)
+        .fold("SELECT 1 AS s".to_owned(), |inner, _| format!("SELECT {{a: s, b: s}} AS s FROM ({inner}) t"));
+    refused(&doubled, "so many fields");
     let deep = "repeat('[', 100000) || repeat(']', 100000)";
     assert_eq!(lab().rows(&format!("SELECT length(({deep}) ->> 0)")).unwrap(), ["199998"]);
 }

@@ -72,6 +72,9 @@ fn the_order_is_that_of_the_parts() {
 #[test]
 fn tables_keep_the_types() {
     let mut lab = lab();
+    lab.rows("CREATE TABLE v (a INT[2][] DEFAULT [[1], []], b JSON DEFAULT {'x': 1, 'y': 2}, c INT)")
+        .unwrap();
+    assert_eq!(lab.rows("INSERT INTO v (c) VALUES (0); FROM v").unwrap(), [r#"[[1],[]]|{"x":1,"y":2}|0"#]);
     let script = "CREATE TABLE u AS SELECT xs, who.home, j FROM t WHERE id = 1;
         INSERT INTO u (xs) SELECT j FROM t WHERE id = 2;
         UPDATE u SET xs = xs || [0], j = {'a': 1, 'b': 2} WHERE home IS NULL;

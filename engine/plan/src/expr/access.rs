@@ -7,6 +7,11 @@ impl Expr {
     /// `whole[key]`.
     pub fn subscript(whole: Expr, key: Expr) -> Result<Expr> {
         let function = match (whole.ty(), whole.ty().shape()) {
+            (_, Some(Shape::List(_)))
+                if key.ty() == Type::Text && key.clone().coerce(Type::BigInt).is_err() =>
+            {
+                return Err(whole.without("fields").at(key.span()));
+            }
             (_, Some(Shape::List(_))) | (Type::Null, _) => Function::ListExtract,
             (_, Some(Shape::Struct(_))) => Function::StructExtract,
             (_, Some(Shape::Map(..))) => Function::MapExtract,

@@ -1,6 +1,6 @@
 //! What lists, structs and maps are made of. Each shape is kept once, so a type stays a small number.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::{LazyLock, PoisonError, RwLock};
 
@@ -27,17 +27,47 @@ pub struct ShapeId {
     index: u32,
 }
 
+/// How large a type is when it is written out, which its shared shapes do not show.
+#[derive(Clone, Copy)]
+struct Extent {
+    depth: usize,
+    /// About the length of its name.
+    bytes: usize,
+}
+
+const LEAF: Extent = Extent { depth: 0, bytes: 10 };
+const MOST_NAME_BYTES: usize = 4 << 20;
+
 #[derive(Default)]
 struct Shapes {
-    /// Each shape with its depth.
-    all: Vec<(&'static Shape, usize)>,
+    all: Vec<(&'static Shape, Extent)>,
     ids: HashMap<&'static Shape, ShapeId>,
 }
 
 static SHAPES: LazyLock<RwLock<Shapes>> = LazyLock::new(RwLock::default);
 
+impl Shape {
+    fn extent(&self) -> Extent {
+        let around = |whole: Extent, name: &str, part: Type| {
+            let part = if let Type::Nested(id) = part { id.entry().1 } else { LEAF };
+            Extent {
+                depth: whole.depth.max(part.depth + 1),
+                bytes: whole.bytes.saturating_add(name.len() + part.bytes),
+            }
+        };
+        let empty = Extent { depth: 1, ..LEAF };
+        match self {
+            Shape::List(item) => around(empty, "", *item),
+            Shape::Map(key, value) => around(around(empty, "", *key), "", *value),
+            Shape::Struct(fields) => {
+                fields.iter().fold(empty, |whole, field| around(whole, &field.name, field.ty))
+            }
+        }
+    }
+}
+
 impl ShapeId {
-    fn entry(self) -> (&'static Shape, usize) {
+    fn entry(self) -> (&'static Shape, Extent) {
         SHAPES.read().unwrap_or_else(PoisonError::into_inner).all[self.index as usize]
     }
 }
@@ -53,21 +83,20 @@ impl Type {
     pub const MAX_DEPTH: usize = 32;
 
     pub fn list(item: Type) -> Result<Type> {
-        Type::of_shape(Shape::List(item), item.depth())
+        Type::of_shape(Shape::List(item))
     }
 
     pub fn map(key: Type, value: Type) -> Result<Type> {
-        Type::of_shape(Shape::Map(key, value), key.depth().max(value.depth()))
+        Type::of_shape(Shape::Map(key, value))
     }
 
     /// The names must differ, if only in case.
     pub fn structure(fields: Vec<Field>) -> Result<Type> {
-        let mut seen = HashMap::new();
-        if let Some(field) = fields.iter().find(|field| seen.insert(&field.name, ()).is_some()) {
+        let mut seen = HashSet::new();
+        if let Some(field) = fields.iter().find(|field| !seen.insert(&field.name)) {
             return Err(Error::binding(format!("a struct has two fields named {}", field.name)));
         }
-        let depth = fields.iter().map(|field| field.ty.depth()).max().unwrap_or(0);
-        Type::of_shape(Shape::Struct(fields), depth)
+        Type::of_shape(Shape::Struct(fields))
     }
 
     /// None unless it is a list, a struct or a map.
@@ -94,17 +123,17 @@ impl Type {
         }
     }
 
-    fn depth(self) -> usize {
-        match self {
-            Type::Nested(id) => id.entry().1,
-            _ => 0,
-        }
-    }
-
-    fn of_shape(shape: Shape, inner_depth: usize) -> Result<Type> {
-        if inner_depth >= Type::MAX_DEPTH {
+    fn of_shape(shape: Shape) -> Result<Type> {
+        let extent = shape.extent();
+        if extent.depth > Type::MAX_DEPTH {
             let most = Type::MAX_DEPTH;
             return Err(Error::limit(format!("lists, structs and maps are nested more than {most} deep")));
+        }
+        if extent.bytes > MOST_NAME_BYTES {
+            let most = MOST_NAME_BYTES >> 20;
+            return Err(Error::limit(format!(
+                "a type has so many fields that its name would be over {most} MB"
+            )));
         }
         let mut shapes = SHAPES.write().unwrap_or_else(PoisonError::into_inner);
         if let Some(id) = shapes.ids.get(&shape) {
@@ -112,7 +141,7 @@ impl Type {
         }
         let id = ShapeId { index: shapes.all.len() as u32 };
         let shape: &'static Shape = Box::leak(Box::new(shape));
-        shapes.all.push((shape, inner_depth + 1));
+        shapes.all.push((shape, extent));
         shapes.ids.insert(shape, id);
         Ok(Type::Nested(id))
     }

@@ -115,6 +115,7 @@ fn ungrouped(expr: &Expr, lost: &ColumnSet) -> Result<()> {
     else {
         return Ok(());
     };
-    let message = format!("{part} must be in GROUP BY, or inside an aggregate such as min({part})");
+    let aggregate = if part.ty().holds_json() { "any_value" } else { "min" };
+    let message = format!("{part} must be in GROUP BY, or inside an aggregate such as {aggregate}({part})");
     Err(Error::binding(message).at(part.span()).at(expr.span()))
 }

@@ -93,7 +93,10 @@ impl Reader<'_> {
         self.eat_one_of(&["PRECISION", "VARYING"]);
         self.cursor.eat_group();
         self.eat_one_of(&["WITH TIME ZONE", "WITHOUT TIME ZONE"]);
-        while self.eat("[ ]") {}
+        while self.eat("[") {
+            self.cursor.skip(matches!(self.cursor.token(), Token::Number(..)).into());
+            self.expect("]")?;
+        }
         let mut cast = Splice::default().write("SELECT CAST(NULL AS ").write(ours.unwrap_or_default());
         if self.cursor.index() > start {
             cast = cast.copy(self.script, self.cursor.since(start));
