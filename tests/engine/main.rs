@@ -15,6 +15,7 @@ mod outputs;
 mod page;
 mod planted;
 mod programs;
+mod pruning;
 mod queries;
 mod random;
 mod restart;

@@ -51,7 +51,7 @@ impl<'a> Compiler<'a> {
         let needed = plan.op().needed_from_inputs(demand.columns);
         let inputs: Vec<Demand> = needed.iter().map(|columns| Demand { columns, ..demand }).collect();
         match plan.op() {
-            Op::Scan(scan) => op::scan::compile(self, scan),
+            Op::Scan(scan) => op::scan::compile(self, scan, demand),
             Op::Values(values) => op::values::compile(self, values),
             Op::Filter(filter) => op::calc::compile_filter(self, filter, inputs[0]),
             Op::Project(project) => op::calc::compile_project(self, project, inputs[0]),

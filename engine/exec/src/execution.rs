@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use planlab_plan::{Error, NodeId, Op, Plan, Result, TableId, Type, Value};
+use planlab_protocol::ScanFigures;
 use planlab_storage::{Table, Vector};
 
 use crate::compile::{Compiler, Demand};
@@ -30,6 +31,8 @@ pub struct NodeRows {
     pub rows: u64,
     /// More than one only inside a dependent join, and none if its rows were never asked for.
     pub runs: u64,
+    /// For a scan that has read a file or skipped a row group.
+    pub scan: Option<ScanFigures>,
 }
 
 /// The rows of a query, in the order of its root's columns and sort keys.
@@ -99,6 +102,7 @@ impl Execution {
             node: *node,
             rows: counts.rows.get(),
             runs: counts.runs.get(),
+            scan: counts.scan.get(),
         };
         self.counts.iter().map(report).collect()
     }

@@ -3,12 +3,15 @@
 use std::cell::Cell;
 use std::task::Poll;
 
-use planlab_plan::{Error, Plan, Result};
+use planlab_plan::{Error, Plan, Resource, Result};
 
 /// The work between two pauses. A unit is one simple step on one row: a nanosecond or two.
 const WORK_PER_TURN: u64 = 1 << 20;
 /// More than this cannot safely be allocated in the address space.
 const MOST_MEMORY: u64 = if usize::BITS == 32 { 2 << 30 } else { 1 << 48 };
+
+/// The pages and buffers of a scan of an ordinary file fit in this.
+const ORDINARY_BUFFERS: u64 = 32 << 20;
 
 /// What one run of a plan may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +71,10 @@ impl<'a> Account<'a> {
         if self.meter.charged.get() <= self.meter.budget.rows {
             return Ok(());
         }
-        Err(self.over_budget(&format!("went over the budget of {} rows", grouped(self.meter.budget.rows))))
+        Err(self.over_budget(
+            Resource::Rows,
+            &format!("went over the budget of {} rows", grouped(self.meter.budget.rows)),
+        ))
     }
 
     /// Fails now if rows that are certain to come cannot be paid for.
@@ -78,7 +84,10 @@ impl<'a> Account<'a> {
             return Ok(());
         }
         let (rows, budget) = (rounded_down(rows), grouped(budget));
-        Err(self.over_budget(&format!("would make at least {rows} rows, and the budget is {budget} rows")))
+        Err(self.over_budget(
+            Resource::Rows,
+            &format!("would make at least {rows} rows, and the budget is {budget} rows"),
+        ))
     }
 
     /// The bytes that may still be reserved.
@@ -88,15 +97,20 @@ impl<'a> Account<'a> {
 
     /// Fails if this many more bytes would be too many.
     pub fn check_room(self, bytes: u64) -> Result<()> {
-        let limit = self.meter.budget.memory_bytes;
-        if bytes <= self.room() {
-            return Ok(());
-        }
+        if bytes <= self.room() { Ok(()) } else { Err(self.out_of_memory()) }
+    }
+
+    pub fn memory_limit(self) -> u64 {
+        self.meter.budget.memory_bytes
+    }
+
+    pub fn out_of_memory(self) -> Error {
+        let limit = self.memory_limit();
         let shown = match limit >> 20 {
             0 => format!("{} bytes", grouped(limit)),
             megabytes => format!("{} MB", grouped(megabytes)),
         };
-        Err(self.over_budget(&format!("went over the memory limit of {shown}")))
+        self.over_budget(Resource::Memory, &format!("went over the memory limit of {shown}"))
     }
 
     pub fn reservation(self) -> Reservation<'a> {
@@ -108,8 +122,9 @@ impl<'a> Account<'a> {
         error.at(self.plan.span())
     }
 
-    fn over_budget(self, what_happened: &str) -> Error {
-        Error::limit(format!("{} {what_happened}", self.plan.describe().title())).at(self.plan.span())
+    fn over_budget(self, resource: Resource, what_happened: &str) -> Error {
+        let error = Error::limit(format!("{} {what_happened}", self.plan.describe().title()));
+        self.locate(Error { exceeded: Some(resource), ..error })
     }
 }
 
@@ -130,6 +145,13 @@ impl Reservation<'_> {
     /// means that the limit is met before the allocation that would pass it.
     pub fn resize_growing(&mut self, bytes: usize) -> Result<()> {
         self.resize(2 * bytes as u64)
+    }
+
+    /// For the buffers of a scan. Ordinary ones never fail, and take at most a quarter of a small limit, so
+    /// that the operator which hoards the memory is the one that is named.
+    pub fn resize_buffers(&mut self, bytes: u64) -> Result<()> {
+        let most = (self.account.memory_limit() / 4).min(self.bytes + self.account.room());
+        self.resize(if bytes > ORDINARY_BUFFERS { bytes } else { bytes.min(most) })
     }
 
     /// Keeps the memory counted until the query ends, or [`Reservation::adopt`] takes it back.

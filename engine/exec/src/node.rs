@@ -8,6 +8,7 @@ use std::pin::Pin;
 use std::rc::Rc;
 
 use planlab_plan::{Column, Error, Plan, Result, Type};
+use planlab_protocol::ScanFigures;
 
 use crate::batch::Batch;
 use crate::collect::{Collector, Held};
@@ -60,6 +61,7 @@ pub(crate) trait Operator {
 pub(crate) struct Counts {
     pub rows: Cell<u64>,
     pub runs: Cell<u64>,
+    pub scan: Cell<Option<ScanFigures>>,
 }
 
 pub(crate) struct Node {
@@ -103,6 +105,10 @@ pub(crate) struct Outlet<'a> {
 }
 
 impl Outlet<'_> {
+    pub fn counts(&self) -> &Counts {
+        &self.node.counts
+    }
+
     pub fn is_first_run(&self) -> bool {
         self.node.counts.runs.get() == 1
     }

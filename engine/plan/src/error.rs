@@ -35,6 +35,13 @@ pub enum ErrorKind {
     Internal,
 }
 
+/// What a run of a plan has a budget of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resource {
+    Rows,
+    Memory,
+}
+
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
@@ -44,11 +51,13 @@ pub struct Error {
     pub span: Option<Span>,
     /// Text that would probably be right in place of `span`.
     pub suggestion: Option<String>,
+    /// The budget that ran out, if a larger one could help.
+    pub exceeded: Option<Resource>,
 }
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
-        Error { kind, message: message.into(), span: None, suggestion: None }
+        Error { kind, message: message.into(), span: None, suggestion: None, exceeded: None }
     }
 
     pub fn syntax(message: impl Into<String>) -> Error {

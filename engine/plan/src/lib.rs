@@ -27,7 +27,7 @@ pub use catalog::{
 pub use column::{Column, ColumnId, ColumnSet};
 pub use copy::Renaming;
 pub use entry::{Entry, Family, reference};
-pub use error::{Error, ErrorKind, Result, Span};
+pub use error::{Error, ErrorKind, Resource, Result, Span};
 pub use expr::{Comparison, Contents, Expr, ExprKind, Respell};
 pub use function::{DatePart, Expansion, Function, Matcher, Risk, Shorthand, Syntax};
 pub use ids::{ConjunctId, Ids, NodeId, Origin, WithId};

@@ -2,6 +2,7 @@
 //!
 //! The command line drives a [`Session`] directly. The page talks to a [`Service`], which wraps one.
 
+mod analyze;
 mod change;
 mod chart;
 mod check;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use planlab_exec::{Budget, Execution};
-use planlab_plan::{Error, ErrorKind, Plan, Result};
+use planlab_plan::{Error, Plan, Resource, Result};
 use planlab_protocol::NodeRows;
 
 use crate::Rows;
@@ -66,7 +66,12 @@ impl Runner {
         Ok(Ran {
             rows: Rc::new(Rows::executed(plan, result)),
             nodes: counts
-                .map(|count| NodeRows { node: count.node.0, rows: count.rows, runs: count.runs, scan: None })
+                .map(|count| NodeRows {
+                    node: count.node.0,
+                    rows: count.rows,
+                    runs: count.runs,
+                    scan: count.scan,
+                })
                 .collect(),
             rows_handled: execution.rows_handled(),
             elapsed_ms: (self.clock)() - start,
@@ -77,10 +82,10 @@ impl Runner {
 /// The executor knows its budgets by size alone, so the option's name is added here. No option raises its
 /// other limits.
 fn with_advice(error: Error, row_limit: Limit) -> Error {
-    let limit = match error.kind {
-        ErrorKind::Limit if error.message.contains("memory limit") => Limit::Memory,
-        ErrorKind::Limit if error.message.contains("budget") => row_limit,
-        _ => return error,
+    let limit = match error.exceeded {
+        Some(Resource::Memory) => Limit::Memory,
+        Some(Resource::Rows) => row_limit,
+        None => return error,
     };
     Error { message: advice(&error.message, limit), ..error }
 }

@@ -40,6 +40,8 @@ pub(crate) enum Handled<'a> {
     Ended(Outcome),
     /// A query, whose last step is still to be run.
     Planned(Box<Traced>),
+    /// A query that is still to be run, for what its operators do.
+    Analyzed(Box<Traced>),
     /// A change, which is still to be run and then committed.
     Pending(Box<Pending<'a>>),
 }
@@ -121,6 +123,7 @@ impl Session {
         match self.handle(statement)? {
             Handled::Ended(outcome) => Ok(outcome),
             Handled::Planned(traced) => traced.answer().map(Outcome::Rows),
+            Handled::Analyzed(traced) => finish(traced.analyze(&Monitor::default())).map(Outcome::Rows),
             Handled::Pending(change) => self.commit(finish(change.run(&Monitor::default()))?),
         }
     }
@@ -159,6 +162,7 @@ impl Session {
         match statement {
             Statement::Query(query) => Ok(Handled::Planned(Box::new(self.trace(query)?))),
             Statement::Explain(query) => Ok(listed(self.trace(query)?.explain())),
+            Statement::ExplainAnalyze(query) => Ok(Handled::Analyzed(Box::new(self.trace(query)?))),
             Statement::Set { name, value } => self.options.set(name, value).map(done),
             Statement::Reset { name } => self.options.reset(name.as_ref()).map(done),
             Statement::Describe { table, query } => self.describe(table.as_ref(), query).map(listed),

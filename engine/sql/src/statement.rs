@@ -14,6 +14,8 @@ pub const ROW_NUMBER: &str = "#row";
 pub enum Statement {
     Query(Query),
     Explain(Query),
+    /// Runs the query, and gives its plan with what each operator did.
+    ExplainAnalyze(Query),
     Set {
         name: Word,
         value: Word,
@@ -199,7 +201,9 @@ impl Statement {
     /// Every name that its queries use for a table, a file or a WITH query.
     pub fn table_names(&self) -> Vec<&str> {
         let queries = match self {
-            Statement::Query(query) | Statement::Explain(query) => vec![query],
+            Statement::Query(query) | Statement::Explain(query) | Statement::ExplainAnalyze(query) => {
+                vec![query]
+            }
             Statement::Describe { query, .. } => vec![query.query()],
             Statement::Change(change, _) => change.queries().into_iter().map(Fragment::query).collect(),
             Statement::Set { .. } | Statement::Reset { .. } | Statement::ShowTables => Vec::new(),

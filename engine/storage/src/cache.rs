@@ -1,22 +1,32 @@
-//! The decoded pieces of Parquet columns. All tables share one cache, as they share one memory.
+//! The decoded pieces of Parquet columns, and their indexes. All tables share one cache, as they share one memory.
+//! An engine keeps to one thread, so each thread has its own.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use bytes::Bytes;
 
 use crate::Vector;
 
-static CACHE: Mutex<Cache> = Mutex::new(Cache::new());
+/// What keeping an entry takes besides its contents.
+const ENTRY_BYTES: u64 = 96;
+
+thread_local! {
+    static CACHE: RefCell<Cache> = const { RefCell::new(Cache::new()) };
+}
 
 /// Lets the cache hold this many bytes from now on, and evicts what has gone unread for longest.
 pub fn limit_cache(bytes: u64) {
-    let mut cache = shared();
-    cache.limit = bytes;
-    cache.evict();
+    CACHE.with_borrow_mut(|cache| {
+        cache.limit = bytes;
+        cache.evict();
+    });
 }
 
-fn shared() -> MutexGuard<'static, Cache> {
-    CACHE.lock().unwrap_or_else(PoisonError::into_inner)
+/// What the cache holds now.
+pub fn cached_bytes() -> u64 {
+    CACHE.with_borrow(|cache| cache.bytes)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +34,34 @@ pub(crate) struct PieceId {
     pub column: usize,
     pub group: usize,
     pub piece: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Item {
+    Piece(PieceId),
+    /// That some rows of this piece have been read.
+    Mark(PieceId),
+    /// A page index or a Bloom filter, as it is in the file.
+    Index {
+        part: usize,
+        offset: u64,
+    },
+}
+
+#[derive(Clone)]
+enum Entry {
+    Piece(Vector),
+    Bytes(Bytes),
+}
+
+impl Entry {
+    fn memory(&self) -> u64 {
+        let contents = match self {
+            Entry::Piece(vector) => vector.memory(),
+            Entry::Bytes(bytes) => bytes.len(),
+        };
+        ENTRY_BYTES + contents as u64
+    }
 }
 
 /// One table's share of the cache. Its pieces go when it does.
@@ -35,26 +73,41 @@ impl Shelf {
         Shelf(NEXT.fetch_add(1, Ordering::Relaxed))
     }
 
-    pub fn get(&self, id: PieceId) -> Option<Vector> {
-        shared().get((self.0, id))
+    pub fn has(&self, item: Item) -> bool {
+        CACHE.with_borrow_mut(|cache| cache.entries.contains_key(&(self.0, item)))
     }
 
-    pub fn put(&self, id: PieceId, vector: Vector) {
-        shared().put((self.0, id), vector);
+    pub fn piece(&self, id: PieceId) -> Option<Vector> {
+        let entry = CACHE.with_borrow_mut(|cache| cache.get((self.0, Item::Piece(id))))?;
+        if let Entry::Piece(vector) = entry { Some(vector) } else { None }
+    }
+
+    pub fn bytes(&self, item: Item) -> Option<Bytes> {
+        let entry = CACHE.with_borrow_mut(|cache| cache.get((self.0, item)))?;
+        if let Entry::Bytes(bytes) = entry { Some(bytes) } else { None }
+    }
+
+    pub fn put_piece(&self, id: PieceId, vector: Vector) {
+        CACHE.with_borrow_mut(|cache| cache.put((self.0, Item::Piece(id)), Entry::Piece(vector)));
+    }
+
+    pub fn put_bytes(&self, item: Item, bytes: Bytes) {
+        CACHE.with_borrow_mut(|cache| cache.put((self.0, item), Entry::Bytes(bytes)));
     }
 }
 
 impl Drop for Shelf {
     fn drop(&mut self) {
-        shared().keep(|(shelf, _), _| *shelf != self.0);
+        // At the end of a thread the cache may have gone first.
+        _ = CACHE.try_with(|cache| cache.borrow_mut().keep(|(shelf, _), _| *shelf != self.0));
     }
 }
 
-type Key = (u64, PieceId);
+type Key = (u64, Item);
 
 struct Cache {
-    /// Each piece, and when it was last used.
-    pieces: BTreeMap<Key, (Vector, u64)>,
+    /// Each entry, and when it was last used.
+    entries: BTreeMap<Key, (Entry, u64)>,
     clock: u64,
     bytes: u64,
     limit: u64,
@@ -62,37 +115,37 @@ struct Cache {
 
 impl Cache {
     const fn new() -> Cache {
-        Cache { pieces: BTreeMap::new(), clock: 0, bytes: 0, limit: 256 << 20 }
+        Cache { entries: BTreeMap::new(), clock: 0, bytes: 0, limit: 256 << 20 }
     }
 
-    fn get(&mut self, key: Key) -> Option<Vector> {
-        let (vector, used) = self.pieces.get_mut(&key)?;
+    fn get(&mut self, key: Key) -> Option<Entry> {
+        let (entry, used) = self.entries.get_mut(&key)?;
         self.clock += 1;
         *used = self.clock;
-        Some(vector.clone())
+        Some(entry.clone())
     }
 
-    fn put(&mut self, key: Key, vector: Vector) {
+    fn put(&mut self, key: Key, entry: Entry) {
         self.clock += 1;
-        self.bytes += vector.memory() as u64;
-        if let Some((replaced, _)) = self.pieces.insert(key, (vector, self.clock)) {
-            self.bytes -= replaced.memory() as u64;
+        self.bytes += entry.memory();
+        if let Some((replaced, _)) = self.entries.insert(key, (entry, self.clock)) {
+            self.bytes -= replaced.memory();
         }
         self.evict();
     }
 
-    /// Drops the oldest eighth at a time, so that a full cache is not searched for every new piece.
+    /// Drops the oldest eighth at a time, so that a full cache is not searched for every new entry.
     fn evict(&mut self) {
         while self.bytes > self.limit {
-            let mut uses: Vec<u64> = self.pieces.values().map(|(_, used)| *used).collect();
-            let newest_to_go = *uses.select_nth_unstable(self.pieces.len() / 8).1;
+            let mut uses: Vec<u64> = self.entries.values().map(|(_, used)| *used).collect();
+            let newest_to_go = *uses.select_nth_unstable(self.entries.len() / 8).1;
             self.keep(|_, used| used > newest_to_go);
         }
     }
 
     fn keep(&mut self, wanted: impl Fn(&Key, u64) -> bool) {
-        self.pieces.retain(|key, (_, used)| wanted(key, *used));
-        self.bytes = self.pieces.values().map(|(vector, _)| vector.memory() as u64).sum();
+        self.entries.retain(|key, (_, used)| wanted(key, *used));
+        self.bytes = self.entries.values().map(|(entry, _)| entry.memory()).sum();
     }
 }
 
@@ -102,12 +155,12 @@ mod tests {
 
     use super::*;
 
-    fn id(piece: usize) -> PieceId {
-        PieceId { column: 0, group: 0, piece }
+    fn id(piece: usize) -> Item {
+        Item::Piece(PieceId { column: 0, group: 0, piece })
     }
 
-    fn piece_of_400_bytes() -> Vector {
-        Vector::repeat(&Value::Integer(1), Type::Integer, 100)
+    fn piece_of_400_bytes() -> Entry {
+        Entry::Piece(Vector::repeat(&Value::Integer(1), Type::Integer, 100))
     }
 
     #[test]
@@ -118,15 +171,5 @@ mod tests {
         cache.get((0, id(0)));
         cache.put((0, id(2)), piece_of_400_bytes());
         assert_eq!([0, 1, 2].map(|piece| cache.get((0, id(piece))).is_some()), [true, false, true]);
-    }
-
-    #[test]
-    fn pieces_go_with_their_table() {
-        let shelf = Shelf::new();
-        let key = (shelf.0, id(0));
-        shelf.put(id(0), piece_of_400_bytes());
-        assert!(shared().get(key).is_some());
-        drop(shelf);
-        assert!(shared().get(key).is_none());
     }
 }

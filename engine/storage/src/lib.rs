@@ -11,14 +11,16 @@ mod naming;
 mod parquet;
 mod partitions;
 mod piece;
+mod reader;
 mod retype;
 mod source;
 mod stats;
+mod summary;
 mod table;
 mod table_log;
 mod vector;
 
-pub use cache::limit_cache;
+pub use cache::{cached_bytes, limit_cache};
 pub use draft::{Draft, TableBuilder};
 pub use formats::{Columns, Formats, ReadRequest, Reader, Reading, Writer};
 pub use grouping::{as_one_table, group_files};
@@ -26,8 +28,10 @@ pub use import::{Import, unreadable};
 pub use naming::{is_data_file, table_name, unique_names};
 pub use parquet::{arrow_remarks, arrow_type, arrow_vector};
 pub use piece::Piece;
+pub use reader::{ColumnReader, Reach, Share, Wanted};
 pub use source::{ByteSource, DataFile, read_up_to};
-pub use table::{ColumnReader, PIECE_ROWS, RowGroup, Segment, Table, ValueRange};
+pub use summary::{Summary, ValueRange};
+pub use table::{PIECE_ROWS, RowGroup, Segment, Table};
 pub use vector::{
     Bounds, Data, Interner, Pool, Recoder, TextEncoder, Vector, VectorBuilder, mix, unpack_interval,
 };

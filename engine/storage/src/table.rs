@@ -1,12 +1,13 @@
 //! A table: row groups, each cut into pieces that are read one column at a time.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use planlab_plan::{ColumnDef, ColumnStats, Result, Type, Value};
+use planlab_plan::{ColumnDef, ColumnStats, Type};
 
-use crate::parquet::{ChunkDecoder, ParquetFile};
+use crate::parquet::ParquetFile;
 use crate::stats::Survey;
-use crate::{Data, Piece, Vector, unique_names};
+use crate::{Data, Piece, Summary, Vector, unique_names};
 
 /// The most rows in a piece: few enough that one column of them decodes in a few milliseconds.
 pub const PIECE_ROWS: usize = 32 * 1024;
@@ -49,15 +50,6 @@ pub struct RowGroup {
     pub(crate) piece_rows: usize,
 }
 
-/// What is certain of the values of one column in one row group, NULLs apart.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ValueRange {
-    /// No value is less than this.
-    pub low: Option<Value>,
-    /// No value is greater than this.
-    pub high: Option<Value>,
-}
-
 impl RowGroup {
     pub fn rows(self) -> u64 {
         self.rows
@@ -69,6 +61,12 @@ impl RowGroup {
 
     pub fn rows_in(self, piece: usize) -> usize {
         (self.rows - piece as u64 * self.piece_rows as u64).min(self.piece_rows as u64) as usize
+    }
+
+    /// The rows of a piece, counted from the row group's first.
+    pub fn span(self, piece: usize) -> Range<u64> {
+        let start = piece as u64 * self.piece_rows as u64;
+        start..start + self.rows_in(piece) as u64
     }
 }
 
@@ -122,17 +120,50 @@ impl Table {
         &self.groups
     }
 
-    pub fn range(&self, group: usize, column: usize) -> ValueRange {
-        self.in_file(group, column)
-            .map_or_else(ValueRange::default, |(file, group)| file.range(group, column))
+    /// What is certain of one column of one row group without reading it.
+    pub fn summary(&self, group: usize, column: usize) -> Summary {
+        let ty = self.columns[column].ty;
+        match self.in_file(group, column) {
+            Some((file, group)) => file.summary(group, column),
+            None => {
+                let vector = self.segments[group].piece().and_then(|rows| rows.vectors().get(column));
+                vector.map_or_else(|| Summary::unknown(ty), |vector| Summary::of_vector(vector, ty))
+            }
+        }
     }
 
-    pub fn reader(&self, group: usize, column: usize) -> ColumnReader<'_> {
-        ColumnReader { table: self, group, column, decoder: None }
+    /// Whether its values come from the names of folders.
+    pub fn is_partition(&self, group: usize, column: usize) -> bool {
+        self.in_file(group, column).is_some_and(|(file, _)| file.is_partition(column))
+    }
+
+    /// The number of the file that holds a row group, and the bytes that the group takes there.
+    pub fn place_of(&self, group: usize) -> Option<(usize, u64)> {
+        match (&self.segments[group], &self.file) {
+            (Segment::InFile(group), Some(file)) => Some(file.parquet.group_place(*group)),
+            _ => None,
+        }
+    }
+
+    /// The bytes that one column of a row group takes in its file, and about how many it takes decoded.
+    pub fn chunk_bytes(&self, group: usize, column: usize) -> (u64, u64) {
+        self.in_file(group, column).map_or((0, 0), |(file, group)| file.chunk_bytes(group, column))
+    }
+
+    /// A piece of a column that needs no decoding.
+    pub(crate) fn unstored(&self, group: usize, column: usize, piece: usize) -> Option<Vector> {
+        match self.in_file(group, column) {
+            Some((file, number)) => {
+                let value = file.summary(number, column).constant?;
+                Some(Vector::repeat(&value, self.columns[column].ty, self.groups[group].rows_in(piece)))
+            }
+            None if self.numbering == Some(column) => Some(self.row_numbers(group, piece)),
+            None => self.segments[group].piece().map(|rows| rows.vectors()[column].clone()),
+        }
     }
 
     /// The file that holds this column of this row group, and the group's number there.
-    fn in_file(&self, group: usize, column: usize) -> Option<(&ParquetFile, usize)> {
+    pub(crate) fn in_file(&self, group: usize, column: usize) -> Option<(&ParquetFile, usize)> {
         match (&self.segments[group], &self.file) {
             (Segment::InFile(group), Some(file)) if self.numbering != Some(column) => {
                 Some((&file.parquet, *group))
@@ -146,38 +177,5 @@ impl Table {
         let before: u64 = self.groups[..group].iter().map(|earlier| earlier.rows).sum();
         let first = (before + piece as u64 * shape.piece_rows as u64) as i64;
         Vector::new(Data::from_i64((first..).take(shape.rows_in(piece)).collect()), None)
-    }
-}
-
-/// Reads the pieces of one column of one row group, in order.
-pub struct ColumnReader<'a> {
-    table: &'a Table,
-    group: usize,
-    column: usize,
-    decoder: Option<ChunkDecoder>,
-}
-
-impl ColumnReader<'_> {
-    /// The piece, if it is in memory.
-    pub fn ready(&self, piece: usize) -> Option<Vector> {
-        let ColumnReader { table, group, column, .. } = *self;
-        match table.in_file(group, column) {
-            Some((file, group)) => file.cached(group, column, piece),
-            None if table.numbering == Some(column) => Some(table.row_numbers(group, piece)),
-            None => table.segments[group].piece().map(|rows| rows.vectors()[column].clone()),
-        }
-    }
-
-    /// Decodes one more piece, which takes a few milliseconds. None if that was one before `piece`.
-    pub fn decode_towards(&mut self, piece: usize) -> Result<Option<Vector>> {
-        let Some((file, group)) = self.table.in_file(self.group, self.column) else {
-            return Ok(self.ready(piece));
-        };
-        let decoder = match &mut self.decoder {
-            Some(decoder) => decoder,
-            unopened => unopened.insert(file.decoder(group, self.table.groups[self.group], self.column)?),
-        };
-        let (decoded, vector) = file.decode_next(decoder)?;
-        Ok((decoded == piece).then_some(vector))
     }
 }

@@ -48,7 +48,7 @@ fn statistics_come_from_the_footer() {
         (&Some(Value::Integer(0)), &Some(Value::Integer(249)))
     );
     assert_eq!(
-        table.range(1, 0),
+        table.summary(1, 0).range.unwrap(),
         ValueRange { low: Some(Value::Integer(100)), high: Some(Value::Integer(199)) }
     );
 }
@@ -61,8 +61,8 @@ fn a_maximum_that_may_be_too_low_is_not_trusted() {
         ("s", array(StringArray::from(vec!["a", &long]))),
     ];
     let table = import("t.parquet", write(columns, WriterProperties::builder())).unwrap();
-    assert_eq!((table.range(0, 0).high, table.range(0, 1).high), (None, None));
-    assert_eq!(table.range(0, 1).low, Some(Value::text("a")));
+    assert!(table.summary(0, 0).may_be_nan && table.summary(0, 1).high_is_prefix);
+    assert_eq!(table.summary(0, 1).range.unwrap().low, Some(Value::text("a")));
 }
 
 struct Counted(Vec<u8>, Arc<AtomicUsize>);

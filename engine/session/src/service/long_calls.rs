@@ -86,6 +86,7 @@ impl LongCall<'_> {
             Handled::Planned(traced) => {
                 Ok(Outcome::Rows(traced.run(traced.step_count() - 1, self.monitor).await?.rows))
             }
+            Handled::Analyzed(traced) => traced.analyze(self.monitor).await.map(Outcome::Rows),
             Handled::Pending(change) => {
                 let changed = change.run(self.monitor).await?;
                 self.save_large_pieces(&changed.tables).await;

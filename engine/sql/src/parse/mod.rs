@@ -55,7 +55,8 @@ pub fn parse_query(sql: &str) -> Result<Query> {
 fn statement(script: &str, tokens: &Tokens) -> Result<Statement> {
     let mut cursor = Cursor::new(tokens);
     if cursor.eat(Keyword::EXPLAIN) {
-        return explained(cursor).map(Statement::Explain);
+        let kind = if cursor.eat(Keyword::ANALYZE) { Statement::ExplainAnalyze } else { Statement::Explain };
+        return explained(cursor).map(kind);
     }
     cursor.eat_all(&[Keyword::ALTER, Keyword::SESSION]);
     if cursor.eat(Keyword::SET) {
@@ -75,7 +76,7 @@ fn statement(script: &str, tokens: &Tokens) -> Result<Statement> {
 
 fn explained(mut cursor: Cursor) -> Result<Query> {
     cursor.eat_all(&[Keyword::PLAN, Keyword::FOR]);
-    if cursor.is_at(Keyword::ANALYZE) || cursor.is_at(Keyword::VERBOSE) {
+    if cursor.is_at(Keyword::VERBOSE) {
         return Err(cursor.unsupported(&format!("EXPLAIN {}", cursor.text().to_uppercase()), 1));
     }
     query(cursor, &[])

@@ -9,6 +9,7 @@ fn summary(script: &str) -> Vec<String> {
     let describe = |statement| match statement {
         Ok(Statement::Query(_)) => "query".to_owned(),
         Ok(Statement::Explain(_)) => "explain".to_owned(),
+        Ok(Statement::ExplainAnalyze(_)) => "analyze".to_owned(),
         Ok(Statement::Set { name, value }) => format!("set {} to {}", name.text, value.text),
         Ok(Statement::Reset { name }) => format!("reset {}", name.map_or("all".to_owned(), |name| name.text)),
         Ok(_) => "other".to_owned(),
@@ -89,7 +90,7 @@ fn an_option_has_the_places_of_its_name_and_value() {
 #[test]
 fn explain() {
     let script = "EXPLAIN SELECT 1; explain plan for (VALUES (1)); EXPLAIN ANALYZE SELECT 1; EXPLAIN";
-    assert_eq!(summary(script), ["explain", "explain", "Unsupported at ANALYZE", "Syntax at EXPLAIN"]);
+    assert_eq!(summary(script), ["explain", "explain", "analyze", "Syntax at EXPLAIN"]);
 }
 
 #[test]

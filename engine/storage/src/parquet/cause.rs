@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use planlab_plan::{Error, ErrorKind};
+use planlab_plan::{Error, ErrorKind, Resource};
 
 use crate::unreadable;
 
@@ -12,6 +12,7 @@ pub(super) type Cause = String;
 
 const READ_FAILED: &str = "the file has changed or is gone: ";
 const TOO_LARGE: &str = "it is too large: ";
+const OVER_LIMIT: &str = ", which is over the memory limit";
 const UNSUPPORTED: &str = "it uses ";
 
 pub(super) fn corrupt(detail: impl ToString) -> Cause {
@@ -24,7 +25,7 @@ pub(super) fn read_failed(error: impl Display) -> Cause {
 }
 
 pub(super) fn over_limit(what: &str, bytes: u64) -> Cause {
-    format!("{TOO_LARGE}{what} would take {} MB, which is over the memory limit", bytes.div_ceil(1 << 20))
+    format!("{TOO_LARGE}{what} would take {} MB{OVER_LIMIT}", bytes.div_ceil(1 << 20))
 }
 
 /// For a limit that no option raises.
@@ -49,7 +50,8 @@ pub(super) fn explain(error: impl ToString) -> Cause {
 /// `what` is the file, or a place in it.
 pub(super) fn refusal(what: &str, cause: Cause) -> Error {
     let kind = if cause.starts_with(TOO_LARGE) { ErrorKind::Limit } else { ErrorKind::Data };
-    Error { kind, ..unreadable(what, cause) }
+    let exceeded = cause.contains(OVER_LIMIT).then_some(Resource::Memory);
+    Error { kind, exceeded, ..unreadable(what, cause) }
 }
 
 /// A last resort against a panic of the decoder. It catches nothing in a browser.

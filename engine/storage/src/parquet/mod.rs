@@ -6,33 +6,37 @@ mod chunk;
 mod codec;
 mod convert;
 mod footer;
+mod index;
 mod inspect;
 mod json;
+mod ledger;
 mod opening;
 mod page_check;
 mod page_header;
 mod pages;
+mod reading;
 mod remarks;
 mod schema;
 mod statistics;
 mod strings;
 mod thrift;
 mod variant;
+mod window;
 
 use std::sync::Arc;
 
 use parquet::file::metadata::ParquetMetaData;
-use planlab_plan::{Error, Result, Type, Value};
+use planlab_plan::{Type, Value};
 
 pub use arrow_types::{arrow_remarks, arrow_type};
 use cause::{Cause, corrupt, guarded, refusal};
-pub(crate) use chunk::ChunkDecoder;
 pub use convert::arrow_vector;
 pub(crate) use opening::Opening;
+pub(crate) use reading::ChunkReading;
 use schema::FileColumn;
 
-use crate::cache::{PieceId, Shelf};
-use crate::{ByteSource, RowGroup, ValueRange, Vector};
+use crate::cache::Shelf;
+use crate::{ByteSource, Summary};
 
 /// One file, or all the parts of a folder. Its row groups are numbered through.
 pub(crate) struct ParquetFile {
@@ -69,6 +73,7 @@ enum Place<'a> {
 #[derive(Clone, Copy)]
 struct Stored<'a> {
     part: &'a Part,
+    part_number: usize,
     /// Within the part.
     group: usize,
     column: &'a FileColumn,
@@ -78,7 +83,9 @@ impl ParquetFile {
     fn place(&self, group: usize, column: usize) -> Place<'_> {
         let (part, group) = self.groups[group];
         match &self.schemas[self.parts[part].schema][column] {
-            Some(column) => Place::Stored(Stored { part: &self.parts[part], group, column }),
+            Some(column) => {
+                Place::Stored(Stored { part: &self.parts[part], part_number: part, group, column })
+            }
             None => Place::Constant(self.constant(part, column)),
         }
     }
@@ -93,52 +100,29 @@ impl ParquetFile {
         (&self.parts[part], group)
     }
 
-    pub fn range(&self, group: usize, column: usize) -> ValueRange {
+    pub fn summary(&self, group: usize, column: usize) -> Summary {
         match self.place(group, column) {
-            Place::Constant(Value::Null) => ValueRange::default(),
-            Place::Constant(value) => ValueRange { low: Some(value.clone()), high: Some(value.clone()) },
-            Place::Stored(stored) if stored.column.is_converted => ValueRange::default(),
-            Place::Stored(Stored { part, group, column }) => {
-                statistics::certain_range(&part.metadata, group, column)
-            }
+            Place::Constant(value) => Summary::of_constant(value),
+            Place::Stored(stored) => statistics::of_group(stored),
         }
     }
 
-    pub fn cached(&self, group: usize, column: usize, piece: usize) -> Option<Vector> {
-        match self.place(group, column) {
-            Place::Stored(_) => self.shelf.get(PieceId { column, group, piece }),
-            Place::Constant(value) => {
-                let (part, group) = self.part_of(group);
-                let rows = opening::shape(part.metadata.row_group(group)).rows_in(piece);
-                Some(Vector::repeat(value, self.columns[column].ty, rows))
-            }
-        }
+    pub fn is_partition(&self, column: usize) -> bool {
+        self.columns[column].partition.is_some()
     }
 
-    pub fn decoder(&self, group: usize, shape: RowGroup, column: usize) -> Result<ChunkDecoder> {
-        let first = PieceId { column, group, piece: 0 };
-        let stored = self.stored(first)?;
-        guarded(|| ChunkDecoder::open(stored, first, shape)).map_err(|cause| self.fault(first, cause))
+    /// The number of the part that holds a row group, and the group's compressed size.
+    pub fn group_place(&self, group: usize) -> (usize, u64) {
+        let (part, within) = self.part_of(group);
+        let chunks = part.metadata.row_group(within).columns().iter();
+        let bytes = chunks.map(|chunk| chunk.compressed_size().unsigned_abs()).fold(0, u64::saturating_add);
+        (self.groups[group].0, bytes)
     }
 
-    /// Gives the number of the piece that it decoded, and its rows.
-    pub fn decode_next(&self, decoder: &mut ChunkDecoder) -> Result<(usize, Vector)> {
-        let id = decoder.next_piece();
-        let column = self.stored(id)?.column;
-        let vector = guarded(|| decoder.decode(column)).map_err(|cause| self.fault(id, cause))?;
-        self.shelf.put(id, vector.clone());
-        Ok((id.piece, vector))
-    }
-
-    fn stored(&self, at: PieceId) -> Result<Stored<'_>> {
-        match self.place(at.group, at.column) {
-            Place::Stored(stored) => Ok(stored),
-            Place::Constant(_) => Err(Error::internal("a constant column was to be decoded")),
-        }
-    }
-
-    fn fault(&self, at: PieceId, cause: Cause) -> Error {
-        let (column, (part, group)) = (&self.columns[at.column].name, self.part_of(at.group));
-        refusal(&format!("column {column} in row group {} of {}", group + 1, part.path), cause)
+    /// Compressed, and about how many once decoded.
+    pub fn chunk_bytes(&self, group: usize, column: usize) -> (u64, u64) {
+        let Place::Stored(stored) = self.place(group, column) else { return (0, 0) };
+        let unpacked = stored.leaves().iter().map(|leaf| leaf.uncompressed_size().unsigned_abs());
+        (stored.bytes(), unpacked.fold(0, u64::saturating_add).max(stored.rows().saturating_mul(4)))
     }
 }

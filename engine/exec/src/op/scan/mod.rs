@@ -1,0 +1,145 @@
+//! Reading a table, and as little of it as its conditions allow.
+
+mod group;
+mod pruning;
+
+use std::sync::Arc;
+
+use planlab_plan::{self as plan, Column, Error, Result, ScanColumn};
+use planlab_protocol::{Fate, ScanFigures, Skip};
+use planlab_storage::{Summary, Table};
+
+use crate::compile::{Compiled, Compiler, Demand};
+use crate::expr::Conditions;
+use crate::node::{Flow, Halt, Operator, Outlet, Task};
+use group::{GroupScan, Pace};
+use pruning::Test;
+
+struct Scan {
+    table: Arc<Table>,
+    /// Positions in the table. Those that the conditions read come first.
+    columns: Vec<usize>,
+    tested: usize,
+    conditions: Conditions,
+    /// The conditions again, for asking statistics about them.
+    test: Test,
+    /// False where a limit or an EXISTS may stop it early.
+    all_rows: bool,
+    /// About what its columns would take in the cache.
+    decoded_bytes: u64,
+}
+
+pub(crate) fn compile(compiler: &mut Compiler, scan: &plan::Scan, demand: Demand) -> Result<Compiled> {
+    let table = (compiler.tables)(scan.table.id);
+    let table =
+        table.ok_or_else(|| Error::binding(format!("the table {} has been removed", scan.table.name)))?;
+    compiler.rows_to_scan += table.rows();
+    let is_tested = |read: &&ScanColumn| {
+        scan.filter.iter().any(|conjunct| conjunct.expr.columns().contains(&read.column))
+    };
+    let (mut reads, others): (Vec<&ScanColumn>, Vec<&ScanColumn>) = scan.columns.iter().partition(is_tested);
+    let tested = reads.len();
+    reads.extend(others);
+    let emitted: Vec<Column> = reads.iter().map(|read| read.column.clone()).collect();
+    let columns: Vec<usize> = reads.iter().map(|read| read.index).collect();
+    let chunks = (0..table.row_groups().len()).flat_map(|group| columns.iter().map(move |&at| (group, at)));
+    let operator = Scan {
+        decoded_bytes: chunks.map(|(group, at)| table.chunk_bytes(group, at).1).fold(0, u64::saturating_add),
+        conditions: compiler.conditions(&scan.filter, &emitted[..tested])?,
+        test: Test::all(scan.filter.iter().map(|conjunct| &conjunct.expr), &emitted[..tested]),
+        all_rows: demand.all_rows,
+        table,
+        columns,
+        tested,
+    };
+    Ok((Box::new(operator), emitted))
+}
+
+impl Operator for Scan {
+    fn run<'a>(&'a self, mut out: Outlet<'a>) -> Task<'a> {
+        Box::pin(async move {
+            let mut figures = out.counts().scan.get().unwrap_or_default();
+            let mut pace = Pace::new(self, out.account);
+            let mut fates = Vec::with_capacity(self.table.row_groups().len());
+            let mut outcome = Ok(());
+            for group in 0..self.table.row_groups().len() {
+                let fate = match outcome {
+                    Ok(()) => {
+                        let (fate, flow) = self.scan_group(group, &mut pace, &mut figures, &mut out).await;
+                        outcome = flow;
+                        fate
+                    }
+                    Err(Halt::Enough) => self.skip(group, Skip::LimitReached, &mut figures),
+                    Err(Halt::Failed(_)) => return outcome,
+                };
+                figures.row_groups.add(fate, 1);
+                fates.extend(self.table.place_of(group).map(|(file, _)| (file, fate)));
+            }
+            for file in fates.chunk_by(|a, b| a.0 == b.0) {
+                figures.files.add(foremost(file.iter().map(|(_, fate)| *fate)).unwrap_or(file[0].1), 1);
+            }
+            let has_news = figures.files.total() > 0 || figures.row_groups.skipped() > 0;
+            out.counts().scan.set(has_news.then_some(figures));
+            outcome
+        })
+    }
+}
+
+/// Read if any part was read, or else cached if any was.
+fn foremost(fates: impl Iterator<Item = Fate>) -> Option<Fate> {
+    fates.filter(|fate| !matches!(fate, Fate::Skipped(_))).max_by_key(|fate| *fate == Fate::Read)
+}
+
+impl Scan {
+    async fn scan_group(
+        &self,
+        group: usize,
+        pace: &mut Pace,
+        figures: &mut ScanFigures,
+        out: &mut Outlet<'_>,
+    ) -> (Fate, Flow) {
+        let tested = &self.columns[..self.tested];
+        let summaries: Vec<Summary> = tested.iter().map(|&at| self.table.summary(group, at)).collect();
+        out.account.pause_after(self.test.work()).await;
+        let why = if self.test.outcomes(&summaries).may_pass {
+            let mut scan = GroupScan::new(self, group, pace, out.account);
+            let why = scan.narrow(summaries).await;
+            let Some(why) = why else {
+                let flow = scan.run(out).await;
+                return (scan.report(figures), flow);
+            };
+            scan.report_lookups(figures);
+            why
+        } else {
+            self.what_ruled_out(group, summaries)
+        };
+        note_progress(out, self.table.row_groups()[group].rows());
+        (self.skip(group, why, figures), Ok(()))
+    }
+
+    fn what_ruled_out(&self, group: usize, mut summaries: Vec<Summary>) -> Skip {
+        let mut has_partitions = false;
+        for (summary, &at) in summaries.iter_mut().zip(&self.columns) {
+            match self.table.is_partition(group, at) {
+                true => has_partitions = true,
+                false => *summary = Summary::unknown(self.table.columns()[at].ty),
+            }
+        }
+        if has_partitions && !self.test.outcomes(&summaries).may_pass {
+            Skip::Partition
+        } else {
+            Skip::Statistics
+        }
+    }
+
+    fn skip(&self, group: usize, why: Skip, figures: &mut ScanFigures) -> Fate {
+        figures.bytes.add(Fate::Skipped(why), self.table.place_of(group).map_or(0, |(_, bytes)| bytes));
+        Fate::Skipped(why)
+    }
+}
+
+fn note_progress(out: &Outlet, rows: u64) {
+    if out.is_first_run() {
+        out.account.meter.scanned.update(|scanned| scanned + rows);
+    }
+}
