@@ -1,7 +1,7 @@
 //! What a scan says that it read and skipped, against what its files were asked for.
 
 use parquet::file::properties::EnabledStatistics;
-use planlab_tests::Lab;
+use planlab_tests::lab::Lab;
 
 use super::{Reads, layout, numbered_notes, open, open_one};
 

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use arrow_array::StringArray;
 use planlab_session::ErrorKind;
 use planlab_storage::cached_bytes;
-use planlab_tests::Lab;
+use planlab_tests::lab::Lab;
 
 use super::{layout, numbered_notes, open_one, write};
 
@@ -28,7 +28,7 @@ fn the_operator_that_holds_the_memory_is_named_and_only_its_query_fails() {
     for (query, operator) in [
         ("SELECT * FROM t", "Output"),
         ("SELECT max(n) FROM (SELECT note, count(*) AS n FROM t GROUP BY note)", "Aggregate"),
-        ("SELECT max(a.id) FROM t a JOIN t b ON a.note = b.note", "Join"),
+        ("SELECT max(a.id) FROM t a JOIN t b ON a.note = b.note", "Semi join"),
         ("SELECT max(r) FROM (SELECT rank() OVER (ORDER BY note) AS r FROM t)", "Window"),
         ("SELECT max(id) FROM (SELECT id FROM t ORDER BY note OFFSET 5)", "Sort"),
         ("SELECT count(*) FROM (SELECT note FROM t EXCEPT ALL SELECT note || 'x' FROM t)", "Except"),

@@ -12,7 +12,7 @@ use parquet::arrow::ArrowWriter;
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
 use planlab_formats::AllFormats;
 use planlab_session::{ByteSource, DataFile, ReadRequest};
-use planlab_tests::Lab;
+use planlab_tests::lab::Lab;
 
 fn write(columns: Vec<(&str, ArrayRef)>, properties: WriterPropertiesBuilder) -> Vec<u8> {
     let batch = RecordBatch::try_from_iter(columns).unwrap();
