@@ -112,11 +112,10 @@ test('tables that crashed the tab while they were restored wait until they are a
 }) => {
   await lab.drop([scratchFile('rain.csv', 'mm\n5\n')]);
   await saved(lab);
-  await context.route('**/planlab_formats*.wasm', () => undefined);
+  await page.route('**/planlab_formats*.wasm', () => undefined);
   await page.reload();
   await expect(lab.button('Cancel')).toBeVisible();
   await crash(page);
-  await context.unrouteAll({ behavior: 'ignoreErrors' });
 
   const next = await visit(await context.newPage());
   await reload(next);

@@ -158,8 +158,7 @@ async function get(store: IDBObjectStore, keys: string[]): Promise<Blobs> {
 
 async function addMissing(store: IDBObjectStore, blobs: Blobs): Promise<void> {
   const present = new Set(await resultOf(store.getAllKeys()));
-  // A slice is stored as bytes alone, with no tie to a file on the disk.
-  for (const [key, blob] of blobs) if (!present.has(key)) store.put(blob.slice(), key);
+  for (const [key, blob] of blobs) if (!present.has(key)) store.put(blob, key);
 }
 
 async function nextNumber(heads: IDBObjectStore): Promise<number> {

@@ -8,6 +8,7 @@ const MEGABYTE = 1 << 20;
 const LARGEST_KEPT_MB = 512;
 /** Up to here files are written along with their tables. Larger ones follow, so that the tables need not wait. */
 const SMALL_BYTES = 16 * MEGABYTE;
+const FEW_FILES = 50;
 const WHOLE_FINGERPRINT_BYTES = 32 * MEGABYTE;
 
 export interface HeldFile extends FileEntry {
@@ -24,6 +25,13 @@ export interface Source {
 
 function blobsOf(files: HeldFile[]): Blobs {
   return new Map(files.flatMap(({ key, blob }) => (blob ? [[key, blob]] : [])));
+}
+
+/** In a private window, Chromium would store just a reference to a file on the disk. */
+async function copiesOf(files: HeldFile[]): Promise<Blobs> {
+  const copies: Blobs = new Map();
+  for (const [key, blob] of blobsOf(files)) copies.set(key, await new Response(blob.stream()).blob());
+  return copies;
 }
 
 function sizeOf(files: HeldFile[]): number {
@@ -71,8 +79,9 @@ export class Files {
     const files = this.of(sources);
     const fresh = files.filter((file) => !file.isStored);
     const hopeful = fresh.filter(({ id }) => !this.troubles.has(id));
-    const taken = new Set(takesSmall && sizeOf(hopeful) <= SMALL_BYTES ? hopeful : []);
-    const unknown = fresh.filter((file) => !taken.has(file) && !file.fingerprint);
+    const isSmall = hopeful.length <= FEW_FILES && sizeOf(hopeful) <= SMALL_BYTES;
+    const taken = takesSmall && isSmall ? hopeful : [];
+    const unknown = fresh.filter((file) => !taken.includes(file) && !file.fingerprint);
     const isWhole = sizeOf(unknown) <= WHOLE_FINGERPRINT_BYTES;
     for (const file of unknown) {
       file.fingerprint = file.blob && (await fingerprint(file.blob, isWhole).catch(() => undefined));
@@ -80,7 +89,7 @@ export class Files {
     return {
       entries: files.map(({ id, key, fingerprint }) => ({ id, key, fingerprint })),
       // A stored one goes too, since another tab may have dropped the last table that named it.
-      blobs: blobsOf([...files.filter((file) => file.isStored), ...taken]),
+      blobs: new Map([...blobsOf(files.filter((file) => file.isStored)), ...(await copiesOf(taken))]),
     };
   }
 
@@ -93,8 +102,10 @@ export class Files {
     const giveUp = (trouble: string): void => fresh.forEach(({ id }) => this.troubles.set(id, trouble));
     if (sizeOf(fresh) > LARGEST_KEPT_MB * MEGABYTE) return giveUp(`It is larger than ${LARGEST_KEPT_MB} MB`);
     try {
-      await addBlobs(blobsOf(fresh));
-      const copies = await readBlobs(fresh.map(({ key }) => key));
+      const keys = fresh.map(({ key }) => key);
+      const present = await readBlobs(keys);
+      await addBlobs(await copiesOf(fresh.filter(({ key }) => !present.has(key))));
+      const copies = await readBlobs(keys);
       for (const file of fresh.filter(({ key }) => copies.has(key))) {
         Object.assign(file, { blob: copies.get(file.key), isStored: true });
       }
