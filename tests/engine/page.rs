@@ -64,6 +64,10 @@ impl Page {
         answer
     }
 
+    pub fn stored(&self) -> String {
+        serde_json::to_string(&StoredWorkspace::from(self.workspace.clone())).unwrap()
+    }
+
     /// Replaces the service, and gives the new one only what a page stores.
     pub fn restart(&mut self) -> Result<Reply, Failure> {
         self.service = Service::new(ticking_clock, Rc::new(AllFormats));
@@ -71,8 +75,8 @@ impl Page {
         self.saved_rows
             .iter()
             .for_each(|(number, bytes)| self.service.attach_saved_rows(*number, bytes.clone()));
-        let stored =
-            serde_json::to_string(&StoredWorkspace::from(std::mem::take(&mut self.workspace))).unwrap();
+        let stored = self.stored();
+        self.workspace = Workspace::default();
         self.call(Request::Restore(serde_json::from_str::<StoredWorkspace>(&stored).unwrap().into()))
     }
 

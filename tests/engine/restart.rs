@@ -97,9 +97,9 @@ fn an_added_column_comes_back_with_any_kind_of_table() {
     ];
     for (table, row, sum) in cases {
         page.change(&format!("ALTER TABLE {table} ADD two INT NOT NULL DEFAULT 2")).unwrap();
-        let before = page.workspace.clone();
+        let before = page.stored();
         page.restart().unwrap();
-        assert!(page.workspace == before && page.table(table).version == 2, "{table}");
+        assert!(page.stored() == before && page.table(table).version == 2, "{table}");
         page.change(&format!("INSERT INTO {table} VALUES {row}")).unwrap();
         assert_eq!(page.answer(&format!("SELECT sum(two) FROM {table}")), one(sum));
     }
