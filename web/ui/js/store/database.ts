@@ -78,7 +78,23 @@ async function transact<Name extends keyof Stores, T>(
   const stores = Object.fromEntries(names.map((name) => [name, transaction.objectStore(name)]));
   const worked = work(stores as Pick<Stores, Name>);
   worked.catch(() => transaction.abort()).catch(() => undefined);
-  return (await Promise.all([worked, ended]))[0];
+  try {
+    return (await Promise.all([worked, ended]))[0];
+  } catch (error) {
+    if (isFull(error)) await reclaimRoom();
+    throw error;
+  }
+}
+
+function isFull(error: unknown): boolean {
+  return error instanceof DOMException && error.name === 'QuotaExceededError';
+}
+
+/** In a private window, Chromium counts what did not fit as used until something is deleted, if only nothing. */
+async function reclaimRoom(): Promise<void> {
+  const transaction = (await connect()).transaction('blobs', 'readwrite');
+  transaction.objectStore('blobs').delete('');
+  await new Promise((resolve) => (transaction.oncomplete = transaction.onabort = resolve));
 }
 
 /** Every head as it is, also those that this version cannot read. */
@@ -145,9 +161,9 @@ export function remove(id: string): Promise<void> {
 
 /** What went wrong, as the start of a sentence. */
 export function troubleOf(error: unknown): string {
-  const name = error instanceof DOMException ? error.name : '';
-  if (name === 'QuotaExceededError') return "The browser's storage is full";
-  if (name === 'VersionError') return "The browser's storage was written by a newer version of planlab";
+  if (isFull(error)) return "The browser's storage is full";
+  if (error instanceof DOMException && error.name === 'VersionError')
+    return "The browser's storage was written by a newer version of planlab";
   return `The browser's storage is not available (${messageOf(error).replace(/\.$/, '')})`;
 }
 
