@@ -9,7 +9,7 @@ pub struct ScanFigures {
     pub files: Tally,
     /// Those of a table in memory count as cached.
     pub row_groups: Tally,
-    /// Pages that were not read are counted only in column chunks whose offset index was.
+    /// Pages that were not read are counted only in column chunks whose pages were located.
     pub pages: Tally,
     /// Compressed, as in the file. Those read include indexes.
     pub bytes: Tally,

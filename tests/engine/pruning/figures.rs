@@ -1,9 +1,15 @@
 //! What a scan says that it read and skipped, against what its files were asked for.
 
-use parquet::file::properties::EnabledStatistics;
+use parquet::file::properties::{EnabledStatistics, WriterPropertiesBuilder};
 use planlab_tests::lab::Lab;
 
 use super::{Reads, layout, numbered_notes, open, open_one};
+
+fn without_index(group_rows: usize, page_rows: usize) -> WriterPropertiesBuilder {
+    layout(group_rows, page_rows)
+        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_offset_index_disabled(true)
+}
 
 struct Said {
     line: String,
@@ -60,12 +66,20 @@ fn other_columns_are_read_only_where_rows_pass() {
 
 #[test]
 fn pages_are_passed_over_without_an_index_too() {
-    let bare =
-        layout(40_000, 2000).set_statistics_enabled(EnabledStatistics::Chunk).set_offset_index_disabled(true);
-    let (mut lab, reads) = open_one(numbered_notes(40_000, bare));
+    let (mut lab, reads) = open_one(numbered_notes(40_000, without_index(40_000, 2000)));
     let said = analyze(&mut lab, &reads, "SELECT note FROM t WHERE id = 30001");
     said.has("actual rows: 1;").has("pages: 21 read").has("skipped as no row passed");
     assert!(said.bytes < 40_000 * 11, "{}", said.line);
+}
+
+#[test]
+fn a_long_row_group_without_an_index_is_read_selectively_to_its_end() {
+    let (mut lab, reads) = open_one(numbered_notes(500_000, without_index(usize::MAX, 2000)));
+    // Under so small a limit no piece waits for the next, and each needs a decoder of its own.
+    lab.rows("SET exec.memory_limit = '1MB'").unwrap();
+    let query = "SELECT sum(CAST(substr(note, 6) AS INTEGER) - id), count(*) FROM t WHERE id % 40000 = 9";
+    analyze(&mut lab, &reads, query).has("pages: 263 read, 237 skipped as no row passed");
+    assert_eq!(lab.rows(query).unwrap(), ["0|13"]);
 }
 
 #[test]

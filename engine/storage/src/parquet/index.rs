@@ -10,6 +10,7 @@ use parquet::file::page_index::index_reader::{decode_column_index, decode_offset
 use parquet::file::page_index::offset_index::PageLocation;
 use planlab_plan::Value;
 
+use super::page_header::PageHeader;
 use super::pages::byte_range;
 use super::{Stored, guarded, statistics};
 use crate::Summary;
@@ -20,6 +21,19 @@ use crate::source::read_up_to;
 const MOST_INDEX_BYTES: u64 = 16 << 20;
 /// Reading this much takes less time than one more read.
 const CHEAP_BYTES: u64 = 64 << 10;
+
+/// A header with statistics may be longer, and then ends the walk.
+const HEADER_BYTES: u64 = 4 << 10;
+const HEADERS_PER_TURN: usize = 64;
+
+/// How far a walk from page header to page header has come.
+#[derive(Default)]
+struct Walk {
+    pages: Vec<PageLocation>,
+    bytes: u64,
+    rows: u64,
+    has_failed: bool,
+}
 
 /// Where the data pages of each leaf are.
 pub(super) struct Locations {
@@ -48,13 +62,14 @@ pub(super) struct Indexes<'a> {
     shelf: &'a Shelf,
     /// None unless they have been looked for, and found.
     pub locations: Option<Locations>,
+    walk: Walk,
     pub reads: u64,
     pub bytes_read: u64,
 }
 
 impl<'a> Indexes<'a> {
     pub fn new(stored: Stored<'a>, shelf: &'a Shelf) -> Indexes<'a> {
-        Indexes { stored, shelf, locations: None, reads: 0, bytes_read: 0 }
+        Indexes { stored, shelf, locations: None, walk: Walk::default(), reads: 0, bytes_read: 0 }
     }
 
     pub fn locate(&mut self) -> Option<&Locations> {
@@ -79,6 +94,42 @@ impl<'a> Indexes<'a> {
             (left.start, first_rows) = (end, row + 1..self.stored.rows());
         }
         (first_rows.start > 0).then(|| index.page_locations().clone())
+    }
+
+    /// Goes some way towards finding the pages of a flat column that has no offset index, by their headers.
+    /// True once there is no more to do.
+    pub fn walk(&mut self) -> bool {
+        for _ in 0..HEADERS_PER_TURN {
+            if self.locations.is_some() || self.walk.has_failed {
+                return true;
+            }
+            self.walk.has_failed = self.pass_page().is_none();
+        }
+        false
+    }
+
+    fn pass_page(&mut self) -> Option<()> {
+        let [leaf] = self.stored.leaves() else { return None };
+        let chunk = byte_range(leaf).filter(|_| leaf.column_descr().max_rep_level() == 0)?;
+        let start = chunk.start + self.walk.bytes;
+        let header =
+            PageHeader::parse(&self.read(start, chunk.end.checked_sub(start)?.min(HEADER_BYTES) as usize)?)?;
+        let (walk, page) = (&mut self.walk, header.metadata());
+        walk.bytes += header.extent();
+        if !page.is_dict {
+            let compressed_page_size = header.extent().try_into().ok()?;
+            walk.pages.push(PageLocation {
+                offset: start as i64,
+                compressed_page_size,
+                first_row_index: walk.rows as i64,
+            });
+            walk.rows += page.num_levels? as u64;
+        }
+        if walk.rows == self.stored.rows() {
+            self.locations =
+                Some(Locations { leaves: vec![std::mem::take(&mut walk.pages)], rows: walk.rows });
+        }
+        Some(())
     }
 
     pub fn page_summaries(&mut self) -> Option<Vec<(u64, Summary)>> {
@@ -149,11 +200,16 @@ impl<'a> Indexes<'a> {
         }
         let item = Item::Index { part: self.stored.part_number, offset };
         self.shelf.bytes(item).or_else(|| {
-            let bytes = Bytes::from(read_up_to(source, offset, length).ok()?);
-            self.reads += 1;
-            self.bytes_read += length as u64;
+            let bytes = self.read(offset, length)?;
             self.shelf.put_bytes(item, bytes.clone());
             Some(bytes)
         })
+    }
+
+    fn read(&mut self, offset: u64, length: usize) -> Option<Bytes> {
+        let bytes = read_up_to(&*self.stored.part.source, offset, length).ok()?;
+        self.reads += 1;
+        self.bytes_read += bytes.len() as u64;
+        Some(bytes.into())
     }
 }

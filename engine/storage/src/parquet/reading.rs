@@ -21,6 +21,8 @@ use crate::{Reach, RowGroup, Share, Summary, Vector, VectorBuilder, Wanted};
 
 /// Without an offset index a decoder finds its first row from the chunk's start, so only this many are made.
 const MOST_SEARCHES: usize = 8;
+/// After this many, the pages of a flat column are located once and for all.
+const SEARCHES_BEFORE_A_WALK: usize = 2;
 /// Nested rows are skipped by decoding their levels, and nothing can pause that.
 const MOST_NESTED_BYTES_SEARCHED: u64 = 64 << 20;
 
@@ -85,6 +87,9 @@ impl ChunkReading<'_> {
         let decoded = guarded(|| {
             let piece = wanted[0].piece;
             if self.planned.binary_search_by_key(&piece, |planned| planned.piece).is_err() {
+                if self.decoders_made >= SEARCHES_BEFORE_A_WALK && !self.indexes.walk() {
+                    return Ok(None);
+                }
                 self.plan(wanted, share)?;
             }
             self.step(piece, share)

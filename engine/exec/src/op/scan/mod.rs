@@ -1,6 +1,7 @@
 //! Reading a table, and as little of it as its conditions allow.
 
 mod group;
+mod outcomes;
 mod pruning;
 
 use std::sync::Arc;
