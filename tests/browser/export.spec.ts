@@ -40,7 +40,7 @@ test('CSV for spreadsheets has no formulas, and is reached by the keyboard', asy
 test('an export that fails says why, and leaves nothing in the next', async ({ lab }) => {
   await lab.run(`SELECT INTERVAL '1 day' * (200000 - n) AS span FROM generate_series(1, 200001) t(n)`);
   await choose(lab, 'Parquet');
-  await expect(lab.notice).toContainText('in the column span');
+  await expect(lab.error).toContainText('in the column span');
   await lab.run('SELECT 1 AS n');
   expect((await exported(lab, 'CSV')).toString()).toBe('n\n1\n');
 });
@@ -59,8 +59,8 @@ test('a copy that is refused or too large says so', async ({ lab, page }) => {
     navigator.clipboard.writeText = () => Promise.reject(new DOMException('denied', 'NotAllowedError'));
   });
   await choose(lab, 'Copy as Markdown');
-  await expect(lab.notice).toContainText('did not let the result onto the clipboard');
+  await expect(lab.error).toContainText('did not let the result onto the clipboard');
   await lab.run(`SELECT repeat('x', 1000) FROM generate_series(1, 11000)`);
   await choose(lab, 'Copy as Markdown');
-  await expect(lab.notice.last()).toContainText('too large for the clipboard');
+  await expect(lab.error.last()).toContainText('too large for the clipboard');
 });

@@ -3,10 +3,10 @@
 use planlab_exec::ResultSet;
 use planlab_plan::{Op, Plan, Type, Value};
 use planlab_protocol::{Cell, ResultColumn};
-use planlab_storage::{Columns, Piece, Vector};
+use planlab_storage::{Columns, PIECE_ROWS, Piece, Vector};
 
 /// A piece of a result is a few milliseconds of work, however wide its rows or long its texts.
-const PIECE_CELLS: usize = 32 * 1024;
+const PIECE_CELLS: usize = PIECE_ROWS;
 const PIECE_TEXT_BYTES: usize = 1 << 20;
 
 pub struct Rows {

@@ -27,18 +27,24 @@ pub fn text_width(text: &str) -> f64 {
     text.width() as f64 * CHARACTER_WIDTH
 }
 
-/// On one line, and cut to this many pixels.
+/// On one line, and cut to this many pixels. The middle goes, as names often differ only at their ends.
 pub fn fitted(text: &str, width: f64) -> String {
     let text = shortened(text, usize::MAX);
     if text_width(&text) <= width {
         return text;
     }
-    let mut left = width - CHARACTER_WIDTH;
-    let fits = |c: &char| {
-        left -= c.width().unwrap_or(0) as f64 * CHARACTER_WIDTH;
-        left >= 0.0
-    };
-    text.chars().take_while(fits).chain(['…']).collect()
+    let end: Vec<char> = within(text.chars().rev(), width / 3.0).collect();
+    within(text.chars(), width * 2.0 / 3.0 - CHARACTER_WIDTH)
+        .chain(['…'])
+        .chain(end.into_iter().rev())
+        .collect()
+}
+
+fn within(characters: impl Iterator<Item = char>, mut width: f64) -> impl Iterator<Item = char> {
+    characters.take_while(move |c| {
+        width -= c.width().unwrap_or(0) as f64 * CHARACTER_WIDTH;
+        width >= 0.0
+    })
 }
 
 /// The least and the greatest value, and whether all are whole.
@@ -109,7 +115,7 @@ mod tests {
     fn labels_slant_shorten_and_thin_out_only_as_needed() {
         let (few, long, many) = (axis(4, "Engineering"), axis(12, &"long ".repeat(20)), axis(100, "42"));
         assert!(!few.is_slanted && few.scale.ticks[3].1 == "Engineering");
-        assert!(long.is_slanted && long.height < 80.0 && long.scale.ticks[11].1.ends_with('…'));
+        assert!(long.is_slanted && long.height < 80.0 && long.scale.ticks[11].1.contains('…'));
         assert!(!many.is_slanted && many.scale.ticks.len() == 25);
     }
 }

@@ -24,9 +24,14 @@ pub fn default_spec(result: &ResultInfo) -> Option<ChartSpec> {
     let others = || numbers.iter().copied().filter(|column| Some(*column) != x);
     let y = others().find(|column| !is_key(&result.columns[*column])).or(others().next())?;
     let repeats = x.is_some_and(|x| distinct(result, x) < result.first_rows.len());
-    let is_series =
-        |column: &usize| Some(*column) != x && (2..=MOST_SERIES).contains(&distinct(result, *column));
-    let series = labels.iter().copied().find(is_series).filter(|_| repeats);
+    let has_more = result.rows > result.first_rows.len() as u64;
+    let is_series = |column: &usize| match distinct(result, *column) {
+        _ if Some(*column) == x => false,
+        // Rows that are sorted by their series begin with just one.
+        1 => has_more && Some(*column) < x,
+        values => repeats && (2..=MOST_SERIES).contains(&values),
+    };
+    let series = labels.iter().copied().find(is_series);
     let kind = match x {
         _ if result.rows < 2 => ChartKind::Bar,
         Some(x) if labels.contains(&x) => ChartKind::Bar,

@@ -117,7 +117,7 @@ impl Engine {
         if self.is_busy_with(Lane::Restore) {
             return self.stop_restoring();
         }
-        self.cancel(&[Lane::Query, Lane::Table, Lane::Check], Lane::Stop);
+        self.cancel(&[Lane::Query, Lane::Table, Lane::Check, Lane::Chart], Lane::Stop);
         self.await_stop();
     }
 

@@ -115,7 +115,7 @@ impl App {
 
     /// Starts work on a script in place of any earlier work, which ends at its next wait for the engine.
     pub(super) fn begin(self, script: Revision, work: impl Future<Output = Result<(), Failure>> + 'static) {
-        self.engine.abandon(&[Lane::Query, Lane::Check]);
+        self.engine.abandon(&[Lane::Query, Lane::Check, Lane::Chart]);
         self.editor.clear_problem();
         spawn_local(async move {
             if let Err(failure) = work.await {

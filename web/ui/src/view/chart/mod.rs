@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use planlab_protocol::{ChartData, ChartSpec, FailureKind, ResultColumn, ResultInfo};
+use planlab_protocol::{ChartData, ChartSpec, ResultColumn, ResultInfo};
 
 use crate::chart::{Titles, default_spec, notes};
 use crate::engine::Lane;
@@ -36,20 +36,26 @@ fn with_pickers(result: Arc<ResultInfo>, generation: u32, spec: ChartSpec, picke
     let engine = App::get().engine;
     let (spec, shown) = (RwSignal::new(spec), RwSignal::new(Shown::Message("Drawing…".to_owned())));
     let (id, columns) = (result.id, StoredValue::new(result.columns.clone()));
+    let requests = RwSignal::new(0_u32);
     Effect::new(move |earlier: Option<()>| {
         let spec = spec.get();
         if earlier.is_some() {
             picked.set_value(Some((columns.get_value(), spec.clone())));
         }
+        *requests.write() += 1;
         spawn_local(async move {
             engine.abandon(&[Lane::Chart]);
-            shown.try_set(match engine.chart(id, generation, spec.clone()).await {
-                Ok(data) => Shown::Chart(data.into(), spec),
-                Err(failure) if failure.kind == FailureKind::Canceled => return,
-                Err(failure) => Shown::Message(sentence(&format!("No chart: {}", failure.message))),
-            });
+            let outcome = engine.chart(id, generation, spec.clone()).await;
+            requests.try_update(|requests| *requests -= 1);
+            if requests.try_get_untracked() == Some(0) {
+                shown.set(match outcome {
+                    Ok(data) => Shown::Chart(data.into(), spec),
+                    Err(failure) => Shown::Message(sentence(&format!("No chart: {}", failure.message))),
+                });
+            }
         });
     });
+    on_cleanup(move || engine.abandon(&[Lane::Chart]));
     let content = move || match shown.get() {
         Shown::Message(text) => message(text),
         Shown::Chart(data, spec) if data.counts.used == 0 => {
@@ -62,7 +68,12 @@ fn with_pickers(result: Arc<ResultInfo>, generation: u32, spec: ChartSpec, picke
             (legend, drawing::drawing(data, spec.kind, titles), notes).into_any()
         }
     };
-    (pickers::pickers(&result.columns, spec), content).into_any()
+    let is_busy = move || (requests.get() > 0).to_string();
+    view! {
+        {pickers::pickers(&result.columns, spec)}
+        <div class="chart-body" aria-busy=is_busy>{content}</div>
+    }
+    .into_any()
 }
 
 fn message(text: String) -> AnyView {
