@@ -89,12 +89,12 @@ test('a file that did not fit is known by its bytes, and another of its name rep
   await expect(lab.notice).toContainText("is not kept. The browser's storage is full");
   await lab.run('ALTER TABLE bulk ADD PRIMARY KEY (id)');
   await reload(lab, 'Partly saved');
-  await lab.drop([scratchFile('bulk.csv', csv)]);
+  await lab.drop([scratchFile('bulk.csv', csv)], lab.results);
   await lab.run("INSERT INTO bulk VALUES (1000, 'again')");
   await expect(lab.error).toContainText('id = 1000 is a duplicate');
 
   await reload(lab, 'Partly saved');
-  await lab.drop([scratchFile('bulk.csv', bulkyCsv(2000))]);
+  await lab.drop([scratchFile('bulk.csv', bulkyCsv(2000))], lab.results);
   await expect(lab.notice.filter({ hasText: 'bulk starts anew' })).toBeVisible();
   await expect(waiting).toBeHidden();
   await answer(lab, 'SELECT min(id) FROM bulk', ['2000']);
