@@ -90,10 +90,13 @@ impl Column {
     /// Takes cells for as long as they say nothing new of the type, and gives the rest.
     fn push_usual<'a>(&mut self, mut cells: Cells<'a>) -> Cells<'a> {
         let is_settled = self.evidence.is_settled();
+        let is_two_way = self.parser.ty == Type::Double
+            && self.evidence.is_two_way()
+            && self.evidence.parsers().count() > 1;
         let trusts_plain = match self.parser.ty {
             Type::Text => self.evidence.is_closed(),
             // 1.5 rules out the decimal comma, while 15 and 2024-01-31 rule out nothing.
-            Type::Double => is_settled,
+            Type::Double => is_settled || is_two_way,
             _ => self.evidence.has_values(),
         };
         if !trusts_plain {
@@ -101,7 +104,10 @@ impl Column {
         }
         let mut values = 0;
         loop {
-            let (taken, present) = self.slots.push_plain(cells, self.parser);
+            let (taken, present) = match is_two_way {
+                true => self.slots.push_two_way(cells),
+                false => self.slots.push_plain(cells, self.parser),
+            };
             (cells, values) = (cells.after(taken), values + present as u64);
             let Some((text, _)) = cells.texts().next() else { break };
             match self.parser.read(text, cells.conventions) {

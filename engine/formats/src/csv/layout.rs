@@ -21,7 +21,7 @@ pub(super) fn detect(file: Head, given: &Given, remarks: &mut Vec<Remark>) -> Re
     if let Some(first) = rows.get(titles).filter(|_| titles > 0) {
         skip = first.line - 1;
         let cited = rows[0].cite(titles as u64, "line");
-        let text = format!("Left out above the table: {cited}. The option skip sets where it begins.");
+        let text = format!("Left out above the table: {cited}.");
         let may_be_data = rows[..titles].iter().any(|row| row.cells.len() >= first.cells.len().max(2))
             && (!first.follows_blank || rows[..titles].iter().any(|row| row.filled() > 1));
         remarks.push(Remark { text, doubt: may_be_data.then(|| SKIP.option.to_owned()) });
@@ -68,9 +68,9 @@ pub(super) fn detect(file: Head, given: &Given, remarks: &mut Vec<Remark>) -> Re
 fn header_doubt(rows: &[Row], has_header: bool) -> Option<Remark> {
     let cited = rows[0].cite(1, "line");
     let text = match has_header {
-        false => format!("The first row, {cited}, looks like data. If it has the names, set header to true."),
+        false => format!("The first row, {cited}, looks like data, so it is not taken for the names."),
         true if header::is_doubtful(rows) => {
-            format!("The names are taken from {cited}. If that is a row of data, set header to false.")
+            format!("The names are taken from {cited}, which may be a row of data.")
         }
         true => return None,
     };

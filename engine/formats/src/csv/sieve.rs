@@ -158,7 +158,7 @@ impl Sieve {
         let Some(first) = rows.get(rows.len() - count) else { return Ok(u64::MAX) };
         self.footer_remark = Some(Remark {
             text: format!(
-                "Left out below the table, as a total or a note: {}. If that is data, set footer to 0.",
+                "Left out below the table, as a total or a note: {}.",
                 first.cite(count as u64, "row")
             ),
             doubt: Some(FOOTER.option.to_owned()),

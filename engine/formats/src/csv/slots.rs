@@ -6,7 +6,9 @@ use planlab_plan::{Type, Value};
 use planlab_storage::{Data, TextEncoder, Vector, VectorBuilder};
 
 use super::part::Batch;
-use crate::typing::{Conventions, Parser, Spelling, plain_date, plain_float, plain_integer, plain_timestamp};
+use crate::typing::{
+    Conventions, Parser, Spelling, may_be_thousands, plain_date, plain_float, plain_integer, plain_timestamp,
+};
 
 pub(super) struct Slots {
     values: Values,
@@ -61,6 +63,14 @@ impl Slots {
             }
             _ => (0, 0),
         }
+    }
+
+    /// The same for doubles, for as long as they leave open whether the point is the decimal mark.
+    pub fn push_two_way(&mut self, cells: Cells) -> (usize, usize) {
+        let Values::Floats(floats) = &mut self.values else { return (0, 0) };
+        cells.push_while(floats, &mut self.nulls, |text| {
+            plain_float(text, b'.').filter(|_| may_be_thousands(text))
+        })
     }
 
     /// Takes NULL, or a value of its type if that is not text.

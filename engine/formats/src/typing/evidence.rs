@@ -27,6 +27,7 @@ pub(crate) struct Evidence {
     pub(super) two_way: Option<Example>,
     pub(super) missing_word: Option<Example>,
     pub(super) short_year: Option<Example>,
+    pub(super) offset: Option<Example>,
     /// The first value, if it has spaces as thousands and telephone numbers do.
     pub(super) spaced: Option<Example>,
     /// How many values had a comma, among those that were seen.
@@ -71,6 +72,7 @@ impl Evidence {
             two_way: None,
             missing_word: None,
             short_year: None,
+            offset: None,
             spaced: None,
             commas: 0,
         }
@@ -114,9 +116,10 @@ impl Evidence {
             };
             tally.fits += 1;
             if let (Spelling::Moment(order), 1) = (tally.spelling, tally.fits)
-                && read_moment(text, order).is_some_and(|moment| moment.has_short_year)
+                && let Some(moment) = read_moment(text, order)
             {
-                self.short_year = Some(example());
+                self.short_year = self.short_year.take().or(moment.has_short_year.then(example));
+                self.offset = self.offset.take().or(moment.has_offset.then(example));
             }
             if tally.first_misfit.is_none() && earlier.replace(value.clone()).is_some_and(|own| own != value)
             {

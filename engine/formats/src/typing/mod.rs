@@ -16,7 +16,7 @@ use crate::choices::Setting;
 
 pub(crate) use evidence::Evidence;
 pub(crate) use moments::{DateOrder, plain_date, plain_timestamp};
-pub(crate) use numbers::{DecimalMark, fits_double, plain_float, plain_integer};
+pub(crate) use numbers::{DecimalMark, fits_double, may_be_thousands, plain_float, plain_integer};
 pub(crate) use parser::{Parser, Spelling};
 pub(crate) use verdict::Verdict;
 

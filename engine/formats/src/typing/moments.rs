@@ -44,6 +44,7 @@ impl DateOrder {
 pub(super) struct Moment {
     pub value: Value,
     pub has_short_year: bool,
+    pub has_offset: bool,
 }
 
 /// A time with an offset is moved to UTC.
@@ -51,12 +52,13 @@ pub(super) fn read_moment(text: &str, order: DateOrder) -> Option<Moment> {
     let mut rest = Rest(text);
     let (days, has_short_year) = rest.date(order)?;
     if rest.0.is_empty() {
-        return Some(Moment { value: Value::Date(days), has_short_year });
+        return Some(Moment { value: Value::Date(days), has_short_year, has_offset: false });
     }
     ["T", ", ", " at ", " ", ":"].into_iter().find(|gap| rest.skip(gap))?;
     rest.0 = rest.0.trim_start();
+    let has_offset = rest.0.contains(['+', '-']);
     let micros = i64::from(days) * MICROS_PER_DAY + rest.time()? - rest.offset()?;
-    rest.0.is_empty().then_some(Moment { value: Value::Timestamp(micros), has_short_year })
+    rest.0.is_empty().then_some(Moment { value: Value::Timestamp(micros), has_short_year, has_offset })
 }
 
 pub(super) fn read_time(text: &str) -> Option<i64> {

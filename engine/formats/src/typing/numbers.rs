@@ -198,6 +198,13 @@ pub(crate) fn plain_float(text: &[u8], mark: u8) -> Option<f64> {
     Some(if is_negative { -size } else { size })
 }
 
+/// Whether the digits that [`plain_float`] takes are also an integer with points between its thousands.
+#[inline]
+pub(crate) fn may_be_thousands(text: &[u8]) -> bool {
+    let digits = split_sign(text).1;
+    matches!(digits, [b'1'..=b'9', .., b'.', _, _, _] if digits.len() <= 7) || !digits.contains(&b'.')
+}
+
 #[inline]
 fn split_sign(text: &[u8]) -> (bool, &[u8]) {
     match text {

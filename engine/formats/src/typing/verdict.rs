@@ -97,12 +97,8 @@ impl Judge<'_> {
         let example = evidence.tallies.first().and_then(|points| points.first_misfit.as_ref());
         let cited = example.map(|example| self.cite(example)).unwrap_or_default();
         let text = match are_numbers {
-            true => format!(
-                "In column {name}, {cited} is read with a decimal comma. If not, set decimal to point."
-            ),
-            false => {
-                format!("Column {name} stays text. If {cited} has a decimal comma, set decimal to comma.")
-            }
+            true => format!("In column {name}, {cited} is read as one number, with a decimal comma."),
+            false => format!("Column {name} stays text, because {cited} can be a number or a list."),
         };
         self.remarks.push(Remark { text, doubt: Some(DECIMAL.option.to_owned()) });
         are_numbers
@@ -123,11 +119,9 @@ impl Judge<'_> {
         let mark = self.conventions.likely_decimal.filter(|_| akin.next().is_none())?;
         let parser = spelled(Spelling::Number(mark))?;
         if !example.text.contains(char::from(mark.byte())) {
-            let text = format!(
-                "In column {name}, {} is read as thousands. If it has a decimal mark, set {} to comma.",
-                self.cite(example),
-                DECIMAL.option
-            );
+            let cited = self.cite(example);
+            let text =
+                format!("In column {name}, {cited} is read as thousands, but may have a decimal comma.");
             self.remarks.push(Remark { text, doubt: Some(DECIMAL.option.to_owned()) });
         }
         Some(parser)
@@ -156,7 +150,7 @@ impl Judge<'_> {
                 "in column {name}, {doubt}; set the option {option} to {values}"
             )));
         }
-        let text = format!("Column {name} stays text, because {doubt}. Set {option} to {values}.");
+        let text = format!("Column {name} stays text, because {doubt}.");
         self.remarks.push(Remark { text, doubt: Some(option.to_owned()) });
         Ok(Parser::TEXT)
     }
@@ -178,8 +172,12 @@ impl Judge<'_> {
             )
         } else if 2 * best.fits < evidence.values {
             return;
-        } else if is_number && misfit.text.bytes().all(|byte| byte.is_ascii_digit()) {
-            format!("Column {name} stays text, so that {cited} keeps all its digits.")
+        } else if is_number && best.spelling.read(&misfit.text, false).is_some() {
+            format!(
+                "Column {name} stays text, because no type holds both {cited} and its other numbers exactly."
+            )
+        } else if is_number && best.spelling.read(&misfit.text, true).is_some() {
+            format!("Column {name} stays text, so that {cited} keeps its spelling.")
         } else {
             let others = match best.spelling {
                 Spelling::Number(_) => "numbers",
@@ -209,8 +207,11 @@ impl Judge<'_> {
                 "Years of two digits, as in {cited} of column {name}, are taken to be from {from} to {to}."
             )
         });
+        let moved = first(|evidence| &evidence.offset).map(|(name, cited)| {
+            format!("Times with an offset, such as {cited} of column {name}, are moved to UTC.")
+        });
         self.remarks.extend(missing.filter(|_| self.conventions.missing.is_empty()).map(remark));
-        self.remarks.extend(short.map(remark));
+        self.remarks.extend(short.into_iter().chain(moved).map(remark));
     }
 
     fn cite(&self, example: &Example) -> String {

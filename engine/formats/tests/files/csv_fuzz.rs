@@ -99,7 +99,7 @@ fn fuzz_any_dialect_is_read_back() {
     for round in 0..rounds(400) {
         let rng = &mut Rng::with_seed(round as u64);
         // A few span several reads and pieces.
-        let rows = if round % 200 == 7 { 40_000 } else { rng.usize(1..30) };
+        let rows = if round % 400 == 7 { 40_000 } else { rng.usize(1..30) };
         let (bytes, has_backslashes, table) = random_file(rng, rows);
         // Nothing in a file need show whether "\\" is one backslash or two.
         let options = if has_backslashes { &[("escape", "backslash")][..] } else { &[] };

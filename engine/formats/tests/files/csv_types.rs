@@ -117,6 +117,23 @@ fn the_rest_of_the_file_settles_a_doubt() {
 }
 
 #[test]
+fn one_late_value_settles_a_long_column() {
+    let rows = "1.234;1\n-12.345;1\n7;1\n".repeat(20_000);
+    let cases = [
+        ("0.125", "DOUBLE: 1.234"),
+        ("1234.567", "DOUBLE: 1.234"),
+        ("2,5", "DOUBLE: 1234.0"),
+        ("1.000", "VARCHAR"),
+    ];
+    for (last, wanted) in cases {
+        assert!(
+            csv(format!("c;n\n{rows}{last};1\n")).table()[0].starts_with(&format!("c {wanted}")),
+            "{last}"
+        );
+    }
+}
+
+#[test]
 fn a_few_lists_among_integers_are_no_decimals() {
     let lists = csv("a,n\n2,1\n0,1\n\"2,4\",1\n");
     assert_eq!(lists.table()[0], "a VARCHAR: 2 | 0 | 2,4");
@@ -139,6 +156,9 @@ fn missing_words_are_null_except_in_text() {
 fn the_value_that_keeps_a_column_text_is_named() {
     assert_remark(&file_of(&["1", "2", "about 3"], &[]), "'about 3' in line 4 is not like its numbers", None);
     assert_remark(&file_of(&["912 345 678"], &[]), "set type.c to VARCHAR", None);
+    assert_remark(&file_of(&["1", "+4915112345678"], &[]), "keeps its spelling", None);
+    assert_remark(&file_of(&["9007199254740993", "1.5"], &[]), "no type holds both '1.5'", None);
+    assert_remark(&file_of(&["2024-01-31 12:00:00+01:00"], &[]), "moved to UTC", None);
     assert_remark(&file_of(&["$1.50"], &[]), "Set type.c to DOUBLE", None);
     assert!(file_of(&["red", "green", "7"], &[]).remarks().is_empty());
 }
