@@ -1,4 +1,4 @@
-//! Looking over a page for counts that would make the decoder panic, or allocate without bound.
+//! Looking over a page for counts that would make the decoder panic, hang, or allocate without bound.
 
 use std::ops::RangeInclusive;
 
@@ -24,7 +24,7 @@ pub(super) fn slot_bytes(column: &ColumnDescriptor) -> u64 {
 /// The bytes that decoding may take beyond the page itself and a slot for each row. None if it is corrupt.
 pub(super) fn expansion(page: &Page, column: &ColumnDescriptor) -> Option<u64> {
     let count = u64::from(page.num_values());
-    let (levels, values) = split(page, column)?;
+    let Body { repetitions, definitions, values } = split(page, column)?;
     let is_plain = page.is_dictionary_page() || page.encoding() == Encoding::PLAIN;
     if is_plain
         && column.physical_type() == Physical::BYTE_ARRAY
@@ -35,8 +35,12 @@ pub(super) fn expansion(page: &Page, column: &ColumnDescriptor) -> Option<u64> {
     if page.is_dictionary_page() {
         return (count <= 8 * values.len() as u64).then(|| count * slot_bytes(column));
     }
+    // Skipping rows would never end if these ran out.
+    if let Some(levels) = repetitions {
+        count_highest(levels, count, column.max_rep_level())?;
+    }
     let present =
-        || levels.map_or(Some(count), |levels| count_present(levels, count, column.max_def_level()));
+        || definitions.map_or(Some(count), |levels| count_highest(levels, count, column.max_def_level()));
     // These encodings have the same variable-length integers as Thrift.
     let mut runs = Thrift::new(values);
     let strings = match page.encoding() {
@@ -56,48 +60,56 @@ pub(super) fn expansion(page: &Page, column: &ColumnDescriptor) -> Option<u64> {
     Some(items.saturating_add(strings))
 }
 
-/// The definition levels, if there are any in runs, and the values.
-fn split<'a>(page: &'a Page, column: &ColumnDescriptor) -> Option<(Option<&'a [u8]>, &'a [u8])> {
-    let mut rest = &page.buffer()[..];
-    let levels = match *page {
-        Page::DataPage { rep_level_encoding, def_level_encoding, num_values, .. } => {
-            let mut levels = |most: i16, encoding| {
-                let length = match encoding {
-                    _ if most == 0 => 0,
-                    Encoding::RLE => u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?).into(),
-                    _ => (u64::from(num_values) * u64::from(most.ilog2() + 1)).div_ceil(8),
-                };
-                rest.split_off(..usize::try_from(length).ok()?)
-            };
-            levels(column.max_rep_level(), rep_level_encoding)?;
-            Some(levels(column.max_def_level(), def_level_encoding)?)
-                .filter(|_| def_level_encoding == Encoding::RLE)
-        }
-        Page::DataPageV2 { rep_levels_byte_len, def_levels_byte_len, .. } => {
-            rest.split_off(..rep_levels_byte_len as usize)?;
-            Some(rest.split_off(..def_levels_byte_len as usize)?)
-        }
-        Page::DictionaryPage { .. } => None,
-    };
-    Some((levels.filter(|_| column.max_def_level() > 0), rest))
+/// The parts of a page. Levels are None unless the column has them, and they are in runs.
+struct Body<'a> {
+    repetitions: Option<&'a [u8]>,
+    definitions: Option<&'a [u8]>,
+    values: &'a [u8],
 }
 
-/// How many of the first `count` levels are `most`, which is the level of a value that is not NULL.
-fn count_present(levels: &[u8], count: u64, most: i16) -> Option<u64> {
+fn split<'a>(page: &'a Page, column: &ColumnDescriptor) -> Option<Body<'a>> {
+    // The second kind of page states the lengths in its header.
+    let stated = match *page {
+        Page::DataPage { rep_level_encoding, def_level_encoding, .. } => {
+            [(rep_level_encoding, None), (def_level_encoding, None)]
+        }
+        Page::DataPageV2 { rep_levels_byte_len, def_levels_byte_len, .. } => {
+            [rep_levels_byte_len, def_levels_byte_len].map(|length| (Encoding::RLE, Some(length)))
+        }
+        Page::DictionaryPage { .. } => [(Encoding::PLAIN, Some(0)); 2],
+    };
+    let mut rest = &page.buffer()[..];
+    let mut levels = |most: i16, (encoding, length): (Encoding, Option<u32>)| {
+        let length = match (length, encoding) {
+            (Some(length), _) => length.into(),
+            _ if most == 0 => 0,
+            (_, Encoding::RLE) => u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?).into(),
+            _ => (u64::from(page.num_values()) * u64::from(most.ilog2() + 1)).div_ceil(8),
+        };
+        let bytes = rest.split_off(..usize::try_from(length).ok()?)?;
+        Some((most > 0 && encoding == Encoding::RLE).then_some(bytes))
+    };
+    let repetitions = levels(column.max_rep_level(), stated[0])?;
+    let definitions = levels(column.max_def_level(), stated[1])?;
+    Some(Body { repetitions, definitions, values: rest })
+}
+
+/// How many of the first `count` levels are `most`. None if there are fewer levels.
+fn count_highest(levels: &[u8], count: u64, most: i16) -> Option<u64> {
     let (width, most) = (u64::from(most.ilog2() + 1), u64::from(most.unsigned_abs()));
-    let (mut runs, mut left, mut present) = (Thrift::new(levels), count, 0);
+    let (mut runs, mut left, mut highest) = (Thrift::new(levels), count, 0);
     while left > 0 {
-        let header = runs.varint().filter(|header| *header < 1 << 40)?;
+        let header = runs.varint().filter(|header| (1..1 << 32).contains(header))?;
         let is_packed = header & 1 == 1;
         let used = left.min(if is_packed { header / 2 * 8 } else { header / 2 });
         let bytes = runs.take(if is_packed { used * width } else { width }.div_ceil(8))?;
-        present += match is_packed {
+        highest += match is_packed {
             true => (0..used).filter(|index| bits(bytes, index * width, width) == most).count() as u64,
             false => used * u64::from(bits(bytes, 0, 16) >= most),
         };
         left -= used;
     }
-    Some(present)
+    Some(highest)
 }
 
 /// Each of the strings comes after its length.
