@@ -10,9 +10,10 @@ use arrow_array::{
 };
 use arrow_schema::Field;
 use parquet::basic::{Compression, CompressionCodec, Encoding};
-use parquet::file::properties::{WriterProperties, WriterVersion};
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterVersion};
 use planlab_plan::{Error, ErrorKind};
 use planlab_protocol::LayoutWindow;
+use planlab_storage::{Share, Table, Wanted};
 
 use crate::fuzz::each_mutant;
 use crate::parquet_tools::{array, footer_start, numbers_and_names, plain, with_chunks, write};
@@ -39,7 +40,7 @@ fn bad_files_are_refused_with_the_cause() {
 
 /// Reads all of a file, and gives the first error.
 fn fault(bytes: Vec<u8>) -> Option<Error> {
-    let read_all = |table: planlab_storage::Table| {
+    let read_all = |table: Table| {
         assert_eq!(table.layout(LayoutWindow::ALL).unwrap().rows, table.rows());
         (0..table.columns().len()).try_for_each(|at| column(&table, at).map(drop))
     };
@@ -165,6 +166,9 @@ fn samples() -> Vec<Vec<u8>> {
         let second = || base().set_writer_version(WriterVersion::PARQUET_2_0);
         let mut styles =
             vec![base(), encoded(Encoding::PLAIN), second(), second().set_dictionary_enabled(false)];
+        let unindexed =
+            base().set_statistics_enabled(EnabledStatistics::Chunk).set_offset_index_disabled(true);
+        styles.push(unindexed);
         if values.data_type().is_numeric() {
             styles.push(encoded(Encoding::BYTE_STREAM_SPLIT));
         } else if values.as_any().is::<StringArray>() {
@@ -180,12 +184,25 @@ fn samples() -> Vec<Vec<u8>> {
 
 /// A browser cannot catch a panic, so it is not enough that one is turned into an error here.
 fn assert_no_panic(bytes: Vec<u8>) {
-    if let Some(error) = fault(bytes) {
+    let skipping = import("t.parquet", bytes.clone()).and_then(|table| read_a_few_rows(&table));
+    for error in skipping.err().into_iter().chain(fault(bytes)) {
         assert!(
             matches!(error.kind, ErrorKind::Data | ErrorKind::Limit) && error.message.contains("t.parquet")
         );
         assert!(!error.message.contains("the decoder gave up"), "{error}");
     }
+}
+
+/// Skips whole pages and parts of pages, by the page index if there is one.
+fn read_a_few_rows(table: &Table) -> planlab_plan::Result<()> {
+    if table.row_groups().first().is_some_and(|group| group.pieces() == 1 && group.rows() >= 60) {
+        let wanted = [Wanted { piece: 0, runs: Some(vec![25..27, 35..36, 55..57]) }];
+        let share = Share { read_ahead_bytes: 64, page_bytes: 0, may_cache: false };
+        let mut reader = table.reader(0, 0);
+        reader.page_summaries();
+        while reader.decode(&wanted, share)?.is_none() {}
+    }
+    Ok(())
 }
 
 #[test]
