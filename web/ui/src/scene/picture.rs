@@ -4,9 +4,12 @@ use planlab_protocol::{Line, NodeKind, PlanNode, TextRange};
 
 use super::label::Room;
 use super::layout::{Item, LEVEL_GAP, place};
-use super::{Label, Rect};
+use super::{Label, Rect, Size};
 use crate::diff::{Mark, PlanDiff};
 use crate::format::title;
+
+/// Keeps the note on a scan's lower edge clear of the row counts of the next level.
+const ROOM_BELOW_SCAN: f64 = 4.0;
 
 /// An operator, or one of its conditions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +70,8 @@ impl Scene {
                 };
                 waiting.push((child, Some(nodes.len()), level + 1, input));
             }
-            items.push(Item { size: label.size, parent });
+            let below = if node.table.is_some() { ROOM_BELOW_SCAN } else { 0.0 };
+            items.push(Item { size: Size { height: label.size.height + below, ..label.size }, parent });
             nodes.push(SceneNode {
                 id: node.id,
                 parent: parent.map(|parent| nodes[parent].id),
@@ -83,7 +87,9 @@ impl Scene {
                 rect: Rect::default(),
             });
         }
-        nodes.iter_mut().zip(place(&items)).for_each(|(node, rect)| node.rect = rect);
+        for (node, rect) in nodes.iter_mut().zip(place(&items)) {
+            node.rect = Rect { height: node.label.size.height, ..rect };
+        }
         Scene { nodes }
     }
 

@@ -4,8 +4,8 @@ use planlab_protocol::{ScanFigures, Tally};
 
 use crate::format::{bytes, count};
 
-/// At most, on average, for the font that `plan.css` gives it.
-const CHARACTER_WIDTH: f64 = 5.3;
+/// On average, in the font that `plan.css` gives it.
+const CHARACTER_WIDTH: f64 = 5.1;
 const PADDING: f64 = 8.0;
 
 /// The fullest wording that fits a box of this width, and the width that it takes. It is drawn over the edge,

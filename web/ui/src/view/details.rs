@@ -81,8 +81,8 @@ fn account(scan: &ScanFigures) -> AnyView {
     let parts = [
         tally("Files", files, count),
         tally("Row groups", scan.row_groups, count),
-        tally("Pages", scan.pages, count),
         tally("Bytes", scan.bytes, bytes),
+        tally("Pages", scan.pages, count),
     ];
     view! { <h3>"Read and skipped"</h3>{parts} }.into_any()
 }
