@@ -217,6 +217,6 @@ impl Tally {
     /// Outside East Asia, only dashes follow a leading year of two digits.
     fn is_usual(&self, text: &str) -> bool {
         let is_short = matches!(text.as_bytes(), [b'0'..=b'9', b'0'..=b'9', b'/' | b'.', b'0'..=b'9', ..]);
-        self.spelling != Spelling::Moment(DateOrder::YearFirst) || !is_short
+        self.spelling != Spelling::Moment(DateOrder::YearMonthDay) || !is_short
     }
 }

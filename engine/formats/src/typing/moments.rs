@@ -27,13 +27,14 @@ const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "frid
 /// How to take a date that does not show the order of its parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum DateOrder {
-    DayFirst,
-    MonthFirst,
-    YearFirst,
+    DayMonthYear,
+    MonthDayYear,
+    YearMonthDay,
 }
 
 impl DateOrder {
-    pub const ALL: [DateOrder; 3] = [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst];
+    pub const ALL: [DateOrder; 3] =
+        [DateOrder::DayMonthYear, DateOrder::MonthDayYear, DateOrder::YearMonthDay];
 
     pub fn name(self) -> &'static str {
         ["dmy", "mdy", "ymd"][self as usize]
@@ -136,9 +137,9 @@ impl<'a> Rest<'a> {
             // 1.2.10 is a version.
             (Digits(_, 1), _, Digits(_, 2)) | (_, Digits(_, 1), Digits(_, 2)) if gap == "." => return None,
             (Digits(a, ..=2), Digits(b, ..=2), last @ Digits(c, digits)) => match order {
-                DateOrder::DayFirst => (last, b, a),
-                DateOrder::MonthFirst => (last, a, b),
-                DateOrder::YearFirst => (Some(first).filter(|_| digits <= 2)?, b, c),
+                DateOrder::DayMonthYear => (last, b, a),
+                DateOrder::MonthDayYear => (last, a, b),
+                DateOrder::YearMonthDay => (Some(first).filter(|_| digits <= 2)?, b, c),
             },
             _ => return None,
         };

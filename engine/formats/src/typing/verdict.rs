@@ -112,7 +112,7 @@ impl Judge<'_> {
             return spelled(spelling);
         }
         if example.text.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.')
-            && let Some(parser) = spelled(Spelling::Moment(DateOrder::DayFirst))
+            && let Some(parser) = spelled(Spelling::Moment(DateOrder::DayMonthYear))
         {
             return Some(parser);
         }

@@ -107,7 +107,8 @@ impl ChunkReading<'_> {
         let next = next.filter(|next| *next <= first);
         let is_whole = missing.iter().all(|piece| piece.runs.is_none());
         let mut is_unbroken = is_whole && missing.len() == end - first;
-        if !(is_unbroken && first == next.unwrap_or(0)) && !self.can_skip() {
+        let goes_straight_on = is_unbroken && first == next.unwrap_or(0);
+        if !goes_straight_on && !self.can_skip() {
             missing = (next.unwrap_or(0)..end).map(Wanted::whole).collect();
             is_unbroken = true;
         }
