@@ -119,7 +119,24 @@ fn schema_of(schema: Option<arrow_ipc::Schema<'_>>) -> Result<SchemaRef> {
     if schema.endianness() != Endianness::Little {
         return Err(Error::data("its numbers are big-endian, which is not supported"));
     }
+    for field in schema.fields().into_iter().flatten() {
+        if let Some(ty) = unsupported_type(field) {
+            let name = field.name().unwrap_or("");
+            return Err(Error::data(format!("column {name}: {ty} is not supported")));
+        }
+    }
     convert::try_fb_to_schema(schema).map(Arc::new).map_err(damaged)
+}
+
+/// A type that a writer added to the format, or that is newer than this reader. The verifier limits the depth.
+fn unsupported_type(field: arrow_ipc::Field<'_>) -> Option<String> {
+    if let Some(int) = field.type_as_int().filter(|int| matches!(int.bitWidth(), 128 | 256)) {
+        return Some(format!("the type {}Int{}", if int.is_signed() { "" } else { "U" }, int.bitWidth()));
+    }
+    if field.type_type().variant_name().is_none() {
+        return Some(format!("Arrow's type number {}", field.type_type().0));
+    }
+    field.children().into_iter().flatten().find_map(unsupported_type)
 }
 
 fn cut_off() -> Error {

@@ -6,7 +6,7 @@ use calamine::Dimensions;
 
 use super::cell::{cell_name, cell_named};
 use super::grid::{Cell, Grid};
-use super::header::{groups_next_row, has_header, is_all_text};
+use super::header::{groups_next_row, has_header, is_above_index_names, is_all_text, is_table};
 
 /// How many rows are looked at to find where the table begins.
 pub(super) const SAMPLE_ROWS: usize = 100;
@@ -42,7 +42,10 @@ impl Range {
     /// All of the grid but the titles above its table, and the notes below it.
     pub fn detect(grid: &Grid, merged: &[Dimensions]) -> Range {
         let sample: Vec<&[Cell]> = grid.rows().take(SAMPLE_ROWS).collect();
-        let titles = title_rows(&sample);
+        let mut titles = title_rows(&sample);
+        if titles > 0 && is_above_index_names(&sample[titles - 1..]) {
+            titles -= 1;
+        }
         let Some(first) = sample.get(titles) else { return Range::default() };
         let has_groups = titles > 0
             && groups_next_row(&sample[titles - 1..], merged)
@@ -51,6 +54,14 @@ impl Range {
         row_above_notes(grid, first)
             .filter(|_| !grid.is_partial)
             .map_or(range, |row| range.ending_at(row, grid))
+    }
+
+    pub fn starting_at(self, top: u32) -> Range {
+        Range { top, ..self }
+    }
+
+    pub fn without_end(self) -> Range {
+        Range { bottom: None, right: None, ..self }
     }
 
     pub fn ending_at(self, bottom: u32, grid: &Grid) -> Range {
@@ -91,7 +102,13 @@ fn title_rows(sample: &[&[Cell]]) -> usize {
             && sample[..at].iter().all(|row| row.len() < sample[at].len())
             && !has_header(&sample[first..at], false)
     });
-    let start = header.unwrap_or(first);
+    let below_pairs = || {
+        (first + 1..candidates.len()).find(|&at| {
+            let end = (at + 1..sample.len()).find(|at| follows_gap(*at)).unwrap_or(sample.len());
+            sample[at].len() >= width && are_pairs_above(&sample[first..at], &sample[at..end])
+        })
+    };
+    let start = header.or_else(below_pairs).unwrap_or(first);
     let is_lone_title = |row: &&[Cell]| is_remark(row, sample[start]);
     let is_certain = follows_gap(start)
         || has_header(&sample[start..], sample[..start].iter().all(is_lone_title))
@@ -103,6 +120,21 @@ fn title_rows(sample: &[&[Cell]]) -> usize {
             (0..start).rev().find(|at| *at == 0 || follows_gap(*at) || sample[*at].len() > 1).unwrap_or(0)
         }
     }
+}
+
+/// Whether `lines` are labels with their values, such as "Account", 123, and no part of the table below them.
+fn are_pairs_above(lines: &[&[Cell]], table: &[&[Cell]]) -> bool {
+    let ([first, ..], [.., last], [header, data, ..]) = (lines, lines, table) else { return false };
+    if !lines.iter().all(|line| line.len() <= 2 && line[0].content.is_text()) || !is_table(table) {
+        return false;
+    }
+    let is_wider = header.len() > 2;
+    if header[0].row == last[0].row + 1 {
+        return is_wider && data.len() > 2 && !is_all_text(first);
+    }
+    // A table of two columns may go on after a gap, with a word among its numbers.
+    let may_begin_table = is_table(lines) || (lines.len() == 1 && is_all_text(first));
+    is_wider || !may_begin_table || !data[0].content.is_text()
 }
 
 /// Notes are lone cells of text, below a gap, under a table of several columns.

@@ -9,7 +9,9 @@ use super::body::Body;
 use super::book::Book;
 use super::cell::{Content, cell_name, text_of};
 use super::grid::{Cell, Grid};
-use super::header::{groups_next_row, has_header};
+use super::header::{
+    groups_next_row, has_header, is_above_index_names, is_table, left_edge, may_lack_values,
+};
 use super::range::{Range, SAMPLE_ROWS};
 use crate::choices::{Setting, YES_OR_NO, counted, offer, remark};
 use crate::columns::HEADER;
@@ -25,6 +27,7 @@ pub(super) const FILL_MERGED: Setting =
 const MOST_HEADER_ROWS: u64 = 10;
 /// How many cells are looked at for a formula without a result.
 const FORMULA_SAMPLE: usize = 50_000;
+const MOST_QUOTED_CHARS: usize = 40;
 const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
 
 pub(super) struct Sheet<'a> {
@@ -67,21 +70,54 @@ impl Sheet<'_> {
 
     fn cut(&self, grid: &mut Grid, range: Range) -> Result<()> {
         self.outlet.choose(RANGE.choice(range));
-        let is_outside = |row: &&[Cell]| !range.contains(row[0].row, row[0].column);
-        let above = grid.rows().take_while(is_outside).count();
-        let below = grid.rows().rev().take_while(is_outside).count();
-        for (rows, place) in [(above, "above the table, as a title"), (below, "below the table, as a note")] {
-            if rows > 0 {
-                let verb = if rows == 1 { "is" } else { "are" };
-                self.outlet
-                    .remark(remark(format!("{} {verb} left out {place}.", counted(rows as u64, "row"))));
-            }
-        }
+        self.remark_on_titles(grid, range);
+        self.remark_on_notes(grid, range);
         grid.keep(range);
         match grid.cells().is_empty() {
             true => Err(Error::data(format!("the sheet {} is empty at {range}", self.name))),
             false => Ok(()),
         }
+    }
+
+    fn remark_on_titles(&self, grid: &Grid, range: Range) {
+        let sample: Vec<&[Cell]> = grid.rows().take(SAMPLE_ROWS).collect();
+        let count = sample.iter().take_while(|row| !range.contains(row[0].row, row[0].column)).count();
+        let (titles, table) = sample.split_at(count);
+        let (Some(last), Some(first)) = (titles.last(), table.first()) else { return };
+        let text = format!("{} above the table, as a title.", left_out(count));
+        let may_be_names = last[0].row + 1 == first[0].row && last[0].column > left_edge(table);
+        let is_as_wide = titles.iter().any(|row| row.len() > 1 && row.len() >= first.len());
+        let pairs = &titles[titles.iter().take_while(|row| row.len() == 1).count()..];
+        if may_be_names {
+            let (number, longer) = (last[0].row + 1, range.starting_at(last[0].row));
+            let advice =
+                format!("If row {number} has names too, set range to {longer} and raise header_rows.");
+            self.doubt(&RANGE, format!("{text} {advice}"));
+        } else if is_as_wide || is_table(pairs) {
+            let whole = range.starting_at(titles[0][0].row);
+            self.doubt(&RANGE, format!("{text} The range {whole} leaves out nothing above."));
+        } else {
+            self.outlet.remark(remark(text));
+        }
+    }
+
+    /// A note cannot be told from a row that has only its first value.
+    fn remark_on_notes(&self, grid: &Grid, range: Range) {
+        let notes: Vec<&[Cell]> =
+            grid.rows().rev().take_while(|row| !range.contains(row[0].row, row[0].column)).collect();
+        let Some([first, ..]) = notes.last() else { return };
+        let mut quoted = first.content.value(grid.texts()).to_string().replace(['\r', '\n'], " ");
+        if let Some((end, _)) = quoted.char_indices().nth(MOST_QUOTED_CHARS) {
+            quoted.replace_range(end.., "…");
+        }
+        let (rows, cell) = (left_out(notes.len()), cell_name(first.row, first.column));
+        let whole = range.without_end().to_string();
+        let offers = vec![offer(&range.to_string(), "Without the note"), offer(&whole, "With the note")];
+        self.outlet.choose(Choice { offers, ..RANGE.choice(range) });
+        self.doubt(
+            &RANGE,
+            format!("{rows} below the table, as a note: '{quoted}' in {cell}. The range {whole} keeps it."),
+        );
     }
 
     /// Gives the sheet's first row that is not part of the header.
@@ -100,7 +136,11 @@ impl Sheet<'_> {
             }
             return Ok(0);
         }
-        let rows = given_rows.unwrap_or(if has_groups { 2 } else { 1 });
+        if given.is_none() && given_rows.is_none() && !has_groups && may_lack_values(&sample) {
+            let text = "The first row is read as the names, but may be data with empty cells.";
+            self.doubt(&HEADER, text.to_owned());
+        }
+        let rows = given_rows.unwrap_or_else(|| if has_groups { self.grouped_rows(&sample) } else { 1 });
         self.outlet.choose(HEADER_ROWS.choice(rows));
         if !(1..=MOST_HEADER_ROWS).contains(&rows) {
             return Err(
@@ -108,6 +148,19 @@ impl Sheet<'_> {
             );
         }
         Ok(u64::from(sample[0][0].row) + rows)
+    }
+
+    /// How many rows a header takes whose first row groups the second.
+    fn grouped_rows(&self, sample: &[&[Cell]]) -> u64 {
+        if !is_above_index_names(&sample[1..]) || sample[0][0].column <= sample[2][0].column {
+            return 2;
+        }
+        let number = u64::from(sample[2][0].row) + 1;
+        self.doubt(
+            &HEADER_ROWS,
+            format!("Row {number} is read as the names of the first columns, not as data."),
+        );
+        (number - u64::from(sample[0][0].row)).min(MOST_HEADER_ROWS)
     }
 
     /// Names are always repeated. Values are only on request, since a number would then count twice.
@@ -174,4 +227,8 @@ impl Sheet<'_> {
     fn doubt(&self, setting: &Setting, text: String) {
         self.outlet.remark(Remark { text, doubt: Some(setting.option.to_owned()) });
     }
+}
+
+fn left_out(rows: usize) -> String {
+    format!("{} {} left out", counted(rows as u64, "row"), if rows == 1 { "is" } else { "are" })
 }

@@ -25,6 +25,10 @@ pub(super) const LAYOUT: Setting = Setting {
     takes_others: false,
 };
 
+/// Usual names of an array that is all a file is about. `items` is as often a part of one record.
+const WRAPPERS: [&str; 10] =
+    ["data", "results", "result", "rows", "records", "entries", "features", "hits", "value", "values"];
+
 pub(super) struct Layout {
     pub place: Place,
     /// Whether each file's first row is an array of names.
@@ -117,7 +121,12 @@ fn detect_path(survey: &Survey, part: &Part<'_>) -> String {
     if others > 0 {
         text += &format!(" Rows could also come from {}.", counted(others, "other array"));
     }
-    part.outlet.remark(Remark { text, doubt: (others > 0).then(|| PATH.option.to_owned()) });
+    let name = path.rsplit('.').next().unwrap_or(path).to_lowercase();
+    let may_be_record = survey.has_other_members() && !WRAPPERS.contains(&name.as_str());
+    if may_be_record {
+        text += &format!(" If the file is one record, the path {TOP} keeps all its fields.");
+    }
+    part.outlet.remark(Remark { text, doubt: (others > 0 || may_be_record).then(|| PATH.option.to_owned()) });
     path.clone()
 }
 

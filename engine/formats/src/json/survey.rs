@@ -22,6 +22,9 @@ pub(super) struct Survey {
     pub arrays: Vec<(String, u64)>,
     /// The strings of its member `columns`.
     pub column_names: Vec<String>,
+    /// How many members it has at any depth, and how deep the deepest is.
+    all_members: usize,
+    depth: usize,
     members: usize,
     object_members: usize,
     /// How many of its members have numbers for names, and whether any of their own members have.
@@ -62,7 +65,14 @@ impl Survey {
             || (self.object_members == self.members && (self.members > MANY_KEYS || are_numbered))
     }
 
+    /// Whether the object is more than a chain of single members around one value.
+    pub fn has_other_members(&self) -> bool {
+        self.all_members > self.depth
+    }
+
     async fn note_member(&mut self, walker: &mut Walker, first: u8) -> Result<()> {
+        self.all_members += 1;
+        self.depth = self.depth.max(walker.depth());
         let is_numbered = walker.split_path().1[1..].parse::<u64>().is_ok();
         self.has_inner_numbers |= is_numbered && walker.depth() == 2;
         if walker.depth() == 1 {

@@ -9,6 +9,7 @@ use arrow_array::{
 use arrow_buffer::i256;
 use arrow_ipc::CompressionType;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
+use arrow_schema::{DataType, Field, Schema};
 use planlab_plan::ErrorKind;
 use planlab_storage::ReadRequest;
 
@@ -116,6 +117,22 @@ fn the_columns_of_parts_are_matched_by_name() {
         clash.message,
         "cannot read parts/2.arrow: its column a is VARCHAR, but INTEGER in an earlier file"
     );
+}
+
+#[test]
+fn an_integer_of_128_bits_is_named_as_unsupported() {
+    for nest in [|ty| ty, |ty| DataType::new_list(ty, true)] {
+        let [mut bytes, other] = [DataType::Int32, DataType::Int64].map(|ty| {
+            let schema = Schema::new(vec![Field::new("big", nest(ty), true)]);
+            StreamWriter::try_new(Vec::new(), &schema).unwrap().into_inner().unwrap()
+        });
+        let width = bytes.iter().zip(&other).position(|(left, right)| left != right).unwrap();
+        bytes[width] = 128;
+        assert_eq!(
+            read(request("t.arrow", bytes, &[])).cause(),
+            "column big: the type Int128 is not supported"
+        );
+    }
 }
 
 #[test]

@@ -26,6 +26,10 @@ fn column_of(cells: &str) -> String {
     outcome.table()[0].strip_prefix("v ").unwrap().to_owned()
 }
 
+fn doubts(outcome: &Outcome) -> Vec<&str> {
+    outcome.report.remarks.iter().filter_map(|remark| remark.doubt.as_deref()).collect()
+}
+
 fn open_document() -> Parts {
     let (day, time) = (r#"office:date-value="2024-01-31""#, r#"office:time-value="PT12H30M05.5S""#);
     ods(&[
@@ -93,6 +97,59 @@ fn titles_notes_and_blank_rows_and_columns_are_left_out() {
         open(&book("a"), &[("range", "B2:A1")]).cause().starts_with("the option range cannot be 'B2:A1'")
     );
     assert_eq!(excel("a|b\nx|1\nTotal|1").report.remarks[0].doubt.as_deref(), Some("range"));
+}
+
+#[test]
+fn labels_with_values_above_the_table_are_left_out() {
+    for (rows, range, is_doubted) in [
+        ("Account|123\nFrom|45292@1\n\nday|text|sum\n45293@1|a|5", "A4", false),
+        ("Account|123\nFrom|45292@1\nday|text|sum\n45293@1|a|5", "A3", false),
+        ("Bank\nAccount|123\n\nOwner|Ann\nFrom|45292@1\n\nday|text|sum\n45293@1|a|5", "A7", false),
+        ("Account|Giro\nOwner|Ann\n\nday|sum\n45293@1|5", "A4", true),
+        ("name|n\nx|1\n\nday|text|sum\n45293@1|a|5", "A4", true),
+    ] {
+        let outcome = excel(rows);
+        assert_eq!(
+            (outcome.choice("range"), &*outcome.table()[0]),
+            (range, "day DATE: 2024-01-02"),
+            "{rows}"
+        );
+        assert!(outcome.remarks()[0].contains("left out above the table"));
+        assert_eq!(doubts(&outcome) == ["range"], is_doubted, "{rows}");
+    }
+    for rows in ["name|n\nx|1\n\ny|many\nz|3", "name|n\n\ny|many\nz|3", "a|b\nx|y\n\nz|w\nu|v"] {
+        assert_eq!(excel(rows).choice("range"), "A1", "{rows}");
+    }
+}
+
+#[test]
+fn a_first_or_last_row_that_may_be_data_is_doubted() {
+    for rows in ["Ann\nBo|1\nCy|2", "Ann|n/a|x\nBo|1|y"] {
+        assert_eq!(doubts(&excel(rows)), ["header"], "{rows}");
+    }
+    for rows in ["|name\n0|Bo\n1|Cy", "name|n\nBo|1|2"] {
+        assert!(doubts(&excel(rows)).is_empty(), "{rows}");
+    }
+    let parts = book("n|v\na|1\n\nc");
+    let outcome = open(&parts, &[]);
+    assert_eq!(doubts(&outcome), ["range"]);
+    assert_eq!(
+        outcome.remarks(),
+        ["1 row is left out below the table, as a note: 'c' in A4. The range A1 keeps it."]
+    );
+    assert_eq!(open(&parts, &[("range", "A1")]).table()[0], "n VARCHAR: a | c");
+}
+
+#[test]
+fn the_levels_of_a_header_from_pandas_are_joined() {
+    for count in [1, 9] {
+        let rows = format!("||v\n||sum|mean\na|b\n{}", "x|p|1|2\n".repeat(count));
+        let outcome = open(&xlsx(&[("S", sheet(&rows, &["C1:D1"]))], false), &[]);
+        let columns: Vec<&str> = outcome.table().iter().filter_map(|it| it.split(':').next()).collect();
+        assert_eq!(columns, ["a VARCHAR", "b VARCHAR", "v sum BIGINT", "v mean BIGINT"]);
+        assert_eq!(doubts(&outcome), ["header_rows"]);
+        assert_eq!(doubts(&excel(&rows)), ["range"]);
+    }
 }
 
 #[test]

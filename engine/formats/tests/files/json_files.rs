@@ -168,6 +168,17 @@ fn the_path_says_where_the_rows_are() {
 }
 
 #[test]
+fn an_array_that_may_be_part_of_one_record_is_doubted() {
+    let doubt = |text| json(text).report.remarks[0].doubt.clone();
+    let order = r#"{"id": 7, "items": [{"sku": "a"}]}"#;
+    assert_eq!(doubt(order).as_deref(), Some("path"));
+    assert_eq!(json_with(order, &[("path", "$")]).table()[0], "id BIGINT: 7");
+    assert_eq!(doubt(r#"{"order": {"lines": [{"sku": "a"}], "id": 7}}"#).as_deref(), Some("path"));
+    assert_eq!(doubt(r#"{"count": 1, "Results": [{"sku": "a"}]}"#), None);
+    assert_eq!(doubt(r#"{"shop": {"items": [{"sku": "a", "n": 1}]}}"#), None);
+}
+
+#[test]
 fn a_given_type_is_used_or_its_misfit_is_named() {
     let text = "{\"n\": \"007\"}\n{\"n\": \"x\"}";
     assert_eq!(json_with(&text[..12], &[("type.N", "int")]).table(), ["n INTEGER: 7"]);
