@@ -19,8 +19,12 @@ use crate::task::Outlet;
 
 pub(super) const RANGE: Setting =
     Setting { option: "range", label: "Cells", offers: &[], takes_others: true };
-pub(super) const HEADER_ROWS: Setting =
-    Setting { option: "header_rows", label: "Rows of names", offers: &[], takes_others: true };
+pub(super) const HEADER_ROWS: Setting = Setting {
+    option: "header_rows",
+    label: "Rows of names",
+    offers: &[("1", "1"), ("2", "2"), ("3", "3")],
+    takes_others: true,
+};
 pub(super) const FILL_MERGED: Setting =
     Setting { option: "fill_merged", label: "Repeat merged cells", offers: YES_OR_NO, takes_others: false };
 
@@ -90,12 +94,14 @@ impl Sheet<'_> {
         let pairs = &titles[titles.iter().take_while(|row| row.len() == 1).count()..];
         if may_be_names {
             let (number, longer) = (last[0].row + 1, range.starting_at(last[0].row));
+            self.offer_ranges((range, "Without the row above"), (longer, "With the row above"));
             let advice =
                 format!("If row {number} has names too, set range to {longer} and raise header_rows.");
             self.doubt(&RANGE, format!("{text} {advice}"));
         } else if is_as_wide || is_table(pairs) {
             let whole = range.starting_at(titles[0][0].row);
-            self.doubt(&RANGE, format!("{text} The range {whole} leaves out nothing above."));
+            self.offer_ranges((range, "Without the rows above"), (whole, "With the rows above"));
+            self.doubt(&RANGE, format!("{text} The range {whole} includes the title."));
         } else {
             self.outlet.remark(remark(text));
         }
@@ -111,9 +117,8 @@ impl Sheet<'_> {
             quoted.replace_range(end.., "…");
         }
         let (rows, cell) = (left_out(notes.len()), cell_name(first.row, first.column));
-        let whole = range.without_end().to_string();
-        let offers = vec![offer(&range.to_string(), "Without the note"), offer(&whole, "With the note")];
-        self.outlet.choose(Choice { offers, ..RANGE.choice(range) });
+        let whole = range.without_end();
+        self.offer_ranges((range, "Without the note"), (whole, "With the note"));
         self.doubt(
             &RANGE,
             format!("{rows} below the table, as a note: '{quoted}' in {cell}. The range {whole} keeps it."),
@@ -212,16 +217,19 @@ impl Sheet<'_> {
         };
         let label = text_of(grid.texts(), code).trim_matches([' ', ':']).to_lowercase();
         if TOTALS.contains(&label.as_str()) && row > grid.cells()[0].row {
-            let shorter = range.ending_at(row - 1, grid).to_string();
-            let offers =
-                vec![offer(&range.to_string(), "With the total"), offer(&shorter, "Without the total")];
-            self.outlet.choose(Choice { offers, ..RANGE.choice(range) });
+            let shorter = range.ending_at(row - 1, grid);
+            self.offer_ranges((range, "With the total"), (shorter, "Without the total"));
             let number = u64::from(row) + 1;
             self.doubt(
                 &RANGE,
                 format!("Row {number} looks like a total. The range {shorter} leaves it out."),
             );
         }
+    }
+
+    fn offer_ranges(&self, chosen: (Range, &str), other: (Range, &str)) {
+        let offers = [chosen, other].map(|(range, label)| offer(&range.to_string(), label)).into();
+        self.outlet.choose(Choice { offers, ..RANGE.choice(chosen.0) });
     }
 
     fn doubt(&self, setting: &Setting, text: String) {
