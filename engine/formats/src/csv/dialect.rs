@@ -41,7 +41,9 @@ fn with_best_separator(head: Head, given: &Given) -> Dialect {
         let dialect = with_quoting(head, given, separator);
         let sample = Sample::new(head, dialect);
         let rows = sample.rows();
-        if !makes_columns(&rows, separator) {
+        if !makes_columns(&rows, separator)
+            || (sample.records.quoted_fields == 0 && are_lists(&rows, separator))
+        {
             splits_values.extend((usual_width(&rows) > 1).then_some(separator));
             continue;
         }
@@ -72,6 +74,21 @@ fn makes_columns(rows: &[Row], separator: u8) -> bool {
     let is_set_off = table[0].follows_blank || rows[..first].iter().all(|row| row.cells[0].starts_with('#'));
     is_regular
         && (is_set_off || (split.len() > first && !(separator == b',' && split.iter().all(is_one_value))))
+}
+
+/// Whether one word is directly above rows such as `red;blue`, which nothing shows to be a table.
+fn are_lists(rows: &[Row], separator: u8) -> bool {
+    let [name, lists @ ..] = rows else { return false };
+    let Some(first) = lists.first().filter(|first| !first.follows_blank) else { return false };
+    let is_word =
+        matches!(name.cells[..], [word] if !word.trim().contains(' ') && !word.starts_with(['#', '`']));
+    let is_text = |row: &Row| row.values().all(|cell| !Kind::of(cell).is_typed());
+    b";|".contains(&separator)
+        && is_word
+        && !is_evident_header(lists)
+        && !lists.iter().any(Row::is_rule)
+        && (lists.iter().all(is_text)
+            || (!is_text(first) && lists.iter().any(|row| row.cells.len() != first.cells.len())))
 }
 
 /// High if the rows have one width, and their cells hold no other separator.

@@ -9,6 +9,8 @@ use super::sample::{Kind, Row, usual_width};
 const MOST_TITLE_ROWS: usize = 200;
 /// This many rows below a possible header show what its columns hold.
 const TELLING_ROWS: usize = 30;
+/// This many rows can be titles even above a shorter table.
+const FEW_TITLE_ROWS: usize = 10;
 const TELLING_COLUMNS: usize = 100;
 
 const DECLARED_TYPES: [(&str, Type); 12] = [
@@ -48,6 +50,9 @@ fn titles(rows: &[Row]) -> usize {
         let is_set_off = rows.get(1).is_some_and(|row| row.follows_blank) && is_evident_header(&rows[1..]);
         return usize::from(is_set_off);
     }
+    if let Some(start) = (1..rows.len().min(TELLING_ROWS)).find(|&at| widens_to_table(rows, at)) {
+        return start;
+    }
     let lone = rows.iter().take_while(|row| row.cells.len() == 1).count();
     let fullest = rows.iter().filter(|row| row.cells.len() == width).map(Row::filled).max().unwrap_or(0);
     let is_full =
@@ -71,16 +76,42 @@ fn titles(rows: &[Row]) -> usize {
     if is_evident_header(&rows[first..]) || (has_names && is_set_off) { first } else { lone }
 }
 
+/// Whether a blank row is followed by names that reach further right than any value above them.
+fn widens_to_table(rows: &[Row], at: usize) -> bool {
+    let (above, table) = rows.split_at(at);
+    let (names, body) = (&table[0], &table[1..table.len().min(TELLING_ROWS)]);
+    let reach = above.iter().map(Row::extent).max().unwrap_or(0);
+    let is_widest = reach < names.extent() && body.iter().all(|row| row.extent() <= names.extent());
+    if !is_set_off_names(names) || !is_widest || at > FEW_TITLE_ROWS.max(table.len()) {
+        return false;
+    }
+    // A spreadsheet pads its titles with separators.
+    let is_padded = above.iter().all(|row| row.cells.len() >= names.extent());
+    is_evident_header(table)
+        || (is_padded && 2 * body.iter().filter(|row| row.extent() > reach).count() > body.len())
+}
+
+fn is_set_off_names(row: &Row) -> bool {
+    row.follows_blank && row.filled() > 1 && row.values().all(|cell| Kind::of(cell) == Kind::Text)
+}
+
+/// A row after a blank one that has more names than the first row, so that the table may begin there.
+pub(super) fn rival_header<'a>(rows: &'a [Row<'a>]) -> Option<&'a Row<'a>> {
+    let first = rows.first().filter(|first| !first.cells[0].is_empty())?;
+    let is_rival = |row: &&Row| is_set_off_names(row) && row.filled() > first.filled();
+    rows[..rows.len() - 1].iter().take(FEW_TITLE_ROWS).find(is_rival)
+}
+
 /// Whether the first row is unlike the rows below it in some column, and like them in no typed one.
 pub(super) fn is_evident_header(rows: &[Row]) -> bool {
-    let Likeness { words, others, alike } = compare_first(rows);
+    let Likeness { words, others, alike, .. } = compare_first(rows);
     words + others > 0 && alike == 0
 }
 
 /// Whether the first row has the names. It has, unless it looks like data.
 pub(super) fn has_header(rows: &[Row]) -> bool {
     let Some(first) = rows.first() else { return true };
-    let Likeness { words, others, alike } = compare_first(rows);
+    let Likeness { words, others, alike, .. } = compare_first(rows);
     let is_counting = first.filled() > 2 && first.values().zip(0..).all(|(cell, n)| cell.parse() == Ok(n));
     match rows.len() {
         1 => first.values().all(|cell| !Kind::of(cell).is_typed()),
@@ -100,7 +131,8 @@ pub(super) fn lacks_first_name(rows: &[Row]) -> bool {
 /// Whether a first row that is taken for the header may as well be data.
 pub(super) fn is_doubtful(rows: &[Row]) -> bool {
     let typed = rows[0].values().filter(|name| Kind::of(name).is_typed()).count();
-    typed == 1 || compare_first(rows).alike > 0 || names_recur(rows)
+    let Likeness { words, others, alike, missing } = compare_first(rows);
+    typed == 1 || alike > 0 || (missing > 0 && words + others == 0) || names_recur(rows)
 }
 
 /// Whether a name is also a value further down in its column.
@@ -120,6 +152,8 @@ struct Likeness {
     /// Values of another kind, such as dates or years above amounts.
     others: usize,
     alike: usize,
+    /// No value, unless it is the unnamed index that pandas and R write first.
+    missing: usize,
 }
 
 fn compare_first(rows: &[Row]) -> Likeness {
@@ -139,7 +173,7 @@ fn compare_first(rows: &[Row]) -> Likeness {
         // A table with a column for each year.
         let names_year = year(cell).is_some() && (is_series || (column > 0 && !others.iter().any(has_year)));
         match Kind::of(cell) {
-            Kind::Missing => {}
+            Kind::Missing => likeness.missing += usize::from(column > 0 || !cell.is_empty()),
             kind if kind == usual && !names_year => likeness.alike += 1,
             Kind::Text => likeness.words += 1,
             _ => likeness.others += 1,

@@ -3,10 +3,10 @@
 use planlab_plan::{Error, Result};
 use planlab_protocol::Remark;
 
-use super::records::Records;
-use super::sample::{Head, Row, Sample, usual_width};
+use super::records::{Dialect, Records};
+use super::sample::{Head, Kind, Row, Sample, usual_width};
 use super::scanner::after_lines;
-use super::settings::{Given, HEADER, Layout, Ragged, SKIP};
+use super::settings::{Given, HEADER, Layout, Ragged, SEPARATOR, SKIP};
 use super::{dialect, header};
 use crate::choices::{counted, remark};
 
@@ -41,11 +41,17 @@ pub(super) fn detect(file: Head, given: &Given, remarks: &mut Vec<Remark>) -> Re
     if given.has_header.is_none() {
         remarks.extend(header_doubt(&rows, has_header));
     }
-    let is_from_r = dialect.separator == b'\t' || head.text.starts_with(b"\"");
-    let has_row_names = has_header && is_from_r && header::lacks_first_name(&rows);
+    if let Some(rival) = header::rival_header(&rows).filter(|_| given.skip.is_none()) {
+        let (cited, lines) = (rival.cite(1, "line"), rival.line - 1);
+        let text = format!("The table may begin only at {cited}, with {} to skip.", counted(lines, "line"));
+        remarks.push(Remark { text, doubt: Some(SKIP.option.to_owned()) });
+    }
+    let has_row_names = has_header && header::lacks_first_name(&rows) && is_from_r(head, dialect, &rows);
     if has_row_names {
-        remarks
-            .push(remark("The header has one name too few, so the first column is taken to label the rows."));
+        let text = "The header has one name too few, so the first column is taken to label the rows, as R \
+                    writes them. If the rows have a field too many instead, the names are above the wrong columns.";
+        let doubt = given.has_header.is_none().then(|| HEADER.option.to_owned());
+        remarks.push(Remark { text: text.to_owned(), doubt });
     }
     let unnamed = usize::from(has_row_names);
     let width = match (has_header, given.ragged) {
@@ -53,6 +59,9 @@ pub(super) fn detect(file: Head, given: &Given, remarks: &mut Vec<Remark>) -> Re
         (false, Ragged::Fill) => rows.iter().map(|row| row.cells.len()).max().unwrap_or(1),
         (false, _) => usual_width(&rows),
     };
+    if width == 1 && given.separator.is_none() {
+        remarks.extend(other_separator(&rows));
+    }
     Ok(Layout {
         dialect,
         skip,
@@ -63,6 +72,44 @@ pub(super) fn detect(file: Head, given: &Given, remarks: &mut Vec<Remark>) -> Re
         least_fields: if has_header { unnamed + first.extent() } else { width },
         width,
     })
+}
+
+/// Whether rows with a field more than the header are as R writes them, and not faulty.
+fn is_from_r(head: Head, dialect: Dialect, rows: &[Row]) -> bool {
+    let is_quoted =
+        |row: &Row| after_lines(head.text, row.line - head.line).is_some_and(|line| line.starts_with(b"\""));
+    let is_numbered = |row: &Row| row.cells[0].parse::<u64>().is_ok();
+    let is_of_matrix =
+        |row: &Row| !is_numbered(row) && (1..row.cells.len()).all(|column| row.kind(column) != Kind::Text);
+    // A comma or a semicolon too many is a common slip, so with those only R's own numbering counts.
+    let is_blank_separated = dialect.separator.is_ascii_whitespace();
+    match rows.iter().take(3).all(is_quoted) {
+        true => {
+            is_blank_separated || rows[1..].iter().zip(1_u64..).all(|(row, n)| row.cells[0].parse() == Ok(n))
+        }
+        false => is_blank_separated && rows[1..].iter().all(is_of_matrix),
+    }
+}
+
+/// Points out a separator that would split the values of a single column.
+fn other_separator(rows: &[Row]) -> Option<Remark> {
+    let values = rows.get(1..).filter(|values| !values.is_empty())?;
+    let splits_evenly = |mark: &char| {
+        let count = |row: &Row| row.cells[0].matches(*mark).count();
+        values.len() > 1 && values.iter().all(|row| count(row) > 0 && count(row) == count(&values[0]))
+    };
+    if let Some(mark) = [';', '|'].into_iter().find(splits_evenly) {
+        let text =
+            format!("It is read as one column, but may be a title above columns that {mark} separates.");
+        return Some(Remark { text, doubt: Some(SEPARATOR.option.to_owned()) });
+    }
+    let is_spaced = |row: &Row| row.cells[0].trim().contains(' ') && row.kind(0) == Kind::Text;
+    let has_fields = |row: &Row| {
+        let mut words = row.cells[0].split_whitespace();
+        words.clone().count() > 2 || words.any(|word| Kind::of(word).is_typed())
+    };
+    (rows.iter().all(is_spaced) && values.iter().all(has_fields))
+        .then(|| remark("It is read as one column. If spaces separate its columns, set separator to space."))
 }
 
 fn header_doubt(rows: &[Row], has_header: bool) -> Option<Remark> {

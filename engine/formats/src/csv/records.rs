@@ -67,6 +67,10 @@ pub(super) struct Records {
     /// With a field such as `"a" b`, which is kept as it is written.
     pub loose_quotes: Lines,
     pub comments: Lines,
+    /// Of several lines that each have a row's separators, as when two stray quotes pair up.
+    pub merged: Lines,
+    /// Whether a record has several lines that are not like rows, so that quotes do enclose line ends.
+    pub has_long_fields: bool,
 }
 
 /// What an opening quote turns out to begin.
@@ -99,9 +103,26 @@ impl Records {
                 true => self.comments.add(line),
                 false => self.list.push(Record { first_field: first_field as u32, length, line }),
             }
+            if scanner.line > line + 1 && !self.has_long_fields {
+                self.note_lines(&text[start..end], line, length, dialect.separator);
+            }
             (start, self.next_line) = (next, scanner.line);
         }
         Ok(start)
+    }
+
+    /// Looks at a record of `fields` fields that spans several lines.
+    #[cold]
+    fn note_lines(&mut self, record: &[u8], line: u64, fields: u32, separator: u8) {
+        let mut lines = record.split(|byte| is_line_end(*byte)).filter(|text| !text.is_empty());
+        if lines.clone().nth(1).is_none() {
+            return;
+        }
+        let is_row = |text: &[u8]| memchr::memchr_iter(separator, text).count() + 1 == fields as usize;
+        match fields > 1 && lines.all(is_row) {
+            true => self.merged.add(line),
+            false => self.has_long_fields = true,
+        }
     }
 
     /// None for a field that is empty or absent. `text` is what was split.

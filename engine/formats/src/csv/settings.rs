@@ -18,7 +18,7 @@ pub(super) const SEPARATOR: Setting = Setting {
     offers: &[(",", "Comma"), (";", "Semicolon"), ("tab", "Tab"), ("|", "Bar"), ("space", "Space")],
     takes_others: true,
 };
-const QUOTE: Setting = Setting {
+pub(super) const QUOTE: Setting = Setting {
     option: "quote",
     label: "Quote",
     offers: &[("\"", "Double quote"), ("'", "Single quote"), (NONE, "None")],

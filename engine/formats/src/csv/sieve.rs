@@ -6,12 +6,13 @@ use planlab_protocol::Remark;
 use super::footer::{TELLING_ROWS, footer_rows};
 use super::records::{Lines, Record, Records};
 use super::sample::{Row, filled_rows};
-use super::settings::{FOOTER, Given, Layout, Ragged};
+use super::settings::{FOOTER, Given, Layout, QUOTE, Ragged};
 use crate::choices::{counted, remark};
 
 pub(super) struct Sieve {
     layout: Layout,
     ragged: Ragged,
+    is_quote_given: bool,
     names: Vec<String>,
     /// The number of rows below the table, once it is known.
     pub footer: Option<u64>,
@@ -32,6 +33,7 @@ impl Sieve {
         Sieve {
             layout,
             ragged: given.ragged,
+            is_quote_given: given.quote.is_some(),
             names,
             footer: given.footer,
             footer_remark: None,
@@ -184,7 +186,15 @@ impl Sieve {
             1 => Some(remark(format!("{what}: line {}.", lines.first))),
             count => Some(remark(format!("{what}: line {} and {} more.", lines.first, count - 1))),
         };
-        kinds.into_iter().filter_map(describe).chain(self.footer_remark.clone()).collect()
+        let may_be_stray = records.merged.count > 0 && !records.has_long_fields && !self.is_quote_given;
+        let merged = may_be_stray.then(|| Remark {
+            text: format!(
+                "A quote in line {} joins lines that each look like a row. With no quote, they stay apart.",
+                records.merged.first
+            ),
+            doubt: Some(QUOTE.option.to_owned()),
+        });
+        kinds.into_iter().filter_map(describe).chain(merged).chain(self.footer_remark.clone()).collect()
     }
 }
 

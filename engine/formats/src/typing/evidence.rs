@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use planlab_plan::{Type, Value};
 
 use super::moments::read_moment;
-use super::numbers::fits_double;
+use super::numbers::{fits_double, is_like_code};
 use super::{Conventions, DateOrder, DecimalMark, Parser, Spelling};
 
 /// A spelling is given up once it fails this many values, and a twentieth of all.
@@ -30,6 +30,8 @@ pub(crate) struct Evidence {
     pub(super) offset: Option<Example>,
     /// The first value, if it has spaces as thousands and telephone numbers do.
     pub(super) spaced: Option<Example>,
+    /// A value such as 12E3, if no fraction came before it.
+    pub(super) coded: Option<Example>,
     /// How many values had a comma, among those that were seen.
     pub(super) commas: u64,
 }
@@ -74,6 +76,7 @@ impl Evidence {
             short_year: None,
             offset: None,
             spaced: None,
+            coded: None,
             commas: 0,
         }
     }
@@ -103,6 +106,9 @@ impl Evidence {
             if text.parse::<Ipv4Addr>().is_ok() {
                 self.tallies.clear();
             }
+        }
+        if self.coded.is_none() && !self.tallies.iter().any(|tally| tally.is_wide) && is_like_code(text) {
+            self.coded = Some(example());
         }
         let mut earlier: Option<Value> = None;
         for tally in self.tallies.iter_mut().filter(|tally| !tally.is_given_up) {

@@ -3,6 +3,7 @@
 //! Each column's [`Evidence`] sees all of its values. The [`Verdict`] on the columns together then gives each
 //! a [`Parser`].
 
+mod cause;
 mod evidence;
 mod moments;
 mod numbers;

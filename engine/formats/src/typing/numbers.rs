@@ -150,6 +150,17 @@ pub(super) fn is_amount(text: &str) -> bool {
         && DecimalMark::ALL.into_iter().any(|mark| Number::read(text, mark).is_some())
 }
 
+/// Whether it has an exponent but neither a sign nor a fraction, as the code 12E3 has.
+pub(super) fn is_like_code(text: &str) -> bool {
+    text.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['e', 'E']).is_some_and(is_digits)
+}
+
+/// Whether it has a fraction, and too many digits before it for a double.
+pub(super) fn is_too_precise(text: &str, mark: DecimalMark) -> bool {
+    let has_long_whole = |number: Number| number.text().find('.').is_some_and(|at| at > DOUBLE_DIGITS + 1);
+    Number::read(text, mark).is_some_and(has_long_whole)
+}
+
 /// Whether a double holds the integer, and all smaller ones.
 pub(crate) fn fits_double(integer: i128) -> bool {
     integer.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS

@@ -3,12 +3,10 @@
 use planlab_plan::{Error, Result, Type};
 use planlab_protocol::{AUTO, Remark, TYPE_OPTION_PREFIX};
 
+use super::cause::cause_of_text;
 use super::evidence::Example;
 use super::moments::FIRST_SHORT_YEAR;
-use super::numbers::is_amount;
-use super::{
-    Conventions, DATE_ORDER, DECIMAL, DateOrder, DecimalMark, Evidence, MISSING, Parser, Spelling, shown,
-};
+use super::{Conventions, DATE_ORDER, DECIMAL, DateOrder, DecimalMark, Evidence, Parser, Spelling, shown};
 use crate::choices::{listed, remark};
 
 /// Remarks on single columns beyond this many are left out, but for doubts.
@@ -26,7 +24,7 @@ pub(crate) struct Verdict {
 impl Verdict {
     /// `unit` is what the evidence's lines are called, such as "line" or "row".
     pub fn of(conventions: &Conventions, columns: &[(&str, &Evidence)], unit: &str) -> Result<Verdict> {
-        let proven = proven_spellings(&columns.iter().map(|(_, evidence)| *evidence).collect::<Vec<_>>());
+        let proven = proven_spellings(columns);
         let mut judge = Judge { conventions, unit, proven, used: Vec::new(), remarks: Vec::new() };
         let parsers = columns.iter().map(|(name, evidence)| judge.decide(name, evidence));
         let parsers: Vec<Parser> = parsers.collect::<Result<_>>()?;
@@ -52,8 +50,8 @@ impl Verdict {
 struct Judge<'a> {
     conventions: &'a Conventions,
     unit: &'a str,
-    /// The spellings that alone read some column.
-    proven: Vec<Spelling>,
+    /// The spellings that alone read some column, with its name.
+    proven: Vec<(&'a str, Spelling)>,
     /// The spellings of the columns for which the choice matters.
     used: Vec<Spelling>,
     remarks: Vec<Remark>,
@@ -78,7 +76,12 @@ impl Judge<'_> {
             }
             ([first, ..], _) => *first,
         };
-        if let (Some(example), Type::BigInt) = (&evidence.spaced, parser.ty) {
+        let code = match parser.ty {
+            Type::BigInt => evidence.spaced.as_ref(),
+            Type::Double if !parser.is_forced => evidence.coded.as_ref(),
+            _ => None,
+        };
+        if let Some(example) = code {
             let cited = self.cite(example);
             self.remarks.push(remark(format!(
                 "In column {name}, {cited} is read as one number. If it is a code, set {TYPE_OPTION_PREFIX}{name} to VARCHAR."
@@ -93,7 +96,7 @@ impl Judge<'_> {
 
     /// Whether values such as 2,5 are numbers, in a file where they may as well be lists.
     fn takes_commas(&mut self, name: &str, evidence: &Evidence) -> bool {
-        let are_numbers = self.proven.contains(&Spelling::Number(DecimalMark::Comma));
+        let are_numbers = self.proven.iter().any(|(_, known)| *known == Spelling::Number(DecimalMark::Comma));
         let example = evidence.tallies.first().and_then(|points| points.first_misfit.as_ref());
         let cited = example.map(|example| self.cite(example)).unwrap_or_default();
         let text = match are_numbers {
@@ -107,16 +110,31 @@ impl Judge<'_> {
     /// Picks among parsers that all read the column, by the rest of the file.
     fn settle(&mut self, name: &str, fitting: &[Parser], example: &Example) -> Option<Parser> {
         let spelled = |spelling| fitting.iter().copied().find(|parser| parser.spelling == spelling);
-        let mut akin = self.proven.iter().copied().filter(|known| known.is_akin(fitting[0].spelling));
-        if let Some(spelling) = sole(akin.clone()) {
-            return spelled(spelling);
-        }
-        if example.text.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.')
-            && let Some(parser) = spelled(Spelling::Moment(DateOrder::DayMonthYear))
-        {
+        let akin = self.proven.iter().copied().filter(|(_, known)| known.is_akin(fitting[0].spelling));
+        let witness = akin.clone().next().map(|(witness, _)| witness);
+        let is_dotted = example.text.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('.');
+        let day_first = Spelling::Moment(DateOrder::DayMonthYear);
+        if let Some((witness, spelling)) = witness.zip(sole(akin.map(|(_, known)| known))) {
+            let parser = spelled(spelling)?;
+            // These would be read in the same way without the other column.
+            let is_usual = is_dotted
+                && (spelling == day_first
+                    || Some(spelling) == self.conventions.likely_decimal.map(Spelling::Number));
+            if !is_usual && self.remarks.len() < MOST_REMARKS {
+                let value =
+                    spelling.read(&example.text, true).map(|value| value.to_string()).unwrap_or_default();
+                let what = if spelling.is_akin(day_first) { "date order" } else { "decimal mark" };
+                let cited = self.cite(example);
+                self.remarks.push(remark(format!(
+                    "In column {name}, {cited} has two meanings. It is read as {value}, with the {what} of column {witness}."
+                )));
+            }
             return Some(parser);
         }
-        let mark = self.conventions.likely_decimal.filter(|_| akin.next().is_none())?;
+        if is_dotted && let Some(parser) = spelled(day_first) {
+            return Some(parser);
+        }
+        let mark = self.conventions.likely_decimal.filter(|_| witness.is_none())?;
         let parser = spelled(Spelling::Number(mark))?;
         if !example.text.contains(char::from(mark.byte())) {
             let cited = self.cite(example);
@@ -164,34 +182,14 @@ impl Judge<'_> {
         if evidence.forced.is_some() || self.remarks.len() >= MOST_REMARKS {
             return;
         }
-        let (cited, option) = (self.cite(misfit), format!("{TYPE_OPTION_PREFIX}{name}"));
-        let is_number = matches!(best.spelling, Spelling::Number(_));
-        let text = if is_number && is_amount(&misfit.text) {
-            format!(
-                "Column {name} stays text because of {cited}. Set {option} to DOUBLE to read the numbers."
-            )
-        } else if 2 * best.fits < evidence.values {
-            return;
-        } else if is_number && best.spelling.read(&misfit.text, false).is_some() {
-            format!(
-                "Column {name} stays text, because no type holds both {cited} and its other numbers exactly."
-            )
-        } else if is_number && best.spelling.read(&misfit.text, true).is_some() {
-            format!("Column {name} stays text, so that {cited} keeps its spelling.")
-        } else {
-            let others = match best.spelling {
-                Spelling::Number(_) => "numbers",
-                Spelling::Moment(_) => "dates",
-                Spelling::Time => "times",
-                Spelling::Boolean | Spelling::Cast => "booleans",
-            };
-            format!(
-                "Column {name} stays text, because {cited} is not like its {others}. If that stands for no \
-                 value, set {} to it.",
-                MISSING.option
-            )
-        };
-        self.remarks.push(remark(text));
+        let cause = cause_of_text(
+            name,
+            best.spelling,
+            &misfit.text,
+            &self.cite(misfit),
+            2 * best.fits >= evidence.values,
+        );
+        self.remarks.extend(cause.map(remark));
     }
 
     fn remark_on_typed(&mut self, columns: &[(&str, &Evidence)]) {
@@ -219,13 +217,14 @@ impl Judge<'_> {
     }
 }
 
-fn proven_spellings(columns: &[&Evidence]) -> Vec<Spelling> {
-    let settled = columns.iter().filter(|evidence| evidence.is_settled());
-    let mut proven: Vec<Spelling> = settled.map(|evidence| evidence.guess().spelling).collect();
-    let has_mostly_commas =
-        |evidence: &&Evidence| evidence.may_be_lists() && 2 * evidence.commas >= evidence.values;
-    if !proven.contains(&Spelling::Number(DecimalMark::Point)) && columns.iter().any(has_mostly_commas) {
-        proven.push(Spelling::Number(DecimalMark::Comma));
+fn proven_spellings<'a>(columns: &[(&'a str, &Evidence)]) -> Vec<(&'a str, Spelling)> {
+    let settled = columns.iter().filter(|(_, evidence)| evidence.is_settled());
+    let mut proven: Vec<_> = settled.map(|(name, evidence)| (*name, evidence.guess().spelling)).collect();
+    let with_commas = columns
+        .iter()
+        .find(|(_, evidence)| evidence.may_be_lists() && 2 * evidence.commas >= evidence.values);
+    if !proven.iter().any(|(_, spelling)| *spelling == Spelling::Number(DecimalMark::Point)) {
+        proven.extend(with_commas.map(|(name, _)| (*name, Spelling::Number(DecimalMark::Comma))));
     }
     proven
 }

@@ -1,6 +1,7 @@
 //! Files of every kind, good and bad, read through the public interface.
 
 mod arrow_files;
+mod csv_doubts;
 mod csv_files;
 mod csv_fuzz;
 mod csv_types;
