@@ -34,6 +34,9 @@ impl Destination {
             _ => None,
         };
         let problem = match (named, format.map(ResultFormat::as_export)) {
+            _ if matches!(&*extension, "gz" | "zst" | "zip") => {
+                "planlab does not pack the files that it writes"
+            }
             (Some(named), Some(asked)) if Some(named) != asked => "its extension and --format disagree",
             (Some(format), _) | (None, Some(Some(format))) => return Ok(Destination::File(path, format)),
             (None, _) => "its extension is none of .csv, .json, .parquet, .arrow and .md",

@@ -1,5 +1,9 @@
 //! Which words are reserved, and how a name is written so that it is read as a name.
 
+/// DuckDB's functions, which are taken here as other ways to write a file's path.
+pub(crate) const FILE_READERS: [&str; 7] =
+    ["read_parquet", "read_csv", "read_csv_auto", "read_json", "read_json_auto", "read_ndjson", "read_xlsx"];
+
 /// Words that begin or continue a clause. No expression starts with one.
 const CLAUSE_WORDS: &str = "all and as asc desc distinct else end except fetch for from group having in \
     intersect into is limit offset on or order qualify select then union using when where window with";

@@ -46,11 +46,12 @@ impl Csv {
     fn field(self, out: &mut String, value: &Value) {
         let start = out.len();
         _ = write!(out, "{value}");
-        if self == Csv::ForSpreadsheets
-            && could_be_formula(&out[start..])
-            && !value.as_f64().is_some_and(f64::is_finite)
-        {
-            out.insert(start, '\'');
+        if self == Csv::ForSpreadsheets && !value.as_f64().is_some_and(f64::is_finite) {
+            let text = out.split_off(start);
+            // In many languages a spreadsheet splits the line at semicolons, and then does not see our quotes.
+            for part in text.split_inclusive(';') {
+                out.extend([if could_be_formula(part) { "'" } else { "" }, part]);
+            }
         }
         if out.len() == start || out[start..].bytes().any(|byte| self.needs_quotes(byte)) {
             let text = out.split_off(start);

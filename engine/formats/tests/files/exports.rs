@@ -134,10 +134,10 @@ fn csv_tells_null_from_empty_text_and_reads_back() {
 
 #[test]
 fn no_text_is_a_formula_to_a_spreadsheet_but_numbers_stay_numbers() {
-    let texts = ["=1+1", "+1", "-1", "@A1", "\tx", "\rx", " =1", "a;b", "a-b"];
+    let texts = ["=1+1", "+1", "-1", "@A1", "\tx", "\rx", " =1", "a;b;=1", "a-b"];
     assert_eq!(
         text(ExportFormat::SpreadsheetCsv, &[("=h", "VARCHAR", &texts)]),
-        "\u{feff}'=h\r\n'=1+1\r\n'+1\r\n'-1\r\n'@A1\r\n\"'\tx\"\r\n\"'\rx\"\r\n' =1\r\n\"a;b\"\r\na-b\r\n"
+        "\u{feff}'=h\r\n'=1+1\r\n'+1\r\n'-1\r\n'@A1\r\n\"'\tx\"\r\n\"'\rx\"\r\n' =1\r\n\"a;b;'=1\"\r\na-b\r\n"
     );
     let others: &[Column] = &[
         ("n", "DOUBLE", &["-1.5", "-Infinity"]),

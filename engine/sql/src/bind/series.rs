@@ -8,13 +8,14 @@ use super::subquery::{Attachment, columns_of};
 use super::unnest::UNNEST;
 use crate::Word;
 use crate::syntax::{self, Form, Table};
+use crate::words::FILE_READERS;
 
 pub(super) const SERIES: &str = "generate_series";
 
 const TABLE_FUNCTIONS: [&str; 3] = [SERIES, "range", UNNEST];
 
 /// Table functions of PostgreSQL and DuckDB that are not misspellings.
-const MISSING: [&str; 6] = ["flatten", "json_each", "read_json", "read_csv", "read_csv_auto", "read_parquet"];
+const MISSING: [&str; 2] = ["flatten", "json_each"];
 
 impl Binder<'_> {
     pub(super) fn table_function(
@@ -109,8 +110,8 @@ fn bounds(function: &str, args: Vec<Expr>) -> Result<[Expr; 3]> {
 
 fn unknown_table_function(name: &str) -> Error {
     match name {
-        _ if name.starts_with("read_") && MISSING.contains(&name) => Error::unsupported(format!(
-            "{name} is supported only as a way to name a file that has been loaded"
+        _ if FILE_READERS.contains(&name) => Error::unsupported(format!(
+            "{name} takes only the path of a file; set how it is read in its import settings, or with --with"
         )),
         _ if MISSING.contains(&name) => {
             Error::unsupported(format!("the table function {name} is not supported yet"))

@@ -170,6 +170,10 @@ impl Binder<'_> {
                 return error;
             }
         }
+        if name.text.contains('*') {
+            let advice = "a path cannot have wildcards; load the folder, whose parts make one table";
+            return Error::unsupported(advice).at(name.span);
+        }
         let unknown = Error::binding(format!("there is no table {}", name.text));
         let mut error = suggest(unknown, name, known.iter().copied(), table_identifier);
         // A schema before a table's name, or a file's extension after it.

@@ -86,4 +86,10 @@ fn a_file_stands_for_its_table() {
     }
     let error = try_bind_in(&catalog, "FROM 'data/staf.parquet'").unwrap_err();
     assert_eq!(error.suggestion.as_deref(), Some("'data/staff.parquet'"));
+    for (name, advice) in
+        [("'x/*/*.parquet'", "load the folder"), ("read_json('a.json', 2)", "import settings")]
+    {
+        let error = try_bind_in(&catalog, &format!("FROM {name}")).unwrap_err();
+        assert!(error.message.contains(advice), "{error}");
+    }
 }

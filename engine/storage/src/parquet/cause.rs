@@ -10,7 +10,7 @@ use crate::unreadable;
 /// To follow the file's name.
 pub(super) type Cause = String;
 
-const READ_FAILED: &str = "the file has changed or is gone: ";
+const READ_FAILED: &str = "its bytes cannot be fetched: ";
 const TOO_LARGE: &str = "it is too large: ";
 const OVER_LIMIT: &str = ", which is over the memory limit";
 const UNSUPPORTED: &str = "it uses ";

@@ -7,9 +7,8 @@ use sqlparser::tokenizer::Token;
 
 use super::Lowering;
 use crate::syntax::{Alias, Expr, Form, Join, JoinCondition, Source, Table};
+use crate::words::FILE_READERS;
 use crate::{Word, limits};
-
-const FILE_READERS: [&str; 3] = ["read_parquet", "read_csv", "read_csv_auto"];
 
 /// Drill's names for where a file is, as in ``dfs.`nation.parquet` ``.
 const STORAGE_PLUGINS: [&str; 2] = ["dfs", "cp"];
