@@ -7,6 +7,7 @@ mod excel;
 mod export;
 mod json;
 mod open;
+mod read_ahead;
 mod rows;
 mod sniff;
 mod stream;

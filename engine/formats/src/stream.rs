@@ -7,6 +7,7 @@ use flate2::bufread::MultiGzDecoder;
 use planlab_plan::{Error, Result};
 use planlab_storage::{ByteSource, DataFile};
 
+use crate::read_ahead::ReadAhead;
 use crate::task::Outlet;
 
 const BLOCK_BYTES: u64 = 256 << 10;
@@ -37,7 +38,7 @@ impl ByteStream {
     /// It will refuse a file that unpacks to far more than a table of `most_bytes` can take in.
     pub fn open(file: &DataFile, most_bytes: u64) -> Result<ByteStream> {
         let magic = planlab_storage::read_up_to(&*file.bytes, 0, 4).map_err(failed_read)?;
-        let blocks = Blocks::new(file.bytes.clone());
+        let blocks = Blocks::new(ReadAhead::over(file.bytes.clone()));
         let packing = match magic[..] {
             [0x1F, 0x8B, ..] => Packing::Gzip(Box::new(MultiGzDecoder::new(blocks))),
             // Some writers of zstd begin with a frame that is to be skipped.
