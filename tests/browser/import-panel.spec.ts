@@ -36,7 +36,7 @@ test('a new separator drops the types of columns that are gone', async ({ lab })
 });
 
 test("a loaded table shows the whole file's types, and a late fault keeps it as it is", async ({ lab }) => {
-  await lab.drop([scratchFile('late.csv', `code,n\n${'1,1\n'.repeat(500)}A7,1\n`)]);
+  await lab.drop([scratchFile('late.csv', `code,n\n${'1,1\n'.repeat(600_000)}A7,1\n`)]);
   await lab.run('DELETE FROM late WHERE n = 1');
   await lab.useTable('late', 'Settings');
   await expect(lab.dialog).toContainText('SQL made to late will be lost');
