@@ -10,7 +10,7 @@ use planlab_tests::lab::{Lab, Proof, sorted};
 /// The sample tables, and `odd`, which has repeats, NULLs and no key.
 fn lab() -> Lab {
     let mut lab = Lab::with_samples();
-    lab.load("odd.csv", "a,b\n1,1\n1,1\n2,\n,3\n,\n0,2\n");
+    lab.load("odd.csv", "a,b\n1,1\n1,1\n2,\n,3\nNA,NA\n0,2\n");
     lab
 }
 
