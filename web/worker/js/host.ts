@@ -1,11 +1,8 @@
 // The functions that the modules import: a clock, the files, and a place for last words.
 
-/** Older browsers lack `transfer`. */
-type Bytes = ArrayBuffer & { transfer?(length: number): ArrayBuffer };
-
 // Only workers have it, so the DOM's types leave it out.
 declare class FileReaderSync {
-  readAsArrayBuffer(blob: Blob): Bytes;
+  readAsArrayBuffer(blob: Blob): ArrayBuffer;
 }
 
 let panic: string | undefined;
@@ -17,7 +14,7 @@ export function now(): number {
 
 /** Fills `buffer` from `offset` on. What it throws is the text of an I/O error. */
 export function readBlob(blob: Blob, offset: number, buffer: Uint8Array): void {
-  let bytes: Bytes;
+  let bytes: ArrayBuffer;
   try {
     bytes = new FileReaderSync().readAsArrayBuffer(blob.slice(offset, offset + buffer.length));
   } catch (cause) {
@@ -25,8 +22,6 @@ export function readBlob(blob: Blob, offset: number, buffer: Uint8Array): void {
   }
   if (bytes.byteLength < buffer.length) throw new Error('the file ends too early');
   buffer.set(new Uint8Array(bytes));
-  // Frees them now. The collector would let hundreds of megabytes pile up during a long scan.
-  bytes.transfer?.(0);
 }
 
 export function notePanic(message: string): void {
