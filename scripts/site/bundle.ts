@@ -10,6 +10,7 @@ import { thirdPartyNotices } from './notices.ts';
 import { DIST, ROOT } from './paths.ts';
 
 const MARKER = '<!-- assets -->';
+const FIRST_SCRIPT = 'web/ui/js/main.ts';
 const PAGE_SCRIPT = 'web/ui/js/page.ts';
 const COPIED = ['.wasm', '.woff2', '.woff', '.svg', '.png'];
 
@@ -70,12 +71,14 @@ function preloads(page: Bundle): string[] {
   const outputs = Object.entries(page.metafile.outputs);
   const files = outputs.map(([file]) => path.basename(file));
   const needed = outputs
-    .filter(([, { entryPoint }]) => entryPoint === PAGE_SCRIPT)
+    .filter(([, { entryPoint }]) => entryPoint === FIRST_SCRIPT || entryPoint === PAGE_SCRIPT)
     .flatMap(([file, { imports }]) => [
       file,
       ...imports.filter(({ kind }) => kind === 'import-statement').map((chunk) => chunk.path),
     ]);
-  const scripts = needed.map((file) => path.basename(file));
+  const scripts = [...new Set(needed)]
+    .map((file) => path.basename(file))
+    .filter((file) => file !== page.name);
   const modules = files.filter((file) => file.startsWith('planlab_ui_bg-'));
   return [
     ...scripts.map((file) => `<link rel="modulepreload" href="assets/${file}" />`),
@@ -98,7 +101,7 @@ async function writeSite(site: string): Promise<void> {
   const publicFiles = path.join(ROOT, 'static/public');
   if (existsSync(publicFiles)) cpSync(publicFiles, site, { recursive: true });
   const worker = await bundle('web/worker/js/worker.ts', site);
-  const page = await bundle('web/ui/js/main.ts', site, worker.name);
+  const page = await bundle(FIRST_SCRIPT, site, worker.name);
   const styles = await bundle('static/styles/main.css', site);
   writeFileSync(path.join(site, 'index.html'), indexPage(styles, page));
   const sources = [worker, page, styles].flatMap(({ metafile }) => Object.keys(metafile.inputs));
