@@ -13,7 +13,7 @@ use crate::change::{Changed, KeySets, Pending};
 use crate::files::{Loader, put_tables};
 use crate::options::{Limit, Options};
 use crate::run::Runner;
-use crate::tables::Tables;
+use crate::tables::{Tables, no_table};
 use crate::task::{Clock, Monitor, finish};
 use crate::{Rows, Traced, function_list, sample};
 
@@ -98,8 +98,7 @@ impl Session {
 
     /// What the footers of a table's files say. None if it is not made of Parquet files.
     pub fn inspect(&self, table: &str, window: LayoutWindow) -> Result<Option<FileLayout>> {
-        let entry =
-            self.tables.get(table).ok_or_else(|| Error::binding(format!("there is no table {table}")))?;
+        let entry = self.tables.get(table).ok_or_else(|| no_table(table))?;
         Ok(entry.data.as_ref().and_then(|data| data.layout(window)))
     }
 

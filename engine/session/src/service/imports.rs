@@ -22,12 +22,11 @@ impl LongCall<'_> {
             Some(bytes) => Ok(DataFile { path: file.path.clone(), bytes: bytes.clone() }),
             None => Err(Error::data(format!("{} is no longer at hand; add it again", file.path))),
         };
+        let files = source.files.iter().map(attached).collect::<Result<_>>()?;
         Ok(ReadRequest {
-            name: source.name.clone(),
-            files: source.files.iter().map(attached).collect::<Result<_>>()?,
             options: source.options.clone(),
-            most_rows: None,
             most_bytes: state.session.options.limit(Limit::Memory),
+            ..ReadRequest::of_files(&source.name, files)
         })
     }
 

@@ -167,6 +167,6 @@ pub(crate) fn is_built_in(name: &str) -> bool {
     name.split_once('.').is_some_and(|(schema, _)| same_name(schema, "sys"))
 }
 
-fn no_table(name: &str) -> Error {
+pub(crate) fn no_table(name: &str) -> Error {
     Error::binding(format!("there is no table {name}"))
 }
