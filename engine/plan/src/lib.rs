@@ -39,7 +39,7 @@ pub use op::{
 };
 pub use plan::Plan;
 pub use props::{HasProps, Props};
-pub use text::{Description, Detail, comma_separated};
+pub use text::{Description, Detail, comma_separated, counted};
 pub use types::{Field, Shape, ShapeId, Type};
 pub use value::{Interval, Value, calendar, decimal};
 pub use verify::verify;

@@ -28,6 +28,11 @@ pub fn comma_separated<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> S
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
+/// "1 row", "2 rows".
+pub fn counted<N: fmt::Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
+}
+
 impl Description {
     /// The operator and its subject: "Scan emp e".
     pub fn title(&self) -> String {

@@ -131,11 +131,6 @@ pub fn listed<'a>(words: impl IntoIterator<Item = &'a str>, conjunction: &str) -
     }
 }
 
-/// As in "1 row" and "2 rows".
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 fn bad_value(option: &str, value: &str, wanted: &str) -> Error {
     Error::data(format!("the option {option} cannot be '{value}'; it takes {wanted}"))
 }

@@ -1,6 +1,6 @@
 //! Working out, from the start of a file, how its table is laid out.
 
-use planlab_plan::{Error, Result};
+use planlab_plan::{Error, Result, counted};
 use planlab_protocol::Remark;
 
 use super::records::{Dialect, Records};
@@ -8,7 +8,7 @@ use super::sample::{Head, Kind, Row, Sample, usual_width};
 use super::scanner::after_lines;
 use super::settings::{Given, HEADER, Layout, Ragged, SEPARATOR, SKIP};
 use super::{dialect, header};
-use crate::choices::{counted, remark};
+use crate::choices::remark;
 
 pub(super) fn detect(file: Head, given: &Given, remarks: &mut Vec<Remark>) -> Result<Layout> {
     let declared = dialect::declared_separator(file.text);

@@ -18,11 +18,11 @@ mod sieve;
 mod slots;
 mod table;
 
-use planlab_plan::{Error, Result, same_name};
+use planlab_plan::{Error, Result, counted, same_name};
 use planlab_protocol::{AUTO, Choice, Remark};
 use planlab_storage::{DataFile, ReadRequest};
 
-use crate::choices::{Setting, counted};
+use crate::choices::Setting;
 use crate::open::{empty, in_file};
 use crate::task::Outlet;
 use crate::text::ENCODING;
@@ -144,11 +144,7 @@ impl<'a> Import<'a> {
                 shown(&self.header[at])
             ),
             None if own.len() == self.header.len() => return Ok(Some(part)),
-            None => format!(
-                "it has {}, but {first} has {}",
-                counted(own.len() as u64, "column"),
-                self.header.len()
-            ),
+            None => format!("it has {}, but {first} has {}", counted(own.len(), "column"), self.header.len()),
         };
         Err(Error::data(format!("{cause}; the parts of a table need the same header")))
     }

@@ -1,7 +1,8 @@
 //! A few rows of a file, in a form that is easy to look at.
 
+use planlab_plan::counted;
+
 use super::records::{Dialect, Record, Records};
-use crate::choices::counted;
 use crate::typing::{Conventions, DateOrder, DecimalMark, Spelling, shown};
 
 const SAMPLE_BYTES: usize = 128 << 10;

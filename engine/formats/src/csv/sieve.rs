@@ -1,13 +1,13 @@
 //! Sorting a file's records into the table's rows, and what is left out or refused.
 
-use planlab_plan::{Error, Result};
+use planlab_plan::{Error, Result, counted};
 use planlab_protocol::Remark;
 
 use super::footer::{TELLING_ROWS, footer_rows};
 use super::records::{Lines, Record, Records};
 use super::sample::{Row, filled_rows};
 use super::settings::{FOOTER, Given, Layout, QUOTE, Ragged};
-use crate::choices::{counted, remark};
+use crate::choices::remark;
 
 pub(super) struct Sieve {
     layout: Layout,
@@ -139,7 +139,7 @@ impl Sieve {
         Error::data(format!(
             "line {} has {}, but {model} {wanted}; correct it, or set the option ragged_rows to {advice}",
             record.line,
-            counted(record.length.into(), "field"),
+            counted(record.length, "field"),
         ))
     }
 

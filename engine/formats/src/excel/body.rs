@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use planlab_plan::{Error, Interval, Result, Type, Value, calendar};
+use planlab_plan::{Error, Interval, Result, Type, Value, calendar, counted};
 use planlab_protocol::Remark;
 use planlab_storage::{Columns, Pool, ReadRequest, unique_names};
 
 use super::cell::{Content, cell_name, is_whole, text_of};
 use super::grid::{CELLS_IN_STEP, Cell};
-use crate::choices::{counted, remark};
+use crate::choices::remark;
 use crate::columns::{about_columns, requested_types};
 use crate::rows::{BYTES_PER_VALUE, Rows};
 use crate::stream::too_large;

@@ -1,7 +1,7 @@
 //! Finding the table in a sheet, and saying what is doubtful about it.
 
 use calamine::Dimensions;
-use planlab_plan::{Error, Result};
+use planlab_plan::{Error, Result, counted};
 use planlab_protocol::{Choice, Remark};
 use planlab_storage::ReadRequest;
 
@@ -13,7 +13,7 @@ use super::header::{
     groups_next_row, has_header, is_above_index_names, is_table, left_edge, may_lack_values,
 };
 use super::range::{Range, SAMPLE_ROWS};
-use crate::choices::{Setting, YES_OR_NO, counted, offer, remark};
+use crate::choices::{Setting, YES_OR_NO, offer, remark};
 use crate::columns::HEADER;
 use crate::task::Outlet;
 
@@ -238,5 +238,5 @@ impl Sheet<'_> {
 }
 
 fn left_out(rows: usize) -> String {
-    format!("{} {} left out", counted(rows as u64, "row"), if rows == 1 { "is" } else { "are" })
+    format!("{} {} left out", counted(rows, "row"), if rows == 1 { "is" } else { "are" })
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planlab_plan::{Error, Result, json};
+use planlab_plan::{Error, Result, counted, json};
 use planlab_protocol::{AUTO, Remark};
 use planlab_storage::ReadRequest;
 
@@ -10,7 +10,7 @@ use super::records::{EACH_MEMBER, Place, Records, TOP};
 use super::survey::Survey;
 use super::walker::Walker;
 use super::{Part, columnar};
-use crate::choices::{Setting, counted, offer, remark};
+use crate::choices::{Setting, offer, remark};
 use crate::columns::HEADER;
 use crate::sniff::extension;
 use crate::task::Outlet;

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Type, ViewDef};
+use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Type, ViewDef, counted};
 use planlab_protocol::TableSource;
 use planlab_sql::statement::{self, CreateTable, IfExists, ObjectKind};
 use planlab_sql::{Fragment, Word};
 use planlab_storage::Table;
 
+use super::Work;
 use super::drop::losses;
 use super::insert::Intake;
-use super::{Work, counted};
 use crate::Rows;
 use crate::tables::{is_built_in, output_columns};
 

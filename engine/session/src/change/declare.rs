@@ -1,14 +1,14 @@
 //! Adding a constraint or an index to a table, once its rows have been found to keep it.
 
-use planlab_plan::{Error, Result, same_name};
+use planlab_plan::{Error, Result, counted, same_name};
 use planlab_protocol::{Constraint, ConstraintKind, Reference, ReferenceAction};
 use planlab_sql::Word;
 use planlab_sql::statement::{self, Action};
 
+use super::Work;
 use super::keys::comparable;
 use super::values::Condition;
 use super::verify::{Suspects, Suspicion};
-use super::{Work, counted};
 use crate::tables::{Entry, first_free};
 
 impl Work<'_> {

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use planlab_plan::{Error, Op, Plan, Result, Type, Value};
+use planlab_plan::{Error, Op, Plan, Result, Type, Value, counted};
 use planlab_protocol::Constraint;
 use planlab_sql::statement::{InsertSource, ValuesRow};
 use planlab_sql::{Fragment, Word};
 use planlab_storage::{Draft, PIECE_ROWS, Piece, Table, Vector};
 
+use super::Work;
 use super::values::{Defaults, check_assignable, converted, converted_value, select_list};
 use super::verify::{Suspects, Suspicion, key_columns};
-use super::{Work, counted};
 use crate::Rows;
 use crate::tables::Entry;
 

@@ -136,8 +136,3 @@ fn past(limit: Limit, what: &str, allowed: u64) -> Error {
         limit,
     ))
 }
-
-/// "1 row", "2 rows".
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use planlab_plan::{Error, Result};
+use planlab_plan::{Error, Result, counted};
 use planlab_protocol::TableSource;
 use planlab_sql::statement::{Cell, ROW_NUMBER, TARGET};
 use planlab_sql::{Fragment, Word};
 use planlab_storage::{Draft, PIECE_ROWS, Table, VectorBuilder};
 
+use super::Work;
 use super::edit::Edit;
 use super::references::Revision;
 use super::values::{Defaults, check_assignable, converted};
-use super::{Work, counted};
 use crate::Rows;
 use crate::tables::Entry;
 

@@ -1,6 +1,6 @@
 //! Calls of scalar functions and of shorthands.
 
-use planlab_plan::{DatePart, Error, Expansion, Expr, Function, Result, Shorthand, Type, Value};
+use planlab_plan::{DatePart, Error, Expansion, Expr, Function, Result, Shorthand, Type, Value, counted};
 
 use super::Binder;
 use crate::syntax::{self, Form};
@@ -44,7 +44,7 @@ fn bare_unit(name: &str, args: &[syntax::Expr]) -> Option<Expr> {
 
 fn wrong_count(name: &str, count: usize) -> Error {
     let usage = Shorthand::named(name).next().map_or("", |shorthand| shorthand.entry.usage);
-    Error::binding(format!("{name} cannot take {}; it is used as {usage}", super::counted(count, "argument")))
+    Error::binding(format!("{name} cannot take {}; it is used as {usage}", counted(count, "argument")))
 }
 
 pub(super) fn scalar_names() -> impl Iterator<Item = &'static str> {

@@ -1,11 +1,11 @@
 //! The select list, and how other clauses refer to its items.
 
-use planlab_plan::{Error, Expr, Result, Span, Value, same_name};
+use planlab_plan::{Error, Expr, Result, Span, Value, counted, same_name};
 
+use super::Binder;
 use super::lookup::{ambiguous_item, suggest};
 use super::scope::Field;
 use super::series::begins_with_series;
-use super::{Binder, counted};
 use crate::syntax::{Change, Clause, Form, Item, SelectItem, Star, StarChange};
 use crate::words::identifier;
 use crate::{Word, limits};

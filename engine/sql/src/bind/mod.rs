@@ -166,8 +166,3 @@ impl Binder<'_> {
         )
     }
 }
-
-/// "1 column", "2 columns".
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -2,11 +2,11 @@
 
 use planlab_plan::{
     ColumnSet, Error, Expr, Limit, OutputColumn, Plan, Positional, Result, SortKey, Span, Type, Value, With,
-    WithId, same_name,
+    WithId, counted, same_name,
 };
 
 use super::scope::Scope;
-use super::{Binder, Purpose, Request, Rows, counted};
+use super::{Binder, Purpose, Request, Rows};
 use crate::syntax::{self, Alias, Body, Clause, OrderItem, QueryExpr, RowCounts, WithQuery};
 
 /// A WITH query, as FROM can name it.

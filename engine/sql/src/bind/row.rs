@@ -1,9 +1,9 @@
 //! Row values. No value is a row: a test of rows is spelled out column by column, as the standard defines it.
 
-use planlab_plan::{Comparison, Error, Expr, Function, Result, Span, Type, Value};
+use planlab_plan::{Comparison, Error, Expr, Function, Result, Span, Type, Value, counted};
 
+use super::Binder;
 use super::expr::null_test;
-use super::{Binder, counted};
 use crate::syntax::{self, Form};
 
 impl Binder<'_> {

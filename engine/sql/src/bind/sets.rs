@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use planlab_plan::{
     Column, Error, Expr, NamedExpr, Op, OutputColumn, Plan, Project, Result, SetKind, SetOperation, Span,
-    Type, Union, UnionInput,
+    Type, Union, UnionInput, counted,
 };
 
-use super::{Binder, Request, Rows, counted};
+use super::{Binder, Request, Rows};
 use crate::syntax::{Body, Combination};
 use crate::words::is_plain;
 

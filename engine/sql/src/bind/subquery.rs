@@ -2,10 +2,10 @@
 
 use planlab_plan::{
     Column, ColumnSet, Comparison, DependentJoin, Error, Expr, Join, JoinKind, NamedExpr, Op, Plan, Result,
-    Series, Span, Type,
+    Series, Span, Type, counted,
 };
 
-use super::{Binder, Request, Rows, counted};
+use super::{Binder, Request, Rows};
 use crate::syntax::{self, QueryExpr};
 
 /// Something that has to be computed for each row before an expression can be.
