@@ -1,14 +1,19 @@
-//! The rewrite driver and its rules.
+//! The rewrite driver and its rules, estimates and costs, and the search for the cheapest plan.
 
+pub mod cost;
 mod driver;
 mod estimate;
+pub mod formula;
+mod profile;
 mod program;
 pub mod rule;
 mod rules;
+pub mod search;
 mod trace;
 
 pub use driver::{Settings, optimize};
 pub use estimate::Estimator;
+pub use profile::Profile;
 pub use program::{MatchOrder, Program, all_rules};
 pub use rule::{Family, Rule};
 pub use trace::{Cause, Decline, Step, Stop, Trace};

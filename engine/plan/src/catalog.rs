@@ -41,6 +41,14 @@ pub struct Index {
     pub unique: bool,
 }
 
+/// A way to reach a table's rows by the values of some columns, ascending, with NULLs last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AccessPath<'a> {
+    /// None for the index that a key has by itself.
+    pub name: Option<&'a str>,
+    pub columns: &'a [usize],
+}
+
 #[derive(Clone, Debug)]
 pub struct ColumnDef {
     pub name: String,
@@ -73,6 +81,14 @@ impl TableDef {
             version: 1,
             rows,
         }
+    }
+
+    /// Its indexes, and then the keys that have none.
+    pub fn access_paths(&self) -> impl Iterator<Item = AccessPath<'_>> {
+        let named =
+            self.indexes.iter().map(|index| AccessPath { name: Some(&index.name), columns: &index.columns });
+        let bare = self.keys.iter().filter(|key| self.indexes.iter().all(|index| index.columns != **key));
+        named.chain(bare.map(|columns| AccessPath { name: None, columns }))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The source of a query's identities: of columns, operators and conditions.
 
-use crate::{Column, ColumnId, Conjunct, Expr, Op, Plan, Span, Type, UniqueNames};
+use crate::{Column, ColumnId, Conjunct, Expr, Method, Op, Plan, Span, Type, UniqueNames};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub u32);
@@ -53,7 +53,7 @@ impl Ids {
     }
 
     pub fn node(&mut self, op: impl Into<Op<Plan>>, span: Option<Span>) -> Plan {
-        Plan::new(NodeId(self.next()), self.origin, span, op.into())
+        Plan::new(NodeId(self.next()), self.origin, span, op.into(), Method::Unchosen)
     }
 
     pub fn conjunct(&mut self, expr: Expr) -> Conjunct {

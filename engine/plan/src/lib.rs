@@ -10,6 +10,7 @@ mod expr;
 mod function;
 mod ids;
 pub mod json;
+mod method;
 mod names;
 mod op;
 mod plan;
@@ -22,7 +23,7 @@ mod window;
 
 pub use aggregate::{Accumulator, AggregateCall, AggregateFunction, Moments, OrderedExpr, Quantile};
 pub use catalog::{
-    Catalog, ColumnDef, ColumnStats, ForeignKey, Index, TableDef, TableId, ViewDef, same_name,
+    AccessPath, Catalog, ColumnDef, ColumnStats, ForeignKey, Index, TableDef, TableId, ViewDef, same_name,
 };
 pub use column::{Column, ColumnId, ColumnSet};
 pub use copy::Renaming;
@@ -31,11 +32,12 @@ pub use error::{Error, ErrorKind, Resource, Result, Span};
 pub use expr::{Comparison, Contents, Expr, ExprKind, Respell};
 pub use function::{DatePart, Expansion, Function, Matcher, Risk, Shorthand, Syntax};
 pub use ids::{ConjunctId, Ids, NodeId, Origin, WithId};
+pub use method::{JoinKey, Method};
 pub use names::UniqueNames;
 pub use op::{
     Aggregate, Conjunct, DependentJoin, Filter, GroupingMask, GroupingSets, Join, JoinKind, Limit, NamedExpr,
     Op, Output, OutputColumn, Project, Recursive, Scan, ScanColumn, Series, SetKind, SetOperation, Side,
-    SortKey, Union, UnionInput, Unnest, Values, Window, With, WithColumn, WithRef,
+    Sort, SortKey, Union, UnionInput, Unnest, Values, Window, With, WithColumn, WithRef,
 };
 pub use plan::Plan;
 pub use props::{HasProps, Props};

@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-use crate::{HasProps, NodeId, Op, Origin, Props, Span};
+use crate::{HasProps, Method, NodeId, Op, Origin, Props, Span};
 
 /// Made by [`crate::Ids::node`]. Cheap to clone. Equality ignores ids, origins and spans.
 #[derive(Clone)]
@@ -15,6 +15,7 @@ struct Node {
     origin: Origin,
     span: Option<Span>,
     op: Op<Plan>,
+    method: Method,
     size: usize,
     depth: usize,
     props: OnceLock<Props>,
@@ -22,7 +23,7 @@ struct Node {
 }
 
 impl Plan {
-    pub(crate) fn new(id: NodeId, origin: Origin, span: Option<Span>, op: Op<Plan>) -> Plan {
+    pub(crate) fn new(id: NodeId, origin: Origin, span: Option<Span>, op: Op<Plan>, method: Method) -> Plan {
         let size = 1 + op.inputs().into_iter().map(Plan::size).sum::<usize>();
         let depth = 1 + op.inputs().into_iter().map(Plan::depth).max().unwrap_or(0);
         Plan(Arc::new(Node {
@@ -30,6 +31,7 @@ impl Plan {
             origin,
             span,
             op,
+            method,
             size,
             depth,
             props: OnceLock::new(),
@@ -54,6 +56,10 @@ impl Plan {
         &self.0.op
     }
 
+    pub fn method(&self) -> &Method {
+        &self.0.method
+    }
+
     /// The operators of the subtree.
     pub fn size(&self) -> usize {
         self.0.size
@@ -70,7 +76,12 @@ impl Plan {
 
     /// The same node, as the page follows it from step to step, with another operator in it.
     pub fn with_op(&self, op: impl Into<Op<Plan>>) -> Plan {
-        Plan::new(self.id(), self.origin(), self.span(), op.into())
+        Plan::new(self.id(), self.origin(), self.span(), op.into(), self.method().clone())
+    }
+
+    /// The same node, with another operator and the way in which that runs.
+    pub fn implemented(&self, op: impl Into<Op<Plan>>, method: Method) -> Plan {
+        Plan::new(self.id(), self.origin(), self.span(), op.into(), method)
     }
 
     /// The same node over another input, counted as in [`Op::inputs`].
@@ -98,7 +109,7 @@ impl Plan {
     fn fingerprint(&self) -> u64 {
         *self.0.fingerprint.get_or_init(|| {
             let mut hasher = DefaultHasher::new();
-            self.op().hash(&mut hasher);
+            (self.op(), self.method()).hash(&mut hasher);
             hasher.finish()
         })
     }
@@ -112,7 +123,10 @@ impl HasProps for Plan {
 
 impl PartialEq for Plan {
     fn eq(&self, other: &Plan) -> bool {
-        self.is(other) || (self.fingerprint() == other.fingerprint() && self.op() == other.op())
+        self.is(other)
+            || (self.fingerprint() == other.fingerprint()
+                && self.method() == other.method()
+                && self.op() == other.op())
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod chart;
 mod constraint;
+mod formula;
 mod import;
 mod inspect;
 mod message;
@@ -17,6 +18,7 @@ pub use chart::{
     ChartAxis, ChartCounts, ChartData, ChartKind, ChartPoint, ChartSeries, ChartSpec, MOST_SERIES,
 };
 pub use constraint::{Constraint, ConstraintKind, Reference, ReferenceAction};
+pub use formula::Formula;
 pub use import::{
     AUTO, Choice, ExportFormat, FORMAT_OPTION, FileSource, ImportOptions, ImportPreview, ImportReport, Offer,
     Remark, SHEET_OPTION, SourceFile, TYPE_OPTION_PREFIX,

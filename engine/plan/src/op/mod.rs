@@ -1,4 +1,4 @@
-//! The logical operators. No operator relies on the order of its input's rows or columns.
+//! The operators. None relies on the order of its input's rows or columns, unless its method says so.
 
 mod grouping;
 mod join;
@@ -14,7 +14,7 @@ pub use join::{DependentJoin, Join, JoinKind, Side};
 pub use sets::{Recursive, SetKind, SetOperation, Union, UnionInput};
 pub use with::{With, WithColumn, WithRef};
 
-use crate::{Column, ConjunctId, Expr, Origin, Span, TableDef, WindowCall};
+use crate::{Column, ConjunctId, Expr, OrderedExpr, Origin, Span, TableDef, WindowCall};
 
 /// An operator whose inputs are of type `C`: subtrees in a [`crate::Plan`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +49,8 @@ pub enum Op<C> {
     Recursive(Recursive<C>),
     /// Some rows from the start of an order.
     Limit(Limit<C>),
+    /// The same rows in an order. Only the search makes it, for a method that needs that order.
+    Sort(Sort<C>),
     /// Computes a WITH query once, for the references to it in the body.
     With(With<C>),
     /// Reads the rows of the enclosing [`Op::With`] or [`Op::Recursive`] that has its id.
@@ -166,6 +168,12 @@ pub struct Limit<C> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Sort<C> {
+    pub input: C,
+    pub order: Vec<OrderedExpr>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Output<C> {
     pub input: C,
     /// Names may repeat, and so may columns.
@@ -243,6 +251,7 @@ operator_from_parts!(
     SetOperation<C>,
     Recursive<C>,
     Limit<C>,
+    Sort<C>,
     With<C>,
     WithRef,
     Output<C>

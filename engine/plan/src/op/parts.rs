@@ -17,6 +17,7 @@ impl<C> Op<C> {
             Op::Series(series) => smallvec![&series.input],
             Op::Unnest(unnest) => smallvec![&unnest.input],
             Op::Limit(limit) => smallvec![&limit.input],
+            Op::Sort(sort) => smallvec![&sort.input],
             Op::Output(output) => smallvec![&output.input],
             Op::Join(join) | Op::DependentJoin(DependentJoin { join, .. }) => {
                 smallvec![&join.left, &join.right]
@@ -39,6 +40,7 @@ impl<C> Op<C> {
             Op::Series(series) => smallvec![&mut series.input],
             Op::Unnest(unnest) => smallvec![&mut unnest.input],
             Op::Limit(limit) => smallvec![&mut limit.input],
+            Op::Sort(sort) => smallvec![&mut sort.input],
             Op::Output(output) => smallvec![&mut output.input],
             Op::Join(join) | Op::DependentJoin(DependentJoin { join, .. }) => {
                 smallvec![&mut join.left, &mut join.right]
@@ -126,6 +128,7 @@ impl<C> Op<C> {
             Op::Window(window) => window.calls.iter().flat_map(|(_, call)| call.exprs()).for_each(visit),
             Op::Series(series) => [&series.start, &series.stop, &series.step].into_iter().for_each(visit),
             Op::Unnest(unnest) => unnest.lists.iter().for_each(|list| visit(&list.expr)),
+            Op::Sort(sort) => sort.order.iter().for_each(|key| visit(&key.expr)),
             _ => {}
         }
     }
@@ -149,6 +152,7 @@ impl<C> Op<C> {
             Op::Window(window) => window.calls.iter_mut().flat_map(|(_, call)| call.exprs_mut()).collect(),
             Op::Series(series) => vec![&mut series.start, &mut series.stop, &mut series.step],
             Op::Unnest(unnest) => unnest.lists.iter_mut().map(|list| &mut list.expr).collect(),
+            Op::Sort(sort) => sort.order.iter_mut().map(|key| &mut key.expr).collect(),
             Op::Union(_)
             | Op::SetOperation(_)
             | Op::Recursive(_)

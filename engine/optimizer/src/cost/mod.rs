@@ -1,0 +1,55 @@
+//! What an operator costs, by one of several models.
+
+mod work;
+
+use std::ops::Add;
+
+pub use work::{AggregateWork, Flow, JoinWork, Operation, Work};
+
+use crate::formula::Sheet;
+
+/// A model fills the parts that it has, and leaves the others 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cost {
+    pub rows: f64,
+    pub cpu: f64,
+    pub io: f64,
+    pub network: f64,
+    pub memory: f64,
+}
+
+pub trait CostModel {
+    /// Of the operator alone, with a line on the sheet for each part. No part is negative.
+    fn cost(&self, operation: &Operation, sheet: &mut Sheet) -> Cost;
+
+    /// The number by which plans are compared. That of a sum of costs is the sum of theirs.
+    fn total(&self, cost: &Cost) -> f64;
+
+    /// What that number is, in a few words: "rows that joins produce".
+    fn unit(&self) -> &'static str;
+}
+
+impl Cost {
+    pub fn times(self, runs: f64) -> Cost {
+        self.zip(self, |part, _| part * runs)
+    }
+
+    fn zip(self, other: Cost, apply: impl Fn(f64, f64) -> f64) -> Cost {
+        let part = |of: fn(&Cost) -> f64| apply(of(&self), of(&other)).min(f64::MAX);
+        Cost {
+            rows: part(|cost| cost.rows),
+            cpu: part(|cost| cost.cpu),
+            io: part(|cost| cost.io),
+            network: part(|cost| cost.network),
+            memory: part(|cost| cost.memory),
+        }
+    }
+}
+
+impl Add for Cost {
+    type Output = Cost;
+
+    fn add(self, other: Cost) -> Cost {
+        self.zip(other, f64::add)
+    }
+}

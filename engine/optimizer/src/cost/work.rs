@@ -1,0 +1,108 @@
+//! A physical operator in numbers: all that a cost model may know of it. The search costs many thousands of
+//! these without building a plan for any.
+
+use planlab_plan::Side;
+
+/// Rows of some width.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Flow {
+    pub rows: f64,
+    pub columns: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Operation {
+    pub work: Work,
+    pub output: Flow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Work {
+    /// `table` is all of the table, and the output has the columns that are read.
+    Scan {
+        table: Flow,
+        conditions: f64,
+    },
+    /// `fetched` are the rows in the index's range, which the conditions then test.
+    IndexScan {
+        table: Flow,
+        fetched: f64,
+        conditions: f64,
+    },
+    Filter {
+        input: Flow,
+        conditions: f64,
+    },
+    /// `computed` counts the items that are more than a column.
+    Project {
+        computed: f64,
+    },
+    HashJoin {
+        join: JoinWork,
+        build: Side,
+    },
+    NestedLoop {
+        join: JoinWork,
+        build: Side,
+    },
+    MergeJoin {
+        join: JoinWork,
+    },
+    /// It includes the reading of its right input, which is not costed apart.
+    IndexJoin {
+        join: JoinWork,
+        table: Flow,
+        fetched: f64,
+    },
+    /// The right input's cost counts once for each left row.
+    DependentJoin {
+        join: JoinWork,
+    },
+    HashAggregate(AggregateWork),
+    StreamAggregate(AggregateWork),
+    Sort {
+        input: Flow,
+        keys: f64,
+    },
+    TopN {
+        input: Flow,
+        keys: f64,
+        kept: f64,
+    },
+    Limit {
+        input: Flow,
+    },
+    Window {
+        input: Flow,
+        keys: f64,
+        calls: f64,
+    },
+    /// Keeping the rows of a WITH query.
+    Share {
+        input: Flow,
+    },
+    /// Union, Values, Series, a reference to a WITH query and the like. `input` sums their inputs.
+    Other {
+        input: Flow,
+    },
+    Output,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct JoinWork {
+    pub left: Flow,
+    pub right: Flow,
+    /// The equalities that the method uses.
+    pub keys: f64,
+    /// The conditions that it tests on each pair that it finds.
+    pub conditions: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AggregateWork {
+    pub input: Flow,
+    pub keys: f64,
+    pub calls: f64,
+    /// How many of the calls are SUM.
+    pub sums: f64,
+}

@@ -1,0 +1,72 @@
+//! What steers the search.
+
+use crate::Profile;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SearchOptions {
+    pub profile: Profile,
+    pub join_order: JoinOrder,
+    /// The most pairs of subsets that one query's joins may offer before the rest is ordered greedily.
+    pub join_budget: u64,
+    /// One that is off is still used where nothing else can run the operator.
+    pub hash_join: bool,
+    pub merge_join: bool,
+    pub nested_loop: bool,
+    pub index_scan: bool,
+    pub index_join: bool,
+    pub hash_aggregate: bool,
+    pub stream_aggregate: bool,
+    pub top_n: bool,
+    /// Whether a hash join may hold either input.
+    pub hash_join_swap: bool,
+    pub early_aggregation: bool,
+    pub inline_with: bool,
+    /// Branch and bound. It never changes the winner's cost.
+    pub pruning: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum JoinOrder {
+    /// Every bushy tree without a needless product.
+    #[default]
+    DpHyp,
+    /// Every such tree that is left-deep.
+    Selinger,
+    Greedy,
+    AsWritten,
+}
+
+impl JoinOrder {
+    pub const ALL: [JoinOrder; 4] = [Self::DpHyp, Self::Selinger, Self::Greedy, Self::AsWritten];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DpHyp => "dphyp",
+            Self::Selinger => "selinger",
+            Self::Greedy => "greedy",
+            Self::AsWritten => "as_written",
+        }
+    }
+}
+
+impl Default for SearchOptions {
+    fn default() -> SearchOptions {
+        SearchOptions {
+            profile: Profile::default(),
+            join_order: JoinOrder::default(),
+            join_budget: 5000,
+            hash_join: true,
+            merge_join: true,
+            nested_loop: true,
+            index_scan: true,
+            index_join: true,
+            hash_aggregate: true,
+            stream_aggregate: true,
+            top_n: true,
+            hash_join_swap: true,
+            early_aggregation: true,
+            inline_with: true,
+            pruning: true,
+        }
+    }
+}
