@@ -69,6 +69,7 @@ impl<'a> Compiler<'a> {
             Op::SetOperation(set) => op::sets::compile(self, set, inputs[0], inputs[1]),
             Op::Recursive(recursive) => op::recursive::compile(self, recursive, inputs[0], inputs[1]),
             Op::Limit(limit) => op::limit::compile(self, limit, inputs[0]),
+            Op::Sort(_) => Err(planlab_plan::Error::unsupported("a Sort cannot run")),
             Op::With(with) => op::with::compile(self, with, inputs[0], inputs[1]),
             Op::WithRef(reference) => op::with::compile_reference(self, reference),
         }

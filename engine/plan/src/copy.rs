@@ -141,6 +141,7 @@ fn named_columns(op: &mut Op<Plan>) -> Vec<&mut Column> {
             left.columns.iter_mut().chain(&mut right.columns).chain(columns).collect()
         }
         Op::Limit(limit) => limit.order.iter_mut().map(|key| &mut key.column).collect(),
+        Op::Sort(_) => Vec::new(),
         Op::With(with) => with.columns.iter_mut().collect(),
         Op::WithRef(reference) => {
             reference.columns.iter_mut().flat_map(|read| [&mut read.column, &mut read.source]).collect()

@@ -129,6 +129,9 @@ impl Plan {
             Op::WithRef(reference) => Description::new("Read")
                 .naming(&reference.name, &reference.alias)
                 .lines([column_list(reference.columns.iter().map(|read| &read.column))]),
+            Op::Sort(sort) => {
+                Description::new("Sort").lines(sort.order.iter().map(|key| key.expr.to_string()))
+            }
             Op::Output(output) => describe_output(output),
         }
     }

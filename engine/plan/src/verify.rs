@@ -155,7 +155,7 @@ impl<'a> Verifier<'a> {
                     self.define(&read.column, read.source.ty())
                 })
             }
-            Op::Output(_) => Ok(()),
+            Op::Sort(_) | Op::Output(_) => Ok(()),
         }
     }
 

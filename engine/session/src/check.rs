@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use planlab_optimizer::Estimator;
 use planlab_plan::{Error, ErrorKind, Result};
 use planlab_protocol::{Check, Compared, Verdict};
 
@@ -103,7 +102,7 @@ impl Traced {
 
     /// An early step that ends within the budget. Estimates say which are worth a try.
     async fn stand_in(&self, monitor: &Monitor) -> Option<(usize, Ran)> {
-        let mut estimator = Estimator::default();
+        let mut estimator = self.estimator();
         let mut affordable = self.runner.options.limit(options::Limit::StepRows) as f64;
         let mut tries = 0;
         for step in 1..self.step_count() {

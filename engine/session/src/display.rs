@@ -125,7 +125,7 @@ fn node_kind(op: &Op<Plan>) -> NodeKind {
         Op::Aggregate(_) | Op::GroupingSets(_) => NodeKind::Aggregate,
         Op::Window(_) => NodeKind::Window,
         Op::Union(_) | Op::SetOperation(_) | Op::Recursive(_) => NodeKind::Union,
-        Op::Limit(_) => NodeKind::Limit,
+        Op::Limit(_) | Op::Sort(_) => NodeKind::Limit,
         Op::With(_) => NodeKind::With,
         Op::WithRef(_) => NodeKind::WithRef,
         Op::Output(_) => NodeKind::Output,
@@ -169,7 +169,7 @@ impl Traced {
     }
 
     pub(crate) fn step(&self, step: usize, script: &Script) -> Step {
-        let (plan, mut estimator) = (self.plan(step), Estimator::default());
+        let (plan, mut estimator) = (self.plan(step), self.estimator());
         Step {
             plan: script.node(plan, &mut estimator),
             text: plan.to_string(),

@@ -28,6 +28,11 @@ impl Traced {
         &self.trace.steps[step].plan
     }
 
+    /// A fresh one of the kind that the query was planned with.
+    pub(crate) fn estimator(&self) -> Estimator {
+        Estimator::default()
+    }
+
     pub fn sql(&self, step: usize) -> String {
         print(self.plan(step), Dialect::default())
     }
@@ -56,7 +61,7 @@ impl Traced {
     /// The last plan, with how each join runs and the estimated rows.
     pub(crate) fn explain(&self) -> Rows {
         let plan = self.trace.last_plan();
-        let mut estimator = Estimator::default();
+        let mut estimator = self.estimator();
         let text = plan.to_text(&mut |node| {
             let method = match node.op() {
                 Op::Join(join) if is_hashed(join) => "hash join, ",

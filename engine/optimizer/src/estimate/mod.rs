@@ -119,6 +119,7 @@ impl Estimator {
                     .for_each(|read| self.learn_copy(&read.column, Some(&read.source), plan.id(), rows));
                 rows
             }
+            Op::Sort(sort) => self.rows(&sort.input),
             Op::Output(output) => self.rows(&output.input),
         }
     }

@@ -2,9 +2,11 @@
 
 mod limits;
 mod planner;
+mod search;
 
 pub(crate) use limits::Limit;
 use limits::SPECS;
+use planlab_optimizer::search::SearchOptions;
 use planlab_optimizer::{Rule, all_rules};
 use planlab_plan::{Error, Result, Type, Value, same_name};
 use planlab_protocol::Setting;
@@ -13,6 +15,7 @@ use planlab_storage::Table;
 
 use crate::text_table::text_table;
 use planner::{KNOBS, Knob, Planner};
+use search::{DIALS, Dial};
 
 const RULE_PREFIX: &str = "rules.";
 
@@ -20,6 +23,7 @@ const RULE_PREFIX: &str = "rules.";
 enum Target {
     Limit(usize),
     Knob(Knob),
+    Dial(Dial),
     Rule(&'static Rule),
 }
 
@@ -76,10 +80,8 @@ impl Options {
         match target {
             Target::Limit(index) => self.limits[index] = SPECS[index].parse(value)?,
             Target::Knob(knob) => self.planner.turn(knob, value)?,
-            Target::Rule(rule) => match Value::parse(value, Type::Boolean) {
-                Ok(Value::Boolean(on)) => _ = self.planner.switches.insert(rule.name, on),
-                _ => return Err(Error::binding(format!("a rule is switched on or off, not '{value}'"))),
-            },
+            Target::Dial(dial) => dial.turn(&mut self.planner.search, value)?,
+            Target::Rule(rule) => _ = self.planner.switches.insert(rule.name, parse_switch("a rule", value)?),
         }
         Ok(())
     }
@@ -88,6 +90,7 @@ impl Options {
         match target {
             Target::Limit(index) => SPECS[index].show(self.limits[index]),
             Target::Knob(knob) => self.planner.show(knob),
+            Target::Dial(dial) => dial.show(self.planner.search.clone()),
             Target::Rule(rule) => on_or_off(self.planner.is_enabled(rule)).to_owned(),
         }
     }
@@ -125,6 +128,7 @@ impl Target {
         match self {
             Target::Limit(index) => SPECS[index].show(SPECS[index].default),
             Target::Knob(knob) => knob.default_value().to_owned(),
+            Target::Dial(dial) => dial.show(SearchOptions::default()),
             Target::Rule(rule) => on_or_off(rule.is_on_by_default()).to_owned(),
         }
     }
@@ -134,11 +138,19 @@ fn on_or_off(on: bool) -> &'static str {
     if on { "on" } else { "off" }
 }
 
+fn parse_switch(what: &str, value: &str) -> Result<bool> {
+    match Value::parse(value, Type::Boolean) {
+        Ok(Value::Boolean(on)) => Ok(on),
+        _ => Err(Error::binding(format!("{what} is switched on or off, not '{value}'"))),
+    }
+}
+
 fn valued_options() -> impl Iterator<Item = Listed> {
     let limits =
         SPECS.iter().enumerate().map(|(index, spec)| (Target::Limit(index), spec.name, spec.description));
     let knobs = KNOBS.map(|(knob, name, description)| (Target::Knob(knob), name, description));
-    limits.chain(knobs).map(|(target, name, description)| Listed {
+    let dials = DIALS.iter().map(|&(dial, name, description)| (Target::Dial(dial), name, description));
+    limits.chain(knobs).chain(dials).map(|(target, name, description)| Listed {
         name: name.to_owned(),
         description,
         target,

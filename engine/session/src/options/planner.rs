@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use planlab_optimizer::search::SearchOptions;
 use planlab_optimizer::{MatchOrder, Program, Rule, Settings, Trace, optimize};
 use planlab_plan::{Error, Ids, Plan, Result};
 
@@ -39,6 +40,7 @@ pub(crate) struct Planner {
     limit: Option<u64>,
     /// The rules that were switched, either way.
     pub(super) switches: BTreeMap<&'static str, bool>,
+    pub search: SearchOptions,
 }
 
 impl Default for Planner {
@@ -49,6 +51,7 @@ impl Default for Planner {
             order: MatchOrder::default(),
             limit: None,
             switches: BTreeMap::new(),
+            search: SearchOptions::default(),
         }
     }
 }

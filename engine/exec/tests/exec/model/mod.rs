@@ -152,7 +152,9 @@ impl<'a> Model<'a> {
                 let values = |row| reference.columns.iter().map(|read| get(row, &read.source)).collect();
                 self.withs[&reference.id].iter().map(values).map(own).collect()
             }
-            op @ (Op::Filter(_) | Op::Limit(_) | Op::Output(_)) => self.run(op.inputs()[0], outer)?,
+            op @ (Op::Filter(_) | Op::Limit(_) | Op::Sort(_) | Op::Output(_)) => {
+                self.run(op.inputs()[0], outer)?
+            }
         };
         match plan.op() {
             Op::Output(output) => sort(&mut rows, &output.order),
