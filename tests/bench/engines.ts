@@ -7,6 +7,8 @@ import type { Expected } from './compare.ts';
 
 /** Times are in milliseconds, and are taken inside the page. */
 export interface Engine<Answer> {
+  /** Runs a statement that has no result. */
+  execute(sql: string): Promise<void>;
   answer(sql: string): Promise<Answer>;
   timeQuery(sql: string): Promise<number>;
   timePlan(sql: string): Promise<number>;
@@ -24,8 +26,8 @@ async function openWithFiles(browser: Browser, url: string, files: string[]): Pr
   return page;
 }
 
-export async function startPlanlab(browser: Browser, url: string, data: string): Promise<Engine<Row[]>> {
-  const page = await openWithFiles(browser, url, filesIn(data, '.parquet'));
+export async function startPlanlab(browser: Browser, url: string, data?: string): Promise<Engine<Row[]>> {
+  const page = await openWithFiles(browser, url, data ? filesIn(data, '.parquet') : []);
   const engine = await page.evaluateHandle(() => new window.Harness());
   await engine.evaluate((engine) => engine.addChosenFiles());
   const time = (method: 'query' | 'trace', sql: string) =>
@@ -38,6 +40,7 @@ export async function startPlanlab(browser: Browser, url: string, data: string):
       { method, sql },
     );
   return {
+    execute: (sql) => engine.evaluate((engine, sql) => engine.call<void>({ Submit: { sql } }), sql),
     answer: (sql) => engine.evaluate((engine, sql) => engine.query(sql), sql),
     timeQuery: (sql) => time('query', sql),
     timePlan: (sql) => time('trace', sql),
@@ -47,9 +50,9 @@ export async function startPlanlab(browser: Browser, url: string, data: string):
 export async function startPeer(
   browser: Browser,
   url: string,
-  data: string,
+  data?: string,
 ): Promise<Engine<Expected[][]> & { version: string }> {
-  const page = await openWithFiles(browser, url, filesIn(path.join(data, 'arrow'), '.arrows'));
+  const page = await openWithFiles(browser, url, data ? filesIn(path.join(data, 'arrow'), '.arrows') : []);
   const peer = await page.evaluateHandle(() => window.peer);
   await peer.evaluate((peer) => peer.addChosenFiles());
   const timeQuery = (sql: string) =>
@@ -60,6 +63,7 @@ export async function startPeer(
     }, sql);
   return {
     version: await peer.evaluate((peer) => peer.version()),
+    execute: async (sql) => void (await timeQuery(sql)),
     answer: (sql) => peer.evaluate((peer, sql) => peer.answer(sql), sql),
     timeQuery,
     timePlan: (sql) => timeQuery(`EXPLAIN ${sql}`),

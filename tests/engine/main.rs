@@ -5,6 +5,7 @@ mod analytics;
 mod answers;
 mod changes;
 mod constraints;
+mod corpora;
 mod functions;
 mod join_traps;
 mod limits;

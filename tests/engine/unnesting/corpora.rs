@@ -1,22 +1,12 @@
 //! No dependent join is left in the plans of the public corpora. Each test is skipped where its files are absent.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
 
 use planlab_tests::lab::Lab;
 
 use super::{last_plan, runs_row_by_row};
-
-fn corpus(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/corpora").join(path)
-}
-
-fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let mut files: Vec<_> =
-        fs::read_dir(folder).into_iter().flatten().map(|file| file.unwrap().path()).collect();
-    files.sort();
-    files
-}
+use crate::corpora::{corpus, files_in};
 
 fn assert_unnested(lab: &mut Lab, sql: &str) {
     let plan = last_plan(lab, sql);
