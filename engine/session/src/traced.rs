@@ -30,7 +30,7 @@ impl Traced {
 
     /// A fresh one of the kind that the query was planned with.
     pub(crate) fn estimator(&self) -> Estimator {
-        Estimator::default()
+        self.runner.options.planner.estimator()
     }
 
     pub fn sql(&self, step: usize) -> String {

@@ -10,7 +10,7 @@ use planlab_plan::{Ids, Plan, comma_separated};
 use search::{Found, Search};
 
 use crate::program::{MatchOrder, Phase, Program};
-use crate::{Cause, Rule, Step, Stop, Trace};
+use crate::{Cause, Estimator, Rule, Step, Stop, Trace};
 
 /// Far above what a real query needs: a 64-table join takes a few hundred.
 const MAX_STEPS: usize = 5000;
@@ -25,6 +25,8 @@ pub struct Settings<'a> {
     /// These two hold for the phases that have none of their own.
     pub order: MatchOrder,
     pub limit: Option<u64>,
+    /// Rules that go by estimates get a fresh one of this kind.
+    pub estimator: &'a Estimator,
 }
 
 /// Rewrites a bound plan. The same input always gives the same trace.
@@ -38,7 +40,7 @@ pub fn optimize(plan: Plan, ids: Ids, settings: &Settings) -> Trace {
         declined: Vec::new(),
     };
     let mut trace = Trace { steps: vec![first], declined: Vec::new(), stops: Vec::new() };
-    let mut search = Search::new(ids);
+    let mut search = Search::new(ids, settings.estimator.fresh());
     let enabled = |rules: &[&'static Rule]| -> Vec<_> {
         rules.iter().copied().filter(|rule| (settings.enabled)(rule)).collect()
     };

@@ -79,8 +79,8 @@ impl Found {
 }
 
 impl Search {
-    pub fn new(ids: Ids) -> Search {
-        Search { ids, ..Search::default() }
+    pub fn new(ids: Ids, estimator: Estimator) -> Search {
+        Search { ids, estimator, ..Search::default() }
     }
 
     pub fn begin_phase(&mut self, rules: Vec<&'static Rule>, order: MatchOrder) {

@@ -51,7 +51,17 @@ fn trace(rule: &'static Rule, offsets: &[u64], order: MatchOrder, match_limit: O
     let plan = offsets.iter().rfold(leaf, |input, &offset| limit(input, offset, &mut ids));
     let mut program = Program::parse("Test: merge_filters").unwrap();
     program.add_rule(rule);
-    optimize(plan, ids, &Settings { program: &program, enabled: &|_| true, order, limit: match_limit })
+    optimize(
+        plan,
+        ids,
+        &Settings {
+            program: &program,
+            enabled: &|_| true,
+            order,
+            limit: match_limit,
+            estimator: &crate::Estimator::default(),
+        },
+    )
 }
 
 #[test]
@@ -112,7 +122,17 @@ fn a_later_phase_asks_again_only_where_an_answer_can_have_changed() {
         let mut program = Program::parse("merge_filters; merge_filters; merge_filters").unwrap();
         program.add_rule(rule);
         let order = MatchOrder::TopDown;
-        optimize(plan, ids, &Settings { program: &program, enabled: &|_| true, order, limit: None });
+        optimize(
+            plan,
+            ids,
+            &Settings {
+                program: &program,
+                enabled: &|_| true,
+                order,
+                limit: None,
+                estimator: &crate::Estimator::default(),
+            },
+        );
         ASKED.take()
     });
     // The last plan's declines are looked for once more.

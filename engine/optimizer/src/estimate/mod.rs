@@ -11,6 +11,19 @@ use planlab_plan::{
     Op, Plan, Scan, Series, SetKind, Side, WithId,
 };
 
+use crate::Profile;
+use crate::formula::{Formula, Sheet, Term};
+
+/// The formulas of a profile that estimates as another system does.
+pub trait RowModel {
+    /// A node's rows, given those of its inputs, with any lines that lead to them. They are taken as they are:
+    /// nothing is rounded or bounded afterwards. None leaves the node to the textbook's formulas.
+    fn rows(&self, plan: &Plan, inputs: &[f64], sheet: &mut Sheet) -> Option<Term>;
+
+    /// The share of a table's rows that these conditions keep.
+    fn share(&self, conditions: &[&Expr]) -> f64;
+}
+
 /// The share of rows that is taken to have a match, where a join has no equality to go by.
 const UNKNOWN_MATCH_SHARE: f64 = 0.5;
 const UNKNOWN_SERIES_LENGTH: f64 = 100.0;
@@ -20,12 +33,51 @@ const UNKNOWN_ROUNDS: f64 = 10.0;
 /// Remembers what it has worked out, so one serves a whole trace. Ask it about a root before its subtrees.
 #[derive(Default)]
 pub struct Estimator {
+    profile: Profile,
     rows: HashMap<NodeId, (Plan, f64)>,
     domains: HashMap<ColumnId, Domain>,
     with_rows: HashMap<WithId, f64>,
 }
 
 impl Estimator {
+    pub fn new(profile: Profile) -> Estimator {
+        Estimator { profile, ..Estimator::default() }
+    }
+
+    /// One that estimates in the same way, and remembers nothing yet.
+    pub fn fresh(&self) -> Estimator {
+        Estimator::new(self.profile)
+    }
+
+    /// The working of the node's estimate. The last line is its rows.
+    pub fn explain(&mut self, plan: &Plan) -> Vec<Formula> {
+        let mut sheet = Sheet::written();
+        let rows = self.modelled(plan, &mut sheet).unwrap_or_else(|| self.rows(plan).into());
+        sheet.line("rows", rows);
+        sheet.into_lines()
+    }
+
+    /// The share of the rows of a Scan's table that `conditions` keep, whatever the scan's own filter.
+    pub fn scan_share(&mut self, scan: &Plan, conditions: &[&Expr]) -> f64 {
+        self.rows(scan);
+        match self.profile.row_model() {
+            Some(model) => model.share(conditions),
+            None => self.selectivity(conditions, &[]),
+        }
+    }
+
+    /// Takes `rows` for this very node. Call it before asking about the nodes above.
+    pub fn assume(&mut self, plan: &Plan, rows: f64, _why: &str) {
+        self.rows(plan);
+        self.rows.insert(plan.id(), (plan.clone(), rows));
+    }
+
+    fn modelled(&mut self, plan: &Plan, sheet: &mut Sheet) -> Option<Term> {
+        let model = self.profile.row_model()?;
+        let inputs: Vec<f64> = plan.op().inputs().into_iter().map(|input| self.rows(input)).collect();
+        model.rows(plan, &inputs, sheet)
+    }
+
     /// The rows that one run of the subtree produces.
     pub fn rows(&mut self, plan: &Plan) -> f64 {
         if let Some((known, rows)) = self.rows.get(&plan.id())
@@ -35,6 +87,7 @@ impl Estimator {
         }
         let most = plan.props().max_rows.map_or(f64::MAX, |rows| rows as f64);
         let rows = self.derive(plan).max(1.0).min(most);
+        let rows = self.modelled(plan, &mut Sheet::silent()).map_or(rows, |rows| rows.value);
         self.rows.insert(plan.id(), (plan.clone(), rows));
         rows
     }

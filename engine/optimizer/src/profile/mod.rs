@@ -14,6 +14,11 @@ pub enum Profile {
 impl Profile {
     pub const ALL: [Profile; 4] = [Self::Default, Self::Textbook, Self::Calcite, Self::Drill];
 
+    /// None where the estimator's own formulas apply.
+    pub(crate) fn row_model(self) -> Option<&'static dyn crate::RowModel> {
+        None
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Default => "default",

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use planlab_optimizer::search::SearchOptions;
-use planlab_optimizer::{MatchOrder, Program, Rule, Settings, Trace, optimize};
+use planlab_optimizer::{Estimator, MatchOrder, Program, Rule, Settings, Trace, optimize};
 use planlab_plan::{Error, Ids, Plan, Result};
 
 #[derive(Clone, Copy)]
@@ -62,8 +62,18 @@ impl Planner {
         optimize(
             plan,
             ids,
-            &Settings { program: &self.program, enabled, order: self.order, limit: self.limit },
+            &Settings {
+                program: &self.program,
+                enabled,
+                order: self.order,
+                limit: self.limit,
+                estimator: &self.estimator(),
+            },
         )
+    }
+
+    pub fn estimator(&self) -> Estimator {
+        Estimator::new(self.search.profile)
     }
 
     pub fn is_enabled(&self, rule: &Rule) -> bool {
