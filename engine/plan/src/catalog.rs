@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use crate::{Type, Value};
+use crate::{ColumnStats, Source, Type};
 
 /// Stays with a table's data: a renamed table keeps it, and a replaced one gets another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,8 +20,9 @@ pub struct TableDef {
     pub indexes: Vec<Index>,
     /// Raised by each statement that changes its rows.
     pub version: u64,
-    /// For estimates only: no rewrite rests on it.
+    /// For estimates only: the user may have made it up.
     pub rows: u64,
+    pub rows_source: Source,
 }
 
 /// Each row without a NULL in `columns` has exactly one row in `table` that equals it on `referenced`.
@@ -58,15 +59,6 @@ pub struct ColumnDef {
     pub stats: ColumnStats,
 }
 
-/// What is cheaply known of a column's values, for estimates only.
-#[derive(Clone, Debug, Default)]
-pub struct ColumnStats {
-    pub min: Option<Value>,
-    pub max: Option<Value>,
-    pub distinct: Option<u64>,
-    pub nulls: Option<u64>,
-}
-
 impl TableDef {
     /// Without keys or indexes.
     pub fn new(id: TableId, name: impl Into<String>, columns: Vec<ColumnDef>, rows: u64) -> TableDef {
@@ -80,6 +72,7 @@ impl TableDef {
             indexes: Vec::new(),
             version: 1,
             rows,
+            rows_source: Source::AllRows,
         }
     }
 

@@ -15,6 +15,7 @@ mod names;
 mod op;
 mod plan;
 mod props;
+mod statistics;
 mod text;
 mod types;
 mod value;
@@ -22,9 +23,7 @@ mod verify;
 mod window;
 
 pub use aggregate::{Accumulator, AggregateCall, AggregateFunction, Moments, OrderedExpr, Quantile};
-pub use catalog::{
-    AccessPath, Catalog, ColumnDef, ColumnStats, ForeignKey, Index, TableDef, TableId, ViewDef, same_name,
-};
+pub use catalog::{AccessPath, Catalog, ColumnDef, ForeignKey, Index, TableDef, TableId, ViewDef, same_name};
 pub use column::{Column, ColumnId, ColumnSet};
 pub use copy::Renaming;
 pub use entry::{Entry, Family, reference};
@@ -41,6 +40,7 @@ pub use op::{
 };
 pub use plan::Plan;
 pub use props::{HasProps, Props};
+pub use statistics::{Bucket, ColumnStats, CommonValue, Source, Sources};
 pub use text::{Description, Detail, comma_separated, counted};
 pub use types::{Field, Shape, ShapeId, Type};
 pub use value::{Interval, Value, calendar, decimal};

@@ -216,7 +216,7 @@ impl ParquetFile {
                 (None, value) => {
                     let only = Some(value.clone()).filter(|value| !value.is_null());
                     let nulls = if value.is_null() { part.rows() } else { 0 };
-                    ColumnStats { min: only.clone(), max: only, distinct: None, nulls: Some(nulls) }
+                    ColumnStats { min: only.clone(), max: only, nulls: Some(nulls), ..ColumnStats::default() }
                 }
             };
             widen(&mut stats, own.min, own.max);
