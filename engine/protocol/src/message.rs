@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Cell, ChartData, ChartSpec, Example, ExportFormat, FileLayout, FileSource, Illustration, ImportPreview,
-    LayoutWindow, Progress, ResultInfo, RuleInfo, Run, SourceFile, Step, TextRange, Trace, Workspace,
+    LayoutWindow, Progress, ResultInfo, RuleInfo, Run, Setting, SourceFile, Step, TextRange, Trace,
+    Workspace,
 };
 
 /// A request, with the id that its events will carry.
@@ -48,6 +49,8 @@ pub enum Request {
     Preview { table: String, rows: u32 },
     /// Switches a rule on or off. Answered by [`Reply::Done`].
     SwitchRule { rule: String, enabled: bool },
+    /// As SET does. Answered by [`Reply::Done`].
+    SetOption(Setting),
     /// Restores the standard program and the default of each switch. Answered by [`Reply::Done`].
     ResetPlanner,
     /// Answered by [`Reply::Illustrated`].

@@ -1,10 +1,11 @@
 //! From the engine's own types to the plain data that the page draws.
 
+use planlab_optimizer::formula::{self, figure};
 use planlab_optimizer::{Cause, Estimator, all_rules};
 use planlab_plan::{Error, ErrorKind, Join, JoinKind, Op, Origin, Plan, Span};
 use planlab_protocol::{
-    Decline, Failure, FailureKind, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop, StopCause,
-    TextRange, Trace,
+    Decline, Failure, FailureKind, Formula, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop,
+    StopCause, TextRange, Trace,
 };
 
 use crate::Traced;
@@ -36,6 +37,16 @@ pub fn failure_kind(kind: ErrorKind) -> FailureKind {
     }
 }
 
+pub(crate) fn working(lines: Vec<formula::Formula>) -> Vec<Formula> {
+    let line = |formula::Formula { name, symbols, numbers, value }| Formula {
+        name,
+        symbols,
+        numbers,
+        value: figure(value),
+    };
+    lines.into_iter().map(line).collect()
+}
+
 /// A submitted script, which turns spans in bytes into ranges in an editor's UTF-16 units.
 #[derive(Default)]
 pub(crate) struct Script {
@@ -63,7 +74,7 @@ impl Script {
         }
     }
 
-    fn range(&self, span: Option<Span>) -> Option<TextRange> {
+    pub fn range(&self, span: Option<Span>) -> Option<TextRange> {
         let units = |offset: usize| {
             let passed = &self.lags[..self.lags.partition_point(|(end, _)| *end <= offset)];
             (offset - passed.last().map_or(0, |(_, lag)| *lag)) as u32
@@ -71,7 +82,7 @@ impl Script {
         span.map(|span| TextRange { from: units(span.start), to: units(span.end) })
     }
 
-    fn node(&self, plan: &Plan, estimator: &mut Estimator) -> PlanNode {
+    pub fn node(&self, plan: &Plan, estimator: &mut Estimator) -> PlanNode {
         let description = plan.describe();
         let lines = description.details.into_iter().map(|detail| Line {
             text: detail.text,

@@ -80,6 +80,7 @@ impl State {
             Request::SwitchRule { rule, enabled } => {
                 self.session.options.switch_rule(rule, *enabled).map(done)
             }
+            Request::SetOption(setting) => self.session.options.restore(setting).map(done),
             Request::ResetPlanner => {
                 self.session.options.planner = Default::default();
                 Ok(Reply::Done)

@@ -17,6 +17,18 @@ const MORE_CELLS: usize = 4;
 /// A title is cut at this many cells.
 const LONGEST_TITLE: usize = 36;
 
+pub const FOOTER_HEIGHT: f64 = 14.0;
+/// On average, in the font that `plan.css` gives a footer.
+const FOOTER_CHARACTER_WIDTH: f64 = 5.6;
+
+/// A few words along the bottom of a box, over a bar.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Footer {
+    pub text: String,
+    /// The length of the bar, from 0 to 1.
+    pub share: f64,
+}
+
 /// How much text a box may hold.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Room {
@@ -88,6 +100,12 @@ impl Label {
         }
         let size = Size { width: right + PADDING.x, height: bottom + PADDING.y };
         Label { operator, subject, title_x: at_cell(chip, 0).x, lines, hidden, size }
+    }
+
+    pub fn make_room_for(&mut self, footer: &Footer) {
+        let needed = footer.text.chars().count() as f64 * FOOTER_CHARACTER_WIDTH + 2.0 * PADDING.x;
+        self.size =
+            Size { width: self.size.width.max(needed), height: self.size.height + FOOTER_HEIGHT - 2.0 };
     }
 }
 

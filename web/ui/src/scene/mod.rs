@@ -14,7 +14,7 @@ mod wrap;
 pub use camera::Camera;
 pub use curve::Curve;
 pub use geometry::{Point, Rect, Size};
-pub use label::{Label, LabelLine, PADDING, ROW_HEIGHT, Room};
+pub use label::{FOOTER_HEIGHT, Footer, Label, LabelLine, PADDING, ROW_HEIGHT, Room};
 
 pub use morph::{Morph, Traveller};
 pub use picture::{Input, Scene, SceneNode, Target};

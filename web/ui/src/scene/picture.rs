@@ -4,7 +4,7 @@ use planlab_protocol::{Line, NodeKind, PlanNode, TextRange};
 
 use super::label::Room;
 use super::layout::{Item, LEVEL_GAP, place};
-use super::{Label, Rect, Size};
+use super::{Footer, Label, Rect, Size};
 use crate::diff::{Mark, PlanDiff};
 use crate::format::title;
 
@@ -43,6 +43,7 @@ pub struct SceneNode {
     pub mark: Option<Mark>,
     pub removed_above: Vec<String>,
     pub label: Label,
+    pub footer: Option<Footer>,
     pub rect: Rect,
 }
 
@@ -55,13 +56,19 @@ pub struct Scene {
 impl Scene {
     /// The operators above the first fork get `trunk` for their text.
     pub fn new(plan: &PlanNode, diff: &PlanDiff, trunk: Room) -> Scene {
+        Scene::with_footers(plan, diff, trunk, &[])
+    }
+
+    pub fn with_footers(plan: &PlanNode, diff: &PlanDiff, trunk: Room, footers: &[(u32, Footer)]) -> Scene {
         let mut nodes: Vec<SceneNode> = Vec::new();
         let mut items = Vec::new();
         let rooms = rooms_by_level(plan, trunk);
         let mut waiting = vec![(plan, None::<usize>, 0, Input::Other)];
         while let Some((node, parent, level, input)) = waiting.pop() {
             let node_diff = &diff.nodes[&node.id];
-            let label = Label::new(node, node_diff, rooms[level]);
+            let mut label = Label::new(node, node_diff, rooms[level]);
+            let footer = footers.iter().find(|(id, _)| *id == node.id).map(|(_, footer)| footer.clone());
+            footer.iter().for_each(|footer| label.make_room_for(footer));
             for (side, child) in node.children.iter().enumerate().rev() {
                 let input = match side {
                     0 if node.children.len() > 1 => Input::Left,
@@ -84,6 +91,7 @@ impl Scene {
                 mark: node_diff.mark,
                 removed_above: node_diff.removed_above.clone(),
                 label,
+                footer,
                 rect: Rect::default(),
             });
         }

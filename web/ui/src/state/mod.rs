@@ -28,7 +28,7 @@ pub use export::Export;
 pub use history::{Entry as HistoryEntry, History};
 pub use imports::{Arrival, Destination, Import, Imports, Refusal};
 pub use notices::{Notice, Notices};
-pub use panes::{Pane, Panes};
+pub use panes::{MainTab, Pane, Panes, StepView};
 pub use runs::{Checking, Output, Ran, StepRun};
 pub use steps::Shown;
 pub use tables::{Dialog, Preview};
@@ -101,6 +101,18 @@ impl App {
 
     pub fn get() -> App {
         expect_context()
+    }
+
+    /// The control that asked for the tab may go with the old one, so the stage takes the focus.
+    pub fn open_tab(self, tab: MainTab) {
+        self.panes.tab.set(tab);
+        crate::browser::focus(crate::view::PLAN_PANE);
+    }
+
+    /// The value of an option, unless it has its default.
+    pub fn option(self, name: &str) -> Option<String> {
+        let workspace = self.engine.workspace.read();
+        workspace.settings.iter().find(|setting| setting.name == name).map(|setting| setting.value.clone())
     }
 
     /// The example that is traced, if the script was one.

@@ -25,8 +25,29 @@ impl Pane {
     }
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum MainTab {
+    #[default]
+    Rewrite,
+    Search,
+    Physical,
+    PlanMap,
+}
+
+/// How the Rewrite tab shows a step.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum StepView {
+    #[default]
+    Plan,
+    BeforeAfter,
+    TextDiff,
+    Sql,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Panes {
+    pub tab: RwSignal<MainTab>,
+    pub step_view: RwSignal<StepView>,
     pub left: Pane,
     pub right: Pane,
     pub tables: Pane,

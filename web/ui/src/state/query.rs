@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use planlab_protocol::{Failure, FailureKind, Reply, Request};
+use planlab_protocol::{Failure, FailureKind, Reply, Request, Setting};
 
 use super::{App, Output};
 use crate::browser;
@@ -78,6 +78,11 @@ impl App {
         self.retrace_after(Request::SwitchRule { rule, enabled });
     }
 
+    /// As SET does, and then plans the query again.
+    pub fn set_option(self, name: &str, value: &str) {
+        self.retrace_after(Request::SetOption(Setting { name: name.to_owned(), value: value.to_owned() }));
+    }
+
     pub fn reset_planner(self) {
         self.retrace_after(Request::ResetPlanner);
     }
@@ -88,7 +93,8 @@ impl App {
         }
     }
 
-    fn retrace_after(self, request: Request) {
+    /// Sends a request that is answered at once, and then plans and runs the query again.
+    pub(super) fn retrace_after(self, request: Request) {
         spawn_local(async move {
             self.change_planner(request).await;
             let Some(script) = self.traced_script() else { return };

@@ -51,6 +51,11 @@ fn last_of(trace: &Trace) -> u32 {
 }
 
 impl App {
+    /// Changes each time that a query is planned, and not from step to step.
+    pub fn watch_trace(self) -> Memo<Option<Arc<Trace>>> {
+        Memo::new(move |_| self.shown.get().map(|shown| shown.trace.clone()))
+    }
+
     /// Shows a step, or the last if there are fewer.
     pub fn go_to(self, index: u32) {
         let Some(script) = self.traced_script() else { return };

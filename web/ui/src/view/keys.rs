@@ -3,6 +3,7 @@
 use leptos::ev::{self, KeyboardEvent};
 use leptos::prelude::*;
 
+use super::main_tabs;
 use crate::browser::happened_in;
 use crate::state::App;
 
@@ -18,25 +19,25 @@ pub fn listen(app: App) {
 fn act(app: App, event: &KeyboardEvent) -> bool {
     let command = event.ctrl_key() || event.meta_key();
     let typing = happened_in(event, "input:not([type=file]), select, [contenteditable=true]");
-    // Text that scrolls keeps the keys that scroll it.
-    let steps_vertically = !happened_in(event, "[data-scrolls]");
-    match event.key().as_str() {
-        key if key != "Escape" && app.panes.rules_open.get_untracked() => return false,
+    let (key, panes) = (event.key(), app.panes);
+    let for_the_tab = |key| (main_tabs::parts(panes.tab.get_untracked()).key)(app, key);
+    match key.as_str() {
+        key if key != "Escape" && panes.rules_open.get_untracked() => return false,
         "Enter" if command => app.run(),
         "Escape" => {
-            app.panes.show_rules(false);
+            panes.show_rules(false);
             app.selected.set(None);
+            for_the_tab("Escape");
         }
         _ if command || event.alt_key() || event.shift_key() || typing => return false,
-        "ArrowLeft" => app.step_by(-1),
-        "ArrowRight" => app.step_by(1),
-        "ArrowUp" | "PageUp" if steps_vertically => app.step_by(-1),
-        "ArrowDown" | "PageDown" if steps_vertically => app.step_by(1),
-        "Home" if steps_vertically => app.go_to(0),
-        "End" if steps_vertically => app.go_to(u32::MAX),
+        key @ ("ArrowLeft" | "ArrowRight") => return for_the_tab(key),
+        // Text that scrolls keeps the keys that scroll it.
+        key @ ("ArrowUp" | "PageUp" | "ArrowDown" | "PageDown" | "Home" | "End") => {
+            return !happened_in(event, "[data-scrolls]") && for_the_tab(key);
+        }
         "e" => app.focus_editor(),
-        "f" => app.panes.toggle_enlarged_plan(),
-        _ => return false,
+        "f" => panes.toggle_enlarged_plan(),
+        key => return main_tabs::of_key(key).map(|tab| app.open_tab(tab)).is_some(),
     }
     true
 }

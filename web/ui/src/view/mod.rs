@@ -13,6 +13,7 @@ mod icons;
 mod import;
 mod inspector;
 mod keys;
+mod main_tabs;
 mod menu;
 mod messages;
 mod overlays;
@@ -20,6 +21,7 @@ mod pager;
 mod plan;
 mod query_tabs;
 mod results;
+mod rewrite;
 mod rules;
 mod splitter;
 mod stage;
@@ -29,11 +31,13 @@ mod tables;
 mod text_views;
 mod verdict;
 mod widgets;
+mod working;
 mod workspace;
 
 use leptos::prelude::*;
 
 use crate::state::App;
+use main_tabs::open_part;
 use splitter::{Side, splitter};
 
 /// The id of the pane that takes the focus after a run, so that the arrow keys step.
@@ -50,7 +54,7 @@ pub fn page() -> AnyView {
                 {workspace::waiting_tables()}
                 {tables::tables()}
                 {splitter(panes.tables, Side::Above, "Resize the tables")}
-                {step_list::step_list()}
+                {open_part(|parts| parts.left)}
             </div>
             {splitter(panes.left, Side::Left, "Resize the steps")}
             <div class="middle">
@@ -63,8 +67,7 @@ pub fn page() -> AnyView {
             </div>
             {splitter(panes.right, Side::Right, "Resize the explanation")}
             <div class="side right" hidden=move || !panes.right.open.get() style=move || panes.right.style()>
-                {details::details()}
-                {card::card()}
+                {open_part(|parts| parts.right)}
             </div>
         </main>
         {move || panes.rules_open.get().then(rules::rules)}

@@ -1,7 +1,5 @@
 //! The steps of the trace by phase, and what was changed of the rules.
 
-use std::sync::Arc;
-
 use leptos::html::Button;
 use leptos::prelude::*;
 use planlab_protocol::{Setting, StepSummary, Trace};
@@ -14,8 +12,7 @@ use crate::state::App;
 
 pub fn step_list() -> AnyView {
     let app = App::get();
-    let trace: Memo<Option<Arc<Trace>>> =
-        Memo::new(move |_| app.shown.get().map(|shown| shown.trace.clone()));
+    let trace = app.watch_trace();
     let current = Selector::new(move || app.shown.get().map(|shown| shown.index));
     let extent =
         move || trace.get().map(|trace| counted(trace.steps.len().saturating_sub(1) as u64, "rewrite"));

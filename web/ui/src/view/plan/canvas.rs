@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 
-use super::Picture;
 use super::motion::Motion;
 use super::shapes::{self, Drawing};
 use super::viewport::Viewport;
+use super::{Picture, RealRows};
 use crate::scene::{Camera, Rect};
 use crate::state::App;
 use crate::view::icons;
@@ -17,11 +17,16 @@ const ZOOM_STEP: f64 = 1.25;
 pub enum Role {
     /// Animates from step to step.
     Main,
-    /// Stands still beside another.
-    Compared,
+    /// Changes at once.
+    Still,
 }
 
-pub fn canvas(picture: Memo<Picture>, role: Role) -> AnyView {
+pub fn canvas(
+    picture: Memo<Picture>,
+    role: Role,
+    selected: RwSignal<Option<u32>>,
+    real_rows: RealRows,
+) -> AnyView {
     let app = App::get();
     let viewport = Viewport::new();
     let motion = Motion::still(picture.read_untracked().scene.clone());
@@ -33,8 +38,7 @@ pub fn canvas(picture: Memo<Picture>, role: Role) -> AnyView {
         app.panes.plan_overflows.set_value(!Camera::readable(bounds, size).shows(bounds, size));
     });
 
-    let real_rows = Memo::new(move |_| app.ran(picture.read().step).map(|ran| ran.nodes));
-    let drawing = Drawing { motion, viewport, real_rows };
+    let drawing = Drawing { motion, viewport, selected, real_rows };
     let ids = move |with_leaving: bool| {
         let morph = motion.morph.get();
         let leaving = morph.leaving().filter(|_| with_leaving);
@@ -57,7 +61,7 @@ pub fn canvas(picture: Memo<Picture>, role: Role) -> AnyView {
                 on:pointermove=move |event| viewport.slide(&event)
                 on:pointerup=move |_| viewport.release()
             >
-                <svg role="group" aria-label=move || format!("The plan of step {}", picture.read().step)>
+                <svg role="group" aria-label=move || picture.read().name.clone()>
                     <g class="camera" class:gliding=viewport.gliding style=transform>
                         <g><For each=move || ids(false) key=|id| *id children=edge /></g>
                         <g><For each=move || ids(true) key=|id| *id children=operator /></g>

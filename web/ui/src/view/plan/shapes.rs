@@ -1,18 +1,18 @@
 //! The SVG of operators, edges and travelling conditions.
 
-use std::sync::Arc;
-
 use leptos::ev::{FocusEvent, KeyboardEvent};
 use leptos::prelude::*;
 use planlab_protocol::NodeRows;
 
+use super::RealRows;
 use super::motion::Motion;
 use super::viewport::Viewport;
 use crate::browser::happened_in;
 use crate::diff::{Edit, Mark, Span};
 use crate::format::{estimate, real_rows};
 use crate::scene::{
-    Curve, Input, LabelLine, PADDING, Point, ROW_HEIGHT, SceneNode, Size, Target, Traveller, scan_note,
+    Curve, FOOTER_HEIGHT, Footer, Input, LabelLine, PADDING, Point, ROW_HEIGHT, SceneNode, Size, Target,
+    Traveller, scan_note,
 };
 use crate::state::App;
 use crate::view::icons::glyph;
@@ -25,8 +25,8 @@ const BASELINE: f64 = 11.5;
 pub struct Drawing {
     pub motion: Motion,
     pub viewport: Viewport,
-    /// Present once the step has been run.
-    pub real_rows: Memo<Option<Arc<[NodeRows]>>>,
+    pub selected: RwSignal<Option<u32>>,
+    pub real_rows: RealRows,
 }
 
 /// An operator as it will be, or as it last was if it is leaving.
@@ -47,14 +47,15 @@ fn mark_class(base: &str, mark: Option<Mark>) -> String {
     mark.map_or_else(|| base.to_owned(), |mark| format!("{base} {}", mark.name()))
 }
 
-pub fn operator(Drawing { motion, viewport, real_rows: counts }: Drawing, id: u32) -> AnyView {
+pub fn operator(Drawing { motion, viewport, selected, real_rows: counts }: Drawing, id: u32) -> AnyView {
     let app = App::get();
     let node = watch(motion, id);
     let pose = Memo::new(move |_| motion.pose(id));
     let target = move || Some(Target { node: id, condition: None, range: node.get_untracked()?.range });
     let reading = move || {
         let scan = counts.get()?.iter().find(|rows| rows.node == id)?.scan?;
-        let Size { width: room, height } = node.read().as_ref()?.label.size;
+        let Size { width: room, height } =
+            node.read().as_ref().filter(|node| node.footer.is_none())?.label.size;
         let (text, width) = scan_note(&scan, room)?;
         Some(view! {
             <g class="scan-note" transform=translate(room / 2.0, height)>
@@ -65,7 +66,7 @@ pub fn operator(Drawing { motion, viewport, real_rows: counts }: Drawing, id: u3
     };
     let select = move || {
         app.panes.right.open.set(true);
-        app.selected.update(|selected| *selected = (*selected != Some(id)).then_some(id));
+        selected.update(|selected| *selected = (*selected != Some(id)).then_some(id));
     };
     let focus = move |event: FocusEvent| {
         if happened_in(&event, ":focus-visible") {
@@ -86,7 +87,7 @@ pub fn operator(Drawing { motion, viewport, real_rows: counts }: Drawing, id: u3
             data-pointed=move || app.pointed.get().is_some_and(|target| target.node == id)
             role="button"
             tabindex="0"
-            aria-pressed=move || (app.selected.get() == Some(id)).to_string()
+            aria-pressed=move || (selected.get() == Some(id)).to_string()
             transform=move || pose.with(|(rect, _)| translate(rect.x, rect.y))
             opacity=move || pose.get().1
             on:pointerenter=move |_| app.point_in_plan(target())
@@ -139,7 +140,20 @@ fn contents(node: &SceneNode, motion: Motion) -> AnyView {
         </text>
         {label.lines.iter().map(|line| detail(node, line, motion)).collect_view()}
         {more}
+        {node.footer.as_ref().map(|footer| footer_row(footer, label.size))}
         {badge}
+    }
+    .into_any()
+}
+
+fn footer_row(footer: &Footer, Size { width, height }: Size) -> AnyView {
+    let bar = (width - 2.0) * footer.share.clamp(0.0, 1.0);
+    view! {
+        <g class="footer" transform=translate(0.0, height - FOOTER_HEIGHT)>
+            <rect x="1" width=width - 2.0 height=FOOTER_HEIGHT - 1.0 rx="4" />
+            <rect class="share" x="1" width=bar height=FOOTER_HEIGHT - 1.0 rx="4" />
+            <text x=PADDING.x y="10">{footer.text.clone()}</text>
+        </g>
     }
     .into_any()
 }

@@ -1,0 +1,99 @@
+//! The Rewrite tab: the step's plan in one of four views, under the buttons that step.
+
+use leptos::prelude::*;
+
+use super::icons::{self, icon};
+use super::main_tabs::Parts;
+use super::{card, details, plan, step_list, text_views};
+use crate::state::{App, StepView};
+
+pub const PARTS: Parts = Parts { left: step_list::step_list, bar, stage, right, key };
+
+const VIEWS: [(StepView, &str); 4] = [
+    (StepView::Plan, "Plan"),
+    (StepView::BeforeAfter, "Before / after"),
+    (StepView::TextDiff, "Text diff"),
+    (StepView::Sql, "SQL"),
+];
+
+fn bar() -> AnyView {
+    let current = App::get().panes.step_view;
+    let tab = move |(tab, name): (StepView, &'static str)| {
+        view! {
+            <button
+                role="tab"
+                aria-selected=move || (current.get() == tab).to_string()
+                on:click=move |_| current.set(tab)
+            >
+                {name}
+            </button>
+        }
+    };
+    view! { {stepper()} <div class="tabs" role="tablist" aria-label="View">{VIEWS.map(tab)}</div> }.into_any()
+}
+
+fn stage() -> AnyView {
+    let app = App::get();
+    let has_plan = Memo::new(move |_| app.shown.read().is_some());
+    let content = move || match app.panes.step_view.get() {
+        _ if !has_plan.get() => {
+            view! { <p class="quiet empty">"The plan of your query will appear here."</p> }.into_any()
+        }
+        StepView::Plan => plan::plan(),
+        StepView::BeforeAfter => plan::before_and_after(),
+        StepView::TextDiff => text_views::text_diff(),
+        StepView::Sql => text_views::sql(),
+    };
+    content.into_any()
+}
+
+fn right() -> AnyView {
+    view! { {details::details()} {card::card()} }.into_any()
+}
+
+fn key(app: App, key: &str) -> bool {
+    match key {
+        "ArrowLeft" | "ArrowUp" | "PageUp" => app.step_by(-1),
+        "ArrowRight" | "ArrowDown" | "PageDown" => app.step_by(1),
+        "Home" => app.go_to(0),
+        "End" => app.go_to(u32::MAX),
+        _ => return false,
+    }
+    true
+}
+
+fn stepper() -> AnyView {
+    let app = App::get();
+    let place = Memo::new(move |_| app.shown.get().map_or((0, 0), |shown| (shown.index, shown.last())));
+    // A button that is really disabled would drop the focus, and the keys with it.
+    let step_button = move |path, label: &'static str, distance: i32| {
+        let stuck = move || place.with(|(index, last)| index == if distance < 0 { &0 } else { last });
+        view! {
+            <button
+                class="icon-button"
+                class:next=distance == 1
+                aria-label=label
+                title=label
+                aria-disabled=move || stuck().to_string()
+                on:click=move |_| app.step_by(distance)
+            >
+                {icon(path)}
+            </button>
+        }
+    };
+    let title =
+        move || app.shown.get().map(|shown| format!(": {}", app.step_title(shown.summary().rule.as_deref())));
+    view! {
+        <div class="stepper" role="group" aria-label="Move through the steps">
+            {step_button(icons::FIRST, "First step", i32::MIN)}
+            {step_button(icons::PREVIOUS, "Previous step", -1)}
+            {step_button(icons::NEXT, "Next step", 1)}
+            {step_button(icons::LAST, "Last step", i32::MAX)}
+        </div>
+        <p class="position grow" data-testid="position" aria-live="polite" aria-atomic="true">
+            {move || place.with(|(index, last)| format!("Step {index} of {last}"))}
+            <span class="quiet">{title}</span>
+        </p>
+    }
+    .into_any()
+}
