@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planlab_plan::{NodeId, Plan};
+use planlab_plan::{Ids, NodeId, Plan};
 
 use crate::Rule;
 
@@ -13,6 +13,8 @@ pub struct Trace {
     pub declined: Vec<Decline>,
     /// The phases that were cut short, in order.
     pub stops: Vec<Stop>,
+    /// For the search, which goes on from the last plan.
+    pub ids: Ids,
 }
 
 pub struct Step {

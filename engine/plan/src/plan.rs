@@ -16,6 +16,7 @@ struct Node {
     span: Option<Span>,
     op: Op<Plan>,
     method: Method,
+    planned_rows: Option<f64>,
     size: usize,
     depth: usize,
     props: OnceLock<Props>,
@@ -32,6 +33,7 @@ impl Plan {
             span,
             op,
             method,
+            planned_rows: None,
             size,
             depth,
             props: OnceLock::new(),
@@ -82,6 +84,19 @@ impl Plan {
     /// The same node, with another operator and the way in which that runs.
     pub fn implemented(&self, op: impl Into<Op<Plan>>, method: Method) -> Plan {
         Plan::new(self.id(), self.origin(), self.span(), op.into(), method)
+    }
+
+    /// The rows that the search counted on here. It has one estimate for all plans that make the same rows.
+    pub fn planned_rows(&self) -> Option<f64> {
+        self.0.planned_rows
+    }
+
+    /// For a node that was just made. One that is shared stays as it is.
+    pub fn planned_for(mut self, rows: f64) -> Plan {
+        if let Some(node) = Arc::get_mut(&mut self.0) {
+            node.planned_rows = Some(rows);
+        }
+        self
     }
 
     /// The same node over another input, counted as in [`Op::inputs`].

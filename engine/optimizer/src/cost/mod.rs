@@ -1,9 +1,11 @@
 //! What an operator costs, by one of several models.
 
+mod price;
 mod work;
 
 use std::ops::Add;
 
+pub use price::{NodeCost, Priced, price};
 pub use work::{AggregateWork, Flow, JoinWork, Operation, Work};
 
 use crate::formula::Sheet;
@@ -27,6 +29,11 @@ pub trait CostModel {
 
     /// What that number is, in a few words: "rows that joins produce".
     fn unit(&self) -> &'static str;
+
+    /// Whether operators that stream into a LIMIT pay only for the rows that it is expected to take.
+    fn stops_early(&self) -> bool {
+        false
+    }
 }
 
 impl Cost {

@@ -14,6 +14,8 @@ pub struct Flow {
 pub struct Operation {
     pub work: Work,
     pub output: Flow,
+    /// Whether no method is chosen yet. `work` is then what the executor would do.
+    pub is_logical: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

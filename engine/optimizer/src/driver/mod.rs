@@ -39,7 +39,7 @@ pub fn optimize(plan: Plan, ids: Ids, settings: &Settings) -> Trace {
         plan,
         declined: Vec::new(),
     };
-    let mut trace = Trace { steps: vec![first], declined: Vec::new(), stops: Vec::new() };
+    let mut trace = Trace { steps: vec![first], declined: Vec::new(), stops: Vec::new(), ids: Ids::new() };
     let mut search = Search::new(ids, settings.estimator.fresh());
     let enabled = |rules: &[&'static Rule]| -> Vec<_> {
         rules.iter().copied().filter(|rule| (settings.enabled)(rule)).collect()
@@ -56,7 +56,7 @@ pub fn optimize(plan: Plan, ids: Ids, settings: &Settings) -> Trace {
         }
     }
     trace.declined = search.declines_on(trace.last_plan(), &enabled(&settings.program.rules));
-    trace
+    Trace { ids: search.ids, ..trace }
 }
 
 /// Fires rules until none is left to fire, or says why it gave up.

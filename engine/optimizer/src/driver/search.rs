@@ -10,7 +10,7 @@ use crate::{Decline, Estimator};
 
 #[derive(Default)]
 pub(super) struct Search {
-    ids: Ids,
+    pub ids: Ids,
     estimator: Estimator,
     /// Those of this phase, each with the earlier phases that had it.
     rules: Vec<(&'static Rule, Phases)>,
