@@ -31,7 +31,7 @@ pub use error::{Error, ErrorKind, Resource, Result, Span};
 pub use expr::{Comparison, Contents, Expr, ExprKind, Respell};
 pub use function::{DatePart, Expansion, Function, Matcher, Risk, Shorthand, Syntax};
 pub use ids::{ConjunctId, Ids, NodeId, Origin, WithId};
-pub use method::{JoinKey, Method};
+pub use method::{Delivery, JoinKey, Method, Seek, SeekBound};
 pub use names::UniqueNames;
 pub use op::{
     Aggregate, Conjunct, DependentJoin, Filter, GroupingMask, GroupingSets, Join, JoinKind, Limit, NamedExpr,

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::method::check_method;
 use crate::{
     Column, ColumnSet, ConjunctId, Error, Expr, ExprKind, GroupingSets, JoinKind, NamedExpr, NodeId, Op,
     Plan, Recursive, Result, SetOperation, Type, With, WithId,
@@ -13,9 +14,9 @@ pub fn verify(plan: &Plan) -> Result<()> {
         .map_err(|fault| Error::internal(format!("malformed plan: {fault}\n{plan}")))
 }
 
-type Checked = std::result::Result<(), String>;
+pub(crate) type Checked = std::result::Result<(), String>;
 
-fn require(holds: bool, fault: impl FnOnce() -> String) -> Checked {
+pub(crate) fn require(holds: bool, fault: impl FnOnce() -> String) -> Checked {
     if holds { Ok(()) } else { Err(fault()) }
 }
 
@@ -67,6 +68,7 @@ impl<'a> Verifier<'a> {
             require(conjunct.expr.ty() == Type::Boolean, || format!("{} is not boolean", conjunct.expr))?;
         }
         op.exprs().into_iter().flat_map(Expr::parts).try_for_each(well_typed)?;
+        check_method(plan)?;
         self.own_columns(op)
     }
 

@@ -1,10 +1,12 @@
 //! What an operator costs, by one of several models.
 
+mod calibrated;
 mod price;
 mod work;
 
 use std::ops::Add;
 
+pub use calibrated::Calibrated;
 pub use price::{NodeCost, Priced, price};
 pub use work::{AggregateWork, Flow, JoinWork, Operation, Work};
 

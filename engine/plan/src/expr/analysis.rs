@@ -68,6 +68,14 @@ impl Expr {
         if *self.kind() == ExprKind::And { self.args() } else { std::slice::from_ref(self) }
     }
 
+    /// Without the casts around it that keep both order and distinctness.
+    pub fn unwidened(&self) -> &Expr {
+        match (self.kind(), self.args()) {
+            (ExprKind::Cast { .. }, [value]) if value.ty().widens_to(self.ty()) => value.unwidened(),
+            _ => self,
+        }
+    }
+
     /// Whether it has one value for the whole query.
     pub fn is_constant(&self) -> bool {
         self.columns().is_empty() && !self.is_volatile()

@@ -1,7 +1,7 @@
 //! What conditions and projections make of the properties of the rows that pass through them.
 
 use super::Props;
-use crate::{Column, ColumnSet, Comparison, Conjunct, Expr, ExprKind, NamedExpr};
+use crate::{Column, ColumnSet, Comparison, Conjunct, Expr, NamedExpr};
 
 impl Props {
     pub(super) fn filtered(mut self, conjuncts: &[Conjunct]) -> Props {
@@ -79,8 +79,5 @@ impl Props {
 
 /// The column whose different values all give different values of `expr`: itself, or one that is only widened.
 pub(super) fn told_apart_by(expr: &Expr) -> Option<&Column> {
-    match (expr.kind(), expr.args()) {
-        (ExprKind::Cast { .. }, [value]) if value.ty().widens_to(expr.ty()) => value.as_column(),
-        _ => expr.as_column(),
-    }
+    expr.unwidened().as_column()
 }

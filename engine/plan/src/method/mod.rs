@@ -1,6 +1,15 @@
 //! How an operator runs. A physical plan is a [`crate::Plan`] in which every node has a method, so whatever
 //! reads a logical plan reads a physical one too.
 
+mod fit;
+mod joins;
+mod order;
+mod seek;
+
+pub(crate) use fit::check_method;
+pub use order::Delivery;
+pub use seek::{Seek, SeekBound};
+
 use crate::Expr;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -14,6 +23,8 @@ pub enum Method {
     /// scan's conditions allow.
     IndexScan {
         path: usize,
+        /// From its end: descending, with NULLs first.
+        backward: bool,
     },
     /// Indexes the join's `build` side by the keys of its equalities.
     HashJoin,

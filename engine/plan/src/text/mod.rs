@@ -1,10 +1,12 @@
 //! Operators in words, and a plan as indented text.
 
+mod physical;
+
 use std::fmt;
 
 use crate::{
-    Column, Conjunct, ConjunctId, GroupingSets, Join, JoinKind, Limit, NamedExpr, Op, Output, Plan, Scan,
-    Series, SetKind, Side, SortKey, Span, Values, Window,
+    Column, Conjunct, ConjunctId, GroupingSets, Join, JoinKind, Limit, Method, NamedExpr, Op, Output, Plan,
+    Scan, Series, SetKind, Side, SortKey, Span, Values, Window,
 };
 
 /// One operator, without its inputs.
@@ -81,6 +83,10 @@ impl fmt::Display for Description {
 
 impl Plan {
     pub fn describe(&self) -> Description {
+        self.describe_operator().by_method(self)
+    }
+
+    fn describe_operator(&self) -> Description {
         match self.op() {
             Op::Scan(scan) => describe_scan(scan),
             Op::Values(values) => describe_values(values),
@@ -93,8 +99,10 @@ impl Plan {
                 let computed = computed.into_iter().map(|item| (item.to_string(), item.expr.span()));
                 Description::new("Project").placed_lines(computed).lines(passed)
             }
-            Op::Join(join) => describe_join(join, false)
-                .lines((join.build == Side::Left).then(|| "holds the left side".into())),
+            Op::Join(join) => {
+                let holds_left = join.build == Side::Left && *self.method() == Method::Unchosen;
+                describe_join(join, false).lines(holds_left.then(|| "holds the left side".into()))
+            }
             Op::DependentJoin(dependent) => describe_join(&dependent.join, true)
                 .lines(dependent.guard.iter().map(|guard| format!("only when {guard}"))),
             Op::Aggregate(aggregate) if aggregate.calls.is_empty() && !aggregate.keys.is_empty() => {
@@ -129,9 +137,7 @@ impl Plan {
             Op::WithRef(reference) => Description::new("Read")
                 .naming(&reference.name, &reference.alias)
                 .lines([column_list(reference.columns.iter().map(|read| &read.column))]),
-            Op::Sort(sort) => {
-                Description::new("Sort").lines(sort.order.iter().map(|key| key.expr.to_string()))
-            }
+            Op::Sort(sort) => Description::new("Sort").lines([comma_separated(&sort.order)]),
             Op::Output(output) => describe_output(output),
         }
     }

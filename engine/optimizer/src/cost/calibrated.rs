@@ -1,0 +1,197 @@
+//! The `default` profile's costs: about how many nanoseconds the executor takes. `docs/costs.md` explains the
+//! formulas, and how the constants are measured.
+
+use planlab_plan::Side;
+
+use super::{AggregateWork, Cost, CostModel, Flow, JoinWork, Operation, Work};
+use crate::formula::{Sheet, Term};
+
+/// Nanoseconds for each thing that an operator does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Calibrated {
+    /// Handing on a row.
+    pub pass: f64,
+    /// Testing a condition, or computing an expression, on a row.
+    pub test: f64,
+    /// Holding one value.
+    pub hold: f64,
+    /// Putting a key into a hash table.
+    pub insert: f64,
+    /// Looking a key up in a hash table.
+    pub probe: f64,
+    /// What either takes more when the table is far larger than the processor's cache.
+    pub miss: f64,
+    /// One value of a pair that a join has found.
+    pub pair: f64,
+    /// A pair that a nested loop forms.
+    pub compare: f64,
+    /// Walking past a key of a sorted input.
+    pub step: f64,
+    /// A row in a sort, each time that the rows double.
+    pub sort: f64,
+    /// One halving in the search of an index.
+    pub seek: f64,
+    /// Fetching a value by its row's number.
+    pub fetch: f64,
+    /// Adding a row to an aggregate.
+    pub call: f64,
+    /// Starting the right side of a dependent join.
+    pub start: f64,
+}
+
+/// The entries of a hash table at which half of the accesses miss the cache.
+const CACHED_ENTRIES: f64 = 200_000.0;
+/// An index is built once and then kept. Each query pays this share, whether or not it finds the index built.
+const QUERIES_PER_BUILD: f64 = 1000.0;
+
+impl Calibrated {
+    pub const MEASURED: Calibrated = Calibrated {
+        pass: 0.3,
+        test: 1.0,
+        hold: 2.0,
+        insert: 8.0,
+        probe: 2.0,
+        miss: 10.0,
+        pair: 1.0,
+        compare: 2.0,
+        step: 5.0,
+        sort: 2.5,
+        seek: 6.0,
+        fetch: 12.0,
+        call: 1.5,
+        start: 1000.0,
+    };
+}
+
+impl CostModel for Calibrated {
+    fn cost(&self, operation: &Operation, sheet: &mut Sheet) -> Cost {
+        let time = self.time(operation, sheet);
+        Cost { cpu: sheet.line("cpu", time).value, ..Cost::default() }
+    }
+
+    fn total(&self, cost: &Cost) -> f64 {
+        cost.cpu
+    }
+
+    fn unit(&self) -> &'static str {
+        "nanoseconds"
+    }
+}
+
+impl Calibrated {
+    fn time(&self, Operation { work, output }: &Operation, sheet: &mut Sheet) -> Term {
+        let out = sheet.term("out", output.rows);
+        let rows = |input: &Flow| sheet.term("rows", input.rows);
+        match work {
+            Work::Scan { table, conditions } | Work::Filter { input: table, conditions } => {
+                rows(table) * self.tested(*conditions, sheet)
+            }
+            Work::IndexScan { table, fetched, conditions } => {
+                let index = self.index_use(table, sheet.term("look-ups", 1.0), sheet);
+                index + self.fetching(*fetched, output.columns, *conditions, sheet)
+            }
+            Work::Project { computed } => out * (self.pass + self.test * sheet.term("computed", *computed)),
+            Work::HashJoin { join, build } => self.hash_join(join, *build, output, sheet),
+            Work::NestedLoop { join, build } => {
+                let pairs =
+                    sheet.line("pairs", sheet.term("L", join.left.rows) * sheet.term("R", join.right.rows));
+                let each = self.compare + self.test * sheet.term("conditions", join.conditions);
+                let held = if *build == Side::Left { &join.left } else { &join.right };
+                self.holding(held, sheet) + pairs * each + self.pairing(output, 0.0, sheet)
+            }
+            Work::MergeJoin { join } => {
+                let both = sheet.term("L", join.left.rows) + sheet.term("R", join.right.rows);
+                sheet.line("merge", both * sheet.term("keys", join.keys) * self.step)
+                    + self.pairing(output, join.conditions, sheet)
+            }
+            Work::IndexJoin { join, table, fetched } => {
+                self.index_use(table, sheet.term("L", join.left.rows), sheet)
+                    + self.fetching(*fetched, join.right.columns, join.conditions, sheet)
+                    + self.pairing(output, 0.0, sheet)
+            }
+            Work::DependentJoin { join } => {
+                sheet.term("L", join.left.rows) * self.start + self.pairing(output, join.conditions, sheet)
+            }
+            Work::HashAggregate(work) => self.hash_aggregate(work, output, sheet),
+            Work::StreamAggregate(work) => {
+                rows(&work.input) * sheet.term("keys", work.keys) * self.step + self.calls(work, sheet)
+            }
+            Work::Sort { input, keys } => self.holding(input, sheet) + self.sorting(input.rows, *keys, sheet),
+            Work::TopN { input, keys, kept } => {
+                let best = Flow { rows: input.rows.min(*kept), ..*input };
+                rows(input) * self.test + self.holding(&best, sheet) + self.sorting(best.rows, *keys, sheet)
+            }
+            Work::Window { input, keys, calls } => {
+                let computing = rows(input) * sheet.term("calls", *calls) * self.fetch;
+                self.holding(input, sheet) + self.sorting(input.rows, *keys, sheet) + computing
+            }
+            Work::Share { input } => self.holding(input, sheet),
+            Work::Other { input } => (rows(input) + out) * self.pass,
+            Work::Limit { .. } | Work::Output => out * self.pass,
+        }
+    }
+
+    fn hash_join(&self, join: &JoinWork, build: Side, output: &Flow, sheet: &mut Sheet) -> Term {
+        let (held, streamed) =
+            if build == Side::Left { (&join.left, &join.right) } else { (&join.right, &join.left) };
+        let (entries, keys) = (sheet.term("held", held.rows), sheet.term("keys", join.keys));
+        let holding = self.holding(held, sheet);
+        let miss = self.missing(&entries, sheet);
+        let building = sheet.line("build", entries * (keys.clone() * self.insert + miss.clone()));
+        let probing = sheet.line("probe", sheet.term("streamed", streamed.rows) * (keys * self.probe + miss));
+        holding + building + probing + self.pairing(output, join.conditions, sheet)
+    }
+
+    fn hash_aggregate(&self, work: &AggregateWork, output: &Flow, sheet: &mut Sheet) -> Term {
+        let (groups, keys) = (sheet.term("groups", output.rows), sheet.term("keys", work.keys));
+        let miss = self.missing(&groups, sheet);
+        let finding = sheet.term("rows", work.input.rows) * (keys.clone() * self.probe + miss);
+        sheet.line("group", finding + groups * keys * self.insert) + self.calls(work, sheet)
+    }
+
+    fn calls(&self, work: &AggregateWork, sheet: &mut Sheet) -> Term {
+        sheet.line("add", sheet.term("rows", work.input.rows) * sheet.term("calls", work.calls) * self.call)
+    }
+
+    fn tested(&self, conditions: f64, sheet: &Sheet) -> Term {
+        self.pass + self.test * sheet.term("conditions", conditions)
+    }
+
+    fn missing(&self, entries: &Term, sheet: &mut Sheet) -> Term {
+        sheet.line("miss", self.miss * entries.clone() / (entries.clone() + CACHED_ENTRIES))
+    }
+
+    fn holding(&self, held: &Flow, sheet: &mut Sheet) -> Term {
+        sheet.line(
+            "hold",
+            sheet.term("held", held.rows) * sheet.term("columns", held.columns.max(1.0)) * self.hold,
+        )
+    }
+
+    fn pairing(&self, output: &Flow, conditions: f64, sheet: &mut Sheet) -> Term {
+        let mut each = sheet.term("out columns", output.columns.max(1.0)) * self.pair;
+        if conditions > 0.0 {
+            each = each + sheet.term("conditions", conditions) * self.test;
+        }
+        sheet.line("emit", sheet.term("out", output.rows) * each)
+    }
+
+    /// Later keys only break ties, so each counts as one more doubling.
+    fn sorting(&self, rows: f64, keys: f64, sheet: &mut Sheet) -> Term {
+        let rows = sheet.term("sorted", rows);
+        sheet.line("sort", rows.clone() * (rows.max(2.0).log2() + sheet.term("keys", keys)) * self.sort)
+    }
+
+    fn index_use(&self, table: &Flow, lookups: Term, sheet: &mut Sheet) -> Term {
+        let rows = sheet.term("table", table.rows);
+        let depth = sheet.line("depth", rows.clone().max(2.0).log2());
+        let share = rows * depth.clone() * self.sort / sheet.term("queries", QUERIES_PER_BUILD);
+        sheet.line("build share", share) + sheet.line("seek", lookups * depth * self.seek)
+    }
+
+    fn fetching(&self, rows: f64, columns: f64, conditions: f64, sheet: &mut Sheet) -> Term {
+        let each = sheet.term("columns", columns.max(1.0)) * self.fetch
+            + self.test * sheet.term("conditions", conditions);
+        sheet.line("fetch", sheet.term("fetched", rows) * each)
+    }
+}

@@ -1,0 +1,63 @@
+//! What a method changes in the words for an operator.
+
+use super::{Description, comma_separated};
+use crate::{Join, JoinKey, JoinKind, Method, Op, Plan, Scan};
+
+impl Description {
+    pub(super) fn by_method(mut self, plan: &Plan) -> Description {
+        let of_join = |name: &str, join: &Join<Plan>| match join.kind {
+            JoinKind::Inner => name.to_owned(),
+            _ => format!("{name} {}", join.kind.words().trim_end_matches(" join")),
+        };
+        let (operator, detail) = match (plan.op(), plan.method()) {
+            (_, Method::Unchosen) => return self,
+            (Op::Scan(scan), Method::IndexScan { path, backward }) => {
+                let direction = if *backward { " backward" } else { "" };
+                self = self.first_line(format!("using {}{direction}", path_name(scan, *path)));
+                let seek = scan.seek(*path).conditions;
+                let is_part = !seek.is_empty() && seek.len() < scan.filter.len();
+                ("IndexScan".into(), is_part.then(|| format!("seeks {}", comma_separated(seek))))
+            }
+            (Op::Scan(_), _) => ("TableScan".into(), None),
+            (Op::Join(join), Method::HashJoin) => {
+                (of_join("HashJoin", join), Some(format!("build {}", join.build)))
+            }
+            (Op::Join(join), Method::NestedLoop) => {
+                (of_join("NestedLoopJoin", join), Some(format!("holds the {} side", join.build)))
+            }
+            (Op::Join(join), Method::MergeJoin { keys }) => {
+                (of_join("MergeJoin", join), Some(format!("merges by {}", left_sides(keys))))
+            }
+            (Op::Join(join), Method::IndexJoin { path, keys }) => {
+                let Op::Scan(scan) = join.right.op() else { return self };
+                (
+                    of_join("IndexJoin", join),
+                    Some(format!("looks up {} in {}", left_sides(keys), path_name(scan, *path))),
+                )
+            }
+            (Op::Aggregate(_), Method::HashAggregate) => ("HashAgg".into(), None),
+            (Op::Aggregate(_), Method::StreamAggregate) => ("StreamAgg".into(), None),
+            (Op::Limit(_), Method::InOrder) => ("Limit".into(), None),
+            (Op::Limit(limit), _) if limit.top_n => ("TopN".into(), None),
+            _ => return self,
+        };
+        Description { operator, ..self }.lines(detail)
+    }
+
+    fn first_line(self, text: String) -> Description {
+        let mut longer = self.lines([text]);
+        longer.details.rotate_right(1);
+        longer
+    }
+}
+
+fn left_sides(keys: &[JoinKey]) -> String {
+    comma_separated(keys.iter().map(|key| &key.left))
+}
+
+/// "index by_day (shop, day)", or "key (id)".
+fn path_name(scan: &Scan, path: usize) -> String {
+    let Some(path) = scan.table.access_paths().nth(path) else { return "no index".into() };
+    let columns = comma_separated(path.columns.iter().map(|&at| &scan.table.columns[at].name));
+    path.name.map_or_else(|| format!("key ({columns})"), |name| format!("index {name} ({columns})"))
+}
