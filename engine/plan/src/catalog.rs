@@ -23,6 +23,15 @@ pub struct TableDef {
     /// For estimates only: the user may have made it up.
     pub rows: u64,
     pub rows_source: Source,
+    /// None if it was not made of a file.
+    pub file: Option<TableFile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TableFile {
+    pub path: String,
+    /// As the `format` option names it: "csv", "parquet".
+    pub format: String,
 }
 
 /// Each row without a NULL in `columns` has exactly one row in `table` that equals it on `referenced`.
@@ -73,7 +82,12 @@ impl TableDef {
             version: 1,
             rows,
             rows_source: Source::AllRows,
+            file: None,
         }
+    }
+
+    pub fn is_csv(&self) -> bool {
+        self.file.as_ref().is_some_and(|file| file.format == "csv")
     }
 
     /// Its indexes, and then the keys that have none.

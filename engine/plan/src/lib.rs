@@ -23,7 +23,9 @@ mod verify;
 mod window;
 
 pub use aggregate::{Accumulator, AggregateCall, AggregateFunction, Moments, OrderedExpr, Quantile};
-pub use catalog::{AccessPath, Catalog, ColumnDef, ForeignKey, Index, TableDef, TableId, ViewDef, same_name};
+pub use catalog::{
+    AccessPath, Catalog, ColumnDef, ForeignKey, Index, TableDef, TableFile, TableId, ViewDef, same_name,
+};
 pub use column::{Column, ColumnId, ColumnSet};
 pub use copy::Renaming;
 pub use entry::{Entry, Family, reference};

@@ -79,7 +79,7 @@ impl CostModel for Calibrated {
 }
 
 impl Calibrated {
-    fn time(&self, Operation { work, output }: &Operation, sheet: &mut Sheet) -> Term {
+    fn time(&self, Operation { work, output, .. }: &Operation, sheet: &mut Sheet) -> Term {
         let out = sheet.term("out", output.rows);
         let rows = |input: &Flow| sheet.term("rows", input.rows);
         match work {
@@ -127,7 +127,7 @@ impl Calibrated {
             }
             Work::Share { input } => self.holding(input, sheet),
             Work::Other { input } => (rows(input) + out) * self.pass,
-            Work::Limit { .. } | Work::Output => out * self.pass,
+            Work::Limit { .. } | Work::Output { .. } => out * self.pass,
         }
     }
 

@@ -1,13 +1,19 @@
 //! What an operator costs, by one of several models.
 
+mod calcite;
 mod calibrated;
+mod drill;
 mod price;
+mod textbook;
 mod work;
 
 use std::ops::Add;
 
+pub(crate) use calcite::Calcite;
 pub use calibrated::Calibrated;
+pub(crate) use drill::Drill;
 pub use price::{NodeCost, Priced, price};
+pub(crate) use textbook::Textbook;
 pub use work::{AggregateWork, Flow, JoinWork, Operation, Work};
 
 use crate::formula::Sheet;

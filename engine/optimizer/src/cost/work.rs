@@ -87,7 +87,10 @@ pub enum Work {
     Other {
         input: Flow,
     },
-    Output,
+    /// It picks the result's columns from those of its input.
+    Output {
+        input: Flow,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -107,4 +110,13 @@ pub struct AggregateWork {
     pub calls: f64,
     /// How many of the calls are SUM.
     pub sums: f64,
+}
+
+impl JoinWork {
+    pub fn streamed_and_held(&self, build: Side) -> (Flow, Flow) {
+        match build {
+            Side::Left => (self.right, self.left),
+            Side::Right => (self.left, self.right),
+        }
+    }
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use planlab_plan::{Error, Result, comma_separated};
 
-use crate::Rule;
+use crate::{Profile, Rule};
 
 pub(crate) const MAX_PHASES: usize = 100;
 
@@ -67,15 +67,27 @@ impl MatchOrder {
     }
 }
 
-impl Program {
-    pub fn standard() -> Program {
-        let phases = groups::PHASES.iter().map(|&(title, groups)| Phase {
+impl Profile {
+    /// `filterable` says whether Calcite's tables take conditions in place of a list of columns.
+    pub fn program(self, filterable: bool) -> Program {
+        let recipe = groups::recipe(self, filterable);
+        let in_place_of = |rule: &'static &'static Rule| {
+            let replaced = recipe.replaced.iter().find(|(replaced, _)| replaced == rule);
+            replaced.map_or(std::slice::from_ref(rule), |(_, others)| others)
+        };
+        let phases = recipe.phases.iter().map(|&(title, groups)| Phase {
             title: title.into(),
-            rules: groups.concat(),
+            rules: groups.iter().copied().flatten().flat_map(in_place_of).copied().collect(),
             order: None,
             limit: None,
         });
-        Program::new(phases.collect(), Vec::new())
+        Program::new(phases.collect(), recipe.named.to_vec())
+    }
+}
+
+impl Program {
+    pub fn standard() -> Program {
+        Profile::Default.program(false)
     }
 
     fn new(phases: Vec<Phase>, named: Vec<&'static Rule>) -> Program {

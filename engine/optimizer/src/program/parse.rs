@@ -5,15 +5,21 @@ use planlab_plan::{Error, Result};
 use super::{MAX_PHASES, MatchOrder, Phase, Program, all_rules};
 use crate::Rule;
 
-/// As a phase by itself, it stands for all phases of the standard program.
+/// As a phase by itself, it stands for all phases of the profile's program.
 const STANDARD: &str = "standard";
 
 impl Program {
     pub fn parse(text: &str) -> Result<Program> {
+        Program::standard().customized(text)
+    }
+
+    /// The program of a text in which `standard` stands for this one.
+    pub fn customized(&self, text: &str) -> Result<Program> {
         let mut program = Parsed::default();
         for (number, phase) in (1..).zip(text.split(';').map(str::trim).filter(|phase| !phase.is_empty())) {
             if phase.eq_ignore_ascii_case(STANDARD) {
-                program.phases.extend(Program::standard().phases);
+                program.phases.extend_from_slice(&self.phases);
+                program.named.extend(&self.named);
             } else {
                 // A suggestion would replace the whole text.
                 let placed = |error: Error| {

@@ -19,6 +19,10 @@ pub struct SearchOptions {
     pub top_n: bool,
     /// Whether a hash join may hold either input.
     pub hash_join_swap: bool,
+    /// Under the drill profile, whether a nested loop runs only what no other join can.
+    pub nested_loop_for_scalars_only: bool,
+    /// Without it, joins stay as written whatever `join_order` is.
+    pub join_optimization: bool,
     pub early_aggregation: bool,
     pub inline_with: bool,
     /// Branch and bound. It never changes the winner's cost.
@@ -64,6 +68,8 @@ impl Default for SearchOptions {
             stream_aggregate: true,
             top_n: true,
             hash_join_swap: true,
+            nested_loop_for_scalars_only: true,
+            join_optimization: true,
             early_aggregation: true,
             inline_with: true,
             pruning: true,

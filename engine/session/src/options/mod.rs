@@ -19,6 +19,13 @@ use search::{DIALS, Dial};
 
 const RULE_PREFIX: &str = "rules.";
 
+/// Drill's names for the switches of some rules.
+const ALIASES: [(&str, &str); 3] = [
+    ("planner.enable_constant_folding", "rules.fold_constants"),
+    ("planner.enable_semijoin", "rules.subquery_to_semi_join"),
+    ("planner.enable_transitive_closure", "rules.infer_transitive_filter"),
+];
+
 #[derive(Clone, Copy)]
 enum Target {
     Limit(usize),
@@ -80,7 +87,12 @@ impl Options {
         match target {
             Target::Limit(index) => self.limits[index] = SPECS[index].parse(value)?,
             Target::Knob(knob) => self.planner.turn(knob, value)?,
-            Target::Dial(dial) => dial.turn(&mut self.planner.search, value)?,
+            Target::Dial(dial) => {
+                dial.turn(&mut self.planner.search, value)?;
+                if matches!(dial, Dial::Profile) {
+                    self.planner.follow_profile()?;
+                }
+            }
             Target::Rule(rule) => _ = self.planner.switches.insert(rule.name, parse_switch("a rule", value)?),
         }
         Ok(())
@@ -166,6 +178,7 @@ fn all_options() -> impl Iterator<Item = Listed> {
 }
 
 fn find(name: &str) -> Result<Target> {
+    let name = ALIASES.iter().find(|(alias, _)| same_name(alias, name)).map_or(name, |(_, own)| own);
     all_options().find(|option| same_name(&option.name, name)).map(|option| option.target).ok_or_else(|| {
         let known: Vec<String> = all_options().map(|option| option.name).collect();
         Error::binding(format!("there is no option {name} in sys.options"))

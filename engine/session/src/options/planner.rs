@@ -7,22 +7,25 @@ use planlab_optimizer::search::SearchOptions;
 use planlab_optimizer::{Estimator, MatchOrder, Program, Rule, Settings, Trace, optimize};
 use planlab_plan::{Error, Ids, Plan, Result};
 
+use super::{on_or_off, parse_switch};
+
 #[derive(Clone, Copy)]
 pub(super) enum Knob {
     Program,
     MatchOrder,
     MatchLimit,
+    Filterable,
 }
 
 const STANDARD: &str = "standard";
 const NO_LIMIT: &str = "none";
 
 /// Each with its name and its description.
-pub(super) const KNOBS: [(Knob, &str, &str); 3] = [
+pub(super) const KNOBS: [(Knob, &str, &str); 4] = [
     (
         Knob::Program,
         "planner.program",
-        "The phases of rewriting, each as [Title:] rule, … [ORDER order] [LIMIT count];",
+        "The phases of rewriting, each as [Title:] rule, … [ORDER order] [LIMIT count]; or standard, the profile's own",
     ),
     (
         Knob::MatchOrder,
@@ -30,12 +33,20 @@ pub(super) const KNOBS: [(Knob, &str, &str); 3] = [
         "How a phase visits the plan: top_down, bottom_up, depth_first or arbitrary",
     ),
     (Knob::MatchLimit, "planner.match_limit", "The most firings in one phase"),
+    (
+        Knob::Filterable,
+        "planner.filterable_tables",
+        "Under the calcite profile, whether a scan takes conditions in place of a list of columns",
+    ),
 ];
 
 #[derive(Clone)]
 pub(crate) struct Planner {
     program: Rc<Program>,
     program_text: String,
+    filterable: bool,
+    /// Rules that are not in the library.
+    added: Vec<&'static Rule>,
     order: MatchOrder,
     limit: Option<u64>,
     /// The rules that were switched, either way.
@@ -48,6 +59,8 @@ impl Default for Planner {
         Planner {
             program: Program::standard().into(),
             program_text: STANDARD.to_owned(),
+            filterable: false,
+            added: Vec::new(),
             order: MatchOrder::default(),
             limit: None,
             switches: BTreeMap::new(),
@@ -81,6 +94,7 @@ impl Planner {
     }
 
     pub fn add_rule(&mut self, rule: &'static Rule) {
+        self.added.push(rule);
         Rc::make_mut(&mut self.program).add_rule(rule);
     }
 
@@ -89,13 +103,19 @@ impl Planner {
             Knob::Program => self.program_text.clone(),
             Knob::MatchOrder => self.order.name().to_owned(),
             Knob::MatchLimit => self.limit.map_or_else(|| NO_LIMIT.to_owned(), |limit| limit.to_string()),
+            Knob::Filterable => on_or_off(self.filterable).to_owned(),
         }
     }
 
     pub(super) fn turn(&mut self, knob: Knob, value: &str) -> Result<()> {
         match knob {
             Knob::Program => {
-                (self.program, self.program_text) = (Program::parse(value)?.into(), value.trim().to_owned())
+                self.added.clear();
+                self.set_program(value.trim().to_owned())?
+            }
+            Knob::Filterable => {
+                self.filterable = parse_switch("this option", value)?;
+                self.follow_profile()?
             }
             Knob::MatchOrder => self.order = MatchOrder::named(value)?,
             Knob::MatchLimit if value.eq_ignore_ascii_case(NO_LIMIT) => self.limit = None,
@@ -110,6 +130,19 @@ impl Planner {
         }
         Ok(())
     }
+
+    /// Reads the program anew, since what `standard` stands for has changed.
+    pub(super) fn follow_profile(&mut self) -> Result<()> {
+        self.set_program(self.program_text.clone())
+    }
+
+    fn set_program(&mut self, text: String) -> Result<()> {
+        let mut program = self.search.profile.program(self.filterable).customized(&text)?;
+        self.added.iter().for_each(|rule| program.add_rule(rule));
+        self.program = program.into();
+        self.program_text = text;
+        Ok(())
+    }
 }
 
 impl Knob {
@@ -118,6 +151,7 @@ impl Knob {
             Knob::Program => STANDARD,
             Knob::MatchOrder => MatchOrder::default().name(),
             Knob::MatchLimit => NO_LIMIT,
+            Knob::Filterable => on_or_off(false),
         }
     }
 }

@@ -49,6 +49,16 @@ pub(super) const DIALS: &[(Dial, &str, &str)] = &[
         "Whether the search offers nested loops",
     ),
     (
+        Dial::Switch(|o| &mut o.nested_loop_for_scalars_only),
+        "planner.enable_nljoin_for_scalar_only",
+        "Under the drill profile, whether a nested loop runs only what no other join can",
+    ),
+    (
+        Dial::Switch(|o| &mut o.join_optimization),
+        "planner.enable_join_optimization",
+        "Whether joins are reordered at all",
+    ),
+    (
         Dial::Switch(|o| &mut o.index_scan),
         "planner.enable_indexscan",
         "Whether the search offers index scans",

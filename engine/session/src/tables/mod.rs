@@ -11,7 +11,9 @@ use std::sync::Arc;
 pub(crate) use entry::Entry;
 pub(crate) use links::Orphaned;
 pub(crate) use names::first_free;
-use planlab_plan::{Catalog, ColumnDef, Error, Op, Plan, Result, TableDef, TableId, ViewDef, same_name};
+use planlab_plan::{
+    Catalog, ColumnDef, Error, Op, Plan, Result, TableDef, TableFile, TableId, ViewDef, same_name,
+};
 use planlab_protocol::{TableInfo, TableSource};
 use planlab_sql::Word;
 use planlab_storage::{Piece, Segment, Table};
@@ -147,7 +149,10 @@ impl Tables {
         self.revision += 1;
         let entry = Entry {
             defaults: vec![None; columns.len()],
-            def: Arc::new(TableDef::new(TableId(self.last_id), name, columns, rows)),
+            def: Arc::new(TableDef {
+                file: file_of(&source),
+                ..TableDef::new(TableId(self.last_id), name, columns, rows)
+            }),
             data: None,
             source,
             constraints: Vec::new(),
@@ -161,6 +166,11 @@ impl Tables {
     fn position(&self, name: &str) -> Result<usize> {
         self.entries.iter().position(|entry| same_name(entry.name(), name)).ok_or_else(|| no_table(name))
     }
+}
+
+fn file_of(source: &TableSource) -> Option<TableFile> {
+    let TableSource::File { source, report } = source else { return None };
+    Some(TableFile { path: source.name.clone(), format: report.choices.first()?.value.clone() })
 }
 
 pub(crate) fn is_built_in(name: &str) -> bool {

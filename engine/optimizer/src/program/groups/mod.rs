@@ -2,9 +2,11 @@
 
 mod joins;
 mod local;
+mod profiles;
 mod subqueries;
 
 use local::{PUSH_FILTERS, SIMPLIFY, TIDY};
+pub(super) use profiles::recipe;
 use subqueries::{UNNEST, UNNEST_GENERALLY};
 
 use crate::Rule;
@@ -12,7 +14,9 @@ use crate::Rule;
 /// At each node, its rules are tried in the order listed.
 type Group = &'static [&'static Rule];
 
-pub(super) static PHASES: &[(&str, &[Group])] = &[
+type Phases = &'static [(&'static str, &'static [Group])];
+
+const PHASES: Phases = &[
     ("Simplify", &[SIMPLIFY, local::RESHAPE]),
     ("Unnest subqueries", &[UNNEST]),
     ("Push filters down", &[SIMPLIFY, PUSH_FILTERS, UNNEST]),
@@ -29,13 +33,16 @@ pub(super) static PHASES: &[(&str, &[Group])] = &[
     ("Push limits down", &[local::PUSH_LIMITS]),
     ("Read less", &[local::READ_LESS, TIDY, subqueries::TIDY]),
     ("Late optional rewrites", OPTIONAL_LATE),
+    ("Late optional rewrites", OF_PROFILES),
     ("Prepare to run", &[local::PREPARE, joins::PREPARE]),
 ];
 
 const OPTIONAL: &[Group] = &[subqueries::OPTIONAL, joins::OPTIONAL, local::OPTIONAL];
 const OPTIONAL_LATE: &[Group] = &[joins::OPTIONAL_LATE, local::OPTIONAL_LATE];
+/// Apart from the others, since a profile that has them early on must not run them again.
+const OF_PROFILES: &[Group] = &[profiles::TRIM, profiles::EQUALITIES];
 
 /// The rules that pay only sometimes.
 pub(super) fn optional_rules() -> impl Iterator<Item = &'static Rule> {
-    OPTIONAL.iter().chain(OPTIONAL_LATE).flat_map(|group| group.iter().copied())
+    OPTIONAL.iter().chain(OPTIONAL_LATE).chain(OF_PROFILES).flat_map(|group| group.iter().copied())
 }

@@ -4,8 +4,10 @@ mod placement;
 mod projects;
 mod pruning;
 mod pruning_sets;
+mod trimming;
 
 pub(crate) use placement::*;
 pub(crate) use projects::*;
 pub(crate) use pruning::*;
 pub(crate) use pruning_sets::*;
+pub(crate) use trimming::*;

@@ -2,6 +2,7 @@
 
 mod allowed;
 mod conditions;
+mod equalities;
 mod inference;
 mod movement;
 mod ranges;
@@ -13,6 +14,7 @@ mod through_sets;
 mod through_with;
 
 pub(crate) use conditions::*;
+pub(crate) use equalities::*;
 pub(crate) use inference::*;
 pub(crate) use ranges::*;
 pub(crate) use through_groups::*;
