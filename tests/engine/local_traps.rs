@@ -41,7 +41,7 @@ fn leaves(rule: &str, script: &str, rows: &str) {
 
 fn last_plan(script: &str) -> String {
     let traced = Lab::with_samples().trace(script).unwrap();
-    traced.plan(traced.step_count() - 1).to_string()
+    traced.plan(traced.last_rewrite()).to_string()
 }
 
 /// The error of a query that fails as written, and must still fail once it is optimized.

@@ -63,7 +63,7 @@ fn rules_that_undo_each_other_are_stopped_and_the_next_phase_still_runs() {
     let [stop] = summary.stops.as_slice() else { panic!("{:?}", summary.stops) };
     assert!(matches!(stop.cause, StopCause::Cycle { .. }));
     assert!(stop.message.contains("filter_into_join") && stop.message.contains("extract_join_filter"));
-    assert_eq!(summary.steps.last().unwrap().rule.as_deref(), Some("prune_scan_columns"));
+    assert_eq!(summary.steps[summary.steps.len() - 2].rule.as_deref(), Some("prune_scan_columns"));
     assert_eq!(lab.rows(&script).unwrap(), ["Ada", "Bo"]);
 }
 

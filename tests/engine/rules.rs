@@ -69,7 +69,7 @@ fn the_menu_has_a_dozen_examples_that_are_rewritten() {
             assert!(matches!(stops[0].cause, StopCause::Cycle { .. }));
             lab.rows("RESET ALL").unwrap();
         } else {
-            assert!(!lab.prove(&example.sql).fired.is_empty(), "{}", example.title);
+            assert!(lab.prove(&example.sql).fired.len() > 1, "{}", example.title);
         }
     }
 }
@@ -90,7 +90,7 @@ fn the_guide_to_adding_a_rule_quotes_real_code() {
 fn a_refusal_is_recorded_with_the_column_at_fault() {
     let traced =
         Lab::with_samples().trace("SELECT name FROM dept WHERE id NOT IN (SELECT dept_id FROM emp)").unwrap();
-    let declined = traced.declined(traced.step_count() - 1);
+    let declined = traced.declined(traced.last_rewrite());
     let refusal = declined.iter().find(|decline| decline.rule == "not_in_to_anti_join").unwrap();
     assert!(refusal.reason.contains("dept_id can be NULL"), "{}", refusal.reason);
 }
@@ -109,7 +109,7 @@ fn a_comma_join_and_a_written_join_reach_one_plan() {
         ["emp e, dept d WHERE e.dept_id = d.id AND", "emp e JOIN dept d ON e.dept_id = d.id WHERE"].map(
             |from| {
                 let traced = lab.trace(&format!("SELECT e.name FROM {from} d.name = 'Eng'")).unwrap();
-                traced.plan(traced.step_count() - 1).to_string()
+                traced.plan(traced.last_rewrite()).to_string()
             },
         );
     assert_eq!(comma, written);
@@ -127,7 +127,7 @@ fn a_condition_keeps_its_identity_while_it_moves() {
         let condition = &holder.op().conjuncts()[0];
         (holder.describe().operator, condition.id, condition.span)
     };
-    let (first, last) = (home(0), home(traced.step_count() - 1));
+    let (first, last) = (home(0), home(traced.last_rewrite()));
     assert_eq!((first.0.as_str(), last.0.as_str()), ("Filter", "Scan"));
     assert_eq!((first.1, first.2), (last.1, last.2));
 }

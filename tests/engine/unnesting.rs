@@ -16,7 +16,7 @@ fn lab() -> Lab {
 
 fn last_plan(lab: &mut Lab, sql: &str) -> Plan {
     let traced = lab.trace(sql).unwrap_or_else(|error| panic!("{error}\n{sql}"));
-    traced.plan(traced.step_count() - 1).clone()
+    traced.plan(traced.last_rewrite()).clone()
 }
 
 fn runs_row_by_row(plan: &Plan) -> bool {

@@ -106,9 +106,9 @@ fn describe(traced: &Traced, check: bool) -> Trace {
     Trace { steps: steps.collect(), declined: declines(traced), stopped: stopped.collect() }
 }
 
-/// Those of the last plan come first. One that is listed there is not listed again for an earlier step.
+/// Those of the last rewritten plan come first. One that is listed there is not listed again for an earlier step.
 fn declines(traced: &Traced) -> Vec<Decline> {
-    let (last, mut listed) = (traced.step_count() - 1, HashSet::new());
+    let (last, mut listed) = (traced.last_rewrite(), HashSet::new());
     let by_step = [last]
         .into_iter()
         .chain(0..last)

@@ -43,6 +43,7 @@ pub enum Family {
     /// Set operations, WITH and empty inputs.
     Sets,
     Limits,
+    Search,
 }
 
 impl Family {
@@ -57,6 +58,7 @@ impl Family {
             Family::Windows => "windows",
             Family::Sets => "sets",
             Family::Limits => "limits",
+            Family::Search => "search",
         }
     }
 }

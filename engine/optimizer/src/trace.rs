@@ -9,7 +9,7 @@ use crate::Rule;
 pub struct Trace {
     /// Step 0 is the plan as it was bound.
     pub steps: Vec<Step>,
-    /// The rules that match the last plan but may not fire there.
+    /// The rules that match the last rewritten plan but may not fire there.
     pub declined: Vec<Decline>,
     /// The phases that were cut short, in order.
     pub stops: Vec<Stop>,

@@ -164,13 +164,10 @@ impl Traced {
         Trace { id, steps: steps.collect(), stops: stops.collect(), planning_ms: self.planning_ms }
     }
 
-    /// For the last step, all that its plan is declined for. For another, the declines that were new there.
+    /// For the last rewrite, all that its plan is declined for. For another, the declines that were new there.
     pub fn declined(&self, step: usize) -> Vec<Decline> {
-        let declines = if step + 1 == self.step_count() {
-            &self.trace.declined
-        } else {
-            &self.trace.steps[step].declined
-        };
+        let declines =
+            if step == self.last_rewrite() { &self.trace.declined } else { &self.trace.steps[step].declined };
         let shown = declines.iter().map(|decline| Decline {
             rule: decline.rule.name.to_owned(),
             node: decline.node.0,

@@ -1,6 +1,5 @@
 //! A session: tables and options, and a handler for each kind of statement.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use planlab_optimizer::Rule;
@@ -127,7 +126,7 @@ impl Session {
         }
     }
 
-    /// Binds and rewrites a query, but runs nothing.
+    /// Binds and plans a query, but runs nothing.
     pub fn trace(&mut self, query: &Query) -> Result<Traced> {
         let start = (self.clock)();
         let (tables, (plan, ids)) = self.bind_with(|tables| bind(query, &tables.catalog().at(start)))?;
@@ -135,9 +134,8 @@ impl Session {
             // This plan was bound without their statistics.
             return self.trace(query);
         }
-        let trace = self.options.planner.rewrite(plan, ids);
         let runner = Runner { tables, options: self.options.clone(), clock: self.clock };
-        Ok(Traced { trace, runner, planning_ms: (self.clock)() - start, baseline: OnceCell::new() })
+        Ok(Traced::new(plan, ids, runner, start))
     }
 
     pub(crate) fn bind(&self, query: &Query) -> Result<(Plan, Ids)> {

@@ -1,9 +1,10 @@
-//! A query that has been bound and rewritten, with all its steps, ready to be shown or run.
+//! A query that has been bound, rewritten and searched, with all its steps, ready to be shown or run.
 
 use std::cell::OnceCell;
 
+use planlab_optimizer::search::{CHOOSE_CHEAPEST_PLAN, Searched};
 use planlab_optimizer::{Estimator, Trace};
-use planlab_plan::{Error, Join, Op, Plan, Result};
+use planlab_plan::{Error, Ids, Join, Op, Plan, Result};
 use planlab_sql::{Dialect, print};
 
 use crate::Rows;
@@ -13,12 +14,38 @@ use crate::task::{Monitor, finish};
 
 pub struct Traced {
     pub(crate) trace: Trace,
+    searched: Option<Searched>,
     pub(crate) runner: Runner,
     pub(crate) planning_ms: f64,
     pub(crate) baseline: OnceCell<Baseline>,
 }
 
 impl Traced {
+    /// Plans a bound query. `start` is the time at which its binding began.
+    pub(crate) fn new(plan: Plan, ids: Ids, runner: Runner, start: f64) -> Traced {
+        let planner = &runner.options.planner;
+        let mut trace = planner.rewrite(plan, ids);
+        let searches = planner.is_enabled(&CHOOSE_CHEAPEST_PLAN);
+        let searched = searches.then(|| trace.search(&planner.search, &mut planner.estimator()));
+        let planning_ms = (runner.clock)() - start;
+        Traced { trace, searched, runner, planning_ms, baseline: OnceCell::new() }
+    }
+
+    /// The record of the search whose winner is the last step.
+    pub fn searched(&self) -> Result<&Searched> {
+        self.searched.as_ref().ok_or_else(|| {
+            Error::runtime(format!(
+                "the search is off (RESET rules.{} brings it back)",
+                CHOOSE_CHEAPEST_PLAN.name
+            ))
+        })
+    }
+
+    /// The last step before the search.
+    pub fn last_rewrite(&self) -> usize {
+        self.step_count() - 1 - usize::from(self.searched.is_some())
+    }
+
     pub fn step_count(&self) -> usize {
         self.trace.steps.len()
     }

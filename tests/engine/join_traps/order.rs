@@ -49,7 +49,7 @@ fn a_shuffled_chain_of_64_tables_is_joined_without_a_product() {
     let mut lab = Lab::with_samples();
     assert_eq!(lab.rows(&sql).unwrap(), ["Ada"]);
     let traced = lab.trace(&sql).unwrap();
-    let joins = traced.plan(traced.step_count() - 1).nodes().filter_map(|node| match node.op() {
+    let joins = traced.plan(traced.last_rewrite()).nodes().filter_map(|node| match node.op() {
         Op::Join(join) if join.kind == JoinKind::Inner => Some(join.on.len()),
         _ => None,
     });

@@ -8,7 +8,7 @@ use super::{check, lab, refused};
 #[track_caller]
 fn unnested(query: &str, rows: &str) -> Vec<String> {
     let traced = lab().trace(query).unwrap();
-    let last = traced.plan(traced.step_count() - 1);
+    let last = traced.plan(traced.last_rewrite());
     assert!(!last.nodes().any(|node| matches!(node.op(), Op::DependentJoin(_))), "{query}\n{last}");
     check(query, rows).fired
 }

@@ -121,6 +121,7 @@ impl Rule {
 pub fn all_rules() -> &'static [&'static Rule] {
     static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
         let mut rules = Program::standard().rules;
+        rules.push(&crate::search::CHOOSE_CHEAPEST_PLAN);
         rules.sort_by_key(|rule| rule.family);
         rules
     });

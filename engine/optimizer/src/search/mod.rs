@@ -4,6 +4,7 @@ mod memo;
 mod options;
 mod rules;
 mod searched;
+mod step;
 mod traits;
 
 pub use memo::{
@@ -14,6 +15,7 @@ pub use options::{JoinOrder, SearchOptions};
 use planlab_plan::{Ids, Plan};
 pub use rules::{RULES, RuleKind, SearchRule};
 pub use searched::{Alternative, Searched};
+pub use step::CHOOSE_CHEAPEST_PLAN;
 pub use traits::{Convention, Distribution, Traits};
 
 use crate::Estimator;
