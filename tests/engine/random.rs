@@ -19,6 +19,12 @@ fn every_step_of_a_random_query_gives_the_same_rows() {
     // A generator whose queries give nothing, or cannot run, would prove nothing.
     assert!(tally.with_rows > QUERIES * 2 / 5 && tally.too_large < QUERIES / 10, "{tally}");
     assert!(tally.never_fired().len() < tally.firings.len() / 3, "{tally}");
+    assert!(tally.losers > QUERIES * 2, "{tally}");
+    for operator in
+        ["IndexScan", "HashJoin", "MergeJoin", "NestedLoopJoin", "IndexJoin", "HashAgg", "StreamAgg"]
+    {
+        assert!(tally.operators.get(operator).is_some_and(|plans| *plans >= 20), "{operator}: {tally}");
+    }
     if DuckDb::from_environment().is_some() {
         assert!(tally.duckdb_agreed > QUERIES * 9 / 10, "{tally}");
     } else {

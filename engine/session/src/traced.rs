@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use planlab_optimizer::search::{CHOOSE_CHEAPEST_PLAN, Searched};
+use planlab_optimizer::search::{CHOOSE_CHEAPEST_PLAN, MemberId, Searched};
 use planlab_optimizer::{Estimator, Trace};
 use planlab_plan::{Error, Ids, Join, Op, Plan, Result};
 use planlab_sql::{Dialect, print};
@@ -75,6 +75,16 @@ impl Traced {
             false => (Allowance::Step, format!("Running step {step}")),
         };
         self.runner.run(self.plan(self.existing(step)?), allowance, &activity, monitor).await
+    }
+
+    /// The whole plan that a member of the memo stands for, even a losing one.
+    pub fn alternative(&self, member: MemberId) -> Option<Plan> {
+        Some(self.searched.as_ref()?.alternative(member, &mut self.estimator())?.plan)
+    }
+
+    /// Runs any plan for this query to its end, under the budget of a step.
+    pub fn rows_of(&self, plan: &Plan) -> Result<std::rc::Rc<Rows>> {
+        Ok(finish(self.runner.run(plan, Allowance::Step, "", &Monitor::default()))?.rows)
     }
 
     pub(crate) fn existing(&self, step: usize) -> Result<usize> {

@@ -9,12 +9,12 @@ mod group;
 mod idiom;
 mod query;
 mod schema;
+mod settings;
 mod tree;
 mod value;
 mod window;
 
 use fastrand::Rng;
-use planlab_optimizer::{MatchOrder, all_rules};
 use schema::Relation;
 pub use tree::{Edit, Sql};
 use tree::{Label, Role, sql};
@@ -22,13 +22,15 @@ use tree::{Label, Role, sql};
 /// Neighbouring seeds share their tables, which take longer to make than a query takes to run.
 pub const SEEDS_PER_SCHEMA: u64 = 40;
 
-/// A script in three parts.
+/// A script in four parts.
 #[derive(Clone)]
 pub struct Case {
     /// CREATE TABLE and INSERT.
     pub tables: Sql,
     /// Rule switches and the match order.
     pub settings: Sql,
+    /// The options of the search.
+    pub search: Sql,
     pub query: Sql,
 }
 
@@ -38,11 +40,11 @@ impl Case {
         let tables = generator.schema();
         generator.reseed(seed);
         let query = generator.statement();
-        Case { tables, settings: generator.settings(), query }
+        Case { tables, settings: generator.settings(), search: generator.search_settings(), query }
     }
 
     pub fn script(&self) -> String {
-        format!("{}{}{};", self.tables, self.settings, self.query)
+        format!("{}{}{}{};", self.tables, self.settings, self.search, self.query)
     }
 }
 
@@ -256,23 +258,5 @@ impl Generator {
             fields.push(self.field(ty));
         }
         fields
-    }
-
-    /// A third of all cases keep the defaults.
-    fn settings(&mut self) -> Sql {
-        if self.chance(33) {
-            return sql![];
-        }
-        let (percent_off, percent_on) = (self.pick(&[0, 3, 10, 30]), self.pick(&[0, 30, 60, 100]));
-        let mut statements = Vec::new();
-        for rule in all_rules() {
-            let (percent, word) =
-                if rule.is_on_by_default() { (percent_off, "off") } else { (percent_on, "on") };
-            statements
-                .extend(self.perhaps(percent, |_| format!("SET rules.{} = {word};\n", rule.name).into()));
-        }
-        let order = self.pick(&MatchOrder::ALL).name();
-        statements.push(self.optional(format!("SET planner.match_order = '{order}';\n")));
-        self.optional(Sql::Sequence(statements))
     }
 }

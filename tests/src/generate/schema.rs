@@ -69,6 +69,12 @@ impl Generator {
             statements.push(self.optional(script));
             self.relations.push(table);
         }
+        for table in self.relations.clone() {
+            let columns =
+                self.pick(&["a", "a", "b", "a, b", "b, id", &table.columns[table.columns.len() - 1].0]);
+            let index = format!("CREATE INDEX {0}_index ON {0} ({columns});\n", table.name);
+            statements.extend(self.perhaps(70, |_| index.into()));
+        }
         Sql::Sequence(statements)
     }
 

@@ -3,15 +3,16 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use planlab_optimizer::Rule;
-use planlab_plan::{ColumnSet, Op, Plan};
+use planlab_plan::{Op, Plan};
 use planlab_protocol::{Stop, StopCause, Verdict};
 use planlab_session::{ErrorKind, Rows, StepCheck, Traced};
 
-use super::duckdb::Cells;
+use super::alternatives::check_alternatives;
+use super::difference::difference;
 use super::fault::{Checked, Failure, Fault, fail, gist, refused};
 use super::{DuckDb, Tally};
 use crate::generate::Case;
-use crate::lab::{Lab, rounded};
+use crate::lab::Lab;
 
 const BUDGET: &str = "RESET ALL; SET exec.step_row_limit = 50000; SET exec.row_limit = 50000;";
 
@@ -72,7 +73,7 @@ impl Examiner {
                 &mut other.insert((tables.clone(), lab)).1
             }
         };
-        lab.rows(&format!("{BUDGET}{settings}")).map_err(refused)?;
+        lab.rows(&format!("{BUDGET}{settings}{}", case.search)).map_err(refused)?;
         self.planted.into_iter().for_each(|rule| lab.0.add_rule(rule));
         if matches!(focus, Some(Fault::Answer | Fault::Refused(_))) {
             switch_rules_off(lab);
@@ -98,6 +99,9 @@ impl Examiner {
         };
         case.tally.with_rows += u64::from(rows.count() > 0);
         case.check_steps()?;
+        if case.wants(&Fault::Alternative) {
+            check_alternatives(&case.traced, &rows, focus.is_some(), case.tally)?;
+        }
         let mut is_duckdb_right = false;
         if let Some(duckdb) =
             self.duckdb.as_mut().filter(|_| case.wants(&Fault::Answer) || case.wants(&Fault::PrintedInDuckDb))
@@ -201,7 +205,7 @@ impl Examination<'_> {
             Ok(rows) if rows.columns() != expected.columns() => {
                 Some(format!("has the columns {:?}", rows.columns()))
             }
-            Ok(rows) => self.difference(rows.cells_from(0).collect(), expected),
+            Ok(rows) => difference(self.traced.plan(0), rows.cells_from(0).collect(), expected),
         };
         flaw.map_or(Ok(()), |flaw| fail(Fault::Printed, format!("step {step} {flaw}\n{sql}")))
     }
@@ -217,7 +221,10 @@ impl Examination<'_> {
     ) -> Result<bool, Failure> {
         let mut flaw = String::new();
         for optimizes in [true, false] {
-            match duckdb.rows(self.tables, sql, optimizes).map(|rows| self.difference(rows, expected)) {
+            match duckdb
+                .rows(self.tables, sql, optimizes)
+                .map(|rows| difference(self.traced.plan(0), rows, expected))
+            {
                 Ok(Some(difference)) => flaw = difference,
                 Ok(None) => {
                     self.tally.duckdb_agreed += 1;
@@ -234,29 +241,11 @@ impl Examination<'_> {
         let detail = if fault == Fault::Answer { format!("it {flaw}") } else { format!("it {flaw}\n{sql}") };
         Err(Failure { fault, detail })
     }
-
-    /// The order of the rows counts if the query sorts them by all their columns.
-    fn difference(&self, actual: Cells, expected: &Rows) -> Option<String> {
-        let is_ordered = matches!(self.traced.plan(0).op(), Op::Output(output) if {
-            let keys: ColumnSet = output.order.iter().map(|key| &key.column).collect();
-            output.columns.iter().all(|named| keys.contains(&named.column))
-        });
-        let [actual, expected] = [actual, expected.cells_from(0).collect()].map(|rows| {
-            let cell =
-                |cell: Option<String>| cell.map_or("NULL".to_owned(), |text| rounded(&text).unwrap_or(text));
-            let mut lines: Vec<String> =
-                rows.into_iter().map(|row| row.into_iter().map(cell).collect::<Vec<_>>().join("|")).collect();
-            if !is_ordered {
-                lines.sort();
-            }
-            lines
-        });
-        (actual != expected).then(|| format!("gives {actual:?}, and step 0 gives {expected:?}"))
-    }
 }
 
 fn switch_rules_off(lab: &mut Lab) {
-    lab.rows("SET planner.program = ''").expect("a program may be empty");
+    lab.rows("SET planner.program = ''; SET rules.choose_cheapest_plan = off")
+        .expect("a program may be empty");
 }
 
 /// Whether it is a dependent join, and none of those that have to stay lest they fail or run for ever.

@@ -12,6 +12,8 @@ pub enum Fault {
     Refused(String),
     /// The step that this rule made is malformed, fails, or gives other rows.
     Step(String),
+    /// A plan in the search's memo is malformed, fails, or gives other rows or another order.
+    Alternative,
     Loop,
     DependentJoinLeft,
     /// A step's SQL fails, or gives other rows or types.
@@ -51,6 +53,7 @@ impl fmt::Display for Fault {
             Fault::Panic(gist) => write!(f, "a panic ({gist})"),
             Fault::Refused(gist) => write!(f, "an error ({gist})"),
             Fault::Step(rule) => write!(f, "a wrong step by {rule}"),
+            Fault::Alternative => f.write_str("a wrong plan in the memo"),
             Fault::Loop => f.write_str("a program that does not end"),
             Fault::DependentJoinLeft => f.write_str("a dependent join in the last plan"),
             Fault::Printed => f.write_str("wrong SQL for a step"),

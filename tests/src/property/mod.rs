@@ -1,5 +1,7 @@
 //! The property test: every step of a random query gives step 0's rows, and DuckDB gives them too.
 
+mod alternatives;
+mod difference;
 mod duckdb;
 mod examine;
 mod fault;

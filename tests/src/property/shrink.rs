@@ -5,8 +5,8 @@ use crate::generate::{Case, Sql};
 
 /// Keeps each edit of the query, the settings and the tables after which the case has the same fault.
 pub fn shrink(examiner: &mut Examiner, mut case: Case, mut failure: Failure) -> (Case, Failure) {
-    let parts: [fn(&mut Case) -> &mut Sql; 3] =
-        [|case| &mut case.query, |case| &mut case.settings, |case| &mut case.tables];
+    let parts: [fn(&mut Case) -> &mut Sql; 4] =
+        [|case| &mut case.query, |case| &mut case.settings, |case| &mut case.search, |case| &mut case.tables];
     loop {
         let before = case.script().len();
         for part in parts {

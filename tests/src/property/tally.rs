@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use planlab_optimizer::all_rules;
+use planlab_plan::comma_separated;
 
 use super::Fault;
 
@@ -15,6 +16,10 @@ pub struct Tally {
     pub too_large: u64,
     pub steps: u64,
     pub steps_too_large: u64,
+    /// The plans that lost a search, and were run.
+    pub losers: u64,
+    /// How many of the plans that ran had each physical operator.
+    pub operators: BTreeMap<String, u64>,
     pub duckdb_agreed: u64,
     /// Of those, the ones where it did so only with its optimizer off.
     pub duckdb_corrected: u64,
@@ -32,11 +37,14 @@ impl Tally {
         self.too_large += other.too_large;
         self.steps += other.steps;
         self.steps_too_large += other.steps_too_large;
+        self.losers += other.losers;
         self.duckdb_agreed += other.duckdb_agreed;
         self.duckdb_corrected += other.duckdb_corrected;
-        for (own, more) in
-            [(&mut self.duckdb_refused, other.duckdb_refused), (&mut self.firings, other.firings)]
-        {
+        for (own, more) in [
+            (&mut self.duckdb_refused, other.duckdb_refused),
+            (&mut self.firings, other.firings),
+            (&mut self.operators, other.operators),
+        ] {
             more.into_iter().for_each(|(name, count)| *own.entry(name).or_default() += count);
         }
         other
@@ -62,6 +70,13 @@ impl fmt::Display for Tally {
             self.queries, self.with_rows, self.too_large
         )?;
         writeln!(f, "{} steps: {} too large to run", self.steps, self.steps_too_large)?;
+        let operators = self.operators.iter().map(|(name, count)| format!("{count} {name}"));
+        writeln!(
+            f,
+            "{} losing plans; with the winners they have {}",
+            self.losers,
+            comma_separated(operators)
+        )?;
         writeln!(
             f,
             "DuckDB agreed {} times ({} only without its optimizer), and gave no answer {} times",

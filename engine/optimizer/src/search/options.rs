@@ -1,6 +1,9 @@
 //! What steers the search.
 
-use crate::Profile;
+use crate::rules::joins::{
+    ORDER_JOINS_GREEDILY, PUSH_JOIN_BELOW_OUTER_JOIN, PUSH_SEMI_JOIN_DOWN, SWAP_SEMI_JOINS,
+};
+use crate::{Profile, Rule};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SearchOptions {
@@ -50,6 +53,13 @@ impl JoinOrder {
             Self::Greedy => "greedy",
             Self::AsWritten => "as_written",
         }
+    }
+
+    /// The search sees the joins as written only if no rewrite has moved them.
+    pub fn allows(self, rule: &Rule) -> bool {
+        let movers =
+            [&ORDER_JOINS_GREEDILY, &PUSH_SEMI_JOIN_DOWN, &SWAP_SEMI_JOINS, &PUSH_JOIN_BELOW_OUTER_JOIN];
+        self != Self::AsWritten || !movers.contains(&rule)
     }
 }
 

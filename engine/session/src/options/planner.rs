@@ -90,7 +90,8 @@ impl Planner {
     }
 
     pub fn is_enabled(&self, rule: &Rule) -> bool {
-        self.switches.get(rule.name).copied().unwrap_or_else(|| self.program.turns_on(rule))
+        let by_default = || self.program.turns_on(rule) && self.search.narrowed().join_order.allows(rule);
+        self.switches.get(rule.name).copied().unwrap_or_else(by_default)
     }
 
     pub fn add_rule(&mut self, rule: &'static Rule) {
