@@ -12,7 +12,7 @@ mod rebuild;
 pub(crate) mod sets;
 pub(crate) mod subqueries;
 pub(crate) mod windows;
-mod wording;
+pub(crate) mod wording;
 
 use planlab_plan::{Column, ColumnSet, Conjunct, Expr, NamedExpr, Op, Plan, UnionInput};
 

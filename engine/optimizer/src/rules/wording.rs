@@ -8,7 +8,7 @@ const MAX_CHARACTERS: usize = 90;
 const MAX_LISTED: usize = 4;
 
 /// The text, cut short if it would swamp a sentence.
-pub(super) fn brief(item: impl Display) -> String {
+pub(crate) fn brief(item: impl Display) -> String {
     let text = item.to_string();
     match text.char_indices().nth(MAX_CHARACTERS) {
         Some((end, _)) => format!("{}…", text[..end].trim_end()),
@@ -17,7 +17,7 @@ pub(super) fn brief(item: impl Display) -> String {
 }
 
 /// "a", "a and b", "a, b and c", or "a, b, c and 9 more".
-pub(super) fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let items: Vec<T> = items.into_iter().collect();
     let shown = if items.len() > MAX_LISTED { MAX_LISTED - 1 } else { items.len() };
     let mut texts: Vec<String> = items[..shown].iter().map(brief).collect();
@@ -42,7 +42,7 @@ pub(super) fn likewise(changes: usize) -> String {
 }
 
 /// A subtree by the tables that it reads: "e and d".
-pub(super) fn tables(plan: &Plan) -> String {
+pub(crate) fn tables(plan: &Plan) -> String {
     let aliases: Vec<&str> = plan
         .nodes()
         .filter_map(|node| match node.op() {
@@ -55,7 +55,7 @@ pub(super) fn tables(plan: &Plan) -> String {
 }
 
 /// An estimate, to about two digits: "1 row", "1,500 rows".
-pub(super) fn rows(estimate: f64) -> String {
+pub(crate) fn rows(estimate: f64) -> String {
     if estimate >= 1e12 {
         return format!("{estimate:.1e} rows");
     }
