@@ -2,13 +2,13 @@
 //!
 //! The command line drives a [`Session`] directly. The page talks to a [`Service`], which wraps one.
 
-mod analyze;
 mod change;
 mod chart;
 mod check;
 mod compare;
 mod describe;
 mod display;
+mod explain;
 mod export;
 mod files;
 mod freedom;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use planlab_optimizer::Rule;
 use planlab_plan::{Error, ErrorKind, Ids, Plan, Result};
 use planlab_protocol::{FileLayout, FileSource, ImportReport, LayoutWindow, Setting, TableSource};
+use planlab_sql::statement::Explain;
 use planlab_sql::{Query, Statement, bind};
 use planlab_storage::{Formats, ReadRequest};
 
@@ -40,7 +41,7 @@ pub(crate) enum Handled<'a> {
     /// A query, whose last step is still to be run.
     Planned(Box<Traced>),
     /// A query that is still to be run, for what its operators do.
-    Analyzed(Box<Traced>),
+    Analyzed(Box<Traced>, Explain),
     /// A change, which is still to be run and then committed.
     Pending(Box<Pending<'a>>),
 }
@@ -121,7 +122,9 @@ impl Session {
         match self.handle(statement)? {
             Handled::Ended(outcome) => Ok(outcome),
             Handled::Planned(traced) => traced.answer().map(Outcome::Rows),
-            Handled::Analyzed(traced) => finish(traced.analyze(&Monitor::default())).map(Outcome::Rows),
+            Handled::Analyzed(traced, explain) => {
+                finish(traced.analyze(explain, &Monitor::default())).map(Outcome::Rows)
+            }
             Handled::Pending(change) => self.commit(finish(change.run(&Monitor::default()))?),
         }
     }
@@ -158,8 +161,10 @@ impl Session {
         let done = |()| Handled::Ended(Outcome::Done);
         match statement {
             Statement::Query(query) => Ok(Handled::Planned(Box::new(self.trace(query)?))),
-            Statement::Explain(query) => Ok(listed(self.trace(query)?.explain())),
-            Statement::ExplainAnalyze(query) => Ok(Handled::Analyzed(Box::new(self.trace(query)?))),
+            Statement::Explain(query, explain) if explain.analyze => {
+                Ok(Handled::Analyzed(Box::new(self.trace(query)?), *explain))
+            }
+            Statement::Explain(query, explain) => Ok(listed(self.trace(query)?.explain(*explain))),
             Statement::Set { name, value } => self.options.set(name, value).map(done),
             Statement::Reset { name } => self.options.reset(name.as_ref()).map(done),
             Statement::Describe { table, query } => self.describe(table.as_ref(), query).map(listed),

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use planlab_optimizer::search::{CHOOSE_CHEAPEST_PLAN, MemberId, Searched};
 use planlab_optimizer::{Estimator, Trace};
-use planlab_plan::{Error, Ids, Join, Op, Plan, Result};
+use planlab_plan::{Error, Ids, Plan, Result};
 use planlab_sql::{Dialect, print};
 
 use crate::Rows;
@@ -94,24 +94,4 @@ impl Traced {
             Err(Error::internal(format!("the trace has no step {step}")))
         }
     }
-
-    /// The last plan, with how each join runs and the estimated rows.
-    pub(crate) fn explain(&self) -> Rows {
-        let plan = self.trace.last_plan();
-        let mut estimator = self.estimator();
-        let text = plan.to_text(&mut |node| {
-            let method = match node.op() {
-                Op::Join(join) if is_hashed(join) => "hash join, ",
-                Op::Join(_) => "nested loop, ",
-                _ => "",
-            };
-            format!("{}  [{method}rows: {:.0}]", node.describe(), estimator.rows(node))
-        });
-        Rows::lines("plan", &text)
-    }
-}
-
-fn is_hashed(join: &Join<Plan>) -> bool {
-    let mut conditions = join.on.iter().map(|conjunct| &conjunct.expr).chain(join.kind.test());
-    conditions.any(|condition| join.equated(condition).is_some())
 }

@@ -13,9 +13,7 @@ pub const ROW_NUMBER: &str = "#row";
 #[derive(Clone, Debug)]
 pub enum Statement {
     Query(Query),
-    Explain(Query),
-    /// Runs the query, and gives its plan with what each operator did.
-    ExplainAnalyze(Query),
+    Explain(Query, Explain),
     Set {
         name: Word,
         value: Word,
@@ -32,6 +30,33 @@ pub enum Statement {
     ShowTables,
     /// The span is that of the whole statement.
     Change(Box<Change>, Span),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Explain {
+    /// Whether to run the query, for what each operator does.
+    pub analyze: bool,
+    pub attributes: Attributes,
+    /// WITHOUT IMPLEMENTATION.
+    pub is_logical: bool,
+    pub format: PlanFormat,
+}
+
+/// How much is said of each operator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Attributes {
+    None,
+    #[default]
+    Usual,
+    All,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PlanFormat {
+    #[default]
+    Text,
+    Json,
+    Dot,
 }
 
 #[derive(Clone, Debug)]
@@ -201,7 +226,7 @@ impl Statement {
     /// Every name that its queries use for a table, a file or a WITH query.
     pub fn table_names(&self) -> Vec<&str> {
         let queries = match self {
-            Statement::Query(query) | Statement::Explain(query) | Statement::ExplainAnalyze(query) => {
+            Statement::Query(query) | Statement::Explain(query, _) => {
                 vec![query]
             }
             Statement::Describe { query, .. } => vec![query.query()],

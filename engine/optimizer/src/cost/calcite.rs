@@ -61,6 +61,12 @@ fn rows_and_cpu(operation: &Operation, sheet: &mut Sheet) -> (Term, Term) {
     }
 }
 
+/// Of a filterable table's scan, which the interpreter above it leaves out of its own cumulative cost.
+pub fn bindable_scan_cost(rows: f64, fields_read: usize, fields: usize) -> Cost {
+    let (rows, cpu) = scan(Flow { rows, columns: fields as f64 }, fields_read as f64, &mut Sheet::silent());
+    Cost { rows: rows.value, cpu: cpu.value, ..Cost::default() }.times(0.01 * 0.5)
+}
+
 fn scan(table: Flow, read: f64, sheet: &mut Sheet) -> (Term, Term) {
     let rows = sheet.term("table", table.rows);
     let share = (sheet.term("fields read", read) + 2.0) / (sheet.term("fields", table.columns) + 2.0);

@@ -10,6 +10,7 @@ mod work;
 use std::ops::Add;
 
 pub(crate) use calcite::Calcite;
+pub use calcite::bindable_scan_cost;
 pub use calibrated::Calibrated;
 pub(crate) use drill::Drill;
 pub use price::{NodeCost, Priced, price};

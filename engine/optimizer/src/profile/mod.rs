@@ -86,6 +86,7 @@ impl SearchOptions {
         let mut options = self.clone();
         if self.profile != Profile::Default {
             (options.index_scan, options.index_join) = (false, false);
+            (options.early_aggregation, options.inline_with) = (false, false);
             let is_last_resort = self.profile != Profile::Drill || self.nested_loop_for_scalars_only;
             options.nested_loop &= !(is_last_resort && (self.hash_join || self.merge_join));
         }
@@ -95,9 +96,6 @@ impl SearchOptions {
         if self.profile == Profile::Textbook {
             options.merge_join &= !self.hash_join;
             options.stream_aggregate &= !self.hash_aggregate;
-        }
-        if matches!(self.profile, Profile::Calcite | Profile::Drill) {
-            options.early_aggregation = false;
         }
         options
     }

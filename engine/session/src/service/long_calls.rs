@@ -86,7 +86,9 @@ impl LongCall<'_> {
             Handled::Planned(traced) => {
                 Ok(Outcome::Rows(traced.run(traced.step_count() - 1, self.monitor).await?.rows))
             }
-            Handled::Analyzed(traced) => traced.analyze(self.monitor).await.map(Outcome::Rows),
+            Handled::Analyzed(traced, explain) => {
+                traced.analyze(explain, self.monitor).await.map(Outcome::Rows)
+            }
             Handled::Pending(change) => {
                 let changed = change.run(self.monitor).await?;
                 self.save_large_pieces(&changed.tables).await;

@@ -54,10 +54,6 @@ pub fn parse_query(sql: &str) -> Result<Query> {
 
 fn statement(script: &str, tokens: &Tokens) -> Result<Statement> {
     let mut cursor = Cursor::new(tokens);
-    if cursor.eat(Keyword::EXPLAIN) {
-        let kind = if cursor.eat(Keyword::ANALYZE) { Statement::ExplainAnalyze } else { Statement::Explain };
-        return explained(cursor).map(kind);
-    }
     cursor.eat_all(&[Keyword::ALTER, Keyword::SESSION]);
     if cursor.eat(Keyword::SET) {
         return option::set(cursor);
@@ -72,14 +68,6 @@ fn statement(script: &str, tokens: &Tokens) -> Result<Statement> {
         Some(statement) => Ok(statement),
         None => query(cursor, &STATEMENT_WORDS).map(Statement::Query),
     }
-}
-
-fn explained(mut cursor: Cursor) -> Result<Query> {
-    cursor.eat_all(&[Keyword::PLAN, Keyword::FOR]);
-    if cursor.is_at(Keyword::VERBOSE) {
-        return Err(cursor.unsupported(&format!("EXPLAIN {}", cursor.text().to_uppercase()), 1));
-    }
-    query(cursor, &[])
 }
 
 /// `other_starts` are the words that could stand here besides those that begin a query.

@@ -8,8 +8,7 @@ use crate::{marked, plan};
 fn summary(script: &str) -> Vec<String> {
     let describe = |statement| match statement {
         Ok(Statement::Query(_)) => "query".to_owned(),
-        Ok(Statement::Explain(_)) => "explain".to_owned(),
-        Ok(Statement::ExplainAnalyze(_)) => "analyze".to_owned(),
+        Ok(Statement::Explain(_, explain)) => if explain.analyze { "analyze" } else { "explain" }.to_owned(),
         Ok(Statement::Set { name, value }) => format!("set {} to {}", name.text, value.text),
         Ok(Statement::Reset { name }) => format!("reset {}", name.map_or("all".to_owned(), |name| name.text)),
         Ok(_) => "other".to_owned(),

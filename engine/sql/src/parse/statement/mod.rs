@@ -1,7 +1,8 @@
-//! Statements that define, change or describe tables, read straight from their tokens.
+//! Statements that define, change or describe tables, and EXPLAIN, read straight from their tokens.
 
 mod columns;
 mod define;
+mod explain;
 mod reader;
 mod rows;
 
@@ -16,6 +17,9 @@ use reader::Reader;
 /// None if the statement is of another kind.
 pub(super) fn read<'a>(script: &'a str, cursor: Cursor<'a>) -> Result<Option<Statement>> {
     let mut reader = Reader { script, cursor };
+    if reader.eat("EXPLAIN") {
+        return reader.explain().map(Some);
+    }
     let Some(statement) = reader.statement()? else { return Ok(None) };
     reader.refuse(&["RETURNING", "ON CONFLICT", "ON DUPLICATE"])?;
     match reader.cursor.token() {
