@@ -13,6 +13,8 @@ pub struct Trace {
     pub declined: Vec<Decline>,
     /// The phases that were cut short, in order.
     pub stops: Vec<Stop>,
+    /// The rules of the program that were on.
+    pub rules: Vec<&'static Rule>,
     /// For the search, which goes on from the last plan.
     pub ids: Ids,
 }

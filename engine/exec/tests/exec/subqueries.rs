@@ -32,7 +32,14 @@ pub fn read(fixture: &mut Fixture, id: WithId, definition: &Plan) -> Plan {
 
 pub fn with(fixture: &mut Fixture, id: WithId, definition: &Plan, body: Plan) -> Plan {
     let columns = definition.props().columns.clone();
-    fixture.node(With { id, name: "w".into(), definition: definition.clone(), columns, body })
+    fixture.node(With {
+        id,
+        name: "w".into(),
+        definition: definition.clone(),
+        columns,
+        body,
+        is_materialized: false,
+    })
 }
 
 #[test]

@@ -39,7 +39,13 @@ pub fn optimize(plan: Plan, ids: Ids, settings: &Settings) -> Trace {
         plan,
         declined: Vec::new(),
     };
-    let mut trace = Trace { steps: vec![first], declined: Vec::new(), stops: Vec::new(), ids: Ids::new() };
+    let mut trace = Trace {
+        steps: vec![first],
+        declined: Vec::new(),
+        stops: Vec::new(),
+        rules: Vec::new(),
+        ids: Ids::new(),
+    };
     let mut search = Search::new(ids, settings.estimator.fresh());
     let enabled = |rules: &[&'static Rule]| -> Vec<_> {
         rules.iter().copied().filter(|rule| (settings.enabled)(rule)).collect()
@@ -55,7 +61,8 @@ pub fn optimize(plan: Plan, ids: Ids, settings: &Settings) -> Trace {
             }
         }
     }
-    trace.declined = search.declines_on(trace.last_plan(), &enabled(&settings.program.rules));
+    trace.rules = enabled(&settings.program.rules);
+    trace.declined = search.declines_on(trace.last_plan(), &trace.rules);
     Trace { ids: search.ids, ..trace }
 }
 

@@ -1,5 +1,6 @@
 //! The cost-based search, from the rewritten plan to a physical one.
 
+mod explore;
 pub mod joins;
 mod memo;
 mod options;

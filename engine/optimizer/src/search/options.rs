@@ -28,6 +28,8 @@ pub struct SearchOptions {
     pub join_optimization: bool,
     pub early_aggregation: bool,
     pub inline_with: bool,
+    /// The rules that may rewrite the copies of an inlined WITH query: those that were on for the trace.
+    pub rewrites: Vec<&'static str>,
     /// Branch and bound. It never changes the winner's cost.
     pub pruning: bool,
 }
@@ -82,6 +84,7 @@ impl Default for SearchOptions {
             join_optimization: true,
             early_aggregation: true,
             inline_with: true,
+            rewrites: Vec::new(),
             pruning: true,
         }
     }

@@ -27,6 +27,8 @@ impl Trace {
     /// Searches from the last plan, and adds the winner as one more step.
     pub fn search(&mut self, options: &SearchOptions, estimator: &mut Estimator) -> Searched {
         let rewritten = self.last_plan().clone();
+        let options =
+            &SearchOptions { rewrites: self.rules.iter().map(|rule| rule.name).collect(), ..options.clone() };
         let searched = search(&rewritten, self.ids.clone(), options, estimator);
         let reason = format!(
             "The search held {} in {} of plans that give the same rows. This plan is the cheapest, at {} {}.",

@@ -11,6 +11,8 @@ pub struct With<C> {
     /// The columns of the definition that are kept for the references.
     pub columns: Vec<Column>,
     pub body: C,
+    /// Whether the query says MATERIALIZED, which forbids inlining it.
+    pub is_materialized: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -55,7 +55,14 @@ impl Binder<'_> {
             let wanted: ColumnSet =
                 table.columns.iter().map(|named| &named.column).chain(sorted_by).collect();
             let columns = definition.props().columns_in(&wanted).cloned().collect();
-            let op = With { id: table.id, name: table.unique_name, definition, columns, body: rows.plan };
+            let op = With {
+                id: table.id,
+                name: table.unique_name,
+                definition,
+                columns,
+                body: rows.plan,
+                is_materialized: with.is_materialized,
+            };
             rows.plan = self.node(op, with.span)?;
         }
         Ok(rows)

@@ -39,7 +39,11 @@ impl Printer {
                 let (name, items) = self.declare(with.id, &with.name, &with.columns);
                 let query = layout::parenthesized(&self.select(definition, &items));
                 let props = with.definition.props();
-                let once = if props.volatile || props.arbitrary { "MATERIALIZED " } else { "" };
+                let once = if with.is_materialized || props.volatile || props.arbitrary {
+                    "MATERIALIZED "
+                } else {
+                    ""
+                };
                 WithQuery { text: format!("{name} AS {once}{query}"), is_recursive: false }
             }
         };

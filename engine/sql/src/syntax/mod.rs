@@ -45,6 +45,7 @@ pub(crate) struct WithQuery {
     /// Whether the WITH says RECURSIVE.
     pub recursive: bool,
     pub uses_own_name: bool,
+    pub is_materialized: bool,
     pub span: Span,
 }
 

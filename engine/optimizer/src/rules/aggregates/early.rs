@@ -1,10 +1,12 @@
 //! Early aggregation: grouping a part of the input first, so that fewer rows travel.
 
-use planlab_plan::{Aggregate, ColumnSet, Expr, JoinKind, Op, Plan, Renaming, Union, UnionInput};
+use planlab_plan::{
+    Aggregate, ColumnSet, Expr, JoinKind, NamedExpr, NodeId, Op, Plan, Renaming, Side, Union, UnionInput,
+};
 
-use super::stages::Stages;
-use super::{as_aggregate, key_columns, same_keys};
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
+use super::stages::{Stages, combiner};
+use super::{Call, as_aggregate, key_columns, same_keys};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
 use crate::rules::lineage::equal_means_same;
 use crate::rules::pass_through;
 use crate::rules::rebuild::{check_movable, check_repeatable, named, twin, union_of};
@@ -35,56 +37,109 @@ fn push_aggregate_below_join(node: &Plan, context: &mut Context) -> Attempt {
             join.kind.words()
         ));
     }
-    check_repeatable(node.op().exprs().into_iter().chain(aggregate.input.op().exprs()))?;
     on_either_side(|side| {
-        let input = join.input(side);
-        let is_own = |expr: &Expr| expr.columns().is_subset(&input.props().column_set);
+        let stage = EarlyStage::of(aggregate, &[side])?;
+        let reason = format!(
+            "Rows of {} that agree on {} have the same matches and fall into the same groups, so they can be combined first.",
+            tables(stage.input),
+            listed(stage.keys.iter().map(|key| &key.column))
+        );
+        fired(stage.apply(node, context)?.0, reason)
+    })
+}
+
+/// A lower stage that an aggregate may have, somewhere below the joins and filters of its input.
+pub(crate) struct EarlyStage<'a> {
+    pub input: &'a Plan,
+    /// All that is read of `input` on the way up.
+    pub keys: Vec<NamedExpr>,
+    aggregate: &'a Aggregate<Plan>,
+    /// The operators on the way down, each with the input to take.
+    passed: Vec<(&'a Plan, Side)>,
+    /// The calls that read `input` alone, and the rest.
+    own: Vec<&'a Call>,
+    others: Vec<&'a Call>,
+}
+
+impl<'a> EarlyStage<'a> {
+    /// `path` must not lead into a side whose rows a join only looks at, or counts.
+    pub fn of(aggregate: &'a Aggregate<Plan>, path: &[Side]) -> Result<EarlyStage<'a>, Miss> {
+        let (mut input, mut passed) = (&aggregate.input, Vec::new());
+        for side in path {
+            passed.push((input, *side));
+            input = input.op().inputs()[*side as usize];
+        }
+        let props = input.props();
+        let is_own = |expr: &Expr| expr.columns().is_subset(&props.column_set);
         let (own, others): (Vec<_>, Vec<_>) =
             aggregate.calls.iter().partition(|(_, call)| call.exprs().all(is_own));
-        let later = aggregate
-            .keys
-            .iter()
-            .map(|key| &key.expr)
-            .chain(others.iter().flat_map(|(_, call)| call.exprs()));
-        let read = later.fold(aggregate.input.op().reads(), |read, expr| read.union(expr.columns()));
-        let keys = pass_through(input, &read);
-        if input.props().is_unique_on(&key_columns(&keys)) {
-            return NO_MATCH;
+        let mut later: Vec<&Expr> = aggregate.keys.iter().map(|key| &key.expr).collect();
+        later.extend(others.iter().flat_map(|(_, call)| call.exprs()));
+        later.extend(passed.iter().flat_map(|(node, _)| node.op().exprs()));
+        check_repeatable(later.iter().copied())?;
+        let keys = pass_through(
+            input,
+            &later.iter().fold(ColumnSet::new(), |read, expr| read.union(expr.columns())),
+        );
+        if props.is_unique_on(&key_columns(&keys)) {
+            return Err(Miss::NoMatch);
         }
-        if keys.is_empty() {
+        let stage = EarlyStage { input, keys, aggregate, passed, own, others };
+        stage.check()?;
+        Ok(stage)
+    }
+
+    fn check(&self) -> Result<(), Miss> {
+        if self.keys.is_empty() {
             return declined(format!(
                 "Grouped by nothing, {} would give a row even if it has none.",
-                tables(input)
+                tables(self.input)
             ));
         }
-        if let Some((_, call)) = others.iter().find(|(_, call)| !call.ignores_repeats()) {
+        if let Some((_, call)) = self.others.iter().find(|(_, call)| !call.ignores_repeats()) {
             return declined(format!(
                 "{} takes a value once for each match in {}, and grouping would leave fewer matches.",
                 brief(call),
-                tables(input)
+                tables(self.input)
             ));
         }
-        check_movable(own.iter().flat_map(|(_, call)| call.exprs()))?;
+        check_movable(self.own.iter().flat_map(|(_, call)| call.exprs()))?;
         // Rows that are equal on the keys must also be alike to whatever reads them.
-        if let Some(key) = keys.iter().find(|key| !equal_means_same(key.column.ty())) {
+        if let Some(key) = self.keys.iter().find(|key| !equal_means_same(key.column.ty())) {
             return declined(format!(
                 "{} is {}, whose equal values can still differ.",
                 key.column,
                 key.column.ty()
             ));
         }
+        let pads =
+            |(node, side): &(&Plan, Side)| node.op().any_join().is_some_and(|join| join.kind.pads(*side));
+        let is_padded = self.passed.iter().any(pads);
+        for (_, call) in &self.own {
+            combiner(call)?;
+            let is_null = |value: &Expr| value.is_null_when(&self.input.props().column_set);
+            if is_padded && !call.args.first().is_some_and(is_null) {
+                return declined(format!("{} also counts the rows that are padded with NULLs.", brief(call)));
+            }
+        }
+        Ok(())
+    }
+
+    /// `node`, which is the aggregate, in two stages. Also says which operator is the lower one.
+    pub fn apply(self, node: &Plan, context: &mut Context) -> Result<(Plan, NodeId), Miss> {
         let mut stages = Stages::default();
-        own.into_iter().try_for_each(|call| stages.split(call, context.ids))?;
-        stages.upper.extend(others.into_iter().cloned());
-        let reason = format!(
-            "Rows of {} that agree on {} have the same matches and fall into the same groups, so they can be combined first.",
-            tables(input),
-            listed(keys.iter().map(|key| &key.column))
-        );
-        let lower = Aggregate { input: input.clone(), keys, calls: stages.lower.clone() };
-        let joined = aggregate.input.with_input(side as usize, context.ids.node(lower, node.span()));
-        fired(stages.finish(node, joined, aggregate.keys.clone(), context), reason)
-    })
+        self.own.into_iter().try_for_each(|call| stages.split(call, context.ids))?;
+        stages.upper.extend(self.others.into_iter().cloned());
+        let lower = Aggregate { input: self.input.clone(), keys: self.keys, calls: stages.lower.clone() };
+        let lower = context.ids.node(lower, node.span());
+        let id = lower.id();
+        let joined = self
+            .passed
+            .iter()
+            .rev()
+            .fold(lower, |below, (above, side)| above.with_input(*side as usize, below));
+        Ok((stages.finish(node, joined, self.aggregate.keys.clone(), context), id))
+    }
 }
 
 pub(crate) const PUSH_AGGREGATE_BELOW_UNION: Rule = Rule {

@@ -1,8 +1,8 @@
 //! WITH queries that are not worth sharing.
 
-use planlab_plan::{Expr, NamedExpr, NodeId, Op, Plan, Project, WithId, WithRef};
+use planlab_plan::{Expr, NamedExpr, NodeId, Op, Plan, Project, Renaming, With, WithColumn, WithId, WithRef};
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
 
 /// The nodes of `plan` that read the WITH query `id`.
 pub(crate) fn references(plan: &Plan, id: WithId) -> impl Iterator<Item = (&Plan, &WithRef)> {
@@ -18,7 +18,7 @@ pub(crate) const INLINE_WITH: Rule = Rule {
     family: Family::Sets,
     summary: "Puts a WITH query that is read once in the place where it is read.",
     conditions: &[
-        "it has one reference",
+        "it has one reference, and is not declared MATERIALIZED",
         "it gives the same rows each time it runs",
         "the reference is not in a recursive step",
     ],
@@ -41,6 +41,18 @@ fn inline_with(node: &Plan, _: &mut Context) -> Attempt {
             ));
         }
     };
+    check_inlinable(with)?;
+    let reason =
+        format!("{} is read in one place only, where a name means the same as its query.", with.name);
+    with_reference_replaced(&with.body, place, reference, with.definition.clone(), &Renaming::default())
+        .map_or(NO_MATCH, |body| fired(body, reason))
+}
+
+/// Declines if the query must be computed once, and before its readers, however few they are.
+pub(crate) fn check_inlinable(with: &With<Plan>) -> Result<(), Miss> {
+    if with.is_materialized {
+        return declined(format!("{} is declared MATERIALIZED, so it is computed by itself.", with.name));
+    }
     if with.definition.props().volatile {
         return declined(format!("{} gives other rows each time, so it must run exactly once.", with.name));
     }
@@ -54,14 +66,24 @@ fn inline_with(node: &Plan, _: &mut Context) -> Attempt {
             ));
         }
     }
-    let items = reference
-        .columns
-        .iter()
-        .map(|read| NamedExpr { column: read.column.clone(), expr: Expr::column(&read.source) });
-    let renamed = place.with_op(Project { input: with.definition.clone(), items: items.collect() });
-    let reason =
-        format!("{} is read in one place only, where a name means the same as its query.", with.name);
-    replace_node(&with.body, place.id(), &renamed).map_or(NO_MATCH, |body| fired(body, reason))
+    Ok(())
+}
+
+/// `body` with `query` at the `place` of one reference. `renaming` leads from the WITH query's columns to its.
+pub(crate) fn with_reference_replaced(
+    body: &Plan,
+    place: &Plan,
+    reference: &WithRef,
+    query: Plan,
+    renaming: &Renaming,
+) -> Option<Plan> {
+    let item = |read: &WithColumn| NamedExpr {
+        column: read.column.clone(),
+        expr: Expr::column(&renaming.column(&read.source)),
+    };
+    let renamed =
+        place.with_op(Project { input: query, items: reference.columns.iter().map(item).collect() });
+    replace_node(body, place.id(), &renamed)
 }
 
 fn replace_node(plan: &Plan, target: NodeId, replacement: &Plan) -> Option<Plan> {

@@ -49,8 +49,8 @@ impl Lowering<'_> {
         let ast::With { with_token: _, recursive, cte_tables } = with;
         self.cursor.skip(1 + usize::from(recursive));
         self.list(cte_tables, |this, cte| {
-            // MATERIALIZED and its opposite are hints, and cannot change the rows.
-            let ast::Cte { alias, query, from, materialized: _, closing_paren_token: _ } = cte;
+            let ast::Cte { alias, query, from, materialized, closing_paren_token: _ } = cte;
+            let is_materialized = materialized == Some(ast::CteAsMaterialized::Materialized);
             let start = this.cursor.index();
             let alias = this.alias(alias)?;
             this.cursor.eat_any(&[Keyword::AS, Keyword::NOT, Keyword::MATERIALIZED]);
@@ -59,7 +59,14 @@ impl Lowering<'_> {
             let uses_own_name =
                 this.tables[earlier_tables..].iter().any(|table| same_name(table, &alias.name.text));
             this.refuse_unknown(from.is_some())?;
-            Ok(WithQuery { alias, query, recursive, uses_own_name, span: this.cursor.since(start) })
+            Ok(WithQuery {
+                alias,
+                query,
+                recursive,
+                uses_own_name,
+                is_materialized,
+                span: this.cursor.since(start),
+            })
         })
     }
 

@@ -208,5 +208,5 @@ fn share(rows: &Plan, needed: &ColumnSet, ids: &mut Ids) -> With<Plan> {
     let reads: Vec<WithColumn> = pass_through(rows, needed).into_iter().map(read).collect();
     let columns = reads.iter().map(|read| read.source.clone()).collect();
     let body = ids.node(WithRef { id, name: name.clone(), alias: name.clone(), columns: reads }, rows.span());
-    With { id, name, definition, columns, body }
+    With { id, name, definition, columns, body, is_materialized: false }
 }
