@@ -132,7 +132,8 @@ impl Session {
     /// Binds and plans a query, but runs nothing.
     pub fn trace(&mut self, query: &Query) -> Result<Traced> {
         let start = (self.clock)();
-        let (tables, (plan, ids)) = self.bind_with(|tables| bind(query, &tables.catalog().at(start)))?;
+        let (tables, (plan, ids)) =
+            self.bind_with(query, |tables| bind(query, &tables.catalog().at(start)))?;
         if self.tables.fill_samples(&plan) {
             // This plan was bound without their statistics.
             return self.trace(query);
@@ -142,14 +143,15 @@ impl Session {
     }
 
     pub(crate) fn bind(&self, query: &Query) -> Result<(Plan, Ids)> {
-        self.bind_with(|tables| bind(query, &tables.catalog())).map(|(_, bound)| bound)
+        self.bind_with(query, |tables| bind(query, &tables.catalog())).map(|(_, bound)| bound)
     }
 
     /// The built-in tables take longer to make than most queries to plan, so they wait until a name is missing.
-    fn bind_with<T>(&self, bind: impl Fn(&Tables) -> Result<T>) -> Result<(Tables, T)> {
+    fn bind_with<T>(&self, query: &Query, bind: impl Fn(&Tables) -> Result<T>) -> Result<(Tables, T)> {
         match bind(&self.tables) {
             Err(error) if error.kind == ErrorKind::Binding => {
-                let tables = self.visible_tables();
+                let mut tables = self.visible_tables();
+                tables.put_unlisted(query.table_names());
                 bind(&tables).map(|bound| (tables, bound))
             }
             outcome => outcome.map(|bound| (self.tables.clone(), bound)),

@@ -106,7 +106,7 @@ const EXAMPLES: [(&str, &str, &str); 20] = [
 ];
 
 pub fn examples() -> Vec<Example> {
-    EXAMPLES
-        .map(|(title, note, sql)| Example { title: title.into(), note: note.into(), sql: sql.into() })
-        .into()
+    let all = EXAMPLES.iter().chain(super::search_examples::EXAMPLES);
+    all.map(|&(title, note, sql)| Example { title: title.into(), note: note.into(), sql: sql.into() })
+        .collect()
 }

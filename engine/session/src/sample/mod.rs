@@ -1,6 +1,9 @@
 //! The built-in tables, and the example queries on them.
 
+mod articles;
 mod examples;
+mod lessons;
+mod search_examples;
 mod shop;
 
 pub use examples::examples;
@@ -17,12 +20,19 @@ pub(crate) struct Sample {
     references: &'static [(usize, &'static str)],
     pub rows: fn() -> u64,
     fill: fn(&mut TableBuilder),
+    /// That of the file which it stands for.
+    pub format: Option<&'static str>,
 }
 
 /// Three tables small enough for a slide, whose NULLs and repeats break the tempting rewrites,
 /// and a shop large enough for the rewrites to pay.
 pub(crate) const TABLES: [Sample; 7] =
     [EMP, DEPT, BONUS, shop::CUSTOMERS, shop::PRODUCTS, shop::ORDERS, shop::ITEMS];
+
+/// The tables of some examples. Like those of `sys`, they are in no workspace, and any query may read them.
+pub(crate) fn unlisted() -> impl Iterator<Item = &'static Sample> {
+    [articles::EMPS, articles::DEPTS, articles::NATION, articles::REGION].iter().chain(&lessons::TABLES)
+}
 
 const EMP: Sample = Sample {
     name: "emp",
@@ -47,33 +57,37 @@ const EMP: Sample = Sample {
             table.push_row(&[Value::Integer(id), Value::text(name), optional(dept), optional(sal)]);
         }
     },
+    ..Sample::BLANK
 };
 
 const DEPT: Sample = Sample {
     name: "dept",
     columns: &[("id", Type::BigInt, true), ("name", Type::Text, true), ("quota", Type::BigInt, true)],
     key: &[0],
-    references: &[],
     rows: || 3,
     fill: |table| {
         for (id, name, quota) in [(1, "Eng", 2), (2, "Ops", 1), (3, "Lab", 0)] {
             table.push_row(&[Value::Integer(id), Value::text(name), Value::Integer(quota)]);
         }
     },
+    ..Sample::BLANK
 };
 
 const BONUS: Sample = Sample {
     name: "bonus",
     columns: &[("emp_id", Type::BigInt, true), ("amt", Type::BigInt, true)],
-    key: &[],
     references: &[(0, "emp")],
     rows: || 3,
     fill: |table| {
         [[1, 10], [1, 20], [3, 60]].into_iter().for_each(|row| table.push_row(&row.map(Value::Integer)))
     },
+    ..Sample::BLANK
 };
 
 impl Sample {
+    const BLANK: Sample =
+        Sample { name: "", columns: &[], key: &[], references: &[], rows: || 0, fill: |_| {}, format: None };
+
     pub fn named(name: &str) -> Option<&'static Sample> {
         TABLES.iter().find(|sample| sample.name == name)
     }
@@ -122,7 +136,7 @@ mod tests {
 
     #[test]
     fn a_sample_has_the_rows_that_it_lists() {
-        for sample in TABLES {
+        for sample in TABLES.iter().chain(unlisted()) {
             assert_eq!(sample.table().rows(), (sample.rows)(), "{}", sample.name);
         }
     }

@@ -56,7 +56,6 @@ pub(super) const CUSTOMERS: Sample = Sample {
         ("segment", Type::Text, false),
     ],
     key: &[0],
-    references: &[],
     rows: || CUSTOMER_COUNT.into(),
     fill: |table| {
         for id in 1..=CUSTOMER_COUNT {
@@ -71,6 +70,7 @@ pub(super) const CUSTOMERS: Sample = Sample {
             ]);
         }
     },
+    ..Sample::BLANK
 };
 
 pub(super) const PRODUCTS: Sample = Sample {
@@ -82,7 +82,6 @@ pub(super) const PRODUCTS: Sample = Sample {
         ("price", MONEY, true),
     ],
     key: &[0],
-    references: &[],
     rows: || PRODUCT_COUNT.into(),
     fill: |table| {
         for id in 1..=PRODUCT_COUNT {
@@ -92,6 +91,7 @@ pub(super) const PRODUCTS: Sample = Sample {
             table.push_row(&[integer(id), Value::text(name), Value::text(category), price(id)]);
         }
     },
+    ..Sample::BLANK
 };
 
 pub(super) const ORDERS: Sample = Sample {
@@ -113,6 +113,7 @@ pub(super) const ORDERS: Sample = Sample {
             table.push_row(&[integer(id), integer(1 + skewed(id, 3, CUSTOMER_COUNT)), day, status]);
         }
     },
+    ..Sample::BLANK
 };
 
 pub(super) const ITEMS: Sample = Sample {
@@ -128,6 +129,7 @@ pub(super) const ITEMS: Sample = Sample {
     references: &[(0, "shop_orders"), (2, "shop_products")],
     rows: || (1..=ORDER_COUNT).map(|order| u64::from(line_count(order))).sum(),
     fill: fill_items,
+    ..Sample::BLANK
 };
 
 fn fill_items(table: &mut TableBuilder) {

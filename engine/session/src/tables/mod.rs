@@ -19,7 +19,7 @@ use planlab_sql::Word;
 use planlab_storage::{Piece, Segment, Table};
 pub(crate) use views::output_columns;
 
-use crate::sample::Sample;
+use crate::sample::{self, Sample};
 
 #[derive(Clone, Default)]
 pub(crate) struct Tables {
@@ -107,6 +107,24 @@ impl Tables {
             (sample.rows)(),
             TableSource::Sample { name: sample.name.to_owned() },
         )
+    }
+
+    /// Adds the tables of the examples that `names` or a view may mean, unless the user has one of that name.
+    pub fn put_unlisted(&mut self, names: &[String]) {
+        for sample in sample::unlisted() {
+            let is_meant = names.iter().any(|name| same_name(name, sample.name))
+                || self.views.iter().any(|view| view.sql.to_lowercase().contains(sample.name));
+            if is_meant && self.get(sample.name).is_none() && self.view(sample.name).is_none() {
+                let entry = self.put(
+                    sample.name,
+                    sample.table(),
+                    TableSource::Sample { name: sample.name.to_owned() },
+                );
+                entry.def_mut().file = sample
+                    .format
+                    .map(|format| TableFile { path: sample.name.to_owned(), format: format.to_owned() });
+            }
+        }
     }
 
     /// Makes the rows and statistics of the sample tables that `plan` reads, and tells whether any lacked them.
