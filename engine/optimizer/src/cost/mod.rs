@@ -3,6 +3,7 @@
 mod calcite;
 mod calibrated;
 mod drill;
+mod implementation;
 mod price;
 mod textbook;
 mod work;
@@ -13,6 +14,7 @@ pub(crate) use calcite::Calcite;
 pub use calcite::bindable_scan_cost;
 pub use calibrated::Calibrated;
 pub(crate) use drill::Drill;
+pub(crate) use implementation::{Demand, Implementation, Reading};
 pub use price::{NodeCost, Priced, price};
 pub(crate) use textbook::Textbook;
 pub use work::{AggregateWork, Flow, JoinWork, Operation, Work};

@@ -2,9 +2,9 @@
 
 use planlab_plan::{NodeId, Plan};
 
-use super::{Cost, CostModel};
+use super::{Cost, CostModel, Demand, Flow, Implementation, Reading};
 use crate::Estimator;
-use crate::formula::Formula;
+use crate::formula::{Formula, Sheet};
 
 pub struct Priced {
     /// In the order of [`Plan::nodes`].
@@ -34,6 +34,36 @@ impl Priced {
 }
 
 /// Costs a logical or a physical plan. For one that the search made, it gives the search's figure.
-pub fn price(plan: &Plan, _estimator: &mut Estimator, _model: &dyn CostModel) -> Priced {
-    Priced { nodes: plan.nodes().map(|_| NodeCost::default()).collect(), total: 0.0 }
+pub fn price(plan: &Plan, estimator: &mut Estimator, model: &dyn CostModel) -> Priced {
+    estimator.rows(plan);
+    let mut nodes: Vec<NodeCost> = Vec::new();
+    let mut parents = Vec::new();
+    let mut waiting = vec![(plan, 0, Demand { share: 1.0, runs: 1.0, reading: Reading::Streams })];
+    while let Some((node, parent, Demand { share, runs, reading })) = waiting.pop() {
+        let share = if model.stops_early() { share } else { 1.0 };
+        let how = Implementation::of(node, estimator);
+        let mut flow =
+            |node: &Plan| Flow::of(node, node.planned_rows().unwrap_or_else(|| estimator.rows(node)));
+        let inputs = node.op().inputs();
+        let whole: Vec<Flow> = inputs.iter().map(|input| flow(input)).collect();
+        let mut read = whole.clone();
+        for (number, input) in inputs.into_iter().enumerate().rev() {
+            let demand = how.demand(node.op(), number, &whole, share);
+            if model.stops_early() {
+                read[number] = whole[number].part(demand.share);
+            }
+            waiting.push((input, nodes.len(), demand));
+        }
+        let mut sheet = Sheet::written();
+        let own = match reading {
+            Reading::LooksUp => Cost::default(),
+            _ => model.cost(&how.operation(node.op(), &read, flow(node).part(share), share), &mut sheet),
+        };
+        nodes.push(NodeCost { own, cumulative: own, runs, share, working: sheet.into_lines() });
+        parents.push(parent);
+    }
+    for (at, parent) in parents.into_iter().enumerate().skip(1).rev() {
+        nodes[parent].cumulative = nodes[parent].cumulative + nodes[at].cumulative.times(nodes[at].runs);
+    }
+    Priced { total: model.total(&nodes[0].cumulative), nodes }
 }

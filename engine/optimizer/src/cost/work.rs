@@ -97,9 +97,9 @@ pub enum Work {
 pub struct JoinWork {
     pub left: Flow,
     pub right: Flow,
-    /// The equalities that the method uses.
+    /// The equalities that the method uses. For a nested loop, those that a hash join would use.
     pub keys: f64,
-    /// The conditions that it tests on each pair that it finds.
+    /// Its other conditions.
     pub conditions: f64,
 }
 

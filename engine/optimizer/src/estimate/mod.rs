@@ -44,6 +44,10 @@ impl Estimator {
         Estimator { profile, ..Estimator::default() }
     }
 
+    pub(crate) fn profile(&self) -> Profile {
+        self.profile
+    }
+
     /// One that estimates in the same way, and remembers nothing yet.
     pub fn fresh(&self) -> Estimator {
         Estimator::new(self.profile)

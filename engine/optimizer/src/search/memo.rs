@@ -1,11 +1,16 @@
 //! The memo: groups of equivalent operators, and what the search found out about them. It only grows.
 
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
+use std::sync::Arc;
 
 use planlab_plan::Plan;
 use smallvec::SmallVec;
 
-use super::{SearchRule, Traits};
+use super::goals::Progress;
+use super::groups::Facts;
+use super::joins::{JoinBlock, LeafSet};
+use super::ways::Way;
+use super::{JoinOrder, SearchRule, Traits};
 
 #[derive(Clone, Default)]
 pub struct Memo {
@@ -13,6 +18,7 @@ pub struct Memo {
     pub members: Vec<Member>,
     pub goals: Vec<Goal>,
     pub blocks: Vec<Block>,
+    pub(super) ways: Vec<Way>,
 }
 
 /// Ways to make the same rows.
@@ -26,22 +32,29 @@ pub struct Group {
     /// The physical members are listed by their goals.
     pub logical: Vec<MemberId>,
     pub goals: Vec<GoalId>,
+    pub(super) facts: Facts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subset {
     /// Its position in [`Memo::blocks`].
     pub block: usize,
-    /// A bit for each of [`Block::leaves`].
-    pub leaves: u64,
+    pub leaves: LeafSet,
 }
 
 /// Joins that may be done in several orders.
 #[derive(Clone)]
 pub struct Block {
-    pub leaves: Vec<GroupId>,
+    pub graph: Arc<JoinBlock>,
+    /// For each leaf of the graph. One that stands for a Filter has no group.
+    pub leaves: Vec<Option<GroupId>>,
     /// The group of all leaves.
     pub top: GroupId,
+    pub order: JoinOrder,
+    /// Whether the budget was too small for `order`.
+    pub fell_back: bool,
+    /// The sets that were joined greedily, in order.
+    pub merged: Vec<LeafSet>,
 }
 
 /// An operator whose inputs are groups.
@@ -65,6 +78,10 @@ pub struct Logical {
     /// The operator, over the plans of its input groups.
     pub node: Plan,
     pub inputs: SmallVec<[GroupId; 2]>,
+    /// Whether the group has it with its inputs swapped too, or will have once it is searched.
+    pub(super) commutes: bool,
+    /// Its part of the memo's ways, from when it is first searched.
+    pub(super) ways: Option<Range<usize>>,
 }
 
 #[derive(Clone)]
@@ -76,6 +93,11 @@ pub struct Physical {
     /// Of the operator alone.
     pub own_cost: f64,
     pub outcome: Outcome,
+    /// Its position among the memo's ways. An enforcer has none.
+    pub(super) way: Option<u32>,
+    /// Its own part of a [`super::score::Score`].
+    pub(super) faults: u32,
+    pub(super) effort: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -87,7 +109,7 @@ pub struct Input {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {
-    /// The budget ended before its turn.
+    /// Only while the search runs.
     Untried,
     /// With the best plans for its inputs.
     Costed { cost: f64 },
@@ -106,6 +128,7 @@ pub struct Goal {
     pub members: Vec<MemberId>,
     /// None if it was never searched, or all its members were pruned.
     pub winner: Option<Winner>,
+    pub(super) progress: Progress,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

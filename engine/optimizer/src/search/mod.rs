@@ -1,29 +1,92 @@
-//! The cost-based search, from the rewritten plan to a physical one.
+//! The cost-based search, from the rewritten plan to a physical one. `docs/search.md` is its tour.
 
+mod detour;
 mod explore;
+mod extract;
+mod goals;
+mod groups;
+mod intake;
 pub mod joins;
 mod memo;
 mod options;
 mod rules;
+mod score;
 mod searched;
 mod step;
+mod tasks;
 mod traits;
+mod ways;
 
+use detour::Detour;
+use goals::Terms;
+use intake::Intake;
 pub use memo::{
     Block, Event, Form, Goal, GoalId, Group, GroupId, Input, Logical, Member, MemberId, Memo, Note, Outcome,
     Physical, Subset, Winner,
 };
 pub use options::{JoinOrder, SearchOptions};
-use planlab_plan::{Ids, Plan};
+use planlab_plan::{Ids, NodeId, Plan};
 pub use rules::{RULES, RuleKind, SearchRule};
 pub use searched::{Alternative, Searched};
 pub use step::CHOOSE_CHEAPEST_PLAN;
 pub use traits::{Convention, Distribution, Traits};
 
 use crate::Estimator;
+use crate::cost::CostModel;
 
 /// Finds the cheapest physical plan for a rewritten one. `ids` are those that its trace ended with.
-pub fn search(plan: &Plan, _ids: Ids, _options: &SearchOptions, _estimator: &mut Estimator) -> Searched {
-    let best = Alternative { plan: plan.clone(), cost: 0.0, subplan: plan.clone(), members: Vec::new() };
-    Searched { memo: Memo::default(), events: Vec::new(), notes: Vec::new(), best }
+pub fn search(plan: &Plan, mut ids: Ids, options: &SearchOptions, estimator: &mut Estimator) -> Searched {
+    let mut search = Search::new(Memo::default(), options, estimator);
+    let root = Intake::new(&mut search, &mut ids).take(plan);
+    let goal = search.memo.goal(root, Vec::new(), 1.0, Terms::default());
+    search.solve(goal);
+    let best = search.memo.extract(goal, plan, &mut ids).expect("each operator has a way to run");
+    search.note_methods_that_are_off(&best.members);
+    let Search { memo, events, notes, .. } = search;
+    Searched { memo, events, notes, best, root, options: options.clone(), ids }
+}
+
+/// A search while it runs.
+struct Search<'a> {
+    memo: Memo,
+    events: Vec<Event>,
+    notes: Vec<Note>,
+    /// As the user set them.
+    options: &'a SearchOptions,
+    /// As the profile leaves them.
+    narrowed: SearchOptions,
+    model: &'static dyn CostModel,
+    estimator: &'a mut Estimator,
+    /// The physical members made so far.
+    spent: u64,
+    /// Whether the budget has cut a goal short.
+    has_settled: bool,
+    detour: Option<Detour>,
+}
+
+impl<'a> Search<'a> {
+    fn new(memo: Memo, options: &'a SearchOptions, estimator: &'a mut Estimator) -> Search<'a> {
+        Search {
+            memo,
+            events: Vec::new(),
+            notes: Vec::new(),
+            options,
+            narrowed: options.narrowed(),
+            model: options.profile.cost_model(),
+            estimator,
+            spent: 0,
+            has_settled: false,
+            detour: None,
+        }
+    }
+
+    fn note_methods_that_are_off(&mut self, chosen: &[(NodeId, MemberId)]) {
+        for &(_, member) in chosen {
+            if let Some((logical, way)) = self.memo.way_of(member).filter(|(_, way)| way.is_off) {
+                let (method, operator) = (way.switch(self.options).0, logical.node.describe());
+                let text = format!("{method} is off, but nothing that is on can run this: {operator}");
+                self.note(self.memo[member].group, text);
+            }
+        }
+    }
 }

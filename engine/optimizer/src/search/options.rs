@@ -11,6 +11,8 @@ pub struct SearchOptions {
     pub join_order: JoinOrder,
     /// The most pairs of subsets that one query's joins may offer before the rest is ordered greedily.
     pub join_budget: u64,
+    /// The most physical members. After that, each goal settles for the first plan that it finds.
+    pub search_budget: u64,
     /// One that is off is still used where nothing else can run the operator.
     pub hash_join: bool,
     pub merge_join: bool,
@@ -71,6 +73,7 @@ impl Default for SearchOptions {
             profile: Profile::default(),
             join_order: JoinOrder::default(),
             join_budget: 5000,
+            search_budget: 100_000,
             hash_join: true,
             merge_join: true,
             nested_loop: true,

@@ -32,6 +32,11 @@ pub(super) const DIALS: &[(Dial, &str, &str)] = &[
         "planner.join_budget",
         "The pairs of subsets that are tried before join order turns greedy",
     ),
+    (
+        Dial::Budget(|o| &mut o.search_budget, 2_000_000),
+        "planner.search_budget",
+        "The physical operators that are costed before the search settles for the first plans it finds",
+    ),
     (Dial::Switch(|o| &mut o.hash_join), "planner.enable_hashjoin", "Whether the search offers hash joins"),
     (
         Dial::Switch(|o| &mut o.hash_join_swap),

@@ -1,0 +1,106 @@
+//! From the winners in the memo to a plan.
+
+use planlab_plan::{Ids, Method, NodeId, Op, Origin, Plan, Sort};
+
+use super::rules::SORT;
+use super::ways::Way;
+use super::{Alternative, GoalId, Logical, MemberId, Memo};
+
+impl Memo {
+    /// What a physical member implements, and how. None for an enforcer.
+    pub(super) fn way_of(&self, member: MemberId) -> Option<(&Logical, &Way)> {
+        let member = &self[member];
+        Some((self[member.source?].logical()?, &self.ways[member.physical()?.way? as usize]))
+    }
+
+    /// The Sort that gives a goal its order.
+    pub(super) fn sort_for(&self, goal: GoalId, input: Plan) -> Sort<Plan> {
+        Sort { input, order: self[goal].required.order.clone() }
+    }
+
+    /// None if the goal has no winner. `rewritten` lends its nodes' identities to the joins that are new.
+    pub(super) fn extract(&self, root: GoalId, rewritten: &Plan, ids: &mut Ids) -> Option<Alternative> {
+        let winners = self.winners_below(root)?;
+        let nodes = winners.iter().filter_map(|(_, member)| self.way_of(*member));
+        let mut spare = SpareJoins::new(rewritten, nodes.map(|(logical, _)| logical.node.id()).collect());
+        ids.set_origin(Origin::Rule(SORT.name));
+        let (mut built, mut members, mut subplan) = (Vec::<Plan>::new(), Vec::new(), None);
+        for &(goal, member) in winners.iter().rev() {
+            let node = match self.way_of(member) {
+                Some((logical, way)) => {
+                    let mut op = logical.node.op().clone();
+                    for (number, input) in op.inputs_mut().into_iter().enumerate() {
+                        *input = match way.how.method {
+                            Method::IndexJoin { .. } if number == 1 => input
+                                .implemented(input.op().clone(), Method::Plain)
+                                .planned_for(self[logical.inputs[1]].rows),
+                            _ => built.pop()?,
+                        };
+                    }
+                    way.how.apply(spare.identity_for(&logical.node), op)
+                }
+                None => {
+                    let span = self[goal].required.order.first().and_then(|key| key.expr.span());
+                    let sort = ids.node(self.sort_for(goal, built.pop()?), span);
+                    sort.implemented(sort.op().clone(), Method::Plain)
+                }
+            };
+            let node = node.planned_for(self[self[goal].group].rows);
+            // Inputs come first, so nothing recurses when a parent's properties are worked out.
+            node.props();
+            if subplan.is_none() && self[goal].progress.terms.is_detour {
+                subplan = Some(node.clone());
+            }
+            members.push((node.id(), member));
+            built.push(node);
+        }
+        let plan = built.pop()?;
+        members.reverse();
+        Some(Alternative {
+            cost: self[root].winner?.cost,
+            subplan: subplan.unwrap_or(plan.clone()),
+            plan,
+            members,
+        })
+    }
+
+    /// Parents first, and inputs in order.
+    fn winners_below(&self, root: GoalId) -> Option<Vec<(GoalId, MemberId)>> {
+        let (mut winners, mut waiting) = (Vec::new(), vec![root]);
+        while let Some(goal) = waiting.pop() {
+            let member = self[goal].winner?.member;
+            waiting.extend(self[member].physical()?.inputs.iter().rev().map(|input| input.goal));
+            winners.push((goal, member));
+        }
+        Some(winners)
+    }
+}
+
+/// The joins of the rewritten plan, so that the page can show one of them moving where the search made a new one.
+struct SpareJoins<'a> {
+    joins: Vec<&'a Plan>,
+    taken: Vec<NodeId>,
+}
+
+impl<'a> SpareJoins<'a> {
+    fn new(rewritten: &'a Plan, taken: Vec<NodeId>) -> SpareJoins<'a> {
+        SpareJoins {
+            joins: rewritten.nodes().filter(|node| matches!(node.op(), Op::Join(_))).collect(),
+            taken,
+        }
+    }
+
+    /// The join that had one of the node's conditions, if the node is new and that join is in no use.
+    fn identity_for(&mut self, node: &'a Plan) -> &'a Plan {
+        if !matches!(node.op(), Op::Join(_)) || self.joins.iter().any(|join| join.id() == node.id()) {
+            return node;
+        }
+        let shares_a_condition = |join: &Plan| {
+            join.op().conjuncts().iter().any(|old| node.op().conjuncts().iter().any(|own| own.id == old.id))
+        };
+        let spare =
+            self.joins.iter().find(|join| shares_a_condition(join) && !self.taken.contains(&join.id()));
+        self.taken.extend(spare.map(|join| join.id()));
+        spare.map_or(node, |join| join)
+    }
+}

@@ -1,0 +1,233 @@
+//! Goals, and the physical members that can meet them: traits go down to the inputs, or an enforcer adds them.
+
+use planlab_plan::{Delivery, Method, Op, OrderedExpr};
+use smallvec::{SmallVec, smallvec};
+
+use super::rules::SORT;
+use super::score::{Score, effort};
+use super::ways::{Site, Way};
+use super::{
+    Form, Goal, GoalId, GroupId, Input, Logical, Member, MemberId, Memo, Outcome, Physical, Search, Traits,
+};
+use crate::cost::{Flow, Operation, Reading, Work};
+use crate::formula::Sheet;
+
+/// How far the search of a goal has come.
+#[derive(Clone, Default)]
+pub(super) struct Progress {
+    pub terms: Terms,
+    /// How many of the group's logical members have their physical ones here.
+    pub implemented: usize,
+    pub was_begun: bool,
+    /// Whether the winner is final, or it is certain that there is none.
+    pub is_solved: bool,
+    /// The most that a plan may cost and still be of use.
+    pub bound: f64,
+    /// No plan costs less. While the goal is searched, the least of its members so far.
+    pub floor: f64,
+    pub score: Score,
+}
+
+/// What tells goals apart, besides their traits and their share.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Terms {
+    /// Whether only a LIMIT above may ever end its rows.
+    pub must_stream: bool,
+    /// Whether its plan must use the member that an alternative is wanted for.
+    pub is_detour: bool,
+}
+
+type Orders = SmallVec<[Vec<OrderedExpr>; 2]>;
+
+impl Memo {
+    /// The one goal for all orders that come to the same in this group.
+    pub(super) fn goal(
+        &mut self,
+        id: GroupId,
+        mut order: Vec<OrderedExpr>,
+        share: f64,
+        terms: Terms,
+    ) -> GoalId {
+        let (group, props) = (&self[id], self[id].order_props());
+        let alike = || {
+            let goals = group.goals.iter().map(|goal| (*goal, &self[*goal]));
+            goals.filter(|(_, goal)| goal.share == share && goal.progress.terms == terms)
+        };
+        let is_equivalent =
+            |known: &[OrderedExpr]| props.order_implies(known, &order) && props.order_implies(&order, known);
+        let found = alike()
+            .find(|(_, goal)| goal.required.order == order)
+            .or_else(|| alike().find(|(_, goal)| !order.is_empty() && is_equivalent(&goal.required.order)));
+        if let Some((found, _)) = found {
+            return found;
+        }
+        if !order.is_empty() && props.order_implies(&[], &order) {
+            order.clear();
+        }
+        let goal = GoalId(self.goals.len() as u32);
+        let (required, progress) = (Traits::ordered(order), Progress { terms, ..Progress::default() });
+        self.goals.push(Goal { group: id, required, share, members: Vec::new(), winner: None, progress });
+        self[id].goals.push(goal);
+        goal
+    }
+
+    /// No plan for the goal costs less. An order is never free, so the same rows without one bound it too.
+    pub(super) fn floor(&self, id: GoalId) -> f64 {
+        let goal = &self[id];
+        let group = &self[goal.group];
+        if goal.progress.is_solved || goal.required.order.is_empty() || group.facts.has_aggregate {
+            return goal.progress.floor;
+        }
+        let unordered = group.goals.iter().map(|other| &self[*other]).find(|other| {
+            other.required.order.is_empty()
+                && other.share == goal.share
+                && other.progress.terms == Terms::default()
+        });
+        goal.progress.floor.max(unordered.map_or(0.0, |other| other.progress.floor))
+    }
+
+    fn flow(&self, group: GroupId) -> Flow {
+        Flow::of(&self[group].plan, self[group].rows)
+    }
+
+    /// The order that a way needs of each input to deliver what the goal requires. None if it cannot.
+    fn input_orders(&self, goal: &Goal, logical: &Logical, way: &Way) -> Option<Orders> {
+        let (op, method, wanted) = (logical.node.op(), &way.how.method, &goal.required.order);
+        let delivery = match method {
+            Method::IndexScan { backward: true, .. } if wanted.is_empty() => return None,
+            _ if wanted.is_empty() => Delivery::Certain,
+            // The node says which side is held, and the way may say otherwise.
+            _ if op.any_join().is_some_and(|join| join.build != way.how.build) => {
+                let node = way.how.apply(&logical.node, op.clone());
+                node.op().delivery(method, self[goal.group].order_props(), wanted)
+            }
+            _ => op.delivery(method, self[goal.group].order_props(), wanted),
+        };
+        let passed = match delivery {
+            Delivery::Certain => None,
+            // To sort below a LIMIT that has no order of its own would pick other rows, and save nothing.
+            Delivery::IfInput(..) if matches!(op, Op::Limit(_)) => return None,
+            Delivery::IfInput(input, order) => Some((input, order)),
+            Delivery::Never => return None,
+        };
+        if *method == Method::StreamAggregate {
+            return Some(smallvec![grouping_order(passed.map_or(Vec::new(), |(_, order)| order), way)?]);
+        }
+        let mut orders: Orders =
+            (0..logical.inputs.len()).map(|input| op.needed_order(method, input)).collect();
+        if let Some((input, order)) = passed {
+            let (props, needed) = (self[logical.inputs[input]].order_props(), &orders[input]);
+            if !needed.is_empty() && !props.order_implies(&order, needed) {
+                return None;
+            }
+            orders[input] = order;
+        }
+        Some(orders)
+    }
+}
+
+/// `start`, if it has only keys of a streaming aggregate, and then the other keys.
+fn grouping_order(mut start: Vec<OrderedExpr>, way: &Way) -> Option<Vec<OrderedExpr>> {
+    let has = |order: &[OrderedExpr], key: &OrderedExpr| order.iter().any(|own| own.expr == key.expr);
+    if !start.iter().all(|key| has(&way.sequence, key)) {
+        return None;
+    }
+    for key in &way.sequence {
+        if !has(&start, key) {
+            start.push(key.clone());
+        }
+    }
+    Some(start)
+}
+
+impl Search<'_> {
+    /// Sorts the group's best plan without an order.
+    pub(super) fn add_enforcer(&mut self, id: GoalId) {
+        let goal = &self.memo[id];
+        let (group, terms, flow) = (goal.group, goal.progress.terms, self.memo.flow(goal.group));
+        let work = Work::Sort { input: flow, keys: goal.required.order.len() as f64 };
+        let operation = Operation { work, output: flow.part(goal.share), is_logical: false };
+        let unordered = self.memo.goal(group, Vec::new(), 1.0, Terms { must_stream: false, ..terms });
+        let inputs = smallvec![Input { goal: unordered, runs: 1.0 }];
+        let physical = Physical { faults: terms.must_stream.into(), ..self.costed(id, &operation, inputs) };
+        self.add_physical(Member { group, rule: &SORT, source: None, form: Form::Physical(physical) });
+    }
+
+    /// Fires the implementation rules for the group's next logical member. False if there is none.
+    pub(super) fn implement_next(&mut self, goal: GoalId) -> bool {
+        let (group, position) = (self.memo[goal].group, self.memo[goal].progress.implemented);
+        let Some(&source) = self.memo[group].logical.get(position) else { return false };
+        self.memo[goal].progress.implemented += 1;
+        for way in self.ways(group, position) {
+            self.implement(goal, source, way);
+        }
+        true
+    }
+
+    fn ways(&mut self, group: GroupId, position: usize) -> std::ops::Range<usize> {
+        let source = self.memo[group].logical[position];
+        let member = &self.memo[source];
+        let Some(logical) = member.logical() else { return 0..0 };
+        if let Some(known) = &logical.ways {
+            return known.clone();
+        }
+        let sides = [0, 1].map(|side| logical.inputs.get(side).map_or(0.0, |input| self.memo[*input].rows));
+        let (options, narrowed, estimator) = (self.options, &self.narrowed, &mut *self.estimator);
+        let ways =
+            Site { logical, is_commuted: member.is_commuted(), sides, options, narrowed, estimator }.ways();
+        let range = self.memo.ways.len()..self.memo.ways.len() + ways.len();
+        self.memo.ways.extend(ways);
+        if let Form::Logical(logical) = &mut self.memo[source].form {
+            logical.ways = Some(range.clone());
+        }
+        self.commute(group, position);
+        range
+    }
+
+    fn implement(&mut self, id: GoalId, source: MemberId, position: usize) -> Option<()> {
+        let (goal, logical, way) = (&self.memo[id], self.memo[source].logical()?, &self.memo.ways[position]);
+        let (group, share, terms, op) = (goal.group, goal.share, goal.progress.terms, logical.node.op());
+        let detour = if terms.is_detour { self.detour.as_ref()?.input_of(source, logical)? } else { None };
+        let orders = self.memo.input_orders(goal, logical, way)?;
+        let whole: SmallVec<[Flow; 2]> = logical.inputs.iter().map(|input| self.memo.flow(*input)).collect();
+        let (mut read, mut faults) = (whole.clone(), u32::from(way.is_off));
+        let mut asked: SmallVec<[_; 2]> = SmallVec::new();
+        for (number, (&input, order)) in logical.inputs.iter().zip(orders).enumerate() {
+            let demand = way.how.demand(op, number, &whole, share);
+            let share = if self.model.stops_early() { demand.share } else { 1.0 };
+            let (is_endless, is_detour) = (self.memo[input].facts.is_endless, detour == Some(number));
+            let must_stream = match demand.reading {
+                Reading::LooksUp if is_detour => return None,
+                Reading::LooksUp => continue,
+                Reading::Streams => is_endless && terms.must_stream,
+                Reading::Stops => is_endless,
+                Reading::Drains => false,
+            };
+            faults += u32::from(is_endless && terms.must_stream && !must_stream);
+            read[number] = whole[number].part(share);
+            asked.push((input, order, share, Terms { must_stream, is_detour }, demand.runs));
+        }
+        let (rule, operation) =
+            (way.rule, way.how.operation(op, &read, self.memo.flow(group).part(share), share));
+        let mut inputs = SmallVec::new();
+        for (input, order, share, terms, runs) in asked {
+            inputs.push(Input { goal: self.memo.goal(input, order, share, terms), runs });
+        }
+        let physical = Physical { way: Some(position as u32), faults, ..self.costed(id, &operation, inputs) };
+        self.add_physical(Member { group, rule, source: Some(source), form: Form::Physical(physical) });
+        Some(())
+    }
+
+    fn costed(&self, goal: GoalId, operation: &Operation, inputs: SmallVec<[Input; 2]>) -> Physical {
+        let own_cost = self.model.total(&self.model.cost(operation, &mut Sheet::silent())).min(f64::MAX);
+        let effort = effort(operation).min(f64::MAX);
+        Physical { goal, inputs, own_cost, outcome: Outcome::Untried, way: None, faults: 0, effort }
+    }
+
+    pub(super) fn add_physical(&mut self, member: Member) {
+        let Some(goal) = member.physical().map(|physical| physical.goal) else { return };
+        let id = self.add_member(member);
+        self.memo[goal].members.push(id);
+        self.spent += 1;
+    }
+}
