@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use arrow_buffer::ScalarBuffer;
+use arrow_buffer::{NullBuffer, ScalarBuffer};
 use planlab_storage::Vector;
 
 /// Enough to spread the cost of a call, and few enough to stay in the processor's cache.
@@ -26,7 +26,17 @@ pub(crate) struct Slot(Rc<Source>);
 
 enum Source {
     Ready(Vector),
-    Picked { from: Slot, picks: Picks, gathered: OnceCell<Vector> },
+    Picked {
+        from: Slot,
+        picks: Picks,
+        gathered: OnceCell<Vector>,
+    },
+    /// NULL in the rows that are not present.
+    Padded {
+        from: Slot,
+        present: NullBuffer,
+        gathered: OnceCell<Vector>,
+    },
 }
 
 impl From<Vector> for Slot {
@@ -40,6 +50,10 @@ impl Slot {
         match &*self.0 {
             Source::Ready(vector) => vector,
             Source::Picked { from, picks, gathered } => gathered.get_or_init(|| from.gather(picks)),
+            Source::Padded { from, present, gathered } => gathered.get_or_init(|| {
+                let values = from.vector();
+                Vector::new(values.data().clone(), NullBuffer::union(values.nulls(), Some(present)))
+            }),
         }
     }
 
@@ -107,6 +121,18 @@ impl Batch {
             }))
         };
         Batch::new(self.slots.iter().map(picked), picks.len())
+    }
+
+    /// With NULL in every column of the rows that are not present.
+    pub fn padded(&self, present: &NullBuffer) -> Batch {
+        let padded = |from: &Slot| {
+            Slot(Rc::new(Source::Padded {
+                from: from.clone(),
+                present: present.clone(),
+                gathered: OnceCell::new(),
+            }))
+        };
+        Batch::new(self.slots.iter().map(padded), self.rows)
     }
 
     /// The picked rows, or all if there are no picks.

@@ -3,7 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use planlab_plan::{Column, ColumnSet, Conjunct, Expr, JoinKind, NodeId, Op, Plan, Result, TableId};
+use planlab_plan::{
+    Column, ColumnSet, Conjunct, Error, Expr, JoinKind, Method, NodeId, Op, Plan, Result, Scan, TableId,
+};
 use planlab_storage::Table;
 
 use crate::expr::{Conditions, Parameter, Program, Scope};
@@ -37,8 +39,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn node(&mut self, plan: &Plan, demand: Demand) -> Result<Node> {
-        let counts = Rc::<Counts>::default();
-        self.counts.push((plan.id(), counts.clone()));
+        let counts = self.counts_for(plan);
         let (operator, emitted) = self.operator(plan, demand)?;
         let live: Vec<usize> =
             (0..emitted.len()).filter(|&at| demand.columns.contains(&emitted[at])).collect();
@@ -47,20 +48,36 @@ impl<'a> Compiler<'a> {
         Ok(Node { plan: plan.clone(), operator, columns, live, counts })
     }
 
+    pub fn counts_for(&mut self, plan: &Plan) -> Rc<Counts> {
+        let counts = Rc::<Counts>::default();
+        self.counts.push((plan.id(), counts.clone()));
+        counts
+    }
+
+    pub fn table(&self, scan: &Scan) -> Result<Arc<Table>> {
+        let removed = || Error::binding(format!("the table {} has been removed", scan.table.name));
+        (self.tables)(scan.table.id).ok_or_else(removed)
+    }
+
     fn operator(&mut self, plan: &Plan, demand: Demand) -> Result<Compiled> {
         let needed = plan.op().needed_from_inputs(demand.columns);
         let inputs: Vec<Demand> = needed.iter().map(|columns| Demand { columns, ..demand }).collect();
         match plan.op() {
-            Op::Scan(scan) => op::scan::compile(self, scan, demand),
+            Op::Scan(scan) => match plan.method() {
+                Method::IndexScan { path, backward } => {
+                    op::index::scan::compile(self, scan, *path, *backward, demand)
+                }
+                _ => op::scan::compile(self, scan, demand),
+            },
             Op::Values(values) => op::values::compile(self, values),
             Op::Filter(filter) => op::calc::compile_filter(self, filter, inputs[0]),
             Op::Project(project) => op::calc::compile_project(self, project, inputs[0]),
             Op::Output(output) => op::calc::compile_output(self, output, inputs[0]),
-            Op::Join(join) => op::join::compile(self, join, inputs[0], inputs[1]),
+            Op::Join(join) => op::join::compile(self, join, plan.method(), inputs[0], inputs[1]),
             Op::DependentJoin(dependent) => {
                 op::join::dependent::compile(self, dependent, inputs[0], inputs[1])
             }
-            Op::Aggregate(aggregate) => op::aggregate::compile(self, aggregate, inputs[0]),
+            Op::Aggregate(aggregate) => op::aggregate::compile(self, aggregate, plan.method(), inputs[0]),
             Op::Union(union) => op::union::compile(self, union, &inputs),
             Op::GroupingSets(grouping) => op::aggregate::compile_sets(self, grouping, inputs[0]),
             Op::Window(window) => op::window::compile(self, window, inputs[0]),
@@ -68,8 +85,8 @@ impl<'a> Compiler<'a> {
             Op::Unnest(unnest) => op::unnest::compile(self, unnest, inputs[0]),
             Op::SetOperation(set) => op::sets::compile(self, set, inputs[0], inputs[1]),
             Op::Recursive(recursive) => op::recursive::compile(self, recursive, inputs[0], inputs[1]),
-            Op::Limit(limit) => op::limit::compile(self, limit, inputs[0]),
-            Op::Sort(_) => Err(planlab_plan::Error::unsupported("a Sort cannot run")),
+            Op::Limit(limit) => op::limit::compile(self, limit, plan.method(), inputs[0]),
+            Op::Sort(sort) => op::sort::compile(self, sort, inputs[0]),
             Op::With(with) => op::with::compile(self, with, inputs[0], inputs[1]),
             Op::WithRef(reference) => op::with::compile_reference(self, reference),
         }

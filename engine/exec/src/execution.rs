@@ -5,19 +5,21 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
-use planlab_plan::{Error, NodeId, Op, Plan, Result, TableId, Type, Value};
+use planlab_plan::{Error, Method, NodeId, Op, Output, Plan, Result, TableId, Type, Value};
 use planlab_protocol::ScanFigures;
 use planlab_storage::{Table, Vector};
 
+use crate::batch::Batch;
 use crate::compile::{Compiler, Demand};
 use crate::meter::{Account, Budget, Meter};
 use crate::node::{Counts, Flow, Halt, Node};
+use crate::op::sort::Sort;
 use crate::sort::Order;
 
 /// A query that is running. Drop it to cancel.
 pub struct Execution {
     /// None once it has ended.
-    task: Option<Pin<Box<dyn Future<Output = Flow<ResultSet>>>>>,
+    task: Option<ResultTask>,
     meter: Rc<Meter>,
     counts: Vec<(NodeId, Rc<Counts>)>,
     rows_to_scan: u64,
@@ -29,8 +31,11 @@ pub struct NodeRows {
     pub node: NodeId,
     /// Over all its runs.
     pub rows: u64,
-    /// More than one only inside a dependent join, and none if its rows were never asked for.
+    /// More than one only inside a dependent join or a recursion, or for the look-ups of an index join. None
+    /// if its rows were never asked for.
     pub runs: u64,
+    /// Whether `rows` may be fewer than it has: it never ran, was stopped early, or was only looked up in.
+    pub is_partial: bool,
     /// For a scan that has read a file or skipped a row group.
     pub scan: Option<ScanFigures>,
 }
@@ -53,11 +58,13 @@ impl Execution {
             return Err(Error::internal("a plan's root must be Output"));
         };
         let mut compiler = Compiler::new(tables);
-        let root = compiler.node(plan, Demand { columns: &plan.op().reads(), all_rows: true })?;
-        let shown = output.columns.iter().map(|named| root.position(&named.column)).collect::<Result<_>>()?;
-        let order = Order::new(&output.order, &root)?;
         let meter = Rc::new(Meter::new(budget));
-        let task = Box::pin(result_of(root, shown, order, meter.clone()));
+        let task = match (plan.method(), output.input.op()) {
+            (Method::InOrder, Op::Sort(sort)) => {
+                sorted_result(&mut compiler, plan, output, sort, meter.clone())?
+            }
+            _ => collected_result(&mut compiler, plan, output, meter.clone())?,
+        };
         Ok(Execution {
             task: Some(task),
             meter,
@@ -102,21 +109,64 @@ impl Execution {
             node: *node,
             rows: counts.rows.get(),
             runs: counts.runs.get(),
+            is_partial: counts.is_partial.get() || counts.runs.get() == 0,
             scan: counts.scan.get(),
         };
         self.counts.iter().map(report).collect()
     }
 }
 
-async fn result_of(root: Node, shown: Vec<usize>, order: Order, meter: Rc<Meter>) -> Flow<ResultSet> {
-    let account = Account { meter: &meter, plan: &root.plan };
-    let held = root.collect(account).await?;
-    let order = if order.is_empty() { None } else { Some(order.sort(&held.rows, account).await?) };
-    let columns = shown.iter().map(|&at| (held.rows.column(at).clone(), root.columns[at].ty())).collect();
-    Ok(ResultSet { columns, rows: held.rows.rows(), order })
+type ResultTask = Pin<Box<dyn Future<Output = Flow<ResultSet>>>>;
+
+fn collected_result(
+    compiler: &mut Compiler,
+    plan: &Plan,
+    output: &Output<Plan>,
+    meter: Rc<Meter>,
+) -> Result<ResultTask> {
+    let root = compiler.node(plan, Demand { columns: &plan.op().reads(), all_rows: true })?;
+    let shown = shown_columns(output, &root)?;
+    let order = Order::new(if *plan.method() == Method::InOrder { &[] } else { &output.order }, &root)?;
+    Ok(Box::pin(async move {
+        let account = Account { meter: &meter, plan: &root.plan };
+        let held = root.collect(account).await?;
+        let order = if order.is_empty() { None } else { Some(order.sort(&held.rows, account).await?) };
+        Ok(ResultSet::new(&held.rows, &shown, order))
+    }))
+}
+
+/// A Sort right under the root hands over what it holds, so that the rows are not copied a second time.
+fn sorted_result(
+    compiler: &mut Compiler,
+    plan: &Plan,
+    output: &Output<Plan>,
+    sort: &planlab_plan::Sort<Plan>,
+    meter: Rc<Meter>,
+) -> Result<ResultTask> {
+    let nodes = [plan, &output.input].map(|node| (node.clone(), compiler.counts_for(node)));
+    let columns = plan.op().reads().union(&output.input.op().reads());
+    let sort = Sort::new(compiler, sort, Demand { columns: &columns, all_rows: true })?;
+    let shown = shown_columns(output, &sort.input)?;
+    Ok(Box::pin(async move {
+        nodes.iter().for_each(|(_, counts)| counts.runs.set(1));
+        let (held, order) = sort.sorted(Account { meter: &meter, plan: &nodes[1].0 }).await?;
+        nodes.iter().for_each(|(_, counts)| counts.rows.set(order.len() as u64));
+        Account { meter: &meter, plan: &nodes[0].0 }.charge(order.len())?;
+        Ok(ResultSet::new(&held.rows, &shown, Some(order)))
+    }))
+}
+
+/// Where the result's columns are among those of `source`.
+fn shown_columns(output: &Output<Plan>, source: &Node) -> Result<Vec<(usize, Type)>> {
+    output.columns.iter().map(|named| Ok((source.position(&named.column)?, named.column.ty()))).collect()
 }
 
 impl ResultSet {
+    fn new(rows: &Batch, shown: &[(usize, Type)], order: Option<Vec<u32>>) -> ResultSet {
+        let columns = shown.iter().map(|&(at, ty)| (rows.column(at).clone(), ty)).collect();
+        ResultSet { columns, rows: rows.rows(), order }
+    }
+
     pub fn len(&self) -> usize {
         self.rows
     }

@@ -3,6 +3,7 @@
 mod batch;
 mod collect;
 mod compile;
+mod cursor;
 mod execution;
 mod expr;
 mod keys;

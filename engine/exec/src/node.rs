@@ -61,6 +61,7 @@ pub(crate) trait Operator {
 pub(crate) struct Counts {
     pub rows: Cell<u64>,
     pub runs: Cell<u64>,
+    pub is_partial: Cell<bool>,
     pub scan: Cell<Option<ScanFigures>>,
 }
 
@@ -125,7 +126,7 @@ impl Outlet<'_> {
             Some(live) => batch.project(live),
             None => batch,
         };
-        self.sink.push(batch).await
+        self.sink.push(batch).await.inspect_err(|_| self.node.counts.is_partial.set(true))
     }
 
     /// For rows of any number.

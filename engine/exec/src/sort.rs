@@ -3,6 +3,7 @@
 //! Each key is read as a series of 64-bit words that order as the key does. All rows are sorted by the
 //! first word, then each run of ties by the next, so no comparison ever looks at a type.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use planlab_plan::{Result, SortKey, Type};
@@ -10,12 +11,16 @@ use planlab_storage::{Data, Vector};
 
 use crate::batch::Batch;
 use crate::expr::{comparable, sort_keys};
-use crate::meter::Account;
+use crate::meter::{Account, Reservation};
 use crate::node::Node;
 
-/// The rows that are sorted or merged without a pause.
+/// The rows that are handled without a pause.
 const RUN_ROWS: usize = 16 * 1024;
-/// The entries, room to merge them, the result, and the ties that wait their turn.
+/// A pass of the radix sort places entries by this many bits.
+const DIGIT_BITS: u32 = 11;
+/// With fewer entries than this for each pass, comparing them is quicker.
+const ENTRIES_PER_PASS: usize = 1024;
+/// The entries, room to move them, the result, and the ties that wait their turn.
 const BYTES_PER_ROW: u64 = 48;
 /// A word of text has this many bytes of it, and then how many are left, up to one more.
 const TEXT_BYTES: usize = 7;
@@ -59,6 +64,11 @@ impl Order {
         Order(keys)
     }
 
+    /// By all columns of rows that have these types.
+    pub fn ascending(types: &[Type]) -> Order {
+        Order(types.iter().enumerate().map(|(position, ty)| OrderKey::ascending(position, *ty)).collect())
+    }
+
     pub fn keys(&self) -> &[OrderKey] {
         &self.0
     }
@@ -81,10 +91,7 @@ impl Order {
         reservation.resize(rows.rows() as u64 * (BYTES_PER_ROW + 16 * converted as u64))?;
         let mut keys = Vec::new();
         for key in &self.0 {
-            let vector = match rows.column(key.position) {
-                values if key.ty.is_nested() => sort_keys(values, key.ty, &mut reservation, account).await?,
-                values => comparable(values, key.ty),
-            };
+            let vector = orderable(rows.column(key.position), key.ty, &mut reservation, account).await?;
             keys.push(Words { vector, key: *key });
         }
         let mut entries: Vec<Entry> = (0..rows.rows() as u32).map(|row| (0, row)).collect();
@@ -94,10 +101,11 @@ impl Order {
             for run in tied.chunks_mut(RUN_ROWS) {
                 run.iter_mut()
                     .for_each(|entry| entry.0 = keys[level.key].word(entry.1 as usize, level.depth));
-                run.sort_unstable();
-                account.pause_after(32 * run.len()).await;
+                account.pause_after(8 * run.len()).await;
             }
-            merge_runs(tied, account).await;
+            if !tied.is_sorted() {
+                sort_entries(tied, account).await;
+            }
             note_ties(tied, range.start, |row| next_level(&keys, level, row), &mut ties);
         }
         Ok(entries.iter().map(|entry| entry.1).collect())
@@ -126,34 +134,64 @@ fn next_level(keys: &[Words], Level { key, depth }: Level, row: usize) -> Option
     Some(Level { key: key + 1, depth: keys.get(key + 1)?.first_depth() })
 }
 
-async fn merge_runs(entries: &mut [Entry], account: Account<'_>) {
-    let mut earlier = Vec::new();
-    let mut width = RUN_ROWS;
-    while width < entries.len() {
-        for pair in entries.chunks_mut(2 * width).filter(|pair| pair.len() > width) {
-            earlier.clear();
-            earlier.extend_from_slice(&pair[..width]);
-            let mut next = (0, width);
-            while next.0 < width {
-                next = merge_some(&earlier, pair, next);
-                account.pause_after(4 * RUN_ROWS).await;
-            }
+/// A radix sort, from the lowest digit up, that leaves out the digits on which all words agree.
+async fn sort_entries(entries: &mut [Entry], account: Account<'_>) {
+    let least = entries.iter().map(|entry| entry.0).min().unwrap_or(0);
+    let varying = entries.iter().fold(0, |bits, entry| bits | (entry.0 - least));
+    let digit = |word: u64, shift: u32| (word >> shift) as usize % (1 << DIGIT_BITS);
+    let shifts = (varying.trailing_zeros()..u64::BITS).step_by(DIGIT_BITS as usize);
+    let shifts = shifts.filter(|shift| digit(varying, *shift) != 0);
+    if entries.len() < ENTRIES_PER_PASS * shifts.clone().count() {
+        entries.sort_unstable();
+        return account.work(24 * entries.len());
+    }
+    let mut spare = vec![(0, 0); entries.len()];
+    let (mut from, mut to, mut is_in_spare) = (entries, spare.as_mut_slice(), false);
+    for shift in shifts {
+        let mut places = vec![0u32; 1 << DIGIT_BITS];
+        for run in from.chunks(RUN_ROWS) {
+            run.iter().for_each(|entry| places[digit(entry.0 - least, shift)] += 1);
+            account.pause_after(run.len()).await;
         }
-        width *= 2;
+        places.iter_mut().fold(0, |start, place| start + std::mem::replace(place, start));
+        for run in from.chunks(RUN_ROWS) {
+            for entry in run {
+                let place = &mut places[digit(entry.0 - least, shift)];
+                to[*place as usize] = *entry;
+                *place += 1;
+            }
+            account.pause_after(6 * run.len()).await;
+        }
+        (from, to, is_in_spare) = (to, from, !is_in_spare);
+    }
+    if is_in_spare {
+        to.copy_from_slice(from);
     }
 }
 
-/// Goes on merging a copy of the first run of `pair` with its second, from these places in them.
-fn merge_some(earlier: &[Entry], pair: &mut [Entry], (mut a, mut b): (usize, usize)) -> (usize, usize) {
-    for _ in 0..RUN_ROWS {
-        let Some(&first) = earlier.get(a) else { break };
-        let second = pair.get(b).copied().unwrap_or((u64::MAX, u32::MAX));
-        let second_wins = second.0 < first.0;
-        pair[a + b - earlier.len()] = if second_wins { second } else { first };
-        a += usize::from(!second_wins);
-        b += usize::from(second_wins);
+/// Integers or bytes that order as the values do. The memory of those for nested values is added to `reservation`.
+pub(crate) async fn orderable(
+    values: &Vector,
+    ty: Type,
+    reservation: &mut Reservation<'_>,
+    account: Account<'_>,
+) -> Result<Vector> {
+    if ty.is_nested() {
+        sort_keys(values, ty, reservation, account).await
+    } else {
+        Ok(comparable(values, ty))
     }
-    (a, b)
+}
+
+/// Compares two rows of [`orderable`] vectors. NULL is the largest value.
+#[inline]
+pub(crate) fn compare_slots(a: &Vector, row: usize, b: &Vector, other: usize) -> Ordering {
+    match (a.is_null(row), b.is_null(other), a.data(), b.data()) {
+        (false, false, Data::Int32(a, _), Data::Int32(b, _)) => a[row].cmp(&b[other]),
+        (false, false, Data::Text(..), _) => a.bytes(row).cmp(b.bytes(other)),
+        (false, false, ..) => a.integer(row).cmp(&b.integer(other)),
+        (a, b, ..) => a.cmp(&b),
+    }
 }
 
 struct Words {

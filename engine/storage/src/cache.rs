@@ -1,13 +1,15 @@
-//! The decoded pieces of Parquet columns, and their indexes. All tables share one cache, as they share one memory.
-//! An engine keeps to one thread, so each thread has its own.
+//! The decoded pieces of Parquet columns, their page indexes, and ordered indexes. All tables share one cache, as
+//! they share one memory. An engine keeps to one thread, so each thread has its own.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytes::Bytes;
 
 use crate::Vector;
+use crate::index::SortedRun;
 
 /// What keeping an entry takes besides its contents.
 const ENTRY_BYTES: u64 = 96;
@@ -46,21 +48,25 @@ pub(crate) enum Item {
         part: usize,
         offset: u64,
     },
+    /// An ordered index, by a hash of its columns.
+    Runs(u64),
 }
 
 #[derive(Clone)]
 enum Entry {
     Piece(Vector),
     Bytes(Bytes),
+    Runs(Vec<Arc<SortedRun>>),
 }
 
 impl Entry {
     fn memory(&self) -> u64 {
         let contents = match self {
-            Entry::Piece(vector) => vector.memory(),
-            Entry::Bytes(bytes) => bytes.len(),
+            Entry::Piece(vector) => vector.memory() as u64,
+            Entry::Bytes(bytes) => bytes.len() as u64,
+            Entry::Runs(runs) => runs.iter().map(|run| run.memory()).sum(),
         };
-        ENTRY_BYTES + contents as u64
+        ENTRY_BYTES + contents
     }
 }
 
@@ -85,6 +91,15 @@ impl Shelf {
     pub fn bytes(&self, item: Item) -> Option<Bytes> {
         let entry = CACHE.with_borrow_mut(|cache| cache.get((self.0, item)))?;
         if let Entry::Bytes(bytes) = entry { Some(bytes) } else { None }
+    }
+
+    pub fn runs(&self, index: u64) -> Vec<Arc<SortedRun>> {
+        let entry = CACHE.with_borrow_mut(|cache| cache.get((self.0, Item::Runs(index))));
+        if let Some(Entry::Runs(runs)) = entry { runs } else { Vec::new() }
+    }
+
+    pub fn put_runs(&self, index: u64, runs: Vec<Arc<SortedRun>>) {
+        CACHE.with_borrow_mut(|cache| cache.put((self.0, Item::Runs(index)), Entry::Runs(runs)));
     }
 
     pub fn put_piece(&self, id: PieceId, vector: Vector) {

@@ -28,8 +28,16 @@ impl Draft {
     /// Begins with no rows, and can keep row groups of `table`.
     pub fn instead_of(table: &Table) -> Draft {
         let surveys = vec![Survey::default(); table.columns.len()];
-        let (columns, file) = (table.columns.clone(), table.file.clone());
-        Draft(Table { columns, groups: Vec::new(), segments: Vec::new(), surveys, file, numbering: None })
+        let (columns, file, indexes) = (table.columns.clone(), table.file.clone(), table.indexes.clone());
+        Draft(Table {
+            columns,
+            groups: Vec::new(),
+            segments: Vec::new(),
+            surveys,
+            file,
+            numbering: None,
+            indexes,
+        })
     }
 
     /// Shares a row group of the table that this one is made instead of.

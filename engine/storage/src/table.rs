@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use planlab_plan::{ColumnDef, ColumnStats, Type};
 
+use crate::cache::Shelf;
 use crate::parquet::ParquetFile;
 use crate::stats::Survey;
 use crate::{Data, Piece, Summary, Vector, unique_names};
@@ -24,6 +25,8 @@ pub struct Table {
     pub(crate) file: Option<Arc<OpenFile>>,
     /// The position of a column that numbers the rows.
     pub(crate) numbering: Option<usize>,
+    /// Shared by all versions of the table.
+    pub(crate) indexes: Arc<Shelf>,
 }
 
 /// The rows of one row group.
@@ -85,7 +88,8 @@ impl Table {
         let names = unique_names(columns.iter().map(|column| column.name.clone()).collect());
         columns.iter_mut().zip(names).for_each(|(column, name)| column.name = name);
         let surveys = vec![Survey::default(); columns.len()];
-        Table { columns, groups: Vec::new(), segments: Vec::new(), surveys, file: None, numbering: None }
+        let (groups, segments, indexes) = (Vec::new(), Vec::new(), Arc::new(Shelf::new()));
+        Table { columns, groups, segments, surveys, file: None, numbering: None, indexes }
     }
 
     pub(crate) fn of_file(columns: Vec<ColumnDef>, groups: Vec<RowGroup>, parquet: ParquetFile) -> Table {

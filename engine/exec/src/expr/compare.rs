@@ -78,7 +78,7 @@ fn each_text<'a>(
     }
 }
 
-pub(super) fn vectors(a: &Vector, comparison: Comparison, b: &Vector, ty: Type) -> Vector {
+pub(crate) fn vectors(a: &Vector, comparison: Comparison, b: &Vector, ty: Type) -> Vector {
     let (a, b) = (comparable(a, ty), comparable(b, ty));
     let mut truths = match (a.data(), b.data()) {
         (Data::Int32(a, _), Data::Int32(b, _)) => each_pair(a, comparison, b),

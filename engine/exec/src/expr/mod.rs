@@ -24,7 +24,7 @@ use planlab_plan::{Column, Comparison, Error, Expr, ExprKind, Function, Result, 
 use planlab_storage::{Data, Vector, VectorBuilder};
 
 pub(crate) use cast::doubles;
-pub(crate) use compare::{comparable, float_key, with_constant};
+pub(crate) use compare::{comparable, float_key, vectors as compare_vectors, with_constant};
 pub(crate) use logic::{Conditions, truths};
 pub(crate) use nested::{json_text, sort_keys};
 

@@ -1,6 +1,6 @@
 //! LIMIT and OFFSET: on rows as they come, after a full sort, or as a top-N.
 
-use planlab_plan::{self as plan, Comparison, Plan, Result, Value};
+use planlab_plan::{self as plan, Comparison, Method, Plan, Result, Value};
 
 use crate::batch::{BATCH_ROWS, Batch, false_rows};
 use crate::collect::{Collector, Held};
@@ -22,15 +22,17 @@ struct Limit {
 pub(crate) fn compile(
     compiler: &mut Compiler,
     limit: &plan::Limit<Plan>,
+    method: &Method,
     demand: Demand,
 ) -> Result<Compiled> {
-    let demand = match (limit.order.is_empty(), limit.fetch) {
+    let order = if *method == Method::InOrder { &[] } else { limit.order.as_slice() };
+    let demand = match (order.is_empty(), limit.fetch) {
         (false, _) => demand.in_full(),
         (true, Some(_)) => demand.in_part(),
         (true, None) => demand,
     };
     let input = compiler.node(&limit.input, demand)?;
-    let (order, columns) = (Order::new(&limit.order, &input)?, input.columns.clone());
+    let (order, columns) = (Order::new(order, &input)?, input.columns.clone());
     let end = limit.offset.saturating_add(limit.fetch.unwrap_or(u64::MAX));
     Ok((Box::new(Limit { input, order, start: limit.offset, end, top_n: limit.top_n }), columns))
 }

@@ -6,6 +6,7 @@ mod general;
 mod measure;
 mod mode;
 mod spread;
+mod stream;
 mod sum;
 mod tally;
 
@@ -21,6 +22,7 @@ use crate::meter::{Account, Reservation};
 use crate::node::{Flow, Node, Operator, Outlet, Task};
 pub(super) use general::quantile;
 pub(super) use measure::{ACCUMULATOR_WORK, Measure, Method};
+use stream::Streaming;
 pub(super) use tally::Tally;
 
 struct Aggregate {
@@ -44,11 +46,15 @@ struct GroupingSet {
 pub(crate) fn compile(
     compiler: &mut Compiler,
     plan::Aggregate { input, keys, calls }: &plan::Aggregate<Plan>,
+    method: &plan::Method,
     demand: Demand,
 ) -> Result<Compiled> {
-    let input = compiler.node(input, demand.in_full())?;
+    // Without keys there is one group, and nothing to hash or to compare.
+    let streams = *method == plan::Method::StreamAggregate && !keys.is_empty();
+    let input = compiler.node(input, if streams { demand } else { demand.in_full() })?;
     let set = GroupingSet { keys: (0..keys.len()).collect(), masks: Vec::new() };
-    assemble(compiler, input, keys, calls, vec![set])
+    let (aggregate, columns) = assemble(compiler, input, keys, calls, vec![set])?;
+    Ok((if streams { Box::new(Streaming(aggregate)) } else { Box::new(aggregate) }, columns))
 }
 
 pub(crate) fn compile_sets(
@@ -63,7 +69,7 @@ pub(crate) fn compile_sets(
     };
     let (operator, mut columns) = assemble(compiler, input, keys, calls, sets.iter().map(placed).collect())?;
     columns.extend(masks.iter().map(|mask| mask.column.clone()));
-    Ok((operator, columns))
+    Ok((Box::new(operator), columns))
 }
 
 fn assemble(
@@ -72,7 +78,7 @@ fn assemble(
     keys: &[NamedExpr],
     named_calls: &[(Column, AggregateCall)],
     sets: Vec<GroupingSet>,
-) -> Result<Compiled> {
+) -> Result<(Aggregate, Vec<Column>)> {
     let (mut measures, mut calls) = (Vec::<Measure>::new(), Vec::new());
     for (_, call) in named_calls {
         let mut measure = measures.iter().position(|own| own.serves(call));
@@ -84,7 +90,7 @@ fn assemble(
     }
     let columns = keys.iter().map(|key| &key.column).chain(named_calls.iter().map(|call| &call.0));
     let keys = compiler.programs(keys.iter().map(|key| &key.expr), &input.columns)?;
-    Ok((Box::new(Aggregate { input, keys, sets, measures, calls }), columns.cloned().collect()))
+    Ok((Aggregate { input, keys, sets, measures, calls }, columns.cloned().collect()))
 }
 
 /// The groups of one set.
@@ -142,9 +148,20 @@ impl Aggregate {
             ids.push(groups.place(&keys, batch.rows(), !self.calls.is_empty())?);
             account.pause_after(0).await;
         }
+        self.measure(sets, &ids, batch, account).await
+    }
+
+    /// `ids` has, for each set, the group of each row.
+    async fn measure(
+        &self,
+        sets: &mut [Groups<'_>],
+        ids: &[Vec<u32>],
+        batch: &Batch,
+        account: Account<'_>,
+    ) -> Result<()> {
         for (at, measure) in self.measures.iter().enumerate() {
             let reading = measure.read(batch, account)?;
-            for (groups, ids) in sets.iter_mut().zip(&ids) {
+            for (groups, ids) in sets.iter_mut().zip(ids) {
                 groups.tallies[at].add(ids, &reading)?;
                 account.pause_after(0).await;
             }
@@ -197,12 +214,17 @@ impl Groups<'_> {
             }
             inserted.ids
         };
+        if sizes_matter {
+            self.count(&ids, rows);
+        }
+        Ok(ids)
+    }
+
+    fn count(&mut self, ids: &[u32], rows: usize) {
         match self.sizes.as_mut_slice() {
-            _ if !sizes_matter => {}
             [only] => *only += rows as i64,
             sizes => ids.iter().for_each(|&id| sizes[id as usize] += 1),
         }
-        Ok(ids)
     }
 
     fn add_keys(&mut self, keys: &Batch) -> Result<()> {

@@ -58,7 +58,7 @@ pub(crate) fn compile(
     let test = join.kind.test().map(|test| compiler.program(test, &right.columns)).transpose()?;
     compiler.parameters.truncate(enclosing);
 
-    let (shape, columns) = Shape::new(&join.kind, &left, &right);
+    let (shape, columns) = Shape::new(&join.kind, &left.columns, &right.columns);
     let run_charge = join.right.nodes().map(start_charge).sum();
     Ok((Box::new(DependentJoin { shape, left, right, parameters, guard, on, test, run_charge }), columns))
 }

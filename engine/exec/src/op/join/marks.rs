@@ -7,7 +7,6 @@ use planlab_storage::{Data, Vector};
 use crate::batch::{Batch, count_true, true_rows};
 use crate::expr::truths;
 use crate::meter::Account;
-use crate::node::Node;
 
 /// The best that a row has met so far.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +18,10 @@ pub(super) enum Mark {
 }
 
 impl Mark {
+    pub fn raise(&mut self, earned: Mark) {
+        *self = earned.max(*self);
+    }
+
     /// What a row of a boolean vector says.
     pub fn of_test(outcomes: &Vector, row: usize) -> Mark {
         match outcomes.integer(row) {
@@ -46,15 +49,14 @@ pub(super) struct Shape {
 
 impl Shape {
     /// Also gives the columns that the join emits.
-    pub fn new(kind: &JoinKind, left: &Node, right: &Node) -> (Shape, Vec<Column>) {
+    pub fn new(kind: &JoinKind, left: &[Column], right: &[Column]) -> (Shape, Vec<Column>) {
         let added = match kind {
             JoinKind::Mark { column, .. } => std::slice::from_ref(column),
             JoinKind::Semi | JoinKind::Anti => &[],
-            _ => &right.columns,
+            _ => right,
         };
-        let shape =
-            Shape { kind: kind.clone(), left: left.types().collect(), right: right.types().collect() };
-        (shape, [&left.columns, added].concat())
+        let types = |columns: &[Column]| columns.iter().map(Column::ty).collect();
+        (Shape { kind: kind.clone(), left: types(left), right: types(right) }, [left, added].concat())
     }
 
     /// Whether it matters which rows of this side have a match.

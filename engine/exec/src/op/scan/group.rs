@@ -2,22 +2,17 @@
 
 use std::ops::Range;
 
-use planlab_plan::{Error, ErrorKind, Result};
+use planlab_plan::Result;
 use planlab_protocol::{Fate, ScanFigures, Skip};
-use planlab_storage::{ColumnReader, Reach, RowGroup, Share, Summary, Vector, Wanted};
+use planlab_storage::{ColumnReader, Reach, RowGroup, Summary, Vector, Wanted};
 
-use super::{Scan, foremost, note_progress};
+use super::{DECODING_WORK, Scan, blame, foremost, note_progress, share};
 use crate::batch::{BATCH_ROWS, Batch, Picks, compose};
 use crate::meter::{Account, Reservation};
 use crate::node::{Flow, Outlet};
 
-/// The work of decoding one piece of a column: enough to end a turn.
-const DECODING_WORK: usize = 1 << 20;
 /// The pieces that are tested before their other columns are fetched, all in one go.
 const MOST_PIECES_AHEAD: usize = 64;
-const READ_AHEAD_BYTES: Range<u64> = 64 << 10..8 << 20;
-/// For all columns together.
-const MOST_READ_AHEAD_BYTES: u64 = 256 << 20;
 
 /// What one run of a scan carries from row group to row group.
 pub(super) struct Pace {
@@ -232,13 +227,7 @@ impl<'a> GroupScan<'a> {
     }
 
     async fn decode(&mut self, column: usize, wanted: &[Wanted]) -> Result<Vector> {
-        let room = self.account.room();
-        let each = (room / 8).min(MOST_READ_AHEAD_BYTES) / self.readers.len() as u64;
-        let share = Share {
-            read_ahead_bytes: each.clamp(READ_AHEAD_BYTES.start, READ_AHEAD_BYTES.end),
-            page_bytes: room / 2,
-            may_cache: self.pace.bytes_to_cache > 0,
-        };
+        let share = share(self.account, self.readers.len(), self.pace.bytes_to_cache > 0);
         loop {
             let reader = &mut self.readers[column];
             self.reader_bytes -= reader.memory();
@@ -275,14 +264,4 @@ fn runs_of(passed: &[Option<Picks>], rows: usize) -> impl Iterator<Item = Range<
         let some = picks.iter().flatten().map(move |&row| start + row as usize..start + row as usize + 1);
         all.into_iter().chain(some)
     })
-}
-
-/// Names the scan in an error of a file that is too large.
-fn blame(error: Error, account: Account) -> Error {
-    let culprit = match error.kind {
-        _ if error.exceeded.is_some() => account.out_of_memory().message,
-        ErrorKind::Limit => account.plan.describe().title(),
-        _ => return account.locate(error),
-    };
-    account.locate(Error { message: format!("{culprit}: {}", error.message), ..error })
 }

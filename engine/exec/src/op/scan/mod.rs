@@ -1,18 +1,20 @@
 //! Reading a table, and as little of it as its conditions allow.
 
+mod decoding;
 mod group;
 mod outcomes;
 mod pruning;
 
 use std::sync::Arc;
 
-use planlab_plan::{self as plan, Column, Error, Result, ScanColumn};
+use planlab_plan::{self as plan, Column, Result, ScanColumn};
 use planlab_protocol::{Fate, ScanFigures, Skip};
 use planlab_storage::{Summary, Table};
 
 use crate::compile::{Compiled, Compiler, Demand};
 use crate::expr::Conditions;
 use crate::node::{Flow, Halt, Operator, Outlet, Task};
+pub(super) use decoding::{DECODING_WORK, blame, share};
 use group::{GroupScan, Pace};
 use pruning::Test;
 
@@ -31,14 +33,9 @@ struct Scan {
 }
 
 pub(crate) fn compile(compiler: &mut Compiler, scan: &plan::Scan, demand: Demand) -> Result<Compiled> {
-    let table = (compiler.tables)(scan.table.id);
-    let table =
-        table.ok_or_else(|| Error::binding(format!("the table {} has been removed", scan.table.name)))?;
+    let table = compiler.table(scan)?;
     compiler.rows_to_scan += table.rows();
-    let is_tested = |read: &&ScanColumn| {
-        scan.filter.iter().any(|conjunct| conjunct.expr.columns().contains(&read.column))
-    };
-    let (mut reads, others): (Vec<&ScanColumn>, Vec<&ScanColumn>) = scan.columns.iter().partition(is_tested);
+    let (mut reads, others) = tested_and_others(scan);
     let tested = reads.len();
     reads.extend(others);
     let emitted: Vec<Column> = reads.iter().map(|read| read.column.clone()).collect();
@@ -54,6 +51,14 @@ pub(crate) fn compile(compiler: &mut Compiler, scan: &plan::Scan, demand: Demand
         tested,
     };
     Ok((Box::new(operator), emitted))
+}
+
+/// The columns that the scan's conditions read, and the rest.
+pub(super) fn tested_and_others(scan: &plan::Scan) -> (Vec<&ScanColumn>, Vec<&ScanColumn>) {
+    let is_tested = |read: &&ScanColumn| {
+        scan.filter.iter().any(|conjunct| conjunct.expr.columns().contains(&read.column))
+    };
+    scan.columns.iter().partition(is_tested)
 }
 
 impl Operator for Scan {

@@ -6,16 +6,17 @@ use arrow_buffer::NullBuffer;
 use planlab_plan::Result;
 use planlab_storage::Vector;
 
-use super::{Search, SearchSide};
+use super::hash::Search;
+use super::matcher::Places;
 use crate::batch::{BATCH_ROWS, Batch, Picks, compose};
-use crate::expr::{Program, eval_all};
+use crate::expr::{Conditions, Program, eval_all};
 use crate::keys::{Found, MeteredKeys};
 use crate::meter::{Account, Reservation};
 
-/// For each row: its key's number and its own while the index is built, its place in a list, and a range.
+/// For each row: its key's number and its own while the table is built, its place in a list, and a range.
 const BYTES_PER_ROW: u64 = 20;
 
-pub(super) struct Index<'a> {
+pub(super) struct JoinTable<'a> {
     keys: MeteredKeys<'a>,
     /// None if each row has a key of its own, which then has the row's number.
     lists: Option<Lists>,
@@ -28,15 +29,26 @@ struct Lists {
     rows: Vec<u32>,
 }
 
+pub(super) struct SearchSide {
+    pub keys: Vec<Program>,
+    /// Which rows take part.
+    pub filter: Conditions,
+}
+
 /// The rows of a batch that can match at all, and their keys.
 pub(super) struct Seekers {
     /// None for all rows.
     picks: Option<Picks>,
-    keys: Vec<Vector>,
+    pub keys: Vec<Vector>,
     pub count: usize,
 }
 
 impl Seekers {
+    /// A seeker's number in its batch.
+    pub fn row(&self, seeker: usize) -> u32 {
+        self.picks.as_ref().map_or(seeker as u32, |picks| picks[seeker])
+    }
+
     pub fn of(batch: &Batch, side: &SearchSide, null_safe: &[bool], account: Account) -> Result<Seekers> {
         let picks = side.filter.select(batch, account)?;
         let batch = batch.keep(picks.as_ref());
@@ -55,8 +67,8 @@ impl Seekers {
     }
 }
 
-impl<'a> Index<'a> {
-    pub async fn build(held: &Batch, search: &Search, account: Account<'a>) -> Result<Index<'a>> {
+impl<'a> JoinTable<'a> {
+    pub async fn build(held: &Batch, search: &Search, account: Account<'a>) -> Result<JoinTable<'a>> {
         let mut reservation = account.reservation();
         reservation.resize(BYTES_PER_ROW * held.rows() as u64)?;
         let mut keys = MeteredKeys::new(search.held.keys.iter().map(Program::ty), held.rows(), account);
@@ -75,11 +87,12 @@ impl<'a> Index<'a> {
             false => Some(Lists::of(&rows, &ids, keys.len(), account).await),
         };
         reservation.resize(lists.as_ref().map_or(0, Lists::memory))?;
-        Ok(Index { keys, lists, _reservation: reservation })
+        Ok(JoinTable { keys, lists, _reservation: reservation })
     }
 
-    pub fn is_unique(&self) -> bool {
-        self.lists.is_none()
+    /// None if each row has a key of its own.
+    pub fn places(&self) -> Places<'_> {
+        self.lists.as_ref().map(|lists| lists.rows.as_slice())
     }
 
     /// The rows that are found are numbered as in the seekers' batch.
@@ -91,7 +104,7 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// Where a key's rows are listed, for [`Index::row`].
+    /// Where a key's rows are listed, for [`JoinTable::row`].
     #[inline]
     pub fn list(&self, id: u32) -> Range<u32> {
         self.lists.as_ref().map_or(id..id + 1, |lists| lists.ranges[id as usize].clone())
@@ -100,14 +113,6 @@ impl<'a> Index<'a> {
     #[inline]
     pub fn row(&self, place: u32) -> u32 {
         self.lists.as_ref().map_or(place, |lists| lists.rows[place as usize])
-    }
-
-    #[inline]
-    pub fn append_rows(&self, places: Range<u32>, out: &mut Vec<u32>) {
-        match &self.lists {
-            Some(lists) => out.extend(lists.rows[places.start as usize..places.end as usize].iter().copied()),
-            None => out.extend(places),
-        }
     }
 
     /// Takes rows that need no more matches out of a key's list for good, and gives what is left of it.
