@@ -7,6 +7,7 @@ mod changes;
 mod constraints;
 mod corpora;
 mod functions;
+mod join_order;
 mod join_traps;
 mod limits;
 mod local_traps;
