@@ -8,7 +8,7 @@ use planlab_plan::{
     JoinKind, NamedExpr, Op, Output, OutputColumn, Plan, Project, Result, Scan, ScanColumn, SortKey,
     TableDef, TableId, Type, Value, verify,
 };
-use planlab_storage::{Table, TableBuilder};
+use planlab_storage::{Draft, Table, TableBuilder};
 
 use crate::model::Model;
 use crate::samples::Random;
@@ -53,6 +53,20 @@ impl Fixture {
             columns: reads,
             filter: Vec::new(),
         })
+    }
+
+    /// Gives the table of a scan its next version, without telling the model.
+    pub fn replace(&mut self, scan: &Plan, change: impl FnOnce(&Table) -> Draft) -> usize {
+        let Op::Scan(scan) = scan.op() else { panic!("{scan} is no scan") };
+        let at = scan.table.id.0 as usize;
+        self.tables[at] = Arc::new(change(&self.tables[at]).finish());
+        at
+    }
+
+    /// The same, and the model gets the rows that the scan now reads.
+    pub fn change(&mut self, scan: &Plan, change: impl FnOnce(&Table) -> Draft) {
+        let at = self.replace(scan, change);
+        self.rows[at] = self.run(scan, AMPLE).unwrap();
     }
 
     /// A scan of one BIGINT column that counts from 0.

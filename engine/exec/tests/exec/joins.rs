@@ -1,7 +1,9 @@
-//! Every kind of join, held on either side, hashed or not.
+//! Every kind of join, by every method.
 
 use planlab_exec::Budget;
-use planlab_plan::{Comparison, DependentJoin, Expr, Function, Join, JoinKind, Plan, Side, Type, Value};
+use planlab_plan::{
+    Comparison, DependentJoin, Expr, Function, Join, JoinKind, Method, OrderedExpr, Plan, Side, Type, Value,
+};
 
 use crate::fixture::{AMPLE, Fixture, at, call, compare, counts, finish, integer};
 use crate::samples::{Random, TYPES, integers};
@@ -23,13 +25,35 @@ fn check_every_way(fixture: &mut Fixture, left: &Plan, right: &Plan, on: &[Expr]
         let join = fixture.join(kind, left, right, on.to_vec());
         let mut plans =
             [Side::Left, Side::Right].map(|build| fixture.node(Join { build, ..join.clone() })).to_vec();
+        plans.extend(physical_plans(fixture, &join));
         if !join.kind.keeps_unmatched(Side::Right) {
             plans.push(fixture.node(DependentJoin { join, guard: None }));
         }
         for plan in plans {
-            fixture.check(&plan);
+            fixture.check_with_order(&plan);
         }
     }
+}
+
+/// Their inputs have an order, so that a method which promises to keep it is held to that.
+fn physical_plans(fixture: &mut Fixture, join: &Join<Plan>) -> Vec<Plan> {
+    let [left, right] =
+        [&join.left, &join.right].map(|side| fixture.sort(side, vec![OrderedExpr::ascending(at(side, 2))]));
+    let ordered = Join { left: left.clone(), right, ..join.clone() };
+    let mut plans = Vec::new();
+    for build in [Side::Left, Side::Right] {
+        plans.push(fixture.physical(Join { build, ..ordered.clone() }, Method::NestedLoop));
+        if !join.hash_keys().is_empty() {
+            plans.push(fixture.physical(Join { build, ..ordered.clone() }, Method::HashJoin));
+        }
+    }
+    let keys = join.merge_keys();
+    plans.extend((0..keys.len()).map(|skipped| fixture.merge_join(join, keys[skipped..].to_vec())));
+    let present = Expr::not_null_test(at(&join.right, 1));
+    for (columns, filter) in [(&[0, 2][..], Vec::new()), (&[0], vec![present])] {
+        plans.extend(fixture.index_join(&Join { left: left.clone(), ..join.clone() }, columns, filter));
+    }
+    plans
 }
 
 fn conditions(left: &Plan, right: &Plan) -> Vec<Vec<Expr>> {
@@ -78,6 +102,27 @@ fn skewed_and_sparse_keys_over_several_batches() {
     for (left, right) in [(&large, &small), (&small, &large)] {
         for on in &conditions(left, right)[3..6] {
             check_every_way(&mut fixture, left, right, on);
+        }
+    }
+}
+
+#[test]
+fn runs_of_equal_keys_across_many_batches() {
+    let mut fixture = Fixture::default();
+    let keys = |runs: &[(i128, usize)]| {
+        let keys = runs.iter().flat_map(|&(key, rows)| vec![Value::Integer(key); rows]);
+        let keys: Vec<Value> = keys.chain([Value::Null]).collect();
+        vec![(Type::BigInt, keys.clone()), (Type::BigInt, integers(0..keys.len() as i128))]
+    };
+    let long = fixture.table(keys(&[(1, 4096), (2, 1), (4, 8300), (6, 2), (8, 4000)]));
+    let short = fixture.table(keys(&[(0, 1), (4, 2), (5, 1), (6, 1), (9, 1)]));
+    for (left, right) in [(&long, &short), (&short, &long)] {
+        let twice = |side| call(Function::Add, [at(side, 0), at(side, 0)]);
+        for kind in [JoinKind::Left, JoinKind::Full, JoinKind::Anti] {
+            let join =
+                fixture.join(kind, left, right, vec![compare(twice(left), Comparison::Equal, twice(right))]);
+            let plan = fixture.merge_join(&join, join.merge_keys());
+            fixture.check_with_order(&plan);
         }
     }
 }

@@ -3,10 +3,13 @@
 mod aggregates;
 mod budgets;
 mod fixture;
+mod indexes;
 mod joins;
 mod kernels;
+mod methods;
 mod model;
 mod ordering;
+mod physical;
 mod samples;
 mod sets;
 mod subqueries;

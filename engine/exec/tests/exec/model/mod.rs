@@ -63,7 +63,7 @@ fn distinct(rows: Vec<Row>) -> Vec<Row> {
     grouped(rows.into_iter().map(|row| (row, ())).collect()).into_iter().map(|(row, _)| row).collect()
 }
 
-fn compare_directed(a: &Value, b: &Value, descending: bool, nulls_first: bool) -> Ordering {
+pub fn compare_directed(a: &Value, b: &Value, descending: bool, nulls_first: bool) -> Ordering {
     match (a.is_null(), b.is_null()) {
         (false, false) if descending => b.compare(a),
         (false, false) => a.compare(b),
