@@ -67,6 +67,19 @@ pub enum Source {
     Adjusted,
 }
 
+impl ColumnStats {
+    /// How many values lie from `min` to `max`, for a type whose values can be counted.
+    pub fn possible_values(&self) -> Option<u64> {
+        let number = |value: &Value| match *value {
+            Value::Boolean(truth) => Some(truth.into()),
+            Value::Date(days) => Some(days.into()),
+            _ => value.as_exact().map(|(units, _)| units),
+        };
+        let steps: i128 = number(self.max.as_ref()?)?.checked_sub(number(self.min.as_ref()?)?)?;
+        u64::try_from(steps).ok()?.checked_add(1)
+    }
+}
+
 impl Sources {
     pub fn all(source: Source) -> Sources {
         Sources {

@@ -10,6 +10,7 @@ mod inspect;
 mod message;
 mod run;
 mod scan;
+mod statistics;
 mod stored;
 mod trace;
 mod workspace;
@@ -27,6 +28,7 @@ pub use inspect::{ChunkLayout, FileLayout, GroupLayout, LayoutWindow, StatedBoun
 pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
 pub use run::{Cell, Check, Compared, NodeRows, Progress, ResultColumn, ResultInfo, Run, Verdict};
 pub use scan::{Fate, ScanFigures, Skip, Tally};
+pub use statistics::{ShownBucket, ShownStatistic, ShownStatistics, StatisticEdit, StatisticsState};
 pub use stored::StoredWorkspace;
 pub use trace::{
     Decline, Example, Illustration, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop, StopCause,

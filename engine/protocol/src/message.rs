@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Cell, ChartData, ChartSpec, Example, ExportFormat, FileLayout, FileSource, Illustration, ImportPreview,
-    LayoutWindow, Progress, ResultInfo, RuleInfo, Run, Setting, SourceFile, Step, TextRange, Trace,
-    Workspace,
+    LayoutWindow, Progress, ResultInfo, RuleInfo, Run, Setting, ShownStatistics, SourceFile, Step, TextRange,
+    Trace, Workspace,
 };
 
 /// A request, with the id that its events will carry.
@@ -47,6 +47,8 @@ pub enum Request {
     RemoveTable { table: String },
     /// The first rows of a table. Answered by [`Reply::Rows`].
     Preview { table: String, rows: u32 },
+    /// Those of a table and of its column at this position. Answered by [`Reply::Statistics`].
+    Statistics { table: String, column: u32 },
     /// Switches a rule on or off. Answered by [`Reply::Done`].
     SwitchRule { rule: String, enabled: bool },
     /// As SET does. Answered by [`Reply::Done`].
@@ -122,6 +124,7 @@ pub enum Reply {
     FilePreviewed(ImportPreview),
     /// None for a table that is not made of Parquet files.
     Inspected(Option<FileLayout>),
+    Statistics(Box<ShownStatistics>),
     Traced(Trace),
     /// A statement that is not a query ended, with rows (EXPLAIN) or without (SET).
     Executed(Option<ResultInfo>),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Constraint, FileSource, ImportReport, SourceFile};
+use crate::{Constraint, FileSource, ImportReport, SourceFile, StatisticsState};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Workspace {
@@ -36,6 +36,7 @@ pub struct LooseKey {
 pub struct TableInfo {
     pub name: String,
     pub source: TableSource,
+    /// Those that it really has.
     pub rows: u64,
     /// Empty for a view that no longer binds.
     pub columns: Vec<ColumnInfo>,
@@ -45,6 +46,7 @@ pub struct TableInfo {
     pub version: u64,
     /// Where its rows are, in their order. None while they are just those of its source.
     pub parts: Option<Vec<Part>>,
+    pub statistics: StatisticsState,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

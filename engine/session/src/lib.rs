@@ -20,6 +20,7 @@ mod run;
 mod sample;
 mod service;
 mod session;
+mod statistics;
 mod tables;
 mod task;
 mod text_table;

@@ -13,6 +13,7 @@ use crate::change::{Changed, KeySets, Pending};
 use crate::files::{Loader, put_tables};
 use crate::options::{Limit, Options};
 use crate::run::Runner;
+use crate::statistics::{STATISTICS_TABLE, listing};
 use crate::tables::{Tables, no_table};
 use crate::task::{Clock, Monitor, finish};
 use crate::{Rows, Traced, function_list, sample};
@@ -132,12 +133,7 @@ impl Session {
     /// Binds and plans a query, but runs nothing.
     pub fn trace(&mut self, query: &Query) -> Result<Traced> {
         let start = (self.clock)();
-        let (tables, (plan, ids)) =
-            self.bind_with(query, |tables| bind(query, &tables.catalog().at(start)))?;
-        if self.tables.fill_samples(&plan) {
-            // This plan was bound without their statistics.
-            return self.trace(query);
-        }
+        let (tables, plan, ids) = self.bind_with_statistics(query, start)?;
         let runner = Runner { tables, options: self.options.clone(), clock: self.clock };
         Ok(Traced::new(plan, ids, runner, start))
     }
@@ -147,7 +143,11 @@ impl Session {
     }
 
     /// The built-in tables take longer to make than most queries to plan, so they wait until a name is missing.
-    fn bind_with<T>(&self, query: &Query, bind: impl Fn(&Tables) -> Result<T>) -> Result<(Tables, T)> {
+    pub(crate) fn bind_with<T>(
+        &self,
+        query: &Query,
+        bind: impl Fn(&Tables) -> Result<T>,
+    ) -> Result<(Tables, T)> {
         match bind(&self.tables) {
             Err(error) if error.kind == ErrorKind::Binding => {
                 let mut tables = self.visible_tables();
@@ -194,9 +194,11 @@ impl Session {
     /// The user's tables and the built-in ones.
     fn visible_tables(&self) -> Tables {
         let mut tables = self.tables.clone();
-        for (name, table) in
-            [(OPTIONS_TABLE, self.options.table()), (FUNCTIONS_TABLE, function_list::table())]
-        {
+        for (name, table) in [
+            (OPTIONS_TABLE, self.options.table()),
+            (FUNCTIONS_TABLE, function_list::table()),
+            (STATISTICS_TABLE, listing(&[])),
+        ] {
             tables.put(name, table, TableSource::Sample { name: name.to_owned() });
         }
         tables

@@ -104,6 +104,8 @@ pub enum Change {
         tables: Vec<Word>,
         cascade: bool,
     },
+    /// Each table with its columns. An empty list of either means all.
+    Analyze(Vec<(Word, Vec<Word>)>),
 }
 
 /// What CREATE does when the name is taken.
@@ -154,6 +156,35 @@ pub enum Alteration {
         column: Word,
     },
     Rename(Word),
+    SetStatistics(Vec<(StatisticName, StatisticValue)>),
+    /// Without `names`, all of the column, and without that too, all of the table.
+    ResetStatistics {
+        column: Option<Word>,
+        names: Vec<StatisticName>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct StatisticName {
+    /// None for one of the table itself.
+    pub column: Option<Word>,
+    pub name: Word,
+}
+
+/// One constant, or a list in parentheses.
+#[derive(Clone, Debug)]
+pub struct StatisticValue {
+    pub written: Word,
+    pub is_list: bool,
+    pub items: Vec<StatisticItem>,
+}
+
+/// `value [TO upto] [= amount]`, each without its quotes.
+#[derive(Clone, Debug)]
+pub struct StatisticItem {
+    pub value: Word,
+    pub upto: Option<Word>,
+    pub amount: Option<Word>,
 }
 
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use planlab_plan::{ColumnDef, Type, Value};
 
-use crate::stats::Survey;
+use crate::stats::{Findings, Survey};
 use crate::{PIECE_ROWS, Piece, RowGroup, Segment, Table, Vector, VectorBuilder};
 
 /// A piece up to this size takes in the next, however small that is.
@@ -22,7 +22,7 @@ impl Draft {
 
     /// Begins with all rows of `table`.
     pub fn after(table: &Table) -> Draft {
-        Draft(table.clone())
+        Draft(Table { findings: Findings::default(), ..table.clone() })
     }
 
     /// Begins with no rows, and can keep row groups of `table`.
@@ -34,6 +34,7 @@ impl Draft {
             groups: Vec::new(),
             segments: Vec::new(),
             surveys,
+            findings: Findings::default(),
             file,
             numbering: None,
             indexes,

@@ -89,8 +89,18 @@ pub struct ColumnReader<'a> {
 
 impl Table {
     pub fn reader(&self, group: usize, column: usize) -> ColumnReader<'_> {
+        self.open_reader(group, column, false)
+    }
+
+    /// One that neither finds what scans have cached nor leaves anything for them.
+    pub(crate) fn reader_aside(&self, group: usize, column: usize) -> ColumnReader<'_> {
+        self.open_reader(group, column, true)
+    }
+
+    fn open_reader(&self, group: usize, column: usize, is_aside: bool) -> ColumnReader<'_> {
         let in_file = self.in_file(group, column);
-        let chunk = in_file.and_then(|(file, number)| file.reading(number, column, self.groups[group]));
+        let chunk =
+            in_file.and_then(|(file, number)| file.reading(number, column, self.groups[group], is_aside));
         ColumnReader { table: self, group, column, chunk: chunk.map(Box::new) }
     }
 }

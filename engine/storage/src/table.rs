@@ -7,7 +7,7 @@ use planlab_plan::{ColumnDef, ColumnStats, Type};
 
 use crate::cache::Shelf;
 use crate::parquet::ParquetFile;
-use crate::stats::Survey;
+use crate::stats::{Findings, Survey};
 use crate::{Data, Piece, Summary, Vector, unique_names};
 
 /// The most rows in a piece: few enough that one column of them decodes in a few milliseconds.
@@ -22,6 +22,7 @@ pub struct Table {
     pub(crate) segments: Vec<Segment>,
     /// For each column, of the rows in memory.
     pub(crate) surveys: Vec<Survey>,
+    pub(crate) findings: Findings,
     pub(crate) file: Option<Arc<OpenFile>>,
     /// The position of a column that numbers the rows.
     pub(crate) numbering: Option<usize>,
@@ -89,7 +90,16 @@ impl Table {
         columns.iter_mut().zip(names).for_each(|(column, name)| column.name = name);
         let surveys = vec![Survey::default(); columns.len()];
         let (groups, segments, indexes) = (Vec::new(), Vec::new(), Arc::new(Shelf::new()));
-        Table { columns, groups, segments, surveys, file: None, numbering: None, indexes }
+        Table {
+            columns,
+            groups,
+            segments,
+            surveys,
+            findings: Findings::default(),
+            file: None,
+            numbering: None,
+            indexes,
+        }
     }
 
     pub(crate) fn of_file(columns: Vec<ColumnDef>, groups: Vec<RowGroup>, parquet: ParquetFile) -> Table {

@@ -14,14 +14,14 @@ use planlab_formats::AllFormats;
 use planlab_session::{ByteSource, DataFile, ReadRequest};
 use planlab_tests::lab::Lab;
 
-fn write(columns: Vec<(&str, ArrayRef)>, properties: WriterPropertiesBuilder) -> Vec<u8> {
+pub fn write(columns: Vec<(&str, ArrayRef)>, properties: WriterPropertiesBuilder) -> Vec<u8> {
     let batch = RecordBatch::try_from_iter(columns).unwrap();
     let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties.build())).unwrap();
     writer.write(&batch).unwrap();
     writer.into_inner().unwrap()
 }
 
-fn layout(group_rows: usize, page_rows: usize) -> WriterPropertiesBuilder {
+pub fn layout(group_rows: usize, page_rows: usize) -> WriterPropertiesBuilder {
     WriterProperties::builder()
         .set_max_row_group_row_count(Some(group_rows))
         .set_data_page_row_count_limit(page_rows)
@@ -40,7 +40,7 @@ fn numbered_notes(rows: i64, properties: WriterPropertiesBuilder) -> Vec<u8> {
 
 /// What has been asked of some files.
 #[derive(Default)]
-struct Reads {
+pub struct Reads {
     calls: AtomicU64,
     bytes: AtomicU64,
     largest: AtomicU64,
@@ -48,7 +48,7 @@ struct Reads {
 
 impl Reads {
     /// The calls and the bytes since it was last asked.
-    fn take(&self) -> (u64, u64) {
+    pub fn take(&self) -> (u64, u64) {
         (self.calls.swap(0, Ordering::Relaxed), self.bytes.swap(0, Ordering::Relaxed))
     }
 }
@@ -68,7 +68,7 @@ impl ByteSource for Counted {
     }
 }
 
-/// A session with these files as the table `t`, and the reads of them since it was opened.
+/// A session with these files as the table `t`, and the reads of them since it was opened. Only scans read them.
 fn open(files: Vec<(&str, Vec<u8>)>) -> (Lab, Arc<Reads>) {
     let (mut lab, reads) = (Lab::empty(), Arc::<Reads>::default());
     let count = |(path, bytes): (&str, _)| DataFile {
@@ -77,10 +77,11 @@ fn open(files: Vec<(&str, Vec<u8>)>) -> (Lab, Arc<Reads>) {
     };
     let request = ReadRequest::of_files("t", files.into_iter().map(count).collect());
     lab.0.load(&AllFormats, Some("t"), request).unwrap();
+    lab.rows("SET statistics.on_first_use = off").unwrap();
     reads.take();
     (lab, reads)
 }
 
-fn open_one(bytes: Vec<u8>) -> (Lab, Arc<Reads>) {
+pub fn open_one(bytes: Vec<u8>) -> (Lab, Arc<Reads>) {
     open(vec![("t.parquet", bytes)])
 }

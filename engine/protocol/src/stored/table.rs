@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{StoredConstraint, each};
 use crate::{
-    Choice, ColumnDefault, ColumnInfo, FileSource, ImportReport, Part, Remark, SourceFile, TableInfo,
-    TableSource,
+    Choice, ColumnDefault, ColumnInfo, FileSource, ImportReport, Part, Remark, SourceFile, StatisticEdit,
+    StatisticsState, TableInfo, TableSource,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -19,6 +19,12 @@ pub(super) struct StoredTable {
     columns: Vec<Column>,
     constraints: Vec<StoredConstraint>,
     parts: Option<Vec<StoredPart>>,
+    /// The column, if any, the name and the value of each statistic that the user has set.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    statistics: Vec<(Option<String>, String, String)>,
+    /// The columns that ANALYZE has read, each with the table's version at that time.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    analyzed: Vec<(String, u64)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -66,7 +72,9 @@ enum StoredPart {
 }
 
 impl From<TableInfo> for StoredTable {
-    fn from(TableInfo { name, source, rows, columns, constraints, version, parts }: TableInfo) -> Self {
+    fn from(
+        TableInfo { name, source, rows, columns, constraints, version, parts, statistics }: TableInfo,
+    ) -> Self {
         let source = match source {
             TableSource::Sample { name } => Source::Sample(name),
             TableSource::File { source, report } => Source::Files(Files::of(source, report)),
@@ -79,7 +87,9 @@ impl From<TableInfo> for StoredTable {
         };
         let (columns, constraints) = (each(columns, Into::into), each(constraints, Into::into));
         let parts = parts.map(|parts| each(parts, part));
-        StoredTable { name, source, rows, version, columns, constraints, parts }
+        let StatisticsState { edits, analyzed } = statistics;
+        let statistics = each(edits, |StatisticEdit { column, name, value }| (column, name, value));
+        StoredTable { name, source, rows, version, columns, constraints, parts, statistics, analyzed }
     }
 }
 
@@ -102,6 +112,10 @@ impl From<StoredTable> for TableInfo {
             constraints: each(stored.constraints, Into::into),
             version: stored.version,
             parts: stored.parts.map(|parts| each(parts, part)),
+            statistics: StatisticsState {
+                edits: each(stored.statistics, |(column, name, value)| StatisticEdit { column, name, value }),
+                analyzed: stored.analyzed,
+            },
         }
     }
 }

@@ -38,6 +38,7 @@ impl Work<'_> {
     pub(super) async fn alter(&mut self, name: &str, alterations: &[Alteration]) -> Result<String> {
         let mut waiting = references_last(alterations);
         let (mut name, mut side_effects) = (name.to_owned(), String::new());
+        let mut done = Vec::new();
         while let Some(alteration) = waiting.pop_front() {
             let (table, _) = self.session.tables.read(&name)?;
             match alteration {
@@ -70,9 +71,15 @@ impl Work<'_> {
                         .map_err(|error| error.at(new_name.span))?;
                     name = new_name.text.trim().to_owned();
                 }
+                Alteration::SetStatistics(settings) => self.set_statistics(&table, settings)?,
+                Alteration::ResetStatistics { column, names } => {
+                    self.reset_statistics(&table, column.as_ref(), names)?
+                }
             }
+            done.push(alteration);
             self.pause(0).await?;
         }
+        self.check_statistics(&name, &done)?;
         Ok(side_effects)
     }
 

@@ -11,6 +11,7 @@ mod insert;
 mod keys;
 mod references;
 mod scan;
+mod statistics;
 mod update;
 mod values;
 mod verify;
@@ -29,6 +30,7 @@ pub(crate) use values::type_named;
 
 use crate::options::Limit;
 use crate::run::advice;
+use crate::statistics::collect;
 use crate::tables::Tables;
 use crate::task::Monitor;
 use crate::{Rows, Session};
@@ -96,11 +98,13 @@ impl Work<'_> {
             Change::Update { table, columns, rows } => self.update(table, columns, rows).await,
             Change::Delete { table, rows } => self.delete(table, rows.as_ref()).await,
             Change::Truncate { tables, cascade } => self.truncate(tables, *cascade).await,
+            Change::Analyze(tables) => self.analyze(tables).await,
         }
     }
 
     /// Plans and runs a query like any other.
     async fn query(&mut self, query: &Fragment) -> Result<Rc<Rows>> {
+        collect(&self.session.needs_of(query.query()), self.monitor).await;
         let traced = self.session.trace(query.query()).map_err(|error| query.place(error))?;
         let ran =
             traced.run(traced.step_count() - 1, self.monitor).await.map_err(|error| query.place(error))?;

@@ -31,6 +31,7 @@ enum Target {
     Limit(usize),
     Knob(Knob),
     Dial(Dial),
+    Statistics,
     Rule(&'static Rule),
 }
 
@@ -44,11 +45,17 @@ struct Listed {
 pub(crate) struct Options {
     limits: [u64; SPECS.len()],
     pub planner: Planner,
+    /// Whether the first query that needs the statistics of a column collects them.
+    pub collects_statistics: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { limits: SPECS.map(|spec| spec.default), planner: Planner::default() }
+        Options {
+            limits: SPECS.map(|spec| spec.default),
+            planner: Planner::default(),
+            collects_statistics: true,
+        }
     }
 }
 
@@ -93,6 +100,7 @@ impl Options {
                     self.planner.follow_profile()?;
                 }
             }
+            Target::Statistics => self.collects_statistics = parse_switch("this option", value)?,
             Target::Rule(rule) => _ = self.planner.switches.insert(rule.name, parse_switch("a rule", value)?),
         }
         Ok(())
@@ -103,6 +111,7 @@ impl Options {
             Target::Limit(index) => SPECS[index].show(self.limits[index]),
             Target::Knob(knob) => self.planner.show(knob),
             Target::Dial(dial) => dial.show(self.planner.search.clone()),
+            Target::Statistics => on_or_off(self.collects_statistics).to_owned(),
             Target::Rule(rule) => on_or_off(self.planner.is_enabled(rule)).to_owned(),
         }
     }
@@ -141,6 +150,7 @@ impl Target {
             Target::Limit(index) => SPECS[index].show(SPECS[index].default),
             Target::Knob(knob) => knob.default_value().to_owned(),
             Target::Dial(dial) => dial.show(SearchOptions::default()),
+            Target::Statistics => on_or_off(true).to_owned(),
             Target::Rule(rule) => on_or_off(rule.is_on_by_default()).to_owned(),
         }
     }
@@ -162,7 +172,12 @@ fn valued_options() -> impl Iterator<Item = Listed> {
         SPECS.iter().enumerate().map(|(index, spec)| (Target::Limit(index), spec.name, spec.description));
     let knobs = KNOBS.map(|(knob, name, description)| (Target::Knob(knob), name, description));
     let dials = DIALS.iter().map(|&(dial, name, description)| (Target::Dial(dial), name, description));
-    limits.chain(knobs).chain(dials).map(|(target, name, description)| Listed {
+    let statistics = (
+        Target::Statistics,
+        "statistics.on_first_use",
+        "Whether a column is sampled when a query first filters, joins or groups on it",
+    );
+    limits.chain(knobs).chain(dials).chain([statistics]).map(|(target, name, description)| Listed {
         name: name.to_owned(),
         description,
         target,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use planlab_plan::{Error, Result};
 use planlab_protocol::{Reply, Request, Run};
-use planlab_sql::{Statement, statements};
+use planlab_sql::{Query, Statement, statements};
 use planlab_storage::Formats;
 
 use super::state::State;
@@ -13,6 +13,7 @@ use super::{Answer, unplaced};
 use crate::chart::chart;
 use crate::display::Script;
 use crate::session::{Handled, Outcome};
+use crate::statistics::collect;
 use crate::tables::Tables;
 use crate::task::Monitor;
 
@@ -34,6 +35,9 @@ pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor:
         Request::Restore(workspace) => Ok(call.restore(workspace).await),
         Request::Resume { table } => call.resume(&table).await.map_err(unplaced),
         Request::Preview { table, rows } => call.preview(&table, rows).await.map_err(unplaced),
+        Request::Statistics { table, column } => {
+            call.statistics(&table, column as usize).await.map_err(unplaced)
+        }
         Request::Export { result, format } => call.export(result, format).await.map_err(unplaced),
         Request::Chart { result, spec } => {
             let rows = state.borrow().result(result).map_err(unplaced)?;
@@ -69,7 +73,10 @@ impl LongCall<'_> {
             self.monitor.pause("Running the script", 0, Some(index as f64 / parsed.len() as f64)).await;
         }
         Ok(match last {
-            Statement::Query(query) => self.state.borrow_mut().trace(query, script)?,
+            Statement::Query(query) => {
+                self.collect_statistics(&query).await;
+                self.state.borrow_mut().trace(query, script)?
+            }
             _ if !may_change => Reply::Done,
             other => match self.execute(&other).await? {
                 Outcome::Rows(rows) => Reply::Executed(Some(self.state.borrow_mut().keep(rows))),
@@ -80,6 +87,9 @@ impl LongCall<'_> {
     }
 
     pub(super) async fn execute(&self, statement: &Statement) -> Result<Outcome> {
+        if let Statement::Query(query) | Statement::Explain(query, _) = statement {
+            self.collect_statistics(query).await;
+        }
         let handled = self.state.borrow_mut().session.handle(statement)?;
         match handled {
             Handled::Ended(outcome) => Ok(outcome),
@@ -95,6 +105,18 @@ impl LongCall<'_> {
                 self.state.borrow_mut().session.commit(changed)
             }
         }
+    }
+
+    /// Tracing would do it too, but could not be canceled.
+    async fn collect_statistics(&self, query: &Query) {
+        let needs = self.state.borrow_mut().session.needs_of(query);
+        collect(&needs, self.monitor).await;
+    }
+
+    async fn statistics(&self, table: &str, column: usize) -> Result<Reply> {
+        let need = self.state.borrow_mut().session.need_of_column(table, column)?;
+        need.collect(self.monitor, false).await?;
+        Ok(Reply::Statistics(Box::new(need.shown(column))))
     }
 
     async fn save_large_pieces(&self, tables: &Tables) {

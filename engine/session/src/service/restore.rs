@@ -11,6 +11,7 @@ use planlab_storage::{Draft, ReadRequest, Table};
 use super::long_calls::LongCall;
 use crate::change::type_named;
 use crate::sample::Sample;
+use crate::statistics::Edits;
 use crate::tables::{Orphaned, Tables};
 
 /// All that takes time or can fail in bringing a table back.
@@ -32,6 +33,7 @@ impl Contents {
         };
         entry.constraints.clone_from(&table.constraints);
         entry.def_mut().version = table.version;
+        entry.edits = Edits::restored(&table.statistics, &entry.def);
         for (position, column) in table.columns.iter().enumerate().take(entry.defaults.len()) {
             entry.defaults[position].clone_from(&column.default);
             entry.def_mut().columns[position].not_null = column.not_null;

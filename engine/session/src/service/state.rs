@@ -98,6 +98,7 @@ impl State {
             | Request::PreviewFile { .. }
             | Request::InspectFile { .. }
             | Request::Preview { .. }
+            | Request::Statistics { .. }
             | Request::Export { .. }
             | Request::Chart { .. }
             | Request::Submit { .. }

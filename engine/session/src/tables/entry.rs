@@ -8,6 +8,7 @@ use planlab_sql::Word;
 use planlab_storage::{Piece, Segment, Table};
 
 use crate::sample::Sample;
+use crate::statistics::Edits;
 
 #[derive(Clone)]
 pub(crate) struct Entry {
@@ -20,6 +21,8 @@ pub(crate) struct Entry {
     pub defaults: Vec<Option<ColumnDefault>>,
     /// Each is true of `data`.
     pub constraints: Vec<Constraint>,
+    /// They are not in `def`, whose figures are those of `data`.
+    pub edits: Edits,
     /// Such a table is not replaced when its file is loaded again under the file's own name.
     pub is_named_by_user: bool,
 }
@@ -135,6 +138,7 @@ impl Entry {
             constraints: self.constraints.clone(),
             version: self.def.version,
             parts: changed.map(|data| data.segments().iter().map(part).collect()),
+            statistics: self.edits.state(&self.def),
         }
     }
 

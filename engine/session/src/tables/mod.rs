@@ -11,15 +11,14 @@ use std::sync::Arc;
 pub(crate) use entry::Entry;
 pub(crate) use links::Orphaned;
 pub(crate) use names::first_free;
-use planlab_plan::{
-    Catalog, ColumnDef, Error, Op, Plan, Result, TableDef, TableFile, TableId, ViewDef, same_name,
-};
+use planlab_plan::{Catalog, ColumnDef, Error, Result, TableDef, TableFile, TableId, ViewDef, same_name};
 use planlab_protocol::{TableInfo, TableSource};
 use planlab_sql::Word;
 use planlab_storage::{Piece, Segment, Table};
 pub(crate) use views::output_columns;
 
 use crate::sample::{self, Sample};
+use crate::statistics::Edits;
 
 #[derive(Clone, Default)]
 pub(crate) struct Tables {
@@ -127,10 +126,8 @@ impl Tables {
         }
     }
 
-    /// Makes the rows and statistics of the sample tables that `plan` reads, and tells whether any lacked them.
-    pub fn fill_samples(&mut self, plan: &Plan) -> bool {
-        let is_read =
-            |id| plan.nodes().any(|node| matches!(node.op(), Op::Scan(scan) if scan.table.id == id));
+    /// Makes the rows and statistics of the sample tables that are read, and tells whether any lacked them.
+    pub fn fill_samples(&mut self, is_read: &dyn Fn(TableId) -> bool) -> bool {
         let unfilled = self.entries.iter_mut().filter(|entry| entry.data.is_none() && is_read(entry.def.id));
         unfilled.map(|entry| Rc::make_mut(entry).fill_sample()).count() > 0
     }
@@ -174,6 +171,7 @@ impl Tables {
             data: None,
             source,
             constraints: Vec::new(),
+            edits: Edits::default(),
             is_named_by_user: false,
         };
         let index = replaced.unwrap_or(self.entries.len());

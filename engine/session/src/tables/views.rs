@@ -51,6 +51,7 @@ impl Tables {
                 constraints: Vec::new(),
                 version: 1,
                 parts: None,
+                statistics: Default::default(),
             }
         };
         self.views.iter().map(info).collect()

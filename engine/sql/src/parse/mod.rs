@@ -16,13 +16,14 @@ use sqlparser::keywords::Keyword;
 
 use crate::{Query, Statement};
 use cursor::Cursor;
+pub use statement::parse_statistic_value;
 use tokens::Tokens;
 
 const QUERY_WORDS: [&str; 5] = ["SELECT", "WITH", "VALUES", "FROM", "TABLE"];
 
-const STATEMENT_WORDS: [&str; 12] = [
-    "EXPLAIN", "SET", "RESET", "CREATE", "ALTER", "DROP", "INSERT", "UPDATE", "DELETE", "TRUNCATE",
-    "DESCRIBE", "SHOW",
+const STATEMENT_WORDS: [&str; 13] = [
+    "ANALYZE", "EXPLAIN", "SET", "RESET", "CREATE", "ALTER", "DROP", "INSERT", "UPDATE", "DELETE",
+    "TRUNCATE", "DESCRIBE", "SHOW",
 ];
 
 const OTHER_STATEMENTS: &str = "ALTER ANALYZE ATTACH BEGIN CALL CHECKPOINT COMMENT COMMIT COPY CREATE \

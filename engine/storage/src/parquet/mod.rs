@@ -47,6 +47,8 @@ pub(crate) struct ParquetFile {
     /// For each schema that a part has: where each of `columns` is in it.
     schemas: Vec<Vec<Option<FileColumn>>>,
     shelf: Shelf,
+    /// For reads that no scan is to notice, so that its figures are the same whatever the planner has read.
+    side_shelf: Shelf,
 }
 
 struct Part {

@@ -128,7 +128,8 @@ impl Opening {
         let parts = std::mem::take(&mut self.parts);
         let counts = parts.iter().map(|part| part.metadata.num_row_groups()).enumerate();
         let groups = counts.flat_map(|(part, count)| (0..count).map(move |group| (part, group))).collect();
-        let file = ParquetFile { parts, groups, columns, schemas, shelf: Shelf::new() };
+        let file =
+            ParquetFile { parts, groups, columns, schemas, shelf: Shelf::new(), side_shelf: Shelf::new() };
         self.report.remarks = remarks::of(&file);
         let shapes = file.parts.iter().flat_map(|part| part.metadata.row_groups()).map(shape).collect();
         Ok(Table::of_file((0..names.len()).map(|column| file.definition(column)).collect(), shapes, file))

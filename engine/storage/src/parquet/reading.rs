@@ -16,7 +16,7 @@ use super::ledger::Ledger;
 use super::pages::Allowance;
 use super::window::Traffic;
 use super::{Cause, ParquetFile, Place, Stored, guarded, refusal};
-use crate::cache::{Item, PieceId};
+use crate::cache::{Item, PieceId, Shelf};
 use crate::{Reach, RowGroup, Share, Summary, Vector, VectorBuilder, Wanted};
 
 /// Without an offset index a decoder finds its first row from the chunk's start, so only this many are made.
@@ -28,6 +28,7 @@ const MOST_NESTED_BYTES_SEARCHED: u64 = 64 << 20;
 
 pub(crate) struct ChunkReading<'a> {
     file: &'a ParquetFile,
+    shelf: &'a Shelf,
     stored: Stored<'a>,
     /// The row group's number in the file, and the column's in the table.
     place: (usize, usize),
@@ -48,14 +49,22 @@ pub(crate) struct ChunkReading<'a> {
 
 impl ParquetFile {
     /// None for a column whose values are not stored.
-    pub fn reading(&self, group: usize, column: usize, shape: RowGroup) -> Option<ChunkReading<'_>> {
+    pub fn reading(
+        &self,
+        group: usize,
+        column: usize,
+        shape: RowGroup,
+        is_aside: bool,
+    ) -> Option<ChunkReading<'_>> {
         let Place::Stored(stored) = self.place(group, column) else { return None };
+        let shelf = if is_aside { &self.side_shelf } else { &self.shelf };
         Some(ChunkReading {
             file: self,
+            shelf,
             stored,
             place: (group, column),
             shape,
-            indexes: Indexes::new(stored, &self.shelf),
+            indexes: Indexes::new(stored, shelf),
             traffic: Traffic::default(),
             ledger: Ledger::default(),
             decoder: None,
@@ -74,11 +83,11 @@ impl ChunkReading<'_> {
     }
 
     pub fn is_cached(&self, piece: usize) -> bool {
-        self.file.shelf.has(Item::Piece(self.id(piece)))
+        self.shelf.has(Item::Piece(self.id(piece)))
     }
 
     pub fn cached(&mut self, piece: usize) -> Option<Vector> {
-        let vector = self.file.shelf.piece(self.id(piece))?;
+        let vector = self.shelf.piece(self.id(piece))?;
         self.ledger.cached.push(self.shape.span(piece));
         Some(vector)
     }
@@ -149,7 +158,7 @@ impl ChunkReading<'_> {
     fn missing(&self, wanted: &[Wanted], share: Share) -> VecDeque<Wanted> {
         let later = wanted[1..].iter().filter(|later| !self.is_cached(later.piece));
         let widened = |wanted: &Wanted| {
-            let is_repeat = wanted.runs.is_some() && self.file.shelf.has(Item::Mark(self.id(wanted.piece)));
+            let is_repeat = wanted.runs.is_some() && self.shelf.has(Item::Mark(self.id(wanted.piece)));
             if is_repeat && share.may_cache { Wanted::whole(wanted.piece) } else { wanted.clone() }
         };
         wanted[..1].iter().chain(later).map(widened).collect()
@@ -192,9 +201,9 @@ impl ChunkReading<'_> {
         match &done.runs {
             Some(runs) => {
                 vector = spread(&vector, runs, piece_rows);
-                self.file.shelf.put_bytes(Item::Mark(id), Bytes::new());
+                self.shelf.put_bytes(Item::Mark(id), Bytes::new());
             }
-            None if share.may_cache => self.file.shelf.put_piece(id, vector.clone()),
+            None if share.may_cache => self.shelf.put_piece(id, vector.clone()),
             None => {}
         }
         self.latest_bytes = vector.memory();

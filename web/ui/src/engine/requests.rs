@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use planlab_protocol::{
     Cell, ChartData, ChartSpec, Example, ExportFormat, Failure, FailureKind, FileLayout, FileSource,
-    Illustration, ImportPreview, LayoutWindow, Reply, Request, RuleInfo, Run, SourceFile, Step, Workspace,
+    Illustration, ImportPreview, LayoutWindow, Reply, Request, RuleInfo, Run, ShownStatistics, SourceFile,
+    Step, Workspace,
 };
 use web_sys::File;
 
@@ -90,6 +91,18 @@ impl Engine {
 
     pub async fn preview(self, table: String, rows: u32) -> Result<Vec<Vec<Cell>>, Failure> {
         rows_of(self.call(Lane::Table, Request::Preview { table, rows }).await?)
+    }
+
+    pub async fn statistics(self, table: String, column: u32) -> Result<ShownStatistics, Failure> {
+        match self.call(Lane::Table, Request::Statistics { table, column }).await? {
+            Reply::Statistics(shown) => Ok(*shown),
+            _ => Err(unexpected()),
+        }
+    }
+
+    /// Runs a statement that a dialog wrote, and that gives no rows.
+    pub async fn alter(self, sql: String) -> Result<(), Failure> {
+        self.call(Lane::Table, Request::Submit { sql }).await.map(drop)
     }
 
     pub async fn submit(self, sql: String) -> Result<Reply, Failure> {

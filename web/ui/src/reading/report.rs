@@ -29,7 +29,10 @@ pub fn file_of(table: &TableInfo) -> Option<(&FileSource, &ImportReport)> {
 
 /// Whether reading the file again would lose something.
 pub fn has_sql_changes(table: &TableInfo) -> bool {
-    table.version > 1 || table.parts.is_some() || !table.constraints.is_empty()
+    table.version > 1
+        || table.parts.is_some()
+        || !table.constraints.is_empty()
+        || !table.statistics.edits.is_empty()
 }
 
 /// Those that the given options do not settle. Remarks that one choice answers make one doubt.
@@ -97,6 +100,7 @@ mod tests {
             constraints: Vec::new(),
             version: 1,
             parts: None,
+            statistics: Default::default(),
         }
     }
 

@@ -12,6 +12,7 @@ mod query;
 mod replaced;
 mod runs;
 mod sections;
+mod statistics;
 mod steps;
 mod tables;
 mod tabs;
@@ -30,6 +31,7 @@ pub use imports::{Arrival, Destination, Import, Imports, Refusal};
 pub use notices::{Notice, Notices};
 pub use panes::{MainTab, Pane, Panes, StepView};
 pub use runs::{Checking, Output, Ran, StepRun};
+pub use statistics::constant;
 pub use steps::Shown;
 pub use tables::{Dialog, Preview};
 pub use tabs::{Tab, Tabs};
@@ -57,7 +59,7 @@ pub struct App {
     pub newest_table: RwSignal<Option<String>>,
     /// The latest trace, with the steps that were fetched.
     traced: StoredValue<Option<steps::Traced>, LocalStorage>,
-    /// A table that the trace reads has been replaced since.
+    /// A table that the trace reads has been replaced since, or has other statistics.
     is_outdated: RwSignal<bool>,
     pub shown: RwSignal<Option<Arc<Shown>>>,
     /// What running told about each step of the latest trace.

@@ -30,7 +30,7 @@ impl App {
     fn note_replaced(self, tables: &[String]) {
         let shown = match self.dialog.get() {
             Some(Dialog::Preview(preview)) => Some(preview.table.name.clone()),
-            Some(Dialog::Inspector(table)) => Some(table),
+            Some(Dialog::Inspector(table) | Dialog::Statistics(table)) => Some(table),
             _ => None,
         };
         if shown.is_some_and(|shown| tables.contains(&shown)) {

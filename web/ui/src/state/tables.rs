@@ -20,6 +20,9 @@ pub enum Dialog {
     Paste(String),
     /// Of the table with this name.
     Inspector(String),
+    /// Of the table with this name.
+    Statistics(String),
+    TableOfStatistics,
 }
 
 pub struct Preview {
@@ -38,7 +41,7 @@ impl App {
     }
 
     pub fn query_table(self, table: &str) {
-        let name = self.host.read_value().sql_name(table);
+        let name = self.sql_name(table);
         self.run_script(&format!("SELECT * FROM {name} LIMIT {QUERIED_ROWS}"), 0);
     }
 

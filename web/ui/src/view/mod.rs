@@ -25,6 +25,7 @@ mod rewrite;
 mod rules;
 mod splitter;
 mod stage;
+mod statistics;
 mod step_list;
 mod stops;
 mod tables;

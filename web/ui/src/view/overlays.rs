@@ -8,6 +8,7 @@ use super::grid::grid;
 use super::icons;
 use super::import::{import_panel, paste_dialog};
 use super::inspector::inspector;
+use super::statistics::{new_table_dialog, statistics_dialog};
 use super::widgets::icon_button;
 use crate::format::counted;
 use crate::state::{App, Dialog, Preview};
@@ -19,6 +20,8 @@ pub fn dialog() -> AnyView {
         Dialog::Import(import) => import_panel(import),
         Dialog::Paste(text) => paste_dialog(text),
         Dialog::Inspector(table) => inspector(table),
+        Dialog::Statistics(table) => statistics_dialog(table),
+        Dialog::TableOfStatistics => new_table_dialog(),
     };
     (move || app.dialog.get().map(|dialog| untrack(|| open(dialog)))).into_any()
 }

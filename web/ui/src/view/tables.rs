@@ -7,6 +7,7 @@ use planlab_protocol::{ColumnInfo, Constraint, Request, TableInfo, TableSource};
 
 use super::icons;
 use super::import::{file_button, other_ways};
+use super::statistics::edited_tag;
 use super::widgets::{button, chip_style, folding_heading, icon_button};
 use crate::browser::reveal;
 use crate::format::{count, counted};
@@ -35,7 +36,7 @@ pub fn tables() -> AnyView {
             <ul>
                 <For
                     each=own_first
-                    key=|table| format!("{table:?}")
+                    key=key
                     children=table
                 />
             </ul>
@@ -45,6 +46,11 @@ pub fn tables() -> AnyView {
     .into_any()
 }
 
+/// An entry stays as it is while its figures are edited, so that it stays unfolded.
+fn key(table: &TableInfo) -> String {
+    format!("{:?}", TableInfo { statistics: Default::default(), ..table.clone() })
+}
+
 fn table(table: TableInfo) -> AnyView {
     let app = App::get();
     let name = table.name.clone();
@@ -52,6 +58,7 @@ fn table(table: TableInfo) -> AnyView {
         TableSource::View { .. } => ("view".to_owned(), "a view".to_owned()),
         _ => (count(table.rows), counted(table.rows, "row")),
     };
+    let edited = edited_tag(name.clone());
     let is_in_doubt =
         file_of(&table).is_some_and(|(source, report)| !doubts(report, &source.options).is_empty());
     let table = StoredValue::new(table);
@@ -76,6 +83,7 @@ fn table(table: TableInfo) -> AnyView {
                     <span class="chip"></span>
                     <span class="name">{name.clone()}</span>
                     " "
+                    {edited}
                     <span class="quiet">{size}</span>
                 </button>
                 {doubt}
@@ -92,6 +100,7 @@ fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
     let changed = if table.version > 1 { ", changed" } else { "" };
     let (is_file, has_footer) =
         file_of(&table).map_or((false, false), |(_, report)| (true, is_parquet(report)));
+    let is_table = !matches!(table.source, TableSource::View { .. });
     let source = match table.source {
         TableSource::Sample { .. } => format!("Sample data{changed}"),
         TableSource::File { source, .. } => format!("{}{changed}", source.name),
@@ -101,6 +110,7 @@ fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
     let name = StoredValue::new(table.name);
     let actions = move || {
         let inspect = move || app.dialog.set(Some(Dialog::Inspector(name.get_value())));
+        let statistics = move || app.dialog.set(Some(Dialog::Statistics(name.get_value())));
         let remove = move || app.change_table(Request::RemoveTable { table: name.get_value() });
         view! {
             <span class="quiet source" title=source.clone()>{source.clone()}</span>
@@ -108,6 +118,7 @@ fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
             {has_footer.then(|| button("link", "Inspect", inspect))}
             <span class="line-break"></span>
             {button("link", "Query", move || app.query_table(&name.get_value()))}
+            {is_table.then(|| button("link", "Statistics", statistics))}
             {button("link", "Rename", move || renaming.set(true))}
             {button("link", "Remove", remove)}
         }

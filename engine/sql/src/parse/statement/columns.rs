@@ -27,7 +27,7 @@ const TYPE_SYNONYMS: [(&str, &str); 8] = [
 ];
 
 /// What may follow a column's type or its default.
-const COLUMN_OPTIONS: [&str; 14] = [
+const COLUMN_OPTIONS: [&str; 16] = [
     ",",
     "CONSTRAINT",
     "NOT NULL",
@@ -42,6 +42,8 @@ const COLUMN_OPTIONS: [&str; 14] = [
     "AUTO_INCREMENT",
     "AUTOINCREMENT",
     "COMMENT",
+    "STATISTICS",
+    "WITH STATISTICS",
 ];
 
 impl Reader<'_> {
@@ -110,6 +112,9 @@ impl Reader<'_> {
     }
 
     fn column_option(&mut self, column: &Word) -> Result<Option<Alteration>> {
+        if let Some(statistics) = self.statistics_clause(Some(column))? {
+            return Ok(Some(statistics));
+        }
         let (start, column) = (self.cursor.index(), column.clone());
         let name = self.constraint_name()?;
         let kind = if self.eat("NOT NULL") {

@@ -49,6 +49,7 @@ impl Reader<'_> {
         if is_listed {
             self.parenthesized_list(|this| this.table_element(&mut table))?;
         }
+        table.alterations.extend(self.statistics_clause(None)?);
         if self.eat("AS") {
             table.query = Some(self.query(Splice::default())?);
             self.refuse(&["WITH NO DATA"])?;
@@ -96,7 +97,9 @@ impl Reader<'_> {
     }
 
     fn alteration(&mut self) -> Result<Alteration> {
-        if self.eat("ADD") {
+        if let Some(alteration) = self.statistics_alteration(None)? {
+            Ok(alteration)
+        } else if self.eat("ADD") {
             match self.table_constraint()? {
                 Some(constraint) => Ok(Alteration::Add(constraint)),
                 None => self.new_column().map(Alteration::AddColumn),
@@ -113,14 +116,26 @@ impl Reader<'_> {
             let what = if self.is_at("DROP") { "dropping a column" } else { "renaming a column" };
             Err(self.cursor.unsupported(what, 1))
         } else {
-            Err(self.unknown_object("ALTER TABLE", &["ADD", "ALTER COLUMN", "DROP CONSTRAINT", "RENAME TO"]))
+            Err(self.unknown_object(
+                "ALTER TABLE",
+                &[
+                    "ADD",
+                    "ALTER COLUMN",
+                    "DROP CONSTRAINT",
+                    "RENAME TO",
+                    "SET STATISTICS",
+                    "RESET STATISTICS",
+                ],
+            ))
         }
     }
 
     fn column_alteration(&mut self) -> Result<Alteration> {
         let column = self.name("a column")?;
         let not_null = self.is_at("SET");
-        if self.eat_one_of(&["SET NOT NULL", "DROP NOT NULL"]) {
+        if let Some(alteration) = self.statistics_alteration(Some(&column))? {
+            Ok(alteration)
+        } else if self.eat_one_of(&["SET NOT NULL", "DROP NOT NULL"]) {
             Ok(Alteration::NotNull { column, not_null })
         } else if self.eat("SET DEFAULT") {
             Ok(Alteration::Default {
@@ -132,7 +147,13 @@ impl Reader<'_> {
         } else if self.is_at_one_of(&["TYPE", "SET DATA TYPE"]) {
             Err(self.cursor.unsupported("changing a column's type", 1))
         } else {
-            Err(self.expected_one_of(&["SET NOT NULL", "DROP NOT NULL", "SET DEFAULT", "DROP DEFAULT"]))
+            Err(self.expected_one_of(&[
+                "SET NOT NULL",
+                "DROP NOT NULL",
+                "SET DEFAULT",
+                "DROP DEFAULT",
+                "SET STATISTICS",
+            ]))
         }
     }
 

@@ -5,6 +5,7 @@ mod define;
 mod explain;
 mod reader;
 mod rows;
+mod statistics;
 
 use planlab_plan::Result;
 use sqlparser::tokenizer::Token;
@@ -13,6 +14,7 @@ use super::cursor::Cursor;
 use crate::Statement;
 use crate::fragment::Splice;
 use reader::Reader;
+pub use statistics::parse_statistic_value;
 
 /// None if the statement is of another kind.
 pub(super) fn read<'a>(script: &'a str, cursor: Cursor<'a>) -> Result<Option<Statement>> {
@@ -45,6 +47,8 @@ impl Reader<'_> {
             self.alter()?
         } else if self.eat("DROP") {
             self.drop()?
+        } else if self.eat_one_of(&["ANALYZE", "ANALYSE"]) {
+            self.analyze()?
         } else if self.eat_one_of(&["DESCRIBE", "DESC", "SHOW COLUMNS FROM"]) {
             return self.describe().map(Some);
         } else if self.eat("SHOW") {

@@ -41,6 +41,7 @@ pub fn other_ways() -> AnyView {
             <span>"Drop files, or"</span>
             {button("link", "Add a folder", move || _ = folder.get_untracked().inspect(|input| input.click()))}
             {button("link", "Paste data", move || app.dialog.set(Some(Dialog::Paste(String::new()))))}
+            {button("link", "Make up a table", move || app.dialog.set(Some(Dialog::TableOfStatistics)))}
             <input node_ref=folder type="file" hidden on:change=move |event| choose(app, &event) />
         </div>
     }

@@ -120,8 +120,10 @@ fn contents(node: &SceneNode, motion: Motion) -> AnyView {
     let (app, label) = (App::get(), &node.label);
     let baseline = PADDING.y + BASELINE;
     let chip = node.table.clone().map(|table| {
+        let name = table.clone();
+        let class = move || if app.has_edited_statistics(&name) { "chip edited" } else { "chip" };
         let style = move || chip_style(app, &table);
-        view! { <rect class="chip" x=PADDING.x y=PADDING.y + 3.0 width="9" height="9" rx="2" style=style /> }
+        view! { <rect class=class x=PADDING.x y=PADDING.y + 3.0 width="9" height="9" rx="2" style=style /> }
     });
     let more = (label.hidden > 0).then(|| {
         let right = label.size.width - PADDING.x;

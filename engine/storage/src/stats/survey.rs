@@ -1,8 +1,8 @@
-//! Statistics of a column whose rows are in memory.
+//! The bounds, NULLs and distinct count of a column, kept up as its rows pass by.
 
-use hashbrown::HashTable;
-use planlab_plan::{ColumnStats, Type, Value};
+use planlab_plan::{ColumnStats, Source, Sources, Type, Value};
 
+use super::distinct::Sketch;
 use crate::vector::hash_bytes;
 use crate::{Data, Vector, mix};
 
@@ -12,10 +12,24 @@ pub(crate) struct Survey {
     stats: ColumnStats,
     present: u64,
     nulls: u64,
-    distinct: DistinctSample,
+    distinct: Sketch,
 }
 
 impl Survey {
+    /// Counts up to this many distinct values exactly.
+    pub fn keeping(hashes: usize) -> Survey {
+        Survey { distinct: Sketch::keeping(hashes), ..Survey::default() }
+    }
+
+    /// The distinct values so far. Those of further rows are counted anew.
+    pub(super) fn take_sketch(&mut self) -> Sketch {
+        std::mem::take(&mut self.distinct)
+    }
+
+    pub fn margin(&self) -> f64 {
+        self.distinct.margin()
+    }
+
     pub fn add(&mut self, vector: &Vector, ty: Type) {
         let nulls = vector.nulls().map_or(0, |nulls| nulls.null_count());
         self.nulls += nulls as u64;
@@ -72,7 +86,9 @@ impl Survey {
 
     pub fn stats(&self) -> ColumnStats {
         let distinct = self.distinct.estimate().min(self.present);
-        ColumnStats { distinct: Some(distinct), nulls: Some(self.nulls), ..self.stats.clone() }
+        let counted_by = if self.distinct.is_exact() { Source::AllRows } else { Source::Sketch };
+        let sources = Sources { distinct: counted_by, ..Sources::all(Source::AllRows) };
+        ColumnStats { distinct: Some(distinct), nulls: Some(self.nulls), sources, ..self.stats.clone() }
     }
 
     /// Of these rows together with a `share` of the rows of a file.
@@ -106,8 +122,9 @@ fn distinct_slots(vector: &Vector) -> Vec<usize> {
     present.filter(|&row| !std::mem::replace(&mut seen[codes[row] as usize], true)).collect()
 }
 
-fn hash(vector: &Vector, row: usize) -> u64 {
+pub(super) fn hash(vector: &Vector, row: usize) -> u64 {
     let word = match vector.data() {
+        Data::Float(values) => (values[row] + 0.0).to_bits(),
         Data::Text(..) => hash_bytes(vector.bytes(row)).into(),
         Data::Int128(values) if i64::try_from(values[row]).is_err() => {
             mix((values[row] >> 64) as u64, values[row] as u64)
@@ -115,36 +132,4 @@ fn hash(vector: &Vector, row: usize) -> u64 {
         _ => vector.integer(row) as u64,
     };
     mix(1, word)
-}
-
-/// Counts a few values exactly, and many by keeping only the hashes that begin with `level` zeros.
-#[derive(Clone, Default)]
-struct DistinctSample {
-    hashes: HashTable<u64>,
-    level: u32,
-}
-
-impl DistinctSample {
-    const MOST_KEPT: usize = 4096;
-
-    #[inline]
-    fn keeps(&self, hash: u64) -> bool {
-        hash.leading_zeros() >= self.level
-    }
-
-    fn add(&mut self, hash: u64) {
-        if !self.keeps(hash) {
-            return;
-        }
-        let place = |hash: &u64| hash.rotate_left(32);
-        self.hashes.entry(place(&hash), |kept| *kept == hash, place).or_insert(hash);
-        if self.hashes.len() > Self::MOST_KEPT {
-            self.level += 1;
-            self.hashes.retain(|hash| hash.leading_zeros() >= self.level);
-        }
-    }
-
-    fn estimate(&self) -> u64 {
-        (self.hashes.len() as u64) << self.level
-    }
 }

@@ -1,0 +1,12 @@
+//! Where statistics come from: a survey of the rows as they enter memory, and a study of one column when asked.
+
+mod coverage;
+mod distinct;
+mod distribution;
+mod picking;
+mod study;
+mod survey;
+
+pub(crate) use study::Findings;
+pub use study::{Depth, Study};
+pub(crate) use survey::{Survey, widen};

@@ -1,0 +1,54 @@
+//! Changing statistics from a dialog. Each change is a statement, as the user could have typed it.
+
+use leptos::prelude::*;
+use planlab_protocol::{Failure, ShownStatistic};
+
+use super::App;
+use crate::engine::Lane;
+
+impl App {
+    /// Runs the statement, and then has the query on the page planned and run again.
+    pub async fn change_statistics(self, sql: String) -> Result<(), Failure> {
+        // The statement would wait for a query that is about to run again anyway.
+        let was_running = self.engine.is_busy_with(Lane::Query);
+        self.engine.abandon(&[Lane::Query]);
+        let outcome = self.engine.alter(sql).await;
+        if outcome.is_ok() || was_running {
+            self.is_outdated.set(true);
+        }
+        outcome
+    }
+
+    pub fn has_edited_statistics(self, name: &str) -> bool {
+        let workspace = self.engine.workspace.read();
+        workspace.tables.iter().any(|table| table.name == name && !table.statistics.edits.is_empty())
+    }
+
+    pub fn sql_name(self, name: &str) -> String {
+        self.host.read_value().sql_name(name)
+    }
+
+    /// Sets a figure of the table or of a column to what was typed, or resets it if that is nothing.
+    pub fn edit_statement(
+        self,
+        table: &str,
+        column: Option<&str>,
+        figure: &ShownStatistic,
+        typed: &str,
+    ) -> String {
+        let owner = column.map(|column| format!("{}.", self.sql_name(column))).unwrap_or_default();
+        let (start, name) = (format!("ALTER TABLE {}", self.sql_name(table)), &figure.name);
+        match typed.trim() {
+            "" => format!("{start} RESET STATISTICS ({owner}{name})"),
+            list if figure.is_list => format!("{start} SET STATISTICS ({owner}{name} = ({list}))"),
+            value => format!("{start} SET STATISTICS ({owner}{name} = {})", constant(value)),
+        }
+    }
+}
+
+/// What was typed into a field, as one constant of SQL.
+pub fn constant(typed: &str) -> String {
+    let digits = typed.strip_prefix('-').unwrap_or(typed);
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    if is_number { typed.to_owned() } else { format!("'{}'", typed.replace('\'', "''")) }
+}
