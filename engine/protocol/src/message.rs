@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Cell, ChartData, ChartSpec, Example, ExportFormat, FileLayout, FileSource, Illustration, ImportPreview,
-    LayoutWindow, Progress, ResultInfo, RuleInfo, Run, Setting, ShownStatistics, SourceFile, Step, TextRange,
-    Trace, Workspace,
+    Answer, Cell, ChartData, ChartSpec, Example, ExportFormat, FileLayout, FileSource, Illustration,
+    ImportPreview, LayoutWindow, MapPoints, Progress, Question, ResultInfo, RuleInfo, Run, Setting,
+    ShownStatistics, SourceFile, Step, TextEdit, TextRange, Trace, Workspace,
 };
 
 /// A request, with the id that its events will carry.
@@ -67,6 +67,11 @@ pub enum Request {
     Retrace,
     /// One step of the latest trace. Answered by [`Reply::Step`].
     Step { trace: u32, step: u32 },
+    /// Answered by [`Reply::Answer`].
+    Ask { trace: u32, question: Question },
+    /// Plans the query after each list of edits, and prices the `rivals`, which are shapes that won at earlier points.
+    /// Answered by [`Reply::Points`].
+    PlanPoints { trace: u32, points: Vec<Vec<TextEdit>>, rivals: Vec<u64> },
     /// Runs one step. With `check`, its rows are also compared with step 0's. The last step runs under the
     /// limits of a query, earlier ones under the smaller step budget. Answered by [`Reply::Ran`].
     RunStep { trace: u32, step: u32, check: bool },
@@ -131,6 +136,8 @@ pub enum Reply {
     /// A statement changed tables, as this says: "3 rows inserted into t".
     Changed(String),
     Step(Step),
+    Answer(Box<Answer>),
+    Points(MapPoints),
     Illustrated(Box<Illustration>),
     Ran(Run),
     Rows(Vec<Vec<Cell>>),

@@ -52,6 +52,8 @@ pub struct NodeRows {
     pub rows: u64,
     /// More than 1 inside a dependent join, and 0 if it was never needed.
     pub runs: u64,
+    /// It was stopped before its end, as by a LIMIT, or only some of its rows were looked up.
+    pub is_partial: bool,
     /// For a Scan that ran, of a Parquet table or one that had row groups to skip.
     pub scan: Option<ScanFigures>,
 }

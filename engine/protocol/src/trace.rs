@@ -12,8 +12,10 @@ pub struct TextRange {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     pub id: u32,
-    /// Step 0 is the query as written, and each later one is one firing.
+    /// Step 0 is the query as written, the last is the choice of the search, and each other one is one firing.
     pub steps: Vec<StepSummary>,
+    /// The last step before the search, and the last of all if that is switched off.
+    pub last_rewrite: u32,
     /// The phases that ended although a rule could still fire.
     pub stops: Vec<Stop>,
     pub planning_ms: f64,
@@ -158,4 +160,26 @@ pub struct Example {
     /// One sentence on what to watch for.
     pub note: String,
     pub sql: String,
+}
+
+impl Trace {
+    pub fn is_search(&self, step: u32) -> bool {
+        step > self.last_rewrite
+    }
+}
+
+impl PlanNode {
+    /// Every operator with its depth, parents first and inputs in order.
+    pub fn walk(&self) -> impl Iterator<Item = (&PlanNode, usize)> {
+        let mut waiting = vec![(self, 0)];
+        std::iter::from_fn(move || {
+            let (node, depth) = waiting.pop()?;
+            waiting.extend(node.children.iter().rev().map(|child| (child, depth + 1)));
+            Some((node, depth))
+        })
+    }
+
+    pub fn find(&self, id: u32) -> Option<&PlanNode> {
+        self.walk().map(|(node, _)| node).find(|node| node.id == id)
+    }
 }

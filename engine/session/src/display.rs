@@ -2,10 +2,10 @@
 
 use planlab_optimizer::formula::{self, figure};
 use planlab_optimizer::{Cause, Estimator, all_rules};
-use planlab_plan::{Error, ErrorKind, Join, JoinKind, Op, Origin, Plan, Span};
+use planlab_plan::{Error, ErrorKind, Join, JoinKind, Op, Origin, Plan, Result, Span};
 use planlab_protocol::{
     Decline, Failure, FailureKind, Formula, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop,
-    StopCause, TextRange, Trace,
+    StopCause, TextEdit, TextRange, Trace,
 };
 
 use crate::Traced;
@@ -50,6 +50,7 @@ pub(crate) fn working(lines: Vec<formula::Formula>) -> Vec<Formula> {
 /// A submitted script, which turns spans in bytes into ranges in an editor's UTF-16 units.
 #[derive(Default)]
 pub(crate) struct Script {
+    pub text: String,
     /// After each character of several bytes: the byte offset there, and how far UTF-16 has fallen behind.
     lags: Vec<(usize, usize)>,
 }
@@ -62,7 +63,7 @@ impl Script {
                 lag += character.len_utf8() - character.len_utf16();
                 (offset + character.len_utf8(), lag)
             });
-        Script { lags: lags.collect() }
+        Script { text: text.to_owned(), lags: lags.collect() }
     }
 
     pub fn failure(&self, error: Error) -> Failure {
@@ -75,11 +76,31 @@ impl Script {
     }
 
     pub fn range(&self, span: Option<Span>) -> Option<TextRange> {
+        span.map(|span| self.range_of(span))
+    }
+
+    pub fn range_of(&self, span: Span) -> TextRange {
         let units = |offset: usize| {
             let passed = &self.lags[..self.lags.partition_point(|(end, _)| *end <= offset)];
             (offset - passed.last().map_or(0, |(_, lag)| *lag)) as u32
         };
-        span.map(|span| TextRange { from: units(span.start), to: units(span.end) })
+        TextRange { from: units(span.start), to: units(span.end) }
+    }
+
+    pub fn edited(&self, edits: &[TextEdit]) -> Result<String> {
+        let bytes = |units: u32| {
+            let passed = &self.lags[..self.lags.partition_point(|(end, lag)| end - lag <= units as usize)];
+            (units as usize).saturating_add(passed.last().map_or(0, |(_, lag)| *lag))
+        };
+        let (mut text, mut done, mut rest) = (String::new(), 0, edits.iter().collect::<Vec<_>>());
+        let misplaced = || Error::internal("an edit does not fit the script");
+        while let Some(first) = (0..rest.len()).min_by_key(|index| rest[*index].range.from) {
+            let edit = rest.swap_remove(first);
+            text += self.text.get(done..bytes(edit.range.from)).ok_or_else(misplaced)?;
+            text += &edit.text;
+            done = bytes(edit.range.to);
+        }
+        Ok(text + self.text.get(done..).ok_or_else(misplaced)?)
     }
 
     pub fn node(&self, plan: &Plan, estimator: &mut Estimator) -> PlanNode {
@@ -161,7 +182,13 @@ impl Traced {
             },
             message: stop.message.clone(),
         });
-        Trace { id, steps: steps.collect(), stops: stops.collect(), planning_ms: self.planning_ms }
+        Trace {
+            id,
+            last_rewrite: self.last_rewrite() as u32,
+            steps: steps.collect(),
+            stops: stops.collect(),
+            planning_ms: self.planning_ms,
+        }
     }
 
     /// For the last rewrite, all that its plan is declined for. For another, the declines that were new there.
@@ -198,5 +225,13 @@ mod tests {
         let text = "'ö😀' x";
         let span = Span { start: text.len() - 1, end: text.len() };
         assert_eq!(Script::new(text).range(Some(span)), Some(TextRange { from: 6, to: 7 }));
+    }
+
+    #[test]
+    fn edits_come_in_any_order_and_count_utf16_units() {
+        let edit = |from, to, text: &str| TextEdit { range: TextRange { from, to }, text: text.to_owned() };
+        let script = Script::new("'ö😀' x ö y");
+        assert_eq!(script.edited(&[edit(10, 11, "2"), edit(6, 7, "100")]).unwrap(), "'ö😀' 100 ö 2");
+        assert!(script.edited(&[edit(3, 4, "")]).is_err());
     }
 }

@@ -15,6 +15,8 @@ mod freedom;
 mod function_list;
 mod illustrate;
 mod options;
+mod physical;
+mod plan_map;
 mod rows;
 mod run;
 mod sample;

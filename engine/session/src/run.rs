@@ -70,6 +70,7 @@ impl Runner {
                     node: count.node.0,
                     rows: count.rows,
                     runs: count.runs,
+                    is_partial: count.is_partial,
                     scan: count.scan,
                 })
                 .collect(),

@@ -12,7 +12,7 @@ mod words;
 
 pub use bind::bind;
 pub use fragment::Fragment;
-pub use parse::{parse_query, parse_script, parse_statistic_value, statements};
+pub use parse::{parse_last, parse_query, parse_script, parse_statistic_value, statements};
 pub use print::{Dialect, print};
 pub use statement::Statement;
 pub use syntax::{Query, Word};

@@ -33,6 +33,25 @@ pub fn estimate(value: f64) -> String {
     format!("{value:.1e}")
 }
 
+/// With enough digits to tell rivals apart: "0.25", "62.5", "12,345", "56M".
+pub fn cost(value: f64) -> String {
+    match value {
+        ..1e-9 => "0".to_owned(),
+        1e-9..999.5 => {
+            let decimals = (2.0 - value.log10().floor()) as usize;
+            let text = format!("{value:.*}", decimals.max(1));
+            text.trim_end_matches('0').trim_end_matches('.').to_owned()
+        }
+        999.5..1e7 => count(value.round() as u64),
+        _ => estimate(value),
+    }
+}
+
+/// A share from 0 to 1, in whole percent.
+pub fn percent(share: f64) -> String {
+    if share > 0.0 && share < 0.005 { "<1%".to_owned() } else { format!("{:.0}%", share * 100.0) }
+}
+
 /// "512 B", "3.4 kB", "56 MB".
 pub fn bytes(value: u64) -> String {
     let mut scaled = value as f64;
@@ -140,6 +159,12 @@ mod tests {
     }
 
     #[test]
+    fn costs_keep_their_telling_digits() {
+        let values = [0.0, 0.002_54, 62.5, 100.0, 402.5, 12_345.4, 56e6];
+        assert_eq!(values.map(cost), ["0", "0.00254", "62.5", "100", "402.5", "12,345", "56M"]);
+    }
+
+    #[test]
     fn sizes_take_the_unit_that_keeps_them_short() {
         assert_eq!(
             [0, 999, 3400, 999_600, 4_300_000_000].map(bytes),
@@ -149,7 +174,7 @@ mod tests {
 
     #[test]
     fn repeated_runs_are_told_apart() {
-        let text = |rows, runs| real_rows(NodeRows { node: 0, rows, runs, scan: None });
+        let text = |rows, runs| real_rows(NodeRows { node: 0, rows, runs, is_partial: false, scan: None });
         assert_eq!([text(0, 0), text(1, 1), text(3, 3)], ["not run", "1 row", "3 runs, 3 rows in all"]);
     }
 

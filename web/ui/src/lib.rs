@@ -1,8 +1,9 @@
 //! The planlab page.
 //!
 //! `engine` talks to the worker, `state` holds what the user has done, and `view` draws it. `diff`, `scene`,
-//! `chart`, `reading` and `format` are pure functions, which are tested natively.
+//! `chart`, `map`, `accuracy`, `reading` and `format` are pure functions, which are tested natively.
 
+mod accuracy;
 mod browser;
 mod chart;
 mod diff;
@@ -11,6 +12,7 @@ mod engine;
 mod fixtures;
 mod format;
 mod host;
+mod map;
 mod reading;
 mod scene;
 mod state;

@@ -3,8 +3,9 @@
 use planlab_optimizer::Profile;
 use planlab_optimizer::search::{JoinOrder, SearchOptions};
 use planlab_plan::{Error, Result, comma_separated};
+use planlab_protocol::SearchOption;
 
-use super::{on_or_off, parse_switch};
+use super::{Options, on_or_off, parse_switch};
 
 #[derive(Clone, Copy)]
 pub(super) enum Dial {
@@ -104,6 +105,27 @@ pub(super) const DIALS: &[(Dial, &str, &str)] = &[
         "Whether the search gives up on a plan once it costs more than the best so far",
     ),
 ];
+
+impl Options {
+    /// The choices and the switches, for the page to offer.
+    pub fn search_options(&self) -> Vec<SearchOption> {
+        let offered = DIALS.iter().filter_map(|(dial, name, description)| {
+            let choices = match dial {
+                Dial::Profile => &Profile::ALL.map(Profile::name)[..],
+                Dial::JoinOrder => &JoinOrder::ALL.map(JoinOrder::name),
+                Dial::Switch(_) => &[],
+                Dial::Budget(..) => return None,
+            };
+            Some(SearchOption {
+                name: name.to_string(),
+                value: dial.show(self.planner.search.clone()),
+                description: description.to_string(),
+                choices: choices.iter().map(ToString::to_string).collect(),
+            })
+        });
+        offered.collect()
+    }
+}
 
 impl Dial {
     pub fn show(self, mut options: SearchOptions) -> String {

@@ -39,6 +39,10 @@ pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor:
             call.statistics(&table, column as usize).await.map_err(unplaced)
         }
         Request::Export { result, format } => call.export(result, format).await.map_err(unplaced),
+        Request::PlanPoints { trace, points, rivals } => {
+            let latest = state.borrow().latest(trace).map_err(unplaced)?;
+            latest.plan_map().points(&points, &rivals, &monitor).await.map(Reply::Points).map_err(unplaced)
+        }
         Request::Chart { result, spec } => {
             let rows = state.borrow().result(result).map_err(unplaced)?;
             chart(&rows, &spec, &monitor).await.map(Reply::Charted).map_err(unplaced)

@@ -4,6 +4,7 @@
 mod export;
 mod imports;
 mod long_calls;
+mod questions;
 mod restore;
 mod snapshot;
 mod state;

@@ -13,6 +13,7 @@ use super::ExportPart;
 use super::snapshot::Snapshot;
 use crate::display::Script;
 use crate::illustrate::Illustrator;
+use crate::plan_map::Winners;
 use crate::task::Clock;
 use crate::{Rows, Session, Traced, examples, rule_infos};
 
@@ -42,6 +43,7 @@ pub(super) struct Latest {
     query: Query,
     pub script: Rc<Script>,
     pub traced: Traced,
+    pub winners: Winners,
 }
 
 impl State {
@@ -90,6 +92,11 @@ impl State {
             }
             Request::Retrace => self.retrace(),
             Request::Step { trace, step } => self.step(*trace, *step as usize),
+            Request::Ask { trace, question } => self
+                .latest(*trace)
+                .and_then(|latest| latest.answer(question))
+                .map(Box::new)
+                .map(Reply::Answer),
             Request::Rows { result, offset, count } => self.rows(*result, *offset, *count),
             Request::Cancel { .. } => Ok(Reply::Done),
             Request::Restore(_)
@@ -99,6 +106,7 @@ impl State {
             | Request::InspectFile { .. }
             | Request::Preview { .. }
             | Request::Statistics { .. }
+            | Request::PlanPoints { .. }
             | Request::Export { .. }
             | Request::Chart { .. }
             | Request::Submit { .. }
@@ -113,7 +121,8 @@ impl State {
     pub fn trace(&mut self, query: Query, script: Rc<Script>) -> Result<Reply> {
         let traced = self.session.trace(&query)?;
         let summary = traced.summary(self.next_id());
-        self.latest = Some(Rc::new(Latest { id: summary.id, query, script, traced }));
+        self.latest =
+            Some(Rc::new(Latest { id: summary.id, query, script, winners: Winners::default(), traced }));
         Ok(Reply::Traced(summary))
     }
 

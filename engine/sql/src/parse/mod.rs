@@ -48,6 +48,12 @@ pub fn statements(script: &str) -> impl Iterator<Item = Result<Statement>> {
         .map(|span| Tokens::read(script, span).and_then(|tokens| statement(script, &tokens)))
 }
 
+/// Parses only the last statement of a script.
+pub fn parse_last(script: &str) -> Option<Result<Statement>> {
+    let span = split::statements(script).last()?;
+    Some(Tokens::read(script, span).and_then(|tokens| statement(script, &tokens)))
+}
+
 /// Parses a text that is one query, without a semicolon.
 pub fn parse_query(sql: &str) -> Result<Query> {
     query(Cursor::new(&Tokens::read(sql, Span { start: 0, end: sql.len() })?), &[])

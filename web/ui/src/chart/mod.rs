@@ -7,6 +7,8 @@ mod ticks;
 mod time;
 mod words;
 
+pub use axis::{fitted, text_width};
 pub use defaults::default_spec;
 pub use figure::{Figure, Label, Path, Spot};
+pub use ticks::Scale;
 pub use words::{Titles, notes};

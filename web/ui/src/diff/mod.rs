@@ -3,9 +3,11 @@
 mod moves;
 mod pairing;
 mod plan;
+mod shape;
 mod text;
 mod words;
 
 pub use plan::{Change, Mark, NodeDiff, PlanDiff};
+pub use shape::unshared;
 pub use text::{DiffLine, diff_lines};
 pub use words::{Edit, Span};

@@ -84,6 +84,10 @@ impl PlanDiff {
         diff
     }
 
+    pub fn unmarked(plan: &PlanNode) -> Self {
+        Self::new(plan, plan, None)
+    }
+
     /// Marks `old` with what is about to happen to it.
     pub fn foretold(old: &PlanNode, new: &PlanNode, matched: Option<u32>) -> Self {
         let moved = moved_nodes(&PlanIndex::new(old), &PlanIndex::new(new));

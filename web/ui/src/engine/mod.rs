@@ -32,6 +32,8 @@ pub enum Lane {
     Preview,
     /// Reducing a result to a chart, which says itself that it is being drawn.
     Chart,
+    /// Planning a few points of the plan map, which shows its own progress.
+    Map,
     /// Comparing rows in the background. It gives way to any long call.
     Check,
     /// Refilling a new worker. To cancel it is to replace the worker.

@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 use planlab_protocol::{
-    Cell, ChartData, ChartSpec, Example, ExportFormat, Failure, FailureKind, FileLayout, FileSource,
-    Illustration, ImportPreview, LayoutWindow, Reply, Request, RuleInfo, Run, ShownStatistics, SourceFile,
-    Step, Workspace,
+    Answer, Cell, ChartData, ChartSpec, Example, ExportFormat, Failure, FailureKind, FileLayout, FileSource,
+    Illustration, ImportPreview, LayoutWindow, MapPoints, Question, Reply, Request, RuleInfo, Run,
+    ShownStatistics, SourceFile, Step, TextEdit, Workspace,
 };
 use web_sys::File;
 
@@ -121,6 +121,25 @@ impl Engine {
     pub async fn step(self, lane: Lane, trace: u32, step: u32) -> Result<Step, Failure> {
         match self.call(lane, Request::Step { trace, step }).await? {
             Reply::Step(step) => Ok(step),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn ask(self, trace: u32, question: Question) -> Result<Answer, Failure> {
+        match self.call(Lane::Quick, Request::Ask { trace, question }).await? {
+            Reply::Answer(answer) => Ok(*answer),
+            _ => Err(unexpected()),
+        }
+    }
+
+    pub async fn plan_points(
+        self,
+        trace: u32,
+        points: Vec<Vec<TextEdit>>,
+        rivals: Vec<u64>,
+    ) -> Result<MapPoints, Failure> {
+        match self.call(Lane::Map, Request::PlanPoints { trace, points, rivals }).await? {
+            Reply::Points(points) => Ok(points),
             _ => Err(unexpected()),
         }
     }

@@ -8,7 +8,9 @@ mod imports;
 mod notices;
 mod opening;
 mod panes;
+mod plan_map;
 mod query;
+mod questions;
 mod replaced;
 mod runs;
 mod sections;
@@ -30,6 +32,8 @@ pub use history::{Entry as HistoryEntry, History};
 pub use imports::{Arrival, Destination, Import, Imports, Refusal};
 pub use notices::{Notice, Notices};
 pub use panes::{MainTab, Pane, Panes, StepView};
+pub use plan_map::PlanMap;
+pub use questions::Asked;
 pub use runs::{Checking, Output, Ran, StepRun};
 pub use statistics::constant;
 pub use steps::Shown;
@@ -65,6 +69,9 @@ pub struct App {
     /// What running told about each step of the latest trace.
     pub runs: RwSignal<std::collections::BTreeMap<u32, StepRun>>,
     pub output: RwSignal<Output>,
+    /// The chosen plan with its costs, while the Physical tab is open.
+    pub physical: Asked,
+    pub plan_map: PlanMap,
     /// What the latest export wrote, for a few seconds.
     pub confirmation: RwSignal<Option<String>>,
     /// The operator whose details are open.
@@ -95,6 +102,8 @@ impl App {
             shown: RwSignal::default(),
             runs: RwSignal::default(),
             output: RwSignal::default(),
+            physical: Asked::default(),
+            plan_map: PlanMap::default(),
             confirmation: RwSignal::default(),
             selected: RwSignal::default(),
             pointed: RwSignal::default(),

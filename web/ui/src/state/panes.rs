@@ -48,6 +48,8 @@ pub enum StepView {
 pub struct Panes {
     pub tab: RwSignal<MainTab>,
     pub step_view: RwSignal<StepView>,
+    /// The Physical tab lists the plan, instead of drawing it.
+    pub lists_costs: RwSignal<bool>,
     pub left: Pane,
     pub right: Pane,
     pub tables: Pane,

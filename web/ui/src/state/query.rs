@@ -13,16 +13,25 @@ use crate::view::PLAN_PANE;
 impl App {
     /// Traces and runs what is in the editor.
     pub fn run(self) {
-        self.run_and_show(0);
+        self.run_and_show(0, true);
     }
 
-    fn run_and_show(self, step: u32) {
+    /// Like `run`, for a script whose other statements have run already.
+    pub(super) fn run_last_query(self) {
+        self.run_and_show(0, false);
+    }
+
+    fn run_and_show(self, step: u32, runs_all: bool) {
         let script = self.editor.revision();
         self.notices.clear();
         self.imports.clear_news();
         let submitted = script.clone();
         let work = async move {
-            match self.noting_cancel(self.engine.submit(script.text()).await)? {
+            let reply = match runs_all {
+                true => self.noting_cancel(self.engine.submit(script.text()).await),
+                false => self.resubmit(&script).await,
+            };
+            match reply? {
                 Reply::Traced(trace) => {
                     // Arrow keys step only outside the editor, but one who has typed on is left to it.
                     if self.editor.revision().text() == script.text() {
@@ -54,7 +63,7 @@ impl App {
         self.panes.show_rules(false);
         self.panes.editor.open.set(true);
         self.borrow(sql);
-        self.run_and_show(step);
+        self.run_and_show(step, true);
     }
 
     /// The user's switches stay, unless an earlier script has left another program behind.

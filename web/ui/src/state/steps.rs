@@ -41,6 +41,10 @@ impl Shown {
         &self.trace.steps[self.index as usize]
     }
 
+    pub fn is_search(&self) -> bool {
+        self.trace.is_search(self.index)
+    }
+
     pub fn last(&self) -> u32 {
         last_of(&self.trace)
     }
@@ -173,7 +177,11 @@ impl Traced {
             return None;
         }
         let before = self.wanted.checked_sub(1).and_then(|index| self.steps.get(&index)).cloned();
-        let diff = PlanDiff::new(&before.as_ref().unwrap_or(&step).plan, &step.plan, step.matched);
+        let diff = match before.as_ref().filter(|_| !self.trace.is_search(self.wanted)) {
+            Some(before) => PlanDiff::new(&before.plan, &step.plan, step.matched),
+            // The search builds its plan anew, so all of it would be marked.
+            None => PlanDiff::unmarked(&step.plan),
+        };
         let scene = Arc::new(Scene::new(&step.plan, &diff, Room::WIDE));
         Some(Shown {
             query: self.query,

@@ -6,13 +6,14 @@ use leptos::prelude::*;
 use planlab_protocol::RuleInfo;
 
 use super::declines::declines;
+use super::estimates::misses;
 use super::icons::{self, badge, icon};
 use super::stops;
 use super::verdict::run_report;
 use super::widgets::{button, conditions, marked_text, rule_switch};
 use crate::diff::Change;
 use crate::format::{count, counted, duration, estimate, sentence};
-use crate::state::{App, Shown};
+use crate::state::{App, MainTab, Shown};
 
 const MOST_CHANGES: usize = 5;
 /// Larger counts are rounded, so that two fit on a line.
@@ -42,11 +43,15 @@ pub fn card() -> AnyView {
 
 fn explanation(shown: Arc<Shown>) -> AnyView {
     let rule = shown.summary().rule.as_deref().and_then(|name| App::get().rule(name));
-    let body = rule.map_or_else(|| as_written(&shown), |rule| firing(&shown, rule));
+    let body = rule.map_or_else(
+        || as_written(&shown),
+        |rule| if shown.is_search() { search(&shown, rule) } else { firing(&shown, rule) },
+    );
     let ending = (shown.index == shown.last()).then(|| ending(&shown));
     view! {
         <div class="card-body" tabindex="0" data-scrolls="">
             {stops::explanation(&shown)} {body} {ending} {declines(&shown)}
+            {misses(shown.step.plan.clone(), shown.index)}
         </div>
     }
     .into_any()
@@ -54,14 +59,19 @@ fn explanation(shown: Arc<Shown>) -> AnyView {
 
 fn as_written(shown: &Shown) -> AnyView {
     let app = App::get();
-    let rewrites = shown.last();
+    let rewrites = shown.trace.last_rewrite;
     let example = app
         .traced_example()
         .map(|example| view! { <p class="reason"><strong>{example.title}". "</strong>{example.note}</p> });
+    let ending = if shown.trace.is_search(shown.last()) {
+        ", and then searches for the cheapest way to run it"
+    } else {
+        ""
+    };
     let invitation = (rewrites > 0).then(|| {
         let steps = counted(rewrites.into(), "step");
         view! {
-            <p>"The optimizer rewrites it in "{steps}". A step is one firing of one rule."</p>
+            <p>"The optimizer rewrites it in "{steps}{ending}". A step is one firing of one rule."</p>
             <button class="button primary wide" on:click=move |_| app.go_to(1)>
                 "See the first rewrite"
                 {icon(icons::ARROW)}
@@ -80,10 +90,38 @@ fn as_written(shown: &Shown) -> AnyView {
             <dt><kbd aria-label="Left arrow" role="img">{icon(icons::PREVIOUS)}</kbd>
                 <kbd aria-label="Right arrow" role="img">{icon(icons::NEXT)}</kbd></dt>
             <dd>"Previous and next step"</dd>
+            <dt><kbd>"1"</kbd>"–"<kbd>"4"</kbd></dt><dd>"The tabs above the plan"</dd>
             <dt><kbd>"E"</kbd></dt><dd>"Edit the SQL (Esc leaves it)"</dd>
             <dt><kbd>"F"</kbd></dt><dd>"Give the plan more room"</dd>
         </dl>
         <p class="quiet">"Point at an operator to see its SQL, and click it for all its details."</p>
+    }
+    .into_any()
+}
+
+fn heading(shown: &Shown, rule: &RuleInfo) -> AnyView {
+    view! {
+        <div class="card-head">
+            <p class="eyebrow">{shown.summary().phase.clone()}</p>
+            <label>"Rule on" {rule_switch(rule.name.clone(), format!("Rule on: {}", rule.title))}</label>
+        </div>
+        <h2>{rule.title.clone()}</h2>
+        <p class="quiet">{rule.summary.clone()}</p>
+    }
+    .into_any()
+}
+
+/// The search is one step here, and has its own tabs for the rest.
+fn search(shown: &Shown, rule: RuleInfo) -> AnyView {
+    let app = App::get();
+    view! {
+        {heading(shown, &rule)}
+        <p class="reason">{sentence(&shown.summary().reason)}</p>
+        <div class="ways">
+            {button("button primary", "Watch the search", move || app.open_tab(MainTab::Search))}
+            {button("button", "See the costs", move || app.open_tab(MainTab::Physical))}
+        </div>
+        {work(shown)}
     }
     .into_any()
 }
@@ -97,12 +135,7 @@ fn firing(shown: &Shown, rule: RuleInfo) -> AnyView {
     let changes = &shown.diff.changes;
     let more = changes.len().checked_sub(MOST_CHANGES).filter(|more| *more > 0);
     view! {
-        <div class="card-head">
-            <p class="eyebrow">{summary.phase.clone()}</p>
-            <label>"Rule on" {rule_switch(rule.name, format!("Rule on: {}", rule.title))}</label>
-        </div>
-        <h2>{rule.title}</h2>
-        <p class="quiet">{rule.summary}</p>
+        {heading(shown, &rule)}
         <h3>"Why it is legal here"</h3>
         <p class="reason">{sentence(&summary.reason)}</p>
         {conditions(rule.conditions)}

@@ -3,9 +3,11 @@
 use leptos::prelude::*;
 use planlab_protocol::{Line, PlanNode, ScanFigures, Tally};
 
+use super::estimates::estimate_of;
 use super::icons;
 use super::widgets::{button, icon_button};
-use crate::format::{bytes, count, counted, estimate, real_rows, title};
+use crate::accuracy::rows_of;
+use crate::format::{bytes, count, counted, title};
 use crate::reading::{file_of, is_parquet};
 use crate::scene::Target;
 use crate::state::{App, Dialog};
@@ -14,16 +16,13 @@ pub fn details() -> AnyView {
     let app = App::get();
     let panel = move || {
         let (id, shown) = (app.selected.get()?, app.shown.get()?);
-        find(&shown.step.plan, id).map(|node| panel(node, shown.index))
+        shown.step.plan.find(id).map(|node| panel(node, shown.index, None))
     };
     panel.into_any()
 }
 
-fn find(node: &PlanNode, id: u32) -> Option<&PlanNode> {
-    if node.id == id { Some(node) } else { node.children.iter().find_map(|child| find(child, id)) }
-}
-
-fn panel(node: &PlanNode, index: u32) -> AnyView {
+/// `more` follows the operator's own lines.
+pub fn panel(node: &PlanNode, index: u32, more: Option<AnyView>) -> AnyView {
     let (app, id) = (App::get(), node.id);
     let line = |line: &Line| {
         let target = Target { node: id, condition: line.condition, range: line.range.or(node.range) };
@@ -36,11 +35,7 @@ fn panel(node: &PlanNode, index: u32) -> AnyView {
             </li>
         }
     };
-    let real = move || {
-        let rows = *app.ran(index)?.nodes.iter().find(|rows| rows.node == id)?;
-        Some(view! { <dt>"Real"</dt><dd>{real_rows(rows)}</dd> })
-    };
-    let reading = move || Some(account(&app.ran(index)?.nodes.iter().find(|rows| rows.node == id)?.scan?));
+    let reading = move || Some(account(&rows_of(&app.ran(index)?.nodes, id)?.scan?));
     let table = node.table.as_ref().and_then(|table| app.table(table));
     let inspect =
         table.filter(|table| file_of(table).is_some_and(|(_, report)| is_parquet(report))).map(|table| {
@@ -60,15 +55,14 @@ fn panel(node: &PlanNode, index: u32) -> AnyView {
             </div>
             <div class="details-body" tabindex="0" data-scrolls="">
                 <ul class="lines">{node.lines.iter().map(line).collect_view()}</ul>
-                <dl class="figures">
-                    <dt>"Estimated rows"</dt><dd>{estimate(node.estimated_rows)}</dd>
-                    {real}
-                    <dt>"Made by"</dt><dd>{origin}</dd>
-                </dl>
+                {more}
+                {estimate_of(node, index)}
                 {reading}
                 {inspect}
                 {names("The right side runs for each".to_owned(), &node.parameters)}
                 {names(counted(node.columns.len() as u64, "column"), &node.columns)}
+                <h3>"Made by"</h3>
+                <p>{origin}</p>
             </div>
         </section>
     }

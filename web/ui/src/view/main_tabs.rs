@@ -3,7 +3,7 @@
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
-use super::{PLAN_PANE, rewrite};
+use super::{PLAN_PANE, physical, plan_map, rewrite};
 use crate::browser;
 use crate::state::{App, MainTab};
 
@@ -22,8 +22,8 @@ pub struct Parts {
 const TABS: [(MainTab, &str, &Parts); 4] = [
     (MainTab::Rewrite, "Rewrite", &rewrite::PARTS),
     (MainTab::Search, "Search", &rewrite::PARTS),
-    (MainTab::Physical, "Physical", &rewrite::PARTS),
-    (MainTab::PlanMap, "Plan map", &rewrite::PARTS),
+    (MainTab::Physical, "Physical", &physical::PARTS),
+    (MainTab::PlanMap, "Plan map", &plan_map::PARTS),
 ];
 
 pub fn parts(tab: MainTab) -> &'static Parts {

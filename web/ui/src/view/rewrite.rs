@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::icons::{self, icon};
 use super::main_tabs::Parts;
-use super::{card, details, plan, step_list, text_views};
+use super::{card, details, estimates, plan, step_list, text_views};
 use crate::state::{App, StepView};
 
 pub const PARTS: Parts = Parts { left: step_list::step_list, bar, stage, right, key };
@@ -48,7 +48,7 @@ fn stage() -> AnyView {
 }
 
 fn right() -> AnyView {
-    view! { {details::details()} {card::card()} }.into_any()
+    view! { {estimates::hindsight()} {details::details()} {card::card()} }.into_any()
 }
 
 fn key(app: App, key: &str) -> bool {

@@ -14,8 +14,7 @@ pub fn step_list() -> AnyView {
     let app = App::get();
     let trace = app.watch_trace();
     let current = Selector::new(move || app.shown.get().map(|shown| shown.index));
-    let extent =
-        move || trace.get().map(|trace| counted(trace.steps.len().saturating_sub(1) as u64, "rewrite"));
+    let extent = move || trace.get().map(|trace| counted(trace.last_rewrite.into(), "rewrite"));
     view! {
         <nav class="steps" aria-label="Steps">
             <div class="bar"><h2>"Steps"</h2><span class="quiet">{extent}</span></div>
@@ -76,7 +75,7 @@ fn step(trace: &Trace, index: u32, current: Selector<Option<u32>>) -> AnyView {
 }
 
 /// How rewriting differs from the standard program under its default switches.
-fn departures() -> Option<AnyView> {
+pub fn departures() -> Option<AnyView> {
     let app = App::get();
     let (rules, settings) = (app.flipped_rules(), app.program_settings());
     let setting = |setting: &Setting| {
@@ -89,7 +88,8 @@ fn departures() -> Option<AnyView> {
     };
     let heading = match settings.is_empty() {
         true => format!("{} switched", counted(rules.len() as u64, "rule")),
-        false => "Your own program".to_owned(),
+        false if app.option("planner.program").is_some() => "Your own program".to_owned(),
+        false => format!("{} changed", counted(settings.len() as u64, "option")),
     };
     (!rules.is_empty() || !settings.is_empty()).then(|| {
         view! {

@@ -67,14 +67,53 @@ pub fn folding_heading(pane: Pane, title: &'static str) -> AnyView {
 pub fn rule_switch(name: String, label: String) -> AnyView {
     let app = App::get();
     let rule = name.clone();
-    let on = Memo::new(move |_| app.is_on(&rule));
+    switch(
+        label,
+        Signal::derive(move || app.is_on(&rule)),
+        Callback::new(move |on| app.switch_rule(name.clone(), on)),
+    )
+}
+
+/// A row of a `figures` list.
+pub fn figure(name: &'static str, value: String) -> AnyView {
+    view! { <dt>{name}</dt><dd>{value}</dd> }.into_any()
+}
+
+/// Two buttons, of which the second is pressed while `is_second` holds.
+pub fn either(
+    label: &'static str,
+    names: [&'static str; 2],
+    is_second: Signal<bool>,
+    choose: Callback<bool>,
+) -> AnyView {
+    let choice = |second: bool| {
+        let is_pressed = move || (is_second.get() == second).to_string();
+        view! { <button aria-pressed=is_pressed on:click=move |_| choose.run(second)>{names[usize::from(second)]}</button> }
+    };
+    view! { <div class="tabs" role="group" aria-label=label>{[false, true].map(choice)}</div> }.into_any()
+}
+
+/// A list to choose from, by position.
+pub fn picker(label: String, choices: &[String], chosen: Signal<usize>, choose: Callback<usize>) -> AnyView {
+    let option = |(index, text): (usize, &String)| {
+        view! { <option value=index prop:selected=move || chosen.get() == index>{text.clone()}</option> }
+    };
+    view! {
+        <select class="field" aria-label=label on:change=move |event| choose.run(event_target_value(&event).parse().unwrap_or(0))>
+            {choices.iter().enumerate().map(option).collect_view()}
+        </select>
+    }
+    .into_any()
+}
+
+pub fn switch(label: String, is_on: Signal<bool>, turn: Callback<bool>) -> AnyView {
     view! {
         <button
             class="switch"
             role="switch"
             aria-label=label
-            aria-checked=move || on.get().to_string()
-            on:click=move |_| app.switch_rule(name.clone(), !on.get_untracked())
+            aria-checked=move || is_on.get().to_string()
+            on:click=move |_| turn.run(!is_on.get_untracked())
         ></button>
     }
     .into_any()

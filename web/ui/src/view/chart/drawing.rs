@@ -10,8 +10,11 @@ use crate::browser::watch_size;
 use crate::chart::{Figure, Label, Path, Spot, Titles};
 use crate::scene::Size;
 
-fn colour(series: usize) -> String {
-    format!("--series: var(--series-{series})")
+/// The number of `--series-N` colours.
+const COLOURS: usize = 8;
+
+pub fn colour(series: usize) -> String {
+    format!("--series: var(--series-{})", series % COLOURS)
 }
 
 pub fn legend(data: &ChartData) -> AnyView {
@@ -27,10 +30,7 @@ pub fn drawing(data: Arc<ChartData>, kind: ChartKind, titles: Titles) -> AnyView
     let (size, name, pointed) = (watch_size(node), titles.of_chart(kind), RwSignal::new(None::<Spot>));
     let (drawn, x_title) = (data.clone(), titles.x.clone());
     let figure = Memo::new(move |_| Figure::new(&drawn, kind, &titles, size.get()));
-    let shapes = move || {
-        let figure = figure.read();
-        (figure.paths.iter().map(path).collect_view(), figure.labels.iter().map(label).collect_view())
-    };
+    let shapes = move || figure.with(|figure| shapes(&figure.paths, &figure.labels));
     let point = move |event: PointerEvent| {
         pointed.set(figure.read_untracked().nearest(event.offset_x().into(), event.offset_y().into()));
     };
@@ -41,6 +41,10 @@ pub fn drawing(data: Arc<ChartData>, kind: ChartKind, titles: Titles) -> AnyView
         </div>
     }
     .into_any()
+}
+
+pub fn shapes(paths: &[Path], labels: &[Label]) -> AnyView {
+    (paths.iter().map(path).collect_view(), labels.iter().map(label).collect_view()).into_any()
 }
 
 fn path(path: &Path) -> AnyView {

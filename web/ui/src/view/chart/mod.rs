@@ -13,6 +13,7 @@ use crate::chart::{Titles, default_spec, notes};
 use crate::engine::Lane;
 use crate::format::sentence;
 use crate::state::App;
+pub use drawing::{colour, shapes};
 
 /// What the user picked last. It holds for the next result with the same columns.
 pub type Picked = StoredValue<Option<(Vec<ResultColumn>, ChartSpec)>>;

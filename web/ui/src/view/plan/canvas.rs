@@ -44,6 +44,10 @@ pub fn canvas(
         let leaving = morph.leaving().filter(|_| with_leaving);
         morph.to.nodes.iter().chain(leaving).map(|node| node.id).collect::<Vec<_>>()
     };
+    Effect::new(move || {
+        let rect = selected.get().and_then(|id| Some(picture.read_untracked().scene.node(id)?.rect));
+        rect.into_iter().for_each(|rect| viewport.reveal(rect));
+    });
     let edge = move |id| shapes::edge(drawing, id);
     let operator = move |id| shapes::operator(drawing, id);
     let fit = move || viewport.fit_or_overview(&picture.get_untracked());
@@ -82,16 +86,16 @@ pub fn canvas(
 
 /// A new query is fitted, while a new step keeps the zoom.
 fn follow(picture: Memo<Picture>, role: Role, viewport: Viewport, motion: Motion) {
-    Effect::new(move |last_query: Option<u32>| {
+    Effect::new(move |last: Option<(u32, bool)>| {
         let picture = picture.get();
-        let same_query = last_query == Some(picture.query);
+        let same_query = last == Some((picture.query, picture.is_physical));
         if same_query {
             viewport.follow(&picture)
         } else {
             viewport.fit(&picture)
         }
         motion.show(picture.scene, same_query && role == Role::Main);
-        picture.query
+        (picture.query, picture.is_physical)
     });
     Effect::new(move || {
         viewport.size.track();

@@ -9,10 +9,11 @@ mod viewport;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planlab_protocol::{NodeRows, PlanNode};
+use planlab_protocol::{NodeCost, NodeRows, PlanNode, PricedPlan};
 
 use super::icons::badge;
 use crate::diff::{Mark, PlanDiff};
+use crate::format::{cost, percent};
 use crate::scene::{Footer, Rect, Room, Scene};
 use crate::state::{App, Shown};
 use canvas::{Role, canvas};
@@ -36,6 +37,8 @@ pub struct Tree {
 struct Picture {
     query: u32,
     step: u32,
+    /// No operator moves between a logical plan and a physical one.
+    is_physical: bool,
     /// For a screen reader.
     name: String,
     scene: Arc<Scene>,
@@ -43,17 +46,46 @@ struct Picture {
     frame: Rect,
 }
 
+impl Tree {
+    /// With each operator's cost along its foot.
+    pub fn priced(name: &str, priced: &PricedPlan) -> Tree {
+        let footer = |node: &NodeCost| {
+            let share = priced.share(node.own);
+            let text = match node.runs {
+                0.0 => "paid for by the join".to_owned(),
+                _ if node.own == node.cumulative => format!("cost {} · {}", cost(node.own), percent(share)),
+                _ => {
+                    format!("cost {} · {} · in all {}", cost(node.own), percent(share), cost(node.cumulative))
+                }
+            };
+            (node.node, Footer { text, share })
+        };
+        let footers = priced.nodes.iter().map(footer).collect();
+        Tree { name: name.to_owned(), plan: priced.plan.clone(), marks: Vec::new(), footers }
+    }
+}
+
 /// Fills its parent, which is a flex box. Each new tree is fitted anew.
 pub fn tree(tree: Memo<Option<Tree>>, selected: RwSignal<Option<u32>>, real_rows: RealRows) -> AnyView {
+    tree_within(Room::WIDE, tree, selected, real_rows)
+}
+
+/// The operators above the first fork get `trunk` for their text.
+pub fn tree_within(
+    trunk: Room,
+    tree: Memo<Option<Tree>>,
+    selected: RwSignal<Option<u32>>,
+    real_rows: RealRows,
+) -> AnyView {
     let picture = Memo::new(move |last: Option<&Picture>| {
         let Some(Tree { name, plan, marks, footers }) = &*tree.read() else { return Picture::default() };
-        let mut diff = PlanDiff::new(plan, plan, None);
+        let mut diff = PlanDiff::unmarked(plan);
         for (id, mark) in marks {
             diff.nodes.entry(*id).and_modify(|node| node.mark = Some(*mark));
         }
-        let scene = Arc::new(Scene::with_footers(plan, &diff, Room::WIDE, footers));
+        let scene = Arc::new(Scene::with_footers(plan, &diff, trunk, footers));
         let query = last.map_or(0, |last| last.query) + 1;
-        Picture { query, step: 0, name: name.clone(), frame: scene.bounds(), scene }
+        Picture { query, step: 0, is_physical: true, name: name.clone(), frame: scene.bounds(), scene }
     });
     canvas(picture, Role::Still, selected, real_rows)
 }
@@ -66,7 +98,7 @@ fn step_canvas(picture: Memo<Picture>, role: Role) -> AnyView {
 pub fn plan() -> AnyView {
     let app = App::get();
     let picture = Memo::new(move |_| app.shown.get().map(|shown| alone(&shown)).unwrap_or_default());
-    view! { <div class="plan" data-testid="plan">{step_canvas(picture, Role::Main)}{legend()}</div> }
+    view! { <div class="plan" data-testid="plan">{step_canvas(picture, Role::Main)}{step_legend()}</div> }
         .into_any()
 }
 
@@ -81,7 +113,7 @@ pub fn before_and_after() -> AnyView {
     view! {
         <div class="plan" data-testid="plan">
             <div class="halves">{half("Before", 0)}{half("After", 1)}</div>
-            {legend()}
+            {step_legend()}
         </div>
     }
     .into_any()
@@ -92,17 +124,35 @@ fn alone(shown: &Shown) -> Picture {
 }
 
 fn of_step(shown: &Shown, step: u32, scene: Arc<Scene>, frame: Rect) -> Picture {
-    Picture { query: shown.query, step, name: format!("The plan of step {step}"), scene, frame }
+    Picture {
+        query: shown.query,
+        step,
+        is_physical: shown.trace.is_search(step),
+        name: format!("The plan of step {step}"),
+        scene,
+        frame,
+    }
 }
 
 /// The two share one frame, so that what did not change stands at the same place in both.
 fn pair(shown: &Shown) -> [Picture; 2] {
     let (old, new) = (&shown.before.as_ref().unwrap_or(&shown.step).plan, &shown.step.plan);
-    let before = Scene::new(old, &PlanDiff::foretold(old, new, shown.step.matched), Room::NARROW);
+    let foretold = if shown.is_search() {
+        PlanDiff::unmarked(old)
+    } else {
+        PlanDiff::foretold(old, new, shown.step.matched)
+    };
+    let before = Scene::new(old, &foretold, Room::NARROW);
     let after = Scene::new(new, &shown.diff, Room::NARROW);
     let frame = before.bounds().union(after.bounds());
     [(shown.index.saturating_sub(1), before), (shown.index, after)]
         .map(|(step, scene)| of_step(shown, step, Arc::new(scene), frame))
+}
+
+fn step_legend() -> AnyView {
+    let app = App::get();
+    let is_search = Memo::new(move |_| app.shown.get().is_some_and(|shown| shown.is_search()));
+    (move || (!is_search.get()).then(legend)).into_any()
 }
 
 fn legend() -> AnyView {

@@ -7,6 +7,7 @@ use planlab_protocol::NodeRows;
 use super::RealRows;
 use super::motion::Motion;
 use super::viewport::Viewport;
+use crate::accuracy::Miss;
 use crate::browser::happened_in;
 use crate::diff::{Edit, Mark, Span};
 use crate::format::{estimate, real_rows};
@@ -225,11 +226,19 @@ pub fn edge(Drawing { motion, real_rows: counts, .. }: Drawing, id: u32) -> AnyV
         1.0 + (rows.unwrap_or(1.0).max(1.0).log10() * 0.45).min(4.0)
     };
 
+    let is_missed = move || {
+        let estimated = node.read().as_ref().map(|node| node.estimated_rows);
+        estimated
+            .zip(real.get())
+            .and_then(|(estimated, real)| Miss::of(estimated, real))
+            .is_some_and(|miss| miss.is_bad())
+    };
     let above_the_end = move || ends.get().map(|(curve, _)| translate(curve.end.x, curve.end.y - 5.5));
     let notes = move || node.get().map(|node| notes(&node, real.get()));
     view! {
         <g class="edge" opacity=move || ends.get().map_or(0.0, |ends| ends.1)>
             <path
+                class:missed=is_missed
                 class:repeated=move || node.read().as_ref().is_some_and(|node| node.input == Input::Repeated)
                 d=move || ends.get().map(|(curve, _)| curve.path())
                 stroke-width=thickness
@@ -247,11 +256,15 @@ fn notes(node: &SceneNode, real: Option<NodeRows>) -> Option<AnyView> {
     let side = |left: bool| if left { ("-7", "end") } else { ("7", "start") };
     let (x, anchor) = side(on_the_left);
     let estimate = format!("est {}", estimate(node.estimated_rows));
+    let miss = real.and_then(|real| Miss::of(node.estimated_rows, real)).filter(Miss::is_bad);
+    let miss = miss.map(|miss| {
+        view! { " " <tspan class="miss" data-testid="miss" role="img" aria-label=miss.words()>{miss.sign()}</tspan> }
+    });
     let real = real.map(|real| view! { " · " <tspan class="real">{real_rows(real)}</tspan> });
     let ghost = (!node.removed_above.is_empty()).then(|| {
         let (x, anchor) = side(!on_the_left);
         let text = format!("− {}", node.removed_above.join(", "));
         view! { <text class="ghost" x=x text-anchor=anchor>{text}</text> }
     });
-    Some(view! { <text class="rows" x=x text-anchor=anchor>{estimate}{real}</text>{ghost} }.into_any())
+    Some(view! { <text class="rows" x=x text-anchor=anchor>{estimate}{miss}{real}</text>{ghost} }.into_any())
 }
