@@ -16,6 +16,7 @@ mod operators;
 mod outputs;
 mod page;
 mod planted;
+mod profiles;
 mod programs;
 mod pruning;
 mod queries;

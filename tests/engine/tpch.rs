@@ -1,7 +1,7 @@
 //! All 22 TPC-H queries on generated Parquet files.
 
 use planlab_plan::{JoinKind, Op};
-use planlab_tests::lab::Lab;
+use planlab_tests::lab::{Lab, sorted};
 use planlab_tests::tpch::{queries, write_tables};
 
 const SCALE: f64 = 0.005;
@@ -39,5 +39,18 @@ fn no_subquery_and_no_product_is_left() {
         };
         assert!(!plan.nodes().any(|node| is_naive(node.op())), "{plan}");
         assert_eq!(lab.trace(&sql).unwrap().summary(0), traced.summary(0), "planning is not deterministic");
+    }
+}
+
+#[test]
+fn every_profile_gives_the_same_rows() {
+    let mut lab = lab("tpch-profiles");
+    for (sql, number) in queries(SCALE).iter().zip(1..) {
+        let mut rows =
+            |profile| lab.rows(&format!("SET planner.profile = {profile}; {sql}")).map(sorted).unwrap();
+        let expected = rows("default");
+        for profile in ["textbook", "calcite", "drill"] {
+            assert_eq!(rows(profile), expected, "Q{number} under {profile}");
+        }
     }
 }

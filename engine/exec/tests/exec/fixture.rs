@@ -52,6 +52,7 @@ impl Fixture {
             alias: format!("t{}", id.0),
             columns: reads,
             filter: Vec::new(),
+            beside_star: None,
         })
     }
 

@@ -52,6 +52,7 @@ impl Flow {
     pub(crate) fn of(plan: &Plan, rows: f64) -> Flow {
         let columns = match plan.op() {
             Op::Output(output) => output.columns.len(),
+            Op::Scan(scan) => scan.fields().count(),
             _ => plan.props().columns.len(),
         };
         Flow { rows, columns: columns as f64 }

@@ -94,6 +94,8 @@ pub struct Scan {
     pub columns: Vec<ScanColumn>,
     /// Conditions on `columns` alone, applied while reading.
     pub filter: Vec<Conjunct>,
+    /// Set if the table is asked for `*` and the columns at these positions. Only costs and words depend on it.
+    pub beside_star: Option<Vec<usize>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -205,6 +207,17 @@ impl Eq for Conjunct {}
 impl Hash for Conjunct {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.expr.hash(state);
+    }
+}
+
+impl Scan {
+    /// The names that the table is asked for.
+    pub fn fields(&self) -> impl Iterator<Item = &str> {
+        let is_named =
+            |read: &&ScanColumn| self.beside_star.as_ref().is_none_or(|named| named.contains(&read.index));
+        let names =
+            self.columns.iter().filter(is_named).map(|read| self.table.columns[read.index].name.as_str());
+        self.beside_star.iter().map(|_| "*").chain(names)
     }
 }
 

@@ -232,9 +232,10 @@ fn order_line(order: &[SortKey]) -> Option<String> {
 
 fn describe_scan(scan: &Scan) -> Description {
     let (read, all) = (scan.columns.len(), scan.table.columns.len());
-    let names = comma_separated(scan.columns.iter().map(|read| &scan.table.columns[read.index].name));
+    let names = comma_separated(scan.fields());
     let columns = match read {
         0 => "no columns".to_owned(),
+        _ if scan.beside_star.is_some() => format!("asks for {names}"),
         1 if all == 1 => "1 column".to_owned(),
         _ if read == all => format!("all {all} columns"),
         _ => format!("{read} of {all} columns: {names}"),

@@ -201,7 +201,7 @@ fn drill_scan(entry: Entry, scan: &Scan, convention: Convention) -> Entry {
         Some(file) => format!("EasyGroupScan [selectionRoot={}, ", file.path),
         None => "MemoryGroupScan [".to_owned(),
     };
-    let names = scan.columns.iter().map(|read| format!("`{}`", scan.table.columns[read.index].name));
+    let names = scan.fields().map(|name| format!("`{name}`"));
     let mut details = vec![table(scan), format!("groupscan=[{reader}columns=[{}]]]", comma_separated(names))];
     details.extend(filters(scan, &entry.fields));
     Entry { operator: convention.name(["Scan"; 3]), subject: None, details, ..entry }

@@ -128,7 +128,7 @@ impl Binder<'_> {
         let key_columns = |key: &Vec<usize>| key.iter().map(|index| &columns[*index].column).collect();
         let keys: Arc<[ColumnSet]> = definition.keys.iter().filter(is_sure).map(key_columns).collect();
         fields.iter_mut().for_each(|field| field.table_keys = keys.clone());
-        let scan = Scan { table: definition.clone(), alias, columns, filter: Vec::new() };
+        let scan = Scan { table: definition.clone(), alias, columns, filter: Vec::new(), beside_star: None };
         Ok(Relation { plan: self.node(scan, table.span)?, fields, order: Vec::new() })
     }
 

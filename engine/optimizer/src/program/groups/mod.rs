@@ -40,7 +40,7 @@ const PHASES: Phases = &[
 const OPTIONAL: &[Group] = &[subqueries::OPTIONAL, joins::OPTIONAL, local::OPTIONAL];
 const OPTIONAL_LATE: &[Group] = &[joins::OPTIONAL_LATE, local::OPTIONAL_LATE];
 /// Apart from the others, since a profile that has them early on must not run them again.
-const OF_PROFILES: &[Group] = &[profiles::TRIM, profiles::EQUALITIES];
+const OF_PROFILES: &[Group] = &[profiles::TRIM, profiles::EQUALITIES, profiles::STAR];
 
 /// The rules that pay only sometimes.
 pub(super) fn optional_rules() -> impl Iterator<Item = &'static Rule> {

@@ -3,7 +3,7 @@
 use super::local::{self, PUSH_FILTERS, SIMPLIFY, TIDY};
 use super::subqueries::{self, UNNEST, UNNEST_GENERALLY};
 use super::{Group, OPTIONAL, OPTIONAL_LATE, PHASES, Phases, joins};
-use crate::rules::columns::{PRUNE_SCAN_COLUMNS, TRIM_SCAN_FIELDS};
+use crate::rules::columns::{PRUNE_SCAN_COLUMNS, READ_AS_STAR, TRIM_SCAN_FIELDS};
 use crate::rules::filters::{
     EQUALITY_INTO_JOIN, FILTER_INTO_JOIN, KEEP_ONLY_EQUALITIES, PUSH_FILTER_INTO_SCAN,
 };
@@ -27,15 +27,18 @@ pub(in crate::program) fn recipe(profile: Profile, filterable: bool) -> Recipe {
         }
         Profile::Calcite if filterable => (CALCITE, &[(&PRUNE_SCAN_COLUMNS, &[])], TRIM),
         Profile::Calcite => (CALCITE, &[(&PUSH_FILTER_INTO_SCAN, &[])], TRIM),
-        Profile::Drill => {
-            (DRILL, &[(&PUSH_FILTER_INTO_SCAN, &[]), (&FILTER_INTO_JOIN, EQUALITIES)], EQUALITIES)
-        }
+        Profile::Drill => (
+            DRILL,
+            &[(&PUSH_FILTER_INTO_SCAN, &[]), (&FILTER_INTO_JOIN, EQUALITIES)],
+            &[&EQUALITY_INTO_JOIN, &KEEP_ONLY_EQUALITIES, &READ_AS_STAR],
+        ),
     };
     Recipe { phases, replaced, named }
 }
 
 /// Off by default: only a profile asks for them.
 pub(super) const TRIM: Group = &[&TRIM_SCAN_FIELDS];
+pub(super) const STAR: Group = &[&READ_AS_STAR];
 pub(super) const EQUALITIES: Group = &[&EQUALITY_INTO_JOIN, &KEEP_ONLY_EQUALITIES];
 
 /// It infers no filters, and does not reason from keys.
@@ -67,6 +70,7 @@ const DRILL: Phases = &[
     (BASIC, &[SIMPLIFY, TIDY, subqueries::TIDY, PUSH_FILTERS, UNNEST]),
     (BASIC, OPTIONAL),
     (BASIC, &[local::READ_LESS, TIDY, subqueries::TIDY]),
+    (BASIC, &[STAR]),
     (PERMUTING, &[joins::ORDER]),
     (PERMUTING, &[joins::PLACE, EQUALITIES]),
     (PHYSICAL, &[local::PUSH_LIMITS, local::PREPARE]),

@@ -40,7 +40,7 @@ fn prune_scan_columns(node: &Plan, context: &mut Context) -> Attempt {
         columns.len(),
         scan.table.columns.len()
     );
-    fired(node.with_op(Scan { columns, ..scan.clone() }), reason)
+    fired(node.with_op(Scan { columns, beside_star: None, ..scan.clone() }), reason)
 }
 
 pub(crate) const PRUNE_PROJECT: Rule = Rule {
