@@ -32,7 +32,9 @@ pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
 pub use physical::{Candidate, Hindsight, NodeCost, OperatorChoice, PhysicalPlan, PricedPlan, SearchOption};
 pub use plan_map::{AxisRange, AxisStop, Constant, MapAxis, MapPoint, MapPoints, PlanShape, TextEdit};
 pub use question::{Answer, Question};
-pub use run::{Cell, Check, Compared, NodeRows, Progress, ResultColumn, ResultInfo, Run, Verdict};
+pub use run::{
+    BAD_FACTOR, Cell, Check, Compared, NodeRows, Progress, ResultColumn, ResultInfo, Run, Verdict,
+};
 pub use scan::{Fate, ScanFigures, Skip, Tally};
 pub use statistics::{ShownBucket, ShownStatistic, ShownStatistics, StatisticEdit, StatisticsState};
 pub use stored::StoredWorkspace;

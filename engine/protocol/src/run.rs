@@ -58,6 +58,22 @@ pub struct NodeRows {
     pub scan: Option<ScanFigures>,
 }
 
+/// An estimate that is off by this factor stands out.
+pub const BAD_FACTOR: f64 = 4.0;
+
+impl NodeRows {
+    /// None where the count says nothing, because the operator was not left to finish.
+    pub fn per_run(self) -> Option<f64> {
+        (self.runs > 0 && !self.is_partial).then(|| self.rows as f64 / self.runs as f64)
+    }
+
+    /// The larger of the estimate for one run and the count over the smaller, each taken as at least one row.
+    pub fn q_error(self, estimated: f64) -> Option<f64> {
+        let (estimated, counted) = (estimated.max(1.0), self.per_run()?.max(1.0));
+        Some(estimated.max(counted) / estimated.min(counted))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Check {
     Compared(Compared),

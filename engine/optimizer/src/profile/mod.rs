@@ -73,11 +73,6 @@ impl Profile {
         };
         Some(if left_rows < margin * right_rows { Side::Left } else { Side::Right })
     }
-
-    /// Whether an inner join leaves all conditions but its equalities to a filter above it.
-    pub fn joins_keep_only_equalities(self) -> bool {
-        self == Self::Drill
-    }
 }
 
 impl SearchOptions {

@@ -1,19 +1,9 @@
 //! What an operator really did, beside its estimate.
 
 use planlab_optimizer::formula::figure;
-use planlab_protocol::{ScanFigures, Tally};
+use planlab_protocol::{BAD_FACTOR, ScanFigures, Tally};
 
 use super::entry::Entry;
-
-/// The q-error from which an estimate is marked.
-const BAD: f64 = 10.0;
-
-/// How many times too large or too small the estimate for one run was. Less than a row counts as one.
-pub(super) fn q_error(entry: &Entry) -> Option<f64> {
-    let node = entry.actual.filter(|node| node.runs > 0)?;
-    let (estimated, actual) = (entry.rows.max(1.0), (node.rows as f64 / node.runs as f64).max(1.0));
-    Some((estimated / actual).max(actual / estimated))
-}
 
 pub(super) fn words(entry: &Entry) -> Option<String> {
     let node = entry.actual?;
@@ -22,9 +12,16 @@ pub(super) fn words(entry: &Entry) -> Option<String> {
         1 => format!("actual rows: {}", node.rows),
         runs => format!("actual rows: {} in {runs} runs", node.rows),
     };
-    if let Some(error) = q_error(entry) {
+    if node.is_partial && node.runs > 0 {
+        rows += " (not read to its end)";
+    }
+    if let Some(error) = node.q_error(entry.rows) {
         let error = (error * 100.0).round() / 100.0;
-        rows += &format!(", q-error: {}{}", figure(error), if error >= BAD { " (BAD ESTIMATE)" } else { "" });
+        rows += &format!(
+            ", q-error: {}{}",
+            figure(error),
+            if error >= BAD_FACTOR { " (BAD ESTIMATE)" } else { "" }
+        );
     }
     let mut parts = vec![rows];
     if let Some(ScanFigures { files, row_groups, pages, bytes, .. }) = node.scan {

@@ -67,7 +67,7 @@ impl Reader<'_> {
             subject: description.subject,
             details: description.details.into_iter().map(|detail| detail.text).collect(),
             fields: fields_of(node),
-            rows: self.estimator.rows(node),
+            rows: node.planned_rows().unwrap_or_else(|| self.estimator.rows(node)),
             cost: cost.cumulative,
             working: match self.shows_working {
                 true => [self.estimator.explain(node), cost.working],

@@ -3,9 +3,9 @@
 use planlab_plan::json::write_string;
 use planlab_sql::statement::Attributes;
 
+use super::Explained;
 use super::entry::{Entry, Field};
 use super::text::{cost_parts, worked};
-use super::{Explained, actual};
 
 type Members = Vec<(&'static str, String)>;
 
@@ -48,7 +48,7 @@ fn own_members(entry: &Entry, explained: &Explained) -> Members {
         }
     }
     if let Some(counted) = &entry.actual {
-        let error = actual::q_error(entry).map_or("null".to_owned(), number);
+        let error = counted.q_error(entry.rows).map_or("null".to_owned(), number);
         let figures =
             vec![("rows", counted.rows.to_string()), ("runs", counted.runs.to_string()), ("q_error", error)];
         members.push(("actual", object(figures)));

@@ -43,7 +43,6 @@ impl Traced {
     fn explain_run(&self, explain: Explain, counted: &[NodeRows]) -> Rows {
         let (plan, profile) = (self.plan(self.explained_step(explain)), self.profile());
         let mut estimator = self.estimator();
-        estimator.rows(plan);
         let costs = price(plan, &mut estimator, profile.cost_model()).nodes.into_iter();
         let shows_working = explain.attributes == Attributes::All;
         let mut root = Reader { profile, estimator, costs, counted, shows_working }.entry(plan);
