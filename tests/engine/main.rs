@@ -23,6 +23,7 @@ mod queries;
 mod random;
 mod restart;
 mod rules;
+mod search;
 mod service;
 mod tpch;
 mod unnesting;

@@ -111,7 +111,7 @@ impl Lab {
 }
 
 /// Doubles are cut to nine digits, since the order of a sum decides the rest.
-fn lines(rows: &Rows) -> Vec<String> {
+pub fn lines(rows: &Rows) -> Vec<String> {
     let line = |cells: Vec<Option<String>>| {
         let shown = cells.into_iter().zip(rows.columns()).map(|(cell, column)| match cell {
             None => "NULL".to_owned(),

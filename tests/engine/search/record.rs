@@ -1,0 +1,75 @@
+//! The event log is what happened: replaying it gives the memo.
+
+use planlab_optimizer::search::{Event, RULES};
+
+use super::{QUERIES, members, record, small_lab, traced};
+
+#[test]
+fn replaying_the_log_gives_the_groups_members_and_winners() {
+    let mut lab = small_lab();
+    for query in QUERIES {
+        let traced = traced(&mut lab, query);
+        let (memo, events) = (record(&traced).memo(), record(&traced).events());
+        let (mut groups, mut made, mut open) = (0, 0, Vec::new());
+        let mut winners = vec![None; memo.goals.len()];
+        for event in events {
+            match *event {
+                Event::GroupMade(group) => assert_eq!(group.0, std::mem::replace(&mut groups, group.0 + 1)),
+                Event::MemberAdded(member) | Event::EnforcerAdded(member) => {
+                    assert!(member.0 == made && memo[member].group.0 < groups, "{query}");
+                    made += 1;
+                }
+                Event::GoalBegun { goal, .. } => open.push(goal),
+                Event::GoalEnded { goal, winner } => {
+                    assert_eq!((open.pop(), winners[goal.0 as usize]), (Some(goal), winner), "{query}");
+                }
+                Event::WinnerChanged { member, .. } => winners[open[open.len() - 1].0 as usize] = Some(member),
+                Event::Pruned { at_least, bound, .. } => assert!(at_least > bound, "{query}"),
+                Event::Costed { member, .. } => assert!(member.0 < made, "{query}"),
+                Event::RuleFired { .. } | Event::Noted(_) => {}
+            }
+        }
+        assert_eq!((groups as usize, made as usize), (memo.groups.len(), memo.members.len()));
+        assert!(memo.goals.iter().map(|goal| goal.winner.map(|winner| winner.member)).eq(winners), "{query}");
+    }
+}
+
+#[test]
+fn every_rule_fires_and_a_search_repeats_itself() {
+    let (mut lab, mut unfired) = (small_lab(), RULES.to_vec());
+    for query in QUERIES {
+        let (first, second) = (traced(&mut lab, query), traced(&mut lab, query));
+        let searched = record(&first);
+        assert_eq!(searched.events(), record(&second).events(), "{query}");
+        unfired.retain(|rule| members(searched).all(|member| searched.memo()[member].rule != *rule));
+    }
+    assert!(unfired.is_empty(), "{unfired:?}");
+}
+
+#[test]
+fn the_winner_keeps_the_identities_of_operators_and_conditions() {
+    let traced = traced(&mut small_lab(), "SELECT a.x, c.name FROM a, b, c WHERE b.a_id = a.id AND c.b_id = b.id");
+    let identities = |step| {
+        let nodes = || traced.plan(step).nodes();
+        let conditions = nodes().flat_map(|node| node.op().conjuncts()).map(|conjunct| conjunct.id.0);
+        let mut all: Vec<u32> = nodes().map(|node| node.id().0).chain(conditions).collect();
+        all.sort_unstable();
+        all
+    };
+    assert_eq!(identities(traced.last_rewrite()), identities(traced.last_rewrite() + 1));
+}
+
+#[test]
+fn zz_scratch() {
+    let Ok(dir) = std::env::var("ZZ") else { return };
+    let mut lab = planlab_tests::Lab::empty();
+    for file in crate::corpora::files_in(std::path::Path::new(&dir)) {
+        let text = std::fs::read_to_string(&file).unwrap();
+        if file.ends_with("0.sql") && text.contains("CREATE") { lab.rows(&text).unwrap(); continue; }
+        let t = std::time::Instant::now();
+        let traced = lab.trace(&text).unwrap();
+        let s = record(&traced);
+        let m = s.memo();
+        println!("{:?} {:?} groups {} logical {} members {} goals {} begun {} events {} notes {}", file.file_name().unwrap(), t.elapsed(), m.groups.len(), m.members.iter().filter(|m| m.logical().is_some()).count(), m.members.len(), m.goals.len(), m.goals.iter().filter(|g| !g.members.is_empty()).count(), s.events().len(), s.notes().len());
+    }
+}
