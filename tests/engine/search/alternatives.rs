@@ -3,7 +3,7 @@
 use planlab_optimizer::cost::price;
 use planlab_optimizer::search::Outcome;
 use planlab_optimizer::{Estimator, Profile};
-use planlab_tests::{lines, sorted};
+use planlab_tests::lab::{lines, sorted};
 
 use super::{QUERIES, are_close, members, record, small_lab, traced};
 
@@ -23,7 +23,11 @@ fn every_alternative_gives_the_rows_of_the_query_and_costs_no_less_than_the_winn
             let place = format!("{} in\n{}\n{query}", searched.describe(member), other.plan);
             assert!(other.cost >= searched.best().cost * (1.0 - 1e-7), "{place}");
             if let Some(physical) = searched.memo()[member].physical() {
-                assert_eq!(other.subplan.describe().to_string(), searched.describe(member).to_string(), "{place}");
+                assert_eq!(
+                    other.subplan.describe().to_string(),
+                    searched.describe(member).to_string(),
+                    "{place}"
+                );
                 assert!(other.subplan.delivers(&searched.delivered(member).order), "{place}");
                 if let Outcome::Pruned { at_least, .. } = physical.outcome {
                     assert!(other.cost >= at_least * (1.0 - 1e-7) || query.contains("RECURSIVE"), "{place}");
@@ -43,15 +47,22 @@ fn every_alternative_gives_the_rows_of_the_query_and_costs_no_less_than_the_winn
 #[test]
 fn a_finished_plan_is_priced_at_what_the_search_found() {
     let mut lab = small_lab();
-    for (profile, query) in Profile::ALL.into_iter().flat_map(|profile| QUERIES.iter().map(move |q| (profile, q))) {
+    for (profile, query) in
+        Profile::ALL.into_iter().flat_map(|profile| QUERIES.iter().map(move |q| (profile, q)))
+    {
         let traced = traced(&mut lab, &format!("SET planner.profile = '{}'; {query}", profile.name()));
         let searched = record(&traced);
-        let others = members(searched).step_by(5).filter_map(|member| {
-            searched.alternative(member, &mut Estimator::new(profile))
-        });
+        let others = members(searched)
+            .step_by(5)
+            .filter_map(|member| searched.alternative(member, &mut Estimator::new(profile)));
         for found in others.chain([searched.best().clone()]) {
             let priced = price(&found.plan, &mut Estimator::new(profile), profile.cost_model()).total;
-            assert!(are_close(priced, found.cost), "{profile:?}: {priced} and {}\n{}", found.cost, found.plan);
+            assert!(
+                are_close(priced, found.cost),
+                "{profile:?}: {priced} and {}\n{}",
+                found.cost,
+                found.plan
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use planlab_optimizer::Profile;
 use planlab_optimizer::search::{Event, Searched};
-use planlab_tests::{Lab, sorted};
+use planlab_tests::lab::{Lab, sorted};
 
 use super::{QUERIES, are_close, record, small_lab, traced};
 
@@ -25,13 +25,20 @@ fn pruning_never_changes_the_cost_of_the_winner() {
         "SET planner.enable_hashjoin = off;",
         "SET planner.enable_hashagg = off; SET planner.enable_nestedloopjoin = off;",
     ];
-    for (profile, switch) in Profile::ALL.into_iter().flat_map(|profile| switches.map(|switch| (profile, switch))) {
+    for (profile, switch) in
+        Profile::ALL.into_iter().flat_map(|profile| switches.map(|switch| (profile, switch)))
+    {
         for query in QUERIES.iter().chain([&SHOP]) {
             let script = format!("SET planner.profile = '{}'; {switch} {query}", profile.name());
             let bounded = traced(&mut lab, &script);
             let full = traced(&mut lab, &format!("SET planner.enable_pruning = off; {script}"));
             let (bounded, full) = (record(&bounded), record(&full));
-            assert!(are_close(bounded.best().cost, full.best().cost), "{script}\n{}{}", bounded.plan(), full.plan());
+            assert!(
+                are_close(bounded.best().cost, full.best().cost),
+                "{script}\n{}{}",
+                bounded.plan(),
+                full.plan()
+            );
             assert_eq!(pruned(full), 0, "{script}");
         }
     }
@@ -62,7 +69,8 @@ fn any_budget_leaves_a_plan_with_the_right_rows() {
 #[test]
 fn a_budget_that_cuts_the_search_short_says_so() {
     let mut lab = Lab::with_samples();
-    let (cut, whole) = (traced(&mut lab, &format!("SET planner.search_budget = 10; {SHOP}")), traced(&mut lab, SHOP));
+    let (cut, whole) =
+        (traced(&mut lab, &format!("SET planner.search_budget = 10; {SHOP}")), traced(&mut lab, SHOP));
     let (cut, whole) = (record(&cut), record(&whole));
     assert!(cut.notes()[0].text.contains("budget of 10"));
     assert!(whole.notes().is_empty());

@@ -2,7 +2,7 @@
 
 use planlab_optimizer::Estimator;
 use planlab_optimizer::search::Outcome;
-use planlab_tests::Lab;
+use planlab_tests::lab::Lab;
 
 use super::{members, operators, record, small_lab, traced};
 
@@ -36,7 +36,8 @@ fn a_dearer_merge_join_wins_by_saving_the_sort() {
     let ordered = record(&ordered);
     println!("{}", ordered.plan());
     let cost = |rule: &str| {
-        let made = members(ordered).map(|member| &ordered.memo()[member]).filter(|member| member.rule.name == rule);
+        let made =
+            members(ordered).map(|member| &ordered.memo()[member]).filter(|member| member.rule.name == rule);
         let costs = made.filter_map(|member| match member.physical()?.outcome {
             Outcome::Costed { cost } => Some(cost),
             _ => None,
@@ -49,7 +50,8 @@ fn a_dearer_merge_join_wins_by_saving_the_sort() {
 
 #[test]
 fn a_few_rows_are_looked_up_in_an_index() {
-    let query = "SELECT i.price FROM shop_orders o JOIN shop_items i ON i.order_id = o.id WHERE o.customer_id = 7";
+    let query =
+        "SELECT i.price FROM shop_orders o JOIN shop_items i ON i.order_id = o.id WHERE o.customer_id = 7";
     let mut lab = Lab::with_samples();
     assert!(chosen(&mut lab, query).contains("IndexJoin"));
     assert!(chosen(&mut lab, &format!("SET planner.enable_indexjoin = off; {query}")).contains("HashJoin"));
@@ -72,7 +74,10 @@ fn one_sort_serves_equal_columns_and_prefixes() {
         SET planner.enable_early_aggregation = off;";
     let mut lab = small_lab();
     let equal = "SELECT c.x, count(*) FROM a JOIN c ON a.y = c.x GROUP BY c.x ORDER BY c.x";
-    assert_eq!(chosen(&mut lab, &format!("{off} {equal}")), "Output StreamAgg MergeJoin Sort TableScan Sort TableScan");
+    assert_eq!(
+        chosen(&mut lab, &format!("{off} {equal}")),
+        "Output StreamAgg MergeJoin Sort TableScan Sort TableScan"
+    );
     let prefix = "SELECT x, b_id, count(*) FROM c GROUP BY x, b_id ORDER BY b_id DESC";
     assert_eq!(chosen(&mut lab, &format!("{off} {prefix}")), "Output StreamAgg Sort TableScan");
     assert_eq!(chosen(&mut lab, "SELECT count(*) FROM c ORDER BY 1"), "Output StreamAgg TableScan");
@@ -102,17 +107,22 @@ fn rows_without_end_stream_into_their_limit() {
     let endless = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r)";
     let mut lab = small_lab();
     for profile in ["default", "textbook", "calcite", "drill"] {
-        let query = format!("SET planner.profile = '{profile}'; {endless} SELECT n FROM r JOIN c ON c.x = r.n % 4 LIMIT 50");
+        let query = format!(
+            "SET exec.row_limit = 1000000; SET planner.profile = '{profile}';
+            {endless} SELECT n FROM r JOIN c ON c.x = r.n % 4 LIMIT 50"
+        );
         assert_eq!(lab.rows(&query).map(|rows| rows.len()), Ok(50), "{profile}");
     }
 }
 
 #[test]
 fn the_right_side_of_a_subquery_is_costed_for_each_run() {
-    let query = "SET rules.all = off; SET rules.choose_cheapest_plan = on;
+    let query = "SET planner.program = 'push_filter_into_scan';
         SELECT (SELECT max(y) FROM b WHERE b.a_id = a.id) FROM a";
     let traced = traced(&mut small_lab(), query);
     let searched = record(&traced);
-    let inputs = members(searched).filter_map(|member| searched.memo()[member].physical()).flat_map(|member| &member.inputs);
+    let inputs = members(searched)
+        .filter_map(|member| searched.memo()[member].physical())
+        .flat_map(|member| &member.inputs);
     assert_eq!(inputs.filter(|input| input.runs == 12.0).count(), 1);
 }

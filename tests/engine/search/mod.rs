@@ -8,7 +8,7 @@ mod record;
 use planlab_optimizer::search::{MemberId, Searched};
 use planlab_plan::Plan;
 use planlab_session::Traced;
-use planlab_tests::Lab;
+use planlab_tests::lab::Lab;
 
 /// Small enough to run any plan, with keys, an index, repeats and NULLs.
 const TABLES: &str = "
@@ -35,7 +35,7 @@ const QUERIES: &[&str] = &[
     "SELECT a.x, sum(b.y), count(*) FROM a JOIN b ON b.a_id = a.id GROUP BY a.x ORDER BY a.x",
     "WITH t AS (SELECT a_id, sum(y) AS s FROM b GROUP BY a_id)
      SELECT p.a_id, q.s FROM t p JOIN t q ON p.s = q.s WHERE p.a_id < 4 ORDER BY 1, q.a_id",
-    "SET rules.all = off; SELECT id, (SELECT max(y) FROM b WHERE b.a_id = a.id) FROM a ORDER BY id",
+    "SET planner.program = 'push_filter_into_scan'; SELECT id, (SELECT max(y) FROM b WHERE b.a_id = a.id) FROM a ORDER BY id",
     "WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT b.id FROM r JOIN b ON b.a_id = r.n) SELECT n FROM r ORDER BY n",
     "SELECT b.id, 12 / a.x FROM (SELECT * FROM a WHERE x <> 0) a JOIN b ON b.a_id = a.id ORDER BY 2, 1",
     "SELECT x FROM a UNION SELECT y FROM b ORDER BY 1 LIMIT 3",

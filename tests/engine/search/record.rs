@@ -23,7 +23,9 @@ fn replaying_the_log_gives_the_groups_members_and_winners() {
                 Event::GoalEnded { goal, winner } => {
                     assert_eq!((open.pop(), winners[goal.0 as usize]), (Some(goal), winner), "{query}");
                 }
-                Event::WinnerChanged { member, .. } => winners[open[open.len() - 1].0 as usize] = Some(member),
+                Event::WinnerChanged { member, .. } => {
+                    winners[open[open.len() - 1].0 as usize] = Some(member)
+                }
                 Event::Pruned { at_least, bound, .. } => assert!(at_least > bound, "{query}"),
                 Event::Costed { member, .. } => assert!(member.0 < made, "{query}"),
                 Event::RuleFired { .. } | Event::Noted(_) => {}
@@ -48,7 +50,8 @@ fn every_rule_fires_and_a_search_repeats_itself() {
 
 #[test]
 fn the_winner_keeps_the_identities_of_operators_and_conditions() {
-    let traced = traced(&mut small_lab(), "SELECT a.x, c.name FROM a, b, c WHERE b.a_id = a.id AND c.b_id = b.id");
+    let traced =
+        traced(&mut small_lab(), "SELECT a.x, c.name FROM a, b, c WHERE b.a_id = a.id AND c.b_id = b.id");
     let identities = |step| {
         let nodes = || traced.plan(step).nodes();
         let conditions = nodes().flat_map(|node| node.op().conjuncts()).map(|conjunct| conjunct.id.0);
@@ -62,14 +65,28 @@ fn the_winner_keeps_the_identities_of_operators_and_conditions() {
 #[test]
 fn zz_scratch() {
     let Ok(dir) = std::env::var("ZZ") else { return };
-    let mut lab = planlab_tests::Lab::empty();
+    let mut lab = planlab_tests::lab::Lab::empty();
     for file in crate::corpora::files_in(std::path::Path::new(&dir)) {
         let text = std::fs::read_to_string(&file).unwrap();
-        if file.ends_with("0.sql") && text.contains("CREATE") { lab.rows(&text).unwrap(); continue; }
+        if file.ends_with("0.sql") && text.contains("CREATE") {
+            lab.rows(&text).unwrap();
+            continue;
+        }
         let t = std::time::Instant::now();
         let traced = lab.trace(&text).unwrap();
         let s = record(&traced);
         let m = s.memo();
-        println!("{:?} {:?} groups {} logical {} members {} goals {} begun {} events {} notes {}", file.file_name().unwrap(), t.elapsed(), m.groups.len(), m.members.iter().filter(|m| m.logical().is_some()).count(), m.members.len(), m.goals.len(), m.goals.iter().filter(|g| !g.members.is_empty()).count(), s.events().len(), s.notes().len());
+        println!(
+            "{:?} {:?} groups {} logical {} members {} goals {} begun {} events {} notes {}",
+            file.file_name().unwrap(),
+            t.elapsed(),
+            m.groups.len(),
+            m.members.iter().filter(|m| m.logical().is_some()).count(),
+            m.members.len(),
+            m.goals.len(),
+            m.goals.iter().filter(|g| !g.members.is_empty()).count(),
+            s.events().len(),
+            s.notes().len()
+        );
     }
 }

@@ -90,7 +90,7 @@ impl<'a> SpareJoins<'a> {
         }
     }
 
-    /// The join that had one of the node's conditions, if the node is new and that join is in no use.
+    /// For a new join, one that is in no use: best that which had one of its conditions.
     fn identity_for(&mut self, node: &'a Plan) -> &'a Plan {
         if !matches!(node.op(), Op::Join(_)) || self.joins.iter().any(|join| join.id() == node.id()) {
             return node;
@@ -98,9 +98,11 @@ impl<'a> SpareJoins<'a> {
         let shares_a_condition = |join: &Plan| {
             join.op().conjuncts().iter().any(|old| node.op().conjuncts().iter().any(|own| own.id == old.id))
         };
+        let shares_a_table = |join: &Plan| join.props().column_set.intersects(&node.props().column_set);
+        let free = || self.joins.iter().copied().filter(|join| !self.taken.contains(&join.id()));
         let spare =
-            self.joins.iter().find(|join| shares_a_condition(join) && !self.taken.contains(&join.id()));
+            free().find(|join| shares_a_condition(join)).or_else(|| free().find(|join| shares_a_table(join)));
         self.taken.extend(spare.map(|join| join.id()));
-        spare.map_or(node, |join| join)
+        spare.unwrap_or(node)
     }
 }

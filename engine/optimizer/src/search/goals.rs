@@ -173,8 +173,8 @@ impl Search<'_> {
         }
         let sides = [0, 1].map(|side| logical.inputs.get(side).map_or(0.0, |input| self.memo[*input].rows));
         let (options, narrowed, estimator) = (self.options, &self.narrowed, &mut *self.estimator);
-        let ways =
-            Site { logical, is_commuted: member.is_commuted(), sides, options, narrowed, estimator }.ways();
+        let (is_commuted, is_endless) = (member.is_commuted(), self.memo[group].facts.is_endless);
+        let ways = Site { logical, is_commuted, sides, is_endless, options, narrowed, estimator }.ways();
         let range = self.memo.ways.len()..self.memo.ways.len() + ways.len();
         self.memo.ways.extend(ways);
         if let Form::Logical(logical) = &mut self.memo[source].form {

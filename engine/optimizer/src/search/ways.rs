@@ -23,6 +23,8 @@ pub(super) struct Site<'a> {
     pub is_commuted: bool,
     /// The estimates of a join's inputs.
     pub sides: [f64; 2],
+    /// Whether an input may never end. Which one is held is then no matter of size.
+    pub is_endless: bool,
     /// As the user set them.
     pub options: &'a SearchOptions,
     /// As the profile leaves them.
@@ -101,7 +103,8 @@ impl Site<'_> {
 
     fn joins(&mut self, join: &Join<Plan>) -> Vec<Way> {
         let looped = self.way(&NESTED_LOOP, Method::NestedLoop).how;
-        let held: &[Side] = match self.options.profile.held_side(&join.kind, self.sides[0], self.sides[1]) {
+        let prescribed = self.options.profile.held_side(&join.kind, self.sides[0], self.sides[1]);
+        let held: &[Side] = match prescribed.filter(|_| !self.is_endless) {
             Some(Side::Left) => &[Side::Left],
             None if !self.logical.commutes => &[Side::Right, Side::Left],
             _ => &[Side::Right],
