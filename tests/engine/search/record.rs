@@ -61,32 +61,3 @@ fn the_winner_keeps_the_identities_of_operators_and_conditions() {
     };
     assert_eq!(identities(traced.last_rewrite()), identities(traced.last_rewrite() + 1));
 }
-
-#[test]
-fn zz_scratch() {
-    let Ok(dir) = std::env::var("ZZ") else { return };
-    let mut lab = planlab_tests::lab::Lab::empty();
-    for file in crate::corpora::files_in(std::path::Path::new(&dir)) {
-        let text = std::fs::read_to_string(&file).unwrap();
-        if file.ends_with("0.sql") && text.contains("CREATE") {
-            lab.rows(&text).unwrap();
-            continue;
-        }
-        let t = std::time::Instant::now();
-        let traced = lab.trace(&text).unwrap();
-        let s = record(&traced);
-        let m = s.memo();
-        println!(
-            "{:?} {:?} groups {} logical {} members {} goals {} begun {} events {} notes {}",
-            file.file_name().unwrap(),
-            t.elapsed(),
-            m.groups.len(),
-            m.members.iter().filter(|m| m.logical().is_some()).count(),
-            m.members.len(),
-            m.goals.len(),
-            m.goals.iter().filter(|g| !g.members.is_empty()).count(),
-            s.events().len(),
-            s.notes().len()
-        );
-    }
-}

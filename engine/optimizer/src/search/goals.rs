@@ -41,28 +41,18 @@ type Orders = SmallVec<[Vec<OrderedExpr>; 2]>;
 
 impl Memo {
     /// The one goal for all orders that come to the same in this group.
-    pub(super) fn goal(
-        &mut self,
-        id: GroupId,
-        mut order: Vec<OrderedExpr>,
-        share: f64,
-        terms: Terms,
-    ) -> GoalId {
-        let (group, props) = (&self[id], self[id].order_props());
-        let alike = || {
-            let goals = group.goals.iter().map(|goal| (*goal, &self[*goal]));
-            goals.filter(|(_, goal)| goal.share == share && goal.progress.terms == terms)
+    pub(super) fn goal(&mut self, id: GroupId, order: Vec<OrderedExpr>, share: f64, terms: Terms) -> GoalId {
+        let group = &self[id];
+        let fits = |goal: &Goal| {
+            goal.share == share
+                && goal.progress.terms == terms
+                && group.has_as_one(&goal.required.order, &order)
         };
-        let is_equivalent =
-            |known: &[OrderedExpr]| props.order_implies(known, &order) && props.order_implies(&order, known);
-        let found = alike()
-            .find(|(_, goal)| goal.required.order == order)
-            .or_else(|| alike().find(|(_, goal)| !order.is_empty() && is_equivalent(&goal.required.order)));
-        if let Some((found, _)) = found {
-            return found;
+        if let Some(found) = group.goals.iter().find(|goal| fits(&self[**goal])) {
+            return *found;
         }
-        if !order.is_empty() && props.order_implies(&[], &order) {
-            order.clear();
+        if !order.is_empty() && group.order_props().order_implies(&[], &order) {
+            return self.goal(id, Vec::new(), share, terms);
         }
         let goal = GoalId(self.goals.len() as u32);
         let (required, progress) = (Traits::ordered(order), Progress { terms, ..Progress::default() });

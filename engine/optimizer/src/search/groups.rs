@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use planlab_plan::{Join, Op, Plan, Props};
+use planlab_plan::{Join, Op, OrderedExpr, Plan, Props};
 use smallvec::SmallVec;
 
 use super::rules::COMMUTE_JOIN;
@@ -39,6 +39,22 @@ impl Facts {
 }
 
 impl Group {
+    /// Whether two orders come to the same for its rows. Most have one key, and are told apart by that alone.
+    pub(super) fn has_as_one(&self, a: &[OrderedExpr], b: &[OrderedExpr]) -> bool {
+        let (Some(first), Some(other)) = (a.first(), b.first()) else { return a.len() == b.len() };
+        let props = self.order_props();
+        let start_alike = match first.expr.unwidened().as_column().zip(other.expr.unwidened().as_column()) {
+            Some((x, y)) => {
+                x == y || props.equivalences.iter().any(|class| class.contains(x) && class.contains(y))
+            }
+            None => first.expr == other.expr,
+        };
+        let directions = [first, other].map(|key| (key.descending, key.nulls_first));
+        start_alike
+            && ((a.len() == 1 && b.len() == 1 && directions[0] == directions[1])
+                || (props.order_implies(a, b) && props.order_implies(b, a)))
+    }
+
     /// What every plan of the group can prove of itself, as far as orders depend on it.
     pub(super) fn order_props(&self) -> &Props {
         let props = self.plan.props();
