@@ -25,5 +25,6 @@ mod restart;
 mod rules;
 mod search;
 mod service;
+mod statistics;
 mod tpch;
 mod unnesting;
