@@ -37,9 +37,10 @@ fn edits_and_analyze_come_back_and_go_with_a_replaced_file() {
 
 #[test]
 fn analyze_and_first_use_can_be_canceled() {
-    for sql in ["ANALYZE big", "SELECT 1 FROM big WHERE id = 1 AND word = 'w1'"] {
+    for sql in ["ANALYZE big, twin", "SELECT 1 FROM big NATURAL JOIN twin"] {
         let mut page = Page::opened();
         page.drop_file(1, "big.parquet", parquet_file()).unwrap();
+        page.drop_file(2, "twin.parquet", parquet_file()).unwrap();
         let before = page.workspace.clone();
         page.service.receive(Call { id: 7, request: Request::Submit { sql: sql.into() } });
         assert!(page.service.work(), "{sql}");
