@@ -21,12 +21,16 @@ pub struct Calibrated {
     pub probe: f64,
     /// What either takes more when the table is far larger than the processor's cache.
     pub miss: f64,
-    /// One value of a pair that a join has found.
+    /// A pair that a join has found.
     pub pair: f64,
+    /// Copying a value out of rows that are held.
+    pub gather: f64,
     /// A pair that a nested loop forms.
     pub compare: f64,
-    /// Walking past a key of a sorted input.
+    /// A merge join's walking past a key.
     pub step: f64,
+    /// Comparing a key with that of the row before.
+    pub change: f64,
     /// A row in a sort, each time that the rows double.
     pub sort: f64,
     /// One halving in the search of an index.
@@ -44,6 +48,10 @@ const CACHED_ENTRIES: f64 = 200_000.0;
 /// An index is built once and then kept. Each query pays this share, whether or not it finds the index built.
 const QUERIES_PER_BUILD: f64 = 1000.0;
 
+/// A nested loop over an equality is costed as if each side had this many rows. It would gain next to nothing
+/// where an estimate of fewer is right, and take quadratic time where it is wrong.
+const FEWEST_TRUSTED_ROWS: f64 = 100.0;
+
 impl Calibrated {
     pub const MEASURED: Calibrated = Calibrated {
         pass: 0.3,
@@ -53,8 +61,10 @@ impl Calibrated {
         probe: 2.0,
         miss: 10.0,
         pair: 1.0,
+        gather: 1.0,
         compare: 2.0,
         step: 5.0,
+        change: 2.0,
         sort: 2.5,
         seek: 6.0,
         fetch: 12.0,
@@ -76,6 +86,10 @@ impl CostModel for Calibrated {
     fn unit(&self) -> &'static str {
         "nanoseconds"
     }
+
+    fn stops_early(&self) -> bool {
+        true
+    }
 }
 
 impl Calibrated {
@@ -92,13 +106,7 @@ impl Calibrated {
             }
             Work::Project { computed } => out * (self.pass + self.test * sheet.term("computed", *computed)),
             Work::HashJoin { join, build } => self.hash_join(join, *build, output, sheet),
-            Work::NestedLoop { join, build } => {
-                let pairs =
-                    sheet.line("pairs", sheet.term("L", join.left.rows) * sheet.term("R", join.right.rows));
-                let each = self.compare + self.test * sheet.term("conditions", join.conditions);
-                let held = if *build == Side::Left { &join.left } else { &join.right };
-                self.holding(held, sheet) + pairs * each + self.pairing(output, 0.0, sheet)
-            }
+            Work::NestedLoop { join, build } => self.nested_loop(join, *build, output, sheet),
             Work::MergeJoin { join } => {
                 let both = sheet.term("L", join.left.rows) + sheet.term("R", join.right.rows);
                 sheet.line("merge", both * sheet.term("keys", join.keys) * self.step)
@@ -114,9 +122,15 @@ impl Calibrated {
             }
             Work::HashAggregate(work) => self.hash_aggregate(work, output, sheet),
             Work::StreamAggregate(work) => {
-                rows(&work.input) * sheet.term("keys", work.keys) * self.step + self.calls(work, sheet)
+                let grouping = rows(&work.input) * sheet.term("keys", work.keys) * self.change;
+                sheet.line("group", grouping) + self.calls(work, sheet) + self.holding(output, sheet)
             }
-            Work::Sort { input, keys } => self.holding(input, sheet) + self.sorting(input.rows, *keys, sheet),
+            Work::Sort { input, keys } => {
+                let gathering = out * sheet.term("columns", input.columns) * self.gather;
+                self.holding(input, sheet)
+                    + self.sorting(input.rows, *keys, sheet)
+                    + sheet.line("emit", gathering)
+            }
             Work::TopN { input, keys, kept } => {
                 let best = Flow { rows: input.rows.min(*kept), ..*input };
                 rows(input) * self.test + self.holding(&best, sheet) + self.sorting(best.rows, *keys, sheet)
@@ -132,21 +146,34 @@ impl Calibrated {
     }
 
     fn hash_join(&self, join: &JoinWork, build: Side, output: &Flow, sheet: &mut Sheet) -> Term {
-        let (held, streamed) =
-            if build == Side::Left { (&join.left, &join.right) } else { (&join.right, &join.left) };
+        let (streamed, held) = join.streamed_and_held(build);
         let (entries, keys) = (sheet.term("held", held.rows), sheet.term("keys", join.keys));
-        let holding = self.holding(held, sheet);
+        let holding = self.holding(&held, sheet);
         let miss = self.missing(&entries, sheet);
         let building = sheet.line("build", entries * (keys.clone() * self.insert + miss.clone()));
         let probing = sheet.line("probe", sheet.term("streamed", streamed.rows) * (keys * self.probe + miss));
         holding + building + probing + self.pairing(output, join.conditions, sheet)
     }
 
+    fn nested_loop(&self, join: &JoinWork, build: Side, output: &Flow, sheet: &mut Sheet) -> Term {
+        let side = |name, flow: Flow| match sheet.term(name, flow.rows) {
+            rows if join.keys > 0.0 => rows.max(FEWEST_TRUSTED_ROWS),
+            rows => rows,
+        };
+        let pairs = side("L", join.left) * side("R", join.right);
+        let each = self.compare + self.test * sheet.term("conditions", join.keys + join.conditions);
+        self.holding(&join.streamed_and_held(build).1, sheet)
+            + sheet.line("loop", pairs * each)
+            + self.pairing(output, 0.0, sheet)
+    }
+
     fn hash_aggregate(&self, work: &AggregateWork, output: &Flow, sheet: &mut Sheet) -> Term {
         let (groups, keys) = (sheet.term("groups", output.rows), sheet.term("keys", work.keys));
         let miss = self.missing(&groups, sheet);
         let finding = sheet.term("rows", work.input.rows) * (keys.clone() * self.probe + miss);
-        sheet.line("group", finding + groups * keys * self.insert) + self.calls(work, sheet)
+        sheet.line("group", finding + groups * keys * self.insert)
+            + self.calls(work, sheet)
+            + self.holding(output, sheet)
     }
 
     fn calls(&self, work: &AggregateWork, sheet: &mut Sheet) -> Term {
@@ -169,7 +196,7 @@ impl Calibrated {
     }
 
     fn pairing(&self, output: &Flow, conditions: f64, sheet: &mut Sheet) -> Term {
-        let mut each = sheet.term("out columns", output.columns.max(1.0)) * self.pair;
+        let mut each = self.pair + sheet.term("out columns", output.columns) * self.gather;
         if conditions > 0.0 {
             each = each + sheet.term("conditions", conditions) * self.test;
         }
