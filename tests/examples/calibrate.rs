@@ -18,7 +18,7 @@ const METHODS: [&str; 7] =
     ["hashjoin", "mergejoin", "nestedloopjoin", "indexjoin", "indexscan", "hashagg", "streamagg"];
 
 /// Each query, and its methods. `big` and `other` have the size under test, and `small` a twentieth of it.
-const EXPERIMENTS: [(&str, &str); 27] = [
+const EXPERIMENTS: [(&str, &str); 29] = [
     ("SELECT sum(v) FROM big", "hashagg"),
     ("SELECT sum(v), max(id), min(fk), avg(g) FROM big", "hashagg"),
     ("SELECT count(*) FROM big WHERE v < 900 AND g > 1", "hashagg"),
@@ -41,6 +41,11 @@ const EXPERIMENTS: [(&str, &str); 27] = [
     ("SELECT sum(b.v + b.g + b.id) FROM small a, indexed b WHERE a.id = b.fk", "hashagg indexjoin"),
     ("SELECT count(*) FROM big a, indexed b WHERE a.wide = b.wide", "hashagg indexjoin"),
     ("SELECT wide, v, g FROM indexed ORDER BY wide LIMIT 3000", "indexscan"),
+    ("SELECT sum(v + g) FROM indexed WHERE place < 3000", "hashagg indexscan"),
+    (
+        "SELECT sum(a.v + b.g) FROM indexed a, indexed b WHERE a.place = b.place",
+        "hashagg mergejoin indexscan",
+    ),
     ("SELECT g, sum(v) FROM big GROUP BY g", "hashagg"),
     ("SELECT max(n) FROM (SELECT count(*) AS n FROM big GROUP BY fk)", "hashagg"),
     ("SELECT max(n) FROM (SELECT sum(v) AS n FROM big GROUP BY wide)", "hashagg"),
@@ -57,8 +62,7 @@ macro_rules! constants {
     ($($name:ident)*) => { [$((stringify!($name), |model| &mut model.$name)),*] };
 }
 
-const CONSTANTS: [Constant; 16] =
-    constants!(pass test hold insert probe miss pair gather compare step change sort seek fetch call start);
+const CONSTANTS: [Constant; 17] = constants!(pass test hold insert probe miss pair gather compare step change sort seek fetch follow call start);
 
 type Weights = [f64; CONSTANTS.len()];
 
@@ -96,12 +100,13 @@ fn measure_all(size: u64) -> Vec<Measurement> {
     ] {
         let create = format!(
             "CREATE TABLE {name} AS
-             SELECT id, id * 982451653 AS wide, id / 20 AS fk, id % 47 AS g, id * 31 % 1000 AS v, 'name ' || id % 5000 AS s
-             FROM (SELECT n * {stride} % {rows} AS id FROM range({rows}) r(n))"
+             SELECT id, place, id * 982451653 AS wide, id / 20 AS fk, id % 47 AS g, id * 31 % 1000 AS v, 'name ' || id % 5000 AS s
+             FROM (SELECT n * {stride} % {rows} AS id, n AS place FROM range({rows}) r(n))"
         );
         lab.rows(&create).expect("the tables can be made");
     }
     let setup = "CREATE INDEX by_wide ON indexed (wide); CREATE INDEX by_fk ON indexed (fk);
+        CREATE INDEX by_place ON indexed (place);
         SET exec.step_row_limit = 1000000000; SET planner.enable_topn = false;
         SET planner.enable_early_aggregation = false";
     lab.rows(setup).expect("the options exist");

@@ -15,6 +15,8 @@ pub struct ColumnStats {
     pub nulls: Option<u64>,
     /// The average bytes of a value that is not NULL.
     pub width: Option<f64>,
+    /// Whether the rows are known to be stored in the order of this column.
+    pub is_ascending: bool,
     /// The most common first. If there are as many as `distinct`, the column has no other values.
     pub common: Arc<[CommonValue]>,
     /// Of the values that are neither NULL nor common, in ascending order.

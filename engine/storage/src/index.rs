@@ -66,6 +66,11 @@ impl IndexPart {
         self.places[group].map(|(_, first)| first + (row - self.run.starts[group]))
     }
 
+    /// The rows of some entries, if none needs to be renumbered or left out.
+    pub fn aligned_rows(&self, entries: Range<u32>) -> Option<&[u32]> {
+        self.is_aligned.then(|| &self.run.rows[entries.start as usize..entries.end as usize])
+    }
+
     /// The table's row groups that it answers for.
     pub fn groups(&self) -> impl Iterator<Item = usize> {
         self.places.iter().flatten().map(|(group, _)| *group)

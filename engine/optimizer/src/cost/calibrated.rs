@@ -37,6 +37,8 @@ pub struct Calibrated {
     pub seek: f64,
     /// Fetching a value by its row's number.
     pub fetch: f64,
+    /// The same, where the rows follow each other in the table.
+    pub follow: f64,
     /// Adding a row to an aggregate.
     pub call: f64,
     /// Starting the right side of a dependent join.
@@ -68,6 +70,7 @@ impl Calibrated {
         sort: 2.5,
         seek: 6.0,
         fetch: 12.0,
+        follow: 1.0,
         call: 1.5,
         start: 1000.0,
     };
@@ -100,9 +103,10 @@ impl Calibrated {
             Work::Scan { table, conditions } | Work::Filter { input: table, conditions } => {
                 rows(table) * self.tested(*conditions, sheet)
             }
-            Work::IndexScan { table, fetched, conditions } => {
+            Work::IndexScan { table, fetched, conditions, is_clustered } => {
                 let index = self.index_use(table, sheet.term("look-ups", 1.0), sheet);
-                index + self.fetching(*fetched, output.columns, *conditions, sheet)
+                let each = if *is_clustered { self.follow } else { self.fetch };
+                index + self.fetching(*fetched, each, output.columns, *conditions, sheet)
             }
             Work::Project { computed } => out * (self.pass + self.test * sheet.term("computed", *computed)),
             Work::HashJoin { join, build } => self.hash_join(join, *build, output, sheet),
@@ -114,7 +118,7 @@ impl Calibrated {
             }
             Work::IndexJoin { join, table, fetched } => {
                 self.index_use(table, sheet.term("L", join.left.rows), sheet)
-                    + self.fetching(*fetched, join.right.columns, join.conditions, sheet)
+                    + self.fetching(*fetched, self.fetch, join.right.columns, join.conditions, sheet)
                     + self.pairing(output, 0.0, sheet)
             }
             Work::DependentJoin { join } => {
@@ -216,8 +220,8 @@ impl Calibrated {
         sheet.line("build share", share) + sheet.line("seek", lookups * depth * self.seek)
     }
 
-    fn fetching(&self, rows: f64, columns: f64, conditions: f64, sheet: &mut Sheet) -> Term {
-        let each = sheet.term("columns", columns.max(1.0)) * self.fetch
+    fn fetching(&self, rows: f64, per_value: f64, columns: f64, conditions: f64, sheet: &mut Sheet) -> Term {
+        let each = sheet.term("columns", columns.max(1.0)) * per_value
             + self.test * sheet.term("conditions", conditions);
         sheet.line("fetch", sheet.term("fetched", rows) * each)
     }

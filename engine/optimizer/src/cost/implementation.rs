@@ -162,9 +162,17 @@ impl Implementation {
         let input = inputs.first().copied().unwrap_or_default();
         let sorts = self.method != Method::InOrder;
         let work = match op {
-            Op::Scan(_) => match self.method {
-                Method::IndexScan { .. } => {
-                    Work::IndexScan { table: self.table, fetched: self.fetched * share, conditions }
+            Op::Scan(scan) => match self.method {
+                Method::IndexScan { path, .. } => {
+                    let first =
+                        scan.table.access_paths().nth(path).map(|path| &scan.table.columns[path.columns[0]]);
+                    let is_clustered = first.is_some_and(|column| column.stats.is_ascending);
+                    Work::IndexScan {
+                        table: self.table,
+                        fetched: self.fetched * share,
+                        conditions,
+                        is_clustered,
+                    }
                 }
                 _ => Work::Scan { table: self.table.part(share), conditions },
             },

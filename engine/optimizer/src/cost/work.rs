@@ -30,6 +30,8 @@ pub enum Work {
         table: Flow,
         fetched: f64,
         conditions: f64,
+        /// Whether the table is stored in the order of the index's first column.
+        is_clustered: bool,
     },
     Filter {
         input: Flow,

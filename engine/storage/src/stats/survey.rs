@@ -13,6 +13,7 @@ pub(crate) struct Survey {
     present: u64,
     nulls: u64,
     distinct: Sketch,
+    is_unordered: bool,
 }
 
 impl Survey {
@@ -42,6 +43,9 @@ impl Survey {
             Data::Int128(_) | Data::Text(..) => self.add_others(vector, ty),
         };
         let [min, max] = extremes.map(|row| row.map(|row| vector.value(row, ty)));
+        let steps_back =
+            self.stats.max.as_ref().zip(min.as_ref()).is_some_and(|(max, next)| next.compare(max).is_lt());
+        self.is_unordered = self.is_unordered || steps_back || !ascends(vector);
         widen(&mut self.stats, min, max);
     }
 
@@ -88,7 +92,14 @@ impl Survey {
         let distinct = self.distinct.estimate().min(self.present);
         let counted_by = if self.distinct.is_exact() { Source::AllRows } else { Source::Sketch };
         let sources = Sources { distinct: counted_by, ..Sources::all(Source::AllRows) };
-        ColumnStats { distinct: Some(distinct), nulls: Some(self.nulls), sources, ..self.stats.clone() }
+        let is_ascending = !self.is_unordered;
+        ColumnStats {
+            distinct: Some(distinct),
+            nulls: Some(self.nulls),
+            is_ascending,
+            sources,
+            ..self.stats.clone()
+        }
     }
 
     /// Of these rows together with a `share` of the rows of a file.
@@ -106,6 +117,16 @@ impl Survey {
 pub(crate) fn widen(stats: &mut ColumnStats, min: Option<Value>, max: Option<Value>) {
     stats.min = stats.min.take().into_iter().chain(min).min_by(Value::compare);
     stats.max = stats.max.take().into_iter().chain(max).max_by(Value::compare);
+}
+
+fn ascends(vector: &Vector) -> bool {
+    let rows = 0..vector.len();
+    vector.nulls().is_none()
+        && match vector.data() {
+            Data::Float(values) => values.is_sorted(),
+            Data::Text(..) => rows.map(|row| vector.bytes(row)).is_sorted(),
+            _ => rows.map(|row| vector.integer(row)).is_sorted(),
+        }
 }
 
 /// An integer that sorts as the number does in SQL, where NaN is the greatest.

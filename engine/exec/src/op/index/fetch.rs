@@ -45,7 +45,6 @@ pub(super) async fn fetch_ascending<'a>(
         for (builder, &column) in builders.iter_mut().zip(columns).filter(|_| !pieces.is_empty()) {
             let (mut reader, mut wanted) = (table.reader(group, column), Vec::new());
             for (at, piece) in pieces.iter().enumerate() {
-                let picks: Vec<u32> = piece.picks().collect();
                 let vector = match reader.ready(piece.number) {
                     Some(vector) => vector,
                     None => {
@@ -56,10 +55,10 @@ pub(super) async fn fetch_ascending<'a>(
                     }
                 };
                 let before = builder.memory();
-                builder.append(&vector.take(&picks));
+                builder.append(&piece.pick_from(&vector));
                 bytes += builder.memory() - before;
                 reservation.resize_growing(bytes)?;
-                account.pause_after(200 + 4 * picks.len() + builder.memory() - before).await;
+                account.pause_after(200 + 4 * piece.rows.len() + builder.memory() - before).await;
             }
         }
     }
@@ -73,11 +72,20 @@ struct PieceRows<'a> {
     /// The table's number for the piece's first row.
     first: u32,
     rows: &'a [u32],
+    /// Whether each row is the one after the last.
+    is_stretch: bool,
 }
 
 impl PieceRows<'_> {
     fn picks(&self) -> impl Iterator<Item = u32> {
         self.rows.iter().map(|row| row - self.first)
+    }
+
+    fn pick_from(&self, piece: &Vector) -> Vector {
+        match self.is_stretch {
+            true => piece.slice((self.rows[0] - self.first) as usize, self.rows.len()),
+            false => piece.take(&Vec::from_iter(self.picks())),
+        }
     }
 
     fn wanted(&self, shape: RowGroup) -> Wanted {
@@ -92,8 +100,9 @@ fn split_off_pieces<'a>(rows: &mut &'a [u32], shape: RowGroup, first: u32) -> Ve
     for number in 0..shape.pieces() {
         let span = shape.span(number);
         let (own, later) = rows.split_at(rows.partition_point(|&row| row < first + span.end as u32));
-        if !own.is_empty() {
-            pieces.push(PieceRows { number, first: first + span.start as u32, rows: own });
+        if let [start, ..] = own {
+            let is_stretch = own.iter().zip(*start..).fold(0, |apart, (row, next)| apart | (row ^ next)) == 0;
+            pieces.push(PieceRows { number, first: first + span.start as u32, rows: own, is_stretch });
         }
         *rows = later;
     }

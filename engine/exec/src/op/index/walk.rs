@@ -85,17 +85,33 @@ impl Lane<'_> {
             else {
                 break;
             };
-            match if backward { range.next_back() } else { range.next() } {
-                Some(entry) => {
-                    self.rows.extend(self.part.row(entry));
-                    self.entries.resize(self.rows.len(), entry);
-                }
-                None if backward => _ = self.ranges.pop_back(),
-                None => _ = self.ranges.pop_front(),
+            let most = range.len().min(count - self.rows.len()) as u32;
+            let entries =
+                if backward { range.end - most..range.end } else { range.start..range.start + most };
+            *range = if backward { range.start..entries.start } else { entries.end..range.end };
+            if range.start == range.end {
+                _ = if backward { self.ranges.pop_back() } else { self.ranges.pop_front() };
             }
-            work += 2;
+            let known = self.rows.len();
+            self.append(entries);
+            if backward {
+                self.entries[known..].reverse();
+                self.rows[known..].reverse();
+            }
+            work += 8 + most as usize;
         }
         work
+    }
+
+    fn append(&mut self, entries: Range<u32>) {
+        if let Some(rows) = self.part.aligned_rows(entries.clone()) {
+            self.rows.extend_from_slice(rows);
+            return self.entries.extend(entries);
+        }
+        for entry in entries {
+            self.rows.extend(self.part.row(entry));
+            self.entries.resize(self.rows.len(), entry);
+        }
     }
 
     fn advance(&mut self, count: usize) -> Vec<u32> {

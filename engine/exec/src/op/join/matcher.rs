@@ -261,6 +261,10 @@ impl Pairs {
         let taken = candidates.start..candidates.end.min(candidates.start + most);
         candidates.start = taken.end;
         match places {
+            None if taken.len() == 1 => {
+                self.held.push(taken.start);
+                return self.streamed.push(row);
+            }
             Some(rows) => self.held.extend(rows[taken.start as usize..taken.end as usize].iter().copied()),
             None => self.held.extend(taken),
         }

@@ -2,6 +2,7 @@
 //! It holds about a batch of right rows, or one run of equal keys if that is longer.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use planlab_plan::{Join, JoinKey, Plan, Result, Side};
 
@@ -147,35 +148,45 @@ impl Merge<'_> {
     /// Walks both sides until one runs out, and gives each left row the run that has its key.
     fn walk(&mut self, left: &Keyed, next: &mut usize) -> Vec<Candidates> {
         let Some(right) = &self.right else { return Vec::new() };
-        let strict: Vec<_> = self.join.strict.iter().filter_map(|&at| left.keys[at].nulls()).collect();
-        let (mut candidates, mut row, mut start, mut end) = (Vec::new(), *next, self.reached, 0);
-        while row < left.len() && start < right.len() {
-            match left.compare(row, right, start) {
-                Ordering::Less => row += 1,
-                Ordering::Greater => start = end.max(start + 1),
-                Ordering::Equal => {
-                    if end <= start {
-                        end = run_end(right, start);
-                    }
-                    if strict.iter().all(|nulls| nulls.is_valid(row)) {
-                        candidates.push((row as u32, start as u32..end as u32));
-                    }
-                    row += 1;
-                }
+        let mut rest = [*next..left.len(), self.reached..right.len()];
+        let mut candidates = match left.as_integers().zip(right.as_integers()) {
+            Some((left, right)) => {
+                walk(&mut rest, |a, b| left[a].cmp(&right[b]), |a, b| right[a] != right[b])
             }
+            None => {
+                walk(&mut rest, |a, b| left.compare(a, right, b), |a, b| right.compare(a, right, b).is_ne())
+            }
+        };
+        for nulls in self.join.strict.iter().filter_map(|&at| left.keys[at].nulls()) {
+            candidates.retain(|(row, _)| nulls.is_valid(*row as usize));
         }
-        (*next, self.reached) = (row, start);
+        (*next, self.reached) = (rest[0].start, rest[1].start);
         candidates
     }
 }
 
-/// The row after the run that begins at `start`. A long run that has been gathered is not walked again.
-fn run_end(rows: &Keyed, start: usize) -> usize {
-    let differs = |row: &usize| rows.compare(start, rows, *row).is_ne();
-    let mut later = start + 1..rows.len();
-    match later.next() {
-        Some(second) if differs(&second) => second,
-        _ if !differs(&(rows.len() - 1)) => rows.len(),
-        _ => later.find(differs).unwrap_or(rows.len()),
+/// `compare` takes a left and a right row, and `differ` two right rows.
+fn walk(
+    [left, right]: &mut [Range<usize>; 2],
+    compare: impl Fn(usize, usize) -> Ordering,
+    differ: impl Fn(usize, usize) -> bool,
+) -> Vec<Candidates> {
+    let (mut candidates, mut run_end) = (Vec::with_capacity(left.len()), 0);
+    while left.start < left.end && right.start < right.end {
+        match compare(left.start, right.start) {
+            Ordering::Less => left.start += 1,
+            Ordering::Greater => right.start = run_end.max(right.start + 1),
+            Ordering::Equal => {
+                if run_end <= right.start {
+                    // A long run that has been gathered is all of the rows, and is not walked again.
+                    let is_last = !differ(right.start, right.end - 1);
+                    let mut later = if is_last { 0..0 } else { right.start + 1..right.end };
+                    run_end = later.find(|&row| differ(right.start, row)).unwrap_or(right.end);
+                }
+                candidates.push((left.start as u32, right.start as u32..run_end as u32));
+                left.start += 1;
+            }
+        }
     }
+    candidates
 }

@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 
 use planlab_plan::Result;
-use planlab_storage::Vector;
+use planlab_storage::{Data, Vector};
 
 use crate::batch::Batch;
 use crate::collect::Collector;
@@ -40,6 +40,14 @@ impl<'a> Keyed<'a> {
     pub fn compare(&self, row: usize, other: &Keyed, other_row: usize) -> Ordering {
         let mut by_key = self.keys.iter().zip(&other.keys).map(|(a, b)| compare_slots(a, row, b, other_row));
         by_key.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    }
+
+    /// The most common kind of key: one column of narrow integers, without NULLs.
+    pub fn as_integers(&self) -> Option<&[i32]> {
+        match (self.keys[0].data(), self.keys[0].nulls(), self.keys.len()) {
+            (Data::Int32(values, _), None, 1) => Some(values),
+            _ => None,
+        }
     }
 
     fn slice(&self, start: usize, end: usize, account: Account<'a>) -> Keyed<'a> {
