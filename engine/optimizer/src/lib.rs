@@ -12,7 +12,7 @@ pub mod search;
 mod trace;
 
 pub use driver::{Settings, optimize};
-pub use estimate::{Estimator, RowModel};
+pub use estimate::{CountedRun, Estimator, RowModel, TrueCounts};
 pub use profile::Profile;
 pub use program::{MatchOrder, Program, all_rules};
 pub use rule::{Family, Rule};

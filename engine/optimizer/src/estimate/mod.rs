@@ -1,15 +1,34 @@
-//! Row estimates, from table sizes and the bounds of columns. They steer choices and never justify a rewrite.
+//! Row estimates, each with its working. They steer choices and never justify a rewrite.
 
+mod block;
+mod class;
+mod columns;
+mod composite;
+mod computed;
+mod counts;
+mod distribution;
 mod domain;
+mod groups;
+mod joins;
+mod operators;
+mod range;
+mod sample;
+mod scope;
 mod selectivity;
+mod signature;
+mod textbook;
 
-use std::collections::{BTreeMap, HashMap};
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
 
+use block::Block;
+use class::Class;
+pub use counts::{CountedRun, TrueCounts};
 use domain::Domain;
-use planlab_plan::{
-    Aggregate, Column, ColumnId, ColumnSet, Comparison, Conjunct, Expr, Join, JoinKind, NamedExpr, NodeId,
-    Op, Plan, Scan, Series, SetKind, Side, WithId,
-};
+use planlab_plan::{ColumnId, Conjunct, Expr, Join, JoinKind, NodeId, Op, Plan, WithId};
+use sample::Sampler;
+use signature::Signatures;
 
 use crate::Profile;
 use crate::formula::{Formula, Sheet, Term};
@@ -24,19 +43,35 @@ pub trait RowModel {
     fn share(&self, conditions: &[&Expr]) -> f64;
 }
 
-/// The share of rows that is taken to have a match, where a join has no equality to go by.
-const UNKNOWN_MATCH_SHARE: f64 = 0.5;
-const UNKNOWN_SERIES_LENGTH: f64 = 100.0;
-const UNKNOWN_LIST_LENGTH: f64 = 5.0;
-const UNKNOWN_ROUNDS: f64 = 10.0;
-
-/// Remembers what it has worked out, so one serves a whole trace. Ask it about a root before its subtrees.
+/// Remembers what it has worked out, so one serves a whole query. Ask it about a root before its subtrees.
 #[derive(Default)]
 pub struct Estimator {
     profile: Profile,
-    rows: HashMap<NodeId, (Plan, f64)>,
-    domains: HashMap<ColumnId, Domain>,
-    with_rows: HashMap<WithId, f64>,
+    counts: Option<Rc<TrueCounts>>,
+    /// Whether to pass over the figures that a search left in the nodes.
+    ignores_plans: bool,
+    /// By [`address`].
+    known: HashMap<usize, Rc<Estimate>>,
+    definitions: HashMap<WithId, Plan>,
+    stored: HashMap<(NodeId, ColumnId), Rc<Domain>>,
+    /// Both by the addresses of their members' domains, which the classes keep alive.
+    classes: HashMap<Vec<usize>, Rc<Class>>,
+    composites: HashMap<Vec<usize>, f64>,
+    sampler: Sampler,
+    signatures: Signatures,
+}
+
+struct Estimate {
+    /// Keeps its address from being used again.
+    plan: Plan,
+    rows: f64,
+    /// What the operators above go by. A join's rows are not rounded up to 1 here, or the order of joins would matter.
+    unrounded: f64,
+    /// The factor by which counted joins within it have corrected it.
+    correction: f64,
+    block: OnceCell<Rc<Block>>,
+    /// Those that it decides, as far as they were asked for.
+    columns: RefCell<Vec<(ColumnId, Rc<Domain>)>>,
 }
 
 impl Estimator {
@@ -44,56 +79,49 @@ impl Estimator {
         Estimator { profile, ..Estimator::default() }
     }
 
-    pub(crate) fn profile(&self) -> Profile {
-        self.profile
+    pub fn with_counts(self, counts: Rc<TrueCounts>) -> Estimator {
+        Estimator { counts: Some(counts), ..self }
     }
 
     /// One that estimates in the same way, and remembers nothing yet.
     pub fn fresh(&self) -> Estimator {
-        Estimator::new(self.profile)
+        Estimator { counts: self.counts.clone(), ..Estimator::new(self.profile) }
+    }
+
+    /// The rows that one run of the subtree produces, whatever its methods.
+    pub fn rows(&mut self, plan: &Plan) -> f64 {
+        self.estimate(plan).rows
     }
 
     /// The working of the node's estimate. The last line is its rows.
     pub fn explain(&mut self, plan: &Plan) -> Vec<Formula> {
+        self.estimate(plan);
         let mut sheet = Sheet::written();
-        let rows = self.modelled(plan, &mut sheet).unwrap_or_else(|| self.rows(plan).into());
-        sheet.line("rows", rows);
-        sheet.into_lines()
+        self.work_out(plan, &mut sheet);
+        let mut lines: Vec<Formula> = Vec::new();
+        for line in sheet.into_lines() {
+            if !lines.contains(&line) {
+                lines.push(line);
+            }
+        }
+        lines
+    }
+
+    /// Whether its rows were counted in an earlier run.
+    pub fn is_counted(&mut self, plan: &Plan) -> bool {
+        self.counts.as_ref().is_some_and(|counts| counts.rows(&self.signatures.of(plan)).is_some())
     }
 
     /// The share of the rows of a Scan's table that `conditions` keep, whatever the scan's own filter.
-    pub fn scan_share(&mut self, scan: &Plan, conditions: &[&Expr]) -> f64 {
-        self.rows(scan);
-        match self.profile.row_model() {
-            Some(model) => model.share(conditions),
-            None => self.selectivity(conditions, &[]),
+    pub fn scan_share(&mut self, plan: &Plan, conditions: &[&Expr]) -> f64 {
+        match (self.profile.row_model(), plan.op()) {
+            (Some(model), _) => model.share(conditions),
+            (None, Op::Scan(scan)) => {
+                let scope = self.table_scope(plan, scan, conditions);
+                self.share(conditions, &scope, &mut Sheet::silent()).value
+            }
+            _ => 1.0,
         }
-    }
-
-    /// Takes `rows` for this very node. Call it before asking about the nodes above.
-    pub fn assume(&mut self, plan: &Plan, rows: f64, _why: &str) {
-        self.rows(plan);
-        self.rows.insert(plan.id(), (plan.clone(), rows));
-    }
-
-    fn modelled(&mut self, plan: &Plan, sheet: &mut Sheet) -> Option<Term> {
-        let model = self.profile.row_model()?;
-        let inputs: Vec<f64> = plan.op().inputs().into_iter().map(|input| self.rows(input)).collect();
-        model.rows(plan, &inputs, sheet)
-    }
-
-    /// The rows that one run of the subtree produces.
-    pub fn rows(&mut self, plan: &Plan) -> f64 {
-        if let Some((known, rows)) = self.rows.get(&plan.id())
-            && known.is(plan)
-        {
-            return *rows;
-        }
-        let most = plan.props().max_rows.map_or(f64::MAX, |rows| rows as f64);
-        let rows = self.derive(plan).max(1.0).min(most);
-        let rows = self.modelled(plan, &mut Sheet::silent()).map_or(rows, |rows| rows.value);
-        self.rows.insert(plan.id(), (plan.clone(), rows));
-        rows
     }
 
     /// The sum of the rows that all operators produce, over all their runs.
@@ -109,211 +137,158 @@ impl Estimator {
         (own + below).min(f64::MAX)
     }
 
-    fn derive(&mut self, plan: &Plan) -> f64 {
-        match plan.op() {
-            Op::Scan(scan) => self.scan_rows(plan.id(), scan),
-            Op::Values(values) => values.rows.len() as f64,
-            Op::Filter(filter) => {
-                self.rows(&filter.input) * self.selectivity(&exprs(&filter.conjuncts), &[&filter.input])
-            }
-            Op::Project(project) => {
-                let rows = self.rows(&project.input);
-                self.learn_items(plan.id(), &project.items, rows);
-                rows
-            }
-            Op::Join(join) => self.join_rows(join),
-            Op::DependentJoin(dependent) => self.join_rows(&dependent.join),
-            Op::Aggregate(aggregate) => self.group_count(plan.id(), aggregate),
-            Op::GroupingSets(grouping) => {
-                let input = self.rows(&grouping.input);
-                self.learn_items(plan.id(), &grouping.keys, input);
-                let groups = |set: &Vec<Column>| {
-                    let keys = grouping.keys.iter().filter(|key| set.contains(&key.column));
-                    self.combinations(keys.map(|key| &key.expr), &grouping.input).min(input)
-                };
-                let rows = grouping.sets.iter().map(groups).sum();
-                self.learn_nothing(plan, grouping.calls.iter().map(|(column, _)| column), rows)
-            }
-            Op::Window(window) => {
-                let rows = self.rows(&window.input);
-                self.learn_nothing(plan, window.calls.iter().map(|(column, _)| column), rows)
-            }
-            Op::Series(series) => {
-                let rows = self.rows(&series.input) * series_length(series).unwrap_or(UNKNOWN_SERIES_LENGTH);
-                self.learn_nothing(plan, [&series.column], rows)
-            }
-            Op::Unnest(unnest) => {
-                let longest = unnest.lists.iter().map(|list| list_length(&list.expr)).fold(1.0, f64::max);
-                let rows = self.rows(&unnest.input) * longest;
-                self.learn_nothing(plan, unnest.columns(), rows)
-            }
-            Op::Union(union) => {
-                let rows = union.inputs.iter().map(|branch| self.rows(&branch.input)).sum();
-                self.learn_branches(plan, &union.columns, rows)
-            }
-            Op::SetOperation(set) => {
-                let (left, right) = (self.rows(&set.left.input), self.rows(&set.right.input));
-                let most = if set.kind == SetKind::Intersect { left.min(right) } else { left };
-                self.learn_branches(plan, &set.columns, most * UNKNOWN_MATCH_SHARE)
-            }
-            Op::Recursive(recursive) => {
-                let first = self.rows(&recursive.anchor.input);
-                self.with_rows.insert(recursive.id, first);
-                let rows = first + self.rows(&recursive.step.input) * UNKNOWN_ROUNDS;
-                self.learn_nothing(plan, &recursive.columns, rows)
-            }
-            Op::Limit(limit) => self.rows(&limit.input) - limit.offset as f64,
-            Op::With(with) => {
-                let rows = self.rows(&with.definition);
-                self.with_rows.insert(with.id, rows);
-                self.rows(&with.body)
-            }
-            Op::WithRef(reference) => {
-                let rows = self.with_rows.get(&reference.id).copied().unwrap_or(1.0);
-                reference
-                    .columns
-                    .iter()
-                    .for_each(|read| self.learn_copy(&read.column, Some(&read.source), plan.id(), rows));
-                rows
-            }
-            Op::Sort(sort) => self.rows(&sort.input),
-            Op::Output(output) => self.rows(&output.input),
-        }
-    }
-
-    fn scan_rows(&mut self, node: NodeId, scan: &Scan) -> f64 {
-        let rows = scan.table.rows as f64;
-        for read in &scan.columns {
-            self.domains.insert(read.column.id(), Domain::of(&scan.table.columns[read.index], node, rows));
-        }
-        rows * self.selectivity(&exprs(&scan.filter), &[])
-    }
-
-    /// Notes that nothing is known of `columns` but the number of rows, which it hands back.
-    fn learn_nothing<'a>(
-        &mut self,
-        plan: &Plan,
-        columns: impl IntoIterator<Item = &'a Column>,
-        rows: f64,
-    ) -> f64 {
-        self.domains
-            .extend(columns.into_iter().map(|column| (column.id(), Domain::unknown(plan.id(), rows))));
-        rows
-    }
-
-    /// Notes that `columns` have the values of the operator's branches, and hands back its `rows`.
-    fn learn_branches(&mut self, plan: &Plan, columns: &[Column], rows: f64) -> f64 {
-        let (branches, unknown) = (plan.op().branches(), Domain::unknown(plan.id(), rows));
-        for (index, column) in columns.iter().enumerate() {
-            let own = branches
-                .iter()
-                .map(|branch| *self.domains.get(&branch.columns[index].id()).unwrap_or(&unknown));
-            let merged = own.reduce(Domain::merged).unwrap_or(unknown);
-            self.domains.insert(column.id(), merged.copied_to(plan.id(), rows));
-        }
-        rows
-    }
-
-    /// How many different rows `keys` make. Those from one table make no more than that table has left.
-    fn combinations<'a>(&self, keys: impl Iterator<Item = &'a Expr>, input: &Plan) -> f64 {
-        let mut by_source: BTreeMap<Option<NodeId>, f64> = BTreeMap::new();
-        for key in keys {
-            let source = self.domain(key).map(|domain| domain.source);
-            let most = if source.is_some() { self.fewest_rows(key, &[input]) } else { f64::MAX };
-            let values = by_source.entry(source).or_insert(1.0);
-            *values = (*values * self.distinct(key)).min(most);
-        }
-        by_source.values().product()
-    }
-
-    fn learn_items(&mut self, node: NodeId, items: &[NamedExpr], rows: f64) {
-        for item in items.iter().filter(|item| !item.is_pass_through()) {
-            self.learn_copy(&item.column, item.expr.as_column(), node, rows);
-        }
-    }
-
-    fn learn_copy(&mut self, column: &Column, original: Option<&Column>, node: NodeId, rows: f64) {
-        let known = original.and_then(|original| self.domains.get(&original.id()));
-        let domain = known.map_or(Domain::unknown(node, rows), |known| known.copied_to(node, rows));
-        self.domains.insert(column.id(), domain);
-    }
-
-    fn group_count(&mut self, node: NodeId, aggregate: &Aggregate<Plan>) -> f64 {
-        let input = self.rows(&aggregate.input);
-        self.learn_items(node, &aggregate.keys, input);
-        let groups =
-            self.combinations(aggregate.keys.iter().map(|key| &key.expr), &aggregate.input).min(input);
-        self.domains
-            .extend(aggregate.calls.iter().map(|(column, _)| (column.id(), Domain::unknown(node, groups))));
-        groups
-    }
-
-    fn join_rows(&mut self, join: &Join<Plan>) -> f64 {
-        let (left, right) = (self.rows(&join.left), self.rows(&join.right));
-        let pairs = self.pair_count(&join.left, &join.right, &exprs(&join.on));
-        let has_keys = join.on.iter().any(|conjunct| join.equated(&conjunct.expr).is_some());
-        let matched = if has_keys { pairs.min(left) } else { left * UNKNOWN_MATCH_SHARE };
-        match join.kind {
-            JoinKind::Inner => pairs,
-            JoinKind::Left if join.matches_at_most_one(Side::Right) => left,
-            JoinKind::Left => pairs.max(left),
-            JoinKind::Right => pairs.max(right),
-            JoinKind::Full => pairs.max(left).max(right),
-            JoinKind::Semi => matched,
-            // People seldom ask for the rows without a match when there are none.
-            JoinKind::Anti => (left - matched).max(left * 0.1),
-            JoinKind::Single | JoinKind::Mark { .. } => left,
-        }
-    }
-
-    /// The pairs of rows that meet the conditions of a join.
+    /// The rows of an inner join that has not been built.
     pub(crate) fn pair_count(&mut self, left: &Plan, right: &Plan, conditions: &[&Expr]) -> f64 {
-        let (left_rows, right_rows) = (self.rows(left), self.rows(right));
-        let share = |conditions: &[&Expr]| self.selectivity(conditions, &[left, right]);
-        let mut counted = conditions.to_vec();
-        // After `a = b` on one side, `a = c` and `b = c` remove the rows that either does. The one that is
-        // counted is the one that leaves more, since that one completes a foreign key if any does.
-        while let Some(twins) = twin_equalities(left, right, &counted) {
-            let [first, second] =
-                twins.map(|dropped| [&counted[..dropped], &counted[dropped + 1..]].concat());
-            counted = if share(&first) > share(&second) { first } else { second };
+        let (share, _) = self.combine(&[left, right], conditions, &mut Sheet::silent());
+        (share * self.estimate(left).unrounded * self.estimate(right).unrounded).value
+    }
+
+    pub(crate) fn profile(&self) -> Profile {
+        self.profile
+    }
+
+    fn is_textbook(&self) -> bool {
+        self.profile != Profile::Default
+    }
+
+    fn estimate(&mut self, plan: &Plan) -> Rc<Estimate> {
+        if let Some(known) = self.known.get(&address(plan)) {
+            return known.clone();
         }
-        let equalities = conditions.iter().filter(|condition| {
-            matches!(condition.as_comparison(), Some((Comparison::Equal | Comparison::NotDistinct, ..)))
+        if self.counts.is_some() {
+            self.signatures.of(plan);
+        }
+        // The inputs come first, so that the frames that pile up on the stack are these small ones.
+        for (index, input) in plan.op().inputs().into_iter().enumerate() {
+            self.estimate(input);
+            match plan.op() {
+                Op::With(with) if index == 0 => self.define(with.id, input),
+                Op::Recursive(recursive) if index == 0 => self.define(recursive.id, input),
+                _ => {}
+            }
+        }
+        let estimate = self.work_out(plan, &mut Sheet::silent());
+        self.known.insert(address(plan), estimate.clone());
+        estimate
+    }
+
+    /// A rewrite may have changed the query's rows, and with them all that reads it.
+    fn define(&mut self, id: WithId, definition: &Plan) {
+        if let Some(earlier) = self.definitions.insert(id, definition.clone())
+            && differs(self.rows(&earlier), self.rows(definition))
+        {
+            let reads_it = |node: &Plan| matches!(node.op(), Op::WithRef(reference) if reference.id == id);
+            self.known.retain(|_, estimate| !estimate.plan.nodes().any(reads_it));
+        }
+    }
+
+    #[inline(never)]
+    fn work_out(&mut self, plan: &Plan, sheet: &mut Sheet) -> Rc<Estimate> {
+        let (mut rows, block) = match self.modelled(plan, sheet) {
+            Some(rows) => (rows, self.derive(plan, &mut Sheet::silent()).1),
+            None => self.derive(plan, sheet),
+        };
+        let is_join = block.as_ref().is_some_and(|block| block.is_join);
+        let mut correction = 1.0;
+        if let Some(counts) = self.counts.clone().filter(|_| is_join && self.profile.row_model().is_none()) {
+            correction = counts.error(&self.signatures.of(plan));
+            let below: f64 =
+                carried_on(plan).into_iter().map(|input| self.estimate(input).correction).product();
+            if differs(correction, below) {
+                rows = rows * sheet.term("how far off the counted joins within it were", correction / below);
+            }
+        }
+        let mut unrounded = rows.value;
+        if self.profile == Profile::Default && rows.value < 1.0 && plan.props().max_rows != Some(0) {
+            rows = rows.max(1.0);
+            // A subquery that finds no row for most outer rows must not count as finding one.
+            if !is_join && plan.props().outer.is_empty() {
+                unrounded = 1.0;
+            }
+        }
+        let counted = self.counts.as_ref().and_then(|counts| counts.rows(&self.signatures.of(plan)));
+        let planned =
+            plan.planned_rows().filter(|planned| !self.ignores_plans && differs(*planned, rows.value));
+        let counted = counted.filter(|counted| {
+            plan.planned_rows().is_none_or(|planned| self.ignores_plans || planned == *counted)
         });
-        let equated = equalities.fold(ColumnSet::new(), |read, equality| read.union(equality.columns()));
-        // A side that is joined on its key repeats no row of the other.
-        let bounds = [(left, right_rows), (right, left_rows)].into_iter();
-        let most = bounds
-            .filter(|(side, _)| side.props().is_unique_without_nulls(&equated))
-            .fold(f64::MAX, |most, (_, rows)| most.min(rows));
-        (left_rows * share(&counted) * right_rows).min(most).max(1.0)
+        let overruled = counted
+            .map(|rows| ("counted in a run", rows))
+            .or(planned.map(|rows| ("the estimate of its group in the search", rows)));
+        if let Some((why, figure)) = overruled {
+            if counted.is_none() || !is_join || self.profile.row_model().is_some() {
+                unrounded = figure;
+            }
+            if differs(figure, rows.value) {
+                sheet.line("rows by the formula", rows);
+            }
+            rows = sheet.term(why, figure);
+        }
+        Rc::new(Estimate {
+            plan: plan.clone(),
+            rows: sheet.line("rows", rows).value,
+            unrounded,
+            correction,
+            block: block.map_or_else(OnceCell::new, |block| Rc::new(block).into()),
+            columns: RefCell::default(),
+        })
+    }
+
+    fn modelled(&mut self, plan: &Plan, sheet: &mut Sheet) -> Option<Term> {
+        let model = self.profile.row_model()?;
+        let inputs: Vec<f64> = plan.op().inputs().into_iter().map(|input| self.rows(input)).collect();
+        model.rows(plan, &inputs, sheet)
+    }
+
+    fn block(&mut self, plan: &Plan) -> Rc<Block> {
+        let estimate = self.estimate(plan);
+        if let Some(block) = estimate.block.get() {
+            return block.clone();
+        }
+        let block = Rc::new(self.lone_block(plan));
+        estimate.block.get_or_init(|| block).clone()
+    }
+
+    /// An input's rows, for a formula.
+    fn input(&mut self, name: &str, input: &Plan, sheet: &Sheet) -> Term {
+        let estimate = self.estimate(input);
+        let note = if estimate.unrounded < estimate.rows.min(1.0) { " before rounding" } else { "" };
+        sheet.term(format_args!("{name}{note}"), estimate.unrounded)
     }
 }
 
-fn series_length(series: &Series<Plan>) -> Option<f64> {
-    let number = |bound: &Expr| Some(bound.as_literal()?.as_exact()?.0 as f64);
-    Some((number(&series.stop)? - number(&series.start)?) / number(&series.step)? + 1.0)
+/// The inputs whose blocks are part of the node's.
+fn carried_on(plan: &Plan) -> Vec<&Plan> {
+    match plan.op().any_join().map(|join| (&join.kind, join)) {
+        Some((JoinKind::Inner, join)) => vec![&join.left, &join.right],
+        Some((JoinKind::Right, join)) => vec![&join.right],
+        Some((_, join)) => vec![&join.left],
+        None => plan.op().inputs().pop().into_iter().collect(),
+    }
 }
 
-fn list_length(list: &Expr) -> f64 {
-    let text = list.as_literal().and_then(|value| value.as_text());
-    text.map_or(UNKNOWN_LIST_LENGTH, |text| planlab_plan::json::items(text).count() as f64)
+/// The same for the very same subtree, and for no other while that one lives.
+fn address(plan: &Plan) -> usize {
+    std::ptr::from_ref(plan.op()) as usize
 }
 
-fn exprs(conjuncts: &[Conjunct]) -> Vec<&Expr> {
+/// By more than the order of some multiplications explains.
+fn differs(a: f64, b: f64) -> bool {
+    (a - b).abs() > 1e-9 * a.max(b)
+}
+
+fn terms_of(condition: &Expr) -> Vec<&Expr> {
+    condition.and_terms().iter().collect()
+}
+
+fn conditions_of(conjuncts: &[Conjunct]) -> Vec<&Expr> {
     conjuncts.iter().flat_map(|conjunct| conjunct.expr.and_terms()).collect()
 }
 
-/// The positions of two equalities that link the same two classes of columns.
-fn twin_equalities(left: &Plan, right: &Plan, conditions: &[&Expr]) -> Option<[usize; 2]> {
-    let classes = || left.props().equivalences.iter().chain(&right.props().equivalences);
-    let mut seen = HashMap::new();
-    conditions.iter().enumerate().find_map(|(index, condition)| {
-        let (Comparison::Equal, a, b) = condition.as_comparison()? else { return None };
-        a.as_column().and(b.as_column())?;
-        let touched = classes().filter(|class| class.intersects(condition.columns()));
-        let linked = touched.fold(condition.columns().clone(), |linked, class| linked.union(class));
-        Some([seen.insert(linked, index)?, index])
-    })
+fn product(factors: Vec<Term>) -> Term {
+    factors.into_iter().reduce(|all, factor| all * factor).unwrap_or(1.0.into())
+}
+
+fn sum(terms: Vec<Term>) -> Term {
+    terms.into_iter().reduce(|all, term| all + term).unwrap_or(0.0.into())
 }

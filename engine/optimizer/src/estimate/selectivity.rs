@@ -1,169 +1,183 @@
-//! The share of rows that conditions keep, taking values as uniform and columns as independent.
+//! The share of rows that conditions keep, by the best statistic that each has.
 
-use planlab_plan::{ColumnId, Comparison, Expr, ExprKind, NodeId, Op, Plan};
+use planlab_plan::{Column, Comparison, Expr, ExprKind};
 
-use super::Estimator;
-use super::domain::{Domain, position};
+use super::distribution::OnColumn;
+use super::domain::Domain;
+use super::range::{Brief, Range, is_measurable};
+use super::sample::{Sample, Tally};
+use super::scope::{Scope, grouped};
+use super::signature::filter_mark;
+use super::{Estimator, product, textbook};
+use crate::formula::{Sheet, Term};
 
-/// For a condition that nothing is known about.
-const DEFAULT_SHARE: f64 = 0.25;
-/// For a column whose distinct values are not known, when it is compared with a constant or grouped.
-const DEFAULT_DISTINCT: f64 = 20.0;
-/// For a threshold in HAVING, which is there to pick out the few groups that stand out.
-const THRESHOLD_SHARE: f64 = 0.1;
-const DEFAULT_NULL_SHARE: f64 = 0.05;
-
-fn without_cast(expr: &Expr) -> &Expr {
-    match (expr.kind(), expr.args()) {
-        (ExprKind::Cast { .. }, [value]) => value,
-        _ => expr,
-    }
-}
-
-/// The part of a column's bounds that comparisons with constants leave.
-struct Range {
-    column: ColumnId,
-    low: f64,
-    high: f64,
-    domain: Domain,
-}
-
-/// The equalities between the columns of two sources, which together are often one foreign key.
-struct Link {
-    sources: [NodeId; 2],
-    values: f64,
-    most_values: f64,
-}
+/// A sample overrules independence when its count is this many standard deviations away.
+const SIGNIFICANT: f64 = 2.5;
+/// A table that is sampled whole lists the values that a filter leaves, if they are no more than this.
+const MOST_LISTED: usize = 128;
 
 impl Estimator {
-    /// The share of the rows, or pairs of rows, of `inputs` that meet all of the conditions.
-    pub(super) fn selectivity(&self, conditions: &[&Expr], inputs: &[&Plan]) -> f64 {
-        let (mut ranges, mut links) = (Vec::<Range>::new(), Vec::<Link>::new());
-        let mut share = 1.0;
-        for condition in conditions {
-            if let Some(range) = self.range(condition) {
-                match ranges.iter_mut().find(|known| known.column == range.column) {
-                    Some(known) => {
-                        (known.low, known.high) = (known.low.max(range.low), known.high.min(range.high))
-                    }
-                    None => ranges.push(range),
-                }
-            } else if let Some(link) = self.link(condition, inputs) {
-                match links.iter_mut().find(|known| known.sources == link.sources) {
-                    Some(known) => known.values = (known.values * link.values).min(link.most_values),
-                    None => links.push(link),
-                }
-            } else {
-                share *= self.lone_selectivity(condition, inputs);
-            }
+    pub(super) fn share(&mut self, conditions: &[&Expr], scope: &Scope, sheet: &mut Sheet) -> Term {
+        if self.is_textbook() {
+            return textbook::share(conditions, scope, sheet);
         }
-        // Links between the same rows are seldom independent, so each counts half as much as the one before.
-        links.sort_by(|a, b| b.values.total_cmp(&a.values));
-        let damped = links.iter().zip(0..).map(|(link, rank)| link.values.powf(0.5_f64.powi(rank)));
-        share * ranges.iter().map(Range::share).product::<f64>() / damped.product::<f64>()
+        let tables = grouped(conditions, |condition| scope.sampled_source(condition));
+        product(tables.iter().map(|(_, conditions)| self.table_share(conditions, scope, sheet)).collect())
     }
 
-    pub(super) fn distinct(&self, expr: &Expr) -> f64 {
-        match self.domain(expr) {
-            Some(domain) => domain.distinct.unwrap_or(DEFAULT_DISTINCT.min(domain.most_values)),
-            None if expr.is_constant() => 1.0,
-            None => DEFAULT_DISTINCT,
+    /// Takes columns as independent, unless the table's sample shows that they are not.
+    fn table_share(&mut self, conditions: &[&Expr], scope: &Scope, sheet: &mut Sheet) -> Term {
+        let name = Brief(conditions, " AND ");
+        let is_small =
+            scope.read_by(conditions[0]).any(|(_, d)| d.sample.as_ref().is_some_and(Sample::is_whole_table));
+        if is_small && let Some(tally) = self.sampler.tally(conditions, scope).filter(|tally| tally.is_exact)
+        {
+            let share =
+                sheet.term("rows that pass", tally.passed) / sheet.term("all rows, each tried", tally.tried);
+            return sheet.line(format_args!("share({name})"), share);
         }
-    }
-
-    pub(super) fn domain(&self, expr: &Expr) -> Option<&Domain> {
-        self.domains.get(&without_cast(expr).as_column()?.id())
-    }
-
-    fn lone_selectivity(&self, condition: &Expr, inputs: &[&Plan]) -> f64 {
-        let share = |term: &Expr| self.selectivity(&term.and_terms().iter().collect::<Vec<_>>(), inputs);
-        let nulls = |value: &Expr| {
-            self.domain(value).and_then(|domain| domain.null_share).unwrap_or(DEFAULT_NULL_SHARE)
-        };
-        match (condition.kind(), condition.args()) {
-            (ExprKind::Literal(value), _) => position(value).unwrap_or(0.0),
-            (ExprKind::And, _) => share(condition),
-            (ExprKind::Or, terms) => 1.0 - terms.iter().map(|term| 1.0 - share(term)).product::<f64>(),
-            (ExprKind::Not, [term]) => 1.0 - share(term),
-            (ExprKind::IsNull, [value]) => nulls(value),
-            (ExprKind::IsNotNull, [value]) => 1.0 - nulls(value),
-            (ExprKind::InList, [value, list @ ..]) => (list.len() as f64 / self.distinct(value)).min(1.0),
-            (ExprKind::Compare(comparison), [a, b]) => {
-                let is_having = matches!(inputs, [input] if matches!(input.op(), Op::Aggregate(_)));
-                let equal = 1.0 / self.distinct(a).max(self.distinct(b));
-                match comparison {
-                    Comparison::Equal | Comparison::NotDistinct => equal,
-                    Comparison::NotEqual | Comparison::Distinct => 1.0 - equal,
-                    _ if is_having && (a.is_constant() || b.is_constant()) => THRESHOLD_SHARE,
-                    _ => 1.0 / 3.0,
-                }
+        let (mut shares, mut selective) = (Vec::new(), Vec::new());
+        for (column, group) in grouped(conditions, |condition| Some(scope.only_column(condition)?.0)) {
+            let share = self.group_share(&group, column, scope, sheet);
+            if share.value < 1.0 {
+                selective.push(group.clone());
             }
-            _ => DEFAULT_SHARE,
+            shares.push(sheet.line(format_args!("share({})", Brief(&group, " AND ")), share));
+        }
+        let independent = product(shares);
+        let tally = if selective.len() > 1 { self.sampler.tally(&selective.concat(), scope) } else { None };
+        match tally.filter(|tally| contradicts(tally, independent.value)) {
+            Some(tally) => {
+                sheet.line("share if the columns were independent", independent);
+                let share = sampled(&tally, sheet);
+                sheet.line(format_args!("share({name})"), share)
+            }
+            None => independent,
         }
     }
 
-    fn range(&self, condition: &Expr) -> Option<Range> {
-        let at = |bound: &Expr| position(&bound.constant_value()?);
-        let (value, low, high) = match (condition.kind(), condition.args()) {
-            (ExprKind::Between, [value, low, high]) => (value, at(low)?, at(high)?),
-            (ExprKind::Compare(comparison), [a, b]) => {
-                let (comparison, value, bound) =
-                    if a.is_constant() { (comparison.flipped(), b, a) } else { (*comparison, a, b) };
-                match comparison {
-                    Comparison::Less | Comparison::LessOrEqual => (value, f64::MIN, at(bound)?),
-                    Comparison::Greater | Comparison::GreaterOrEqual => (value, at(bound)?, f64::MAX),
-                    _ => return None,
-                }
+    /// Of the conditions on one column, or of one condition on several.
+    fn group_share(
+        &mut self,
+        group: &[&Expr],
+        column: Option<&Column>,
+        scope: &Scope,
+        sheet: &mut Sheet,
+    ) -> Term {
+        let on_column = column
+            .and_then(|column| Some(OnColumn { conditions: group, column, domain: scope.get(column)? }));
+        // A first try on a silent sheet keeps the lines of one that comes to nothing off the real one.
+        let answered = on_column.filter(|on| !sheet.is_written() || on.share(&mut Sheet::silent()).is_some());
+        if let Some(share) = answered.and_then(|on_column| on_column.share(sheet)) {
+            return share;
+        }
+        let is_compound = matches!(group, [only] if *only.kind() == ExprKind::Or);
+        match self.sampler.tally(group, scope) {
+            Some(tally) if tally.passed >= 5.0 || (!is_compound && tally.tried >= 10.0) => {
+                sampled(&tally, sheet)
             }
-            _ => return None,
-        };
-        let domain = *self.domain(value).filter(|domain| domain.bounds.is_some())?;
-        Some(Range { column: without_cast(value).as_column()?.id(), low, high, domain })
+            _ => product(group.iter().map(|condition| self.guessed_share(condition, scope, sheet)).collect()),
+        }
     }
 
-    /// Takes the column with fewer values for the key that the other refers to.
-    fn link(&self, condition: &Expr, inputs: &[&Plan]) -> Option<Link> {
-        let (Comparison::Equal | Comparison::NotDistinct, a, b) = condition.as_comparison()? else {
-            return None;
+    fn guessed_share(&mut self, condition: &Expr, scope: &Scope, sheet: &mut Sheet) -> Term {
+        let ordered = match condition.as_comparison() {
+            Some((Comparison::Less | Comparison::LessOrEqual, a, b)) => Some((a, b)),
+            Some((Comparison::Greater | Comparison::GreaterOrEqual, a, b)) => Some((b, a)),
+            _ => None,
         };
-        let side = |expr| {
-            let (column, domain) = Expr::parts(expr).find_map(|part| Some((part, self.domain(part)?)))?;
-            Some((column, domain, domain.distinct.unwrap_or(domain.most_values)))
-        };
-        let (a, b) = (side(a)?, side(b)?);
-        let ((_, few, fewer), (column, many, more)) = if a.2 <= b.2 { (a, b) } else { (b, a) };
-        // A calendar has many more days than the sales that refer to it. Where a filter leaves only a few
-        // of them, they are taken to be among those that are referred to.
-        let is_key =
-            || many.is_serial || inputs.iter().any(|input| input.props().is_unique_on(column.columns()));
-        let is_wider_key = more > fewer && is_key() && self.fewest_rows(column, inputs) > fewer;
-        (few.source != many.source).then(|| Link {
-            sources: [few.source.min(many.source), few.source.max(many.source)],
-            values: if is_wider_key { more } else { fewer },
-            most_values: if is_wider_key { more } else { few.rows.min(many.rows).max(fewer) },
-        })
+        let domains =
+            ordered.and_then(|(a, b)| Some((self.expression(a, scope)?, self.expression(b, scope)?)));
+        match domains.and_then(|(a, b)| chance_below(&a, &b)) {
+            Some(chance) => sheet.term("the chance of it, by the histograms of both sides", chance),
+            None => textbook::lone_share(condition, scope, sheet, &mut |terms, sheet| {
+                self.share(terms, scope, sheet)
+            }),
+        }
     }
 
-    /// The fewest rows of any operator that the columns of `expr` come up through, which bounds its values.
-    pub(super) fn fewest_rows(&self, expr: &Expr, inputs: &[&Plan]) -> f64 {
-        let has_it = |input: &&Plan| expr.columns().is_subset(&input.props().column_set);
-        let way_down = std::iter::successors(inputs.iter().copied().find(has_it), |plan| {
-            plan.op().inputs().into_iter().find(has_it)
-        });
-        way_down
-            .filter_map(|plan| self.rows.get(&plan.id()))
-            .fold(f64::MAX, |fewest, (_, rows)| fewest.min(*rows))
+    /// A column in the `rows` rows that meet the conditions. `scope` has it as it was before.
+    pub(super) fn filtered(
+        &mut self,
+        column: &Column,
+        conditions: &[&Expr],
+        scope: &Scope,
+        before: &Domain,
+        rows: f64,
+    ) -> Domain {
+        let is_own = |condition: &&Expr| scope.only_column(condition).is_some_and(|(own, _)| own == column);
+        let (own, others): (Vec<&Expr>, Vec<&Expr>) = conditions.iter().copied().partition(is_own);
+        if self.is_textbook() {
+            let is_fixed = own.iter().any(|condition| {
+                matches!(super::range::against_constant(condition), Some((_, Comparison::Equal, _)))
+            });
+            let after = Domain { rows, ..before.clone() };
+            return if is_fixed { after.with_values(1.0, super::domain::Basis::Filtered) } else { after };
+        }
+        let mut after = match own.is_empty() {
+            true => before.clone(),
+            false => OnColumn { conditions: &own, column, domain: before }
+                .left(|| self.share(&own, scope, &mut Sheet::silent()).value),
+        };
+        let is_idle = |c: &Expr| {
+            *c.kind() == ExprKind::IsNotNull && scope.of(&c.args()[0]).is_some_and(|d| d.nulls == 0.0)
+        };
+        let is_tried = |c: &&Expr| scope.sampled_source(c) == Some(before.source) && !is_idle(c);
+        let tried: Vec<&Expr> = conditions.iter().copied().filter(is_tried).collect();
+        if let Some(sample) = &mut after.sample
+            && let Some(tally) = self.sampler.tally(&tried, scope)
+        {
+            sample.left = Some(tally.left);
+        }
+        if others.iter().all(|condition| is_idle(condition)) {
+            return after.thinned(rows);
+        }
+        if let Some(listed) = listed(&after) {
+            return listed.thinned(rows);
+        }
+        if let Some(range) = followed_range(&after, &others, scope).filter(|_| is_measurable(column.ty())) {
+            after = after.clipped(range).0;
+        }
+        after.thinned(rows).cut_by(filter_mark(&others))
     }
 }
 
-impl Range {
-    fn share(&self) -> f64 {
-        let Some((min, max)) = self.domain.bounds else { return DEFAULT_SHARE };
-        let covered = self.high.min(max) - self.low.max(min);
-        if covered < 0.0 {
-            return 0.0;
-        }
-        let one_value = 1.0 / self.domain.distinct.unwrap_or(self.domain.rows);
-        if max > min { (covered / (max - min)).max(one_value).min(1.0) } else { 1.0 }
-    }
+/// With the very values that are left, where the sample is the whole table.
+fn listed(domain: &Domain) -> Option<Domain> {
+    let sample = domain.sample.as_ref().filter(|sample| sample.is_whole_table())?;
+    let count = sample.rows().count() as f64;
+    let listed = domain.clone().listing(sample.rows().map(|row| (sample.values[row].clone(), 1.0)));
+    (count > 0.0 && listed.common.len() <= MOST_LISTED).then_some(Domain { rows: count, ..listed })
+}
+
+/// The range to which conditions on other columns confine this one, as the sample shows.
+fn followed_range(domain: &Domain, conditions: &[&Expr], scope: &Scope) -> Option<Range> {
+    let own = domain.sample.as_ref()?;
+    let leaders = scope.columns().filter(|(_, other)| other.source == domain.source);
+    let ranges = leaders.filter_map(|(column, other)| {
+        let range = Some(Range::allowed_by_all(conditions, column)).filter(|range| *range != Range::ALL)?;
+        own.follows(other.sample.as_ref()?, range)
+    });
+    ranges.reduce(Range::meet)
+}
+
+fn contradicts(tally: &Tally, share: f64) -> bool {
+    let expected = tally.tried * share;
+    (tally.passed - expected).abs()
+        > SIGNIFICANT * expected.sqrt() + f64::from(u8::from(tally.passed > expected))
+}
+
+/// A condition that no sampled row meets counts as half a row.
+fn sampled(tally: &Tally, sheet: &Sheet) -> Term {
+    let passed = sheet.term("sampled rows that pass", tally.passed);
+    let passed = if tally.passed == 0.0 { passed.max(0.5) } else { passed };
+    passed / sheet.term("sampled rows", tally.tried)
+}
+
+/// That a value of `a` is below one of `b`. It is kept from the ends, since the two are seldom unrelated.
+fn chance_below(a: &Domain, b: &Domain) -> Option<f64> {
+    a.bounds().and(b.bounds())?;
+    let below = |high: f64| a.points().filter(|(at, _)| *at < high).map(|(_, share)| share).sum::<f64>();
+    let chance: f64 = b.points().map(|(at, share)| share * below(at)).sum();
+    Some(chance.clamp(0.05, 0.95))
 }
