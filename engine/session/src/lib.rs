@@ -27,6 +27,7 @@ mod tables;
 mod task;
 mod text_table;
 mod traced;
+mod true_counts;
 
 pub use check::StepCheck;
 pub use display::{failure_kind, rule_infos};

@@ -31,7 +31,7 @@ struct Count {
 
 impl TrueCounts {
     /// Where two runs counted the same thing, the earlier in `runs` holds.
-    pub fn new(runs: &[&CountedRun], profile: Profile) -> TrueCounts {
+    pub fn new(runs: &[CountedRun], profile: Profile) -> TrueCounts {
         let (mut counts, mut joins) = (TrueCounts::default(), Vec::new());
         for run in runs {
             let (mut signatures, mut own) = (Signatures::default(), Vec::new());
@@ -48,9 +48,9 @@ impl TrueCounts {
             joins.push((&run.plan, own));
         }
         let of_inputs = Rc::new(counts.clone());
-        for (root, own) in joins {
+        for (root, own) in joins.into_iter().filter(|(_, own)| !own.is_empty()) {
             let mut estimator =
-                Estimator { ignores_plans: true, ..Estimator::new(profile).with_counts(of_inputs.clone()) };
+                Estimator { ignores_plans: true, ..Estimator::new(profile).with_counts(Some(of_inputs.clone())) };
             estimator.rows(root);
             for (node, count) in own {
                 let estimated = estimator.estimate(node).unrounded;

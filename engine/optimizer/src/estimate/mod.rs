@@ -79,13 +79,13 @@ impl Estimator {
         Estimator { profile, ..Estimator::default() }
     }
 
-    pub fn with_counts(self, counts: Rc<TrueCounts>) -> Estimator {
-        Estimator { counts: Some(counts), ..self }
+    pub fn with_counts(self, counts: Option<Rc<TrueCounts>>) -> Estimator {
+        Estimator { counts, ..self }
     }
 
     /// One that estimates in the same way, and remembers nothing yet.
     pub fn fresh(&self) -> Estimator {
-        Estimator { counts: self.counts.clone(), ..Estimator::new(self.profile) }
+        Estimator::new(self.profile).with_counts(self.counts.clone())
     }
 
     /// The rows that one run of the subtree produces, whatever its methods.

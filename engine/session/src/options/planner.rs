@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use planlab_optimizer::search::SearchOptions;
-use planlab_optimizer::{Estimator, MatchOrder, Program, Rule, Settings, Trace, optimize};
+use planlab_optimizer::{Estimator, MatchOrder, Program, Rule, Settings, Trace, TrueCounts, optimize};
 use planlab_plan::{Error, Ids, Plan, Result};
 
 use super::{on_or_off, parse_switch};
+use crate::true_counts::RunHistory;
 
 #[derive(Clone, Copy)]
 pub(super) enum Knob {
@@ -15,13 +16,14 @@ pub(super) enum Knob {
     MatchOrder,
     MatchLimit,
     Filterable,
+    TrueCounts,
 }
 
 const STANDARD: &str = "standard";
 const NO_LIMIT: &str = "none";
 
 /// Each with its name and its description.
-pub(super) const KNOBS: [(Knob, &str, &str); 4] = [
+pub(super) const KNOBS: [(Knob, &str, &str); 5] = [
     (
         Knob::Program,
         "planner.program",
@@ -38,6 +40,7 @@ pub(super) const KNOBS: [(Knob, &str, &str); 4] = [
         "planner.filterable_tables",
         "Under the calcite profile, whether a scan takes conditions in place of a list of columns",
     ),
+    (Knob::TrueCounts, "planner.true_counts", "Whether rows that earlier runs counted replace the estimates"),
 ];
 
 #[derive(Clone)]
@@ -52,6 +55,10 @@ pub(crate) struct Planner {
     /// The rules that were switched, either way.
     pub(super) switches: BTreeMap<&'static str, bool>,
     pub search: SearchOptions,
+    pub true_counts: bool,
+    pub history: RunHistory,
+    /// As they were when a query was planned.
+    counts: Option<Rc<TrueCounts>>,
 }
 
 impl Default for Planner {
@@ -65,6 +72,9 @@ impl Default for Planner {
             limit: None,
             switches: BTreeMap::new(),
             search: SearchOptions::default(),
+            true_counts: false,
+            history: RunHistory::default(),
+            counts: None,
         }
     }
 }
@@ -86,7 +96,12 @@ impl Planner {
     }
 
     pub fn estimator(&self) -> Estimator {
-        Estimator::new(self.search.profile)
+        Estimator::new(self.search.profile).with_counts(self.counts.clone())
+    }
+
+    /// Makes its estimators go by the runs so far, and by no later one.
+    pub fn fix_counts(&mut self) {
+        self.counts = self.true_counts.then(|| self.history.counts(self.search.profile).into());
     }
 
     pub fn is_enabled(&self, rule: &Rule) -> bool {
@@ -105,6 +120,7 @@ impl Planner {
             Knob::MatchOrder => self.order.name().to_owned(),
             Knob::MatchLimit => self.limit.map_or_else(|| NO_LIMIT.to_owned(), |limit| limit.to_string()),
             Knob::Filterable => on_or_off(self.filterable).to_owned(),
+            Knob::TrueCounts => on_or_off(self.true_counts).to_owned(),
         }
     }
 
@@ -118,6 +134,7 @@ impl Planner {
                 self.filterable = parse_switch("this option", value)?;
                 self.follow_profile()?
             }
+            Knob::TrueCounts => self.true_counts = parse_switch("this option", value)?,
             Knob::MatchOrder => self.order = MatchOrder::named(value)?,
             Knob::MatchLimit if value.eq_ignore_ascii_case(NO_LIMIT) => self.limit = None,
             Knob::MatchLimit => {
@@ -152,7 +169,7 @@ impl Knob {
             Knob::Program => STANDARD,
             Knob::MatchOrder => MatchOrder::default().name(),
             Knob::MatchLimit => NO_LIMIT,
-            Knob::Filterable => on_or_off(false),
+            Knob::Filterable | Knob::TrueCounts => on_or_off(false),
         }
     }
 }
