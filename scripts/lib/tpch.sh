@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# TPC-H's tables and queries, generated once for each scale.
+# TPC-H's tables and queries, and TPC-DS's tables, generated once for each scale.
 
 # need_tpch SCALE: leaves the folder's path in PLANLAB_TPCH.
 need_tpch() {
@@ -13,4 +13,16 @@ need_tpch() {
   # With no package named, the dependencies are the ones that `cargo test` built.
   cargo run --quiet --example tpch_files -- "$1" "$partial"
   mv "$partial" "$PLANLAB_TPCH"
+}
+
+# need_tpcds SCALE: leaves the folder's path in PLANLAB_TPCDS. It needs the tests' Python.
+need_tpcds() {
+  local generator
+  generator=$(grep '^tpcgen-cli==' "$PYTHON_PACKAGES")
+  export PLANLAB_TPCDS=$PLANLAB_CACHE/tpcds-$1-${generator##*=}
+  [ -d "$PLANLAB_TPCDS" ] && return
+  say "generating TPC-DS at scale $1 into $PLANLAB_TPCDS"
+  rm -rf "$PLANLAB_TPCDS.partial"
+  "$PYTHON_HOME/bin/tpcgen-cli" tpcds parquet --scale-factor "$1" --output-dir "$PLANLAB_TPCDS.partial"
+  mv "$PLANLAB_TPCDS.partial" "$PLANLAB_TPCDS"
 }

@@ -6,6 +6,7 @@ mod answers;
 mod changes;
 mod constraints;
 mod corpora;
+mod estimates;
 mod functions;
 mod join_order;
 mod join_traps;

@@ -62,6 +62,7 @@ impl Runner {
             }
             monitor.pause(activity, execution.rows_handled(), execution.fraction()).await;
         };
+        self.options.planner.history.record(plan, &execution);
         let counts = execution.node_rows().into_iter();
         Ok(Ran {
             rows: Rc::new(Rows::executed(plan, result)),

@@ -134,7 +134,8 @@ impl Session {
     pub fn trace(&mut self, query: &Query) -> Result<Traced> {
         let start = (self.clock)();
         let (tables, plan, ids) = self.bind_with_statistics(query, start)?;
-        let runner = Runner { tables, options: self.options.clone(), clock: self.clock };
+        let mut runner = Runner { tables, options: self.options.clone(), clock: self.clock };
+        runner.options.planner.fix_counts();
         Ok(Traced::new(plan, ids, runner, start))
     }
 

@@ -112,11 +112,8 @@ impl Estimator {
                 self.computed(input, item(keys), blank).grouped().moved(node, rows).cut_by(node.0.into())
             }
             Op::Window(window) => {
-                let call = window
-                    .calls
-                    .iter()
-                    .find(|(own, _)| own == column)
-                    .map(|(_, call)| call.function.as_positional());
+                let call =
+                    window.calls.iter().find(|(own, _)| own == column).map(|(_, call)| call.as_positional());
                 let Some(Some(Positional::RowNumber | Positional::Rank | Positional::DenseRank)) = call
                 else {
                     return blank;

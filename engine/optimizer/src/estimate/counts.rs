@@ -49,8 +49,10 @@ impl TrueCounts {
         }
         let of_inputs = Rc::new(counts.clone());
         for (root, own) in joins.into_iter().filter(|(_, own)| !own.is_empty()) {
-            let mut estimator =
-                Estimator { ignores_plans: true, ..Estimator::new(profile).with_counts(Some(of_inputs.clone())) };
+            let mut estimator = Estimator {
+                ignores_plans: true,
+                ..Estimator::new(profile).with_counts(Some(of_inputs.clone()))
+            };
             estimator.rows(root);
             for (node, count) in own {
                 let estimated = estimator.estimate(node).unrounded;
