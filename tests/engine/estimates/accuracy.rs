@@ -1,7 +1,7 @@
 //! The default profile, on data that breaks the textbook's assumptions one by one.
 
 use planlab_optimizer::Profile;
-use planlab_tests::Lab;
+use planlab_tests::lab::Lab;
 
 use super::{count, estimate, shop, working};
 

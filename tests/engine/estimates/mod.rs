@@ -7,7 +7,7 @@ mod true_counts;
 
 use planlab_optimizer::formula::Formula;
 use planlab_optimizer::{Estimator, Profile};
-use planlab_tests::Lab;
+use planlab_tests::lab::Lab;
 
 /// 10,000 addresses in 100 cities, ten to a country; a calendar of 20,000 days; and sales in 1,000 of them.
 fn shop() -> Lab {

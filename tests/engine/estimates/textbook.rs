@@ -2,7 +2,7 @@
 
 use planlab_optimizer::Profile::Textbook;
 use planlab_optimizer::formula::figure;
-use planlab_tests::Lab;
+use planlab_tests::lab::Lab;
 
 use super::{count, estimate, shop, working};
 

@@ -1,6 +1,6 @@
 //! Planning again with what a run counted.
 
-use planlab_tests::Lab;
+use planlab_tests::lab::Lab;
 use serde_json::Value;
 
 use super::shop;
