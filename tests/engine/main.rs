@@ -25,6 +25,7 @@ mod random;
 mod restart;
 mod rules;
 mod search;
+mod search_view;
 mod service;
 mod statistics;
 mod tpch;

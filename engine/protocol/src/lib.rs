@@ -13,6 +13,7 @@ mod plan_map;
 mod question;
 mod run;
 mod scan;
+mod search;
 mod statistics;
 mod stored;
 mod trace;
@@ -36,6 +37,11 @@ pub use run::{
     BAD_FACTOR, Cell, Check, Compared, NodeRows, Progress, ResultColumn, ResultInfo, Run, Verdict,
 };
 pub use scan::{Fate, ScanFigures, Skip, Tally};
+pub use search::{
+    ANY_ORDER, AlternativeRun, Effort, EventKind, GraphEdge, GraphTable, GroupRow, JoinBlock, ListPage,
+    LogLine, MemberRow, PlanComparison, SearchMove, SearchOverview, SearchPlace, SearchWindow, Standing,
+    StrategyOutcome,
+};
 pub use statistics::{ShownBucket, ShownStatistic, ShownStatistics, StatisticEdit, StatisticsState};
 pub use stored::StoredWorkspace;
 pub use trace::{

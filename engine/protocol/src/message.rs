@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Answer, Cell, ChartData, ChartSpec, Example, ExportFormat, FileLayout, FileSource, Illustration,
-    ImportPreview, LayoutWindow, MapPoints, Progress, Question, ResultInfo, RuleInfo, Run, Setting,
-    ShownStatistics, SourceFile, Step, TextEdit, TextRange, Trace, Workspace,
+    AlternativeRun, Answer, Cell, ChartData, ChartSpec, Example, ExportFormat, FileLayout, FileSource,
+    Illustration, ImportPreview, LayoutWindow, MapPoints, Progress, Question, ResultInfo, RuleInfo, Run,
+    Setting, ShownStatistics, SourceFile, Step, TextEdit, TextRange, Trace, Workspace,
 };
 
 /// A request, with the id that its events will carry.
@@ -75,6 +75,9 @@ pub enum Request {
     /// Runs one step. With `check`, its rows are also compared with step 0's. The last step runs under the
     /// limits of a query, earlier ones under the smaller step budget. Answered by [`Reply::Ran`].
     RunStep { trace: u32, step: u32, check: bool },
+    /// Runs the query through a member of the memo under the step budget, and then its final plan. Answered by
+    /// [`Reply::AlternativeRan`].
+    RunAlternative { trace: u32, member: u32 },
     /// A page of one of the few latest results. Answered by [`Reply::Rows`].
     Rows { result: u32, offset: u64, count: u32 },
     /// Writes all of such a result as a file, whose bytes go beside the events. Answered by [`Reply::Exported`].
@@ -140,6 +143,7 @@ pub enum Reply {
     Points(MapPoints),
     Illustrated(Box<Illustration>),
     Ran(Run),
+    AlternativeRan(Box<AlternativeRun>),
     Rows(Vec<Vec<Cell>>),
     /// The size of the file, in bytes.
     Exported(u64),

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AxisRange, Constant, Formula, Hindsight, MapAxis, OperatorChoice, PhysicalPlan, PlanShape, PricedPlan,
-    TextEdit,
+    AxisRange, Constant, Formula, Hindsight, MapAxis, OperatorChoice, PhysicalPlan, PlanComparison,
+    PlanShape, PricedPlan, SearchMove, SearchOverview, SearchPlace, SearchWindow, StrategyOutcome, TextEdit,
 };
 
 /// Each is answered by the [`Answer`] of the same name.
@@ -25,6 +25,19 @@ pub enum Question {
     Axes(Vec<AxisRange>),
     /// The plan that would be chosen after these edits.
     PlanAt(Vec<TextEdit>),
+    SearchOverview,
+    /// What is in view after these moves. Without a place, they begin where the search opens.
+    SearchWindow {
+        place: Option<SearchPlace>,
+        moves: Vec<SearchMove>,
+    },
+    /// What the search would come to under this `planner.join_order`.
+    Strategy(String),
+    /// A member of the memo beside the winner, within the whole query or alone.
+    Alternative {
+        member: u32,
+        is_whole: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,4 +50,8 @@ pub enum Answer {
     Constants(Vec<Constant>),
     Axes(Vec<MapAxis>),
     PlanAt(PricedPlan, PlanShape),
+    SearchOverview(SearchOverview),
+    SearchWindow(SearchWindow),
+    Strategy(StrategyOutcome),
+    Alternative(PlanComparison),
 }

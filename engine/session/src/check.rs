@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use planlab_plan::{Error, ErrorKind, Result};
+use planlab_plan::{Error, ErrorKind, Plan, Result};
 use planlab_protocol::{Check, Compared, Verdict};
 
 use crate::compare::{Difference, difference};
@@ -69,21 +69,24 @@ impl Traced {
         else {
             return Check::NoBaseline(why_not_first.unwrap_or_default());
         };
-        let verdict = match difference(&expected.rows, &ran.rows, monitor).await {
-            Difference { missing: 0, extra: 0 } => Verdict::Same,
-            Difference { missing, extra } => {
-                match self.freedom(self.plan(baseline), missing == extra, monitor).await {
-                    Some(why) => Verdict::Undetermined(why),
-                    None => Verdict::Differs { missing, extra },
-                }
-            }
-        };
+        let verdict = self.verdict(self.plan(baseline), &expected, ran, monitor).await;
         Check::Compared(Compared {
             baseline: baseline as u32,
             why_not_first,
             baseline_rows_handled: expected.rows_handled,
             verdict,
         })
+    }
+
+    /// `expected` is a run of `plan`.
+    pub(crate) async fn verdict(&self, plan: &Plan, expected: &Ran, ran: &Ran, monitor: &Monitor) -> Verdict {
+        match difference(&expected.rows, &ran.rows, monitor).await {
+            Difference { missing: 0, extra: 0 } => Verdict::Same,
+            Difference { missing, extra } => match self.freedom(plan, missing == extra, monitor).await {
+                Some(why) => Verdict::Undetermined(why),
+                None => Verdict::Differs { missing, extra },
+            },
+        }
     }
 
     async fn baseline(&self, monitor: &Monitor) -> Baseline {

@@ -20,6 +20,7 @@ mod plan_map;
 mod rows;
 mod run;
 mod sample;
+mod search_view;
 mod service;
 mod session;
 mod statistics;

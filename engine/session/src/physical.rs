@@ -44,16 +44,11 @@ impl Traced {
     }
 
     pub(crate) fn physical(&self, script: &Script) -> Result<PhysicalPlan> {
-        let (searched, mut notes) = (self.searched()?, Vec::new());
-        for note in searched.notes() {
-            if !notes.contains(&note.text) {
-                notes.push(note.text.clone());
-            }
-        }
+        let searched = self.searched()?;
         Ok(PhysicalPlan {
             priced: self.priced(searched.plan(), script),
             unit: self.cost_model().unit().to_owned(),
-            notes,
+            notes: distinct_notes(searched),
             options: self.runner.options.search_options(),
         })
     }
@@ -92,6 +87,16 @@ impl Traced {
         let required = comma_separated(&goal.required.order);
         Ok(OperatorChoice { group: Some(goal.group.0), required, more: others.len() as u32, ..choice })
     }
+}
+
+pub(crate) fn distinct_notes(searched: &Searched) -> Vec<String> {
+    let mut notes = Vec::new();
+    for note in searched.notes() {
+        if !notes.contains(&note.text) {
+            notes.push(note.text.clone());
+        }
+    }
+    notes
 }
 
 /// What a member came to, and whether it was pruned there. None if its turn never came.

@@ -1,7 +1,7 @@
 //! The planlab page.
 //!
 //! `engine` talks to the worker, `state` holds what the user has done, and `view` draws it. `diff`, `scene`,
-//! `chart`, `map`, `accuracy`, `reading` and `format` are pure functions, which are tested natively.
+//! `chart`, `map`, `accuracy`, `reading`, `search` and `format` are pure functions, which are tested natively.
 
 mod accuracy;
 mod browser;
@@ -15,6 +15,7 @@ mod host;
 mod map;
 mod reading;
 mod scene;
+mod search;
 mod state;
 mod store;
 mod view;

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use planlab_plan::{Error, Result};
-use planlab_protocol::{Reply, Request, Run};
+use planlab_protocol::{AlternativeRun, Effort, Reply, Request, Run};
 use planlab_sql::{Query, Statement, statements};
 use planlab_storage::Formats;
 
@@ -12,6 +12,7 @@ use super::state::State;
 use super::{Answer, unplaced};
 use crate::chart::chart;
 use crate::display::Script;
+use crate::run::Ran;
 use crate::session::{Handled, Outcome};
 use crate::statistics::collect;
 use crate::tables::Tables;
@@ -27,6 +28,7 @@ pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor:
         Request::Submit { sql } => call.submit(&sql, true).await,
         Request::Resubmit { sql } => call.submit(&sql, false).await,
         Request::RunStep { trace, step, check } => call.run_step(trace, step as usize, check).await,
+        Request::RunAlternative { trace, member } => call.run_alternative(trace, member).await,
         Request::AddFile { source, table } => call.add_file(&source, table).await.map_err(unplaced),
         Request::PreviewFile { source, rows } => call.preview_file(&source, rows).await.map_err(unplaced),
         Request::InspectFile { table, window } => {
@@ -145,6 +147,19 @@ impl LongCall<'_> {
             elapsed_ms: ran.elapsed_ms,
             check,
         }))
+    }
+
+    async fn run_alternative(&self, trace: u32, member: u32) -> Answer {
+        let latest = self.state.borrow().latest(trace).map_err(unplaced)?;
+        let outcome = latest.search_view().map_err(unplaced)?.run(member, self.monitor).await;
+        let (runs, verdict) = outcome.map_err(|error| latest.script.failure(error))?;
+        let result = self.state.borrow_mut().keep(runs[1].rows.clone());
+        let runs = runs.map(|Ran { nodes, rows_handled, elapsed_ms, .. }| Effort {
+            nodes,
+            rows_handled,
+            elapsed_ms,
+        });
+        Ok(Reply::AlternativeRan(Box::new(AlternativeRun { result, runs, verdict })))
     }
 
     async fn preview(&self, table: &str, rows: u32) -> Result<Reply> {

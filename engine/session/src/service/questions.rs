@@ -5,6 +5,7 @@ use planlab_protocol::{Answer, Question};
 
 use super::state::Latest;
 use crate::plan_map::PlanMap;
+use crate::search_view::SearchView;
 
 impl Latest {
     pub fn answer(&self, question: &Question) -> Result<Answer> {
@@ -22,7 +23,19 @@ impl Latest {
                 let (priced, shape) = self.plan_map().plan_at(edits)?;
                 Answer::PlanAt(priced, shape)
             }
+            Question::SearchOverview => Answer::SearchOverview(self.search_view()?.overview()),
+            Question::SearchWindow { place, moves } => {
+                Answer::SearchWindow(self.search_view()?.window(place.clone(), moves))
+            }
+            Question::Strategy(strategy) => Answer::Strategy(self.search_view()?.try_strategy(strategy)?),
+            Question::Alternative { member, is_whole } => {
+                Answer::Alternative(self.search_view()?.compare(*member, *is_whole, &self.script)?)
+            }
         })
+    }
+
+    pub fn search_view(&self) -> Result<SearchView<'_>> {
+        SearchView::new(&self.traced, &self.search_index)
     }
 
     pub fn plan_map(&self) -> PlanMap<'_> {

@@ -1,5 +1,6 @@
 //! What the service remembers between calls, and the calls that it can answer at once.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use super::snapshot::Snapshot;
 use crate::display::Script;
 use crate::illustrate::Illustrator;
 use crate::plan_map::Winners;
+use crate::search_view::Index;
 use crate::task::Clock;
 use crate::{Rows, Session, Traced, examples, rule_infos};
 
@@ -44,6 +46,7 @@ pub(super) struct Latest {
     pub script: Rc<Script>,
     pub traced: Traced,
     pub winners: Winners,
+    pub search_index: OnceCell<Index>,
 }
 
 impl State {
@@ -107,6 +110,7 @@ impl State {
             | Request::Preview { .. }
             | Request::Statistics { .. }
             | Request::PlanPoints { .. }
+            | Request::RunAlternative { .. }
             | Request::Export { .. }
             | Request::Chart { .. }
             | Request::Submit { .. }
@@ -121,8 +125,14 @@ impl State {
     pub fn trace(&mut self, query: Query, script: Rc<Script>) -> Result<Reply> {
         let traced = self.session.trace(&query)?;
         let summary = traced.summary(self.next_id());
-        self.latest =
-            Some(Rc::new(Latest { id: summary.id, query, script, winners: Winners::default(), traced }));
+        self.latest = Some(Rc::new(Latest {
+            id: summary.id,
+            query,
+            script,
+            winners: Winners::default(),
+            search_index: OnceCell::new(),
+            traced,
+        }));
         Ok(Reply::Traced(summary))
     }
 

@@ -2,6 +2,7 @@
 
 mod recovery;
 mod requests;
+mod search;
 mod waiting;
 
 use std::collections::BTreeMap;

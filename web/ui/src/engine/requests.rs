@@ -200,6 +200,6 @@ fn rows_of(reply: Reply) -> Result<Vec<Vec<Cell>>, Failure> {
     }
 }
 
-fn unexpected() -> Failure {
+pub(super) fn unexpected() -> Failure {
     failure(FailureKind::Internal, "the engine answered a different question".to_owned())
 }

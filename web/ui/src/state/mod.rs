@@ -13,6 +13,8 @@ mod query;
 mod questions;
 mod replaced;
 mod runs;
+mod search;
+mod search_alternative;
 mod sections;
 mod statistics;
 mod steps;
@@ -35,6 +37,7 @@ pub use panes::{MainTab, Pane, Panes, StepView};
 pub use plan_map::PlanMap;
 pub use questions::Asked;
 pub use runs::{Checking, Output, Ran, StepRun};
+pub use search::{STRATEGIES, Search};
 pub use statistics::constant;
 pub use steps::Shown;
 pub use tables::{Dialog, Preview};
@@ -55,6 +58,7 @@ pub struct App {
     pub workspaces: Workspaces,
     pub notices: Notices,
     pub panes: Panes,
+    pub search: Search,
     pub rules: RwSignal<Arc<[RuleInfo]>>,
     pub examples: RwSignal<Vec<Example>>,
     pub imports: Imports,
@@ -92,6 +96,7 @@ impl App {
             workspaces: Workspaces::default(),
             notices,
             panes: Panes::default(),
+            search: Search::default(),
             rules: RwSignal::default(),
             examples: RwSignal::default(),
             imports: Imports::default(),

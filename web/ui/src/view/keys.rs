@@ -29,7 +29,9 @@ fn act(app: App, event: &KeyboardEvent) -> bool {
             app.selected.set(None);
             for_the_tab("Escape");
         }
-        _ if command || event.alt_key() || event.shift_key() || typing => return false,
+        _ if command || event.alt_key() || typing => return false,
+        key if key.len() == 1 && for_the_tab(key) => {}
+        _ if event.shift_key() => return false,
         key @ ("ArrowLeft" | "ArrowRight") => return for_the_tab(key),
         // Text that scrolls keeps the keys that scroll it.
         key @ ("ArrowUp" | "PageUp" | "ArrowDown" | "PageDown" | "Home" | "End") => {

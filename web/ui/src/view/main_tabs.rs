@@ -3,7 +3,7 @@
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
-use super::{PLAN_PANE, physical, plan_map, rewrite};
+use super::{PLAN_PANE, physical, plan_map, rewrite, search};
 use crate::browser;
 use crate::state::{App, MainTab};
 
@@ -15,13 +15,13 @@ pub struct Parts {
     pub bar: fn() -> AnyView,
     pub stage: fn() -> AnyView,
     pub right: fn() -> AnyView,
-    /// Acts on an arrow key, PageUp, PageDown, Home, End or Escape, and says whether it did.
+    /// Acts on an arrow key, PageUp, PageDown, Home, End, Escape or a letter, and says whether it did.
     pub key: fn(App, &str) -> bool,
 }
 
 const TABS: [(MainTab, &str, &Parts); 4] = [
     (MainTab::Rewrite, "Rewrite", &rewrite::PARTS),
-    (MainTab::Search, "Search", &rewrite::PARTS),
+    (MainTab::Search, "Search", &search::PARTS),
     (MainTab::Physical, "Physical", &physical::PARTS),
     (MainTab::PlanMap, "Plan map", &plan_map::PARTS),
 ];

@@ -26,6 +26,7 @@ mod query_tabs;
 mod results;
 mod rewrite;
 mod rules;
+mod search;
 mod splitter;
 mod stage;
 mod statistics;

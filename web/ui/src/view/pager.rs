@@ -42,15 +42,20 @@ impl Pager {
             let [first, last, total] = [start as u64 + 1, end as u64, self.total.get().into()].map(count);
             format!("{} {first}–{last} of {total}", self.noun)
         };
-        view! {
-            <div class="pager" role="group" aria-label=self.noun hidden=move || self.last_page() == 0>
-                <span role="status">{place}</span>
-                {icon_button(icons::FIRST, "First page", move || turn(i32::MIN))}
-                {icon_button(icons::PREVIOUS, "Previous page", move || turn(-1))}
-                {icon_button(icons::NEXT, "Next page", move || turn(1))}
-                {icon_button(icons::LAST, "Last page", move || turn(i32::MAX))}
-            </div>
-        }
-        .into_any()
+        let buttons = page_buttons(self.noun, place.into_any(), turn);
+        view! { <div hidden=move || self.last_page() == 0>{buttons}</div> }.into_any()
     }
+}
+
+/// `turn` gets the number of pages to go forward.
+pub fn page_buttons(noun: &'static str, place: AnyView, turn: impl Fn(i32) + Copy + 'static) -> AnyView {
+    let buttons = [
+        (icons::FIRST, "First page", i32::MIN),
+        (icons::PREVIOUS, "Previous page", -1),
+        (icons::NEXT, "Next page", 1),
+        (icons::LAST, "Last page", i32::MAX),
+    ];
+    let buttons = buttons.map(|(path, label, distance)| icon_button(path, label, move || turn(distance)));
+    view! { <div class="pager" role="group" aria-label=noun><span role="status">{place}</span>{buttons}</div> }
+        .into_any()
 }

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use super::chart::{Picked, chart};
 use super::export::export_menu;
 use super::grid::grid;
+use super::search::result_summary;
 use super::verdict::{extent, verdict};
 use super::widgets::{button, folding_heading};
 use crate::browser::mark_first_result;
@@ -82,7 +83,7 @@ fn summary() -> AnyView {
         Output::Note(note) => note.into_any(),
         Output::Rows { result, step, .. } => {
             let Some((index, ran)) = step.and_then(|index| Some((index, app.ran(index)?))) else {
-                return counted(result.rows, "row").into_any();
+                return result_summary(&result).unwrap_or_else(|| counted(result.rows, "row").into_any());
             };
             let last = Memo::new(move |_| app.shown.get().map(|shown| shown.last()));
             let source = move || match last.get() == Some(index) {

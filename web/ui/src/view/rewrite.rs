@@ -2,8 +2,8 @@
 
 use leptos::prelude::*;
 
-use super::icons::{self, icon};
 use super::main_tabs::Parts;
+use super::widgets::step_buttons;
 use super::{card, details, estimates, plan, step_list, text_views};
 use crate::state::{App, StepView};
 
@@ -65,31 +65,11 @@ fn key(app: App, key: &str) -> bool {
 fn stepper() -> AnyView {
     let app = App::get();
     let place = Memo::new(move |_| app.shown.get().map_or((0, 0), |shown| (shown.index, shown.last())));
-    // A button that is really disabled would drop the focus, and the keys with it.
-    let step_button = move |path, label: &'static str, distance: i32| {
-        let stuck = move || place.with(|(index, last)| index == if distance < 0 { &0 } else { last });
-        view! {
-            <button
-                class="icon-button"
-                class:next=distance == 1
-                aria-label=label
-                title=label
-                aria-disabled=move || stuck().to_string()
-                on:click=move |_| app.step_by(distance)
-            >
-                {icon(path)}
-            </button>
-        }
-    };
+    let ends = Memo::new(move |_| place.with(|(index, last)| [*index == 0, index == last]));
     let title =
         move || app.shown.get().map(|shown| format!(": {}", app.step_title(shown.summary().rule.as_deref())));
     view! {
-        <div class="stepper" role="group" aria-label="Move through the steps">
-            {step_button(icons::FIRST, "First step", i32::MIN)}
-            {step_button(icons::PREVIOUS, "Previous step", -1)}
-            {step_button(icons::NEXT, "Next step", 1)}
-            {step_button(icons::LAST, "Last step", i32::MAX)}
-        </div>
+        {step_buttons("step", ends, move |distance| app.step_by(distance))}
         <p class="position grow" data-testid="position" aria-live="polite" aria-atomic="true">
             {move || place.with(|(index, last)| format!("Step {index} of {last}"))}
             <span class="quiet">{title}</span>

@@ -47,18 +47,24 @@ pub fn run_report(index: u32) -> Option<AnyView> {
 /// One line on whether the step's rows are step 0's, or the offer to find out.
 pub fn verdict(index: u32, ran: &Ran) -> Option<AnyView> {
     let app = App::get();
-    let Some(Wording { tone, headline, explanation }) = wording(&ran.check) else {
-        return (index > 0).then(|| button("link", "Compare with step 0", move || app.check(index)));
-    };
+    match wording(&ran.check) {
+        Some(wording) => Some(line(wording)),
+        None => (index > 0).then(|| button("link", "Compare with step 0", move || app.check(index))),
+    }
+}
+
+/// One line on whether rows are those of another plan, such as "the winner".
+pub fn against(other: &str, verdict: &Verdict) -> AnyView {
+    line(judged(other, verdict))
+}
+
+fn line(Wording { tone, headline, explanation }: Wording) -> AnyView {
     let (class, sign) = match tone {
         Tone::Agrees => ("verdict agrees", Some(icons::TICK)),
         Tone::Neutral => ("verdict", None),
         Tone::Differs => ("verdict differs", Some(icons::WARNING)),
     };
-    Some(
-        view! { <span class=class title=explanation>{sign.map(icon)}<span>{headline}</span></span> }
-            .into_any(),
-    )
+    view! { <span class=class title=explanation>{sign.map(icon)}<span>{headline}</span></span> }.into_any()
 }
 
 fn wording(checking: &Checking) -> Option<Wording> {
@@ -80,17 +86,22 @@ fn wording(checking: &Checking) -> Option<Wording> {
     })
 }
 
-fn comparison(Compared { baseline, why_not_first, verdict, .. }: &Compared) -> Wording {
-    let (tone, headline, detail) = match verdict {
-        Verdict::Same => (Tone::Agrees, format!("Same rows as step {baseline} on this data"), None),
+fn judged(other: &str, verdict: &Verdict) -> Wording {
+    let (tone, headline, explanation) = match verdict {
+        Verdict::Same => (Tone::Agrees, format!("Same rows as {other} on this data"), None),
         Verdict::Undetermined(why) => {
-            (Tone::Neutral, format!("Differs from step {baseline}, as SQL allows"), Some(sentence(why)))
+            (Tone::Neutral, format!("Differs from {other}, as SQL allows"), Some(sentence(why)))
         }
         Verdict::Differs { missing, extra } => {
             let detail = format!("{} missing, {} extra.", counted(*missing, "row"), counted(*extra, "row"));
-            (Tone::Differs, format!("Not the same rows as step {baseline}"), Some(detail))
+            (Tone::Differs, format!("Not the same rows as {other}"), Some(detail))
         }
     };
+    Wording { tone, headline, explanation }
+}
+
+fn comparison(Compared { baseline, why_not_first, verdict, .. }: &Compared) -> Wording {
+    let Wording { tone, headline, explanation: detail } = judged(&format!("step {baseline}"), verdict);
     let stand_in = why_not_first.as_ref().map(|why| format!("Step 0 could not be used: {}", sentence(why)));
     let explanation = detail.into_iter().chain(stand_in).reduce(|first, second| format!("{first} {second}"));
     Wording { tone, headline, explanation }

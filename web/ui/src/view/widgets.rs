@@ -1,5 +1,6 @@
 //! Small controls that several panes use.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use leptos::prelude::*;
@@ -45,6 +46,35 @@ pub fn main_button(
         </button>
     }
     .into_any()
+}
+
+/// First, previous, next and last. `ends` says whether there is nothing before, and nothing after.
+pub fn step_buttons(noun: &'static str, ends: Memo<[bool; 2]>, step: impl Fn(i32) + 'static) -> AnyView {
+    let step: Rc<dyn Fn(i32)> = Rc::new(step);
+    // A button that is really disabled would drop the focus, and the keys with it.
+    let button = |(path, which, distance): (&'static str, &str, i32)| {
+        let (label, step) = (format!("{which} {noun}"), step.clone());
+        view! {
+            <button
+                class="icon-button"
+                class:next=distance == 1
+                aria-label=label.clone()
+                title=label
+                aria-disabled=move || ends.get()[usize::from(distance > 0)].to_string()
+                on:click=move |_| step(distance)
+            >
+                {icon(path)}
+            </button>
+        }
+    };
+    let buttons = [
+        (icons::FIRST, "First", i32::MIN),
+        (icons::PREVIOUS, "Previous", -1),
+        (icons::NEXT, "Next", 1),
+        (icons::LAST, "Last", i32::MAX),
+    ];
+    let label = format!("Move through the {noun}s");
+    view! { <div class="stepper" role="group" aria-label=label>{buttons.map(button)}</div> }.into_any()
 }
 
 /// A pane's heading, which folds and unfolds it.

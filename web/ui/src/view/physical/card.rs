@@ -100,7 +100,7 @@ fn choice_of(choice: &OperatorChoice) -> AnyView {
             <h3>"What the search considered"</h3>
             <p class="quiet">{asked}" Costs include the inputs."</p>
             <ol class="candidates" aria-label="Candidates">{choice.candidates.iter().map(candidate).collect_view()}</ol>
-            {button("link", way, move || app.open_tab(crate::state::MainTab::Search))}
+            {button("link", way, move || app.open_group(group))}
         }
     });
     view! { {(!choice.working.is_empty()).then(|| working(&choice.working))} {considered} }.into_any()
