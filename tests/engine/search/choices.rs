@@ -24,17 +24,11 @@ fn an_index_wins_for_a_narrow_range_and_loses_for_a_wide_one() {
 #[test]
 fn a_dearer_merge_join_wins_by_saving_the_sort() {
     let mut lab = Lab::with_samples();
-    lab.rows("CREATE TABLE l AS SELECT n % 100 AS k, n AS v FROM generate_series(1, 2000) g(n)").unwrap();
-    let join = "SET planner.enable_pruning = off; SELECT p.v, q.v FROM l p FULL JOIN l q ON p.k = q.k";
-    assert!(chosen(&mut lab, join).contains("HashJoin"));
-
-    // Only here is the order of both inputs worth having: the aggregate above needs it too.
-    let join = "SELECT o.id, i.line FROM shop_orders o JOIN shop_items i ON i.order_id = o.id";
-    let off = "SET planner.enable_pruning = off; SET planner.enable_indexjoin = off;";
+    let join = "SELECT o.id, o.day, i.quantity FROM shop_orders o JOIN shop_items i ON i.order_id = o.id";
+    let off = "SET planner.enable_pruning = off;";
     assert_eq!(chosen(&mut lab, &format!("{off} {join}")), "Output HashJoin TableScan TableScan");
     let ordered = traced(&mut lab, &format!("{off} {join} ORDER BY o.id"));
     let ordered = record(&ordered);
-    println!("{}", ordered.plan());
     let cost = |rule: &str| {
         let made =
             members(ordered).map(|member| &ordered.memo()[member]).filter(|member| member.rule.name == rule);

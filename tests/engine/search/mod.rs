@@ -20,7 +20,7 @@ const TABLES: &str = "
     INSERT INTO b SELECT n, nullif(n * 7 % 15, 2), n % 3 FROM generate_series(1, 30) g(n);
     INSERT INTO c SELECT nullif(n * 11 % 35, 5), n % 4, 'c' || n FROM generate_series(1, 40) g(n);";
 
-/// Where one has ORDER BY at its top, that leaves no ties.
+/// Where one has ORDER BY at its top, rows that tie are equal.
 const QUERIES: &[&str] = &[
     "SELECT id, x FROM a WHERE id BETWEEN 3 AND 5 ORDER BY id DESC",
     "SELECT a.id, b.id FROM a JOIN b ON b.a_id = a.id ORDER BY a.id, b.id LIMIT 5 OFFSET 2",
@@ -38,6 +38,8 @@ const QUERIES: &[&str] = &[
     "SET planner.program = 'push_filter_into_scan'; SELECT id, (SELECT max(y) FROM b WHERE b.a_id = a.id) FROM a ORDER BY id",
     "WITH RECURSIVE r(n) AS (SELECT 1 UNION SELECT b.id FROM r JOIN b ON b.a_id = r.n) SELECT n FROM r ORDER BY n",
     "SELECT b.id, 12 / a.x FROM (SELECT * FROM a WHERE x <> 0) a JOIN b ON b.a_id = a.id ORDER BY 2, 1",
+    "SELECT a.x, a.id, c.name FROM a JOIN c ON a.x = c.x JOIN b ON b.id = a.x ORDER BY a.x NULLS FIRST, 2, 3",
+    "SELECT a.y FROM a, b, c WHERE a.x = c.x AND a.y = c.x AND b.y = c.x AND b.id < 9 ORDER BY a.y NULLS FIRST",
     "SELECT x FROM a UNION SELECT y FROM b ORDER BY 1 LIMIT 3",
 ];
 

@@ -84,7 +84,7 @@ impl<'a> Search<'a> {
         for &(_, member) in chosen {
             if let Some((logical, way)) = self.memo.way_of(member).filter(|(_, way)| way.is_off) {
                 let (method, operator) = (way.switch(self.options).0, logical.node.describe());
-                let text = format!("{method} is off, but nothing that is on can run this: {operator}");
+                let text = format!("{method} is off, but nothing that is on can run this: {operator}.");
                 self.note(self.memo[member].group, text);
             }
         }

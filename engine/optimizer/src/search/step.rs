@@ -30,13 +30,14 @@ impl Trace {
         let options =
             &SearchOptions { rewrites: self.rules.iter().map(|rule| rule.name).collect(), ..options.clone() };
         let searched = search(&rewritten, self.ids.clone(), options, estimator);
-        let reason = format!(
+        let mut reason = format!(
             "The search held {} in {} of plans that give the same rows. This plan is the cheapest, at {} {}.",
             counted(searched.memo().members.len(), "operator"),
             counted(searched.memo().groups.len(), "group"),
             figure(searched.best().cost),
             options.profile.cost_model().unit(),
         );
+        reason.extend(searched.notes().iter().map(|note| format!(" {}", note.text)));
         let is_kept = |node| searched.plan().nodes().any(|kept| kept.id() == node);
         let declined = self.declined.iter().filter(|decline| is_kept(decline.node)).cloned().collect();
         self.steps.push(Step {

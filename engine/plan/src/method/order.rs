@@ -203,14 +203,19 @@ fn is_fixed_by(conditions: &[Conjunct], key: &Expr, props: &Props) -> bool {
 impl Plan {
     /// Whether its rows certainly come in this order.
     pub fn delivers(&self, wanted: &[OrderedExpr]) -> bool {
-        let (mut node, mut wanted) = (self, wanted.to_vec());
+        let (mut node, mut wanted, mut passed) = (self, wanted.to_vec(), Vec::new());
         loop {
             match node.op().delivery(node.method(), node.props(), &wanted) {
                 Delivery::Certain => return true,
-                Delivery::Never => return false,
-                Delivery::IfInput(input, order) => (node, wanted) = (node.op().inputs()[input], order),
+                Delivery::Never => break,
+                Delivery::IfInput(input, order) => {
+                    passed.push((node, wanted));
+                    (node, wanted) = (node.op().inputs()[input], order);
+                }
             }
         }
+        // An operator on the way may make another order do: by dropping NULLs, or by making two columns equal.
+        passed.iter().any(|(node, wanted)| node.props().order_implies(&node.order(), wanted))
     }
 
     /// The order that its rows certainly come in, as far as its own columns can say it.
