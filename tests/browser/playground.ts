@@ -83,6 +83,10 @@ export class Playground {
     return this.page.getByRole('button', { name, exact: true });
   }
 
+  async openTab(name: string): Promise<void> {
+    await this.page.getByRole('tab', { name, exact: true }).click();
+  }
+
   table(name: string): Locator {
     return this.page.getByTestId('table').filter({ has: this.page.getByText(name, { exact: true }).first() });
   }

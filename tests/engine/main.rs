@@ -16,6 +16,8 @@ mod nested;
 mod operators;
 mod outputs;
 mod page;
+mod physical_tab;
+mod plan_map;
 mod planted;
 mod profiles;
 mod programs;

@@ -120,6 +120,22 @@ impl Page {
         }
     }
 
+    pub fn ask(&mut self, trace: &Trace, question: Question) -> Result<Answer, Failure> {
+        self.call(Request::Ask { trace: trace.id, question }).map(|reply| match reply {
+            Reply::Answer(answer) => *answer,
+            other => panic!("{other:?}"),
+        })
+    }
+
+    /// Sets an option, and plans the latest query again.
+    pub fn set(&mut self, name: &str, value: &str) -> Trace {
+        self.call(Request::SetOption(Setting { name: name.into(), value: value.into() })).unwrap();
+        match self.call(Request::Retrace) {
+            Ok(Reply::Traced(trace)) => trace,
+            other => panic!("{other:?}"),
+        }
+    }
+
     pub fn answer(&mut self, sql: &str) -> Vec<Vec<planlab_protocol::Cell>> {
         let trace = self.submit(sql);
         self.run(&trace, trace.steps.len() - 1).result.first_rows

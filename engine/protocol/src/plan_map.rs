@@ -55,7 +55,8 @@ pub struct TextEdit {
 pub struct PlanShape {
     /// The same for plans that have the same operators, methods and join order.
     pub key: u64,
-    /// Each with the tables that it works on, from the leaves up.
+    /// Each with the tables that it works on, from the leaves up. The table of an index join is part of that join,
+    /// and has no words.
     pub operators: Vec<String>,
 }
 

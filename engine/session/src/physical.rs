@@ -3,16 +3,21 @@
 use planlab_optimizer::cost::{CostModel, Priced, price};
 use planlab_optimizer::search::{MemberId, Outcome, Searched};
 use planlab_plan::{Error, NodeId, Plan, Result, comma_separated};
-use planlab_protocol::{Candidate, Formula, NodeCost, OperatorChoice, PhysicalPlan, PricedPlan};
+use planlab_protocol::{Candidate, Formula, Hindsight, NodeCost, OperatorChoice, PhysicalPlan, PricedPlan};
 
 use crate::Traced;
 use crate::display::{Script, working};
+use crate::plan_map::shape;
 
 const MOST_CANDIDATES: usize = 6;
 
 impl Traced {
     pub(crate) fn cost_model(&self) -> &'static dyn CostModel {
         self.runner.options.planner.search.profile.cost_model()
+    }
+
+    pub(crate) fn cost_of(&self, plan: &Plan) -> f64 {
+        self.price(plan).total.min(f64::MAX)
     }
 
     pub(crate) fn price(&self, plan: &Plan) -> Priced {
@@ -51,6 +56,26 @@ impl Traced {
             notes: distinct_notes(searched),
             options: self.runner.options.search_options(),
         })
+    }
+
+    pub(crate) fn uses_true_counts(&self) -> bool {
+        let (plan, mut estimator) = (self.trace.last_plan(), self.estimator());
+        estimator.rows(plan);
+        plan.nodes().any(|node| estimator.is_counted(node))
+    }
+
+    /// Compares its plan with that of the same query by estimates alone.
+    pub(crate) fn hindsight(&self, estimated: &Traced) -> Hindsight {
+        let (before, after) = (estimated.trace.last_plan(), self.trace.last_plan());
+        let (old, mut new) = (shape(before), shape(after));
+        new.operators.retain(|operator| !operator.is_empty() && !old.operators.contains(operator));
+        Hindsight {
+            believed_cost: estimated.cost_of(before),
+            true_cost: self.cost_of(before),
+            cost: self.cost_of(after),
+            is_same_plan: old.key == new.key,
+            new_operators: new.operators,
+        }
     }
 
     pub(crate) fn estimate_working(&self, step: usize, node: u32) -> Result<Vec<Formula>> {

@@ -1,11 +1,8 @@
 //! How far estimates were from the rows that a run counted.
 
-use planlab_protocol::{NodeRows, PlanNode};
+use planlab_protocol::{BAD_FACTOR, NodeRows, PlanNode};
 
 use crate::format::estimate;
-
-/// An estimate that is off by this factor stands out.
-pub const BAD_FACTOR: f64 = 4.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Miss {
@@ -17,8 +14,7 @@ pub struct Miss {
 impl Miss {
     /// None where the count says nothing, because the operator was not left to finish. An estimate is for one run.
     pub fn of(estimated: f64, real: NodeRows) -> Option<Miss> {
-        let (estimated, counted) = (estimated.max(1.0), per_run(real)?.max(1.0));
-        Some(Miss { factor: estimated.max(counted) / estimated.min(counted), is_over: estimated > counted })
+        Some(Miss { factor: real.q_error(estimated)?, is_over: estimated > real.per_run()? })
     }
 
     pub fn is_bad(&self) -> bool {
@@ -45,10 +41,6 @@ impl Miss {
             estimate(self.factor)
         }
     }
-}
-
-pub fn per_run(real: NodeRows) -> Option<f64> {
-    (real.runs > 0 && !real.is_partial).then(|| real.rows as f64 / real.runs as f64)
 }
 
 pub fn rows_of(counts: &[NodeRows], node: u32) -> Option<NodeRows> {

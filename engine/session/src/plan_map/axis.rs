@@ -8,6 +8,8 @@ use super::constants::Found;
 use crate::display::Script;
 
 const SECONDS_PER_DAY: f64 = (MICROS_PER_DAY / MICROS_PER_SECOND) as f64;
+/// Rounding moves a stop by less than this part of the way to the next, so that straight lines stay straight.
+const GRAIN: f64 = 5.0;
 /// Up to here, doubles hold every whole number.
 const LARGEST_END: f64 = 9e15;
 
@@ -187,7 +189,7 @@ impl Line {
         let mut places = vec![rounded(from, self.exponent(0.0), f64::round)];
         for step in 1..most {
             let is_end = step + 1 == most;
-            let gap = if is_end { 0.0 } else { (at(step) - at(step - 1)).abs() };
+            let gap = if is_end { 0.0 } else { (at(step) - at(step - 1)).abs() / GRAIN };
             // Ten days, or a thousand seconds, are no rounder than any other number of them.
             let exponent = self.exponent(if self.moment(from).is_some() { 0.0 } else { gap });
             let place = rounded(if is_end { to } else { at(step) }, exponent, f64::round);
@@ -218,7 +220,7 @@ mod tests {
 
     #[test]
     fn stops_are_round_and_never_repeat() {
-        assert_eq!(labels(WHOLE, "0", "1000", 5, false), "0 300 500 800 1000");
+        assert_eq!(labels(WHOLE, "0", "1000", 5, false), "0 250 500 750 1000");
         assert_eq!(labels(WHOLE, "3", "-1", 33, false), "3 2 1 0 -1");
         assert_eq!(labels(WHOLE, "7", "7", 33, true), "7");
         assert_eq!(labels(Line::Number { decimals: 2 }, "0.1", "0.5", 5, false), "0.1 0.2 0.3 0.4 0.5");
@@ -231,7 +233,7 @@ mod tests {
     #[test]
     fn a_logarithmic_axis_may_start_at_0() {
         assert_eq!(labels(WHOLE, "1", "10000", 5, true), "1 10 100 1000 10000");
-        assert_eq!(labels(WHOLE, "0", "9999", 5, true), "0 9 100 1000 9999");
+        assert_eq!(labels(WHOLE, "0", "9999", 5, true), "0 9 99 1000 9999");
     }
 
     #[test]

@@ -83,7 +83,7 @@ impl PlanMap<'_> {
                     return Some(cost);
                 }
                 let rival = shape::with_constants_of(&self.winners.get(*key)?, &best.plan)?;
-                Some(traced.price(&rival).total.min(f64::MAX))
+                Some(traced.cost_of(&rival))
             };
             batch.points.push(MapPoint {
                 shape: shape.key,
@@ -102,13 +102,17 @@ impl PlanMap<'_> {
         Ok(batch)
     }
 
-    /// On the tables and under the options that the query was planned with.
-    fn trace(&self, edits: &[TextEdit]) -> Result<Traced> {
+    /// On the tables and under the options that the query was planned with, but by estimates: true counts hold only for
+    /// the values that were run.
+    pub fn trace(&self, edits: &[TextEdit]) -> Result<Traced> {
         let Some(Statement::Query(query)) = parse_last(&self.script.edited(edits)?).transpose()? else {
             return Err(Error::runtime("the script no longer ends in a query"));
         };
         let Runner { tables, options, clock, .. } = &self.traced.runner;
-        Session { tables: tables.clone(), options: options.clone(), ..Session::new(*clock) }.trace(&query)
+        let mut session =
+            Session { tables: tables.clone(), options: options.clone(), ..Session::new(*clock) };
+        session.options.planner.true_counts = false;
+        session.trace(&query)
     }
 }
 

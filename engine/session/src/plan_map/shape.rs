@@ -6,6 +6,9 @@ use planlab_plan::{Conjunct, Expr, JoinKind, Method, Op, Plan, Side};
 use planlab_protocol::PlanShape;
 
 pub(crate) fn shape(plan: &Plan) -> PlanShape {
+    let looked_up = plan.nodes().filter(|node| matches!(node.method(), Method::IndexJoin { .. }));
+    let looked_up: Vec<_> = looked_up.filter_map(|join| Some(join.op().any_join()?.right.id())).collect();
+    let words = |node: &Plan| if looked_up.contains(&node.id()) { String::new() } else { words(node) };
     let mut operators: Vec<String> = plan.nodes().map(words).collect();
     operators.reverse();
     let hash = |words: &String| {

@@ -1,7 +1,7 @@
 //! Answers what the page asks about the latest trace.
 
 use planlab_plan::Result;
-use planlab_protocol::{Answer, Question};
+use planlab_protocol::{Answer, Hindsight, Question};
 
 use super::state::Latest;
 use crate::plan_map::PlanMap;
@@ -16,7 +16,7 @@ impl Latest {
             }
             Question::Physical => Answer::Physical(traced.physical(&self.script)?),
             Question::Operator { node } => Answer::Operator(traced.operator_choice(*node)?),
-            Question::Hindsight => Answer::Hindsight(None),
+            Question::Hindsight => Answer::Hindsight(self.hindsight()?),
             Question::Constants => Answer::Constants(self.plan_map().constants()?),
             Question::Axes(ranges) => Answer::Axes(self.plan_map().axes(ranges)?),
             Question::PlanAt(edits) => {
@@ -36,6 +36,13 @@ impl Latest {
 
     pub fn search_view(&self) -> Result<SearchView<'_>> {
         SearchView::new(&self.traced, &self.search_index)
+    }
+
+    fn hindsight(&self) -> Result<Option<Hindsight>> {
+        if !self.traced.uses_true_counts() {
+            return Ok(None);
+        }
+        Ok(Some(self.traced.hindsight(&self.plan_map().trace(&[])?)))
     }
 
     pub fn plan_map(&self) -> PlanMap<'_> {

@@ -13,7 +13,7 @@ use crate::scene::{Point, Rect, Size};
 
 const ABOVE: f64 = 24.0;
 const BELOW: f64 = 44.0;
-const RIGHT: f64 = 14.0;
+const RIGHT: f64 = 22.0;
 /// For the title of the upright axis, and for the ticks of a cost.
 const TITLE_ROOM: f64 = 28.0;
 const COST_ROOM: f64 = 30.0;
@@ -154,7 +154,7 @@ impl MapFigure {
         for index in spread(texts.len(), frame.rect.width / (1.5 * widest + 12.0)) {
             let x = frame.point([index as f64, 0.0]).x;
             _ = write!(marks, "M{x:.1} {}v4", frame.rect.bottom());
-            let inside = x.min(frame.rect.right() + RIGHT - text_width(&texts[index]) / 2.0);
+            let inside = x.min(frame.rect.right() + RIGHT - 6.0 - text_width(&texts[index]) / 2.0);
             self.label("", texts[index].clone(), inside, frame.rect.bottom() + 15.0);
         }
         self.paths.push(Path { class: "baseline", series: 0, outline: marks });

@@ -4,7 +4,7 @@ use planlab_protocol::PlanShape;
 
 use super::Sweep;
 use super::regions::{Region, regions};
-use crate::format::{counted, percent};
+use crate::format::percent;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct LegendEntry {
@@ -36,15 +36,27 @@ pub fn legend(sweep: &Sweep, own: &PlanShape) -> Vec<LegendEntry> {
             true => sweep.plans.iter().all(|other| other.operators.contains(operator)),
             false => own.operators.contains(operator),
         };
-        let mut differences: Vec<_> =
-            shape.operators.iter().filter(|operator| !is_shared(operator)).cloned().collect();
+        let mut differences: Vec<_> = shape
+            .operators
+            .iter()
+            .filter(|operator| !operator.is_empty() && !is_shared(operator))
+            .cloned()
+            .collect();
         if differences.is_empty() {
-            let lacking = own.operators.iter().filter(|operator| !shape.operators.contains(operator));
+            let lacking = own
+                .operators
+                .iter()
+                .filter(|operator| !operator.is_empty() && !shape.operators.contains(operator));
             differences.extend(lacking.map(|operator| format!("No {operator}")));
         }
         Some(LegendEntry { plan, is_own, extent: extent(sweep, &won), differences, cell })
     };
-    sweep.plans.iter().enumerate().filter_map(entry).collect()
+    let mut entries: Vec<LegendEntry> = Vec::new();
+    for entry in sweep.plans.iter().enumerate().filter_map(entry) {
+        // Along a line they are listed from left to right.
+        entries.insert(entries.partition_point(|other| !sweep.is_line() || other.cell < entry.cell), entry);
+    }
+    entries
 }
 
 fn extent(sweep: &Sweep, won: &[&Region]) -> String {
@@ -55,7 +67,11 @@ fn extent(sweep: &Sweep, won: &[&Region]) -> String {
         _ => {
             let cells: usize = won.iter().map(|region| region.cells.len()).sum();
             let share = percent(cells as f64 / sweep.points.len() as f64);
-            format!("{share} of the map, in {}", counted(won.len() as u64, "region"))
+            if won.len() == 1 {
+                format!("{share} of the map")
+            } else {
+                format!("{share}, in {} regions", won.len())
+            }
         }
     }
 }

@@ -27,6 +27,8 @@ pub struct Footer {
     pub text: String,
     /// The length of the bar, from 0 to 1.
     pub share: f64,
+    /// A row above the bar, unless it is empty.
+    pub remark: String,
 }
 
 /// How much text a box may hold.
@@ -103,9 +105,9 @@ impl Label {
     }
 
     pub fn make_room_for(&mut self, footer: &Footer) {
-        let needed = footer.text.chars().count() as f64 * FOOTER_CHARACTER_WIDTH + 2.0 * PADDING.x;
-        self.size =
-            Size { width: self.size.width.max(needed), height: self.size.height + FOOTER_HEIGHT - 2.0 };
+        let longest = footer.text.chars().count().max(footer.remark.chars().count());
+        self.size.width = self.size.width.max(longest as f64 * FOOTER_CHARACTER_WIDTH + 2.0 * PADDING.x);
+        self.size.height += (FOOTER_HEIGHT - 2.0) * if footer.remark.is_empty() { 1.0 } else { 2.0 };
     }
 }
 

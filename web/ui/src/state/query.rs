@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use planlab_protocol::{Failure, FailureKind, Reply, Request, Setting};
 
-use super::{App, Output};
+use super::{App, MainTab, Output};
 use crate::browser;
 use crate::engine::{Lane, canceled};
 use crate::host::Revision;
@@ -61,6 +61,7 @@ impl App {
     /// In a tab of its own, if the editor holds the user's text.
     pub fn run_script(self, sql: &str, step: u32) {
         self.panes.show_rules(false);
+        self.panes.tab.set(MainTab::Rewrite);
         self.panes.editor.open.set(true);
         self.borrow(sql);
         self.run_and_show(step, true);

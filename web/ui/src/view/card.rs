@@ -50,8 +50,8 @@ fn explanation(shown: Arc<Shown>) -> AnyView {
     let ending = (shown.index == shown.last()).then(|| ending(&shown));
     view! {
         <div class="card-body" tabindex="0" data-scrolls="">
-            {stops::explanation(&shown)} {body} {ending} {declines(&shown)}
-            {misses(shown.step.plan.clone(), shown.index)}
+            {stops::explanation(&shown)} {body} {misses(shown.step.plan.clone(), shown.index)}
+            {ending} {declines(&shown)}
         </div>
     }
     .into_any()

@@ -1,15 +1,15 @@
 //! Estimates beside the truth: one operator's with its formula, the worst of a run, and planning with the true counts.
 
 use leptos::prelude::*;
-use planlab_protocol::{Answer, Hindsight, NodeRows, PlanNode, Question};
+use planlab_protocol::{Answer, BAD_FACTOR, Hindsight, NodeRows, PlanNode, Question};
 
 use super::widgets::{button, figure};
 use super::working::working;
-use crate::accuracy::{BAD_FACTOR, Miss, per_run, rows_of, worst};
+use crate::accuracy::{Miss, rows_of, worst};
 use crate::format::{cost, estimate, real_rows, title};
-use crate::state::App;
+use crate::state::{App, Asked};
 
-const TRUE_COUNTS: &str = "planner.true_counts";
+pub const TRUE_COUNTS: &str = "planner.true_counts";
 const MOST_MISSES: usize = 4;
 const MOST_NEW_OPERATORS: usize = 3;
 
@@ -26,7 +26,7 @@ pub fn estimate_of(node: &PlanNode, step: u32) -> AnyView {
             Some(miss) => miss.words().into_any(),
             None => "not judged, as not all rows were read".into_any(),
         };
-        let each = per_run(real).filter(|_| real.runs > 1).map(|rows| figure("In one run", estimate(rows)));
+        let each = real.per_run().filter(|_| real.runs > 1).map(|rows| figure("In one run", estimate(rows)));
         Some(view! { {figure("Real", real_rows(real))} {each} <dt>"The estimate is"</dt><dd>{verdict}</dd> })
     };
     view! {
@@ -62,7 +62,7 @@ fn miss((node, real, miss): (&PlanNode, NodeRows, Miss)) -> AnyView {
     let counts = format!(
         "est {}, real {}",
         estimate(node.estimated_rows),
-        estimate(per_run(real).unwrap_or_default())
+        estimate(real.per_run().unwrap_or_default())
     );
     view! {
         <li>
@@ -78,7 +78,8 @@ fn miss((node, real, miss): (&PlanNode, NodeRows, Miss)) -> AnyView {
 
 /// What came of the true counts, for as long as the query is planned with them.
 pub fn hindsight() -> AnyView {
-    let asked = App::get().answer_to(Question::Hindsight);
+    let (app, asked) = (App::get(), Asked::default());
+    app.keep_asking(asked, Box::new(move || app.option(TRUE_COUNTS).map(|_| Question::Hindsight)));
     let report = move || {
         if let Answer::Hindsight(Some(hindsight)) = &*asked.answer()? {
             Some(report(hindsight))

@@ -39,11 +39,10 @@ fn row(priced: &PricedPlan, node: &PlanNode, depth: usize, costs: &NodeCost, rea
     let is_selected = move || selected.get() == Some(id);
     let button = NodeRef::<Button>::new();
     Effect::new(move || button.get().filter(|_| is_selected()).iter().for_each(|button| reveal(button)));
-    let real = move || {
-        let real = rows_of(&real_rows.get()?, id)?;
-        let miss = Miss::of(estimated, real).filter(Miss::is_bad);
-        let miss = miss.map(|miss| view! { <strong class="miss" role="img" aria-label=miss.words()>{miss.sign()}</strong>" " });
-        Some(view! { {miss} {count(real.rows)} })
+    let real = move || rows_of(&real_rows.get()?, id);
+    let miss = move || {
+        let miss = Miss::of(estimated, real()?).filter(Miss::is_bad)?;
+        Some(view! { <strong class="miss" role="img" aria-label=miss.words()>{miss.sign()}</strong>" " })
     };
     let (share, first_line) = (priced.share(costs.own), node.lines.first().map(|line| line.text.clone()));
     view! {
@@ -54,8 +53,8 @@ fn row(priced: &PricedPlan, node: &PlanNode, depth: usize, costs: &NodeCost, rea
                 </button>
             </th>
             <td title=costs.order.clone()>{costs.order.clone()}</td>
-            <td>{estimate(estimated)}</td>
-            <td>{real}</td>
+            <td>{miss}{estimate(estimated)}</td>
+            <td>{move || real().map(|real| count(real.rows))}</td>
             <td>{cost(costs.own)}</td>
             <td>{cost(costs.cumulative)}</td>
             <td class="share" style=format!("--share: {share:.3}")>{percent(share)}</td>

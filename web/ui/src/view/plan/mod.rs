@@ -12,12 +12,16 @@ use leptos::prelude::*;
 use planlab_protocol::{NodeCost, NodeRows, PlanNode, PricedPlan};
 
 use super::icons::badge;
+use crate::chart::fitted;
 use crate::diff::{Mark, PlanDiff};
 use crate::format::{cost, percent};
 use crate::scene::{Footer, Rect, Room, Scene};
 use crate::state::{App, Shown};
 use canvas::{Role, canvas};
 pub use still::still_pair;
+
+/// In pixels.
+const WIDEST_ORDER: f64 = 170.0;
 
 /// What each operator really produced, once the plan has been run.
 pub type RealRows = Memo<Option<Arc<[NodeRows]>>>;
@@ -58,14 +62,19 @@ impl Tree {
                     format!("cost {} · {} · in all {}", cost(node.own), percent(share), cost(node.cumulative))
                 }
             };
-            (node.node, Footer { text, share })
+            let remark = if node.order.is_empty() {
+                String::new()
+            } else {
+                format!("sorted by {}", fitted(&node.order, WIDEST_ORDER))
+            };
+            (node.node, Footer { text, share, remark })
         };
         let footers = priced.nodes.iter().map(footer).collect();
         Tree { name: name.to_owned(), plan: priced.plan.clone(), marks: Vec::new(), footers }
     }
 }
 
-/// Fills its parent, which is a flex box. Each new tree is fitted anew.
+/// Fills its parent, which is a flex box. A tree with other operators is fitted anew, and one with other figures keeps the zoom.
 pub fn tree(tree: Memo<Option<Tree>>, selected: RwSignal<Option<u32>>, real_rows: RealRows) -> AnyView {
     tree_within(Room::WIDE, tree, selected, real_rows)
 }
@@ -84,7 +93,8 @@ pub fn tree_within(
             diff.nodes.entry(*id).and_modify(|node| node.mark = Some(*mark));
         }
         let scene = Arc::new(Scene::with_footers(plan, &diff, trunk, footers));
-        let query = last.map_or(0, |last| last.query) + 1;
+        let titles = |scene: &Scene| scene.nodes.iter().map(|node| node.title.clone()).collect::<Vec<_>>();
+        let query = last.map_or(0, |last| last.query + u32::from(titles(&last.scene) != titles(&scene)));
         Picture { query, step: 0, is_physical: true, name: name.clone(), frame: scene.bounds(), scene }
     });
     canvas(picture, Role::Still, selected, real_rows)

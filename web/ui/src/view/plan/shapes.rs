@@ -155,7 +155,8 @@ fn footer_row(footer: &Footer, Size { width, height }: Size) -> AnyView {
         <g class="footer" transform=translate(0.0, height - FOOTER_HEIGHT)>
             <rect x="1" width=width - 2.0 height=FOOTER_HEIGHT - 1.0 rx="4" />
             <rect class="share" x="1" width=bar height=FOOTER_HEIGHT - 1.0 rx="4" />
-            <text x=PADDING.x y="10">{footer.text.clone()}</text>
+            <text x=PADDING.x y="10">{footer.text.clone()}" "</text>
+            <text class="remark" x=PADDING.x y="-3">{footer.remark.clone()}</text>
         </g>
     }
     .into_any()

@@ -7,11 +7,14 @@ use crate::format::cost;
 use crate::map::{LegendEntry, legend, letter};
 use crate::state::{App, PlanMap};
 use crate::view::chart::colour;
+use crate::view::estimates::TRUE_COUNTS;
 
 const MOST_DIFFERENCES: usize = 3;
 const MOST_PLANS: usize = 40;
 const ONE_PLAN: &str =
     "One plan wins everywhere. Try another constant, a logarithmic scale, or an index on the column.";
+const BY_ESTIMATES: &str =
+    "The map goes by estimates, since true counts hold only for the values that were run.";
 
 pub fn card() -> AnyView {
     let (app, map) = (App::get(), App::get().plan_map);
@@ -46,6 +49,7 @@ pub fn card() -> AnyView {
             <div class="card-body">
                 <ul class="map-legend" aria-label="Plans">{list}</ul>
                 <p class="quiet">{remark}</p>
+                <p class="quiet" hidden=move || app.option(TRUE_COUNTS).is_none()>{BY_ESTIMATES}</p>
             </div>
             <div class="card-foot">
                 <p class="quiet" hidden=move || map.chosen.get().is_some()>"Drag across the map, or use the arrow keys."</p>
