@@ -137,10 +137,10 @@ fn a_file_is_changed_across_its_row_groups_and_still_skipped_by_range() {
 fn estimates_follow_the_rows() {
     let mut lab = lab("CREATE TABLE t AS SELECT n % 10 AS a FROM generate_series(1, 1000) s(n)");
     let explain = "EXPLAIN SELECT * FROM t WHERE a = 1";
-    assert!(rows(&mut lab, explain).ends_with("[rows: 100]"));
+    assert!(rows(&mut lab, explain).contains("[rows: 100,"));
     assert!(
         rows(&mut lab, &format!("DELETE FROM t WHERE a > 1; UPDATE t SET a = 1; {explain}"))
-            .ends_with("[rows: 200]")
+            .contains("[rows: 200,")
     );
 }
 

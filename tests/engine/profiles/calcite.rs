@@ -38,6 +38,7 @@ fn the_search_finds_the_published_plan() {
     {
         assert!(plan.contains(part), "{plan}");
     }
+    assert!(plan.contains("{739.9540863498665 rows, 684.6666666666666 cpu, 0.0 io}"), "{plan}");
     assert!(!plan.contains("IS NOT NULL"), "{plan}");
 }
 

@@ -47,7 +47,7 @@ fn a_range_reads_one_page_of_each_column_and_comes_to_read_nothing() {
     let (mut lab, reads) = open_one(file);
     let query = "SELECT note FROM t WHERE id BETWEEN 12100 AND 12199";
     let first = analyze(&mut lab, &reads, query);
-    first.has("actual rows: 100; row groups: 1 read, 3 skipped by statistics");
+    first.has("actual rows: 100,").has("; row groups: 1 read, 3 skipped by statistics");
     first.has("pages: 2 read, 18 skipped by the page index").has("skipped in unused columns");
     assert!(first.bytes < size / 30 && first.calls == 5, "{} calls: {}", first.calls, first.line);
     assert!(first.all_bytes().abs_diff(size) < size / 100);
@@ -68,7 +68,7 @@ fn other_columns_are_read_only_where_rows_pass() {
 fn pages_are_passed_over_without_an_index_too() {
     let (mut lab, reads) = open_one(numbered_notes(40_000, without_index(40_000, 2000)));
     let said = analyze(&mut lab, &reads, "SELECT note FROM t WHERE id = 30001");
-    said.has("actual rows: 1;").has("pages: 21 read").has("skipped as no row passed");
+    said.has("actual rows: 1,").has("pages: 21 read").has("skipped as no row passed");
     assert!(said.bytes < 40_000 * 11, "{}", said.line);
 }
 
@@ -105,7 +105,9 @@ fn a_bloom_filter_skips_a_row_group_whose_range_has_the_value() {
     let (mut lab, reads) = open_one(numbered_notes(4000, layout(1000, 1000).set_bloom_filter_fpp(0.0001)));
     analyze(&mut lab, &reads, "SELECT * FROM t WHERE scattered IN (4001, 4003)")
         .has("4 skipped by Bloom filter");
-    analyze(&mut lab, &reads, "SELECT * FROM t WHERE scattered = 4002").has("rows: 1; row groups: 1 read");
+    analyze(&mut lab, &reads, "SELECT * FROM t WHERE scattered = 4002")
+        .has("actual rows: 1,")
+        .has("; row groups: 1 read");
 }
 
 #[test]
@@ -140,7 +142,9 @@ fn pieces_in_memory_are_skipped_by_their_bounds() {
     lab.rows("CREATE TABLE t AS SELECT n FROM generate_series(1, 100000) AS s(n)").unwrap();
     let line = lab.rows("EXPLAIN ANALYZE SELECT n FROM t WHERE n = 5").unwrap().pop().unwrap();
     assert!(
-        line.contains("actual rows: 1; row groups: 0 read, 1 in memory") && line.contains("by statistics"),
+        line.contains("actual rows: 1,")
+            && line.contains("; row groups: 0 read, 1 in memory")
+            && line.contains("by statistics"),
         "{line}"
     );
 }

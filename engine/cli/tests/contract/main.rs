@@ -123,7 +123,10 @@ fn explain_gives_the_last_plan_with_estimates() {
         "",
     )
     .out;
-    assert!(out.contains("Join: e.dept_id = d.id  [hash join, rows: ") && !out.contains("Product"), "{out}");
+    assert!(
+        out.contains("Join: e.dept_id = d.id;") && out.contains("[rows: ") && !out.contains("Product"),
+        "{out}"
+    );
 }
 
 #[test]

@@ -37,9 +37,8 @@ impl Priced {
 pub fn price(plan: &Plan, estimator: &mut Estimator, model: &dyn CostModel) -> Priced {
     estimator.rows(plan);
     let mut nodes: Vec<NodeCost> = Vec::new();
-    let mut parents = Vec::new();
-    let mut waiting = vec![(plan, 0, Demand { share: 1.0, runs: 1.0, reading: Reading::Streams })];
-    while let Some((node, parent, Demand { share, runs, reading })) = waiting.pop() {
+    let mut waiting = vec![(plan, Demand { share: 1.0, runs: 1.0, reading: Reading::Streams })];
+    while let Some((node, Demand { share, runs, reading })) = waiting.pop() {
         let share = if model.stops_early() { share } else { 1.0 };
         let how = Implementation::of(node, estimator);
         let mut flow =
@@ -52,7 +51,7 @@ pub fn price(plan: &Plan, estimator: &mut Estimator, model: &dyn CostModel) -> P
             if model.stops_early() {
                 read[number] = whole[number].part(demand.share);
             }
-            waiting.push((input, nodes.len(), demand));
+            waiting.push((input, demand));
         }
         let mut sheet = Sheet::written();
         let own = match reading {
@@ -60,10 +59,14 @@ pub fn price(plan: &Plan, estimator: &mut Estimator, model: &dyn CostModel) -> P
             _ => model.cost(&how.operation(node.op(), &read, flow(node).part(share), share), &mut sheet),
         };
         nodes.push(NodeCost { own, cumulative: own, runs, share, working: sheet.into_lines() });
-        parents.push(parent);
     }
-    for (at, parent) in parents.into_iter().enumerate().skip(1).rev() {
-        nodes[parent].cumulative = nodes[parent].cumulative + nodes[at].cumulative.times(nodes[at].runs);
+    // Inputs are added from left to right, as Calcite does, so that even the last digits are its own.
+    for (at, node) in plan.nodes().collect::<Vec<_>>().into_iter().enumerate().rev() {
+        let mut below = at + 1;
+        for input in node.op().inputs() {
+            nodes[at].cumulative = nodes[at].cumulative + nodes[below].cumulative.times(nodes[below].runs);
+            below += input.size();
+        }
     }
     Priced { total: model.total(&nodes[0].cumulative), nodes }
 }

@@ -152,7 +152,7 @@ fn result(mut entry: Entry, output: &Output<Plan>, method: &Method, convention: 
     let rex = Rex(&read);
     if !output.order.is_empty() && *method != Method::InOrder {
         let sort = convention.part("Sort", rex.order(&OrderedExpr::of_keys(&output.order)), top, &entry);
-        top = Entry { fields: read.clone(), ..sort };
+        top = Entry { fields: read.clone(), cost: entry.cost, ..sort };
     }
     if convention.is_drill || read.len() != output.columns.len() {
         let item = |field: &Field| format!("{}=[{}]", field.name, rex.column(&field.column));
