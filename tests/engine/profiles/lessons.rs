@@ -46,3 +46,10 @@ fn a_merge_join_wins_only_for_its_order() {
     assert!(ordered.contains("MergeJoin") && !ordered.contains("Sort"), "{ordered}");
     assert!(text(&mut lab, query.split("ORDER BY").next().unwrap()).contains("HashJoin"));
 }
+
+#[test]
+fn made_up_statistics_put_the_sum_below_the_join() {
+    let (mut lab, query) = example("Tables without rows");
+    let plan = text(&mut lab, &query);
+    assert!(plan.split_once("Join").unwrap().1.contains("sum("), "{plan}");
+}

@@ -53,7 +53,9 @@ fn figures(operators: &[Value], parts: &[&str]) -> Vec<String> {
 fn every_profile_gives_the_same_rows_for_every_example() {
     let examples = planlab_session::examples();
     let queries = examples.iter().filter_map(|example| example.sql.rsplit(';').next());
-    for query in queries.filter(|query| !query.contains("shop_") && !query.contains("lesson.")) {
+    for query in
+        queries.filter(|query| !["shop_", "lesson.", "whatif_"].iter().any(|table| query.contains(table)))
+    {
         let expected = sorted(Lab::with_samples().rows(query).unwrap());
         for settings in ["textbook", "calcite", "calcite; SET planner.filterable_tables = on", "drill"] {
             assert_eq!(sorted(lab(settings).prove(query).rows), expected, "{settings}: {query}");

@@ -32,6 +32,11 @@ pub(super) const EXAMPLES: &[(&str, &str, &str)] = &[
         "SELECT o.id, o.day, i.quantity\nFROM shop_orders o JOIN shop_items i ON i.order_id = o.id\nORDER BY o.id",
     ),
     (
+        "Tables without rows",
+        "It adds two tables that have only statistics. Change the numbers, and see whether the sum still goes below the join.",
+        "CREATE OR REPLACE TABLE whatif_sales (store INT, amount INT)\n  STATISTICS (rows = 1000000000, store.distinct = 2000);\nCREATE OR REPLACE TABLE whatif_stores (id INT PRIMARY KEY, city TEXT)\n  STATISTICS (rows = 2000, city.distinct = 50);\nSELECT city, sum(amount)\nFROM whatif_sales JOIN whatif_stores ON store = id\nGROUP BY city",
+    ),
+    (
         "Calcite: guesses without statistics",
         "A CSV table counts 100 rows, and an equality keeps 15%. The join's 1500 rows become 225, at a cost of 739.954.",
         "SET planner.profile = 'calcite';\nSELECT emps.empno, depts.name\nFROM calcite.emps emps JOIN calcite.depts depts ON emps.name = depts.name\nWHERE depts.deptno = 2",
