@@ -143,6 +143,11 @@ impl Context<'_> {
         self.estimator
     }
 
+    /// The same for another node, of which `needed` is read.
+    pub(crate) fn needing<'b>(&'b mut self, needed: &'b ColumnSet) -> Context<'b> {
+        Context { ids: self.ids, needed, around: self.around, estimator: self.estimator }
+    }
+
     /// A new filter over `input`, or `input` itself if there are no conditions.
     pub fn filter(&mut self, input: Plan, conjuncts: Vec<Conjunct>) -> Plan {
         if conjuncts.is_empty() {

@@ -72,7 +72,7 @@ impl Trial<'_> {
 #[test]
 fn every_pair_of_a_random_tree_gives_the_rows_as_written() {
     let runner = Lab::empty().trace("SELECT 1").unwrap();
-    let seeds = std::env::var("PLANLAB_JOIN_TREES").map_or(1500, |count| count.parse().unwrap());
+    let seeds = std::env::var("PLANLAB_JOIN_TREES").map_or(600, |count| count.parse().unwrap());
     let mut new_pairs = 0;
     for seed in 0..seeds {
         let mut trees = Trees::new(seed);

@@ -1,7 +1,10 @@
 //! Join order and the other logical alternatives of the search.
 
+mod alternatives;
 mod counts;
+mod graphs;
 mod legality;
+mod optimal;
 mod trees;
 
 use planlab_optimizer::Estimator;

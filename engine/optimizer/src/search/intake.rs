@@ -51,6 +51,10 @@ impl<'s, 'a> Intake<'s, 'a> {
         let mut source = MemberId(0);
         while let Some(member) = self.search.memo.members.get(source.0 as usize) {
             let (group, node) = (member.group, member.logical().map(|logical| &logical.node));
+            let tops_a_block = || self.search.memo.blocks.iter().any(|block| block.top == group);
+            let node = node.filter(|node| {
+                !matches!(node.op(), Op::Join(_)) || (member.rule == &COPY_IN && tops_a_block())
+            });
             let found = node.map(|node| explorer.alternatives(node, self.search.estimator, self.ids));
             for (rule, plan) in found.into_iter().flatten() {
                 self.search.events.push(Event::RuleFired { rule, group });

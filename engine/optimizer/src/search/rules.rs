@@ -33,6 +33,8 @@ rules! {
         "Adds a join for each legal way to split a set of tables in two, as far as the join order strategy looks."
     Exploration COMMUTE_JOIN "commute_join"
         "Swaps the inputs of an inner join. The memo already has the swap of the swap, so this ends."
+    Exploration PULL_UP_PROJECT "pull_up_project"
+        "Moves the projections between joins above them, so that the joins of a view are ordered with those around it."
     Exploration AGGREGATE_EARLY "aggregate_early"
         "Groups one input of a join before the join, and finishes the aggregate above it."
     Exploration INLINE_WITH "inline_with"

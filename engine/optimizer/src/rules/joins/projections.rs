@@ -126,32 +126,30 @@ pub(crate) const PULL_PROJECT_ABOVE_JOIN: Rule = Rule {
     gain: "They are computed only for rows that match, and the joins on both sides of them can be reordered together.",
     example: "SET rules.pull_project_above_join = on;\nSELECT e.name, d.loud FROM emp e JOIN (SELECT id, upper(name) AS loud FROM dept) d ON e.dept_id = d.id",
     counter_example: "SET rules.pull_project_above_join = on;\nSELECT e.name, d.found FROM emp e LEFT JOIN (SELECT id, 1 AS found FROM dept) d ON e.dept_id = d.id",
-    apply: pull_project_above_join,
+    apply: |node, context| on_either_side(|side| pull_project(node, side, context)),
 };
 
-fn pull_project_above_join(node: &Plan, context: &mut Context) -> Attempt {
+pub(crate) fn pull_project(node: &Plan, side: Side, context: &mut Context) -> Attempt {
     let Op::Join(join) = node.op() else { return NO_MATCH };
-    on_either_side(|side| {
-        let Op::Project(project) = join.input(side).op() else { return NO_MATCH };
-        let computed: Vec<NamedExpr> =
-            project.items.iter().filter(|item| !item.is_pass_through()).cloned().collect();
-        if computed.is_empty() {
-            return NO_MATCH;
-        }
-        check_repeatable(computed.iter().map(|item| &item.expr))?;
-        for item in computed.iter().filter(|item| context.needed.contains(&item.column)) {
-            check_padding(item, join, side, &project.input)?;
-        }
-        let mut op = node.with_input(side as usize, project.input.clone()).op().clone();
-        for expr in op.exprs_mut() {
-            *expr = inline(expr, &computed).map_err(Miss::Declined)?;
-        }
-        let reason = format!(
-            "The {} hands on the columns of {}, from which {} can be computed just as well afterwards.",
-            join.kind.words(),
-            tables(&project.input),
-            listed(computed.iter().map(|item| &item.column))
-        );
-        fired(define(node.with_op(op), computed, context), reason)
-    })
+    let Op::Project(project) = join.input(side).op() else { return NO_MATCH };
+    let computed: Vec<NamedExpr> =
+        project.items.iter().filter(|item| !item.is_pass_through()).cloned().collect();
+    if computed.is_empty() {
+        return NO_MATCH;
+    }
+    check_repeatable(computed.iter().map(|item| &item.expr))?;
+    for item in computed.iter().filter(|item| context.needed.contains(&item.column)) {
+        check_padding(item, join, side, &project.input)?;
+    }
+    let mut op = node.with_input(side as usize, project.input.clone()).op().clone();
+    for expr in op.exprs_mut() {
+        *expr = inline(expr, &computed).map_err(Miss::Declined)?;
+    }
+    let reason = format!(
+        "The {} hands on the columns of {}, from which {} can be computed just as well afterwards.",
+        join.kind.words(),
+        tables(&project.input),
+        listed(computed.iter().map(|item| &item.column))
+    );
+    fired(define(node.with_op(op), computed, context), reason)
 }

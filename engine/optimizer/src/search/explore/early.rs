@@ -2,11 +2,10 @@
 
 use planlab_plan::{Aggregate, Ids, JoinKind, Op, Plan, Side};
 
-use super::Explorer;
+use super::{Explorer, stacked};
 use crate::Estimator;
 use crate::rule::{Context, Surroundings};
 use crate::rules::aggregates::{AVG_TO_SUM_AND_COUNT, EarlyStage};
-use crate::rules::columns::MERGE_PROJECTS;
 
 /// Each place that is offered has its joins ordered anew, so only the most promising are.
 const MAX_PLACES: usize = 2;
@@ -96,17 +95,9 @@ fn promising(
 fn without_averages(node: &Plan, context: &mut Context) -> (Vec<Plan>, Plan) {
     let (mut quotients, mut node) = (Vec::new(), node.clone());
     loop {
-        let needed = &node.props().column_set;
-        let mut context =
-            Context { ids: context.ids, needed, around: context.around, estimator: context.estimator };
+        let mut context = context.needing(&node.props().column_set);
         let Ok(firing) = (AVG_TO_SUM_AND_COUNT.apply)(&node, &mut context) else { return (quotients, node) };
         node = firing.replacement.op().inputs()[0].clone();
         quotients.push(firing.replacement);
     }
-}
-
-/// `project` over `input`, as one operator if that is a projection too.
-fn stacked(project: &Plan, input: Plan, context: &mut Context) -> Plan {
-    let both = project.with_input(0, input);
-    (MERGE_PROJECTS.apply)(&both, context).map_or(both, |firing| firing.replacement)
 }

@@ -2,12 +2,15 @@
 
 mod early;
 mod inline;
+mod pull_up;
 
 use planlab_plan::{Ids, NodeId, Op, Origin, Plan};
 
-use super::rules::{AGGREGATE_EARLY, INLINE_WITH};
-use super::{SearchOptions, SearchRule};
+use super::rules::{AGGREGATE_EARLY, INLINE_WITH, PULL_UP_PROJECT};
+use super::{JoinOrder, SearchOptions, SearchRule};
 use crate::Estimator;
+use crate::rule::Context;
+use crate::rules::columns::MERGE_PROJECTS;
 
 /// How many operators all the alternatives of one query may have. An alternative has alternatives of its own,
 /// so without a bound, each further WITH query would double the work.
@@ -26,6 +29,7 @@ impl<'a> Explorer<'a> {
     }
 
     /// Other plans for the rows and columns of `node`, which share the subtrees that they leave alone.
+    /// Of the joins of a block, it expects only the top of the incoming tree.
     pub fn alternatives(
         &mut self,
         node: &Plan,
@@ -41,6 +45,10 @@ impl<'a> Explorer<'a> {
                 ids.set_origin(Origin::Rule(INLINE_WITH.name));
                 (&INLINE_WITH, Vec::from_iter(self.inlined(with, estimator, ids)))
             }
+            Op::Join(_) if matches!(self.options.join_order, JoinOrder::DpHyp | JoinOrder::Selinger) => {
+                ids.set_origin(Origin::Rule(PULL_UP_PROJECT.name));
+                (&PULL_UP_PROJECT, Vec::from_iter(self.pulled_up(node, estimator, ids)))
+            }
             _ => return Vec::new(),
         };
         plans.into_iter().map(|plan| (rule, plan)).collect()
@@ -50,4 +58,10 @@ impl<'a> Explorer<'a> {
         self.operators_left = self.operators_left.checked_sub(operators)?;
         Some(())
     }
+}
+
+/// `project` over `input`, as one operator if that is a projection too.
+fn stacked(project: &Plan, input: Plan, context: &mut Context) -> Plan {
+    let both = project.with_input(0, input);
+    (MERGE_PROJECTS.apply)(&both, context).map_or(both, |firing| firing.replacement)
 }

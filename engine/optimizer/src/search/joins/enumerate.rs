@@ -73,12 +73,16 @@ impl JoinBlock {
             }
         }
         if order == JoinOrder::DpHyp || result.pairs.is_empty() {
-            result.pairs.extend(self.written.iter().filter_map(|own| self.legal(own.left, own.right).ok()));
+            result.pairs.extend(self.written_tree());
         }
         result.pairs = self.useful(result.pairs);
         self.mark_written(&mut result.pairs);
         *budget = budget.saturating_sub(result.pairs.len() as u64);
         result
+    }
+
+    fn written_tree(&self) -> Vec<Pair> {
+        self.written.iter().filter_map(|own| self.legal(own.left, own.right).ok()).collect()
     }
 
     pub(super) fn singles(&self) -> Vec<LeafSet> {
@@ -121,7 +125,7 @@ impl JoinBlock {
         result.fell_back = true;
         let left_deep = if result.order == JoinOrder::Selinger { greedy.tree(true) } else { None };
         let order = if left_deep.is_some() { JoinOrder::Selinger } else { JoinOrder::DpHyp };
-        let Some(tree) = left_deep.or_else(|| greedy.tree(false)) else { return };
+        let tree = left_deep.or_else(|| greedy.tree(false)).unwrap_or_else(|| self.written_tree());
         let (mut too_few, mut enough) = (0, tree.len());
         while order == result.order && too_few + 1 < enough {
             let middle = (too_few + enough) / 2;
