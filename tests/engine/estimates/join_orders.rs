@@ -31,14 +31,18 @@ fn the_order_of_tables_and_conditions_does_not_change_an_estimate() {
     lab.rows("SET planner.join_order = as_written").unwrap();
     for round in 0..40 {
         let profile = [Profile::Default, Profile::Textbook][round % 2];
-        let select = if round % 4 < 2 { "1" } else { "DISTINCT a.city, d.weekday, s.addr" };
+        let grouping = ["", "GROUP BY a.city, d.weekday, s.addr"][round / 2 % 2];
+        let select = if grouping.is_empty() { "1" } else { "count(*)" };
         let mut conditions: Vec<&str> = CONDITIONS.into_iter().filter(|_| random.u8(0..3) > 0).collect();
         let (mut tables, mut results, mut routes) = (TABLES, Vec::new(), HashSet::new());
         for _ in 0..5 {
             random.shuffle(&mut tables);
             random.shuffle(&mut conditions);
-            let query =
-                format!("SELECT {select} FROM {} WHERE {}", tables.join(", "), conditions.join(" AND "));
+            let query = format!(
+                "SELECT {select} FROM {} WHERE {} {grouping}",
+                tables.join(", "),
+                conditions.join(" AND ")
+            );
             let nodes = working(&mut lab, profile, &query);
             let rows: Vec<f64> = nodes.iter().map(|lines| lines.last().unwrap().value).collect();
             routes.insert(format!("{rows:?}"));

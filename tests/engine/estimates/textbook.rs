@@ -12,8 +12,8 @@ fn exact_statistics_of_related_columns_give_a_tenth_of_the_truth() {
     assert_eq!(count(&mut lab, query), 100.0);
     let scan = working(&mut lab, Textbook, query).pop().unwrap();
     let line = |name: &str| scan.iter().find(|line| line.name == name).unwrap_or_else(|| panic!("{scan:?}"));
-    assert_eq!(line("share(addr.city = 7)").symbols, "1 / distinct(addr.city)");
-    assert!(line("distinct(addr.city)").symbols.starts_with("statistic: "));
+    assert_eq!(line("share(city = 7)").symbols, "1 / distinct(city)");
+    assert!(line("distinct(city)").symbols.starts_with("statistic: "));
     assert_eq!(line("rows").numbers, "10000 × 0.01 × 0.1");
     assert_eq!(figure(line("rows").value), "10");
 }

@@ -3,10 +3,9 @@
 
 use std::rc::Rc;
 
-use planlab_plan::{Comparison, Expr, NodeId, Plan};
+use planlab_plan::{Comparison, Expr, Plan};
 
-use super::class::{Class, Member, repeated_cuts};
-use super::domain::Domain;
+use super::class::{Class, Member};
 use super::range::{Brief, bare};
 use super::{Estimator, product};
 use crate::formula::{Sheet, Term};
@@ -16,8 +15,8 @@ pub(super) struct Block {
     /// Sorted by their first members.
     pub classes: Vec<Rc<Class>>,
     pub semi_joins: Vec<Rc<SemiJoin>>,
-    /// What [`Estimator::composite_factor`] makes of the classes.
-    pub composite: f64,
+    /// The factors for dependence among its conditions that [`Estimator::settle`] has applied.
+    pub dependence: [f64; 3],
     /// False for one input alone.
     pub is_join: bool,
 }
@@ -31,7 +30,17 @@ pub(super) struct SemiJoin {
 
 impl Default for Block {
     fn default() -> Block {
-        Block { classes: Vec::new(), semi_joins: Vec::new(), composite: 1.0, is_join: false }
+        Block { classes: Vec::new(), semi_joins: Vec::new(), dependence: [1.0; 3], is_join: false }
+    }
+}
+
+impl Block {
+    pub fn sort(&mut self) {
+        self.classes.sort_by(|a, b| a.members[0].compare(&b.members[0]));
+    }
+
+    pub fn are_equal(&self, a: &Expr, b: &Expr) -> bool {
+        a == b || self.classes.iter().any(|class| class.position(a).and(class.position(b)).is_some())
     }
 }
 
@@ -61,7 +70,7 @@ impl Estimator {
             let own = self.block(input);
             block.classes.extend(own.classes.iter().cloned());
             block.semi_joins.extend(own.semi_joins.iter().cloned());
-            block.composite *= own.composite;
+            block.dependence.iter_mut().zip(own.dependence).for_each(|(all, own)| *all *= own);
         }
         let (mut shares, mut others) = (Vec::new(), Vec::new());
         for condition in conditions {
@@ -70,34 +79,15 @@ impl Estimator {
                 None => others.push(*condition),
             }
         }
-        let has_keys = !shares.is_empty();
-        self.settle(&mut block, has_keys, &mut shares, sheet);
+        block.sort();
+        if !shares.is_empty() {
+            shares.extend(self.settle(&mut block, sheet));
+        }
         if !others.is_empty() {
             let scope = self.scope(inputs, &others);
             shares.push(self.share(&others, &scope, sheet));
         }
         (product(shares), block)
-    }
-
-    /// Puts the classes in order, and allows for the composite keys that new equalities complete.
-    pub(super) fn settle(
-        &mut self,
-        block: &mut Block,
-        has_keys: bool,
-        shares: &mut Vec<Term>,
-        sheet: &mut Sheet,
-    ) {
-        block.classes.sort_by_key(|class| class.members[0].order);
-        if !has_keys || block.classes.len() < 2 || self.is_textbook() {
-            return;
-        }
-        let composite = self.composite_factor(&block.classes);
-        let factor = composite / std::mem::replace(&mut block.composite, composite);
-        if (factor - 1.0).abs() > 1e-12 {
-            let factor =
-                sheet.term("combinations if the columns were independent / combinations in the key", factor);
-            shares.push(sheet.line("composite_key", factor));
-        }
     }
 
     /// The sides of an equality between columns of the inputs.
@@ -161,7 +151,7 @@ impl Estimator {
         is_null_safe: bool,
         sheet: &mut Sheet,
     ) -> (Rc<Class>, Vec<Term>) {
-        members.sort_by_key(|member| member.order);
+        members.sort_by(Member::compare);
         if self.is_textbook() {
             return (Class::uniform(members, is_null_safe).into(), Vec::new());
         }
@@ -175,61 +165,5 @@ impl Estimator {
         let class = Rc::new(class);
         self.classes.insert(key, class.clone());
         (class, factors)
-    }
-}
-
-impl Block {
-    /// A column as it leaves the joins, which have `rows` rows. `domain` is how it entered them.
-    pub fn leaving(&self, expr: &Expr, domain: &Domain, rows: f64) -> Domain {
-        let mut after = domain.clone();
-        if let Some((class, index)) =
-            self.classes.iter().find_map(|class| Some((class, class.position(expr)?)))
-        {
-            after = Domain::clone(&class.inside[index].0);
-            if !class.is_null_safe {
-                after = after.narrowed(&|value| !value.is_null(), 1.0, super::range::Range::ALL).0;
-            }
-            class.members.iter().for_each(|member| after.inherit(&member.domain.cuts));
-        }
-        for semi_join in self.semi_joins.iter().filter(|semi_join| semi_join.key.expr == *expr) {
-            after.inherit(&semi_join.cuts);
-        }
-        let [of_values, of_rows] = self.partnered(domain.source, Some(expr), &mut vec![domain.source]);
-        after.distinct = (after.distinct * of_values).max(1.0);
-        after.rows *= of_values;
-        let left = (after.rows * of_rows).min(rows);
-        after.thinned(left)
-    }
-
-    /// The share of an input's rows that find partners: that which `column` decides, and that which others do.
-    fn partnered(&self, source: NodeId, column: Option<&Expr>, seen: &mut Vec<NodeId>) -> [f64; 2] {
-        let mut shares = [1.0; 2];
-        for semi_join in self.semi_joins.iter().filter(|semi_join| semi_join.key.domain.source == source) {
-            shares[usize::from(column != Some(&semi_join.key.expr))] *= semi_join.share;
-        }
-        let mut partners = Vec::new();
-        for class in &self.classes {
-            let Some(index) = class.members.iter().position(|member| member.domain.source == source) else {
-                continue;
-            };
-            let (own, in_range) = &class.inside[index];
-            let is_direct = column.is_some_and(|column| class.position(column).is_some());
-            let others =
-                class.inside.iter().map(|(other, _)| other).filter(|other| !seen.contains(&other.source));
-            let others: Vec<_> = others.collect();
-            if !is_direct && !others.is_empty() {
-                shares[1] *= in_range;
-            }
-            seen.extend(others.iter().map(|other| other.source));
-            partners.extend(others.into_iter().map(|other| (own, other, usize::from(!is_direct))));
-        }
-        for (own, other, slot) in partners {
-            let [a, b] = self.partnered(other.source, None, seen);
-            let offered = super::domain::thinned(other.distinct, other.rows, other.rows * a * b);
-            shares[slot] *=
-                (offered / own.values.max(other.values) / repeated_cuts([&**own, &**other].into_iter()))
-                    .min(1.0);
-        }
-        shares
     }
 }

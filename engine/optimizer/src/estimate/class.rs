@@ -1,21 +1,23 @@
 //! Columns that a query equates. What their equalities keep depends on the members alone, and so on no join order.
 
+use std::cmp::Ordering;
 use std::rc::Rc;
 
-use planlab_plan::{Column, ColumnId, Expr, Value};
+use planlab_plan::{Column, Expr, Value};
 
 use super::domain::{Domain, NOTHING};
 use super::range::{Brief, Range};
 use super::{product, textbook};
 use crate::formula::{Sheet, Term};
 
+/// Ranges that differ by less than this leaves are not worth a line of working.
+const NEARLY_ALL: f64 = 0.995;
+
 #[derive(Clone)]
 pub(super) struct Member {
     pub expr: Expr,
     /// As it enters the joins.
     pub domain: Rc<Domain>,
-    /// Its first column, by which members are sorted.
-    pub order: Option<ColumnId>,
 }
 
 pub(super) struct Class {
@@ -30,8 +32,15 @@ pub(super) struct Class {
 
 impl Member {
     pub fn new(expr: &Expr, domain: Rc<Domain>) -> Member {
-        let first = expr.as_column().or_else(|| expr.parts().find_map(Expr::as_column));
-        Member { expr: expr.clone(), domain, order: first.map(Column::id) }
+        Member { expr: expr.clone(), domain }
+    }
+
+    /// By the labels of their first columns, which no order of the tables changes.
+    pub fn compare(&self, other: &Member) -> Ordering {
+        fn label(expr: &Expr) -> Option<&str> {
+            expr.as_column().map(Column::label).or_else(|| expr.args().iter().find_map(label))
+        }
+        label(&self.expr).cmp(&label(&other.expr))
     }
 
     pub fn cite(&self, sheet: &mut Sheet) -> Term {
@@ -62,7 +71,7 @@ impl Class {
             let skew = sheet.term("matches by their common values / matches if uniform", skew);
             factors.push(sheet.line(format_args!("skew({name})"), skew));
         }
-        let shared = repeated_cuts(class.members.iter().map(|member| &*member.domain));
+        let shared = repeated_cuts(class.members.iter().flat_map(|member| &member.domain.cuts));
         if shared < 1.0 {
             let shared =
                 1.0 / sheet.term("the share of values left by a filter that both have passed", shared);
@@ -79,6 +88,21 @@ impl Class {
 
     pub fn position(&self, expr: &Expr) -> Option<usize> {
         self.members.iter().position(|member| member.expr == *expr)
+    }
+
+    /// Whether most of a member's rows lie outside the range of the others.
+    pub fn is_confined(&self, index: usize) -> bool {
+        self.inside[index].1 < 0.5
+    }
+
+    /// The range to which it confines another column of a member's table, if that column follows the member.
+    pub fn confines(&self, other: &Domain) -> Option<Range> {
+        let index = (0..self.members.len())
+            .find(|index| self.members[*index].domain.source == other.source && self.is_confined(*index))?;
+        other
+            .sample
+            .as_ref()?
+            .follows(self.members[index].domain.sample.as_ref()?, self.inside[index].0.bounds()?)
     }
 
     /// The member with the fewest values, which are taken to be among those of all others.
@@ -100,6 +124,9 @@ impl Class {
             let (before, name) = (&member.domain, Brief(&[&member.expr], ""));
             let (after, share) = before.clipped(range);
             let share = ((share - before.nulls) / (1.0 - before.nulls).max(NOTHING)).max(0.0);
+            if share > NEARLY_ALL && after.values > NEARLY_ALL * before.values {
+                continue;
+            }
             let rows = sheet.term("its share of rows where the ranges meet", share);
             let values = sheet.term("its share of values there", after.values / before.values);
             factors.push(sheet.line(format_args!("density({name})"), rows / values));
@@ -151,9 +178,9 @@ impl Class {
 }
 
 /// The share of values that independence would take away twice, because several columns passed the same filter.
-pub(super) fn repeated_cuts<'a>(domains: impl Iterator<Item = &'a Domain>) -> f64 {
+pub(super) fn repeated_cuts<'a>(cuts: impl Iterator<Item = &'a (u64, f64)>) -> f64 {
     let (mut seen, mut repeated) = (Vec::<(u64, f64)>::new(), 1.0);
-    for (mark, share) in domains.flat_map(|domain| &domain.cuts) {
+    for (mark, share) in cuts {
         match seen.iter_mut().find(|(own, _)| own == mark) {
             Some((_, least)) => {
                 repeated *= least.max(*share);

@@ -17,6 +17,9 @@ type Pair<'a> = [&'a Rc<Domain>; 2];
 impl Estimator {
     /// How many times more rows the classes keep together than one by one.
     pub(super) fn composite_factor(&mut self, classes: &[Rc<Class>]) -> f64 {
+        if classes.len() < 2 {
+            return 1.0;
+        }
         let mut links: Vec<([NodeId; 2], Vec<Pair>)> = Vec::new();
         let is_twice = |source: NodeId| {
             classes.iter().filter(|c| c.members.iter().any(|m| m.domain.source == source)).count() > 1
@@ -40,7 +43,7 @@ impl Estimator {
         let mut factors: Vec<([NodeId; 2], f64)> = Vec::new();
         for (sources, pairs) in links.iter().filter(|(_, pairs)| pairs.len() > 1) {
             let key = pairs.iter().flatten().map(|domain| Rc::as_ptr(domain) as usize).collect();
-            factors.push((*sources, *self.composites.entry(key).or_insert_with(|| factor_of(pairs))));
+            factors.push((*sources, *self.factors.entry(key).or_insert_with(|| factor_of(pairs))));
         }
         // Of three inputs that share a key, two links say all. This is Kruskal's spanning forest, strongest first.
         let mut total = 1.0;

@@ -16,14 +16,15 @@ pub(super) struct OnColumn<'a> {
 }
 
 impl OnColumn<'_> {
-    /// The common values and NULL are tried one by one. None if the statistics say nothing of the rest.
-    pub fn share(&self, sheet: &mut Sheet) -> Option<Term> {
+    /// The common values and NULL are tried one by one. None if the statistics say nothing of the rest,
+    /// and there is no `guess` for it.
+    pub fn share(&self, guess: Option<Term>, sheet: &mut Sheet) -> Option<Term> {
         let (domain, column) = (self.domain, self.column);
         if self.may_be_slow() || (!domain.knows_nulls && self.keeps(&Value::Null)) {
             return None;
         }
         let rest = domain.rest();
-        let of_rest = if rest > 0.0 { Some(self.of_rest(sheet)?) } else { None };
+        let of_rest = if rest > 0.0 { Some(guess.or_else(|| self.of_rest(sheet))?) } else { None };
         let mut parts = Vec::new();
         let passing = domain.common.iter().filter(|(value, _)| self.keeps(value));
         let (count, share) = passing.fold((0, 0.0), |(count, sum), (_, share)| (count + 1, sum + share));

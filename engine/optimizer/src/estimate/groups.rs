@@ -22,12 +22,9 @@ impl Estimator {
         let rows = sheet.term("input rows", self.rows(input));
         let mut counted: Vec<Key> = Vec::new();
         for key in keys.iter().map(|key| bare(key)) {
-            let are_equal = |other: &Expr| {
-                other == key || block.classes.iter().any(|c| c.position(key).and(c.position(other)).is_some())
-            };
             if key.is_volatile() {
                 return rows;
-            } else if !counted.iter().any(|(other, _)| are_equal(other)) {
+            } else if !counted.iter().any(|(other, _)| block.are_equal(key, other)) {
                 counted.extend(self.expression(key, &scope).map(|domain| (key, domain)));
             }
         }

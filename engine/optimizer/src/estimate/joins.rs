@@ -39,7 +39,7 @@ impl Estimator {
             return (kept, block);
         }
         let Matches { count, chance, key } = self.matches(join, side, sheet);
-        let factor = match join.kind {
+        let mut factor = match join.kind {
             JoinKind::Semi => chance,
             JoinKind::Anti if !self.is_textbook() && 1.0 - chance.value < FEWEST_UNMATCHED => {
                 (1.0 - chance).max(FEWEST_UNMATCHED)
@@ -48,8 +48,12 @@ impl Estimator {
             _ => count + (1.0 - chance),
         };
         if let Some([key, other]) = key.filter(|_| !join.kind.outputs_right()) {
-            let cuts = if join.kind == JoinKind::Semi { other.domain.cuts.clone() } else { Vec::new() };
+            let is_new = |cut: &&(u64, f64)| {
+                join.kind == JoinKind::Semi && key.domain.cuts.iter().all(|own| own.0 != cut.0)
+            };
+            let cuts = other.domain.cuts.iter().filter(is_new).copied().collect();
             block.semi_joins.push(SemiJoin { key, share: factor.value, cuts }.into());
+            factor = self.settle(&mut block, sheet).into_iter().fold(factor, |all, one| all * one);
         }
         if join.kind != JoinKind::Full {
             return (kept * factor, block);
@@ -65,19 +69,28 @@ impl Estimator {
         let mut conditions = conditions_of(&join.on);
         conditions.extend(join.kind.test().into_iter().flat_map(Expr::and_terms));
         let (mut block, mut shares, mut others) = (Block::default(), Vec::new(), Vec::new());
+        let (inputs, mut keys) = ([self.block(own), self.block(other)], Vec::new());
         let mut best: Option<(Term, [Member; 2])> = None;
         for condition in conditions {
             let Some(sides) = self.key_sides(join, side, condition) else {
                 others.push(condition);
                 continue;
             };
+            // After `a = b` on one side, `a = c` and `b = c` are one key.
+            let is_twin =
+                |earlier: &[Member; 2]| (0..2).all(|i| inputs[i].are_equal(&earlier[i].expr, &sides[i].expr));
+            if keys.iter().any(is_twin) {
+                continue;
+            }
+            keys.push(sides.clone());
             shares.push(self.equate(&mut block, condition, sides.clone(), sheet));
             let found = self.found(&block, &sides, sheet);
             if best.as_ref().is_none_or(|(least, _)| found.value < least.value) {
                 best = Some((found, sides));
             }
         }
-        self.settle(&mut block, true, &mut shares, sheet);
+        block.sort();
+        shares.extend(self.settle(&mut block, sheet));
         let name = if side == Side::Left { "right rows" } else { "left rows" };
         let candidates = shares.into_iter().fold(self.input(name, other, sheet), |rows, share| rows * share);
         let candidates = sheet.line("matches per row", candidates);
@@ -130,7 +143,7 @@ impl Estimator {
         let mut found = offered / sheet.term("values to choose from", mine.values.max(theirs.values));
         if !self.is_textbook() {
             let present = if class.is_null_safe { 1.0 } else { 1.0 - own.domain.nulls };
-            let repeated = repeated_cuts([&**mine, &**theirs].into_iter());
+            let repeated = repeated_cuts(mine.cuts.iter().chain(&theirs.cuts));
             if repeated < 1.0 {
                 found =
                     (found / sheet.term("values left by a filter that both have passed", repeated)).min(1.0);

@@ -6,11 +6,13 @@ mod columns;
 mod composite;
 mod computed;
 mod counts;
+mod dependence;
 mod distribution;
 mod domain;
 mod groups;
 mod joins;
 mod operators;
+mod partners;
 mod range;
 mod sample;
 mod scope;
@@ -56,7 +58,7 @@ pub struct Estimator {
     stored: HashMap<(NodeId, ColumnId), Rc<Domain>>,
     /// Both by the addresses of their members' domains, which the classes keep alive.
     classes: HashMap<Vec<usize>, Rc<Class>>,
-    composites: HashMap<Vec<usize>, f64>,
+    factors: HashMap<Vec<usize>, f64>,
     sampler: Sampler,
     signatures: Signatures,
 }

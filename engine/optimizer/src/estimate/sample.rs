@@ -80,7 +80,7 @@ impl Sample {
         let is_telling =
             counts.iter().sum::<usize>() >= FEWEST_ROWS && counts.iter().filter(|n| **n > 1).count() > 1;
         (is_telling && (is_rising || is_falling) && first.high < last.low)
-            .then_some(Range { low: first.high, high: last.low })
+            .then_some(Range::between(first.high, last.low, 0.0))
     }
 }
 

@@ -67,8 +67,10 @@ impl Estimator {
         let on_column = column
             .and_then(|column| Some(OnColumn { conditions: group, column, domain: scope.get(column)? }));
         // A first try on a silent sheet keeps the lines of one that comes to nothing off the real one.
-        let answered = on_column.filter(|on| !sheet.is_written() || on.share(&mut Sheet::silent()).is_some());
-        if let Some(share) = answered.and_then(|on_column| on_column.share(sheet)) {
+        let answered = on_column
+            .as_ref()
+            .filter(|on| !sheet.is_written() || on.share(None, &mut Sheet::silent()).is_some());
+        if let Some(share) = answered.and_then(|on_column| on_column.share(None, sheet)) {
             return share;
         }
         let is_compound = matches!(group, [only] if *only.kind() == ExprKind::Or);
@@ -76,7 +78,13 @@ impl Estimator {
             Some(tally) if tally.passed >= 5.0 || (!is_compound && tally.tried >= 10.0) => {
                 sampled(&tally, sheet)
             }
-            _ => product(group.iter().map(|condition| self.guessed_share(condition, scope, sheet)).collect()),
+            _ => {
+                let guess = product(
+                    group.iter().map(|condition| self.guessed_share(condition, scope, sheet)).collect(),
+                );
+                let with_nulls = on_column.filter(|on| on.domain.nulls > 0.0 && !is_compound);
+                with_nulls.and_then(|on| on.share(Some(guess.clone()), sheet)).unwrap_or(guess)
+            }
         }
     }
 
