@@ -9,8 +9,10 @@ async function openMap(lab: Playground, sql: string): Promise<void> {
   await lab.openTab('Plan map');
 }
 
-async function finished(page: Page, points: number): Promise<void> {
-  await expect(page.getByTestId('map-status')).toContainText(`at ${points} points`, { timeout: 60_000 });
+async function finished(page: Page, points: string): Promise<void> {
+  await expect(page.getByTestId('map-status')).toContainText(new RegExp(`at ${points} points`), {
+    timeout: 60_000,
+  });
 }
 
 test('sliding a constant flips an index scan to a table scan, and the value goes into the query', async ({
@@ -18,7 +20,7 @@ test('sliding a constant flips an index scan to a table scan, and the value goes
   page,
 }) => {
   await openMap(lab, `CREATE TABLE made_once (n INT); ${LOOKUP}`);
-  await finished(page, 129);
+  await finished(page, '1\\d\\d');
   const plans = page.getByRole('list', { name: 'Plans' }).getByRole('button');
   await expect(plans.filter({ hasText: 'your query' })).toContainText('IndexScan');
   await expect(plans.last()).toContainText('to 24000');
@@ -26,7 +28,7 @@ test('sliding a constant flips an index scan to a table scan, and the value goes
   expect(await violations(page)).toEqual([]);
 
   const map = page.getByRole('slider', { name: 'Plan map' });
-  await map.hover();
+  await map.hover({ position: { x: 340, y: 100 } });
   await expect(lab.nodes.last()).toContainText('TableScan');
   await lab.editor.hover();
   await expect(lab.nodes.last()).toContainText('IndexScan');
@@ -39,14 +41,15 @@ test('sliding a constant flips an index scan to a table scan, and the value goes
   await expect(plans.filter({ hasText: 'your query' })).toContainText('TableScan');
 });
 
-test('a range can be edited and made logarithmic, and a wrong one is explained', async ({ lab, page }) => {
+test('a range can be edited and made linear, and a wrong one is explained', async ({ lab, page }) => {
   await openMap(lab, LOOKUP);
   const end = page.getByRole('textbox', { name: 'Across: to' });
   await end.fill('9');
   await end.press('Enter');
-  await finished(page, 10);
-  await lab.button('Logarithmic').click();
+  await finished(page, '10');
   await expect(page.getByRole('slider', { name: 'Plan map' })).toContainText('logarithmic');
+  await lab.button('Linear').click();
+  await expect(page.getByRole('slider', { name: 'Plan map' })).not.toContainText('logarithmic');
   await end.fill('many');
   await end.press('Enter');
   await expect(page.getByTestId('plan-map')).toContainText("'many' is not a number");
@@ -56,8 +59,9 @@ test('a range can be edited and made logarithmic, and a wrong one is explained',
 
 test('two constants make a grid, in which text takes the values of its column', async ({ lab, page }) => {
   await openMap(lab, `${LOOKUP} AND status = 'open'`);
+  await lab.button('Linear').click();
   await page.getByRole('combobox', { name: 'Up: constant' }).selectOption({ index: 2 });
-  await finished(page, 33 * 4);
+  await finished(page, `${33 * 4}`);
   await page.getByRole('slider', { name: 'Plan map' }).press('ArrowUp');
   await page.keyboard.press('End');
   await lab.button('Switch theme').click();

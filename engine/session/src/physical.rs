@@ -7,7 +7,7 @@ use planlab_protocol::{Candidate, Formula, Hindsight, NodeCost, OperatorChoice, 
 
 use crate::Traced;
 use crate::display::{Script, working};
-use crate::plan_map::shape;
+use crate::plan_map::{shape, without_rows};
 
 const MOST_CANDIDATES: usize = 6;
 
@@ -69,11 +69,12 @@ impl Traced {
         let (before, after) = (estimated.trace.last_plan(), self.trace.last_plan());
         let (old, mut new) = (shape(before), shape(after));
         new.operators.retain(|operator| !operator.is_empty() && !old.operators.contains(operator));
+        let (cost, is_same_plan) = (self.cost_of(after), old.key == new.key);
         Hindsight {
             believed_cost: estimated.cost_of(before),
-            true_cost: self.cost_of(before),
-            cost: self.cost_of(after),
-            is_same_plan: old.key == new.key,
+            true_cost: if is_same_plan { cost } else { self.cost_of(&without_rows(before)) },
+            cost,
+            is_same_plan,
             new_operators: new.operators,
         }
     }

@@ -10,22 +10,25 @@ use crate::display::Script;
 const SECONDS_PER_DAY: f64 = (MICROS_PER_DAY / MICROS_PER_SECOND) as f64;
 /// Rounding moves a stop by less than this part of the way to the next, so that straight lines stay straight.
 const GRAIN: f64 = 5.0;
+/// A value this near to 0 would be lost at the edge of a linear axis.
+const SMALL_SHARE: f64 = 0.05;
 /// Up to here, doubles hold every whole number.
 const LARGEST_END: f64 = 9e15;
 
 /// All that the column holds, and the query's own value.
 pub(super) fn suggested(constant: &Found, position: u32) -> AxisRange {
-    let (from, to) = match Line::of(constant.ty) {
+    let (from, to, is_logarithmic) = match Line::of(constant.ty) {
         Some(line) => {
             let (low, high) = line.suggested_ends(constant);
-            (line.label(low), line.label(high))
+            let own = constant.value.as_f64().filter(|own| *own > 0.0 && low >= 0.0);
+            (line.label(low), line.label(high), own.is_some_and(|own| own < high * SMALL_SHARE))
         }
         None => {
             let texts = texts(constant);
-            (texts[0].to_owned(), texts[texts.len() - 1].to_owned())
+            (texts[0].to_owned(), texts[texts.len() - 1].to_owned(), false)
         }
     };
-    AxisRange { constant: position, from, to, is_logarithmic: false }
+    AxisRange { constant: position, from, to, is_logarithmic }
 }
 
 /// With at most `most` stops, which all differ.

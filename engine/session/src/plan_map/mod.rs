@@ -16,7 +16,7 @@ use crate::display::Script;
 use crate::run::Runner;
 use crate::task::Monitor;
 use crate::{Session, Traced};
-pub(crate) use shape::shape;
+pub(crate) use shape::{shape, without_rows};
 
 /// The stops of each axis, for a map of one constant and of two.
 const STOPS: [usize; 2] = [129, 33];

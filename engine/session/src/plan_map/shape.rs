@@ -89,6 +89,11 @@ fn differ_in_constants_only(a: &Expr, b: &Expr) -> bool {
     a.parts().zip(b.parts()).all(agree)
 }
 
+/// Without the rows that its search counted on, so that it can be priced by other estimates.
+pub(crate) fn without_rows(plan: &Plan) -> Plan {
+    with_conditions(plan, &[])
+}
+
 fn with_conditions(plan: &Plan, wanted: &[&Conjunct]) -> Plan {
     let mut op = plan.op().clone();
     for input in op.inputs_mut() {

@@ -48,13 +48,21 @@ mod tests {
     use super::*;
     use crate::fixtures::pushdown;
 
+    fn filtered_product() -> PlanNode {
+        let (mut plan, _) = pushdown();
+        for (leaf, table) in plan.children[0].children.iter_mut().zip(["emp", "dept"]) {
+            leaf.subject = Some(table.to_owned());
+        }
+        plan
+    }
+
     fn titles(plan: &PlanNode, other: &PlanNode) -> Vec<String> {
         differing(plan, other).into_iter().map(title).collect()
     }
 
     #[test]
     fn ids_do_not_count_but_the_order_of_inputs_does() {
-        let (plan, _) = pushdown();
+        let plan = filtered_product();
         let mut other = plan.clone();
         other.id = 99;
         assert_eq!(titles(&plan, &other), [""; 0]);
@@ -64,7 +72,7 @@ mod tests {
 
     #[test]
     fn another_method_below_leaves_the_operators_above_alone() {
-        let (plan, _) = pushdown();
+        let plan = filtered_product();
         let mut other = plan.clone();
         let leaf = &mut other.children[0].children[0];
         leaf.operator = "IndexScan".to_owned();

@@ -56,7 +56,8 @@ impl App {
             is_busy.try_set_value(false);
         };
         Effect::new(move || {
-            trace.track();
+            // A memo that was never read has no sources yet, so tracking it would not do.
+            trace.with(|_| ());
             waiting.set_value(question.get());
             if question.read().is_none() {
                 latest.set(None);
