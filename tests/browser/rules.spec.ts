@@ -57,7 +57,7 @@ test('a program that loops is stopped, and its cycle is shown', async ({ lab, pa
   await lab.run(`SET planner.program = 'split_conjunction; filter_into_join, extract_join_filter'; ${JOIN}`);
   await expect(lab.cells).toHaveText(['Ada', 'Bo']);
   await expect(page.getByText('Loop stopped: same plan as step')).toBeVisible();
-  await lab.button('Last step').click();
+  await lab.goTo((await lab.steps.count()) - 2);
   await expect(page.getByRole('list', { name: 'The cycle' })).toContainText('into join condition');
   await lab.button('Reset').click();
   await expect(page.getByText('Loop stopped')).toBeHidden();
