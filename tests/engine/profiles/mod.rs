@@ -110,6 +110,7 @@ fn the_tables_of_the_examples_are_unlisted_and_give_way() {
     let mut lab = Lab::empty();
     assert_eq!(lab.rows("CREATE VIEW v AS FROM drill.nation; SELECT count(*) FROM v").unwrap(), ["25"]);
     assert_eq!(lab.rows("SHOW TABLES").unwrap(), ["v"]);
+    assert!(lab.rows("DELETE FROM drill.nation").unwrap_err().message.contains("copy it"));
     let own =
         "CREATE TABLE drill.region AS SELECT 1 AS n; SELECT count(*) FROM drill.region r, drill.nation n";
     assert_eq!(lab.rows(own).unwrap(), ["25"]);

@@ -68,6 +68,10 @@ impl Tables {
             None if is_built_in(&name.text) => {
                 Error::binding("the tables of sys cannot be changed").at(name.span)
             }
+            None if sample::unlisted().any(|sample| same_name(sample.name, &name.text)) => {
+                let advice = "cannot be changed, since the examples use it; copy it with CREATE TABLE … AS";
+                Error::binding(format!("{} {advice}", name.text)).at(name.span)
+            }
             None => no_table(&name.text)
                 .at(name.span)
                 .did_you_mean(&name.text, self.entries.iter().map(|e| e.name())),
