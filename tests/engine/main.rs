@@ -8,6 +8,7 @@ mod constraints;
 mod corpora;
 mod estimates;
 mod functions;
+mod job;
 mod join_order;
 mod join_traps;
 mod limits;
