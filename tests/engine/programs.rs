@@ -3,6 +3,8 @@
 use planlab_protocol::StopCause;
 use planlab_tests::lab::Lab;
 
+/// It follows any program.
+const SEARCH: &str = "choose_cheapest_plan";
 const JOIN: &str = "SELECT e.name FROM emp e, dept d WHERE e.dept_id = d.id AND d.name = 'Eng' ORDER BY 1";
 
 #[test]
@@ -11,13 +13,16 @@ fn phases_run_in_order_and_with_their_own_rules_alone() {
     let mut lab = Lab::with_samples();
     let steps = lab.trace(&format!("{program} {JOIN}")).unwrap().summary(0).steps;
     let named: Vec<_> = steps[1..].iter().map(|step| (&*step.phase, step.rule.as_deref().unwrap())).collect();
-    assert_eq!(named, [("Split", "split_conjunction"), ("Sink", "push_filter_below_join")]);
+    assert_eq!(
+        named,
+        [("Split", "split_conjunction"), ("Sink", "push_filter_below_join"), ("Search", SEARCH)]
+    );
 
     let backwards = "SET planner.program = 'push_filter_below_join; split_conjunction';";
     let proof = lab.prove(&format!("{backwards} {JOIN}"));
     assert_eq!(
         (proof.fired, proof.rows),
-        (vec!["split_conjunction".into()], vec!["Ada".into(), "Bo".into()])
+        (vec!["split_conjunction".into(), SEARCH.into()], vec!["Ada".into(), "Bo".into()])
     );
 }
 
@@ -81,5 +86,5 @@ fn a_faulty_program_is_refused_and_the_old_one_stays() {
     lab.rows("SET planner.program = 'split_conjunction'").unwrap();
     let error = lab.rows("SET planner.program = 'filters; split_conjuction'").unwrap_err();
     assert!(error.message.contains("phase 2") && error.message.contains("split_conjunction"), "{error}");
-    assert_eq!(lab.prove(JOIN).fired, ["split_conjunction"]);
+    assert_eq!(lab.prove(JOIN).fired, ["split_conjunction", SEARCH]);
 }

@@ -19,6 +19,7 @@ impl Description {
                 ("IndexScan".into(), is_part.then(|| format!("seeks {}", comma_separated(seek))))
             }
             (Op::Scan(_), _) => ("TableScan".into(), None),
+            (Op::Values(values), _) => ("ValuesScan".into(), Some(crate::counted(values.rows.len(), "row"))),
             (Op::Join(join), Method::HashJoin) => {
                 (of_join("HashJoin", join), Some(format!("build {}", join.build)))
             }
