@@ -1,4 +1,4 @@
-// Takes playground.png and import.png from the site in dist/.
+// Takes playground.png, search.png and import.png from the site in dist/.
 import path from 'node:path';
 import { chromium, expect } from '@playwright/test';
 import { launchOptions } from '../../scripts/site/chromium.ts';
@@ -19,6 +19,16 @@ try {
   await expect(page.getByTestId('rule-card')).toContainText('Same rows as step', { timeout: 60_000 });
   await page.mouse.move(0, 0);
   await page.screenshot({ path: path.join(import.meta.dirname, 'playground.png') });
+
+  await page.getByRole('tab', { name: 'Search' }).click();
+  await expect(page.getByTestId('strategy').last()).toContainText(/\d/);
+  await page.getByTestId('search-card').getByRole('button', { name: 'Watch it from the start' }).waitFor();
+  await page.keyboard.press('Shift+G');
+  await expect(page.getByTestId('search-card')).toContainText('The winner is');
+  await page.keyboard.press('Shift+W');
+  await expect(page.getByTestId('search-card')).toContainText('is now the best plan');
+  await page.mouse.move(0, 0);
+  await page.screenshot({ path: path.join(import.meta.dirname, 'search.png'), animations: 'disabled' });
 
   const days = Array.from({ length: 40 }, (_, index) => `${(index % 12) + 1}/${(index % 7) + 1}/2024`);
   const rows = days.map((day, index) => `${day};Café ${index + 1};0${1067 + index};1.${204 + index},50\n`);

@@ -7,6 +7,8 @@ test.use({ reducedMotion: 'reduce' });
 const SHOP = `SELECT c.city, max(p.category) FROM shop_customers c, shop_orders o, shop_items i, shop_products p
   WHERE o.customer_id = c.id AND i.order_id = o.id AND i.product_id = p.id AND c.id < 20 GROUP BY c.city`;
 
+const LOSER = '[data-standing=lost], [data-standing=pruned]';
+
 /** A snowflake: four branches of four tables each, around one in the middle. */
 function seventeenTables(): string {
   const joins = ['a', 'b', 'c', 'd'].flatMap((branch, turn) =>
@@ -54,7 +56,7 @@ test('it opens on the finished search, and steps by key, button, slider and jump
   const search = await open(lab, SHOP);
   await expect(search.card).toContainText('did not have to fall back');
   await expect(search.groups).toHaveCount(10);
-  await expect(search.selected.locator('.winner').first()).toBeInViewport();
+  await expect(search.selected.locator('[data-standing=winner]').first()).toBeInViewport();
 
   await page.keyboard.press('Home');
   await expect(search.position).toContainText('Event 1 of');
@@ -89,13 +91,19 @@ test('tables that are picked in the graph find their subset', async ({ lab, page
 
 test('a loser is compared with the winner, and gives the same rows', async ({ lab, page }) => {
   const search = await open(lab, SHOP);
-  await search.selected.locator('.lost, .pruned').first().getByRole('button').click();
+  await search.selected.locator(LOSER).first().getByRole('button').click();
   const trees = page.getByTestId('alternative').getByRole('figure');
   await expect(trees).toHaveCount(2);
   await expect(search.card).toContainText('Only in the alternative');
   await expect(trees.last()).not.toContainText('Output');
   await lab.button('Whole query').click();
   await expect(trees.last()).toContainText('Output');
+  await lab.button('Outline').click();
+  await trees
+    .first()
+    .getByRole('button', { name: /^Output/ })
+    .click();
+  await expect(search.card).toContainText('Winner’s Output');
 
   await lab.button('Run the query with it').click();
   await expect(page.getByTestId('versus')).toContainText('Rows handled');
@@ -107,7 +115,7 @@ test('a loser is compared with the winner, and gives the same rows', async ({ la
 
 test('an alternative that is over the step budget says so', async ({ lab }) => {
   const search = await open(lab, `SET exec.step_row_limit = 100; ${SHOP}`);
-  await search.selected.locator('.lost, .pruned').first().getByRole('button').click();
+  await search.selected.locator(LOSER).first().getByRole('button').click();
   await lab.button('Run the query with it').click();
   await expect(search.card).toContainText('too much work');
   await expect(lab.error).toBeHidden();
@@ -126,7 +134,10 @@ test('strategies show their costs, and choosing one or a profile plans again', a
   await expect(search.card).toContainText('joins produce');
 });
 
-test('a query without joins shows the memo, and one with two blocks lets one choose', async ({ lab, page }) => {
+test('a query without joins shows the memo, and one with two blocks lets one choose', async ({
+  lab,
+  page,
+}) => {
   const search = await open(lab, 'SELECT dept_id, count(*) FROM emp GROUP BY dept_id');
   await expect(search.tables.first()).toBeHidden();
   await expect(search.groups.filter({ hasText: 'HashAgg' })).toContainText('StreamAgg');

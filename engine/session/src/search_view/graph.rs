@@ -2,13 +2,13 @@
 
 use planlab_optimizer::search::joins::{Edge, LeafSet};
 use planlab_optimizer::search::{Form, GroupId, MemberId, Memo};
-use planlab_plan::{JoinKind, Op, Plan, counted};
+use planlab_plan::{JoinKind, Op, Plan};
 use planlab_protocol::{GraphEdge, GraphTable, JoinBlock};
 
 use super::SearchView;
 
-/// A longer list of tables is cut short in a sentence.
 const MOST_NAMED: usize = 6;
+const LONGEST_HALF: usize = 3;
 const MOST_REFUSALS: usize = 8;
 
 /// Which of a block's tables a group joins, if it belongs to that block.
@@ -90,9 +90,33 @@ impl SearchView<'_> {
         block.and_then(|block| tables_of(self.memo, block as usize, group)).map(positions).unwrap_or_default()
     }
 
-    pub(super) fn table_names(&self, block: u32, tables: &[u32], between: &str) -> String {
+    fn table_names(&self, block: u32, tables: &[u32], between: &str) -> String {
         let all = &self.index.blocks[block as usize].tables;
         tables.iter().map(|table| all[*table as usize].name.as_str()).collect::<Vec<_>>().join(between)
+    }
+
+    /// Large sets are told apart by what they lack: "all but d, e".
+    pub(super) fn set_name(&self, block: u32, tables: &[u32], between: &str) -> String {
+        let all = 0..self.index.blocks[block as usize].tables.len() as u32;
+        let lacking: Vec<u32> = all.filter(|table| !tables.contains(table)).collect();
+        match lacking.len() {
+            others if tables.len() <= MOST_NAMED || others >= tables.len() => {
+                self.table_names(block, tables, between)
+            }
+            0 => format!("all {} tables", tables.len()),
+            _ => format!("all but {}", self.table_names(block, &lacking, between)),
+        }
+    }
+
+    /// "(a b) ⋈ c". A large half is "the rest" of its subset.
+    pub(super) fn split_name(&self, block: u32, halves: &[Vec<u32>; 2]) -> String {
+        let larger = usize::from(halves[1].len() >= halves[0].len());
+        let name = |side: usize| match (halves[side].len(), self.table_names(block, &halves[side], " ")) {
+            (1, name) => name,
+            (size, _) if side == larger && size > LONGEST_HALF => "the rest".to_owned(),
+            (_, names) => format!("({names})"),
+        };
+        format!("{} ⋈ {}", name(0), name(1))
     }
 
     /// "e", "{d, e}", "Aggregate of d, e".
@@ -101,14 +125,8 @@ impl SearchView<'_> {
             return self.searched.label(group);
         };
         let tables = self.tables(Some(block), group);
-        let named = |count: usize| self.table_names(block, &tables[..count], ", ");
-        match tables.len() {
-            1 => named(1),
-            count @ ..=MOST_NAMED => format!("{{{}}}", named(count)),
-            count => {
-                format!("{{{} and {}}}", named(MOST_NAMED - 2), counted(count + 2 - MOST_NAMED, "other"))
-            }
-        }
+        let name = self.set_name(block, &tables, ", ");
+        if tables.len() == 1 { name } else { format!("{{{name}}}") }
     }
 
     /// The groups that a member reads. An index join asks nothing of its table's group, but joins it all the same.

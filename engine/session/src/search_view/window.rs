@@ -70,7 +70,7 @@ impl SearchView<'_> {
         GroupRow {
             id: group.0,
             name: match place.block {
-                Some(block) => self.table_names(block, &tables, " "),
+                Some(block) => self.set_name(block, &tables, " "),
                 None => format!("G{} {}", group.0, self.name(group)),
             },
             size: tables.len() as u32,
@@ -111,21 +111,22 @@ impl SearchView<'_> {
     fn member_row(&self, entry: &Entry, changed: Option<MemberId>, block: Option<u32>) -> MemberRow {
         let (description, halves) = (self.searched.describe(entry.member), self.halves(block, entry.member));
         let inputs = match block {
-            Some(block) if !halves[1].is_empty() => {
-                halves.each_ref().map(|half| self.table_names(block, half, " ")).join(" ⋈ ")
-            }
+            Some(block) if !halves[1].is_empty() => self.split_name(block, &halves),
             _ => {
                 let groups = self.inputs(entry.member).into_iter().filter(|_| block.is_none());
                 let groups = groups.map(|group| format!("G{}", group.0));
                 planlab_plan::comma_separated(description.subject.clone().into_iter().chain(groups))
             }
         };
-        let details = description.details.into_iter().map(|detail| detail.text);
+        // The graph has the conditions of a join.
+        let details =
+            description.details.into_iter().filter(|it| it.conjunct.is_none() || halves[1].is_empty());
+        let details = details.map(|detail| detail.text);
         MemberRow {
             id: entry.member.0,
             operator: description.operator,
             inputs,
-            detail: self.traits(entry.member).into_iter().chain(details).collect::<Vec<_>>().join("; "),
+            detail: details.chain(self.traits(entry.member)).collect::<Vec<_>>().join("; "),
             order: match entry.goal {
                 Some(goal) => self.requirement(goal).unwrap_or_else(|| ANY_ORDER.to_owned()),
                 None => "logical".to_owned(),

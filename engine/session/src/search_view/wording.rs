@@ -85,7 +85,10 @@ impl SearchView<'_> {
                 Some((member, cost)) => {
                     let members = counted(self.memo[goal].members.len(), "candidate");
                     let (goal, phrase) = (self.goal(goal), self.phrase(member));
-                    format!("Of {members} for {goal}, {phrase} wins at {}.", figure(cost))
+                    format!(
+                        "The search for {goal} ends, after {members}. The winner is {phrase}, at {}.",
+                        figure(cost)
+                    )
                 }
                 None => format!("No plan for {} stays within its bound.", self.goal(goal)),
             },
@@ -120,7 +123,8 @@ impl SearchView<'_> {
         let inputs: Vec<String> = self.inputs(member).into_iter().map(|input| self.name(input)).collect();
         match inputs.len() {
             0 => title,
-            1 | 2 => format!("{title} of {}", inputs.join(" and ")),
+            1 => format!("{title} over {}", inputs[0]),
+            2 => format!("{title} of {} and {}", inputs[0], inputs[1]),
             many => format!("{title} of {many} inputs"),
         }
     }

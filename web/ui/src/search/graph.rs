@@ -19,7 +19,7 @@ const TABLE_PADDING: f64 = 25.0;
 const LABEL_HEIGHT: f64 = 14.0;
 const MARGIN: f64 = 10.0;
 const GAP: f64 = 8.0;
-const WIDEST_PITCH: Size = Size { width: 220.0, height: 90.0 };
+const WIDEST_PITCH: Size = Size { width: 220.0, height: 120.0 };
 /// With more edges, conditions on them would hide the shape of the graph.
 const MOST_LABELS: usize = 8;
 
@@ -132,9 +132,12 @@ impl Drawing {
         let width = text.width() as f64 * SMALL_LETTER_WIDTH;
         let labels = self.edges.iter().filter_map(|edge| Some(edge.label.as_ref()?.0));
         let taken: Vec<Rect> = labels.chain(self.tables.iter().copied()).collect();
-        let middle = from.towards(to, 0.5);
-        let above = Point { y: middle.y - TABLE_HEIGHT, ..middle };
-        let spots = [from.towards(to, 0.45), from.towards(to, 0.3), from.towards(to, 0.7), above];
+        let lifted = |share, by: f64| Point { y: from.towards(to, share).y - by, ..from.towards(to, share) };
+        // On a flat edge, text would hide all of the line. No spot is on the arrow.
+        let spots = match (to.y - from.y).abs() < 3.0 * LABEL_HEIGHT {
+            true => [LABEL_HEIGHT, -LABEL_HEIGHT, TABLE_HEIGHT, 2.0 * TABLE_HEIGHT].map(|by| lifted(0.5, by)),
+            false => [0.45, 0.35, 0.52, 0.25].map(|share| lifted(share, 0.0)),
+        };
         spots.into_iter().map(|spot| around(spot, width, LABEL_HEIGHT)).find(|rect| {
             let is_inside = rect.x >= 0.0 && rect.y >= 0.0 && rect.right() <= self.size.width;
             is_inside && !taken.iter().any(|other| overlap(*rect, *other))

@@ -60,7 +60,7 @@ impl App {
             let overview = self.engine.search_overview(self.trace_id().await?).await?;
             let window = self.engine.search_window(self.trace_id().await?, None, Vec::new()).await?;
             search.still(epoch)?;
-            search.pointed.set(None);
+
             search.problem.set(None);
             search.strategies.write().clear();
             search.overview.set(Some(Arc::new(overview)));
@@ -157,6 +157,8 @@ impl Search {
         if self.moves.read_value().is_empty() {
             self.aimed.set(window.place.event);
         }
+        // A pointer that only rests on a row must not outshine the event.
+        self.pointed.set(None);
         self.window.set(Some(Arc::new(window)));
     }
 }

@@ -17,6 +17,8 @@ pub struct Opened {
     pub comparison: RwSignal<Option<Arc<PlanComparison>>>,
     /// The operator whose cost is worked out, in the winner or in the alternative.
     pub selected: [RwSignal<Option<u32>>; 2],
+    /// Once the user has chosen between drawings and outlines.
+    pub is_outlined: RwSignal<Option<bool>>,
     /// Its run, or the budget that it ran out of.
     pub trial: RwSignal<Option<Result<Arc<AlternativeRun>, String>>>,
     /// The latest run of any alternative, whose rows the results pane may still hold.

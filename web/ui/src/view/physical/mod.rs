@@ -52,12 +52,14 @@ fn stage() -> AnyView {
 
 /// Why a tab that rests on the search has nothing to show, with the way back.
 pub fn refusal(asked: Asked) -> AnyView {
+    asked.refusal().map(nothing_to_show).into_any()
+}
+
+pub fn nothing_to_show(why: String) -> AnyView {
     let app = App::get();
-    let said = |why: String| {
-        let reset = button("button", "Reset the planner", move || app.reset_planner());
-        view! { <div class="empty"><p class="quiet">"Nothing to show: "{sentence(&why)}</p>{reset}</div> }
-    };
-    asked.refusal().map(said).into_any()
+    let reset = button("button", "Reset the planner", move || app.reset_planner());
+    view! { <div class="empty"><p class="quiet">"Nothing to show: "{sentence(&why)}</p>{reset}</div> }
+        .into_any()
 }
 
 /// Walks through the operators, parents first.

@@ -1,6 +1,4 @@
-//! An alternative beside the winner: both trees, what they cost and differ in, and how they did when run.
-
-use std::sync::Arc;
+//! The card of an alternative: what it costs beside the winner, what differs, and how both did when run.
 
 use leptos::prelude::*;
 use planlab_protocol::{AlternativeRun, PlanComparison, ResultInfo};
@@ -9,53 +7,14 @@ use super::card::{frame, heading, opening, remark};
 
 use crate::diff::unshared;
 use crate::format::{cost, count, counted, duration, sentence, title};
-use crate::scene::Room;
 use crate::search::ratio;
 use crate::state::App;
 use crate::view::icons::{self, icon};
-use crate::view::plan::{Tree, tree_within};
 use crate::view::verdict::against;
-use crate::view::widgets::{button, either};
 use crate::view::working::working;
 
-const SIDES: [&str; 2] = ["Winner", "Alternative"];
-const MOST_DIFFERENCES: usize = 5;
-
-pub fn trees(comparison: Arc<PlanComparison>) -> AnyView {
-    let app = App::get();
-    let opened = app.search.opened;
-    let half = |side: usize| {
-        let (own, other) = (&comparison.plans[side], &comparison.plans[1 - side]);
-        let marks = unshared(&own.plan, &other.plan);
-        let drawn = Tree { marks, ..Tree::priced(SIDES[side], own) };
-        let real_rows = Memo::new(move |_| {
-            let ran = opened.trial.get()?.ok()?;
-            // The winner of a group may not be in the plan that ran.
-            let is_whole = opened.comparison.get()?.is_whole;
-            (side == 1 || is_whole).then(|| ran.runs[side].nodes.as_slice().into())
-        });
-        view! {
-            <figure>
-                <figcaption><strong>{SIDES[side]}</strong>{format!(", cost {}", cost(own.cost))}</figcaption>
-                {tree_within(Room::NARROW, Memo::new(move |_| Some(drawn.clone())), opened.selected[side], real_rows)}
-            </figure>
-        }
-    };
-    let choose = Callback::new(move |is_whole| app.compare_alternative(is_whole));
-    let extent =
-        either("Compare", ["This group", "Whole query"], Signal::stored(comparison.is_whole), choose);
-    view! {
-        <div class="search" data-testid="alternative">
-            <div class="timeline">
-                {button("button", "Back to the search", move || app.close_alternative())}
-                <span class="quiet grow">"Coloured operators are in one plan only."</span>
-                <div hidden=!comparison.has_rival>{extent}</div>
-            </div>
-            <div class="search-panes"><div class="halves rivals">{half(0)}{half(1)}</div></div>
-        </div>
-    }
-    .into_any()
-}
+pub const SIDES: [&str; 2] = ["Winner", "Alternative"];
+const MOST_DIFFERENCES: usize = 3;
 
 pub fn card() -> AnyView {
     let app = App::get();
@@ -115,9 +74,9 @@ fn figures(comparison: &PlanComparison, ran: Option<&AlternativeRun>) -> AnyView
     };
     let mut rows = Vec::new();
     rows.extend(
-        (!comparison.is_whole).then(|| row("Group", [0, 1].map(|it| comparison.plans[it].cost), cost)),
+        (!comparison.is_whole).then(|| row("Cost, group", [0, 1].map(|it| comparison.plans[it].cost), cost)),
     );
-    rows.push(row("Query", comparison.query_costs, cost));
+    rows.push(row("Cost, query", comparison.query_costs, cost));
     if let Some(AlternativeRun { runs, .. }) = ran {
         let handled = runs.each_ref().map(|run| run.rows_handled as f64);
         rows.push(row("Rows handled", handled, |rows| count(rows as u64)));
@@ -125,7 +84,7 @@ fn figures(comparison: &PlanComparison, ran: Option<&AlternativeRun>) -> AnyView
     }
     view! {
         <table class="versus" data-testid="versus">
-            <tr><th scope="col">"Cost of"</th><th scope="col">{SIDES[0]}</th><th scope="col">{SIDES[1]}</th></tr>
+            <tr><th scope="col"><span class="unseen">"Figure"</span></th><th scope="col">{SIDES[0]}</th><th scope="col">{SIDES[1]}</th></tr>
             {rows}
         </table>
     }
@@ -133,20 +92,23 @@ fn figures(comparison: &PlanComparison, ran: Option<&AlternativeRun>) -> AnyView
 }
 
 fn differences(comparison: &PlanComparison) -> Vec<AnyView> {
-    let only_in = |side: usize| {
+    let mut parts = Vec::new();
+    for side in [0, 1] {
         let plan = &comparison.plans[side].plan;
         let marks = unshared(plan, &comparison.plans[1 - side].plan);
-        let mut names: Vec<String> =
-            marks.iter().take(MOST_DIFFERENCES).filter_map(|(id, _)| plan.find(*id).map(title)).collect();
-        names.extend((marks.len() > names.len()).then(|| format!("{} more", marks.len() - MOST_DIFFERENCES)));
-        let side = SIDES[side].to_lowercase();
-        (!names.is_empty())
-            .then(|| remark("difference", format!("Only in the {side}: {}.", names.join(", "))))
-    };
-    let mut parts = vec![heading("What differs".to_owned())];
-    parts.extend([0, 1].into_iter().filter_map(only_in));
-    if parts.len() == 1 {
-        parts.push(remark("difference", "Nothing: it is the same plan.".to_owned()));
+        if marks.is_empty() {
+            continue;
+        }
+        parts.push(heading(format!("Only in the {}", SIDES[side].to_lowercase())));
+        for node in marks.iter().take(MOST_DIFFERENCES).filter_map(|(id, _)| plan.find(*id)) {
+            let line = node.lines.first().map_or("", |line| &line.text);
+            parts.push(remark("difference", format!("{} {line}", title(node))));
+        }
+        let more = marks.len().saturating_sub(MOST_DIFFERENCES);
+        parts.extend((more > 0).then(|| remark("difference quiet", format!("And {more} more"))));
+    }
+    if parts.is_empty() {
+        parts.push(remark("quiet", "The two are the same plan.".to_owned()));
     }
     parts
 }

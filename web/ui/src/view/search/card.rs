@@ -57,7 +57,7 @@ fn summary(overview: &SearchOverview, window: &SearchWindow) -> AnyView {
         true => format!("{strategy} ran out of its budget and fell back to greedy, with {joins} offered."),
         false => format!("{strategy} offered {joins}, and did not have to fall back."),
     };
-    let text = format!("The cheapest plan costs {}, in {}. {ordering}", cost(outcome.cost), overview.unit);
+    let text = format!("The cheapest plan costs {} ({}). {ordering}", cost(outcome.cost), overview.unit);
     let mut parts = vec![opening("Search".to_owned(), "The search is over".to_owned(), text), counts(window)];
     parts.extend(overview.notes.iter().map(|note| remark("search-note", note.clone())));
     parts.extend([

@@ -62,7 +62,10 @@ fn picture(block: &JoinBlock, drawing: &Drawing, lit: &[Vec<u32>; 3], picked: &[
         }
     });
     let labels = shapes().filter_map(|(_, shape)| shape.label.clone()).map(|(rect, text)| {
-        view! { <text x=rect.middle() y=rect.bottom() - 3.0>{text}</text> }
+        view! {
+            <rect x=rect.x y=rect.y width=rect.width height=rect.height />
+            <text x=rect.middle() y=rect.bottom() - 3.0>{text}</text>
+        }
     });
     let tables = (0..).zip(&drawing.tables);
     let tables = tables.map(|(index, rect)| table(block, index, *rect, lit_table(lit, index), picked));

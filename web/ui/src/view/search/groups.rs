@@ -105,6 +105,8 @@ fn group(group: &GroupRow, size_before: u32, window: &SearchWindow) -> AnyView {
         let text = counted(group.size.into(), "table");
         view! { <tbody class="size"><tr><th colspan="3" scope="colgroup">{text}</th></tr></tbody> }
     });
+    let rows_text = estimate(group.rows);
+    let noun = if rows_text == "1" { "row" } else { "rows" };
     let name = view! {
         <button
             aria-expanded=is_selected.to_string()
@@ -112,7 +114,7 @@ fn group(group: &GroupRow, size_before: u32, window: &SearchWindow) -> AnyView {
             on:click=move |_| select()
         >
             <strong>{group.name.clone()}</strong>
-            <span class="quiet">{format!(" {} rows", estimate(group.rows))}</span>
+            <span class="quiet">{format!(" {rows_text} {noun}")}</span>
             {group.is_chosen.then(|| view! { <span class="chosen">" in the plan"</span> })}
         </button>
     };
@@ -146,7 +148,8 @@ fn member(member: &MemberRow, follows_event: bool) -> AnyView {
     let is_changed = member.is_changed && follows_event;
     view! {
         <tr
-            class=format!("member {standing}")
+            class="member"
+            data-standing=standing
             data-changed=is_changed
             data-testid="search-member"
             on:pointermove=move |_| point(app, &halves)

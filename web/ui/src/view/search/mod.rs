@@ -8,6 +8,7 @@ mod graph;
 mod groups;
 mod log;
 mod strategies;
+mod trees;
 
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use leptos::prelude::*;
 use planlab_protocol::{SearchMove, SearchOverview, SearchWindow};
 
 use super::main_tabs::Parts;
-use crate::format::sentence;
+use super::physical::nothing_to_show;
 use crate::state::App;
 
 pub const PARTS: Parts = Parts { left: log::log, bar: controls::bar, stage, right, key };
@@ -36,19 +37,18 @@ fn stage() -> AnyView {
     let app = App::get();
     let (search, trace) = (app.search, app.watch_trace());
     Effect::new(move || {
-        trace.track();
-        app.load_search();
+        if trace.read().is_some() {
+            app.load_search();
+        }
     });
     let is_covered = move || search.opened.comparison.read().is_some() || search.problem.read().is_some();
-    let problem =
-        move || search.problem.get().map(|why| view! { <p class="quiet empty">{sentence(&why)}</p> });
     view! {
         <div class="search" data-testid="search" hidden=is_covered>
             {controls::timeline()}
             <div class="search-panes">{graph::graph()}{groups::groups()}</div>
         </div>
-        {problem}
-        {move || search.opened.comparison.get().map(alternative::trees)}
+        {move || search.problem.get().map(nothing_to_show)}
+        {move || search.opened.comparison.get().map(trees::trees)}
     }
     .into_any()
 }
