@@ -83,6 +83,8 @@ test('a table is made of statistics alone, and is exported with them', async ({ 
   await field(lab, 'Minimum 3').fill("O'Neil");
   expect(await violations(page)).toEqual([]);
   await lab.button('Create table').click();
+  await expect(lab.dialog).toBeHidden();
+  await lab.useTable('r', 'Statistics');
   await expect(field(lab, 'Distinct values')).toHaveValue('25');
   await lab.button('Close').click();
 

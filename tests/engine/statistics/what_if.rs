@@ -18,7 +18,7 @@ fn lab() -> Lab {
 fn a_table_of_statistics_alone_has_figures_and_no_rows() {
     let mut lab = Lab::empty();
     let script = "CREATE TABLE r (id INT PRIMARY KEY, day DATE STATISTICS (min = DATE '2024-01-01', nulls = 10), c TEXT)
-        STATISTICS (rows = 1e3, c.distinct = 20, c.common = ('it''s' = 30%, 'b' = 400), id.histogram = (-1, 10, 5000))";
+        STATISTICS (rows = 1e3, c.distinct = 20, c.common = ('it''s' = 30%, 'b' = 400), id.histogram = (-1, 10, 5e3))";
     lab.rows(script).unwrap();
     assert_eq!(listed(&mut lab, "r", ""), ["rows|1000|set by the user"]);
     assert_eq!(listed(&mut lab, "r", "day"), ["min|2024-01-01|set by the user", "nulls|10|set by the user"]);

@@ -141,7 +141,10 @@ fn amount(word: &Word) -> Result<Amount> {
 }
 
 fn typed(word: &Word, ty: Type) -> Result<Value> {
-    Value::parse(&word.text, ty).map_err(|error| refusal(&error.message, word))
+    // An integer may be written as 1e6.
+    let whole =
+        || count(word).ok().filter(|_| ty.is_integer()).and_then(|n| Value::exact(Some(n.into()), ty).ok());
+    Value::parse(&word.text, ty).or_else(|error| whole().ok_or_else(|| refusal(&error.message, word)))
 }
 
 fn common(list: &StatisticValue, ty: Type) -> Result<Vec<(Value, Amount)>> {

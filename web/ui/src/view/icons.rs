@@ -22,6 +22,7 @@ pub const LEFT_PANE: &str = "M2 3h12v10H2zM6 3v10";
 pub const RIGHT_PANE: &str = "M2 3h12v10H2zM10 3v10";
 pub const THEME: &str = "M13.5 9.5A5.8 5.8 0 0 1 6.5 2.5a5.8 5.8 0 1 0 7 7z";
 pub const TABLE: &str = "M2 3h12v10H2zM2 6.5h12M6.5 6.5V13";
+pub const BARS: &str = "M3.5 13V8M8 13V3M12.5 13V6";
 pub const ARROW: &str = "M3 8h10M9 4l4 4-4 4";
 
 pub fn glyph(mark: Mark) -> &'static str {

@@ -61,7 +61,9 @@ fn table(table: TableInfo) -> AnyView {
     let edited = edited_tag(name.clone());
     let is_in_doubt =
         file_of(&table).is_some_and(|(source, report)| !doubts(report, &source.options).is_empty());
+    let is_table = !matches!(table.source, TableSource::View { .. });
     let table = StoredValue::new(table);
+    let statistics = move || app.dialog.set(Some(Dialog::Statistics(table.read_value().name.clone())));
     let ask = move || app.imports.ask_about(table.read_value().name.clone());
     let doubt = is_in_doubt
         .then(|| view! { <span class="in-doubt">{icon_button(icons::WARNING, "May be misread: choose how", ask)}</span> });
@@ -87,6 +89,7 @@ fn table(table: TableInfo) -> AnyView {
                     <span class="quiet">{size}</span>
                 </button>
                 {doubt}
+                {is_table.then(|| icon_button(icons::BARS, "Statistics", statistics))}
                 {icon_button(icons::TABLE, "Preview", move || app.open_preview(table.get_value()))}
             </div>
             {move || open.get().then(|| contents(table.get_value(), renaming))}
@@ -100,7 +103,6 @@ fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
     let changed = if table.version > 1 { ", changed" } else { "" };
     let (is_file, has_footer) =
         file_of(&table).map_or((false, false), |(_, report)| (true, is_parquet(report)));
-    let is_table = !matches!(table.source, TableSource::View { .. });
     let source = match table.source {
         TableSource::Sample { .. } => format!("Sample data{changed}"),
         TableSource::File { source, .. } => format!("{}{changed}", source.name),
@@ -110,7 +112,6 @@ fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
     let name = StoredValue::new(table.name);
     let actions = move || {
         let inspect = move || app.dialog.set(Some(Dialog::Inspector(name.get_value())));
-        let statistics = move || app.dialog.set(Some(Dialog::Statistics(name.get_value())));
         let remove = move || app.change_table(Request::RemoveTable { table: name.get_value() });
         view! {
             <span class="quiet source" title=source.clone()>{source.clone()}</span>
@@ -118,7 +119,6 @@ fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
             {has_footer.then(|| button("link", "Inspect", inspect))}
             <span class="line-break"></span>
             {button("link", "Query", move || app.query_table(&name.get_value()))}
-            {is_table.then(|| button("link", "Statistics", statistics))}
             {button("link", "Rename", move || renaming.set(true))}
             {button("link", "Remove", remove)}
         }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::fault;
-use crate::state::{App, Dialog, constant};
+use crate::state::{App, constant};
 use crate::view::overlays::modal;
 use crate::view::widgets::{button, main_button};
 
@@ -28,8 +28,8 @@ pub fn new_table_dialog() -> AnyView {
         spawn_local(async move {
             match app.change_statistics(sql).await {
                 Ok(()) => {
-                    app.newest_table.set(Some(name.clone()));
-                    app.dialog.set(Some(Dialog::Statistics(name)));
+                    app.newest_table.set(Some(name));
+                    app.dialog.set(None);
                 }
                 Err(failure) => _ = refusal.try_set(Some(failure.message)),
             }
