@@ -200,6 +200,7 @@ impl Study<'_> {
             distinct: source(stats.distinct.is_some()),
             ..stats.sources
         };
+        stats.is_ascending = surveyed.is_ascending;
         stats.min = stats.min.or(surveyed.min);
         stats.max = stats.max.or(surveyed.max);
         stats.nulls = stats.nulls.or(surveyed.nulls.map(|nulls| (nulls as f64 / share).round() as u64));
