@@ -15,7 +15,7 @@ export interface Table {
 }
 
 const KEYWORDS =
-  'add all alter and any as asc between by cascade case cast check column constraint create cross ' +
+  'add all alter analyze and any as asc between by cascade case cast check column constraint create cross ' +
   'cube default delete desc describe distinct drop else end escape except exclude exists explain ' +
   'false fetch filter first following foreign from full group having if ilike in index inner insert ' +
   'intersect interval into is join key last lateral left like limit natural not null nulls offset on ' +
