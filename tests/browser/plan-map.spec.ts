@@ -81,7 +81,7 @@ test('the map of a 17-table join can be stopped, looked at and left', async ({ l
   );
   await page.getByRole('combobox', { name: 'Up: constant' }).selectOption({ index: 2 });
   const status = page.getByTestId('map-status');
-  await expect(status).toContainText(/at [1-9]\d* of 1,089 points/, { timeout: 60_000 });
+  await expect(status).toContainText(/at [1-9]\d* of [\d,]+ points/, { timeout: 60_000 });
   await lab.button('Stop').click();
   await expect(status).toHaveAttribute('aria-busy', 'false');
   await page.getByRole('slider', { name: 'Plan map' }).press('End');

@@ -5,7 +5,7 @@ use planlab_protocol::*;
 use crate::page::Page;
 
 const JOIN: &str =
-    "SELECT o.id, i.quantity FROM shop_orders o JOIN shop_items i ON i.order_id = o.id ORDER BY o.id";
+    "SELECT o.id, o.day, i.quantity FROM shop_orders o JOIN shop_items i ON i.order_id = o.id ORDER BY o.id";
 
 fn physical(page: &mut Page, trace: &Trace) -> PhysicalPlan {
     let Ok(Answer::Physical(physical)) = page.ask(trace, Question::Physical) else {
