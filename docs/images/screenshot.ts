@@ -22,11 +22,12 @@ try {
 
   await page.getByRole('tab', { name: 'Search' }).click();
   await expect(page.getByTestId('strategy').last()).toContainText(/\d/);
-  await page.getByTestId('search-card').getByRole('button', { name: 'Watch it from the start' }).waitFor();
+  const card = page.getByTestId('search-card');
   await page.keyboard.press('Shift+G');
-  await expect(page.getByTestId('search-card')).toContainText('The winner is');
-  await page.keyboard.press('Shift+W');
-  await expect(page.getByTestId('search-card')).toContainText('is now the best plan');
+  await expect(async () => {
+    await page.keyboard.press('Shift+W');
+    await expect(card).toContainText('Join leads', { timeout: 1000 });
+  }).toPass();
   await page.mouse.move(0, 0);
   await page.screenshot({ path: path.join(import.meta.dirname, 'search.png'), animations: 'disabled' });
 

@@ -143,7 +143,7 @@ test('a query without joins shows the memo, and one with two blocks lets one cho
   await expect(search.groups.filter({ hasText: 'HashAgg' })).toContainText('StreamAgg');
 
   await lab.run(`SELECT e.id FROM emp e JOIN dept d ON e.dept_id = d.id AND d.name > 'A'
-    UNION ALL SELECT x.id FROM emp x JOIN bonus y ON y.emp_id = x.id`);
+    UNION ALL SELECT x.sal + y.id FROM emp x JOIN shop_orders y ON y.customer_id = x.id`);
   const blocks = page.getByRole('combobox', { name: 'Block of joins' });
   for (const [index, table] of ['d', 'y'].entries()) {
     await blocks.selectOption({ index });
