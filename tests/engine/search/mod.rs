@@ -40,6 +40,8 @@ const QUERIES: &[&str] = &[
     "SELECT b.id, 12 / a.x FROM (SELECT * FROM a WHERE x <> 0) a JOIN b ON b.a_id = a.id ORDER BY 2, 1",
     "SELECT a.x, a.id, c.name FROM a JOIN c ON a.x = c.x JOIN b ON b.id = a.x ORDER BY a.x NULLS FIRST, 2, 3",
     "SELECT a.y FROM a, b, c WHERE a.x = c.x AND a.y = c.x AND b.y = c.x AND b.id < 9 ORDER BY a.y NULLS FIRST",
+    "SET planner.program = 'remove_project';
+     SELECT y, count(*) FROM (SELECT a.x, b.y FROM a, b WHERE a.x = b.y GROUP BY a.x, b.y) g GROUP BY y ORDER BY y",
     "SELECT x FROM a UNION SELECT y FROM b ORDER BY 1 LIMIT 3",
     "SELECT v.z, c.name FROM (SELECT b.id, a.x + 1 AS z FROM a JOIN b ON b.a_id = a.id) v JOIN c ON c.b_id = v.id",
 ];

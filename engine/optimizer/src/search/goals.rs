@@ -40,7 +40,7 @@ pub(super) struct Terms {
 type Orders = SmallVec<[Vec<OrderedExpr>; 2]>;
 
 impl Memo {
-    /// The one goal for all orders that come to the same in this group.
+    /// Made if the group has none like it. An order that its rows cannot fail to have counts as none.
     pub(super) fn goal(&mut self, id: GroupId, order: Vec<OrderedExpr>, share: f64, terms: Terms) -> GoalId {
         let group = &self[id];
         let fits = |goal: &Goal| {

@@ -39,20 +39,14 @@ impl Facts {
 }
 
 impl Group {
-    /// Whether two orders come to the same for its rows. Most have one key, and are told apart by that alone.
+    /// Whether one goal serves for both orders. Many joins ask a set of tables for one of several equal columns.
+    /// Other orders are kept apart even if they come to the same, so that each goes down as the verifier follows it.
     pub(super) fn has_as_one(&self, a: &[OrderedExpr], b: &[OrderedExpr]) -> bool {
-        let (Some(first), Some(other)) = (a.first(), b.first()) else { return a.len() == b.len() };
-        let props = self.order_props();
-        let start_alike = match first.expr.unwidened().as_column().zip(other.expr.unwidened().as_column()) {
-            Some((x, y)) => {
-                x == y || props.equivalences.iter().any(|class| class.contains(x) && class.contains(y))
-            }
-            None => first.expr == other.expr,
-        };
-        let directions = [first, other].map(|key| (key.descending, key.nulls_first));
-        start_alike
-            && ((a.len() == 1 && b.len() == 1 && directions[0] == directions[1])
-                || (props.order_implies(a, b) && props.order_implies(b, a)))
+        let ([x], [y], Some(_)) = (a, b, self.subset) else { return a == b };
+        let classes = &self.plan.props().equivalences;
+        let are_equal = |(x, y)| classes.iter().any(|class| class.contains(x) && class.contains(y));
+        (x.descending, x.nulls_first) == (y.descending, y.nulls_first)
+            && (x.expr == y.expr || x.expr.as_column().zip(y.expr.as_column()).is_some_and(are_equal))
     }
 
     /// What every plan of the group can prove of itself, as far as orders depend on it.
