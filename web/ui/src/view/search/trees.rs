@@ -70,7 +70,11 @@ fn drawing(priced: &PricedPlan, marks: Vec<(u32, Mark)>, side: usize) -> AnyView
     let footer = |node: &NodeCost| {
         (
             node.node,
-            Footer { text: format!("cost {}", cumulative(node)), share: priced.share(node.cumulative) },
+            Footer {
+                text: format!("cost {}", cumulative(node)),
+                share: priced.share(node.cumulative),
+                remark: String::new(),
+            },
         )
     };
     let footers = priced.nodes.iter().map(footer).collect();
