@@ -22,7 +22,8 @@ pub struct Traced {
 
 impl Traced {
     /// Plans a bound query. `start` is the time at which its binding began.
-    pub(crate) fn new(plan: Plan, ids: Ids, runner: Runner, start: f64) -> Traced {
+    pub(crate) fn new(plan: Plan, ids: Ids, mut runner: Runner, start: f64) -> Traced {
+        runner.options.planner.begin_planning();
         let planner = &runner.options.planner;
         let mut trace = planner.rewrite(plan, ids);
         let searches = planner.is_enabled(&CHOOSE_CHEAPEST_PLAN);

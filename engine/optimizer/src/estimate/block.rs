@@ -157,13 +157,12 @@ impl Estimator {
         }
         let addresses = members.iter().map(|member| Rc::as_ptr(&member.domain) as usize);
         let key: Vec<usize> = addresses.chain([usize::from(is_null_safe)]).collect();
-        let is_same = |known: &&Rc<Class>| known.members.iter().zip(&members).all(|(a, b)| a.expr == b.expr);
-        if let Some(known) = self.classes.get(&key).filter(is_same).filter(|_| !sheet.is_written()) {
-            return (known.clone(), vec![known.adjustment.into()]);
+        if sheet.is_written() {
+            let factors = Class::adjusted(members.clone(), is_null_safe, sheet).1;
+            return (self.class(members, is_null_safe, &mut Sheet::silent()).0, factors);
         }
-        let (class, factors) = Class::adjusted(members, is_null_safe, sheet);
-        let class = Rc::new(class);
-        self.classes.insert(key, class.clone());
-        (class, factors)
+        let class = self.memory.classes.get(key, || Class::adjusted(members, is_null_safe, sheet).0.into());
+        let adjustment = class.adjustment.into();
+        (class, vec![adjustment])
     }
 }

@@ -2,10 +2,13 @@
 
 use std::rc::Rc;
 
-use planlab_plan::{Column, Expr, Join, JoinKind, NamedExpr, Op, Plan, Positional, Scan, Side, Value};
+use planlab_plan::{
+    Aggregate, Column, Expr, GroupingSets, Join, JoinKind, NamedExpr, Op, Plan, Positional, Scan,
+    SetOperation, Side, Union, UnionInput, Value,
+};
 
 use super::computed::{numbered, united, written_out};
-use super::domain::{Basis, Domain};
+use super::domain::{Basis, Domain, NOTHING};
 use super::scope::Scope;
 use super::{Estimator, conditions_of};
 use crate::formula::Sheet;
@@ -39,7 +42,15 @@ impl Estimator {
         if let Some((_, known)) = estimate.columns.borrow().iter().find(|(id, _)| *id == column.id()) {
             return known.clone();
         }
-        let domain = Rc::new(self.make(plan, column, estimate.unrounded.max(1.0)));
+        let (rows, memory) = (estimate.unrounded.max(1.0), self.memory.clone());
+        let mut make = || Rc::new(self.make(plan, column, rows));
+        let domain = match plan.op() {
+            Op::Scan(scan) => {
+                let conditions = scan.filter.iter().map(|conjunct| conjunct.expr.clone()).collect();
+                memory.columns.get((plan.id(), column.id(), conditions, rows.to_bits()), make)
+            }
+            _ => make(),
+        };
         estimate.columns.borrow_mut().push((column.id(), domain.clone()));
         domain
     }
@@ -72,12 +83,10 @@ impl Estimator {
 
     fn stored(&mut self, plan: &Plan, scan: &Scan, column: &Column) -> Option<Rc<Domain>> {
         let read = scan.columns.iter().find(|read| read.column == *column)?;
-        let is_textbook = self.is_textbook();
-        let domain = self.stored.entry((plan.id(), column.id())).or_insert_with(|| {
+        Some(self.memory.columns.get((plan.id(), column.id(), Vec::new(), 0), || {
             let domain = Domain::of(&scan.table, read.index, plan.id());
-            Rc::new(if is_textbook { domain.uniform() } else { domain })
-        });
-        Some(domain.clone())
+            Rc::new(if self.is_textbook() { domain.uniform() } else { domain })
+        }))
     }
 
     pub(super) fn make(&mut self, plan: &Plan, column: &Column, rows: f64) -> Domain {
@@ -102,8 +111,8 @@ impl Estimator {
                 None => blank,
             },
             Op::Project(project) => self.computed(&project.input, item(&project.items), blank),
-            Op::Aggregate(planlab_plan::Aggregate { input, keys, calls })
-            | Op::GroupingSets(planlab_plan::GroupingSets { input, keys, calls, .. }) => {
+            Op::Aggregate(Aggregate { input, keys, calls })
+            | Op::GroupingSets(GroupingSets { input, keys, calls, .. }) => {
                 if let Some((_, call)) = calls.iter().find(|(own, _)| own == column) {
                     let scope = self.final_scope(input, &call.args.iter().collect::<Vec<_>>());
                     let size = (self.rows(input) / rows).max(1.0);
@@ -132,15 +141,14 @@ impl Estimator {
                     _ => blank.with_values(length, Basis::Derived),
                 }
             }
-            Op::Union(planlab_plan::Union { columns, .. })
-            | Op::SetOperation(planlab_plan::SetOperation { columns, .. }) => {
+            Op::Union(Union { columns, .. }) | Op::SetOperation(SetOperation { columns, .. }) => {
                 let Some(index) = columns.iter().position(|own| own == column) else { return blank };
                 let mut branches = plan.op().branches();
                 if matches!(plan.op(), Op::SetOperation(_)) {
                     branches.truncate(1);
                 }
                 let all = branches.iter().map(|branch| self.rows(&branch.input)).sum::<f64>().max(1.0);
-                let weighed = |b: &planlab_plan::UnionInput<Plan>| {
+                let weighed = |b: &UnionInput<Plan>| {
                     (self.leaving(&b.input, &b.columns[index]), self.rows(&b.input) / all)
                 };
                 united(&branches.into_iter().map(weighed).collect::<Vec<_>>(), column, node, rows)
@@ -151,7 +159,7 @@ impl Estimator {
                 match self
                     .definitions
                     .get(&reference.id)
-                    .cloned()
+                    .map(|(plan, _)| plan.clone())
                     .zip(source)
                     .filter(|(plan, source)| has(plan, source))
                 {
@@ -194,7 +202,7 @@ impl Estimator {
         }
         let matches = self.matches(join, side.other(), &mut Sheet::silent());
         let unmatched = (1.0 - matches.chance.value).max(0.0);
-        let padded = unmatched / (unmatched + matches.count.value).max(super::domain::NOTHING);
+        let padded = unmatched / (unmatched + matches.count.value).max(NOTHING);
         let domain = self.leaving(join.input(side), column);
         Domain {
             nulls: padded + domain.nulls * (1.0 - padded),

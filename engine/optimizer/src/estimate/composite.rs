@@ -43,7 +43,7 @@ impl Estimator {
         let mut factors: Vec<([NodeId; 2], f64)> = Vec::new();
         for (sources, pairs) in links.iter().filter(|(_, pairs)| pairs.len() > 1) {
             let key = pairs.iter().flatten().map(|domain| Rc::as_ptr(domain) as usize).collect();
-            factors.push((*sources, *self.factors.entry(key).or_insert_with(|| factor_of(pairs))));
+            factors.push((*sources, self.memory.factors.get(key, || factor_of(pairs))));
         }
         // Of three inputs that share a key, two links say all. This is Kruskal's spanning forest, strongest first.
         let mut total = 1.0;

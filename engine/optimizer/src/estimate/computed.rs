@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use planlab_plan::{AggregateCall, AggregateFunction, Expr, ExprKind, Function, NodeId, Value};
+use planlab_plan::{AggregateCall, AggregateFunction, Column, Expr, ExprKind, Function, NodeId, Type, Value};
 
 use super::Estimator;
 use super::domain::{Basis, Domain, merged, normalized};
 use super::range::{Range, is_measurable, place, step};
-use super::sample::distinct_rows;
 use super::scope::Scope;
 
 /// An expression with no more values than this in its sample has them listed.
@@ -36,12 +35,12 @@ impl Estimator {
             domain = shifted;
         } else if let Some(results) = constant_results(expr) {
             domain = domain.listing(results.into_iter().map(|value| (value, 1.0)));
-        } else if expr.ty() == planlab_plan::Type::Boolean {
+        } else if expr.ty() == Type::Boolean {
             domain = domain.listing([true, false].map(|truth| (Value::Boolean(truth), 1.0)));
         }
-        domain.sample = self.sampler.evaluate(expr, scope);
+        domain.sample = self.memory.sampler.evaluate(expr, scope);
         if let Some(sample) = domain.sample.clone()
-            && let Some((distinct, _)) = distinct_rows(&[&sample])
+            && let Some((distinct, _)) = self.memory.sampler.distinct_rows(&[&sample])
         {
             if distinct <= MOST_LISTED {
                 domain = domain.listing(sample.rows().map(|row| (sample.values[row].clone(), 1.0)));
@@ -166,12 +165,7 @@ pub(super) fn written_out(blank: Domain, cells: &mut dyn Iterator<Item = &Expr>)
 }
 
 /// Of a column that has the rows of all these, each given with its share of them.
-pub(super) fn united(
-    branches: &[(Rc<Domain>, f64)],
-    column: &planlab_plan::Column,
-    source: NodeId,
-    rows: f64,
-) -> Domain {
+pub(super) fn united(branches: &[(Rc<Domain>, f64)], column: &Column, source: NodeId, rows: f64) -> Domain {
     let common = branches.iter().flat_map(|(domain, weight)| {
         domain.common.iter().map(move |(value, share)| (value.clone(), share * weight))
     });

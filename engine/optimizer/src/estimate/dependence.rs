@@ -56,7 +56,7 @@ impl Estimator {
                     .chain(&class.members)
                     .map(|member| Rc::as_ptr(&member.domain) as usize);
                 let key = [index, leader.members.len()].into_iter().chain(domains).collect();
-                factor *= *self.factors.entry(key).or_insert_with(|| {
+                factor *= self.memory.factors.get(key, || {
                     let (domain, (inside, share)) = (&class.members[own].domain, &class.inside[own]);
                     let Some((range, wanted)) = leader.confines(domain).zip(inside.bounds()) else {
                         return 1.0;

@@ -7,7 +7,7 @@ use planlab_plan::{Expr, NodeId, Plan};
 use super::block::Block;
 use super::domain::{Basis, Domain, thinned};
 use super::range::{Brief, bare};
-use super::sample::{Sample, distinct_rows};
+use super::sample::{Sample, Sampler};
 use super::{Estimator, product};
 use crate::formula::{Sheet, Term};
 
@@ -39,8 +39,10 @@ impl Estimator {
                 None => by_source.push(vec![key]),
             }
         }
-        let mut by_source: Vec<_> =
-            by_source.into_iter().map(|keys| (together(&keys, &mut Sheet::silent()).value, keys)).collect();
+        let mut by_source: Vec<_> = by_source
+            .into_iter()
+            .map(|keys| (together(&keys, &self.memory.sampler, &mut Sheet::silent()).value, keys))
+            .collect();
         let (mut decided, mut counts) = (Vec::new(), Vec::new());
         // The input with the most combinations comes first, since it is the likeliest to decide the others.
         while let Some(next) = (0..by_source.len()).max_by(|a, b| by_source[*a].0.total_cmp(&by_source[*b].0))
@@ -54,7 +56,7 @@ impl Estimator {
                     &|expr| tells_rows_apart || keys.iter().any(|(key, _)| *key == expr),
                     &mut decided,
                 );
-                counts.push(together(&keys, sheet));
+                counts.push(together(&keys, &self.memory.sampler, sheet));
             }
         }
         let most = counts.iter().map(|count| count.value).fold(1.0, f64::max);
@@ -71,7 +73,7 @@ impl Estimator {
 }
 
 /// The combinations of keys that come from one table or operator.
-fn together(keys: &[Key], sheet: &mut Sheet) -> Term {
+fn together(keys: &[Key], sampler: &Sampler, sheet: &mut Sheet) -> Term {
     let each = |(key, domain): &Key| {
         let count = domain.distinct.min(domain.choices());
         let basis = if count < domain.values && domain.basis != Basis::Guess {
@@ -91,7 +93,7 @@ fn together(keys: &[Key], sheet: &mut Sheet) -> Term {
     let rows = keys.iter().map(|(_, domain)| domain.rows).fold(most, f64::max);
     let mut count = product(counts).min(sheet.term("rows that their table has left", rows));
     let samples: Option<Vec<&Sample>> = keys.iter().map(|(_, domain)| domain.sample.as_ref()).collect();
-    if let Some((sampled, among)) = samples.and_then(|samples| distinct_rows(&samples)) {
+    if let Some((sampled, among)) = samples.and_then(|samples| sampler.distinct_rows(&samples)) {
         count = count.min(sheet.term("combinations by the sample", thinned(sampled, among, rows).max(most)));
     }
     let exprs: Vec<&Expr> = keys.iter().map(|(key, _)| *key).collect();

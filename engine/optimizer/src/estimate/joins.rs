@@ -4,6 +4,7 @@ use planlab_plan::{Expr, Join, JoinKind, Plan, Side};
 
 use super::block::{Block, SemiJoin};
 use super::class::{Member, repeated_cuts};
+use super::domain::NOTHING;
 use super::range::{Brief, bare};
 use super::{Estimator, conditions_of, product};
 use crate::formula::{Sheet, Term};
@@ -105,7 +106,7 @@ impl Estimator {
         let (mut count, mut chance) = (vec![candidates.clone()], vec![found.clone()]);
         if !of_both.is_empty() {
             let share = self.share(&of_both, &scope, sheet);
-            let tries = candidates / found.max(super::domain::NOTHING);
+            let tries = candidates / found.max(NOTHING);
             let all_fail = (1.0 - share.value).max(0.0).powf(tries.value.max(1.0));
             chance.push(1.0 - Term::call("power", all_fail, [1.0 - share.clone(), tries]));
             count.push(share);

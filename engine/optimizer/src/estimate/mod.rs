@@ -11,6 +11,7 @@ mod distribution;
 mod domain;
 mod groups;
 mod joins;
+mod memory;
 mod operators;
 mod partners;
 mod range;
@@ -25,11 +26,10 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use block::Block;
-use class::Class;
 pub use counts::{CountedRun, TrueCounts};
 use domain::Domain;
-use planlab_plan::{ColumnId, Conjunct, Expr, Join, JoinKind, NodeId, Op, Plan, WithId};
-use sample::Sampler;
+use memory::Memory;
+use planlab_plan::{ColumnId, Conjunct, Expr, Join, JoinKind, Op, Plan, WithId};
 use signature::Signatures;
 
 use crate::Profile;
@@ -54,18 +54,14 @@ pub struct Estimator {
     ignores_plans: bool,
     /// By [`address`].
     known: HashMap<usize, Rc<Estimate>>,
-    definitions: HashMap<WithId, Plan>,
-    stored: HashMap<(NodeId, ColumnId), Rc<Domain>>,
-    /// Both by the addresses of their members' domains, which the classes keep alive.
-    classes: HashMap<Vec<usize>, Rc<Class>>,
-    factors: HashMap<Vec<usize>, f64>,
-    sampler: Sampler,
+    definitions: HashMap<WithId, (Plan, f64)>,
+    memory: Rc<Memory>,
     signatures: Signatures,
 }
 
 struct Estimate {
     /// Keeps its address from being used again.
-    plan: Plan,
+    _plan: Plan,
     rows: f64,
     /// What the operators above go by. A join's rows are not rounded up to 1 here, or the order of joins would matter.
     unrounded: f64,
@@ -85,9 +81,9 @@ impl Estimator {
         Estimator { counts, ..self }
     }
 
-    /// One that estimates in the same way, and remembers nothing yet.
+    /// One that estimates in the same way, for other plans of the same query. It knows no node yet.
     pub fn fresh(&self) -> Estimator {
-        Estimator::new(self.profile).with_counts(self.counts.clone())
+        Estimator { counts: self.counts.clone(), memory: self.memory.clone(), ..Estimator::new(self.profile) }
     }
 
     /// The rows that one run of the subtree produces, whatever its methods.
@@ -176,11 +172,13 @@ impl Estimator {
 
     /// A rewrite may have changed the query's rows, and with them all that reads it.
     fn define(&mut self, id: WithId, definition: &Plan) {
-        if let Some(earlier) = self.definitions.insert(id, definition.clone())
-            && differs(self.rows(&earlier), self.rows(definition))
+        let rows = self.rows(definition);
+        if self
+            .definitions
+            .insert(id, (definition.clone(), rows))
+            .is_some_and(|(_, earlier)| differs(earlier, rows))
         {
-            let reads_it = |node: &Plan| matches!(node.op(), Op::WithRef(reference) if reference.id == id);
-            self.known.retain(|_, estimate| !estimate.plan.nodes().any(reads_it));
+            self.known.clear();
         }
     }
 
@@ -227,7 +225,7 @@ impl Estimator {
             rows = sheet.term(why, figure);
         }
         Rc::new(Estimate {
-            plan: plan.clone(),
+            _plan: plan.clone(),
             rows: sheet.line("rows", rows).value,
             unrounded,
             correction,

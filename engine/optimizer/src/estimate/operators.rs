@@ -1,6 +1,8 @@
 //! The rows of each operator, from those of its inputs.
 
-use planlab_plan::{Column, Expr, Op, Plan, Series, SetKind, SetOperation, UnionInput};
+use planlab_plan::{
+    Column, DependentJoin, Expr, NodeId, Op, Plan, Series, SetKind, SetOperation, UnionInput,
+};
 
 use super::block::Block;
 use super::{Estimator, conditions_of, sum};
@@ -35,7 +37,7 @@ impl Estimator {
                 let scope = self.scope(&[&filter.input], &conditions);
                 rows * self.share(&conditions, &scope, sheet)
             }
-            Op::Join(join) | Op::DependentJoin(planlab_plan::DependentJoin { join, .. }) => {
+            Op::Join(join) | Op::DependentJoin(DependentJoin { join, .. }) => {
                 let (rows, block) = self.join_rows(join, sheet);
                 return (rows, Some(block));
             }
@@ -100,10 +102,8 @@ impl Estimator {
                 }
                 limit.fetch.into_iter().fold(rows, |rows, fetch| rows.min(sheet.term("LIMIT", fetch as f64)))
             }
-            Op::WithRef(reference) => match self.definitions.get(&reference.id).cloned() {
-                Some(definition) => {
-                    sheet.term(format_args!("rows({})", reference.name), self.rows(&definition))
-                }
+            Op::WithRef(reference) => match self.definitions.get(&reference.id) {
+                Some((_, rows)) => sheet.term(format_args!("rows({})", reference.name), *rows),
                 None => sheet.term("a guess", 1.0),
             },
             Op::Project(_) | Op::Window(_) | Op::Sort(_) | Op::With(_) | Op::Output(_) => {
@@ -142,7 +142,7 @@ impl Estimator {
 
     /// The different rows that a branch could have without its filters.
     fn combinations(&mut self, branch: &UnionInput<Plan>) -> f64 {
-        let mut by_source: Vec<(planlab_plan::NodeId, f64, f64)> = Vec::new();
+        let mut by_source: Vec<(NodeId, f64, f64)> = Vec::new();
         for column in &branch.columns {
             let domain = self.leaving(&branch.input, column);
             let most = domain.stored.as_ref().map_or(f64::MAX, |(table, _)| table.rows as f64);

@@ -1,13 +1,13 @@
 //! Trying conditions and expressions on the sampled rows of a table.
 
-use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use planlab_plan::{Column, Expr, ExprKind, Function, Value};
+use planlab_plan::{Column, Expr, ExprKind, Function, Type, Value};
 
-use super::range::{Range, place};
+use super::memory::Cache;
+use super::range::{Range, is_measurable, place};
 use super::scope::Scope;
 
 /// What one expression may take, in parts evaluated and bytes handled, since planning cannot be canceled.
@@ -38,7 +38,11 @@ pub(super) struct Tally {
 
 /// Remembers what each expression gave.
 #[derive(Default)]
-pub(super) struct Sampler(HashMap<Expr, Arc<[Value]>>);
+pub(super) struct Sampler {
+    values: Cache<Expr, Arc<[Value]>>,
+    /// By the addresses of the samples, which a table or `values` keeps alive, and a hash of the rows that are left.
+    distinct: Cache<Vec<usize>, Option<(f64, f64)>>,
+}
 
 impl Sample {
     pub fn of(values: &Arc<[Value]>, table_rows: u64) -> Option<Sample> {
@@ -86,20 +90,28 @@ impl Sample {
 
 impl Sampler {
     /// The sample of an expression whose columns are all sampled, and from one table.
-    pub fn evaluate(&mut self, expr: &Expr, scope: &Scope) -> Option<Sample> {
+    pub fn evaluate(&self, expr: &Expr, scope: &Scope) -> Option<Sample> {
         scope.sampled_source(expr)?;
         let columns: Vec<(&Column, &Sample)> = scope
             .read_by(expr)
             .filter_map(|(column, domain)| Some((column, domain.sample.as_ref()?)))
             .collect();
         let shortest = columns.iter().map(|(_, sample)| *sample).min_by_key(|sample| sample.len())?;
-        let values = self.0.entry(expr.clone()).or_insert_with(|| values_of(expr, &columns)).clone();
+        let values = self.values.get(expr.clone(), || values_of(expr, &columns));
         let sample = Sample { values, ..shortest.clone() };
         (sample.len() >= FEWEST_ROWS || sample.is_whole_table()).then_some(sample)
     }
 
+    /// The different rows that some columns of one table have after its filters, and all the rows that it then has.
+    pub fn distinct_rows(&self, columns: &[&Sample]) -> Option<(f64, f64)> {
+        let shortest = columns.iter().min_by_key(|sample| sample.len())?;
+        let left = shortest.rows().fold(1_usize, |hash, row| hash.wrapping_mul(1_000_003) ^ row);
+        let key = columns.iter().map(|sample| sample.values.as_ptr() as usize).chain([left]).collect();
+        self.distinct.get(key, || distinct_rows(columns, shortest))
+    }
+
     /// For conditions on one table. None if any of them cannot be tried, or no sampled row has come this far.
-    pub fn tally(&mut self, conditions: &[&Expr], scope: &Scope) -> Option<Tally> {
+    pub fn tally(&self, conditions: &[&Expr], scope: &Scope) -> Option<Tally> {
         let tried: Vec<Sample> = conditions.iter().map(|c| self.evaluate(c, scope)).collect::<Option<_>>()?;
         let shortest = tried.iter().min_by_key(|sample| sample.len())?;
         let mut left = vec![false; shortest.len()];
@@ -146,8 +158,7 @@ fn values_of(expr: &Expr, columns: &[(&Column, &Sample)]) -> Arc<[Value]> {
 pub(super) fn may_be_slow(part: &Expr) -> bool {
     use Function::*;
     let ExprKind::Call(function) = part.kind() else { return false };
-    let handles_text =
-        |expr: &Expr| !super::range::is_measurable(expr.ty()) && expr.ty() != planlab_plan::Type::Interval;
+    let handles_text = |expr: &Expr| !is_measurable(expr.ty()) && expr.ty() != Type::Interval;
     let is_linear = matches!(
         function,
         Like | ILike
@@ -168,7 +179,7 @@ pub(super) fn may_be_slow(part: &Expr) -> bool {
     !is_linear && (handles_text(part) || part.args().iter().any(handles_text))
 }
 
-/// A hash of the values of each row that is left, or of all sampled rows.
+/// A hash of the values of each of `rows`, sorted.
 pub(super) fn row_hashes(columns: &[&Sample], rows: &mut dyn Iterator<Item = usize>) -> Vec<u64> {
     let hash = |row: usize| {
         let mut hasher = DefaultHasher::new();
@@ -182,9 +193,8 @@ pub(super) fn row_hashes(columns: &[&Sample], rows: &mut dyn Iterator<Item = usi
     hashes
 }
 
-/// The different rows that some columns of one table have after its filters, by Haas and Stokes's Duj1.
-pub(super) fn distinct_rows(columns: &[&Sample]) -> Option<(f64, f64)> {
-    let shortest = columns.iter().min_by_key(|sample| sample.len())?;
+/// Haas and Stokes's estimator Duj1.
+fn distinct_rows(columns: &[&Sample], shortest: &Sample) -> Option<(f64, f64)> {
     let hashes = row_hashes(columns, &mut shortest.rows());
     let (seen, once) = hashes
         .chunk_by(u64::eq)

@@ -3,8 +3,8 @@
 use planlab_plan::{Column, Comparison, Expr, ExprKind};
 
 use super::distribution::OnColumn;
-use super::domain::Domain;
-use super::range::{Brief, Range, is_measurable};
+use super::domain::{Basis, Domain};
+use super::range::{Brief, Range, against_constant, is_measurable};
 use super::sample::{Sample, Tally};
 use super::scope::{Scope, grouped};
 use super::signature::filter_mark;
@@ -30,7 +30,8 @@ impl Estimator {
         let name = Brief(conditions, " AND ");
         let is_small =
             scope.read_by(conditions[0]).any(|(_, d)| d.sample.as_ref().is_some_and(Sample::is_whole_table));
-        if is_small && let Some(tally) = self.sampler.tally(conditions, scope).filter(|tally| tally.is_exact)
+        if is_small
+            && let Some(tally) = self.memory.sampler.tally(conditions, scope).filter(|tally| tally.is_exact)
         {
             let share =
                 sheet.term("rows that pass", tally.passed) / sheet.term("all rows, each tried", tally.tried);
@@ -45,7 +46,8 @@ impl Estimator {
             shares.push(sheet.line(format_args!("share({})", Brief(&group, " AND ")), share));
         }
         let independent = product(shares);
-        let tally = if selective.len() > 1 { self.sampler.tally(&selective.concat(), scope) } else { None };
+        let tally =
+            if selective.len() > 1 { self.memory.sampler.tally(&selective.concat(), scope) } else { None };
         match tally.filter(|tally| contradicts(tally, independent.value)) {
             Some(tally) => {
                 sheet.line("share if the columns were independent", independent);
@@ -74,7 +76,7 @@ impl Estimator {
             return share;
         }
         let is_compound = matches!(group, [only] if *only.kind() == ExprKind::Or);
-        match self.sampler.tally(group, scope) {
+        match self.memory.sampler.tally(group, scope) {
             Some(tally) if tally.passed >= 5.0 || (!is_compound && tally.tried >= 10.0) => {
                 sampled(&tally, sheet)
             }
@@ -116,11 +118,11 @@ impl Estimator {
         let is_own = |condition: &&Expr| scope.only_column(condition).is_some_and(|(own, _)| own == column);
         let (own, others): (Vec<&Expr>, Vec<&Expr>) = conditions.iter().copied().partition(is_own);
         if self.is_textbook() {
-            let is_fixed = own.iter().any(|condition| {
-                matches!(super::range::against_constant(condition), Some((_, Comparison::Equal, _)))
-            });
+            let is_fixed = own
+                .iter()
+                .any(|condition| matches!(against_constant(condition), Some((_, Comparison::Equal, _))));
             let after = Domain { rows, ..before.clone() };
-            return if is_fixed { after.with_values(1.0, super::domain::Basis::Filtered) } else { after };
+            return if is_fixed { after.with_values(1.0, Basis::Filtered) } else { after };
         }
         let mut after = match own.is_empty() {
             true => before.clone(),
@@ -133,7 +135,7 @@ impl Estimator {
         let is_tried = |c: &&Expr| scope.sampled_source(c) == Some(before.source) && !is_idle(c);
         let tried: Vec<&Expr> = conditions.iter().copied().filter(is_tried).collect();
         if let Some(sample) = &mut after.sample
-            && let Some(tally) = self.sampler.tally(&tried, scope)
+            && let Some(tally) = self.memory.sampler.tally(&tried, scope)
         {
             sample.left = Some(tally.left);
         }
@@ -154,6 +156,9 @@ impl Estimator {
 fn listed(domain: &Domain) -> Option<Domain> {
     let sample = domain.sample.as_ref().filter(|sample| sample.is_whole_table())?;
     let count = sample.rows().count() as f64;
+    if domain.distinct.min(count) > 2.0 * MOST_LISTED as f64 {
+        return None;
+    }
     let listed = domain.clone().listing(sample.rows().map(|row| (sample.values[row].clone(), 1.0)));
     (count > 0.0 && listed.common.len() <= MOST_LISTED).then_some(Domain { rows: count, ..listed })
 }

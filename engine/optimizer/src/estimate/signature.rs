@@ -5,7 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use planlab_plan::{
-    Column, ColumnId, Comparison, Expr, ExprKind, Join, JoinKind, Op, Plan, Side, SortKey, WithId,
+    Aggregate, Column, ColumnId, Comparison, Expr, ExprKind, GroupingSets, Join, JoinKind, NamedExpr, Op,
+    Plan, SetOperation, Side, SortKey, Union, WindowCall, WithId,
 };
 
 use super::{address, conditions_of};
@@ -132,13 +133,13 @@ impl Signatures {
         let all = |exprs: &mut dyn Iterator<Item = &Expr>| {
             exprs.fold(maker, |all, expr| hash([all, self.expr(expr)]))
         };
-        let items = |items: &[planlab_plan::NamedExpr]| {
+        let items = |items: &[NamedExpr]| {
             items.iter().map(|item| (item.column.id(), self.expr(&item.expr))).collect::<Vec<_>>()
         };
         let named: Vec<(ColumnId, u64)> = match op {
             Op::Project(project) => items(&project.items),
-            Op::Aggregate(planlab_plan::Aggregate { keys, calls, .. })
-            | Op::GroupingSets(planlab_plan::GroupingSets { keys, calls, .. }) => {
+            Op::Aggregate(Aggregate { keys, calls, .. })
+            | Op::GroupingSets(GroupingSets { keys, calls, .. }) => {
                 let calls = calls.iter().map(|(column, call)| {
                     (column.id(), hash((call.function, call.distinct, all(&mut call.exprs().into_iter()))))
                 });
@@ -149,7 +150,7 @@ impl Signatures {
                     unordered(window.partition.iter().map(|column| self.column(column))),
                     self.order(&window.order),
                 ]);
-                let named = |(column, call): &(Column, planlab_plan::WindowCall)| {
+                let named = |(column, call): &(Column, WindowCall)| {
                     (column.id(), hash((call.to_string(), frame, all(&mut call.exprs().into_iter()))))
                 };
                 window.calls.iter().map(named).collect()
@@ -159,8 +160,7 @@ impl Signatures {
                 .iter()
                 .map(|read| (read.column.id(), hash([maker, self.column(&read.source)])))
                 .collect(),
-            Op::Union(planlab_plan::Union { columns, .. })
-            | Op::SetOperation(planlab_plan::SetOperation { columns, .. }) => {
+            Op::Union(Union { columns, .. }) | Op::SetOperation(SetOperation { columns, .. }) => {
                 let sources = |index: usize| {
                     op.branches()
                         .iter()

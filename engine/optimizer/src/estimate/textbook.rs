@@ -3,7 +3,7 @@
 use planlab_plan::{Column, Comparison, Expr, ExprKind, Value};
 
 use super::domain::{Domain, GUESSED_VALUES};
-use super::range::{Brief, Range, bare, is_bound};
+use super::range::{Brief, Range, bare, is_bound, step};
 use super::scope::{Scope, grouped};
 use super::{product, terms_of};
 use crate::formula::{Sheet, Term};
@@ -30,7 +30,7 @@ fn range_share(conditions: &[&Expr], column: &Column, scope: &Scope, sheet: &mut
     let domain = scope.get(column)?;
     let bounds = domain.bounds()?;
     let inside = bounds.meet(Range::allowed_by_all(conditions, column));
-    let whole = if super::range::step(column.ty()) == 1.0 { "max − min + 1" } else { "max − min" };
+    let whole = if step(column.ty()) == 1.0 { "max − min + 1" } else { "max − min" };
     let width = match domain.sources() {
         Some(sources) => sheet.term(format_args!("{whole} ({})", sources.max), bounds.width()),
         None => sheet.term(whole, bounds.width()),

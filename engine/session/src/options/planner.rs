@@ -59,6 +59,7 @@ pub(crate) struct Planner {
     pub history: RunHistory,
     /// As they were when a query was planned.
     counts: Option<Rc<TrueCounts>>,
+    prototype: Rc<Estimator>,
 }
 
 impl Default for Planner {
@@ -75,6 +76,7 @@ impl Default for Planner {
             true_counts: false,
             history: RunHistory::default(),
             counts: None,
+            prototype: Rc::default(),
         }
     }
 }
@@ -96,7 +98,12 @@ impl Planner {
     }
 
     pub fn estimator(&self) -> Estimator {
-        Estimator::new(self.search.profile).with_counts(self.counts.clone())
+        self.prototype.fresh()
+    }
+
+    /// The estimators of one planning share what they work out from statistics.
+    pub fn begin_planning(&mut self) {
+        self.prototype = Estimator::new(self.search.profile).with_counts(self.counts.clone()).into();
     }
 
     /// Makes its estimators go by the runs so far, and by no later one.
