@@ -12,10 +12,15 @@ const SIZES: [u64; 3] = [4_000, 60_000, 900_000];
 /// The quickest run counts. The first also builds the indexes.
 const RUNS: usize = 5;
 const SWEEPS: usize = 20_000;
+/// Where two kinds of work always come together, the fit could otherwise make one of them free.
+const LEAST_CONSTANT: f64 = 0.3;
 
 /// The search may use only the methods that an experiment names.
 const METHODS: [&str; 7] =
     ["hashjoin", "mergejoin", "nestedloopjoin", "indexjoin", "indexscan", "hashagg", "streamagg"];
+
+/// In place of methods: the plan before any rewrite, in which a subquery is still a dependent join.
+const AS_WRITTEN: &str = "as written";
 
 /// Each query, and its methods. `big` and `other` have the size under test, and `small` a twentieth of it.
 const EXPERIMENTS: [(&str, &str); 29] = [
@@ -53,7 +58,7 @@ const EXPERIMENTS: [(&str, &str); 29] = [
     ("SELECT max(n) FROM (SELECT count(*) AS n FROM big GROUP BY g, v)", "streamagg"),
     ("SELECT wide, v, s FROM big ORDER BY wide", ""),
     ("SELECT id FROM big ORDER BY id", ""),
-    ("SELECT sum((SELECT max(a.v + n) FROM range(a.g % 2 + 1) b(n))) FROM small a", "hashagg"),
+    ("SELECT sum((SELECT a.v + 1)) FROM small a", AS_WRITTEN),
 ];
 
 type Constant = (&'static str, fn(&mut Calibrated) -> &mut f64);
@@ -117,7 +122,7 @@ fn measure(lab: &mut Lab, size: u64, query: &str, methods: &str) -> Measurement 
     let switches =
         METHODS.map(|method| format!("SET planner.enable_{method} = {};", methods.contains(method)));
     let traced = lab.trace(&(switches.concat() + query)).unwrap_or_else(|error| panic!("{error}\n{query}"));
-    let plan = traced.plan(traced.step_count() - 1);
+    let plan = traced.plan(if methods == AS_WRITTEN { 0 } else { traced.step_count() - 1 });
     let time = |_| {
         let start = Instant::now();
         traced.rows_of(plan).unwrap_or_else(|error| panic!("{error}\n{query}"));
@@ -146,16 +151,17 @@ impl Measurement {
 }
 
 /// The constants that bring all ratios nearest to 1, by least squares on their logarithms. Each sweep scales a
-/// constant by the mean error of the measurements, weighted by its part in each, so none can turn negative.
+/// constant by the mean error of the measurements, weighted by its part in each.
 fn fit(measurements: &[Measurement]) -> Weights {
-    let mut constants = [1.0; CONSTANTS.len()];
+    let mut constants = [1.0_f64; CONSTANTS.len()];
     for _ in 0..SWEEPS {
         let ratios: Vec<f64> = measurements.iter().map(|one| one.ratio(&constants)).collect();
         for (at, constant) in constants.iter_mut().enumerate() {
             let parts =
                 measurements.iter().zip(&ratios).map(|(one, ratio)| one.uses[at] / one.nanoseconds / ratio);
             let error: f64 = parts.clone().zip(&ratios).map(|(part, ratio)| part * ratio.ln()).sum();
-            *constant *= (-error / parts.sum::<f64>()).exp();
+            let factor = (-error / parts.sum::<f64>().max(f64::MIN_POSITIVE)).exp();
+            *constant = LEAST_CONSTANT.max(*constant * factor);
         }
     }
     constants

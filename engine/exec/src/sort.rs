@@ -18,8 +18,8 @@ use crate::node::Node;
 const RUN_ROWS: usize = 16 * 1024;
 /// A pass of the radix sort places entries by this many bits.
 const DIGIT_BITS: u32 = 11;
-/// With fewer entries than this for each pass, comparing them is quicker.
-const ENTRIES_PER_PASS: usize = 1024;
+/// Fewer entries than this are quicker to sort by comparing them.
+const FEW_ENTRIES: usize = 1024;
 /// The entries, room to move them, the result, and the ties that wait their turn.
 const BYTES_PER_ROW: u64 = 48;
 /// A word of text has this many bytes of it, and then how many are left, up to one more.
@@ -134,20 +134,39 @@ fn next_level(keys: &[Words], Level { key, depth }: Level, row: usize) -> Option
     Some(Level { key: key + 1, depth: keys.get(key + 1)?.first_depth() })
 }
 
-/// A radix sort, from the lowest digit up, that leaves out the digits on which all words agree.
+/// Many entries are radix-sorted by their leading bits, which leaves only small groups to sort by the others.
 async fn sort_entries(entries: &mut [Entry], account: Account<'_>) {
-    let least = entries.iter().map(|entry| entry.0).min().unwrap_or(0);
-    let varying = entries.iter().fold(0, |bits, entry| bits | (entry.0 - least));
-    let digit = |word: u64, shift: u32| (word >> shift) as usize % (1 << DIGIT_BITS);
-    let shifts = (varying.trailing_zeros()..u64::BITS).step_by(DIGIT_BITS as usize);
-    let shifts = shifts.filter(|shift| digit(varying, *shift) != 0);
-    if entries.len() < ENTRIES_PER_PASS * shifts.clone().count() {
-        entries.sort_unstable();
-        return account.work(24 * entries.len());
+    if entries.len() < FEW_ENTRIES {
+        account.work(24 * entries.len());
+        return entries.sort_unstable();
     }
+    let mut waiting = vec![entries];
+    while let Some(entries) = waiting.pop() {
+        let least = entries.iter().map(|entry| entry.0).min().unwrap_or(0);
+        let varying = entries.iter().fold(0u64, |bits, entry| bits | (entry.0 - least));
+        let bits = u64::BITS - varying.leading_zeros();
+        let lowest = bits.saturating_sub(2 * DIGIT_BITS);
+        radix_sort(entries, least, lowest..bits, account).await;
+        if varying.trailing_zeros() >= lowest {
+            continue;
+        }
+        for group in entries.chunk_by_mut(|a, b| (a.0 - least) >> lowest == (b.0 - least) >> lowest) {
+            if group.len() >= FEW_ENTRIES {
+                waiting.push(group);
+            } else {
+                group.sort_unstable();
+                account.pause_after(16 * group.len()).await;
+            }
+        }
+    }
+}
+
+/// Sorts by these bits of each word's distance from `least`, and keeps ties in their order.
+async fn radix_sort(entries: &mut [Entry], least: u64, bits: Range<u32>, account: Account<'_>) {
+    let digit = |word: u64, shift: u32| (word >> shift) as usize % (1 << DIGIT_BITS);
     let mut spare = vec![(0, 0); entries.len()];
     let (mut from, mut to, mut is_in_spare) = (entries, spare.as_mut_slice(), false);
-    for shift in shifts {
+    for shift in bits.step_by(DIGIT_BITS as usize) {
         let mut places = vec![0u32; 1 << DIGIT_BITS];
         for run in from.chunks(RUN_ROWS) {
             run.iter().for_each(|entry| places[digit(entry.0 - least, shift)] += 1);

@@ -41,7 +41,7 @@ impl Fixture {
     pub fn index_join(&mut self, join: &Join<Plan>, columns: &[usize], filter: Vec<Expr>) -> Option<Plan> {
         let scan = self.indexed(&join.right, columns, filter);
         let keys = Some(join.index_keys(&scan, 0)).filter(|keys| !keys.is_empty())?;
-        let right = self.physical(scan, Method::IndexScan { path: 0, backward: false });
+        let right = self.physical(scan, Method::IndexLookup);
         Some(self.physical(Join { right, ..join.clone() }, Method::IndexJoin { path: 0, keys }))
     }
 

@@ -32,7 +32,7 @@ impl Memo {
                     for (number, input) in op.inputs_mut().into_iter().enumerate() {
                         *input = match way.how.method {
                             Method::IndexJoin { .. } if number == 1 => input
-                                .implemented(input.op().clone(), Method::Plain)
+                                .implemented(input.op().clone(), Method::IndexLookup)
                                 .planned_for(self[logical.inputs[1]].rows),
                             _ => built.pop()?,
                         };

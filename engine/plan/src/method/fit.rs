@@ -24,7 +24,9 @@ fn fits(plan: &Plan) -> bool {
         (Op::Sort(sort), Method::Unchosen | Method::Plain) => {
             !sort.order.is_empty() && sort.order.iter().all(|key| !key.expr.is_volatile())
         }
-        (_, Method::Unchosen) | (Op::Join(_), Method::NestedLoop) => true,
+        (_, Method::Unchosen) | (Op::Join(_), Method::NestedLoop) | (Op::Scan(_), Method::IndexLookup) => {
+            true
+        }
         (Op::Scan(scan), Method::IndexScan { path, .. }) => *path < scan.table.access_paths().count(),
         (Op::Join(join), Method::HashJoin) => !join.hash_keys().is_empty(),
         (Op::Join(join), Method::MergeJoin { keys }) => {

@@ -26,6 +26,8 @@ pub enum Method {
         /// From its end: descending, with NULLs first.
         backward: bool,
     },
+    /// The right input of an index join. It does not run by itself: the join fetches the rows that it finds.
+    IndexLookup,
     /// Indexes the join's `build` side by the keys of its equalities.
     HashJoin,
     /// Holds the join's `build` side, and tests every pair.

@@ -18,6 +18,7 @@ impl Description {
                 let is_part = !seek.is_empty() && seek.len() < scan.filter.len();
                 ("IndexScan".into(), is_part.then(|| format!("seeks {}", comma_separated(seek))))
             }
+            (_, Method::IndexLookup) => ("IndexLookup".into(), None),
             (Op::Scan(_), _) => ("TableScan".into(), None),
             (Op::Values(values), _) => ("ValuesScan".into(), Some(crate::counted(values.rows.len(), "row"))),
             (Op::Join(join), Method::HashJoin) => {
