@@ -112,6 +112,14 @@ pub fn title(node: &PlanNode) -> String {
     }
 }
 
+/// A title that tells one join from another in a list: "HashJoin e.dept_id = d.id".
+pub fn telling_title(node: &PlanNode) -> String {
+    match node.lines.first().filter(|_| node.subject.is_none()) {
+        Some(line) => format!("{} {}", node.operator, line.text),
+        None => title(node),
+    }
+}
+
 /// Ends a message with a full stop, if it has none.
 pub fn sentence(text: &str) -> String {
     let stop = if text.ends_with(['.', '?', '!']) { "" } else { "." };

@@ -40,7 +40,7 @@ fn words(node: &Plan) -> String {
                 _ => format!("{title} of {left}, holding {right}"),
             }
         }
-        (op, _) if op.inputs().is_empty() => title,
+        (op, _) if op.inputs().is_empty() || matches!(op, Op::Output(_)) => title,
         _ => format!("{title} of {}", tables(node)),
     }
 }

@@ -25,15 +25,18 @@ pub fn letter(plan: usize) -> String {
     (plan / 26).checked_sub(1).map_or_else(|| last.to_string(), |before| format!("{}{last}", letter(before)))
 }
 
-/// The query's own plan is told from all the others, and each of those from it.
+/// The query's own plan is told by its rarest operators, and each other plan by how it differs from that one.
 pub fn legend(sweep: &Sweep, own: &PlanShape) -> Vec<LegendEntry> {
     let regions = regions(sweep);
+    let users =
+        |operator: &String| sweep.plans.iter().filter(|plan| plan.operators.contains(operator)).count();
+    let fewest = own.operators.iter().filter(|operator| !operator.is_empty()).map(users).min().unwrap_or(0);
     let entry = |(plan, shape): (usize, &PlanShape)| {
         let won: Vec<&Region> = regions.iter().filter(|region| region.plan == plan).collect();
         let cell = won.iter().max_by_key(|region| region.cells.len())?.heart;
         let is_own = shape.key == own.key;
         let is_shared = |operator: &String| match is_own {
-            true => sweep.plans.iter().all(|other| other.operators.contains(operator)),
+            true => users(operator) > fewest || fewest == sweep.plans.len(),
             false => own.operators.contains(operator),
         };
         let mut differences: Vec<_> = shape

@@ -6,7 +6,7 @@ use planlab_protocol::{Answer, BAD_FACTOR, Hindsight, NodeRows, PlanNode, Questi
 use super::widgets::{button, figure};
 use super::working::working;
 use crate::accuracy::{Miss, rows_of, worst};
-use crate::format::{cost, estimate, real_rows, title};
+use crate::format::{cost, estimate, real_rows, telling_title};
 use crate::state::{App, Asked};
 
 pub const TRUE_COUNTS: &str = "planner.true_counts";
@@ -67,7 +67,7 @@ fn miss((node, real, miss): (&PlanNode, NodeRows, Miss)) -> AnyView {
     view! {
         <li>
             <button on:click=move |_| selected.set(Some(id))>
-                <code class="grow">{title(node)}</code>
+                <code class="grow">{telling_title(node)}</code>
                 <strong class="miss" aria-hidden="true">{miss.sign()}</strong>
                 <span class="quiet">{format!("{counts}: {}", miss.words())}</span>
             </button>

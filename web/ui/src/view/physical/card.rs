@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use planlab_protocol::{Answer, Candidate, NodeCost, OperatorChoice, PhysicalPlan, PricedPlan, Question};
 
 use super::{last_step, with_plan};
-use crate::format::{cost, counted, estimate, percent, sentence, title};
+use crate::format::{cost, counted, estimate, percent, sentence, telling_title};
 use crate::state::App;
 use crate::view::details::panel;
 use crate::view::estimates::{hindsight, misses};
@@ -40,7 +40,7 @@ fn overview(PhysicalPlan { priced, unit, notes, .. }: &PhysicalPlan, step: u32) 
         view! {
             <li>
                 <button class="share" style=format!("--share: {share:.3}") on:click=move |_| selected.set(Some(id))>
-                    <code class="grow">{priced.plan.find(id).map(title)}</code>
+                    <code class="grow">{priced.plan.find(id).map(telling_title)}</code>
                     <strong>{percent(share)}</strong>
                 </button>
             </li>
