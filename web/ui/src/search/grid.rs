@@ -149,9 +149,9 @@ mod tests {
     }
 
     #[test]
-    fn a_dense_graph_of_17_tables_stays_legible() {
+    fn a_dense_graph_of_17_tables_has_few_faults() {
         let (crossings, touched) = faults(&snowflake());
-        assert!(crossings <= 16 && touched <= 2, "{crossings} crossings, {touched} tables touched");
+        assert!(crossings <= 8 && touched <= 6, "{crossings} crossings, {touched} tables touched");
     }
 
     #[test]
