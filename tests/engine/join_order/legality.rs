@@ -56,10 +56,8 @@ impl Trial<'_> {
         assert_eq!(usize::from(pair.keys + pair.conditions), plan.op().conjuncts().len(), "{place}");
         assert_eq!(pair.is_filter, matches!(plan.op(), Op::Filter(_)), "{place}");
         if let Op::Join(join) = plan.op() {
-            let real: Vec<_> = join.on.iter().filter_map(|conjunct| join.equated(&conjunct.expr)).collect();
-            let keys = self.block.keys(pair);
-            assert_eq!(keys.iter().map(|key| (&key.left, &key.right)).collect::<Vec<_>>(), real, "{place}");
-            assert_eq!(usize::from(pair.keys), real.len(), "{place}");
+            let keys = join.on.iter().filter_map(|conjunct| join.equated(&conjunct.expr));
+            assert_eq!(usize::from(pair.keys), keys.count(), "{place}");
         }
     }
 

@@ -90,6 +90,29 @@ fn the_switches_work_under_every_profile() {
 }
 
 #[test]
+fn without_the_swap_a_hash_join_holds_the_table_that_is_written_second() {
+    let (mut lab, query) =
+        (lab("default"), "SELECT 1 FROM shop_products p JOIN shop_items i ON i.product_id = p.id");
+    let holds_items =
+        |plan: String| plan.contains("build right") == (plan.find("shop_items") > plan.find("shop_products"));
+    lab.rows("SET planner.enable_indexjoin = off").unwrap();
+    assert!(!holds_items(text(&mut lab, query)));
+    lab.rows("ALTER SYSTEM SET `planner.enable_hashjoin_swap` = false").unwrap();
+    assert!(holds_items(text(&mut lab, query)));
+}
+
+#[test]
+fn only_the_fullest_explain_says_that_a_method_which_is_off_was_needed() {
+    let mut lab = lab("default");
+    lab.rows("SET planner.enable_nestedloopjoin = off").unwrap();
+    let mut has_note = |clauses| {
+        let lines = lab.rows(&format!("EXPLAIN {clauses} SELECT 1 FROM emp, dept")).unwrap();
+        lines.iter().any(|line| line.starts_with("Note: "))
+    };
+    assert!(has_note("PLAN INCLUDING ALL ATTRIBUTES FOR") && !has_note(""));
+}
+
+#[test]
 fn a_program_follows_the_profile_where_it_says_standard() {
     let query = "SELECT e.name FROM emp e, dept d WHERE e.dept_id = d.id AND d.quota > 1 + 0";
     let fires = |settings: &str, rule: &str| {

@@ -212,7 +212,9 @@ impl Implementation {
             }
             Op::Output(_) => Work::Output { input },
             Op::With(with) => Work::Share { input: Flow { columns: with.columns.len() as f64, ..input } },
-            _ => Work::Other { input: Flow { rows: inputs.iter().map(|input| input.rows).sum(), ..output } },
+            _ => Work::Other {
+                input: Flow { rows: inputs.iter().fold(0.0, |sum, input| sum + input.rows), ..output },
+            },
         };
         Operation { work, output, is_logical: self.method == Method::Unchosen }
     }

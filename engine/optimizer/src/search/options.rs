@@ -1,7 +1,8 @@
 //! What steers the search.
 
 use crate::rules::joins::{
-    ORDER_JOINS_GREEDILY, PUSH_JOIN_BELOW_OUTER_JOIN, PUSH_SEMI_JOIN_DOWN, SWAP_SEMI_JOINS,
+    HOLD_LEFT_SIDE, ORDER_JOINS_GREEDILY, PUSH_JOIN_BELOW_OUTER_JOIN, PUSH_SEMI_JOIN_DOWN, SWAP_JOIN_INPUTS,
+    SWAP_SEMI_JOINS,
 };
 use crate::{Profile, Rule};
 
@@ -58,12 +59,16 @@ impl JoinOrder {
             Self::AsWritten => "as_written",
         }
     }
+}
 
-    /// The search sees the joins as written only if no rewrite has moved them.
-    pub fn allows(self, rule: &Rule) -> bool {
+impl SearchOptions {
+    /// Whether a rewrite may fire by default. One that does what the search is told not to do may not.
+    pub fn allow(&self, rule: &Rule) -> bool {
         let movers =
             [&ORDER_JOINS_GREEDILY, &PUSH_SEMI_JOIN_DOWN, &SWAP_SEMI_JOINS, &PUSH_JOIN_BELOW_OUTER_JOIN];
-        self != Self::AsWritten || !movers.contains(&rule)
+        let may_move = self.join_optimization && self.join_order != JoinOrder::AsWritten;
+        (may_move || !movers.contains(&rule))
+            && (self.hash_join_swap || ![&SWAP_JOIN_INPUTS, &HOLD_LEFT_SIDE].contains(&rule))
     }
 }
 

@@ -27,6 +27,8 @@ struct Explained {
     root: Entry,
     profile: Profile,
     attributes: Attributes,
+    /// Where the search had to settle, such as for a method that is off.
+    notes: Vec<String>,
 }
 
 impl Traced {
@@ -47,7 +49,10 @@ impl Traced {
         let shows_working = explain.attributes == Attributes::All;
         let mut root = Reader { profile, estimator, costs, counted, shows_working }.entry(plan);
         root.number(profile == Profile::Drill && !explain.is_logical);
-        let explained = Explained { root, profile, attributes: explain.attributes };
+        let searched = self.searched().ok().filter(|_| shows_working && !explain.is_logical);
+        let notes =
+            searched.iter().flat_map(|searched| searched.notes()).map(|note| note.text.clone()).collect();
+        let explained = Explained { root, profile, attributes: explain.attributes, notes };
         let document = match explain.format {
             PlanFormat::Text => return Rows::lines(COLUMN, &text::write(&explained)),
             PlanFormat::Json => json::write(&explained),

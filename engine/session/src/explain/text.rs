@@ -22,6 +22,7 @@ pub(super) fn write(explained: &Explained) -> String {
             lines.extend(formulas.iter().map(|formula| format!("{indent}  | {topic}: {}", worked(formula))));
         }
     }
+    lines.extend(explained.notes.iter().map(|note| format!("Note: {note}")));
     // A line break in a name or a constant must not look like another operator.
     lines.iter().map(|line| line.replace('\n', "\\n").replace('\r', "\\r")).collect::<Vec<_>>().join("\n")
 }

@@ -112,7 +112,7 @@ impl Planner {
     }
 
     pub fn is_enabled(&self, rule: &Rule) -> bool {
-        let by_default = || self.program.turns_on(rule) && self.search.narrowed().join_order.allows(rule);
+        let by_default = || self.program.turns_on(rule) && self.search.allow(rule);
         self.switches.get(rule.name).copied().unwrap_or_else(by_default)
     }
 

@@ -61,7 +61,9 @@ pub fn parse_query(sql: &str) -> Result<Query> {
 
 fn statement(script: &str, tokens: &Tokens) -> Result<Statement> {
     let mut cursor = Cursor::new(tokens);
-    cursor.eat_all(&[Keyword::ALTER, Keyword::SESSION]);
+    // One session is all the system that there is.
+    _ = cursor.eat_all(&[Keyword::ALTER, Keyword::SESSION])
+        || cursor.eat_all(&[Keyword::ALTER, Keyword::SYSTEM]);
     if cursor.eat(Keyword::SET) {
         return option::set(cursor);
     }

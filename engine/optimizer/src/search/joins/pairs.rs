@@ -1,6 +1,6 @@
 //! Whether two sets of leaves may be joined, and the join that does it.
 
-use planlab_plan::{Comparison, Conjunct, Expr, Filter, Ids, Join, JoinKey, JoinKind, Op, Plan, Span};
+use planlab_plan::{Conjunct, Filter, Ids, Join, JoinKind, Op, Plan, Span};
 
 use super::equalities::Link;
 use super::{Conflict, Edge, JoinBlock, LeafSet, Role};
@@ -136,32 +136,6 @@ impl JoinBlock {
             }
         }
         links
-    }
-
-    /// The [`Pair::keys`] themselves, without the cost of building the join.
-    pub fn keys(&self, pair: &Pair) -> Vec<JoinKey> {
-        let whole = self.whole_edge(pair).map(|edge| self.written[edge.source].plan.op().any_join());
-        let reads = |operand: &Expr| self.leaves_read(operand.columns());
-        let key = |link: &Link| {
-            let condition = match link {
-                Link::Stated(conjunct) => &conjunct.expr,
-                Link::Implied(equality) => equality,
-            };
-            let (comparison @ (Comparison::Equal | Comparison::NotDistinct), a, b) =
-                condition.as_comparison()?
-            else {
-                return None;
-            };
-            let operands = [reads(a), reads(b)];
-            let is_key = match whole {
-                Some(join) => join?.equated(condition).is_some(),
-                None => !operands.contains(&LeafSet::EMPTY) && are_apart(operands, pair.left, pair.right),
-            };
-            let (left, right) = if operands[0].is_subset(pair.left) { (a, b) } else { (b, a) };
-            let null_safe = comparison == Comparison::NotDistinct;
-            is_key.then(|| JoinKey { left: left.clone(), right: right.clone(), null_safe })
-        };
-        self.links(pair).iter().filter_map(key).collect()
     }
 
     /// The pair's operator, over plans for its two sets. A filter has no `right`.
