@@ -99,7 +99,10 @@ impl Estimator {
         let domains =
             ordered.and_then(|(a, b)| Some((self.expression(a, scope)?, self.expression(b, scope)?)));
         match domains.and_then(|(a, b)| chance_below(&a, &b)) {
-            Some(chance) => sheet.term("the chance of it, by the histograms of both sides", chance),
+            // It is kept from the ends, since the two sides are seldom unrelated.
+            Some(chance) => {
+                sheet.term("its chance by the histograms of both sides", chance).max(0.05).min(0.95)
+            }
             None => textbook::lone_share(condition, scope, sheet, &mut |terms, sheet| {
                 self.share(terms, scope, sheet)
             }),
@@ -187,10 +190,9 @@ fn sampled(tally: &Tally, sheet: &Sheet) -> Term {
     passed / sheet.term("sampled rows", tally.tried)
 }
 
-/// That a value of `a` is below one of `b`. It is kept from the ends, since the two are seldom unrelated.
+/// That a value of `a` is below one of `b`.
 fn chance_below(a: &Domain, b: &Domain) -> Option<f64> {
     a.bounds().and(b.bounds())?;
     let below = |high: f64| a.points().filter(|(at, _)| *at < high).map(|(_, share)| share).sum::<f64>();
-    let chance: f64 = b.points().map(|(at, share)| share * below(at)).sum();
-    Some(chance.clamp(0.05, 0.95))
+    Some(b.points().map(|(at, share)| share * below(at)).sum())
 }
