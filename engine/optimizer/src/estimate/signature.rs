@@ -141,7 +141,7 @@ impl Signatures {
             Op::Aggregate(Aggregate { keys, calls, .. })
             | Op::GroupingSets(GroupingSets { keys, calls, .. }) => {
                 let calls = calls.iter().map(|(column, call)| {
-                    (column.id(), hash((call.function, call.distinct, all(&mut call.exprs().into_iter()))))
+                    (column.id(), hash((call.function, call.distinct, all(&mut call.exprs()))))
                 });
                 calls.chain(items(keys)).collect()
             }
