@@ -29,7 +29,10 @@ fn a_bad_option_is_refused_with_help() {
 fn a_budget_names_the_operator_and_the_option() {
     let mut lab = Lab::with_samples();
     for (script, words) in [
-        ("SELECT count(*) FROM shop_items a, shop_items b, shop_items c", ["Product", "exec.row_limit"]),
+        (
+            "SELECT count(*) FROM shop_items a, shop_items b, shop_items c",
+            ["NestedLoopJoin", "exec.row_limit"],
+        ),
         ("SET exec.memory_limit = '1MB'; SELECT * FROM shop_items, dept", ["Output", "exec.memory_limit"]),
     ] {
         let error = lab.rows(script).unwrap_err();

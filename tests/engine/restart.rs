@@ -222,7 +222,7 @@ fn what_a_script_did_before_it_hung_is_kept() {
     start(
         &mut page,
         "DELETE FROM bonus WHERE amt = 10;
-        CREATE TABLE t AS SELECT count(*) FROM shop_items a, shop_orders b WHERE a.quantity + b.id < 0",
+        CREATE TABLE t AS SELECT count(*) FROM shop_items a, shop_orders b WHERE a.order_id + a.line + b.id < 0",
     );
     assert!((0..20).all(|_| page.service.work()) && page.listen().is_none());
     page.restart().unwrap();

@@ -46,7 +46,8 @@ fn a_switch_changes_the_trace() {
 #[test]
 fn a_long_run_reports_progress_and_can_be_canceled() {
     let mut page = Page::opened();
-    let trace = page.submit("SELECT count(*) FROM shop_items a, shop_orders b WHERE a.quantity + b.id < 0");
+    let trace =
+        page.submit("SELECT count(*) FROM shop_items a, shop_orders b WHERE a.order_id + a.line + b.id < 0");
     let request = Request::RunStep { trace: trace.id, step: trace.steps.len() as u32 - 1, check: false };
     page.service.receive(Call { id: 7, request });
     assert!((0..20).all(|_| page.service.work()));
@@ -59,7 +60,7 @@ fn a_long_run_reports_progress_and_can_be_canceled() {
 #[test]
 fn a_run_ends_at_the_time_limit() {
     let mut page = Page::opened();
-    let trace = page.submit("SET exec.time_limit = '50ms'; SELECT count(*) FROM shop_items a, shop_orders b WHERE a.line + b.id < 0");
+    let trace = page.submit("SET exec.time_limit = '50ms'; SELECT count(*) FROM shop_items a, shop_orders b WHERE a.order_id + a.line + b.id < 0");
     let failure = page
         .call(Request::RunStep { trace: trace.id, step: trace.steps.len() as u32 - 1, check: false })
         .unwrap_err();

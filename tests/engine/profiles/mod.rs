@@ -92,7 +92,7 @@ fn the_switches_work_under_every_profile() {
 #[test]
 fn without_the_swap_a_hash_join_holds_the_table_that_is_written_second() {
     let (mut lab, query) =
-        (lab("default"), "SELECT 1 FROM shop_products p JOIN shop_items i ON i.product_id = p.id");
+        (lab("default"), "SELECT p.name FROM shop_products p JOIN shop_items i ON i.product_id = p.id");
     let holds_items =
         |plan: String| plan.contains("build right") == (plan.find("shop_items") > plan.find("shop_products"));
     lab.rows("SET planner.enable_indexjoin = off").unwrap();

@@ -27,8 +27,8 @@ fn the_operator_that_holds_the_memory_is_named_and_only_its_query_fails() {
     lab.rows("SET exec.memory_limit = '1MB'").unwrap();
     for (query, operator) in [
         ("SELECT * FROM t", "Output"),
-        ("SELECT max(n) FROM (SELECT note, count(*) AS n FROM t GROUP BY note)", "Aggregate"),
-        ("SELECT max(a.id) FROM t a JOIN t b ON a.note = b.note", "Semi join"),
+        ("SELECT max(n) FROM (SELECT note, count(*) AS n FROM t GROUP BY note)", "HashAgg"),
+        ("SELECT max(a.id) FROM t a JOIN t b ON a.note = b.note", "HashJoin"),
         ("SELECT max(r) FROM (SELECT rank() OVER (ORDER BY note) AS r FROM t)", "Window"),
         ("SELECT max(id) FROM (SELECT id FROM t ORDER BY note OFFSET 5)", "Sort"),
         ("SELECT count(*) FROM (SELECT note FROM t EXCEPT ALL SELECT note || 'x' FROM t)", "Except"),
@@ -47,7 +47,7 @@ fn a_page_above_the_limit_names_the_scan() {
     let error =
         lab.rows("SET exec.memory_limit = '16MB'; SELECT count(s || '') FROM t WHERE s <> 'xy'").unwrap_err();
     assert!(error.kind == ErrorKind::Limit && error.span.is_some());
-    assert!(error.message.starts_with("Scan t went over the memory limit of 16 MB"), "{error}");
+    assert!(error.message.starts_with("TableScan t went over the memory limit of 16 MB"), "{error}");
     assert!(
         error.message.contains("t.parquet") && error.message.contains("SET exec.memory_limit"),
         "{error}"

@@ -188,6 +188,9 @@ fn an_untaken_branch_raises_no_error() {
         "SELECT count(*) FROM emp e, generate_series(1, 2, e.id - 1)",
     ] {
         let sql = format!("SELECT CASE WHEN quota > 9 THEN ({subquery}) ELSE id END FROM dept d");
+        assert_eq!(lab().rows(&format!("{sql} ORDER BY 1")).unwrap(), ["1", "2", "3"]);
+        // A proof plans each step's SQL anew. That has no CASE around the subquery, and only a WITH query to shield it.
+        let sql = format!("SET planner.enable_with_inlining = off; {sql}");
         assert_declined(
             &gives(&sql, "move_guard_into_subquery", &["1", "2", "3"]),
             "guard_to_join_condition",

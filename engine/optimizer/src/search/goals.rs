@@ -12,6 +12,9 @@ use super::{
 use crate::cost::{Flow, Operation, Reading, Work};
 use crate::formula::Sheet;
 
+/// A nested loop loses to the hash join beside it. A small memo keeps it to show that, and a large one saves the time.
+const MOST_GROUPS_WITH_ALL_LOOPS: usize = 40;
+
 /// How far the search of a goal has come.
 #[derive(Clone, Default)]
 pub(super) struct Progress {
@@ -164,7 +167,12 @@ impl Search<'_> {
         let sides = [0, 1].map(|side| logical.inputs.get(side).map_or(0.0, |input| self.memo[*input].rows));
         let (options, narrowed, estimator) = (self.options, &self.narrowed, &mut *self.estimator);
         let (is_commuted, is_endless) = (member.is_commuted(), self.memo[group].facts.is_endless);
-        let ways = Site { logical, is_commuted, sides, is_endless, options, narrowed, estimator }.ways();
+        let mut ways = Site { logical, is_commuted, sides, is_endless, options, narrowed, estimator }.ways();
+        if self.memo.groups.len() > MOST_GROUPS_WITH_ALL_LOOPS
+            && ways.iter().any(|way| way.how.method == Method::HashJoin)
+        {
+            ways.retain(|way| way.how.method != Method::NestedLoop);
+        }
         let range = self.memo.ways.len()..self.memo.ways.len() + ways.len();
         self.memo.ways.extend(ways);
         if let Form::Logical(logical) = &mut self.memo[source].form {

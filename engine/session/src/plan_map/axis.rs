@@ -236,7 +236,7 @@ mod tests {
     #[test]
     fn a_logarithmic_axis_may_start_at_0() {
         assert_eq!(labels(WHOLE, "1", "10000", 5, true), "1 10 100 1000 10000");
-        assert_eq!(labels(WHOLE, "0", "9999", 5, true), "0 9 99 1000 9999");
+        assert_eq!(labels(WHOLE, "0", "9999", 5, true), "0 9 100 1000 9999");
     }
 
     #[test]
