@@ -100,7 +100,7 @@ test('tables and views made by SQL are listed with their keys, and each statemen
 test('a canceled INSERT leaves its table as it was', async ({ lab }) => {
   await lab.run('CREATE TABLE pairs (n BIGINT)');
   await lab.start(
-    'INSERT INTO pairs SELECT count(*) FROM shop_items a, shop_items b WHERE a.line + b.order_id < 0',
+    'INSERT INTO pairs SELECT count(*) FROM shop_items a, shop_items b WHERE a.order_id + a.line + b.order_id + b.line < 0',
   );
   await lab.button('Cancel').click();
   await lab.idle();
