@@ -181,6 +181,24 @@ fn every_member_opens_at_the_cost_that_the_search_found_and_gives_the_same_rows(
 }
 
 #[test]
+fn a_join_that_was_pruned_whole_stands_among_the_losers_and_costs_no_less_than_its_bound() {
+    let joins: String =
+        (1..7).map(|n| format!(" JOIN emp e{n} ON e{n}.id = e.id AND e{n}.sal > {n}")).collect();
+    let mut tab = Tab::open(&format!("SELECT * FROM shop_orders e{joins}"));
+    let mut window = tab.window(&[To(1)]);
+    while !window.sentence.contains("before any method is tried") {
+        assert_eq!(window.note, None, "no join was pruned whole");
+        window = tab.moved(Some(&window.place), &[Seek(Some(EventKind::Pruning), true)]);
+    }
+    let mut members = window.groups.iter().flat_map(|group| &group.members);
+    let join = members.find(|member| member.is_changed).unwrap();
+    assert_eq!((join.operator.as_str(), join.standing), ("Join", Standing::Pruned));
+    assert_eq!(tab.run(join.id).unwrap().verdict, Verdict::Same);
+    let own = tab.compare(join.id, false).unwrap().plans[1].cost;
+    assert!(join.order != ANY_ORDER || own >= join.cost.unwrap() * 0.999, "{join:?} costs {own}");
+}
+
+#[test]
 fn an_alternative_runs_under_the_step_budget() {
     let mut tab = Tab::open(&format!("SET exec.step_row_limit = 100; {SHOP}"));
     let loser = selected(&tab.window(&[])).members[1].id;

@@ -1,6 +1,7 @@
 //! The search finds the cheapest order: that of a brute force, and those of the lessons.
 
 use fastrand::Rng;
+use planlab_optimizer::search::Event;
 use planlab_tests::lab::Lab;
 
 use super::graphs::{Graph, SHAPES, Shape};
@@ -53,6 +54,27 @@ fn the_default_cost_is_the_least_of_all_trees_planned_as_written() {
         let least = costs.fold(f64::INFINITY, f64::min);
         assert_close(cost(&mut lab, "dphyp", &query), least, &format!("{schema}\n{query}"));
     }
+}
+
+#[test]
+fn pruning_whole_joins_of_a_large_memo_keeps_the_winners_cost() {
+    let settings = ["", "SET planner.enable_hashjoin = off;", "SET planner.profile = 'drill';"];
+    let mut pruned = 0;
+    for seed in 0..36 {
+        let mut random = Rng::with_seed(seed as u64);
+        let shape = [Shape::Star, Shape::Cycle, Shape::Sparse][seed % 3];
+        let graph = Graph::random(shape, 8, &mut random);
+        let schema = graph.schema(&mut || random.bool());
+        let query = graph.query() + ["", " ORDER BY t0.c0", " ORDER BY t1.c0 LIMIT 5", ""][seed % 4];
+        let mut lab = Lab::empty();
+        lab.rows(&format!("{schema} {} SET planner.search_budget = 10000000", settings[seed / 12])).unwrap();
+        let bounded = lab.trace(&query).unwrap();
+        let bounded = bounded.searched().unwrap();
+        pruned += bounded.events().iter().filter(|event| matches!(event, Event::JoinPruned { .. })).count();
+        let full = cost(&mut lab, "dphyp", &format!("SET planner.enable_pruning = off; {query}"));
+        assert_close(bounded.best().cost, full, &format!("{schema}\n{query}"));
+    }
+    assert!(pruned > 1000, "only {pruned} joins were pruned whole");
 }
 
 #[test]

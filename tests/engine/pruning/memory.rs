@@ -28,7 +28,7 @@ fn the_operator_that_holds_the_memory_is_named_and_only_its_query_fails() {
     for (query, operator) in [
         ("SELECT * FROM t", "Output"),
         ("SELECT max(n) FROM (SELECT note, count(*) AS n FROM t GROUP BY note)", "HashAgg"),
-        ("SELECT max(a.id) FROM t a JOIN t b ON a.note = b.note", "HashJoin"),
+        ("SELECT max(a.id + b.id) FROM t a JOIN t b ON a.note = b.note", "HashJoin"),
         ("SELECT max(r) FROM (SELECT rank() OVER (ORDER BY note) AS r FROM t)", "Window"),
         ("SELECT max(id) FROM (SELECT id FROM t ORDER BY note OFFSET 5)", "Sort"),
         ("SELECT count(*) FROM (SELECT note FROM t EXCEPT ALL SELECT note || 'x' FROM t)", "Except"),

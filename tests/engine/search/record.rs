@@ -26,7 +26,9 @@ fn replaying_the_log_gives_the_groups_members_and_winners() {
                 Event::WinnerChanged { member, .. } => {
                     winners[open[open.len() - 1].0 as usize] = Some(member)
                 }
-                Event::Pruned { at_least, bound, .. } => assert!(at_least > bound, "{query}"),
+                Event::Pruned { at_least, bound, .. } | Event::JoinPruned { at_least, bound, .. } => {
+                    assert!(at_least > bound, "{query}")
+                }
                 Event::Costed { member, .. } => assert!(member.0 < made, "{query}"),
                 Event::RuleFired { .. } | Event::Noted(_) => {}
             }

@@ -5,6 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::rules::SORT;
 use super::score::{Score, effort};
+use super::turns::Turns;
 use super::ways::{Site, Way};
 use super::{
     Form, Goal, GoalId, GroupId, Input, Logical, Member, MemberId, Memo, Outcome, Physical, Search, Traits,
@@ -12,15 +13,11 @@ use super::{
 use crate::cost::{Flow, Operation, Reading, Work};
 use crate::formula::Sheet;
 
-/// A nested loop loses to the hash join beside it. A small memo keeps it to show that, and a large one saves the time.
-const MOST_GROUPS_WITH_ALL_LOOPS: usize = 40;
-
 /// How far the search of a goal has come.
 #[derive(Clone, Default)]
 pub(super) struct Progress {
     pub terms: Terms,
-    /// How many of the group's logical members have their physical ones here.
-    pub implemented: usize,
+    pub turns: Turns,
     pub was_begun: bool,
     /// Whether the winner is final, or it is certain that there is none.
     pub is_solved: bool,
@@ -146,19 +143,13 @@ impl Search<'_> {
         self.add_physical(Member { group, rule: &SORT, source: None, form: Form::Physical(physical) });
     }
 
-    /// Fires the implementation rules for the group's next logical member. False if there is none.
-    pub(super) fn implement_next(&mut self, goal: GoalId) -> bool {
-        let (group, position) = (self.memo[goal].group, self.memo[goal].progress.implemented);
-        let Some(&source) = self.memo[group].logical.get(position) else { return false };
-        self.memo[goal].progress.implemented += 1;
-        for way in self.ways(group, position) {
+    pub(super) fn implement_all(&mut self, goal: GoalId, source: MemberId) {
+        for way in self.ways(source) {
             self.implement(goal, source, way);
         }
-        true
     }
 
-    fn ways(&mut self, group: GroupId, position: usize) -> std::ops::Range<usize> {
-        let source = self.memo[group].logical[position];
+    fn ways(&mut self, source: MemberId) -> std::ops::Range<usize> {
         let member = &self.memo[source];
         let Some(logical) = member.logical() else { return 0..0 };
         if let Some(known) = &logical.ways {
@@ -166,11 +157,10 @@ impl Search<'_> {
         }
         let sides = [0, 1].map(|side| logical.inputs.get(side).map_or(0.0, |input| self.memo[*input].rows));
         let (options, narrowed, estimator) = (self.options, &self.narrowed, &mut *self.estimator);
-        let (is_commuted, is_endless) = (member.is_commuted(), self.memo[group].facts.is_endless);
+        let (is_commuted, is_endless) = (member.is_commuted(), self.memo[member.group].facts.is_endless);
         let mut ways = Site { logical, is_commuted, sides, is_endless, options, narrowed, estimator }.ways();
-        if self.memo.groups.len() > MOST_GROUPS_WITH_ALL_LOOPS
-            && ways.iter().any(|way| way.how.method == Method::HashJoin)
-        {
+        // A nested loop would only lose to the hash join beside it.
+        if self.memo.is_large() && ways.iter().any(|way| way.how.method == Method::HashJoin) {
             ways.retain(|way| way.how.method != Method::NestedLoop);
         }
         let range = self.memo.ways.len()..self.memo.ways.len() + ways.len();
@@ -178,7 +168,7 @@ impl Search<'_> {
         if let Form::Logical(logical) = &mut self.memo[source].form {
             logical.ways = Some(range.clone());
         }
-        self.commute(group, position);
+        self.commute(source);
         range
     }
 

@@ -96,10 +96,9 @@ impl Search<'_> {
         id
     }
 
-    /// Puts the swapped twin of a group's logical member right after it, so that the two are costed together.
-    pub(super) fn commute(&mut self, group: GroupId, position: usize) {
-        let source = self.memo[group].logical[position];
-        let member = &self.memo[source];
+    /// Gives a join its twin, which has the inputs swapped.
+    pub(super) fn commute(&mut self, source: MemberId) {
+        let (member, group) = (&self.memo[source], self.memo[source].group);
         let Some(logical) = member.logical().filter(|logical| logical.commutes && !member.is_commuted())
         else {
             return;
@@ -109,8 +108,10 @@ impl Search<'_> {
         let twin =
             Logical::new(logical.node.with_op(swapped), logical.inputs.iter().rev().copied().collect());
         self.events.push(Event::RuleFired { rule: &COMMUTE_JOIN, group });
-        self.add_logical(group, &COMMUTE_JOIN, Some(source), Logical { commutes: true, ..twin });
-        self.memo[group].logical[position + 1..].rotate_right(1);
+        let twin = self.add_logical(group, &COMMUTE_JOIN, Some(source), Logical { commutes: true, ..twin });
+        if let Form::Logical(logical) = &mut self.memo[source].form {
+            logical.twin = Some(twin);
+        }
     }
 
     pub(super) fn note(&mut self, group: GroupId, text: String) {
@@ -121,7 +122,7 @@ impl Search<'_> {
 
 impl Logical {
     pub(super) fn new(node: Plan, inputs: SmallVec<[GroupId; 2]>) -> Logical {
-        Logical { node, inputs, commutes: false, ways: None }
+        Logical { node, inputs, commutes: false, twin: None, ways: None, least: None }
     }
 }
 

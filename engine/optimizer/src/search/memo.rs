@@ -80,8 +80,11 @@ pub struct Logical {
     pub inputs: SmallVec<[GroupId; 2]>,
     /// Whether the group has it with its inputs swapped too, or will have once it is searched.
     pub(super) commutes: bool,
+    pub(super) twin: Option<MemberId>,
     /// Its part of the memo's ways, from when it is first searched.
     pub(super) ways: Option<Range<usize>>,
+    /// The least that it or its twin was found to cost, where no order was required.
+    pub(super) least: Option<f64>,
 }
 
 #[derive(Clone)]
@@ -164,6 +167,13 @@ pub enum Event {
     },
     Pruned {
         member: MemberId,
+        at_least: f64,
+        bound: f64,
+    },
+    /// A logical join gets no physical members for this goal, and neither does its twin.
+    JoinPruned {
+        member: MemberId,
+        goal: GoalId,
         at_least: f64,
         bound: f64,
     },

@@ -15,6 +15,7 @@ mod searched;
 mod step;
 mod tasks;
 mod traits;
+mod turns;
 mod ways;
 
 use detour::Detour;

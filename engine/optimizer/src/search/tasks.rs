@@ -41,6 +41,7 @@ impl Search<'_> {
         let bound = if is_bounded { bound } else { f64::INFINITY };
         let progress = &mut self.memo[goal].progress;
         (progress.was_begun, progress.bound, progress.floor) = (true, bound, f64::INFINITY);
+        progress.turns.retry_those_passed_over();
         self.events.push(Event::GoalBegun { goal, bound });
         if !was_begun && !self.ends_detour(goal) && !self.memo[goal].required.order.is_empty() {
             self.add_enforcer(goal);
@@ -60,10 +61,7 @@ impl Search<'_> {
     /// Whether the budget makes a goal keep the plan that it has. A join still gets its choice of sides.
     fn settles(&mut self, id: GoalId) -> bool {
         let goal = &self.memo[id];
-        let next = self.memo[goal.group].logical.get(goal.progress.implemented);
-        let settles = self.is_over_budget()
-            && goal.winner.is_some()
-            && next.is_some_and(|next| !self.memo[*next].is_commuted() && goal.progress.implemented > 0);
+        let settles = self.is_over_budget() && goal.winner.is_some() && self.memo.has_other_turn(id);
         if settles && !std::mem::replace(&mut self.has_settled, true) {
             let text = format!(
                 "The search passed its budget of {} physical members, and from then on took the first plan that it found for each goal.",
@@ -130,6 +128,9 @@ impl Search<'_> {
     fn record(&mut self, goal: GoalId, member: MemberId, outcome: Outcome, at_least: f64) {
         if let Form::Physical(physical) = &mut self.memo[member].form {
             physical.outcome = outcome;
+        }
+        if self.memo[goal].is_plain() {
+            self.memo.note_least(member, at_least);
         }
         let floor = &mut self.memo[goal].progress.floor;
         *floor = floor.min(at_least);

@@ -77,7 +77,7 @@ pub(super) fn kind_of(event: &Event) -> EventKind {
         Event::GoalBegun { .. } | Event::GoalEnded { .. } => EventKind::Goal,
         Event::Costed { .. } => EventKind::Cost,
         Event::WinnerChanged { .. } => EventKind::Winner,
-        Event::Pruned { .. } => EventKind::Pruning,
+        Event::Pruned { .. } | Event::JoinPruned { .. } => EventKind::Pruning,
         Event::Noted(_) => EventKind::Note,
     }
 }
@@ -88,7 +88,8 @@ pub(super) fn member_of(event: &Event) -> Option<MemberId> {
         | Event::EnforcerAdded(member)
         | Event::Costed { member, .. }
         | Event::WinnerChanged { member, .. }
-        | Event::Pruned { member, .. } => Some(member),
+        | Event::Pruned { member, .. }
+        | Event::JoinPruned { member, .. } => Some(member),
         Event::GoalEnded { winner, .. } => winner,
         Event::GroupMade(_) | Event::RuleFired { .. } | Event::GoalBegun { .. } | Event::Noted(_) => None,
     }

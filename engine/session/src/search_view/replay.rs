@@ -9,7 +9,7 @@ use super::index::{member_of, sorted, up_to};
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub member: MemberId,
-    /// None for a logical member.
+    /// None for a logical member, unless it was pruned.
     pub goal: Option<GoalId>,
     pub standing: Standing,
     pub cost: Option<f64>,
@@ -53,6 +53,11 @@ impl SearchView<'_> {
             let (standing, cost) = match *event {
                 Event::Costed { cost, .. } => (Standing::Lost, cost),
                 Event::Pruned { at_least, .. } => (Standing::Pruned, at_least),
+                // It stands among the losers of the first goal that had no use for it.
+                Event::JoinPruned { goal, at_least, .. } if entries[position].goal.is_none() => {
+                    entries[position].goal = Some(goal);
+                    (Standing::Pruned, at_least)
+                }
                 Event::WinnerChanged { cost, .. } => {
                     let goal = entries[position].goal;
                     if let Some(old) = leaders.iter().position(|leader| entries[*leader].goal == goal) {

@@ -25,7 +25,9 @@ impl SearchView<'_> {
             Event::GoalBegun { .. } => "Goal begun".to_owned(),
             Event::Costed { member, .. } => format!("{} costed", operator(member)),
             Event::WinnerChanged { member, .. } => format!("{} leads", operator(member)),
-            Event::Pruned { member, .. } => format!("{} pruned", operator(member)),
+            Event::Pruned { member, .. } | Event::JoinPruned { member, .. } => {
+                format!("{} pruned", operator(member))
+            }
             Event::GoalEnded { winner: Some(member), .. } => format!("{} wins", operator(member)),
             Event::GoalEnded { winner: None, .. } => "Goal given up".to_owned(),
             Event::Noted(_) => "Note".to_owned(),
@@ -81,6 +83,12 @@ impl SearchView<'_> {
             Event::Pruned { member, at_least, bound } => {
                 format!("{} is pruned. {}", self.phrase(member), pruning(at_least, bound))
             }
+            Event::JoinPruned { member, goal, at_least, bound } => format!(
+                "The logical {} is pruned for {}, before any method is tried. {}",
+                self.phrase(member),
+                self.goal(goal),
+                pruning(at_least, bound)
+            ),
             Event::GoalEnded { goal, winner } => match winner.and(self.leader(goal, number)) {
                 Some((member, cost)) => {
                     let members = counted(self.memo[goal].members.len(), "candidate");

@@ -20,7 +20,7 @@ pub(crate) const ORDER_JOINS_GREEDILY: Rule = Rule {
     conditions: &[
         "all joins of the block are inner",
         "each condition is checked once its tables are joined",
-        "the new order is estimated to make fewer rows",
+        "the new order is estimated to make fewer rows, or as many with fewer products",
     ],
     gain: "Smaller results in between, and no product where a join condition exists.",
     example: "SELECT count(*)\nFROM shop_items i, shop_orders o, shop_customers c\nWHERE i.order_id = o.id AND o.customer_id = c.id AND c.city = 'Lisbon'",
@@ -41,7 +41,7 @@ fn order_joins_greedily(node: &Plan, context: &mut Context) -> Attempt {
             "A join condition gives another answer each time, so it must run where it is written.",
         );
     }
-    let has_product = graph.joins.iter().any(|join| join.op().conjuncts().is_empty());
+    let has_product = products(node) > 0;
     if let Some(key) = graph.conditions.iter().find(|key| key.expr.risk() == Risk::BadValue && !has_product) {
         return declined(format!(
             "{} can fail, and in another order it could run on rows that are gone by now.",
@@ -51,18 +51,27 @@ fn order_joins_greedily(node: &Plan, context: &mut Context) -> Attempt {
     let before = joined_rows(node, context);
     let (reordered, first) = Greedy::new(graph, node, context).run();
     let after = joined_rows(&reordered, context);
-    if after >= before * WORTHWHILE {
+    // Tables that are thought to have one row make a product look free, which a second row would undo.
+    let saves_a_product = after <= before && products(&reordered) < products(node);
+    if after >= before * WORTHWHILE && !saves_a_product {
         return declined(format!(
             "The joins make an estimated {} in this order, and greedy finds none that is clearly better.",
             rows(before)
         ));
     }
+    let gain = match after < before * WORTHWHILE {
+        true => format!("make an estimated {} in all, instead of {}", rows(after), rows(before)),
+        false => "need fewer products, and are estimated to make no more rows".to_owned(),
+    };
     let reason = format!(
-        "Inner joins commute and associate, so any order gives the same rows. Starting with {first}, the joins make an estimated {} in all, instead of {}.",
-        rows(after),
-        rows(before)
+        "Inner joins commute and associate, so any order gives the same rows. Starting with {first}, the joins {gain}."
     );
     fired(reordered, reason)
+}
+
+fn products(plan: &Plan) -> usize {
+    as_inner_join(plan)
+        .map_or(0, |join| usize::from(join.on.is_empty()) + products(&join.left) + products(&join.right))
 }
 
 /// The cost of an order: the sum of the rows that the block's joins produce.
