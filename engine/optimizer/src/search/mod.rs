@@ -40,6 +40,7 @@ pub fn search(plan: &Plan, mut ids: Ids, options: &SearchOptions, estimator: &mu
     let mut search = Search::new(Memo::default(), options, estimator);
     let root = Intake::new(&mut search, &mut ids).take(plan);
     let goal = search.memo.goal(root, Vec::new(), 1.0, Terms::default());
+    search.make_room();
     search.solve(goal);
     let best = search.memo.extract(goal, plan, &mut ids).expect("each operator has a way to run");
     search.note_methods_that_are_off(&best.members);
@@ -79,6 +80,13 @@ impl<'a> Search<'a> {
             has_settled: false,
             detour: None,
         }
+    }
+
+    /// A logical member leads to about five more, with three events each. Growing by steps would copy them all.
+    fn make_room(&mut self) {
+        let expected = 5 * self.memo.members.len();
+        self.memo.members.reserve(expected);
+        self.events.reserve(3 * expected);
     }
 
     fn note_methods_that_are_off(&mut self, chosen: &[(NodeId, MemberId)]) {

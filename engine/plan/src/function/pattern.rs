@@ -1,5 +1,7 @@
 //! LIKE and ILIKE. As in the SQL standard, there is no escape character unless ESCAPE names one.
 
+use smallvec::SmallVec;
+
 use super::{Definition, Risk, Signature, Syntax, check_steps, plain, text_arg};
 use crate::{Error, Expr, Result, Type, Value};
 
@@ -34,12 +36,15 @@ enum Piece {
     AnyRun,
 }
 
-fn parse(pattern: &str, escape: &str) -> Result<Vec<Piece>> {
+/// The planner tries a pattern on each sampled row, so short ones and short texts stay off the heap.
+type Short<T> = SmallVec<[T; 32]>;
+
+fn parse(pattern: &str, escape: &str) -> Result<Short<Piece>> {
     if escape.chars().count() > 1 {
         return Err(Error::runtime(format!("ESCAPE takes one character, not '{escape}'")));
     }
     let mut characters = pattern.chars();
-    let mut pieces = Vec::new();
+    let mut pieces = Short::new();
     while let Some(character) = characters.next() {
         pieces.push(match character {
             _ if escape.starts_with(character) => Piece::Exactly(characters.next().ok_or_else(|| {
@@ -54,9 +59,10 @@ fn parse(pattern: &str, escape: &str) -> Result<Vec<Piece>> {
 }
 
 fn like(args: &[Value], fold: fn(char) -> char) -> Result<Value> {
-    let text: Vec<char> = text_arg(args, 0)?.chars().map(fold).collect();
+    let text: Short<char> = text_arg(args, 0)?.chars().map(fold).collect();
     let pieces = parse(text_arg(args, 1)?, if args.len() > 2 { text_arg(args, 2)? } else { "" })?;
     check_steps(text.len(), pieces.len(), "LIKE")?;
+    let (text, pieces) = (&text[..], &pieces[..]);
     let (mut read, mut matched) = (0, 0);
     // Only the latest % is ever tried again, so no pattern takes exponential time.
     let mut latest_run = None;

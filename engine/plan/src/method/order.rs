@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use smallvec::SmallVec;
+
 use crate::{
     Column, ColumnSet, Comparison, Conjunct, Expr, ExprKind, HasProps, Join, JoinKey, JoinKind, Method,
     NamedExpr, Op, OrderedExpr, Plan, Props, Risk, Side, SortKey,
@@ -47,6 +49,9 @@ impl fmt::Display for OrderedExpr {
 impl Props {
     /// Whether these rows, if they are in the order `given`, are in the order `wanted` too.
     pub fn order_implies(&self, given: &[OrderedExpr], wanted: &[OrderedExpr]) -> bool {
+        if wanted.is_empty() {
+            return true;
+        }
         let (given, wanted) = (self.deciding_keys(given), self.deciding_keys(wanted));
         let agree = |(a, b): (&&OrderedExpr, &&OrderedExpr)| {
             self.tie_together(&a.expr, &b.expr)
@@ -57,8 +62,8 @@ impl Props {
     }
 
     /// Leaves out the keys that can break no tie: constants, repeats, and those after a unique key.
-    fn deciding_keys<'a>(&self, order: &'a [OrderedExpr]) -> Vec<&'a OrderedExpr> {
-        let (mut deciding, mut columns) = (Vec::<&OrderedExpr>::new(), ColumnSet::new());
+    fn deciding_keys<'a>(&self, order: &'a [OrderedExpr]) -> SmallVec<[&'a OrderedExpr; 4]> {
+        let (mut deciding, mut columns) = (SmallVec::<[&OrderedExpr; 4]>::new(), ColumnSet::new());
         for key in order {
             if self.is_unique_on(&columns) {
                 break;
@@ -97,7 +102,7 @@ impl<C: HasProps> Op<C> {
     /// Whether the rows, of which `props` holds, come in the order `wanted` when the operator runs by `method`.
     pub fn delivery(&self, method: &Method, props: &Props, wanted: &[OrderedExpr]) -> Delivery {
         let varies = |key: &OrderedExpr| !is_fixed_by(self.filtering(), &key.expr, props);
-        let wanted: Vec<OrderedExpr> =
+        let wanted: SmallVec<[OrderedExpr; 2]> =
             props.deciding_keys(wanted).into_iter().filter(|key| varies(key)).cloned().collect();
         let own: Vec<OrderedExpr> = self.own_order(method).into_iter().filter(varies).collect();
         if props.order_implies(&own, &wanted) {

@@ -90,6 +90,10 @@ impl Class {
         let (Some(first_a), Some(first_b)) = (self.members_in(a).next(), self.members_in(b).next()) else {
             return Vec::new();
         };
+        if self.link_count(a, b) == 1 {
+            let stated = self.stated.iter().find(|(_, leaves)| leaves.spans(a, b));
+            return vec![stated.map_or_else(|| implied(first_a, first_b), |(own, _)| Link::Stated(own))];
+        }
         let mut equal: Vec<ColumnSet> = Vec::new();
         for side in [a, b] {
             let own = self.members_in(side).map(|member| member.equals.clone());
@@ -109,10 +113,13 @@ impl Class {
         for member in self.members_in(a | b) {
             let (x, y) = if member.leaf.is_subset(a) { (member, first_b) } else { (first_a, member) };
             if is_news(&ColumnSet::from_iter([&x.column, &y.column])) {
-                let (x, y) = (Expr::column(&x.column), Expr::column(&y.column));
-                links.push(Link::Implied(Expr::comparison(Comparison::Equal, x, y)));
+                links.push(implied(x, y));
             }
         }
         links
     }
+}
+
+fn implied(x: &Member, y: &Member) -> Link<'static> {
+    Link::Implied(Expr::comparison(Comparison::Equal, Expr::column(&x.column), Expr::column(&y.column)))
 }
