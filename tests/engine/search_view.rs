@@ -182,9 +182,10 @@ fn every_member_opens_at_the_cost_that_the_search_found_and_gives_the_same_rows(
 
 #[test]
 fn a_join_that_was_pruned_whole_stands_among_the_losers_and_costs_no_less_than_its_bound() {
-    let joins: String =
-        (1..7).map(|n| format!(" JOIN emp e{n} ON e{n}.id = e.id AND e{n}.sal > {n}")).collect();
-    let mut tab = Tab::open(&format!("SELECT * FROM shop_orders e{joins}"));
+    let joins: String = (1..7)
+        .map(|n| format!(" JOIN shop_orders o{n} ON o{n}.customer_id = c.id AND o{n}.id < {n}00"))
+        .collect();
+    let mut tab = Tab::open(&format!("SELECT * FROM shop_customers c{joins}"));
     let mut window = tab.window(&[To(1)]);
     while !window.sentence.contains("before any method is tried") {
         assert_eq!(window.note, None, "no join was pruned whole");

@@ -118,7 +118,8 @@ impl Error {
     /// Adds "did you mean" if one of the candidates is close to what was written.
     pub fn did_you_mean<'a>(mut self, written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Error {
         let written = written.to_lowercase();
-        let tolerance = written.chars().count().div_ceil(3);
+        // Long names share long beginnings, which say nothing of what was meant.
+        let tolerance = written.chars().count().div_ceil(3).min(5);
         let closest = candidates
             .into_iter()
             .map(|candidate| (strsim::osa_distance(&written, &candidate.to_lowercase()), candidate))

@@ -24,6 +24,7 @@ const CASES: &[(&str, f64)] = &[
         "SELECT * FROM sales s JOIN refunds r ON s.ticket = r.ticket AND s.line = r.line AND s.addr = r.addr",
         1.3,
     ),
+    ("SELECT a.id FROM addr a JOIN addr b ON a.id = b.id AND a.debt = b.debt", 1.1),
     ("SELECT a.id FROM addr a JOIN countries c ON a.floor = c.id", 1.1),
     ("SELECT s.id FROM sales s JOIN addr a ON s.amount = a.floor", 1.3),
     ("SELECT * FROM addr a WHERE EXISTS (SELECT 1 FROM sales s WHERE s.addr = a.id)", 1.2),

@@ -79,8 +79,7 @@ fn products_join_whole_components_only() {
 fn a_hyperedge_joins_only_sets_that_hold_all_its_tables() {
     let sums = "t0.amt + t1.amt + t2.amt = t3.amt + t4.amt + t5.amt".to_owned();
     let block = graph(6, [edge(0, 1), edge(1, 2), edge(3, 4), edge(4, 5), sums]);
-    // Besides the last three joins of the tree as written.
-    assert_eq!(pairs(&block, DpHyp), 4 + 4 + 1 + 3);
+    assert_eq!(pairs(&block, DpHyp), 4 + 4 + 1);
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn pruning_whole_joins_of_a_large_memo_keeps_the_winners_cost() {
         let schema = graph.schema(&mut || random.bool());
         let query = graph.query() + ["", " ORDER BY t0.c0", " ORDER BY t1.c0 LIMIT 5", ""][seed % 4];
         let mut lab = Lab::empty();
-        lab.rows(&format!("{schema} {} SET planner.search_budget = 10000000", settings[seed / 12])).unwrap();
+        lab.rows(&format!("{schema} {} SET planner.search_budget = 2000000", settings[seed / 12])).unwrap();
         let bounded = lab.trace(&query).unwrap();
         let bounded = bounded.searched().unwrap();
         pruned += bounded.events().iter().filter(|event| matches!(event, Event::JoinPruned { .. })).count();

@@ -21,6 +21,13 @@ fn the_logical_plan_has_the_published_figures() {
 }
 
 #[test]
+fn a_union_has_half_the_rows_of_its_inputs() {
+    let union = "SELECT name FROM calcite.emps UNION SELECT name FROM calcite.depts";
+    let lines = figures(&operators(&mut lab("calcite"), "", union), &["rows"]);
+    assert!(lines.iter().any(|line| line.starts_with("EnumerableUnion 100 ")), "{lines:?}");
+}
+
+#[test]
 fn the_search_finds_the_published_plan() {
     assert_eq!(
         figures(&operators(&mut lab("calcite"), "", JOIN), &["rows", "cpu"]),

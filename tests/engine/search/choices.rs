@@ -2,6 +2,7 @@
 
 use planlab_optimizer::Estimator;
 use planlab_optimizer::search::Outcome;
+use planlab_plan::Method;
 use planlab_tests::lab::Lab;
 
 use super::{members, operators, record, small_lab, traced};
@@ -40,6 +41,28 @@ fn a_dearer_merge_join_wins_by_saving_the_sort() {
     };
     assert!(cost("merge_join") > cost("hash_join"));
     assert_eq!(operators(ordered.plan()), "Output MergeJoin IndexScan IndexScan");
+}
+
+#[test]
+fn a_merge_join_does_not_win_by_merging_on_a_key_of_few_values() {
+    let mut lab = Lab::empty();
+    lab.rows(
+        "CREATE TABLE a AS SELECT n, n / 4000 AS g FROM generate_series(1, 10000) s(n);
+         CREATE TABLE b AS SELECT * FROM a; CREATE INDEX ON a (g); CREATE INDEX ON b (g)",
+    )
+    .unwrap();
+    for profile in ["default", "calcite", "drill"] {
+        for query in [
+            "SELECT count(*) FROM a JOIN b ON a.n = b.n AND a.g = b.g",
+            "SELECT count(*) FROM a WHERE n NOT IN (SELECT nullif(b.n, 5) FROM b WHERE a.g = b.g)",
+        ] {
+            let traced = traced(&mut lab, &format!("SET planner.profile = '{profile}'; {query}"));
+            let plan = record(&traced).plan();
+            let merges_by_one =
+                |method: &Method| matches!(method, Method::MergeJoin { keys } if keys.len() == 1);
+            assert!(!plan.nodes().any(|node| merges_by_one(node.method())), "{profile}\n{plan}");
+        }
+    }
 }
 
 #[test]

@@ -41,7 +41,8 @@ fn figures_from_the_rows_give_way_to_an_edit_and_return_with_a_reset() {
 
     let grown = planned(&mut lab, &format!("ALTER TABLE t SET STATISTICS (rows = 2000); {query}"));
     let [id, kind] = [0, 1].map(|column| &grown.columns[column].stats);
-    assert!(id.distinct == Some(2000) && id.max.is_none() && id.histogram.is_empty() && id.sample.is_empty());
+    assert!(id.distinct == Some(2000) && id.histogram.is_empty() && id.sample.is_empty());
+    assert_eq!((&id.min, &id.max), (&Some(Value::Integer(1)), &Some(Value::Integer(2000))));
     assert_eq!((kind.distinct, kind.nulls, kind.common[0].share), (Some(2), Some(500), 0.5));
 
     let mut kind_after = |edit: &str| {
@@ -49,7 +50,7 @@ fn figures_from_the_rows_give_way_to_an_edit_and_return_with_a_reset() {
         planned(&mut lab, &format!("{edit}; {query}")).columns.remove(1).stats
     };
     let kind = kind_after("distinct = 50");
-    assert!(kind.common.is_empty() && kind.sample.is_empty() && kind.max.is_none());
+    assert!(kind.common.is_empty() && kind.sample.is_empty() && kind.possible_values() == Some(50));
     let kind = kind_after("nulls = 62.5%");
     assert_eq!((kind.nulls, kind.common[0].share, kind.sources.common), (Some(125), 0.25, Source::Adjusted));
     let kind = kind_after("min = 7");

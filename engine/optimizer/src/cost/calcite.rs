@@ -10,7 +10,8 @@ pub(crate) struct Calcite;
 impl CostModel for Calcite {
     fn cost(&self, operation: &Operation, sheet: &mut Sheet) -> Cost {
         let (rows, cpu) = rows_and_cpu(operation, sheet);
-        Cost { rows: sheet.line("rows", rows).value, cpu: sheet.line("cpu", cpu).value, ..Cost::default() }
+        let (rows, cpu) = (sheet.line("rows", rows), sheet.line("cpu", cpu));
+        Cost { rows: sheet.line("cost", rows).value, cpu: cpu.value, ..Cost::default() }
     }
 
     fn total(&self, cost: &Cost) -> f64 {
@@ -39,7 +40,7 @@ fn rows_and_cpu(operation: &Operation, sheet: &mut Sheet) -> (Term, Term) {
         }
         Work::HashJoin { .. } | Work::NestedLoop { .. } if operation.is_logical => without_cpu(output),
         Work::HashJoin { join, build } => without_cpu(hash_join(output, join, build, sheet)),
-        Work::MergeJoin { join } => {
+        Work::MergeJoin { join, .. } => {
             without_cpu(sheet.term("L", join.left.rows) + sheet.term("R", join.right.rows) + output)
         }
         Work::NestedLoop { .. } => without_cpu(10.0 * output),

@@ -111,11 +111,7 @@ impl Calibrated {
             Work::Project { computed } => out * (self.pass + self.test * sheet.term("computed", *computed)),
             Work::HashJoin { join, build } => self.hash_join(join, *build, output, sheet),
             Work::NestedLoop { join, build } => self.nested_loop(join, *build, output, sheet),
-            Work::MergeJoin { join } => {
-                let both = sheet.term("L", join.left.rows) + sheet.term("R", join.right.rows);
-                sheet.line("merge", both * sheet.term("keys", join.keys) * self.step)
-                    + self.pairing(output, join.conditions, sheet)
-            }
+            Work::MergeJoin { join, tested } => self.merge_join(join, *tested, output, sheet),
             Work::IndexJoin { join, table, fetched } => {
                 self.index_use(table, sheet.term("L", join.left.rows), sheet)
                     + self.fetching(*fetched, self.fetch, join.right.columns, join.conditions, sheet)
@@ -157,6 +153,16 @@ impl Calibrated {
         let building = sheet.line("build", entries * (keys.clone() * self.insert + miss.clone()));
         let probing = sheet.line("probe", sheet.term("streamed", streamed.rows) * (keys * self.probe + miss));
         holding + building + probing + self.pairing(output, join.conditions, sheet)
+    }
+
+    fn merge_join(&self, join: &JoinWork, tested: f64, output: &Flow, sheet: &mut Sheet) -> Term {
+        let both = sheet.term("L", join.left.rows) + sheet.term("R", join.right.rows);
+        let mut time = sheet.line("merge", both * sheet.term("keys", join.keys) * self.step);
+        if tested > 0.0 {
+            let each = self.compare + self.test * sheet.term("conditions", join.conditions);
+            time = time + sheet.line("loop", sheet.term("pairs with equal keys", tested) * each);
+        }
+        time + self.pairing(output, join.conditions, sheet)
     }
 
     fn nested_loop(&self, join: &JoinWork, build: Side, output: &Flow, sheet: &mut Sheet) -> Term {

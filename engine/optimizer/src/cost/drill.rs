@@ -23,12 +23,11 @@ type Parts = [Term; 3];
 impl CostModel for Drill {
     fn cost(&self, operation: &Operation, sheet: &mut Sheet) -> Cost {
         let [rows, cpu, memory] = parts(operation, sheet);
-        Cost {
-            rows: sheet.line("rows", rows).value,
-            cpu: sheet.line("cpu", cpu).value,
-            memory: if memory.value > 0.0 { sheet.line("memory", memory).value } else { 0.0 },
-            ..Cost::default()
-        }
+        let (rows, cpu) = (sheet.line("rows", rows), sheet.line("cpu", cpu));
+        let cost = Cost { rows: rows.value, cpu: cpu.value, memory: memory.value, ..Cost::default() };
+        let total = if memory.value > 0.0 { cpu + sheet.line("memory", memory) } else { cpu };
+        sheet.line("cost", total);
+        cost
     }
 
     fn total(&self, cost: &Cost) -> f64 {
@@ -56,7 +55,7 @@ fn parts(operation: &Operation, sheet: &Sheet) -> Parts {
         Work::Project { computed: 0.0 } => [0.0; 3].map(Term::from),
         Work::Project { computed } => per_row(n(output), PROJECT * sheet.term("computed", computed)),
         Work::HashJoin { join, build } => hash_join(join, build, sheet),
-        Work::MergeJoin { join } | Work::IndexJoin { join, .. } => {
+        Work::MergeJoin { join, .. } | Work::IndexJoin { join, .. } => {
             let rows = sheet.term("L", join.left.rows) + sheet.term("R", join.right.rows);
             per_row(rows, COMPARE * sheet.term("k", join.keys))
         }

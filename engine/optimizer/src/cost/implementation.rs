@@ -21,7 +21,8 @@ pub(crate) struct Implementation {
     pub top_n: bool,
     /// The equalities of a join.
     keys: usize,
-    /// What an index scan fetches, or an index join for each left row.
+    /// What an index scan fetches, or an index join for each left row. For a merge join that leaves an equality
+    /// out, the share of all pairs that agree on its keys.
     fetched: f64,
     /// All of the table that a scan or an index join reads.
     table: Flow,
@@ -84,15 +85,19 @@ impl Implementation {
                 let range = scan.seek(*path).conditions;
                 (0, table.rows * estimator.scan_share(node, &range.iter().collect::<Vec<_>>()))
             }
+            (Op::Join(join), Method::MergeJoin { keys }) if keys.len() < equalities(join) => {
+                let conditions: Vec<Expr> = keys.iter().map(JoinKey::condition).collect();
+                (
+                    keys.len(),
+                    estimator.pair_share(&join.left, &join.right, &conditions.iter().collect::<Vec<_>>()),
+                )
+            }
             (_, Method::MergeJoin { keys }) => (keys.len(), 0.0),
             (Op::Join(join), Method::IndexJoin { keys, .. }) => match join.right.op() {
                 Op::Scan(scan) => (keys.len(), rows_per_key(scan, keys)),
                 _ => (keys.len(), 1.0),
             },
-            (Op::Join(join), _) => {
-                let equalities = join.on.iter().filter(|conjunct| join.equated(&conjunct.expr).is_some());
-                (equalities.count() + join.test_keys().count(), 0.0)
-            }
+            (Op::Join(join), _) => (equalities(join), 0.0),
             _ => (0, 0.0),
         };
         Implementation { method, build: Side::Right, top_n: false, keys, fetched, table }
@@ -100,6 +105,11 @@ impl Implementation {
 
     pub fn has_keys(&self) -> bool {
         self.keys > 0
+    }
+
+    /// Whether it is a merge join that tests an equality pair by pair, which a hash join would hash.
+    pub fn leaves_an_equality(&self) -> bool {
+        matches!(self.method, Method::MergeJoin { .. }) && self.fetched > 0.0
     }
 
     /// The same join by a hash table or a nested loop.
@@ -222,7 +232,10 @@ impl Implementation {
     fn join_work(&self, join: &Join<Plan>, inputs: &[Flow], output: Flow) -> Work {
         let (sizes, build) = (self.sizes(join, inputs), self.build);
         match (&self.method, join.right.op()) {
-            (Method::MergeJoin { .. }, _) => Work::MergeJoin { join: sizes },
+            (Method::MergeJoin { .. }, _) => Work::MergeJoin {
+                join: sizes,
+                tested: (self.fetched * sizes.left.rows * sizes.right.rows).min(f64::MAX),
+            },
             (Method::IndexJoin { .. }, Op::Scan(scan)) => {
                 let found = if join.kind == JoinKind::Inner { output.rows } else { 0.0 };
                 Work::IndexJoin {
@@ -243,6 +256,11 @@ impl Implementation {
         let conditions = all.saturating_sub(self.keys) as f64;
         JoinWork { left: inputs[0], right: inputs[1], keys: self.keys as f64, conditions }
     }
+}
+
+fn equalities(join: &Join<Plan>) -> usize {
+    join.on.iter().filter(|conjunct| join.equated(&conjunct.expr).is_some()).count()
+        + join.test_keys().count()
 }
 
 /// An EXISTS whose conditions are all inside its subquery.

@@ -51,6 +51,8 @@ pub enum Work {
     },
     MergeJoin {
         join: JoinWork,
+        /// The pairs that agree on its keys, if it leaves an equality to be tested on each of them. Else 0.
+        tested: f64,
     },
     /// It includes the reading of its right input, which is not costed apart.
     IndexJoin {

@@ -28,6 +28,8 @@ pub(super) struct Class {
     pub inside: Vec<(Rc<Domain>, f64)>,
     /// The share that the equalities keep, over what uniform values would give.
     pub adjustment: f64,
+    /// The part of that which is due to common values.
+    pub skew: f64,
 }
 
 impl Member {
@@ -52,7 +54,7 @@ impl Class {
     /// With no adjustment.
     pub fn uniform(members: Vec<Member>, is_null_safe: bool) -> Class {
         let inside = members.iter().map(|member| (member.domain.clone(), 1.0)).collect();
-        Class { members, is_null_safe, inside, adjustment: 1.0 }
+        Class { members, is_null_safe, inside, adjustment: 1.0, skew: 1.0 }
     }
 
     /// Also gives the factors of its adjustment.
@@ -67,7 +69,8 @@ impl Class {
         factors.extend(class.overlap(sheet));
         let exprs: Vec<&Expr> = class.members.iter().map(|member| &member.expr).collect();
         let name = Brief(&exprs, ", ");
-        if let Some(skew) = class.skew().filter(|skew| (skew - 1.0).abs() > 1e-4) {
+        if let Some(skew) = class.measured_skew().filter(|skew| (skew - 1.0).abs() > 1e-4) {
+            class.skew = skew;
             let skew = sheet.term("matches by their common values / matches if uniform", skew);
             factors.push(sheet.line(format_args!("skew({name})"), skew));
         }
@@ -142,7 +145,7 @@ impl Class {
     }
 
     /// Goes through the common values of one member, and looks up how often each of the others has them.
-    fn skew(&self) -> Option<f64> {
+    fn measured_skew(&self) -> Option<f64> {
         let domains = || self.inside.iter().map(|(domain, _)| &**domain);
         let listing = || domains().enumerate().filter(|(_, domain)| !domain.common.is_empty());
         let (index, pivot) = listing()

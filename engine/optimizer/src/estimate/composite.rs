@@ -20,7 +20,7 @@ impl Estimator {
         if classes.len() < 2 {
             return 1.0;
         }
-        let mut links: Vec<([NodeId; 2], Vec<Pair>)> = Vec::new();
+        let mut links: Vec<([NodeId; 2], Vec<Pair>, Vec<f64>)> = Vec::new();
         let is_twice = |source: NodeId| {
             classes.iter().filter(|c| c.members.iter().any(|m| m.domain.source == source)).count() > 1
         };
@@ -34,16 +34,22 @@ impl Estimator {
                     continue;
                 }
                 linked.push(sources);
-                match links.iter_mut().find(|(own, _)| *own == sources) {
-                    Some((_, pairs)) => pairs.push([a, b]),
-                    None => links.push((sources, vec![[a, b]])),
+                let share = (class.skew.max(1.0) / a.values.max(b.values)).min(1.0);
+                match links.iter_mut().find(|(own, ..)| *own == sources) {
+                    Some((_, pairs, shares)) => {
+                        pairs.push([a, b]);
+                        shares.push(share);
+                    }
+                    None => links.push((sources, vec![[a, b]], vec![share])),
                 }
             }
         }
         let mut factors: Vec<([NodeId; 2], f64)> = Vec::new();
-        for (sources, pairs) in links.iter().filter(|(_, pairs)| pairs.len() > 1) {
+        for (sources, pairs, shares) in links.iter().filter(|(_, pairs, _)| pairs.len() > 1) {
             let key = pairs.iter().flatten().map(|domain| Rc::as_ptr(domain) as usize).collect();
-            factors.push((*sources, self.memory.factors.get(key, || factor_of(pairs))));
+            // Together they keep no more than the strictest does alone, however skewed the others are.
+            let most = shares.iter().copied().fold(1.0, f64::min) / shares.iter().product::<f64>();
+            factors.push((*sources, self.memory.factors.get(key, || factor_of(pairs)).min(most)));
         }
         // Of three inputs that share a key, two links say all. This is Kruskal's spanning forest, strongest first.
         let mut total = 1.0;

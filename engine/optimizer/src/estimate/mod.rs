@@ -137,8 +137,13 @@ impl Estimator {
 
     /// The rows of an inner join that has not been built.
     pub(crate) fn pair_count(&mut self, left: &Plan, right: &Plan, conditions: &[&Expr]) -> f64 {
-        let (share, _) = self.combine(&[left, right], conditions, &mut Sheet::silent());
+        let share = Term::from(self.pair_share(left, right, conditions));
         (share * self.estimate(left).unrounded * self.estimate(right).unrounded).value
+    }
+
+    /// The share of all pairs of rows that meet the conditions.
+    pub(crate) fn pair_share(&mut self, left: &Plan, right: &Plan, conditions: &[&Expr]) -> f64 {
+        self.combine(&[left, right], conditions, &mut Sheet::silent()).0.value
     }
 
     pub(crate) fn profile(&self) -> Profile {

@@ -193,6 +193,12 @@ fn sampled(tally: &Tally, sheet: &Sheet) -> Term {
 /// That a value of `a` is below one of `b`.
 fn chance_below(a: &Domain, b: &Domain) -> Option<f64> {
     a.bounds().and(b.bounds())?;
-    let below = |high: f64| a.points().filter(|(at, _)| *at < high).map(|(_, share)| share).sum::<f64>();
+    let mut up_to: Vec<(f64, f64)> = a.points().collect();
+    up_to.sort_unstable_by(|x, y| x.0.total_cmp(&y.0));
+    for index in 1..up_to.len() {
+        up_to[index].1 += up_to[index - 1].1;
+    }
+    let below =
+        |high: f64| up_to[..up_to.partition_point(|(at, _)| *at < high)].last().map_or(0.0, |last| last.1);
     Some(b.points().map(|(at, share)| share * below(at)).sum())
 }

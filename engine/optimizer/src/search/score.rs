@@ -58,7 +58,7 @@ pub(super) fn effort(operation: &Operation) -> f64 {
         Work::Scan { table, .. } => table.rows,
         Work::IndexScan { fetched, .. } => 1.0 + 2.0 * fetched,
         Work::HashJoin { join, build } => both(join) + held(join, build),
-        Work::MergeJoin { join } => 1.0 + 2.0 * both(join),
+        Work::MergeJoin { join, tested } => 1.0 + 2.0 * both(join) + tested,
         Work::IndexJoin { join, table, .. } => 1.0 + 2.0 * both(join) + table.rows,
         Work::NestedLoop { join, build } => {
             2.0 + 2.0 * both(join) + held(join, build) + join.left.rows * join.right.rows

@@ -4,8 +4,8 @@ use planlab_plan::{Aggregate, Expr, Join, JoinKey, Method, Op, OrderedExpr, Plan
 
 use super::rules::*;
 use super::{Logical, SearchOptions, SearchRule};
-use crate::Estimator;
 use crate::cost::Implementation;
+use crate::{Estimator, Profile};
 
 #[derive(Clone)]
 pub(super) struct Way {
@@ -124,7 +124,10 @@ impl Site<'_> {
                 }
             }
             for keys in merge_sequences(join) {
-                ways.push(self.way(&MERGE_JOIN, Method::MergeJoin { keys }));
+                let way = self.way(&MERGE_JOIN, Method::MergeJoin { keys });
+                // Only the default costs know how slow that can be.
+                let is_a_trap = way.how.leaves_an_equality() && self.options.profile != Profile::Default;
+                ways.extend((!is_a_trap || !self.options.hash_join).then_some(way));
             }
         }
         ways.extend(

@@ -49,6 +49,7 @@ impl SearchView<'_> {
                 let standing = if goal.is_some() { Standing::Waiting } else { Standing::Logical };
                 entries.insert(position, Entry { member, goal, standing, cost: None });
                 leaders.iter_mut().for_each(|leader| *leader += usize::from(*leader >= position));
+                self.revive_source(member, &mut entries);
             }
             let (standing, cost) = match *event {
                 Event::Costed { cost, .. } => (Standing::Lost, cost),
@@ -71,6 +72,18 @@ impl SearchView<'_> {
             entries[position] = Entry { standing, cost: Some(cost), ..entries[position] };
         }
         entries
+    }
+
+    /// A join that a goal pruned whole is no loser once that goal, under a higher bound, tries it after all.
+    fn revive_source(&self, member: MemberId, entries: &mut [Entry]) {
+        let (Some(source), Some(physical)) = (self.memo[member].source, self.memo[member].physical()) else {
+            return;
+        };
+        if let Ok(position) = entries.binary_search_by_key(&source, |entry| entry.member)
+            && entries[position].goal == Some(physical.goal)
+        {
+            entries[position] = Entry { member: source, goal: None, standing: Standing::Logical, cost: None };
+        }
     }
 
     /// A cost arrives one event before it takes the lead. Costs alone do not tell, since ties are broken.

@@ -30,7 +30,9 @@ impl SearchView<'_> {
         let listed = self.listed(&place);
         let (group_page, shown) = page_of(&listed, &mut place.page, GROUPS_PER_PAGE);
         let groups = shown.iter().map(|group| self.group_row(*group, &mut place)).collect();
-        let first = (place.event - 1) / EVENTS_PER_PAGE * EVENTS_PER_PAGE + 1;
+        // The last page is a full one too.
+        let last_page = self.last().saturating_sub(EVENTS_PER_PAGE);
+        let first = ((place.event - 1) / EVENTS_PER_PAGE * EVENTS_PER_PAGE).min(last_page) + 1;
         let log = (first..first + EVENTS_PER_PAGE).take_while(|number| *number <= self.last());
         SearchWindow {
             sentence: self.sentence(place.event),

@@ -78,9 +78,23 @@ impl Revision<'_> {
         }
         (self.stats.distinct, self.stats.sources.distinct) = (Some(distinct), source);
         if self.stats.possible_values().is_some_and(|possible| possible < distinct) {
-            self.stats.min.take_if(|_| self.stats.sources.min != Source::User);
-            self.stats.max.take_if(|_| self.stats.sources.max != Source::User);
+            self.make_room_for(distinct);
             self.forget_distribution();
+        }
+    }
+
+    /// Whole numbers go on upwards, as new ids would. Other bounds are no longer known.
+    fn make_room_for(&mut self, distinct: u64) {
+        let stats = &mut *self.stats;
+        match (&stats.min, stats.sources.max) {
+            (Some(Value::Integer(min)), source) if source != Source::User => {
+                stats.max = Some(Value::Integer(min.saturating_add(i128::from(distinct) - 1)));
+                stats.sources.max = Source::Adjusted;
+            }
+            _ => {
+                stats.min.take_if(|_| stats.sources.min != Source::User);
+                stats.max.take_if(|_| stats.sources.max != Source::User);
+            }
         }
     }
 

@@ -8,6 +8,7 @@ use crate::rules::filters::{
     EQUALITY_INTO_JOIN, FILTER_INTO_JOIN, KEEP_ONLY_EQUALITIES, PUSH_FILTER_INTO_SCAN,
 };
 use crate::rules::joins::{HOLD_LEFT_SIDE, ORDER_JOINS_GREEDILY, SWAP_JOIN_INPUTS};
+use crate::rules::sets::UNION_TO_DISTINCT;
 use crate::{Profile, Rule};
 
 pub(in crate::program) struct Recipe {
@@ -25,8 +26,10 @@ pub(in crate::program) fn recipe(profile: Profile, filterable: bool) -> Recipe {
         Profile::Textbook => {
             (PHASES, &[(&ORDER_JOINS_GREEDILY, &[]), (&SWAP_JOIN_INPUTS, &[]), (&HOLD_LEFT_SIDE, &[])], &[])
         }
-        Profile::Calcite if filterable => (CALCITE, &[(&PRUNE_SCAN_COLUMNS, &[])], TRIM),
-        Profile::Calcite => (CALCITE, &[(&PUSH_FILTER_INTO_SCAN, &[])], TRIM),
+        Profile::Calcite if filterable => {
+            (CALCITE, &[(&PRUNE_SCAN_COLUMNS, &[]), (&UNION_TO_DISTINCT, &[])], TRIM)
+        }
+        Profile::Calcite => (CALCITE, &[(&PUSH_FILTER_INTO_SCAN, &[]), (&UNION_TO_DISTINCT, &[])], TRIM),
         Profile::Drill => (
             DRILL,
             &[(&PUSH_FILTER_INTO_SCAN, &[]), (&FILTER_INTO_JOIN, EQUALITIES)],

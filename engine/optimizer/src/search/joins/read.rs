@@ -231,7 +231,7 @@ fn leaf_name(mut plan: &Plan) -> String {
     }
     match plan.op() {
         Op::Scan(_) | Op::WithRef(_) | Op::Values(_) => tables(plan),
-        Op::Aggregate(_) | Op::GroupingSets(_) => brief(format!("groups of {}", tables(plan))),
+        Op::Aggregate(_) | Op::GroupingSets(_) => brief(format!("groups({})", tables(plan))),
         Op::Series(series) => series.column.to_string(),
         _ => brief(format!("({})", tables(plan))),
     }
