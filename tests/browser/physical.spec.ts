@@ -96,3 +96,27 @@ test('without the search, the tab says so and offers it back', async ({ lab, pag
   await lab.button('Reset the planner').click();
   await expect(lab.nodes.first()).toContainText('Output');
 });
+
+test('an example opens on its tab with its note, and one without rows is not judged', async ({
+  lab,
+  page,
+}) => {
+  await lab.button('Examples').click();
+  await page.keyboard.press('ArrowDown');
+  await expect(page.getByRole('menu')).toContainText('A comma join starts as 12 pairs');
+  expect(await violations(page)).toEqual([]);
+  await page.getByRole('menuitem', { name: 'Tables without rows' }).click();
+  await expect(lab.results).toContainText('0 rows');
+  await expect(page.getByRole('tab', { name: 'Physical' })).toHaveAttribute('aria-selected', 'true');
+  await expect(page.getByTestId('example-note')).toContainText('only statistics');
+  await expect(page.getByText('no run can check the estimates')).toBeVisible();
+  await expect(page.getByTestId('miss')).toHaveCount(0);
+});
+
+test('after EXPLAIN, the plan on the page says that it is an earlier one', async ({ lab, page }) => {
+  const note = page.getByText('the plan of an earlier query');
+  await lab.run('EXPLAIN SELECT * FROM bonus');
+  await expect(note).toBeVisible();
+  await lab.run(JOIN);
+  await expect(note).toBeHidden();
+});

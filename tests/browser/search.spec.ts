@@ -54,7 +54,7 @@ async function open(lab: Playground, sql: string): Promise<Search> {
 
 test('it opens on the finished search, and steps by key, button, slider and jump', async ({ lab, page }) => {
   const search = await open(lab, SHOP);
-  await expect(search.card).toContainText('did not have to fall back');
+  await expect(search.card).toContainText(/DPhyp offered \d+ joins\./);
   await expect(search.groups).toHaveCount(10);
   await expect(search.selected.locator('[data-standing=winner]').first()).toBeInViewport();
 

@@ -34,14 +34,14 @@ test('figures are shown with their origin, and Analyze reads all rows', async ({
   await expect(origin(lab, 'Histogram')).toHaveText('sample of 8192 rows');
   await expect(lab.dialog.getByRole('img').locator('span')).toHaveCount(100);
   await lab.button('Analyze').click();
-  await expect(origin(lab, 'Histogram')).toHaveText('all rows');
+  await expect(origin(lab, 'Histogram')).toHaveText('from all rows');
 
   await lab.dialog.getByRole('listbox').selectOption('kind');
   await expect(lab.dialog.getByRole('listitem')).toHaveText(['usual75.0%', 'odd25.0%']);
   expect(await violations(page)).toEqual([]);
   await reload(lab);
   await lab.useTable('numbers', 'Statistics');
-  await expect(origin(lab, 'Histogram')).toHaveText('all rows');
+  await expect(origin(lab, 'Histogram')).toHaveText('from all rows');
 });
 
 test('an edit plans the query again, marks the table, and changes no answer', async ({ lab }) => {

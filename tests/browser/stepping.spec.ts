@@ -14,14 +14,14 @@ test('the page opens on a traced example with its rows', async ({ lab, page }) =
 
 test('every example runs', async ({ lab, page }) => {
   await lab.button('Examples').click();
-  const titles = await page.getByRole('menuitem').locator('strong').allTextContents();
+  const titles = await page.getByRole('menuitem').allTextContents();
   expect(titles.length).toBeGreaterThanOrEqual(12);
   for (const index of titles.keys()) {
     await page.getByRole('menuitem').nth(index).click();
     await lab.idle();
     await expect(lab.error, titles[index]).toBeHidden();
     await expect(lab.results, titles[index]).toContainText('from the final plan');
-    await expect(lab.card).toContainText(titles[index]);
+    await expect(page.getByTestId('example-note')).toContainText(titles[index]);
     await lab.button('Examples').click();
   }
 });

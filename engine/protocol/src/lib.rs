@@ -45,8 +45,8 @@ pub use search::{
 pub use statistics::{ShownBucket, ShownStatistic, ShownStatistics, StatisticEdit, StatisticsState};
 pub use stored::StoredWorkspace;
 pub use trace::{
-    Decline, Example, Illustration, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop, StopCause,
-    TextRange, Trace,
+    Decline, Example, Illustration, Line, MainTab, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop,
+    StopCause, TextRange, Trace,
 };
 pub use workspace::{
     ColumnDefault, ColumnInfo, LooseKey, Part, Setting, TableInfo, TableSource, Waiting, Workspace,

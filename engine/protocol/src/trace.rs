@@ -156,10 +156,24 @@ pub struct Illustration {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Example {
+    /// The heading that it stands under.
+    pub topic: String,
+    /// Where there is most to see.
+    pub tab: MainTab,
     pub title: String,
     /// One sentence on what to watch for.
     pub note: String,
     pub sql: String,
+}
+
+/// The ways to look at a query.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MainTab {
+    #[default]
+    Rewrite,
+    Search,
+    Physical,
+    PlanMap,
 }
 
 impl Trace {

@@ -47,6 +47,14 @@ pub fn cost(value: f64) -> String {
     }
 }
 
+/// With the digits that it takes to check a small cost on paper: "739.954".
+pub fn exact_cost(value: f64) -> String {
+    match value {
+        1.0..999.5 => format!("{value:.3}").trim_end_matches('0').trim_end_matches('.').to_owned(),
+        _ => cost(value),
+    }
+}
+
 /// A share from 0 to 1, in whole percent.
 pub fn percent(share: f64) -> String {
     if share > 0.0 && share < 0.005 { "<1%".to_owned() } else { format!("{:.0}%", share * 100.0) }

@@ -1,6 +1,8 @@
 //! The queries of the Examples menu. The page opens on the first.
 
-use planlab_protocol::Example;
+use planlab_protocol::{Example, MainTab};
+
+use super::search_examples::{ARTICLES, SEARCH};
 
 const EXAMPLES: [(&str, &str, &str); 20] = [
     (
@@ -106,7 +108,23 @@ const EXAMPLES: [(&str, &str, &str); 20] = [
 ];
 
 pub fn examples() -> Vec<Example> {
-    let all = EXAMPLES.iter().chain(super::search_examples::EXAMPLES);
-    all.map(|&(title, note, sql)| Example { title: title.into(), note: note.into(), sql: sql.into() })
-        .collect()
+    let rewrites = EXAMPLES.map(|(title, note, sql)| (MainTab::Rewrite, title, note, sql));
+    let topics = [
+        ("Rewrites", &rewrites[..]),
+        ("Estimates and search", SEARCH),
+        ("As Calcite and Drill plan", ARTICLES),
+    ];
+    let mut all = Vec::new();
+    for (topic, examples) in topics {
+        for &(tab, title, note, sql) in examples {
+            all.push(Example {
+                topic: topic.into(),
+                tab,
+                title: title.into(),
+                note: note.into(),
+                sql: sql.into(),
+            });
+        }
+    }
+    all
 }

@@ -15,8 +15,8 @@ const ABOVE: f64 = 24.0;
 const BELOW: f64 = 44.0;
 const RIGHT: f64 = 22.0;
 /// For the title of the upright axis, and for the ticks of a cost.
-const TITLE_ROOM: f64 = 28.0;
-const COST_ROOM: f64 = 30.0;
+const TITLE_ROOM: f64 = 38.0;
+const COST_ROOM: f64 = 22.0;
 const WIDEST_TICK: f64 = 76.0;
 const LETTER_SIZE: f64 = 11.0;
 /// A losing plan is followed up to this many times the dearest winner's cost.
@@ -178,7 +178,7 @@ impl MapFigure {
         let bottom = if is_logarithmic { level(least) } else { 0.0 };
         let scale = Scale::of_numbers(
             bottom,
-            level(most).max(bottom + 1e-9),
+            level(most).max(bottom + if most > 0.0 { 1e-9 } else { 1.0 }),
             frame.rect.height / 56.0,
             is_logarithmic,
         );

@@ -6,6 +6,8 @@ use super::{Point, Rect, Size};
 const MARGIN: f64 = 12.0;
 /// At this scale the 12-pixel text of a box is 10.5 pixels.
 const READABLE: f64 = 0.875;
+/// A plan that is compared or glanced at is better seen whole, with text of 8.5 pixels.
+const LEGIBLE: f64 = 0.7;
 const LARGEST_FIT: f64 = 1.35;
 const SMALLEST: f64 = 0.05;
 const LARGEST: f64 = 3.0;
@@ -35,6 +37,14 @@ impl Camera {
         let fitting = fitting_scale(picture, view);
         let scale = if fitting > 1.0 { (fitting * 0.8).clamp(1.0, LARGEST_FIT) } else { READABLE };
         Camera::centred(picture, view, scale)
+    }
+
+    /// Like [`Self::readable`], but shrinks a picture somewhat further if it then shows whole.
+    pub fn glanceable(picture: Rect, view: Size) -> Camera {
+        match fitting_scale(picture, view) {
+            LEGIBLE..READABLE => Camera::whole(picture, view),
+            _ => Camera::readable(picture, view),
+        }
     }
 
     fn centred(picture: Rect, view: Size, scale: f64) -> Camera {
@@ -111,6 +121,14 @@ mod tests {
         assert_eq!((camera.scale, camera.y), (READABLE, MARGIN));
         assert!(!camera.shows(TALL, VIEW));
         assert!(Camera::whole(TALL, VIEW).shows(TALL, VIEW));
+    }
+
+    #[test]
+    fn at_a_glance_a_slightly_wide_plan_shows_whole_and_a_huge_one_stays_readable() {
+        let wide = Rect { x: 0.0, y: 0.0, width: 1000.0, height: 200.0 };
+        assert!(!Camera::readable(wide, VIEW).shows(wide, VIEW));
+        assert!(Camera::glanceable(wide, VIEW).shows(wide, VIEW));
+        assert_eq!(Camera::glanceable(TALL, VIEW), Camera::readable(TALL, VIEW));
     }
 
     #[test]

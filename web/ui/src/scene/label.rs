@@ -144,7 +144,7 @@ fn stack(lines: &mut [LabelLine], mut next: Point) {
 }
 
 /// Changed lines get rows first. Conditions may wrap, while other lines, such as lists of columns, get one
-/// row each, and only near the top.
+/// row each, and only near the top. A hash join's build side is too telling to leave out.
 fn chosen_lines(node: &PlanNode, diff: &NodeDiff, room: Room) -> Vec<LabelLine> {
     let mut order: Vec<usize> = (0..node.lines.len()).collect();
     order.sort_by_key(|index| diff.lines[*index].mark.is_none());
@@ -154,7 +154,9 @@ fn chosen_lines(node: &PlanNode, diff: &NodeDiff, room: Room) -> Vec<LabelLine> 
         let (line, line_diff) = (&node.lines[index], &diff.lines[index]);
         let most_rows = match line.condition {
             Some(_) => room.rows - used,
-            None if line_diff.mark.is_some() => usize::from(used < room.rows),
+            None if line_diff.mark.is_some() || line.text.starts_with("build ") => {
+                usize::from(used < room.rows)
+            }
             None => usize::from(used < room.rows / 2),
         };
         if most_rows > 0 {

@@ -6,7 +6,7 @@ mod words;
 
 pub use graph::{Drawing, Light, label_of, lit_edge, lit_table, widest_table};
 pub use grid::Grid;
-pub use words::{edge_title, ratio};
+pub use words::{edge_title, ratio, what_it_does};
 
 #[cfg(test)]
 mod fixtures {

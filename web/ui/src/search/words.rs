@@ -1,8 +1,10 @@
-//! Ratios and edges as people read them.
+//! Ratios, operators and edges as people read them.
 
-use planlab_protocol::{GraphEdge, JoinBlock};
+use planlab_protocol::{GraphEdge, JoinBlock, PlanNode};
 
-use crate::format::estimate;
+use crate::format::{estimate, title};
+
+const MOST_TABLES_NAMED: usize = 4;
 
 /// How a figure compares with the winner's: "same", "+12%", "×3.4". Empty if that is 0.
 pub fn ratio(value: f64, winner: f64) -> String {
@@ -17,6 +19,30 @@ pub fn ratio(value: f64, winner: f64) -> String {
         size @ ..=100.0 => format!("{sign}{size:.0}%"),
         ..900.0 => format!("×{:.1}", value / winner),
         _ => format!("×{}", estimate(value / winner)),
+    }
+}
+
+/// "HashJoin (a b) ⋈ c". Two orders have the same conditions, so a join is told by its inputs.
+pub fn what_it_does(node: &PlanNode) -> String {
+    match &node.children[..] {
+        [left, right] if node.operator.contains("Join") => {
+            format!("{} {} ⋈ {}", title(node), tables(left), tables(right))
+        }
+        _ => format!("{} {}", title(node), node.lines.first().map_or("", |line| &line.text)),
+    }
+}
+
+fn tables(input: &PlanNode) -> String {
+    let leaves = input.walk().filter(|(node, _)| node.children.is_empty());
+    let aliases: Vec<&str> = leaves
+        .map(|(leaf, _)| {
+            leaf.subject.as_deref().and_then(|it| it.rsplit(' ').next()).unwrap_or(&leaf.operator)
+        })
+        .collect();
+    match aliases.len() {
+        1 => aliases.concat(),
+        ..=MOST_TABLES_NAMED => format!("({})", aliases.join(" ")),
+        many => format!("({many} tables)"),
     }
 }
 
@@ -38,6 +64,7 @@ pub fn edge_title(block: &JoinBlock, edge: &GraphEdge) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fixtures::node;
     use crate::search::fixtures::{block, edge};
 
     #[test]
@@ -45,6 +72,18 @@ mod tests {
         let ratios = [100.0, 100.01, 101.5, 65.0, 200.0, 340.0, 5e6].map(|value| ratio(value, 100.0));
         assert_eq!(ratios, ["same", "+<0.1%", "+1.5%", "−35%", "+100%", "×3.4", "×50k"]);
         assert_eq!([ratio(0.0, 0.0), ratio(5.0, 0.0)], ["same", ""]);
+    }
+
+    #[test]
+    fn a_join_is_told_by_its_inputs() {
+        let scan = |id, subject: &str| PlanNode {
+            subject: Some(subject.to_owned()),
+            ..node(id, "TableScan", &[], vec![])
+        };
+        let lower =
+            node(2, "HashJoin", &[(1, "e.dept_id = d.id")], vec![scan(3, "emp e"), scan(4, "dept d")]);
+        let join = node(1, "HashJoin", &[(2, "emp_id = e.id")], vec![lower, scan(5, "bonus")]);
+        assert_eq!(what_it_does(&join), "HashJoin (e d) ⋈ bonus");
     }
 
     #[test]

@@ -69,6 +69,8 @@ pub struct App {
     traced: StoredValue<Option<steps::Traced>, LocalStorage>,
     /// A table that the trace reads has been replaced since, or has other statistics.
     is_outdated: RwSignal<bool>,
+    /// The latest script ended in no query, so any plan on the page is that of an earlier one.
+    pub has_earlier_plan: RwSignal<bool>,
     pub shown: RwSignal<Option<Arc<Shown>>>,
     /// What running told about each step of the latest trace.
     pub runs: RwSignal<std::collections::BTreeMap<u32, StepRun>>,
@@ -104,6 +106,7 @@ impl App {
             newest_table: RwSignal::default(),
             traced: StoredValue::new_local(None),
             is_outdated: RwSignal::default(),
+            has_earlier_plan: RwSignal::default(),
             shown: RwSignal::default(),
             runs: RwSignal::default(),
             output: RwSignal::default(),

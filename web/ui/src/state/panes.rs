@@ -1,6 +1,7 @@
 //! Which panes are open, and how large.
 
 use leptos::prelude::*;
+pub use planlab_protocol::MainTab;
 
 #[derive(Clone, Copy)]
 pub struct Pane {
@@ -23,15 +24,6 @@ impl Pane {
     pub fn style(self) -> String {
         self.size.get().map(|size| format!("--size: {size}px")).unwrap_or_default()
     }
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum MainTab {
-    #[default]
-    Rewrite,
-    Search,
-    Physical,
-    PlanMap,
 }
 
 /// How the Rewrite tab shows a step.

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use planlab_protocol::{Failure, FailureKind, Reply, Request, Setting};
+use planlab_protocol::{Example, Failure, FailureKind, Reply, Request, Setting};
 
 use super::{App, MainTab, Output};
 use crate::browser;
@@ -31,7 +31,9 @@ impl App {
                 true => self.noting_cancel(self.engine.submit(script.text()).await),
                 false => self.resubmit(&script).await,
             };
-            match reply? {
+            let reply = reply?;
+            self.has_earlier_plan.set(!matches!(reply, Reply::Traced(_)));
+            match reply {
                 Reply::Traced(trace) => {
                     // Arrow keys step only outside the editor, but one who has typed on is left to it.
                     if self.editor.revision().text() == script.text() {
@@ -60,27 +62,35 @@ impl App {
 
     /// In a tab of its own, if the editor holds the user's text.
     pub fn run_script(self, sql: &str, step: u32) {
+        self.run_script_on(MainTab::Rewrite, sql, step);
+    }
+
+    fn run_script_on(self, tab: MainTab, sql: &str, step: u32) {
         self.panes.show_rules(false);
-        self.panes.tab.set(MainTab::Rewrite);
+        self.panes.tab.set(tab);
         self.panes.editor.open.set(true);
         self.borrow(sql);
         self.run_and_show(step, true);
     }
 
     /// The user's switches stay, unless an earlier script has left another program behind.
-    pub fn open_example(self, sql: String) {
+    pub fn open_example(self, Example { tab, sql, .. }: Example) {
         if untrack(|| self.program_settings()).is_empty() {
-            self.run_script(&sql, 0);
+            self.run_script_on(tab, &sql, 0);
         } else {
-            self.open_rule_example(sql, 0);
+            self.run_under_defaults(tab, sql, 0);
         }
     }
 
     /// Under other switches, it might not show what it is there to show.
     pub fn open_rule_example(self, sql: String, step: u32) {
+        self.run_under_defaults(MainTab::Rewrite, sql, step);
+    }
+
+    fn run_under_defaults(self, tab: MainTab, sql: String, step: u32) {
         spawn_local(async move {
             self.change_planner(Request::ResetPlanner).await;
-            self.run_script(&sql, step);
+            self.run_script_on(tab, &sql, step);
         });
     }
 

@@ -1,7 +1,9 @@
 //! Changing statistics from a dialog. Each change is a statement, as the user could have typed it.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
-use planlab_protocol::{Failure, ShownStatistic};
+use planlab_protocol::{Failure, NodeRows, ShownStatistic};
 
 use super::App;
 use crate::engine::Lane;
@@ -24,6 +26,21 @@ impl App {
         workspace.tables.iter().any(|table| table.name == name && !table.statistics.edits.is_empty())
     }
 
+    /// Whether the query reads a table that has statistics and no rows, so that a run says nothing of its estimates.
+    pub fn reads_made_up_table(self) -> bool {
+        let is_made_up = |name: &String| {
+            self.has_edited_statistics(name) && self.table(name).is_some_and(|table| table.rows == 0)
+        };
+        self.shown.get().is_some_and(|shown| {
+            shown.step.plan.walk().any(|(node, _)| node.table.as_ref().is_some_and(is_made_up))
+        })
+    }
+
+    /// The rows that each operator of a step really gave, if they can be held against the estimates.
+    pub fn real_rows(self, step: u32) -> Option<Arc<[NodeRows]>> {
+        self.ran(step).map(|ran| ran.nodes).filter(|_| !self.reads_made_up_table())
+    }
+
     pub fn sql_name(self, name: &str) -> String {
         self.host.read_value().sql_name(name)
     }
@@ -41,6 +58,9 @@ impl App {
         match typed.trim() {
             "" => format!("{start} RESET STATISTICS ({owner}{name})"),
             list if figure.is_list => format!("{start} SET STATISTICS ({owner}{name} = ({list}))"),
+            count if matches!(name.as_str(), "rows" | "distinct" | "nulls") => {
+                format!("{start} SET STATISTICS ({owner}{name} = {})", constant(&count.replace(',', "")))
+            }
             value => format!("{start} SET STATISTICS ({owner}{name} = {})", constant(value)),
         }
     }

@@ -105,6 +105,7 @@ impl App {
     pub(super) fn drop_trace(self) {
         self.point_in_plan(None);
         self.traced.set_value(None);
+        self.has_earlier_plan.set(false);
         self.shown.set(None);
     }
 

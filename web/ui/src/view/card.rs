@@ -60,9 +60,7 @@ fn explanation(shown: Arc<Shown>) -> AnyView {
 fn as_written(shown: &Shown) -> AnyView {
     let app = App::get();
     let rewrites = shown.trace.last_rewrite;
-    let example = app
-        .traced_example()
-        .map(|example| view! { <p class="reason"><strong>{example.title}". "</strong>{example.note}</p> });
+    let example = app.traced_example().map(super::examples::note_of);
     let ending = if shown.trace.is_search(shown.last()) {
         ", and then searches for the cheapest way to run it"
     } else {

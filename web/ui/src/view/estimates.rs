@@ -10,6 +10,7 @@ use crate::format::{cost, estimate, real_rows, telling_title};
 use crate::state::{App, Asked};
 
 pub const TRUE_COUNTS: &str = "planner.true_counts";
+const MADE_UP: &str = "A table here has statistics and no rows, so no run can check the estimates.";
 const MOST_MISSES: usize = 4;
 const MOST_NEW_OPERATORS: usize = 3;
 
@@ -20,7 +21,7 @@ pub fn estimate_of(node: &PlanNode, step: u32) -> AnyView {
     let lines =
         move || if let Answer::Estimate(lines) = &*asked.answer()? { Some(working(lines)) } else { None };
     let real = move || {
-        let real = rows_of(&app.ran(step)?.nodes, id)?;
+        let real = rows_of(&app.real_rows(step)?, id)?;
         let verdict = match Miss::of(estimated, real) {
             Some(miss) if miss.is_bad() => view! { <strong class="miss">{miss.words()}</strong> }.into_any(),
             Some(miss) => miss.words().into_any(),
@@ -40,7 +41,7 @@ pub fn estimate_of(node: &PlanNode, step: u32) -> AnyView {
 /// Nothing until the step has been run.
 pub fn misses(plan: PlanNode, step: u32) -> AnyView {
     let app = App::get();
-    let counts = Memo::new(move |_| app.ran(step).map(|ran| ran.nodes));
+    let counts = Memo::new(move |_| app.real_rows(step));
     let list = move || {
         let counts = counts.get()?;
         let worst = worst(&plan, &counts);
@@ -54,7 +55,8 @@ pub fn misses(plan: PlanNode, step: u32) -> AnyView {
             {button("button", "Plan again with the true counts", move || app.set_option(TRUE_COUNTS, "on"))}
         })
     };
-    list.into_any()
+    let made_up = move || app.reads_made_up_table().then(|| view! { <p class="quiet">{MADE_UP}</p> });
+    (list, made_up).into_any()
 }
 
 fn miss((node, real, miss): (&PlanNode, NodeRows, Miss)) -> AnyView {
@@ -94,6 +96,7 @@ fn report(hindsight: &Hindsight) -> AnyView {
     let app = App::get();
     let (believed, real) = (cost(hindsight.believed_cost), cost(hindsight.true_cost));
     let (headline, text) = match hindsight.is_same_plan {
+        true if believed == real => ("True counts: the same plan", format!("Its cost stays at {real}.")),
         true => {
             ("True counts: the same plan", format!("It was thought to cost {believed}, and costs {real}."))
         }

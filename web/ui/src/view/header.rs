@@ -1,8 +1,8 @@
 //! The top bar, with its menus and the query tabs.
 
 use leptos::prelude::*;
-use planlab_protocol::Example;
 
+use super::examples::examples;
 use super::icons;
 use super::menu::menu;
 use super::query_tabs::{history, query_tabs};
@@ -43,22 +43,4 @@ pub fn header() -> AnyView {
         </header>
     }
     .into_any()
-}
-
-fn examples(open: RwSignal<bool>) -> AnyView {
-    let app = App::get();
-    let item = move |example: Example| {
-        let choose = move |_| {
-            open.set(false);
-            app.open_example(example.sql.clone());
-        };
-        view! {
-            <button role="menuitem" on:click=choose>
-                <strong>{example.title}</strong>
-                <span>{example.note}</span>
-            </button>
-        }
-    };
-    let items = move || app.examples.get().into_iter().map(item).collect_view();
-    view! { <div class="menu" role="menu" aria-label="Examples">{items}</div> }.into_any()
 }

@@ -46,8 +46,8 @@ fn menu_key(event: &KeyboardEvent, id: &str, role: &str, open: RwSignal<bool>) {
     let current: Element = event_target(event);
     let next = match event.key().as_str() {
         "ArrowDown" if current.id() == id => document().query_selector("[role=menuitem]").ok().flatten(),
-        "ArrowDown" | "ArrowRight" => current.next_element_sibling(),
-        "ArrowUp" | "ArrowLeft" => current.previous_element_sibling(),
+        "ArrowDown" | "ArrowRight" => nearest_item(&current, Element::next_element_sibling),
+        "ArrowUp" | "ArrowLeft" => nearest_item(&current, Element::previous_element_sibling),
         key @ ("Escape" | "Tab") => {
             open.set(false);
             browser::focus(id);
@@ -60,4 +60,10 @@ fn menu_key(event: &KeyboardEvent, id: &str, role: &str, open: RwSignal<bool>) {
     };
     event.prevent_default();
     next.inspect(|item| _ = item.unchecked_ref::<HtmlElement>().focus());
+}
+
+/// Headings stand between the items.
+fn nearest_item(from: &Element, step: fn(&Element) -> Option<Element>) -> Option<Element> {
+    std::iter::successors(step(from), step)
+        .find(|element| element.get_attribute("role").as_deref() == Some("menuitem"))
 }

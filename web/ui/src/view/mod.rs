@@ -7,6 +7,7 @@ mod declines;
 mod details;
 mod editor;
 mod estimates;
+mod examples;
 mod export;
 mod grid;
 mod header;
@@ -72,6 +73,7 @@ pub fn page() -> AnyView {
             </div>
             {splitter(panes.right, Side::Right, "Resize the explanation")}
             <div class="side right" hidden=move || !panes.right.open.get() style=move || panes.right.style()>
+                {examples::note_on_its_tab()}
                 {open_part(|parts| parts.right)}
             </div>
         </main>

@@ -8,7 +8,8 @@ use super::{PLAN_PANE, icons};
 use crate::state::App;
 
 pub fn stage() -> AnyView {
-    let panes = App::get().panes;
+    let (app, panes) = (App::get(), App::get().panes);
+    let is_earlier = move || app.has_earlier_plan.get() && app.shown.read().is_some();
     view! {
         <section id=PLAN_PANE class="stage" aria-label="Plan" tabindex="-1">
             <div class="bar">
@@ -18,6 +19,7 @@ pub fn stage() -> AnyView {
                     panes.toggle_enlarged_plan()
                 })}
             </div>
+            <p class="earlier-plan" hidden=move || !is_earlier()>"This is the plan of an earlier query. The latest statement is not traced."</p>
             <div
                 class="stage-content"
                 role="tabpanel"

@@ -6,12 +6,14 @@ use planlab_protocol::Formula;
 pub fn working(lines: &[Formula]) -> AnyView {
     let line = |formula: &Formula| {
         let part = |text: &str| view! { <span>"= "{text.to_owned()}" "</span> };
+        let origin = origin(formula).map(|origin| view! { <span>{format!("({origin})")}</span> });
         view! {
             <li>
                 <var>{formula.name.clone()}</var>
                 " "
                 {steps(formula).into_iter().map(part).collect_view()}
                 <strong>"= "{formula.value.clone()}</strong>
+                {origin}
             </li>
         }
     };
@@ -19,9 +21,15 @@ pub fn working(lines: &[Formula]) -> AnyView {
         .into_any()
 }
 
+/// Where a statistic comes from, which is no step of a calculation.
+fn origin(formula: &Formula) -> Option<&str> {
+    formula.symbols.strip_prefix("statistic: ").filter(|_| formula.numbers == formula.value)
+}
+
 /// What stands between the name and the value, without saying anything twice.
-fn steps(Formula { name, symbols, numbers, value }: &Formula) -> Vec<&str> {
-    let symbols = (symbols != name && symbols != numbers).then_some(symbols);
+fn steps(formula: &Formula) -> Vec<&str> {
+    let Formula { name, symbols, numbers, value } = formula;
+    let symbols = (symbols != name && symbols != numbers && origin(formula).is_none()).then_some(symbols);
     symbols.into_iter().chain([numbers]).filter(|step| *step != value).map(String::as_str).collect()
 }
 
@@ -39,5 +47,6 @@ mod tests {
         assert_eq!(steps_of(["rows", "L", "100", "100"]), "L");
         assert_eq!(steps_of(["s", "1 / 4", "1 / 4", "0.25"]), "1 / 4");
         assert_eq!(steps_of(["s", "0.25", "0.25", "0.25"]), "");
+        assert_eq!(steps_of(["rows(t)", "statistic: all rows", "4", "4"]), "");
     }
 }

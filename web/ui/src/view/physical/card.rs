@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use planlab_protocol::{Answer, Candidate, NodeCost, OperatorChoice, PhysicalPlan, PricedPlan, Question};
 
 use super::{last_step, with_plan};
-use crate::format::{cost, counted, estimate, percent, sentence, telling_title};
+use crate::format::{cost, counted, estimate, exact_cost, percent, sentence, telling_title};
 use crate::state::App;
 use crate::view::details::panel;
 use crate::view::estimates::{hindsight, misses};
@@ -50,7 +50,7 @@ fn overview(PhysicalPlan { priced, unit, notes, .. }: &PhysicalPlan, step: u32) 
         <section class="card" aria-label="The chosen plan">
             <div class="card-body" tabindex="0" data-scrolls="">
                 <p class="eyebrow">"Physical plan"</p>
-                <h2>{format!("It costs {}", cost(priced.cost))}</h2>
+                <h2>{format!("It costs {}", exact_cost(priced.cost))}</h2>
                 <p class="quiet">{format!("The unit is {unit}. Select an operator for its cost worked out, and for the plans that lost to it.")}</p>
                 {notes.iter().map(|note| view! { <p class="search-note">{sentence(note)}</p> }).collect_view()}
                 {(!dearest.is_empty()).then(|| view! { <h3>"Where the cost is"</h3> })}
@@ -71,7 +71,7 @@ fn cost_of(priced: &PricedPlan, node: &NodeCost) -> AnyView {
         1.0 => None,
         runs => Some(figure("Expected runs", estimate(runs))),
     };
-    let with_share = |part: f64| format!("{} · {}", cost(part), percent(priced.share(part)));
+    let with_share = |part: f64| format!("{} · {}", exact_cost(part), percent(priced.share(part)));
     view! {
         <h3>"Cost"</h3>
         <dl class="figures">

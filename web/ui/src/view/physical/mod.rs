@@ -38,7 +38,7 @@ fn stage() -> AnyView {
     let app = App::get();
     app.keep_asking(app.physical, Box::new(|| Some(Question::Physical)));
     let last = last_step(app);
-    let real_rows: RealRows = Memo::new(move |_| app.ran(last.get()).map(|ran| ran.nodes));
+    let real_rows: RealRows = Memo::new(move |_| app.real_rows(last.get()));
     let chosen =
         Memo::new(move |_| with_plan(app, |physical| Tree::priced("The chosen plan", &physical.priced)));
     let is_there = Memo::new(move |_| chosen.read().is_some());

@@ -43,6 +43,8 @@ struct Picture {
     step: u32,
     /// No operator moves between a logical plan and a physical one.
     is_physical: bool,
+    /// It has half of the stage, and does not move from step to step.
+    shares_the_stage: bool,
     /// For a screen reader.
     name: String,
     scene: Arc<Scene>,
@@ -95,14 +97,22 @@ pub fn tree_within(
         let scene = Arc::new(Scene::with_footers(plan, &diff, trunk, footers));
         let titles = |scene: &Scene| scene.nodes.iter().map(|node| node.title.clone()).collect::<Vec<_>>();
         let query = last.map_or(0, |last| last.query + u32::from(titles(&last.scene) != titles(&scene)));
-        Picture { query, step: 0, is_physical: true, name: name.clone(), frame: scene.bounds(), scene }
+        Picture {
+            query,
+            step: 0,
+            is_physical: true,
+            shares_the_stage: trunk != Room::WIDE,
+            name: name.clone(),
+            frame: scene.bounds(),
+            scene,
+        }
     });
     canvas(picture, Role::Still, selected, real_rows)
 }
 
 fn step_canvas(picture: Memo<Picture>, role: Role) -> AnyView {
     let app = App::get();
-    canvas(picture, role, app.selected, Memo::new(move |_| app.ran(picture.read().step).map(|ran| ran.nodes)))
+    canvas(picture, role, app.selected, Memo::new(move |_| app.real_rows(picture.read().step)))
 }
 
 pub fn plan() -> AnyView {
@@ -138,6 +148,7 @@ fn of_step(shown: &Shown, step: u32, scene: Arc<Scene>, frame: Rect) -> Picture 
         query: shown.query,
         step,
         is_physical: shown.trace.is_search(step),
+        shares_the_stage: false,
         name: format!("The plan of step {step}"),
         scene,
         frame,

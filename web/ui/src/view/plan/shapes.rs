@@ -261,11 +261,13 @@ fn notes(node: &SceneNode, real: Option<NodeRows>) -> Option<AnyView> {
     let miss = miss.map(|miss| {
         view! { " " <tspan class="miss" data-testid="miss" role="img" aria-label=miss.words()>{miss.sign()}</tspan> }
     });
-    let real = real.map(|real| view! { " · " <tspan class="real">{real_rows(real)}</tspan> });
+    let real = real.map(
+        |real| view! { <tspan class="between">" · "</tspan><tspan class="real">{real_rows(real)}</tspan> },
+    );
     let ghost = (!node.removed_above.is_empty()).then(|| {
         let (x, anchor) = side(!on_the_left);
         let text = format!("− {}", node.removed_above.join(", "));
         view! { <text class="ghost" x=x text-anchor=anchor>{text}</text> }
     });
-    Some(view! { <text class="rows" x=x text-anchor=anchor>{estimate}{miss}{real}</text>{ghost} }.into_any())
+    Some(view! { <text class="rows" x=x text-anchor=anchor><tspan class="estimate">{estimate}</tspan>{miss}{real}</text>{ghost} }.into_any())
 }

@@ -45,7 +45,7 @@ impl Viewport {
 
     pub fn fit(self, picture: &Picture) {
         self.chosen.set_value(false);
-        self.aim(false, |_, size| following(Camera::readable(picture.frame, size), picture, size));
+        self.aim(false, |_, size| fitted(picture, size));
     }
 
     pub fn resize(self, picture: &Picture) {
@@ -56,7 +56,7 @@ impl Viewport {
     pub fn fit_or_overview(self, picture: &Picture) {
         self.chosen.set_value(false);
         self.aim(true, |camera, size| {
-            let readable = following(Camera::readable(picture.frame, size), picture, size);
+            let readable = fitted(picture, size);
             let wants_all = camera == readable && !camera.shows(picture.frame, size);
             if wants_all { Camera::whole(picture.frame, size) } else { readable }
         });
@@ -126,6 +126,11 @@ impl Viewport {
         self.gliding.set(gliding);
         self.camera.set(change(self.camera.get_untracked(), self.size.get_untracked()));
     }
+}
+
+fn fitted(picture: &Picture, size: Size) -> Camera {
+    let camera = if picture.shares_the_stage { Camera::glanceable } else { Camera::readable };
+    following(camera(picture.frame, size), picture, size)
 }
 
 /// Keeps the zoom, and pans to a plan that can be seen whole, or else to what changed in it.

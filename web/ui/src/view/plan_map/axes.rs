@@ -54,7 +54,12 @@ fn axis_fields(constants: Memo<Vec<Constant>>, axis: usize) -> AnyView {
         let new = choice
             .checked_sub(axis)
             .and_then(|position| Some(constants.read_untracked().get(position)?.suggested.clone()));
-        ranges.update(|ranges| choose(ranges, axis, new));
+        let spare = constants
+            .read_untracked()
+            .iter()
+            .map(|it| it.suggested.clone())
+            .find(|it| Some(it) != new.as_ref());
+        ranges.update(|ranges| choose(ranges, axis, new, spare));
     };
     let chosen = Signal::derive(move || position.get().map_or(0, |position| position + axis));
     let point = move |_| {
@@ -74,11 +79,14 @@ fn axis_fields(constants: Memo<Vec<Constant>>, axis: usize) -> AnyView {
     .into_any()
 }
 
-/// To choose the other axis's constant is to swap the two. If there is one axis, it stays.
-fn choose(ranges: &mut Vec<AxisRange>, axis: usize, new: Option<AxisRange>) {
+/// To choose the other axis's constant is to swap the two. If there was one axis, it takes the `spare` constant.
+fn choose(ranges: &mut Vec<AxisRange>, axis: usize, new: Option<AxisRange>, spare: Option<AxisRange>) {
     match new {
         None => ranges.truncate(axis),
-        Some(new) if ranges.iter().any(|range| range.constant == new.constant) => ranges.reverse(),
+        Some(new) if ranges.iter().any(|range| range.constant == new.constant) => {
+            ranges.extend(spare.filter(|_| axis == ranges.len()));
+            ranges.reverse();
+        }
         Some(new) if axis < ranges.len() => ranges[axis] = new,
         Some(new) => ranges.push(new),
     }
@@ -125,12 +133,12 @@ mod tests {
             |constant| AxisRange { constant, from: String::new(), to: String::new(), is_logarithmic: false };
         let mut ranges = vec![range(0)];
         let mut after = |axis, new: Option<u32>| {
-            choose(&mut ranges, axis, new.map(range));
+            choose(&mut ranges, axis, new.map(range), Some(range(1)));
             ranges.iter().map(|range| range.constant).collect::<Vec<_>>()
         };
-        assert_eq!(after(1, Some(0)), [0]);
-        assert_eq!(after(1, Some(2)), [0, 2]);
-        assert_eq!(after(0, Some(2)), [2, 0]);
+        assert_eq!(after(1, Some(0)), [1, 0]);
+        assert_eq!(after(1, Some(2)), [1, 2]);
+        assert_eq!(after(0, Some(2)), [2, 1]);
         assert_eq!(after(1, None), [2]);
     }
 }

@@ -6,8 +6,8 @@ use planlab_protocol::{AlternativeRun, PlanComparison, ResultInfo};
 use super::card::{frame, heading, opening, remark};
 
 use crate::diff::unshared;
-use crate::format::{cost, count, counted, duration, sentence, title};
-use crate::search::ratio;
+use crate::format::{cost, count, counted, duration, sentence};
+use crate::search::{ratio, what_it_does};
 use crate::state::App;
 use crate::view::icons::{self, icon};
 use crate::view::verdict::against;
@@ -15,6 +15,9 @@ use crate::view::working::working;
 
 pub const SIDES: [&str; 2] = ["Winner", "Alternative"];
 const MOST_DIFFERENCES: usize = 3;
+const TIME: &str = "Time";
+/// Shorter runs differ by chance.
+const TELLING_MS: f64 = 10.0;
 
 pub fn card() -> AnyView {
     let app = App::get();
@@ -64,11 +67,13 @@ pub fn result_summary(result: &ResultInfo) -> Option<AnyView> {
 fn figures(comparison: &PlanComparison, ran: Option<&AlternativeRun>) -> AnyView {
     let row = |name: &'static str, values: [f64; 2], show: fn(f64) -> String| {
         let [winner, alternative] = values.map(show);
+        let is_noise = name == TIME && values[0].max(values[1]) < TELLING_MS;
+        let excess = (!is_noise).then(|| ratio(values[1], values[0]));
         view! {
             <tr>
                 <th scope="row">{name}</th>
                 <td>{winner}</td>
-                <td>{alternative}" "<span class="excess">{ratio(values[1], values[0])}</span></td>
+                <td>{alternative}" "<span class="excess">{excess}</span></td>
             </tr>
         }
     };
@@ -80,7 +85,7 @@ fn figures(comparison: &PlanComparison, ran: Option<&AlternativeRun>) -> AnyView
     if let Some(AlternativeRun { runs, .. }) = ran {
         let handled = runs.each_ref().map(|run| run.rows_handled as f64);
         rows.push(row("Rows handled", handled, |rows| count(rows as u64)));
-        rows.push(row("Time", runs.each_ref().map(|run| run.elapsed_ms), duration));
+        rows.push(row(TIME, runs.each_ref().map(|run| run.elapsed_ms), duration));
     }
     view! {
         <table class="versus" data-testid="versus">
@@ -101,8 +106,7 @@ fn differences(comparison: &PlanComparison) -> Vec<AnyView> {
         }
         parts.push(heading(format!("Only in the {}", SIDES[side].to_lowercase())));
         for node in marks.iter().take(MOST_DIFFERENCES).filter_map(|(id, _)| plan.find(*id)) {
-            let line = node.lines.first().map_or("", |line| &line.text);
-            parts.push(remark("difference", format!("{} {line}", title(node))));
+            parts.push(remark("difference", what_it_does(node)));
         }
         let more = marks.len().saturating_sub(MOST_DIFFERENCES);
         parts.extend((more > 0).then(|| remark("difference quiet", format!("And {more} more"))));

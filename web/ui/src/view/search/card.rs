@@ -55,9 +55,10 @@ fn summary(overview: &SearchOverview, window: &SearchWindow) -> AnyView {
     let ordering = match outcome.fell_back {
         _ if overview.blocks.is_empty() => "There are no joins to order.".to_owned(),
         true => format!("{strategy} ran out of its budget and fell back to greedy, with {joins} offered."),
-        false => format!("{strategy} offered {joins}, and did not have to fall back."),
+        false => format!("{strategy} offered {joins}."),
     };
-    let text = format!("The cheapest plan costs {} ({}). {ordering}", cost(outcome.cost), overview.unit);
+    let text =
+        format!("The cheapest plan found costs {} ({}). {ordering}", cost(outcome.cost), overview.unit);
     let mut parts = vec![opening("Search".to_owned(), "The search is over".to_owned(), text), counts(window)];
     parts.extend(overview.notes.iter().map(|note| remark("search-note", note.clone())));
     parts.extend([

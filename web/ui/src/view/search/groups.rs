@@ -94,6 +94,7 @@ fn group(group: &GroupRow, size_before: u32, window: &SearchWindow) -> AnyView {
         }
         rows.push(member(row, place.follows_event));
     }
+    rows.extend(without_winner(group, window).map(|why| wide_row("order", why.into_any())));
     let hidden = group.member_page.total - group.member_page.count;
     let more = match is_selected {
         true => pages("Members", group.member_page, SearchMove::TurnMembers),
@@ -126,6 +127,17 @@ fn group(group: &GroupRow, size_before: u32, window: &SearchWindow) -> AnyView {
         </tbody>
     }
     .into_any()
+}
+
+/// Why a group has no winner, once the search is over.
+fn without_winner(group: &GroupRow, window: &SearchWindow) -> Option<&'static str> {
+    let is_over = App::get().search.overview.read().as_ref()?.events == window.place.event;
+    let has = |standing| group.members.iter().any(|member| member.standing == standing);
+    match has(Standing::Lost) || has(Standing::Pruned) {
+        _ if !is_over || has(Standing::Winner) || group.member_page.first > 0 => None,
+        true => Some("given up: nothing within the bound"),
+        false => Some("not searched: no plan needed it"),
+    }
 }
 
 fn member(member: &MemberRow, follows_event: bool) -> AnyView {

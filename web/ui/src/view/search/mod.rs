@@ -16,6 +16,7 @@ pub use alternative::result_summary;
 use leptos::prelude::*;
 use planlab_protocol::{SearchMove, SearchOverview, SearchWindow};
 
+use super::estimates::hindsight;
 use super::main_tabs::Parts;
 use super::physical::nothing_to_show;
 use crate::state::App;
@@ -56,7 +57,7 @@ fn stage() -> AnyView {
 fn right() -> AnyView {
     let comparison = App::get().search.opened.comparison;
     let is_open = Memo::new(move |_| comparison.read().is_some());
-    (move || untrack(if is_open.get() { alternative::card } else { card::card })).into_any()
+    (hindsight(), move || untrack(if is_open.get() { alternative::card } else { card::card })).into_any()
 }
 
 fn key(app: App, key: &str) -> bool {

@@ -171,7 +171,7 @@ impl Sheet {
                         on:change=move |event| set(event_target_value(&event))
                     />
                 </label>
-                <span class="origin">{part(|figure| figure.origin)}</span>
+                <span class="origin">{part(|figure| origin(&figure.origin))}</span>
                 <span class="undo">{move || is_edited().then(|| button("link", "Reset", move || set(String::new())))}</span>
             </div>
         }
@@ -198,6 +198,14 @@ impl Sheet {
 
 fn fault(cause: &str) -> AnyView {
     view! { <p class="caution" role="alert">{sentence(cause)}</p> }.into_any()
+}
+
+/// Beside a number, "all rows" alone would read as part of it.
+fn origin(words: &str) -> String {
+    match words.split(' ').next() {
+        Some("all" | "file") => format!("from {words}"),
+        _ => words.to_owned(),
+    }
 }
 
 /// A figure's label, and what its field says while it is empty.
