@@ -72,7 +72,7 @@ test('markup in file names, columns, cells and SQL stays text', async ({ lab, pa
   await expect(lab.plan).toContainText('</text><b>');
   await lab.button('Last step').click();
   for (const view of ['Text diff', 'SQL', 'Plan']) {
-    await page.getByRole('tab', { name: view }).click();
+    await page.getByRole('tab', { name: view, exact: true }).click();
     await expect(page.getByRole('tabpanel')).toContainText('<img');
     await expect(page.locator('img[src=x], b')).toHaveCount(0);
   }

@@ -14,6 +14,8 @@ pub const PADDING: Point = Point { x: 8.0, y: 4.0 };
 const CHIP_CELLS: usize = 2;
 /// The cells that " +12" takes.
 const MORE_CELLS: usize = 4;
+/// How the line begins that names a hash join's build side. It ends the title's row.
+const BUILD_SIDE: &str = "build ";
 /// A title is cut at this many cells.
 const LONGEST_TITLE: usize = 36;
 
@@ -68,6 +70,11 @@ pub struct LabelLine {
 }
 
 impl LabelLine {
+    fn is_build_side(&self) -> bool {
+        let start = self.rows.first().and_then(|row| row.first());
+        self.condition.is_none() && start.is_some_and(|span| span.text.starts_with(BUILD_SIDE))
+    }
+
     pub fn size(&self) -> Size {
         let widest = self.rows.iter().map(|row| cells(row)).max().unwrap_or(0);
         Size { width: widest as f64 * CHARACTER_WIDTH, height: self.rows.len() as f64 * ROW_HEIGHT }
@@ -85,12 +92,20 @@ impl Label {
 
         let mut lines = chosen_lines(node, diff, room);
         let hidden = node.lines.len() - lines.len();
-        let on_one_row = hidden == 0 && run_together(&mut lines, title_cells, room);
+        let build = lines.pop_if(|line| line.is_build_side());
+        let kept_free = build.as_ref().map_or(0, |line| cells(&line.rows[0]) + 1);
+        let first_row = Room { width: room.width.saturating_sub(kept_free), ..room };
+        let on_one_row = hidden == 0 && run_together(&mut lines, title_cells, first_row);
         if !on_one_row {
             let beside = room == Room::WIDE && subject.is_empty();
             stack(&mut lines, if beside { at_cell(title_cells + 1, 0) } else { at_cell(0, 1) });
         }
         let title_end = at_cell(title_cells, 1);
+        if let Some(build) = build {
+            let beside = lines.iter().filter(|line| line.at.y == PADDING.y);
+            let end = beside.map(|line| line.at.x + line.size().width).fold(title_end.x, f64::max);
+            lines.push(LabelLine { at: Point { x: end + CHARACTER_WIDTH, y: PADDING.y }, ..build });
+        }
         let (mut right, mut bottom) = (title_end.x, title_end.y);
         let more = if hidden > 0 { MORE_CELLS as f64 * CHARACTER_WIDTH } else { 0.0 };
         right += more;
@@ -144,7 +159,7 @@ fn stack(lines: &mut [LabelLine], mut next: Point) {
 }
 
 /// Changed lines get rows first. Conditions may wrap, while other lines, such as lists of columns, get one
-/// row each, and only near the top. A hash join's build side is too telling to leave out.
+/// row each, and only near the top.
 fn chosen_lines(node: &PlanNode, diff: &NodeDiff, room: Room) -> Vec<LabelLine> {
     let mut order: Vec<usize> = (0..node.lines.len()).collect();
     order.sort_by_key(|index| diff.lines[*index].mark.is_none());
@@ -154,14 +169,13 @@ fn chosen_lines(node: &PlanNode, diff: &NodeDiff, room: Room) -> Vec<LabelLine> 
         let (line, line_diff) = (&node.lines[index], &diff.lines[index]);
         let most_rows = match line.condition {
             Some(_) => room.rows - used,
-            None if line_diff.mark.is_some() || line.text.starts_with("build ") => {
-                usize::from(used < room.rows)
-            }
+            None if line.text.starts_with(BUILD_SIDE) => 1,
+            None if line_diff.mark.is_some() => usize::from(used < room.rows),
             None => usize::from(used < room.rows / 2),
         };
         if most_rows > 0 {
             let rows = wrap(&line_diff.spans, room.width, most_rows);
-            used += rows.len();
+            used = room.rows.min(used + rows.len());
             let (condition, range, mark) = (line.condition, line.range, line_diff.mark);
             chosen.push((index, LabelLine { condition, range, mark, rows, at: Point::default() }));
         }
@@ -202,6 +216,16 @@ mod tests {
             label.lines.iter().map(|line| line.at).collect::<Vec<_>>(),
             [at_cell(7, 0), at_cell(7, 1)]
         );
+    }
+
+    #[test]
+    fn the_build_side_is_shown_and_takes_no_row() {
+        let mut join =
+            node(1, "HashJoin", &[(1, "n1.n_regionkey = r_regionkey"), (2, "build right")], vec![]);
+        join.lines[1].condition = None;
+        let label = Label::new(&join, &PlanDiff::new(&join, &join, None).nodes[&1], Room::NARROW);
+        assert_eq!((label.hidden, label.size.height), (0, 2.0 * ROW_HEIGHT + 2.0 * PADDING.y));
+        assert_eq!(label.lines[1].at.y, PADDING.y);
     }
 
     #[test]
