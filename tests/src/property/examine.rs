@@ -143,7 +143,7 @@ impl Examination<'_> {
         {
             return fail(Fault::Loop, &stop.message);
         }
-        let last = self.traced.plan(self.traced.step_count() - 1);
+        let last = self.traced.plan(self.traced.last_rewrite());
         let is_dependent =
             |node| [self.traced.plan(0), last].iter().all(|root| should_be_unnested(node, root));
 
