@@ -36,7 +36,7 @@ try {
   const buffer = Buffer.from(`Sales by shop\n\nday;shop;postcode;amount\n${rows.join('')}`, 'latin1');
   await page.getByTestId('file-input').setInputFiles({ name: 'sales.csv', mimeType: 'text/csv', buffer });
   await page.getByTestId('arrival').getByRole('button', { name: 'Import settings' }).click();
-  await expect(page.getByRole('cell').first()).toBeVisible();
+  await expect(page.getByRole('dialog').getByRole('cell').first()).toBeVisible();
   await page.getByRole('dialog').screenshot({ path: path.join(import.meta.dirname, 'import.png') });
 } finally {
   await browser.close();
