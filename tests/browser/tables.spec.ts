@@ -60,6 +60,16 @@ test('keywords, tables and columns are completed, also through an alias', async 
   }
 });
 
+test('no completion opens once the editor has been left', async ({ lab, page }) => {
+  await lab.write('');
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await page.keyboard.insertText('SELECT min');
+  await lab.button('Examples').focus();
+  await page.clock.runFor(1000);
+  await expect(page.getByRole('option')).toHaveCount(0);
+});
+
 test('markup in file names, columns, cells and SQL stays text', async ({ lab, page }) => {
   const markup = '<img src=x onerror=alert(1)>';
   await lab.drop([scratchFile(`${markup}.csv`, `id,${markup}\n1,<b>bold</b>\n`)]);

@@ -4,8 +4,8 @@ import {
   autocompletion,
   closeBrackets,
   closeBracketsKeymap,
+  closeCompletion,
 } from '@codemirror/autocomplete';
-import { closeCompletion } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap, isolateHistory } from '@codemirror/commands';
 import { bracketMatching } from '@codemirror/language';
 import { setDiagnostics } from '@codemirror/lint';
@@ -99,6 +99,8 @@ export class SqlEditor {
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ 'aria-label': 'SQL', tabindex: '0' }),
       EditorView.updateListener.of((update) => this.updated(update, events)),
+      // Completions that are still being looked up would open over whatever was clicked next.
+      EditorView.domEventObservers({ blur: (_, view) => void closeCompletion(view) }),
       // A dropped file becomes a table, and must not be pasted in as text too.
       EditorView.domEventHandlers({ drop: (event) => event.dataTransfer?.types.includes('Files') }),
       EditorView.domEventObservers({
