@@ -108,6 +108,11 @@ impl LooseKey {
 }
 
 impl TableInfo {
+    /// Whether it has statistics that were set by hand, and no rows.
+    pub fn is_made_up(&self) -> bool {
+        self.rows == 0 && !self.statistics.edits.is_empty()
+    }
+
     pub fn file_source(&self) -> Option<&FileSource> {
         match &self.source {
             TableSource::File { source, .. } => Some(source),

@@ -39,8 +39,7 @@ pub fn cost(value: f64) -> String {
         ..1e-9 => "0".to_owned(),
         1e-9..999.5 => {
             let decimals = (2.0 - value.log10().floor()) as usize;
-            let text = format!("{value:.*}", decimals.max(1));
-            text.trim_end_matches('0').trim_end_matches('.').to_owned()
+            trimmed(value, decimals.max(1))
         }
         999.5..1e7 => count(value.round() as u64),
         _ => estimate(value),
@@ -50,9 +49,14 @@ pub fn cost(value: f64) -> String {
 /// With the digits that it takes to check a small cost on paper: "739.954".
 pub fn exact_cost(value: f64) -> String {
     match value {
-        1.0..999.5 => format!("{value:.3}").trim_end_matches('0').trim_end_matches('.').to_owned(),
+        1.0..999.5 => trimmed(value, 3),
         _ => cost(value),
     }
+}
+
+/// Rounded to one or more decimals, without the zeros at the end.
+fn trimmed(value: f64, decimals: usize) -> String {
+    format!("{value:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned()
 }
 
 /// A share from 0 to 1, in whole percent.

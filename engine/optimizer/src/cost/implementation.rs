@@ -21,9 +21,10 @@ pub(crate) struct Implementation {
     pub top_n: bool,
     /// The equalities of a join.
     keys: usize,
-    /// What an index scan fetches, or an index join for each left row. For a merge join that leaves an equality
-    /// out, the share of all pairs that agree on its keys.
+    /// What an index scan fetches, or an index join for each left row.
     fetched: f64,
+    /// The share of all pairs that a merge join tests, if it leaves an equality out of its keys. Else 0.
+    tested_share: f64,
     /// All of the table that a scan or an index join reads.
     table: Flow,
 }
@@ -85,13 +86,6 @@ impl Implementation {
                 let range = scan.seek(*path).conditions;
                 (0, table.rows * estimator.scan_share(node, &range.iter().collect::<Vec<_>>()))
             }
-            (Op::Join(join), Method::MergeJoin { keys }) if keys.len() < equalities(join) => {
-                let conditions: Vec<Expr> = keys.iter().map(JoinKey::condition).collect();
-                (
-                    keys.len(),
-                    estimator.pair_share(&join.left, &join.right, &conditions.iter().collect::<Vec<_>>()),
-                )
-            }
             (_, Method::MergeJoin { keys }) => (keys.len(), 0.0),
             (Op::Join(join), Method::IndexJoin { keys, .. }) => match join.right.op() {
                 Op::Scan(scan) => (keys.len(), rows_per_key(scan, keys)),
@@ -100,7 +94,14 @@ impl Implementation {
             (Op::Join(join), _) => (equalities(join), 0.0),
             _ => (0, 0.0),
         };
-        Implementation { method, build: Side::Right, top_n: false, keys, fetched, table }
+        let tested_share = match (node.op(), &method) {
+            (Op::Join(join), Method::MergeJoin { keys }) if keys.len() < equalities(join) => {
+                let conditions: Vec<Expr> = keys.iter().map(JoinKey::condition).collect();
+                estimator.pair_share(&join.left, &join.right, &conditions.iter().collect::<Vec<_>>())
+            }
+            _ => 0.0,
+        };
+        Implementation { method, build: Side::Right, top_n: false, keys, fetched, tested_share, table }
     }
 
     pub fn has_keys(&self) -> bool {
@@ -109,7 +110,7 @@ impl Implementation {
 
     /// Whether it is a merge join that tests an equality pair by pair, which a hash join would hash.
     pub fn leaves_an_equality(&self) -> bool {
-        matches!(self.method, Method::MergeJoin { .. }) && self.fetched > 0.0
+        self.tested_share > 0.0
     }
 
     /// The same join by a hash table or a nested loop.
@@ -234,7 +235,7 @@ impl Implementation {
         match (&self.method, join.right.op()) {
             (Method::MergeJoin { .. }, _) => Work::MergeJoin {
                 join: sizes,
-                tested: (self.fetched * sizes.left.rows * sizes.right.rows).min(f64::MAX),
+                tested: (self.tested_share * sizes.left.rows * sizes.right.rows).min(f64::MAX),
             },
             (Method::IndexJoin { .. }, Op::Scan(scan)) => {
                 let found = if join.kind == JoinKind::Inner { output.rows } else { 0.0 };

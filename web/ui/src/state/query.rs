@@ -61,11 +61,7 @@ impl App {
     }
 
     /// In a tab of its own, if the editor holds the user's text.
-    pub fn run_script(self, sql: &str, step: u32) {
-        self.run_script_on(MainTab::Rewrite, sql, step);
-    }
-
-    fn run_script_on(self, tab: MainTab, sql: &str, step: u32) {
+    pub fn run_script(self, tab: MainTab, sql: &str, step: u32) {
         self.panes.show_rules(false);
         self.panes.tab.set(tab);
         self.panes.editor.open.set(true);
@@ -76,7 +72,7 @@ impl App {
     /// The user's switches stay, unless an earlier script has left another program behind.
     pub fn open_example(self, Example { tab, sql, .. }: Example) {
         if untrack(|| self.program_settings()).is_empty() {
-            self.run_script_on(tab, &sql, 0);
+            self.run_script(tab, &sql, 0);
         } else {
             self.run_under_defaults(tab, sql, 0);
         }
@@ -90,7 +86,7 @@ impl App {
     fn run_under_defaults(self, tab: MainTab, sql: String, step: u32) {
         spawn_local(async move {
             self.change_planner(Request::ResetPlanner).await;
-            self.run_script_on(tab, &sql, step);
+            self.run_script(tab, &sql, step);
         });
     }
 

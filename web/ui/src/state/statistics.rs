@@ -28,9 +28,9 @@ impl App {
 
     /// Whether the query reads a table that has statistics and no rows, so that a run says nothing of its estimates.
     pub fn reads_made_up_table(self) -> bool {
-        let is_made_up = |name: &String| {
-            self.has_edited_statistics(name) && self.table(name).is_some_and(|table| table.rows == 0)
-        };
+        let workspace = self.engine.workspace.read();
+        let is_made_up =
+            |name: &String| workspace.tables.iter().any(|table| table.name == *name && table.is_made_up());
         self.shown.get().is_some_and(|shown| {
             shown.step.plan.walk().any(|(node, _)| node.table.as_ref().is_some_and(is_made_up))
         })

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use planlab_protocol::{ColumnInfo, Failure, FailureKind, Request, ResultColumn, ResultInfo, TableInfo};
 
-use super::{App, Import};
+use super::{App, Import, MainTab};
 use crate::format::sentence;
 
 const PREVIEW_ROWS: u32 = 200;
@@ -42,7 +42,7 @@ impl App {
 
     pub fn query_table(self, table: &str) {
         let name = self.sql_name(table);
-        self.run_script(&format!("SELECT * FROM {name} LIMIT {QUERIED_ROWS}"), 0);
+        self.run_script(MainTab::Rewrite, &format!("SELECT * FROM {name} LIMIT {QUERIED_ROWS}"), 0);
     }
 
     pub fn open_preview(self, table: TableInfo) {

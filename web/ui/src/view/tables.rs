@@ -56,9 +56,7 @@ fn table(table: TableInfo) -> AnyView {
     let name = table.name.clone();
     let (size, spelt_out) = match table.source {
         TableSource::View { .. } => ("view".to_owned(), "a view".to_owned()),
-        _ if table.rows == 0 && !table.statistics.edits.is_empty() => {
-            (String::new(), "statistics alone".to_owned())
-        }
+        _ if table.is_made_up() => (String::new(), "statistics alone".to_owned()),
         _ => (count(table.rows), counted(table.rows, "row")),
     };
     let edited = edited_tag(name.clone());

@@ -28,6 +28,12 @@ pub(super) fn as_semi_or_anti_join(plan: &Plan) -> Option<&Join<Plan>> {
     }
 }
 
+/// How many joins of the block at the top of `plan` have no condition.
+pub(super) fn products(plan: &Plan) -> usize {
+    as_inner_join(plan)
+        .map_or(0, |join| usize::from(join.on.is_empty()) + products(&join.left) + products(&join.right))
+}
+
 impl JoinGraph {
     pub fn of(top: &Plan) -> JoinGraph {
         let mut graph = JoinGraph::default();

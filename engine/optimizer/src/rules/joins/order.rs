@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use planlab_plan::{ColumnSet, Conjunct, Expr, Join, JoinKind, NodeId, Plan, Risk};
 
-use super::graph::{JoinGraph, as_inner_join, as_semi_or_anti_join};
+use super::graph::{JoinGraph, as_inner_join, as_semi_or_anti_join, products};
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
 use crate::rules::columns_read;
 use crate::rules::wording::{brief, rows, tables};
@@ -41,8 +41,10 @@ fn order_joins_greedily(node: &Plan, context: &mut Context) -> Attempt {
             "A join condition gives another answer each time, so it must run where it is written.",
         );
     }
-    let has_product = products(node) > 0;
-    if let Some(key) = graph.conditions.iter().find(|key| key.expr.risk() == Risk::BadValue && !has_product) {
+    let products_before = products(node);
+    if let Some(key) =
+        graph.conditions.iter().find(|key| key.expr.risk() == Risk::BadValue && products_before == 0)
+    {
         return declined(format!(
             "{} can fail, and in another order it could run on rows that are gone by now.",
             brief(&key.expr)
@@ -52,7 +54,7 @@ fn order_joins_greedily(node: &Plan, context: &mut Context) -> Attempt {
     let (reordered, first) = Greedy::new(graph, node, context).run();
     let after = joined_rows(&reordered, context);
     // Tables that are thought to have one row make a product look free, which a second row would undo.
-    let saves_a_product = after <= before && products(&reordered) < products(node);
+    let saves_a_product = after <= before && products(&reordered) < products_before;
     if after >= before * WORTHWHILE && !saves_a_product {
         return declined(format!(
             "The joins make an estimated {} in this order, and greedy finds none that is clearly better.",
@@ -67,11 +69,6 @@ fn order_joins_greedily(node: &Plan, context: &mut Context) -> Attempt {
         "Inner joins commute and associate, so any order gives the same rows. Starting with {first}, the joins {gain}."
     );
     fired(reordered, reason)
-}
-
-fn products(plan: &Plan) -> usize {
-    as_inner_join(plan)
-        .map_or(0, |join| usize::from(join.on.is_empty()) + products(&join.left) + products(&join.right))
 }
 
 /// The cost of an order: the sum of the rows that the block's joins produce.

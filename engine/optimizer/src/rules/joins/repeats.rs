@@ -3,7 +3,7 @@
 use planlab_plan::{Aggregate, ColumnSet, JoinKind, Op, Plan};
 
 use super::elimination::unused_padded_side;
-use super::graph::{JoinGraph, as_inner_join};
+use super::graph::{as_inner_join, products};
 use super::semi::semi_join_keeping;
 use crate::rule::{Attempt, Family, Firing, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
 use crate::rules::rebuild::check_repeatable;
@@ -91,7 +91,7 @@ fn stop_at_first_match(node: &Plan, needed: &ColumnSet) -> Attempt {
         if needed.intersects(&unused.props().column_set) || join.matches_at_most_one(kept.other()) {
             return NO_MATCH;
         }
-        if JoinGraph::of(unused).joins.iter().any(|join| join.op().conjuncts().is_empty()) {
+        if products(unused) > 0 {
             return declined(format!(
                 "The joins of {} have a product, which no order could avoid once they are one side of a semi join.",
                 tables(unused)

@@ -15,7 +15,6 @@ use crate::view::working::working;
 
 pub const SIDES: [&str; 2] = ["Winner", "Alternative"];
 const MOST_DIFFERENCES: usize = 3;
-const TIME: &str = "Time";
 /// Shorter runs differ by chance.
 const TELLING_MS: f64 = 10.0;
 
@@ -65,10 +64,9 @@ pub fn result_summary(result: &ResultInfo) -> Option<AnyView> {
 }
 
 fn figures(comparison: &PlanComparison, ran: Option<&AlternativeRun>) -> AnyView {
-    let row = |name: &'static str, values: [f64; 2], show: fn(f64) -> String| {
+    let row = |name: &'static str, values: [f64; 2], show: fn(f64) -> String, least_telling: f64| {
         let [winner, alternative] = values.map(show);
-        let is_noise = name == TIME && values[0].max(values[1]) < TELLING_MS;
-        let excess = (!is_noise).then(|| ratio(values[1], values[0]));
+        let excess = (values[0].max(values[1]) >= least_telling).then(|| ratio(values[1], values[0]));
         view! {
             <tr>
                 <th scope="row">{name}</th>
@@ -79,13 +77,14 @@ fn figures(comparison: &PlanComparison, ran: Option<&AlternativeRun>) -> AnyView
     };
     let mut rows = Vec::new();
     rows.extend(
-        (!comparison.is_whole).then(|| row("Cost, group", [0, 1].map(|it| comparison.plans[it].cost), cost)),
+        (!comparison.is_whole)
+            .then(|| row("Cost, group", [0, 1].map(|it| comparison.plans[it].cost), cost, 0.0)),
     );
-    rows.push(row("Cost, query", comparison.query_costs, cost));
+    rows.push(row("Cost, query", comparison.query_costs, cost, 0.0));
     if let Some(AlternativeRun { runs, .. }) = ran {
         let handled = runs.each_ref().map(|run| run.rows_handled as f64);
-        rows.push(row("Rows handled", handled, |rows| count(rows as u64)));
-        rows.push(row(TIME, runs.each_ref().map(|run| run.elapsed_ms), duration));
+        rows.push(row("Rows handled", handled, |rows| count(rows as u64), 0.0));
+        rows.push(row("Time", runs.each_ref().map(|run| run.elapsed_ms), duration, TELLING_MS));
     }
     view! {
         <table class="versus" data-testid="versus">
