@@ -59,7 +59,7 @@ impl App {
             "" => format!("{start} RESET STATISTICS ({owner}{name})"),
             list if figure.is_list => format!("{start} SET STATISTICS ({owner}{name} = ({list}))"),
             count if matches!(name.as_str(), "rows" | "distinct" | "nulls") => {
-                format!("{start} SET STATISTICS ({owner}{name} = {})", constant(&count.replace(',', "")))
+                format!("{start} SET STATISTICS ({owner}{name} = {})", constant(&ungrouped(count)))
             }
             value => format!("{start} SET STATISTICS ({owner}{name} = {})", constant(value)),
         }
@@ -71,4 +71,22 @@ pub fn constant(typed: &str) -> String {
     let digits = typed.strip_prefix('-').unwrap_or(typed);
     let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
     if is_number { typed.to_owned() } else { format!("'{}'", typed.replace('\'', "''")) }
+}
+
+/// "1,000,000" without its commas. Any other comma stays and is refused, since "2,5%" must not pass for 25%.
+fn ungrouped(count: &str) -> String {
+    let is_group = |group: &str| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit());
+    let is_grouped = !count.starts_with('0') && count.split(',').skip(1).all(is_group);
+    if is_grouped { count.replace(',', "") } else { count.to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_commas_between_thousands_are_dropped() {
+        let typed = ["1,000,000", "777", "2,5%", "1,5", "0,250"];
+        assert_eq!(typed.map(ungrouped), ["1000000", "777", "2,5%", "1,5", "0,250"]);
+    }
 }
