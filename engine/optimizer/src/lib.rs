@@ -1,11 +1,13 @@
 //! The rewrite driver and its rules, estimates and costs, and the search for the cheapest plan.
 
+pub mod by_hand;
 pub mod cost;
 mod driver;
 mod estimate;
 pub mod formula;
 mod profile;
 mod program;
+mod refusal;
 pub mod rule;
 mod rules;
 pub mod search;

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use planlab_plan::{ColumnSet, Conjunct, Filter, Ids, Plan, Side, Span};
 
 use crate::Estimator;
+pub use crate::refusal::{Guard, Refusal, Stake};
 
 pub struct Rule {
     /// What scripts and options call it. It never changes.
@@ -75,10 +76,14 @@ pub enum Miss {
     /// The node does not have the rule's shape.
     NoMatch,
     /// It has the shape, but this condition failed.
-    Declined(String),
+    Declined(Refusal),
 }
 
 impl Miss {
+    pub fn because(reason: String) -> Miss {
+        Miss::Declined(reason.into())
+    }
+
     /// The first of the two that has a reason to give.
     pub fn or(self, other: Miss) -> Miss {
         match self {
@@ -100,7 +105,7 @@ pub fn fired(replacement: Plan, reason: impl Into<String>) -> Attempt {
 }
 
 pub fn declined<T>(reason: impl Into<String>) -> Result<T, Miss> {
-    Err(Miss::Declined(reason.into()))
+    Err(Miss::Declined(Refusal::from(reason.into())))
 }
 
 /// What a rule may know beyond its node.
@@ -116,12 +121,13 @@ pub struct Context<'a> {
 pub(crate) struct Surroundings<'a> {
     parent: Option<&'a Plan>,
     root: &'a Plan,
+    pub guard: Guard<'a>,
     pub was_read: Cell<bool>,
 }
 
 impl<'a> Surroundings<'a> {
     pub fn new(parent: Option<&'a Plan>, root: &'a Plan) -> Surroundings<'a> {
-        Surroundings { parent, root, was_read: Cell::new(false) }
+        Surroundings { parent, root, guard: Guard::default(), was_read: Cell::new(false) }
     }
 
     pub fn parent(&self) -> Option<&'a Plan> {
@@ -135,7 +141,11 @@ impl<'a> Surroundings<'a> {
     }
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub fn guard(&self) -> Guard<'a> {
+        self.around.guard
+    }
+
     /// For choosing among plans that are all legal, never for deciding what is legal.
     pub fn estimator(&mut self) -> &mut Estimator {
         // A subtree can read columns and WITH queries that are defined elsewhere in the plan.

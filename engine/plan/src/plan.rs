@@ -106,6 +106,31 @@ impl Plan {
         self.with_op(op)
     }
 
+    /// The operators from this one down to the one with that id.
+    pub fn path_to(&self, id: NodeId) -> Option<Vec<&Plan>> {
+        let (mut path, mut waiting) = (Vec::new(), vec![(self, 0)]);
+        while let Some((node, depth)) = waiting.pop() {
+            path.truncate(depth);
+            path.push(node);
+            if node.id() == id {
+                return Some(path);
+            }
+            waiting.extend(node.op().inputs().into_iter().map(|input| (input, depth + 1)));
+        }
+        None
+    }
+
+    /// Which of this operator's inputs `input` is.
+    pub fn position_of(&self, input: &Plan) -> usize {
+        self.op().inputs().iter().position(|own| own.is(input)).expect("it is one of the inputs")
+    }
+
+    /// The first plan of a path, with `replacement` in place of the last.
+    pub fn replacing(path: &[&Plan], replacement: Plan) -> Plan {
+        path.windows(2)
+            .rfold(replacement, |input, pair| pair[0].with_input(pair[0].position_of(pair[1]), input))
+    }
+
     /// Whether both are the very same subtree, shared.
     pub fn is(&self, other: &Plan) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

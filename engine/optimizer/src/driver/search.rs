@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use planlab_plan::{ColumnSet, Ids, NodeId, Origin, Plan};
 
 use crate::program::{MAX_PHASES, MatchOrder};
-use crate::rule::{Attempt, Context, Miss, Rule, Surroundings};
+use crate::rule::{Attempt, Context, Miss, Refusal, Rule, Surroundings};
 use crate::{Decline, Estimator};
 
 #[derive(Default)]
@@ -119,7 +119,7 @@ impl Search {
         while let Some(place) = waiting.pop() {
             let around = Surroundings::new(place.parent, root);
             for &rule in rules {
-                if let Err(Miss::Declined(reason)) = self.attempt(rule, &place, &around) {
+                if let Err(Miss::Declined(Refusal { reason, .. })) = self.attempt(rule, &place, &around) {
                     found.push(Decline { rule, node: place.node.id(), reason });
                 }
             }
@@ -174,7 +174,7 @@ impl Search {
                     let (reason, plan) = (firing.reason, firing.replacement);
                     return Some(Found { rule, reason, matched: node.clone(), plan, way_up: Vec::new() });
                 }
-                Err(Miss::Declined(reason))
+                Err(Miss::Declined(Refusal { reason, .. }))
                     if self.known_declines.insert((rule.name, node.id(), reason.clone())) =>
                 {
                     self.new_declines.push(Decline { rule, node: node.id(), reason });

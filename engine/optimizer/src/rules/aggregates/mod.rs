@@ -39,5 +39,5 @@ fn same_keys(keys: &[NamedExpr]) -> Vec<NamedExpr> {
 
 /// For a replacement that cannot be put together from these types.
 fn ill_typed(error: Error) -> Miss {
-    Miss::Declined(format!("The types do not allow it: {}.", error.message))
+    Miss::because(format!("The types do not allow it: {}.", error.message))
 }

@@ -129,7 +129,7 @@ fn over_lower_keys(expr: &Expr, lower: &Aggregate<Plan>) -> Result<Expr, Miss> {
         Some((column, _)) => {
             declined(format!("The upper aggregate needs the finished {column} of each lower group."))
         }
-        None => inline(expr, &lower.keys).map_err(Miss::Declined),
+        None => inline(expr, &lower.keys).map_err(Miss::because),
     }
 }
 
@@ -177,7 +177,7 @@ fn merge_project_into_aggregate(node: &Plan, _: &mut Context) -> Attempt {
     }
     let mut op = node.with_input(0, project.input.clone()).op().clone();
     for expr in op.exprs_mut() {
-        *expr = inline(expr, &project.items).map_err(Miss::Declined)?;
+        *expr = inline(expr, &project.items).map_err(Miss::because)?;
     }
     let reason = format!(
         "The projection only renames columns, so the aggregate can read {} itself.",

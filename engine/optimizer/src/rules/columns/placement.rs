@@ -71,7 +71,7 @@ fn push_project_below_union(node: &Plan, context: &mut Context) -> Attempt {
         let renames = read_from_branch(&union.columns, branch);
         let mut items = Vec::new();
         for NamedExpr { column, expr } in &project.items {
-            let expr = inline(expr, &renames).map_err(Miss::Declined)?;
+            let expr = inline(expr, &renames).map_err(Miss::because)?;
             items.push(NamedExpr {
                 column: context.ids.column(column.name(), column.name(), column.ty()),
                 expr,
@@ -109,10 +109,8 @@ fn pull_constant_out_of_union(node: &Plan, context: &mut Context) -> Attempt {
         if given.all(|other| other == Some(constant)) {
             constants.push(NamedExpr { column: column.clone(), expr: constant.clone() });
         } else {
-            miss = Miss::Declined(format!(
-                "{column} is {} in the first input, but not in all.",
-                brief(constant)
-            ));
+            miss =
+                Miss::because(format!("{column} is {} in the first input, but not in all.", brief(constant)));
         }
     }
     if constants.is_empty() {

@@ -37,7 +37,7 @@ fn merge_projects(node: &Plan, _: &mut Context) -> Attempt {
     let merge = |item: &NamedExpr| {
         Ok(NamedExpr { column: item.column.clone(), expr: inline(&item.expr, &lower.items)? })
     };
-    let items = upper.items.iter().map(merge).collect::<Result<_, _>>().map_err(Miss::Declined)?;
+    let items = upper.items.iter().map(merge).collect::<Result<_, _>>().map_err(Miss::because)?;
     let reason = format!(
         "Both make one row of each row, so {} can be computed straight from the lower one's input.",
         listed(upper.items.iter().map(|item| &item.column))
@@ -109,7 +109,7 @@ fn share_common_subexpression(node: &Plan, context: &mut Context) -> Attempt {
             } else {
                 "can fail, and each use is guarded"
             };
-            miss = Miss::Declined(format!("{} {why}.", brief(part)));
+            miss = Miss::because(format!("{} {why}.", brief(part)));
             return None;
         }
         let name = names.entry(part).or_insert_with(|| {

@@ -92,7 +92,7 @@ fn infer_filter_from_or(node: &Plan, context: &mut Context) -> Attempt {
         for disjunction in disjunctions() {
             match restriction_by(disjunction, input) {
                 Err(branch) if matches!(miss, Miss::NoMatch) => {
-                    miss = Miss::Declined(format!(
+                    miss = Miss::because(format!(
                         "The branch {} says nothing about {} alone.",
                         brief(branch),
                         tables(input)

@@ -91,7 +91,7 @@ fn merge_ranges(node: &Plan, _: &mut Context) -> Attempt {
         if kept.len() < group.places.len() || (kept.len() == 1 && kept[0].expr != *group.conditions[0]) {
             merges.push((group, kept));
         } else if kept.len() > 1 {
-            miss = Miss::Declined(format!(
+            miss = Miss::because(format!(
                 "Each condition on {} removes values that the others allow.",
                 group.column
             ));

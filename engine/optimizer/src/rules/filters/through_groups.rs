@@ -35,7 +35,7 @@ fn push_filter_below_aggregate(node: &Plan, context: &mut Context) -> Attempt {
             return declined("An aggregate without keys gives one row even if no row reaches it.");
         }
         same_for_equal_rows(condition)?;
-        inline(condition, &aggregate.keys).map_err(Miss::Declined)
+        inline(condition, &aggregate.keys).map_err(Miss::because)
     })?;
     let reason = format!(
         "{} only group keys, so either all rows of a group pass or none does.",
@@ -80,7 +80,7 @@ fn push_filter_below_grouping_sets(node: &Plan, context: &mut Context) -> Attemp
         }
         None => {
             same_for_equal_rows(condition)?;
-            inline(condition, &grouping.keys).map_err(Miss::Declined)
+            inline(condition, &grouping.keys).map_err(Miss::because)
         }
     })?;
     let reason = format!(

@@ -22,7 +22,7 @@ pub(crate) const PUSH_FILTER_BELOW_PROJECT: Rule = Rule {
 fn push_filter_below_project(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
     let Op::Project(project) = below.op() else { return NO_MATCH };
-    let chosen = choose(conjuncts, |condition| inline(condition, &project.items).map_err(Miss::Declined))?;
+    let chosen = choose(conjuncts, |condition| inline(condition, &project.items).map_err(Miss::because))?;
     let reason = format!(
         "A projection makes one row of each row, and {} the same thing of its input.",
         conditions_that(&chosen.moved, "asks", "ask")

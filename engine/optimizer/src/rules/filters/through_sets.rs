@@ -75,7 +75,7 @@ fn copy_into_branches(node: &Plan, below: &Plan, chosen: Move, context: &mut Con
         let renames = read_from_branch(&below.props().columns, branch);
         let mut copies = Vec::new();
         for conjunct in &chosen.moved {
-            let expr = inline(&conjunct.expr, &renames).map_err(Miss::Declined)?;
+            let expr = inline(&conjunct.expr, &renames).map_err(Miss::because)?;
             // The first copy keeps the condition's identity, so that it is seen to move.
             let id = if index == 0 { conjunct.id } else { context.ids.conjunct(expr.clone()).id };
             copies.push(Conjunct { id, expr, ..conjunct.clone() });

@@ -210,7 +210,7 @@ fn merge_twins(join: &Join<Plan>, side: Side, table: &TableSide, context: &mut C
     }
     let mut conditions = null_tests(&key, kept, context);
     for conjunct in rest {
-        conditions.push(conjunct.with_expr(inline(&conjunct.expr, &copies).map_err(Miss::Declined)?));
+        conditions.push(conjunct.with_expr(inline(&conjunct.expr, &copies).map_err(Miss::because)?));
     }
     let reason = format!(
         "{} and {} are both {}, joined on its key ({}), so a row can meet only itself.",

@@ -143,7 +143,7 @@ pub(crate) fn pull_project(node: &Plan, side: Side, context: &mut Context) -> At
     }
     let mut op = node.with_input(side as usize, project.input.clone()).op().clone();
     for expr in op.exprs_mut() {
-        *expr = inline(expr, &computed).map_err(Miss::Declined)?;
+        *expr = inline(expr, &computed).map_err(Miss::because)?;
     }
     let reason = format!(
         "The {} hands on the columns of {}, from which {} can be computed just as well afterwards.",

@@ -129,7 +129,7 @@ fn pull_up_subquery_project(node: &Plan, context: &mut Context) -> Attempt {
     }
     let mut on = join.on.clone();
     for conjunct in &mut on {
-        conjunct.expr = inline(&conjunct.expr, &project.items).map_err(Miss::Declined)?;
+        conjunct.expr = inline(&conjunct.expr, &project.items).map_err(Miss::because)?;
     }
     let input = edit_join(node, |join| (join.right, join.on) = (project.input.clone(), on));
     if project.items.iter().all(NamedExpr::is_pass_through) {

@@ -93,7 +93,7 @@ fn filter_by_join(
                     "{} can keep a row whatever {mark} is, so the row must get past the join.",
                     brief(&conjunct.expr)
                 );
-                miss = miss.or(Miss::Declined(why));
+                miss = miss.or(Miss::because(why));
             }
             continue;
         };
@@ -105,7 +105,7 @@ fn filter_by_join(
         match justify(join, mark) {
             Err(why) => miss = miss.or(why),
             Ok(_) if read_elsewhere => {
-                miss = Miss::Declined(format!("{mark} is read elsewhere too, so it must stay a column."))
+                miss = Miss::because(format!("{mark} is read elsewhere too, so it must stay a column."))
             }
             Ok(reason) => {
                 let test = join.kind.test().map(|test| Conjunct {
@@ -201,7 +201,7 @@ fn simplify_existence_subquery(node: &Plan, _: &mut Context) -> Attempt {
     };
     let mut op = node.with_input(1, input.clone()).op().clone();
     for expr in op.exprs_mut() {
-        *expr = inline(expr, items).map_err(Miss::Declined)?;
+        *expr = inline(expr, items).map_err(Miss::because)?;
     }
     let reason = format!(
         "The {} asks only whether there is a match in {}, so it does not matter {what}.",
