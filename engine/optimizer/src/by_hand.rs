@@ -20,7 +20,7 @@ pub struct Rewritten {
     pub reason: String,
 }
 
-/// A firing in spite of conditions that failed.
+/// A firing in spite of conditions that failed. Its reason is worded as if they held.
 pub struct Forced {
     pub rewritten: Rewritten,
     /// The most that any of them protects.
@@ -71,12 +71,12 @@ impl<'a> Hand<'a> {
 
     /// None unless the rule declines, and ignoring its conditions gives another plan that can be run.
     pub fn force(&mut self, rule: &'static Rule) -> Option<Forced> {
+        let Finding::Declines(_) = self.try_rule(rule)? else { return None };
         let inquiry = Inquiry { condition: self.condition, forces: true, ..Inquiry::default() };
         let rewritten = self.rewrite(rule, &inquiry)?;
         let overridden = inquiry.overridden.into_inner();
         let stake = overridden.iter().map(|(stake, _)| *stake).max()?;
-        let mut overridden: Vec<Refusal> = overridden.into_iter().map(|(_, refusal)| refusal).collect();
-        overridden.dedup();
+        let overridden = overridden.into_iter().map(|(_, refusal)| refusal).collect();
         let is_usable = rewritten.plan != *self.path[0] && verify(&rewritten.plan).is_ok();
         is_usable.then_some(Forced { rewritten, stake, overridden })
     }

@@ -80,8 +80,8 @@ pub enum Miss {
 }
 
 impl Miss {
-    pub fn because(reason: String) -> Miss {
-        Miss::Declined(reason.into())
+    pub fn declined(reason: impl Into<String>, remedy: &'static str) -> Miss {
+        Miss::Declined(Refusal { reason: reason.into(), remedy })
     }
 
     /// The first of the two that has a reason to give.
@@ -94,7 +94,8 @@ impl Miss {
 }
 
 /// Tries the left side of a join, then the right.
-pub(crate) fn on_either_side(mut attempt: impl FnMut(Side) -> Attempt) -> Attempt {
+pub(crate) fn on_either_side(guard: Guard, mut attempt: impl FnMut(Side) -> Attempt) -> Attempt {
+    let mut attempt = |side| guard.attempt(|| attempt(side));
     attempt(Side::Left).or_else(|left| attempt(Side::Right).map_err(|right| left.or(right)))
 }
 
@@ -104,8 +105,9 @@ pub fn fired(replacement: Plan, reason: impl Into<String>) -> Attempt {
     Ok(Firing { replacement, reason: reason.into() })
 }
 
-pub fn declined<T>(reason: impl Into<String>) -> Result<T, Miss> {
-    Err(Miss::Declined(Refusal::from(reason.into())))
+/// For a condition without which no plan can be built. The others go through [`Guard::refuse`].
+pub fn declined<T>(reason: impl Into<String>, remedy: &'static str) -> Result<T, Miss> {
+    Err(Miss::declined(reason, remedy))
 }
 
 /// What a rule may know beyond its node.

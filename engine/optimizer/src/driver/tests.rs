@@ -26,7 +26,7 @@ fn offset_of(node: &Plan) -> Option<u64> {
 
 fn set_offset(node: &Plan, next: impl FnOnce(u64) -> Option<u64>) -> Attempt {
     let Op::Limit(limit) = node.op() else { return NO_MATCH };
-    let Some(offset) = next(limit.offset) else { return declined("It is done.") };
+    let Some(offset) = next(limit.offset) else { return declined("It is done.", "Start again.") };
     fired(node.with_op(Limit { offset, ..limit.clone() }), "For the test.")
 }
 

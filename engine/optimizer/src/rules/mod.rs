@@ -9,6 +9,7 @@ pub(crate) mod joins;
 pub(crate) mod limits;
 mod lineage;
 mod rebuild;
+mod remedies;
 pub(crate) mod sets;
 pub(crate) mod subqueries;
 pub(crate) mod windows;
@@ -16,23 +17,25 @@ pub(crate) mod wording;
 
 use planlab_plan::{Column, ColumnSet, Conjunct, Expr, NamedExpr, Op, Plan, UnionInput};
 
+use crate::rule::{Guard, Miss, Stake};
+
 /// Putting a definition in place of its name can double an expression at each level of a query.
 const MAX_INLINED_PARTS: usize = 400;
 
-/// The expression in terms of what `items` read, or the reason why their definitions may not be copied into it.
-fn inline(expr: &Expr, items: &[NamedExpr]) -> Result<Expr, String> {
+/// The expression in terms of what `items` read. Declines if their definitions may not be copied into it.
+fn inline(expr: &Expr, items: &[NamedExpr], guard: Guard) -> Result<Expr, Miss> {
     if let Some(item) =
         items.iter().find(|item| item.expr.is_volatile() && expr.columns().contains(&item.column))
     {
-        return Err(format!(
-            "{} is {}, which gives another value each time it is computed.",
-            item.column, item.expr
-        ));
+        let why =
+            format!("{} is {}, which gives another value each time it is computed.", item.column, item.expr);
+        guard.refuse(Stake::Rows, why, remedies::VOLATILE)?;
     }
     let inlined = expr
         .substitute(|column| items.iter().find(|item| item.column == *column).map(|item| item.expr.clone()));
     if inlined.parts().nth(expr.parts().count() + MAX_INLINED_PARTS).is_some() {
-        return Err(format!("{} would grow too large with its columns written out.", wording::brief(expr)));
+        let why = format!("{} would grow too large with its columns written out.", wording::brief(expr));
+        guard.refuse(Stake::Work, why, "Give the column a shorter definition, or read it fewer times.")?;
     }
     Ok(inlined)
 }

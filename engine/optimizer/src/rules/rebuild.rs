@@ -4,7 +4,8 @@ use planlab_plan::{Column, Expr, Ids, NamedExpr, Plan, Project, Renaming, Risk, 
 
 use super::pass_through;
 use super::wording::{brief, tables};
-use crate::rule::{Context, Miss, declined};
+use crate::rule::{Context, Guard, Miss, Stake};
+use crate::rules::remedies;
 
 /// Rules that copy inputs multiply each other's work, so they stop when a plan would pass this many operators.
 const MAX_COPIED_PLAN: usize = 300;
@@ -73,33 +74,42 @@ pub(super) fn needed_columns(node: &Plan, context: &Context) -> Vec<Column> {
 /// Declines unless `copies` copies of the subtree are certain to give the same rows, and there is room for them.
 pub(super) fn check_copies(plan: &Plan, copies: usize, context: &Context) -> Result<(), Miss> {
     if plan.props().volatile || plan.props().arbitrary {
-        return declined(format!("Two copies of the part with {} could give different rows.", tables(plan)));
+        let why = format!("Two copies of the part with {} could give different rows.", tables(plan));
+        context.guard().refuse(
+            Stake::Rows,
+            why,
+            "Leave out random(), and give each LIMIT and window there an order without ties.",
+        )?;
     }
     if context.around.root().size() + plan.size().saturating_mul(copies - 1) > MAX_COPIED_PLAN {
-        return declined(format!(
+        let why = format!(
             "With {copies} copies of {}, the plan would have more than {MAX_COPIED_PLAN} operators.",
             tables(plan)
-        ));
+        );
+        context.guard().refuse(Stake::Work, why, "Write a smaller query, or one that needs fewer copies.")?;
     }
     Ok(())
 }
 
 /// Declines if one of the expressions must be computed exactly as often as it is now.
-pub(super) fn check_repeatable<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Result<(), Miss> {
+pub(super) fn check_repeatable<'a>(
+    exprs: impl IntoIterator<Item = &'a Expr>,
+    guard: Guard,
+) -> Result<(), Miss> {
     exprs.into_iter().find(|expr| expr.is_volatile()).map_or(Ok(()), |expr| {
-        declined(format!(
-            "{} gives another value each time, so it must run where it is written.",
-            brief(expr)
-        ))
+        let why =
+            format!("{} gives another value each time, so it must run where it is written.", brief(expr));
+        guard.refuse(Stake::Rows, why, remedies::VOLATILE)
     })
 }
 
 /// Declines if one of the expressions may not be computed for other rows than it is now.
-pub(super) fn check_movable<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Result<(), Miss> {
-    exprs.into_iter().try_for_each(|expr| match expr.risk() {
-        Risk::BadValue => {
-            declined(format!("{} can fail, and would run on rows that it does not see now.", brief(expr)))
+pub(super) fn check_movable<'a>(exprs: impl IntoIterator<Item = &'a Expr>, guard: Guard) -> Result<(), Miss> {
+    exprs.into_iter().try_for_each(|expr| {
+        if expr.risk() == Risk::BadValue {
+            let why = format!("{} can fail, and would run on rows that it does not see now.", brief(expr));
+            guard.refuse(Stake::Errors, why, remedies::CAN_FAIL)?;
         }
-        _ => check_repeatable([expr]),
+        check_repeatable([expr], guard)
     })
 }

@@ -8,8 +8,9 @@ use planlab_plan::{
 };
 
 use super::{Call, as_aggregate, ill_typed};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, fired};
 use crate::rules::rebuild::{check_repeatable, define, named};
+use crate::rules::remedies;
 use crate::rules::wording::brief;
 
 /// The digits of an exact number, up to which ten billion of them still have a sum of 38 digits.
@@ -34,10 +35,14 @@ fn replace_call(node: &Plan, index: usize, others: impl IntoIterator<Item = Call
 }
 
 /// Tries each call with its position, until the rule fires.
-fn on_any_call<'a>(calls: &'a [Call], mut attempt: impl FnMut(usize, &'a Call) -> Attempt) -> Attempt {
+fn on_any_call<'a>(
+    calls: &'a [Call],
+    guard: Guard,
+    mut attempt: impl FnMut(usize, &'a Call) -> Attempt,
+) -> Attempt {
     let mut miss = Miss::NoMatch;
     for (index, call) in calls.iter().enumerate() {
-        match attempt(index, call) {
+        match guard.attempt(|| attempt(index, call)) {
             Err(why) => miss = miss.or(why),
             firing => return firing,
         }
@@ -57,18 +62,20 @@ pub(crate) const COUNT_NOT_NULL_TO_COUNT_ROWS: Rule = Rule {
     apply: count_not_null_to_count_rows,
 };
 
-fn count_not_null_to_count_rows(node: &Plan, _: &mut Context) -> Attempt {
+fn count_not_null_to_count_rows(node: &Plan, context: &mut Context) -> Attempt {
     let (calls, input) = calls_of(node)?;
-    on_any_call(calls, |index, (column, call)| {
+    on_any_call(calls, context.guard(), |index, (column, call)| {
         let (AggregateFunction::Count, [value], false) = (call.function, &call.args[..], call.distinct)
         else {
             return NO_MATCH;
         };
         if !value.is_never_null(&input.props().not_null) {
-            return declined(format!("{} can be NULL, and count skips those rows.", brief(value)));
+            let why = format!("{} can be NULL, and count skips those rows.", brief(value));
+            context.guard().refuse(Stake::Rows, why, remedies::NOT_NULL)?;
         }
         if value.risk() == Risk::BadValue {
-            return declined(format!("{} can fail, and the error would be lost.", brief(value)));
+            let why = format!("{} can fail, and the error would be lost.", brief(value));
+            context.guard().refuse(Stake::Errors, why, remedies::CAN_FAIL)?;
         }
         let rows = AggregateCall { filter: call.filter.clone(), ..AggregateCall::count_rows() };
         let reason =
@@ -92,9 +99,9 @@ pub(crate) const SHARE_AGGREGATE_CALLS: Rule = Rule {
 fn share_aggregate_calls(node: &Plan, context: &mut Context) -> Attempt {
     let (calls, _) = calls_of(node)?;
     let mut seen = HashMap::new();
-    on_any_call(calls, |index, (column, call)| {
+    on_any_call(calls, context.guard(), |index, (column, call)| {
         let first = seen.insert(call, column).ok_or(Miss::NoMatch)?;
-        check_repeatable(call.exprs())?;
+        check_repeatable(call.exprs(), context.guard())?;
         let reason = format!("{first} and {column} are both {} over the same rows.", brief(call));
         fired(
             define(replace_call(node, index, []), vec![named(column, Expr::column(first))], context),
@@ -117,18 +124,19 @@ pub(crate) const EXTREME_OF_GROUP_KEY: Rule = Rule {
 
 fn extreme_of_group_key(node: &Plan, context: &mut Context) -> Attempt {
     let Aggregate { keys, calls, .. } = as_aggregate(node)?;
-    on_any_call(calls, |index, (column, call)| {
+    on_any_call(calls, context.guard(), |index, (column, call)| {
         let (AggregateFunction::Min | AggregateFunction::Max, [value]) = (call.function, &call.args[..])
         else {
             return NO_MATCH;
         };
         let key = keys.iter().find(|key| key.expr == *value).ok_or(Miss::NoMatch)?;
-        check_repeatable([value])?;
+        check_repeatable([value], context.guard())?;
         if let Some(filter) = &call.filter {
-            return declined(format!(
+            let why = format!(
                 "The value of {column} is NULL for a group in which no row passes {}.",
                 brief(filter)
-            ));
+            );
+            context.guard().refuse(Stake::Rows, why, "Leave out the FILTER.")?;
         }
         let reason = format!("All rows of a group have the same {}, so that is {column} too.", key.column);
         fired(
@@ -154,12 +162,18 @@ fn call_filter_to_where(node: &Plan, context: &mut Context) -> Attempt {
     let aggregate = as_aggregate(node)?;
     let filter = aggregate.calls.first().and_then(|(_, call)| call.filter.as_ref()).ok_or(Miss::NoMatch)?;
     if let Some((column, _)) = aggregate.calls.iter().find(|(_, call)| call.filter.as_ref() != Some(filter)) {
-        return declined(format!("{column} needs rows that do not pass {}.", brief(filter)));
+        let why = format!("{column} needs rows that do not pass {}.", brief(filter));
+        context.guard().refuse(Stake::Rows, why, "Give every call the same FILTER.")?;
     }
     if !aggregate.keys.is_empty() {
-        return declined(format!("A group in which no row passes {} must still come out.", brief(filter)));
+        let why = format!("A group in which no row passes {} must still come out.", brief(filter));
+        context.guard().refuse(
+            Stake::Rows,
+            why,
+            "Leave out the GROUP BY, or write WHERE if such groups may go.",
+        )?;
     }
-    check_repeatable([filter])?;
+    check_repeatable([filter], context.guard())?;
     let mut plain = aggregate.clone();
     plain.calls.iter_mut().for_each(|(_, call)| call.filter = None);
     let condition = context.ids.conjunct(filter.clone());
@@ -183,21 +197,27 @@ pub(crate) const CASE_TO_CALL_FILTER: Rule = Rule {
     apply: case_to_call_filter,
 };
 
-fn case_to_call_filter(node: &Plan, _: &mut Context) -> Attempt {
-    on_any_call(calls_of(node)?.0, |index, (column, call)| {
+fn case_to_call_filter(node: &Plan, context: &mut Context) -> Attempt {
+    on_any_call(calls_of(node)?.0, context.guard(), |index, (column, call)| {
         let [argument] = &call.args[..] else { return NO_MATCH };
         let (ExprKind::Case, [condition, value, otherwise]) = (argument.kind(), argument.args()) else {
             return NO_MATCH;
         };
         let name = call.function.name();
         if !otherwise.as_literal().is_some_and(Value::is_null) {
-            return declined(format!(
+            let why = format!(
                 "ELSE {} is a value that {name} takes in, and FILTER would leave it out.",
                 brief(otherwise)
-            ));
+            );
+            context.guard().refuse(Stake::Rows, why, "Leave out the ELSE, or write ELSE NULL.")?;
         }
         if !call.skips_nulls() || !call.order.is_empty() {
-            return declined(format!("{} takes notice of the rows where its argument is NULL.", brief(call)));
+            let why = format!("{} takes notice of the rows where its argument is NULL.", brief(call));
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Use a function that skips NULLs, such as sum, without an ORDER BY in the call.",
+            )?;
         }
         // An earlier FILTER that is NULL must keep the condition from running, which AND would not.
         let filter = match &call.filter {
@@ -227,17 +247,18 @@ pub(crate) const AVG_TO_SUM_AND_COUNT: Rule = Rule {
 };
 
 fn avg_to_sum_and_count(node: &Plan, context: &mut Context) -> Attempt {
-    on_any_call(calls_of(node)?.0, |index, (column, call)| {
+    on_any_call(calls_of(node)?.0, context.guard(), |index, (column, call)| {
         let (AggregateFunction::Avg, [value], Type::Double) = (call.function, &call.args[..], call.ty) else {
             return NO_MATCH;
         };
-        check_repeatable(call.exprs())?;
+        check_repeatable(call.exprs(), context.guard())?;
         if value.ty().whole_digits().is_some_and(|whole| whole + value.ty().scale() > SUMMABLE_DIGITS) {
-            return declined(format!(
+            let why = format!(
                 "{} is {}, so its sum can overflow where its average does not.",
                 brief(value),
                 value.ty()
-            ));
+            );
+            context.guard().refuse(Stake::Errors, why, "Use a type of at most 28 digits.")?;
         }
         let mut parts = Vec::new();
         for function in [AggregateFunction::Sum, AggregateFunction::Count] {

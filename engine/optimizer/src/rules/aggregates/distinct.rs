@@ -4,7 +4,7 @@ use planlab_plan::{Aggregate, AggregateCall, Comparison, Expr, Join, JoinKind, P
 
 use super::stages::Stages;
 use super::{Call, as_aggregate, key_columns, same_keys};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::rebuild::{check_copies, check_repeatable, item_for};
 use crate::rules::wording::{brief, listed};
 
@@ -22,7 +22,7 @@ pub(crate) const REMOVE_DISTINCT_IN_CALL: Rule = Rule {
     apply: remove_distinct_in_call,
 };
 
-fn remove_distinct_in_call(node: &Plan, _: &mut Context) -> Attempt {
+fn remove_distinct_in_call(node: &Plan, context: &mut Context) -> Attempt {
     let (aggregate, mut outcome) = (as_aggregate(node)?, NO_MATCH);
     let input = aggregate.input.props();
     for (index, (_, call)) in aggregate.calls.iter().enumerate().filter(|(_, (_, call))| call.distinct) {
@@ -39,11 +39,16 @@ fn remove_distinct_in_call(node: &Plan, _: &mut Context) -> Attempt {
                 listed(&call.args)
             )
         } else {
-            outcome = declined(format!(
-                "No key keeps a value of {} from coming twice in a group.",
-                listed(&call.args)
-            ));
-            continue;
+            let why = format!("No key keeps a value of {} from coming twice in a group.", listed(&call.args));
+            if let Err(refusal) = context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Take the DISTINCT of a column that is declared PRIMARY KEY or UNIQUE.",
+            ) {
+                outcome = Err(refusal);
+                continue;
+            }
+            format!("The values of {} are taken to differ.", listed(&call.args))
         };
         let mut simpler = aggregate.clone();
         simpler.calls[index].1 = plain;
@@ -77,12 +82,13 @@ fn expand_distinct_call(node: &Plan, context: &mut Context) -> Attempt {
     let aggregate = as_aggregate(node)?;
     let (distinct, others) = by_first_distinct(aggregate)?;
     if let Some((_, call)) = distinct.iter().find(|(_, call)| call.exprs().count() > 1) {
-        return declined(format!("{} reads more of a row than one value.", brief(call)));
+        let why = format!("{} reads more of a row than one value.", brief(call));
+        return declined(why, "Give the DISTINCT call one argument, and no FILTER or ORDER BY.");
     }
     let value = distinct[0].1.args.first().ok_or(Miss::NoMatch)?;
-    check_repeatable([value])?;
+    check_repeatable([value], context.guard())?;
     let mut stages = Stages::default();
-    others.iter().try_for_each(|call| stages.split(call, context.ids))?;
+    others.iter().try_for_each(|call| stages.split(call, context))?;
     let mut keys = aggregate.keys.clone();
     let position = keys.iter().position(|key| key.expr == *value).unwrap_or_else(|| {
         keys.push(item_for(value, &aggregate.input, "value", context.ids));

@@ -6,11 +6,11 @@ use planlab_plan::{
 
 use super::stages::{Stages, combiner};
 use super::{Call, as_aggregate, key_columns, same_keys};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, fired, on_either_side};
 use crate::rules::lineage::equal_means_same;
-use crate::rules::pass_through;
 use crate::rules::rebuild::{check_movable, check_repeatable, named, twin, union_of};
 use crate::rules::wording::{brief, listed, tables};
+use crate::rules::{pass_through, remedies};
 
 pub(crate) const PUSH_AGGREGATE_BELOW_JOIN: Rule = Rule {
     name: "push_aggregate_below_join",
@@ -32,13 +32,12 @@ fn push_aggregate_below_join(node: &Plan, context: &mut Context) -> Attempt {
     let aggregate = as_aggregate(node)?;
     let Op::Join(join) = aggregate.input.op() else { return NO_MATCH };
     if join.kind != JoinKind::Inner {
-        return declined(format!(
-            "The input is a {}, and only an inner join just multiplies rows.",
-            join.kind.words()
-        ));
+        let why =
+            format!("The input is a {}, and only an inner join just multiplies rows.", join.kind.words());
+        context.guard().refuse(Stake::Rows, why, remedies::INNER_JOIN)?;
     }
-    on_either_side(|side| {
-        let stage = EarlyStage::of(aggregate, &[side])?;
+    on_either_side(context.guard(), |side| {
+        let stage = EarlyStage::of(aggregate, &[side], context.guard())?;
         let reason = format!(
             "Rows of {} that agree on {} have the same matches and fall into the same groups, so they can be combined first.",
             tables(stage.input),
@@ -63,7 +62,7 @@ pub(crate) struct EarlyStage<'a> {
 
 impl<'a> EarlyStage<'a> {
     /// `path` must not lead into a side whose rows a join only looks at, or counts.
-    pub fn of(aggregate: &'a Aggregate<Plan>, path: &[Side]) -> Result<EarlyStage<'a>, Miss> {
+    pub fn of(aggregate: &'a Aggregate<Plan>, path: &[Side], guard: Guard) -> Result<EarlyStage<'a>, Miss> {
         let (mut input, mut passed) = (&aggregate.input, Vec::new());
         for side in path {
             passed.push((input, *side));
@@ -76,7 +75,7 @@ impl<'a> EarlyStage<'a> {
         let mut later: Vec<&Expr> = aggregate.keys.iter().map(|key| &key.expr).collect();
         later.extend(others.iter().flat_map(|(_, call)| call.exprs()));
         later.extend(passed.iter().flat_map(|(node, _)| node.op().exprs()));
-        check_repeatable(later.iter().copied())?;
+        check_repeatable(later.iter().copied(), guard)?;
         let keys = pass_through(
             input,
             &later.iter().fold(ColumnSet::new(), |read, expr| read.union(expr.columns())),
@@ -85,41 +84,47 @@ impl<'a> EarlyStage<'a> {
             return Err(Miss::NoMatch);
         }
         let stage = EarlyStage { input, keys, aggregate, passed, own, others };
-        stage.check()?;
+        stage.check(guard)?;
         Ok(stage)
     }
 
-    fn check(&self) -> Result<(), Miss> {
+    fn check(&self, guard: Guard) -> Result<(), Miss> {
         if self.keys.is_empty() {
-            return declined(format!(
-                "Grouped by nothing, {} would give a row even if it has none.",
-                tables(self.input)
-            ));
+            let why =
+                format!("Grouped by nothing, {} would give a row even if it has none.", tables(self.input));
+            guard.refuse(Stake::Rows, why, "Join on a column of that side, or group by one.")?;
         }
         if let Some((_, call)) = self.others.iter().find(|(_, call)| !call.ignores_repeats()) {
-            return declined(format!(
+            let why = format!(
                 "{} takes a value once for each match in {}, and grouping would leave fewer matches.",
                 brief(call),
                 tables(self.input)
-            ));
+            );
+            guard.refuse(
+                Stake::Rows,
+                why,
+                "Aggregate only one side, or use min, max or DISTINCT calls on the other.",
+            )?;
         }
-        check_movable(self.own.iter().flat_map(|(_, call)| call.exprs()))?;
+        check_movable(self.own.iter().flat_map(|(_, call)| call.exprs()), guard)?;
         // Rows that are equal on the keys must also be alike to whatever reads them.
         if let Some(key) = self.keys.iter().find(|key| !equal_means_same(key.column.ty())) {
-            return declined(format!(
-                "{} is {}, whose equal values can still differ.",
-                key.column,
-                key.column.ty()
-            ));
+            let why = format!("{} is {}, whose equal values can still differ.", key.column, key.column.ty());
+            guard.refuse(Stake::Rows, why, remedies::LOOSELY_EQUAL)?;
         }
         let pads =
             |(node, side): &(&Plan, Side)| node.op().any_join().is_some_and(|join| join.kind.pads(*side));
         let is_padded = self.passed.iter().any(pads);
         for (_, call) in &self.own {
-            combiner(call)?;
+            combiner(call, guard)?;
             let is_null = |value: &Expr| value.is_null_when(&self.input.props().column_set);
             if is_padded && !call.args.first().is_some_and(is_null) {
-                return declined(format!("{} also counts the rows that are padded with NULLs.", brief(call)));
+                let why = format!("{} also counts the rows that are padded with NULLs.", brief(call));
+                guard.refuse(
+                    Stake::Rows,
+                    why,
+                    "Aggregate a column of the padded side, as in count(e.id) instead of count(*).",
+                )?;
             }
         }
         Ok(())
@@ -128,7 +133,7 @@ impl<'a> EarlyStage<'a> {
     /// `node`, which is the aggregate, in two stages. Also says which operator is the lower one.
     pub fn apply(self, node: &Plan, context: &mut Context) -> Result<(Plan, NodeId), Miss> {
         let mut stages = Stages::default();
-        self.own.into_iter().try_for_each(|call| stages.split(call, context.ids))?;
+        self.own.into_iter().try_for_each(|call| stages.split(call, context))?;
         stages.upper.extend(self.others.into_iter().cloned());
         let lower = Aggregate { input: self.input.clone(), keys: self.keys, calls: stages.lower.clone() };
         let lower = context.ids.node(lower, node.span());
@@ -165,9 +170,9 @@ fn push_aggregate_below_union(node: &Plan, context: &mut Context) -> Attempt {
     if union.inputs.iter().all(is_grouped) || (aggregate.keys.is_empty() && aggregate.calls.is_empty()) {
         return NO_MATCH;
     }
-    check_repeatable(node.op().exprs())?;
+    check_repeatable(node.op().exprs(), context.guard())?;
     let mut stages = Stages::default();
-    aggregate.calls.iter().try_for_each(|call| stages.split(call, context.ids))?;
+    aggregate.calls.iter().try_for_each(|call| stages.split(call, context))?;
     let keys = aggregate.keys.iter().map(|key| &key.column);
     let columns: Vec<_> = keys.chain(stages.lower.iter().map(|(part, _)| part)).cloned().collect();
     let mut branches = Vec::new();

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use planlab_plan::{Aggregate, AggregateCall, AggregateFunction, ColumnSet, Expr, NamedExpr, Plan};
 
 use super::{as_aggregate, ill_typed, key_columns};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, fired};
 use crate::rules::lineage::{Dependencies, constant, equal_means_same};
 use crate::rules::rebuild::{define, named, release};
+use crate::rules::remedies;
 use crate::rules::wording::{brief, listed};
 
 /// The aggregate without one key, whose column is then free to be defined anew, and what that key computed.
@@ -47,11 +48,12 @@ fn remove_constant_group_key(node: &Plan, context: &mut Context) -> Attempt {
     });
     let (index, key, value) = found.ok_or(Miss::NoMatch)?;
     if aggregate.keys.len() == 1 {
-        return declined(format!(
+        let why = format!(
             "{} is always {}, but without any key the aggregate would give a row even for an empty input.",
             key.column,
             brief(value)
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, "Group by another column too.")?;
     }
     let reason = format!("{} is {} in every row, so it splits no group.", key.column, brief(value));
     fired(compute_afterwards(node, index, value.clone(), context)?, reason)
@@ -98,11 +100,11 @@ fn remove_derived_group_key(node: &Plan, context: &mut Context) -> Attempt {
             continue;
         }
         if value.is_volatile() {
-            outcome = declined(format!(
-                "{} gives another value each time, so it can split a group.",
-                brief(&key.expr)
-            ));
-            continue;
+            let why = format!("{} gives another value each time, so it can split a group.", brief(&key.expr));
+            if let Err(refusal) = context.guard().refuse(Stake::Rows, why, remedies::VOLATILE) {
+                outcome = Err(refusal);
+                continue;
+            }
         }
         let reason = format!(
             "The key {} can be computed from the other keys, as {}, so it splits no group.",
@@ -140,11 +142,20 @@ fn remove_dependent_group_key(node: &Plan, context: &mut Context) -> Attempt {
         may_go(key)
             && key.expr.as_column().is_some_and(|column| dependencies.closure(others(key)).contains(column))
     };
-    let Some(index) = keys.iter().rposition(is_determined) else {
-        return declined(format!(
-            "No key of a table shows that one of {} follows from the others.",
-            listed(keys.iter().map(|key| &key.column))
-        ));
+    let index = match keys.iter().rposition(is_determined) {
+        Some(index) => index,
+        None => {
+            let why = format!(
+                "No key of a table shows that one of {} follows from the others.",
+                listed(keys.iter().map(|key| &key.column))
+            );
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Group by the primary key of a table too, which decides its other columns.",
+            )?;
+            keys.iter().rposition(may_go).ok_or(Miss::NoMatch)?
+        }
     };
     let column = &keys[index].column;
     let (mut fewer, value) = without_key(node, index, context)?;

@@ -39,5 +39,6 @@ fn same_keys(keys: &[NamedExpr]) -> Vec<NamedExpr> {
 
 /// For a replacement that cannot be put together from these types.
 fn ill_typed(error: Error) -> Miss {
-    Miss::because(format!("The types do not allow it: {}.", error.message))
+    let why = format!("The types do not allow it: {}.", error.message);
+    Miss::declined(why, "Cast the argument to a plain number type, such as BIGINT or DOUBLE.")
 }

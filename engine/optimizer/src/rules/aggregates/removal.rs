@@ -4,10 +4,10 @@ use planlab_plan::{Aggregate, AggregateCall, AggregateFunction, Expr, NamedExpr,
 
 use super::stages::combiner;
 use super::{Call, as_aggregate, ill_typed, key_columns};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
-use crate::rules::inline;
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::rebuild::{check_repeatable, define, named};
 use crate::rules::wording::{brief, listed};
+use crate::rules::{inline, remedies};
 
 pub(crate) const REMOVE_AGGREGATE_ON_KEY: Rule = Rule {
     name: "remove_aggregate_on_key",
@@ -24,7 +24,7 @@ pub(crate) const REMOVE_AGGREGATE_ON_KEY: Rule = Rule {
     apply: remove_aggregate_on_key,
 };
 
-fn remove_aggregate_on_key(node: &Plan, _: &mut Context) -> Attempt {
+fn remove_aggregate_on_key(node: &Plan, context: &mut Context) -> Attempt {
     let Aggregate { input, keys, calls } = as_aggregate(node)?;
     let (props, columns) = (input.props(), key_columns(keys));
     if calls.is_empty() || (keys.is_empty() && !props.has_at_most_one_row()) {
@@ -32,13 +32,21 @@ fn remove_aggregate_on_key(node: &Plan, _: &mut Context) -> Attempt {
     }
     let grouped_by = listed(keys.iter().map(|key| &key.column));
     if !props.is_unique_on(&columns) {
-        return declined(match props.is_unique_without_nulls(&columns) {
-            true => format!("Several rows can have a NULL in {grouped_by}, and they make one group."),
-            false => format!("No key keeps two rows from agreeing on {grouped_by}."),
-        });
+        let (why, remedy) = match props.is_unique_without_nulls(&columns) {
+            true => (
+                format!("Several rows can have a NULL in {grouped_by}, and they make one group."),
+                remedies::NOT_NULL,
+            ),
+            false => (format!("No key keeps two rows from agreeing on {grouped_by}."), remedies::UNIQUE_ROWS),
+        };
+        context.guard().refuse(Stake::Rows, why, remedy)?;
     }
     if keys.is_empty() && props.min_rows == 0 {
-        return declined("The input may be empty, and an aggregate without keys then still gives a row.");
+        context.guard().refuse(
+            Stake::Rows,
+            "The input may be empty, and an aggregate without keys then still gives a row.",
+            remedies::GROUP_BY,
+        )?;
     }
     let mut items = keys.clone();
     for (column, call) in calls {
@@ -66,7 +74,10 @@ pub(crate) fn of_one_row(call: &AggregateCall) -> Result<Expr, Miss> {
         (Count, []) => one,
         (Count, [value]) => only_if(Expr::not_null_test(value.clone()), one)?,
         (Sum | Avg | Min | Max, [value]) => value.clone().coerce(call.ty).map_err(ill_typed)?,
-        _ => return declined(format!("{} of one row is not simply that row's value.", brief(call))),
+        _ => {
+            let why = format!("{} of one row is not simply that row's value.", brief(call));
+            return declined(why, "Use only count, sum, avg, min and max.");
+        }
     };
     call.filter.clone().map_or(Ok(value.clone()), |filter| only_if(filter, value))
 }
@@ -91,25 +102,30 @@ fn merge_aggregates(node: &Plan, context: &mut Context) -> Attempt {
     let upper = as_aggregate(node)?;
     let lower = as_aggregate(&upper.input)?;
     if lower.keys.is_empty() {
-        return declined("The lower aggregate has no keys, so it gives a row even if its input has none.");
+        context.guard().refuse(
+            Stake::Rows,
+            "The lower aggregate has no keys, so it gives a row even if its input has none.",
+            "Give the inner query a GROUP BY.",
+        )?;
     }
-    check_repeatable(node.op().exprs().into_iter().chain(upper.input.op().exprs()))?;
+    check_repeatable(node.op().exprs().into_iter().chain(upper.input.op().exprs()), context.guard())?;
     let (mut keys, mut calls, mut casts) = (Vec::new(), Vec::new(), Vec::new());
     for key in &upper.keys {
-        keys.push(named(&key.column, over_lower_keys(&key.expr, lower)?));
+        keys.push(named(&key.column, over_lower_keys(&key.expr, lower, context.guard())?));
     }
     for (column, call) in &upper.calls {
-        let merged = merged_call(call, lower)?;
+        let merged = merged_call(call, lower, context.guard())?;
         if merged.ty == column.ty() {
             calls.push((column.clone(), merged));
             continue;
         }
         if upper.keys.is_empty() {
-            return declined(format!(
-                "For no rows, {} is NULL, but {} would be 0.",
-                brief(call),
-                brief(&merged)
-            ));
+            let why = format!("For no rows, {} is NULL, but {} would be 0.", brief(call), brief(&merged));
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Give the outer query a GROUP BY, so that no group is empty.",
+            )?;
         }
         let count = context.ids.column("count", merged.to_string(), merged.ty);
         casts.push(named(column, Expr::column(&count).coerce(column.ty()).map_err(ill_typed)?));
@@ -124,32 +140,34 @@ fn merge_aggregates(node: &Plan, context: &mut Context) -> Attempt {
 }
 
 /// The expression in terms of the lower aggregate's input.
-fn over_lower_keys(expr: &Expr, lower: &Aggregate<Plan>) -> Result<Expr, Miss> {
+fn over_lower_keys(expr: &Expr, lower: &Aggregate<Plan>, guard: Guard) -> Result<Expr, Miss> {
     match lower.calls.iter().find(|(column, _)| expr.columns().contains(column)) {
         Some((column, _)) => {
-            declined(format!("The upper aggregate needs the finished {column} of each lower group."))
+            let why = format!("The upper aggregate needs the finished {column} of each lower group.");
+            declined(why, "Take only a sum of sums or counts, a min of mins, or a max of maxes.")
         }
-        None => inline(expr, &lower.keys).map_err(Miss::because),
+        None => inline(expr, &lower.keys, guard),
     }
 }
 
 /// The call on the lower aggregate's input that gives what `call` gives on its groups.
-fn merged_call(call: &AggregateCall, lower: &Aggregate<Plan>) -> Result<AggregateCall, Miss> {
+fn merged_call(call: &AggregateCall, lower: &Aggregate<Plan>, guard: Guard) -> Result<AggregateCall, Miss> {
     let is_argument = |(column, _): &&Call| call.exprs().map(Expr::as_column).eq([Some(column)]);
     if let Some((_, part)) = lower.calls.iter().find(is_argument)
-        && combiner(part)? == call.function
+        && combiner(part, guard)? == call.function
         && !call.distinct
     {
         return Ok(part.clone());
     }
     let mut merged = call.clone();
     for expr in merged.exprs_mut() {
-        *expr = over_lower_keys(expr, lower)?;
+        *expr = over_lower_keys(expr, lower, guard)?;
     }
-    match call.ignores_repeats() {
-        true => Ok(merged),
-        false => declined(format!("{} takes each lower group once, however many rows it has.", brief(call))),
+    if !call.ignores_repeats() {
+        let why = format!("{} takes each lower group once, however many rows it has.", brief(call));
+        guard.refuse(Stake::Rows, why, remedies::IGNORES_REPEATS)?;
     }
+    Ok(merged)
 }
 
 pub(crate) const MERGE_PROJECT_INTO_AGGREGATE: Rule = Rule {
@@ -164,20 +182,23 @@ pub(crate) const MERGE_PROJECT_INTO_AGGREGATE: Rule = Rule {
     apply: merge_project_into_aggregate,
 };
 
-fn merge_project_into_aggregate(node: &Plan, _: &mut Context) -> Attempt {
+fn merge_project_into_aggregate(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Project(project) = as_aggregate(node)?.input.op() else { return NO_MATCH };
     if project.items.iter().all(NamedExpr::is_pass_through) {
         return NO_MATCH;
     }
     if let Some(item) = project.items.iter().find(|item| item.expr.as_column().is_none()) {
-        return declined(format!(
-            "{} is computed, and the projection does that once for each row.",
-            brief(&item.expr)
-        ));
+        let why =
+            format!("{} is computed, and the projection does that once for each row.", brief(&item.expr));
+        context.guard().refuse(
+            Stake::Work,
+            why,
+            "Select plain columns in the inner query, and compute in the aggregate call.",
+        )?;
     }
     let mut op = node.with_input(0, project.input.clone()).op().clone();
     for expr in op.exprs_mut() {
-        *expr = inline(expr, &project.items).map_err(Miss::because)?;
+        *expr = inline(expr, &project.items, context.guard())?;
     }
     let reason = format!(
         "The projection only renames columns, so the aggregate can read {} itself.",

@@ -1,9 +1,9 @@
 //! Computing a call in two stages: for parts of a group, and then over the parts.
 
-use planlab_plan::{Aggregate, AggregateCall, AggregateFunction, Expr, Ids, NamedExpr, Plan, Value};
+use planlab_plan::{Aggregate, AggregateCall, AggregateFunction, Expr, NamedExpr, Plan, Value};
 
 use super::{Call, ill_typed};
-use crate::rule::{Context, Miss, declined};
+use crate::rule::{Context, Guard, Miss, Stake};
 use crate::rules::rebuild::{define, named};
 use crate::rules::wording::brief;
 
@@ -16,20 +16,28 @@ pub(super) struct Stages {
 }
 
 /// The function that makes the result of `call` from its results for parts of the rows.
-pub(super) fn combiner(call: &AggregateCall) -> Result<AggregateFunction, Miss> {
+pub(super) fn combiner(call: &AggregateCall, guard: Guard) -> Result<AggregateFunction, Miss> {
     match call.function {
         AggregateFunction::Min | AggregateFunction::Max => Ok(call.function),
         AggregateFunction::Count | AggregateFunction::Sum if !call.distinct => Ok(AggregateFunction::Sum),
         _ => {
-            declined(format!("{} cannot be put together from its results for parts of a group.", brief(call)))
+            let why =
+                format!("{} cannot be put together from its results for parts of a group.", brief(call));
+            guard.refuse(
+                Stake::Rows,
+                why,
+                "Use count, sum, min or max without DISTINCT: write avg as a sum over a count.",
+            )?;
+            let adds_up = matches!(call.function, AggregateFunction::Count | AggregateFunction::Sum);
+            Ok(if adds_up { AggregateFunction::Sum } else { call.function })
         }
     }
 }
 
 impl Stages {
-    pub fn split(&mut self, (column, call): &Call, ids: &mut Ids) -> Result<(), Miss> {
-        let (function, name) = (combiner(call)?, format!("part_{}", call.function.name()));
-        let part = ids.column(&name, &name, call.ty);
+    pub fn split(&mut self, (column, call): &Call, context: &mut Context) -> Result<(), Miss> {
+        let (function, name) = (combiner(call, context.guard())?, format!("part_{}", call.function.name()));
+        let part = context.ids.column(&name, &name, call.ty);
         let combined = AggregateCall::new(function, vec![Expr::column(&part)], false).map_err(ill_typed)?;
         self.lower.push((part, call.clone()));
         if call.function != AggregateFunction::Count {
@@ -37,7 +45,7 @@ impl Stages {
             return Ok(());
         }
         // The sum of no parts is NULL, where the count of no rows is 0.
-        let total = ids.column("total", combined.to_string(), combined.ty);
+        let total = context.ids.column("total", combined.to_string(), combined.ty);
         let count = Expr::coalesce(vec![Expr::column(&total), Expr::literal(Value::Integer(0), total.ty())]);
         self.repairs.push(named(column, count.and_then(|count| count.coerce(call.ty)).map_err(ill_typed)?));
         self.upper.push((total, combined));

@@ -3,9 +3,9 @@
 use planlab_plan::{Column, Expr, Filter, NamedExpr, Op, Plan, Project, Risk, Union, UnionInput};
 
 use super::pruning::at_needed_places;
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::wording::{brief, conditions_that, listed};
-use crate::rules::{columns_read, inline, pass_through, read_from_branch};
+use crate::rules::{columns_read, inline, pass_through, read_from_branch, remedies};
 
 fn computed(project: &Project<Plan>) -> impl Iterator<Item = &NamedExpr> {
     project.items.iter().filter(|item| !item.is_pass_through())
@@ -23,14 +23,13 @@ pub(crate) const PUSH_PROJECT_BELOW_FILTER: Rule = Rule {
     apply: push_project_below_filter,
 };
 
-fn push_project_below_filter(node: &Plan, _: &mut Context) -> Attempt {
+fn push_project_below_filter(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Project(project) = node.op() else { return NO_MATCH };
     let Op::Filter(Filter { input, conjuncts }) = project.input.op() else { return NO_MATCH };
     if let Some(item) = project.items.iter().find(|item| item.expr.risk() > Risk::Never) {
-        return declined(format!(
-            "{} can fail, and would also run on rows that the filter removes.",
-            brief(&item.expr)
-        ));
+        let why =
+            format!("{} can fail, and would also run on rows that the filter removes.", brief(&item.expr));
+        context.guard().refuse(Stake::Errors, why, remedies::CAN_OVERFLOW)?;
     }
     let missing = columns_read(conjuncts).difference(&node.props().column_set);
     let items = [project.items.clone(), pass_through(input, &missing)].concat();
@@ -56,22 +55,22 @@ pub(crate) const PUSH_PROJECT_BELOW_UNION: Rule = Rule {
 fn push_project_below_union(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Project(project) = node.op() else { return NO_MATCH };
     let Some(first) = computed(project).next() else { return NO_MATCH };
+    let whole_rows =
+        || format!("Rows that differ may agree on {}, and the operation compares whole rows.", first.column);
     let union = match project.input.op() {
-        Op::Union(union) if union.all => union,
-        Op::Union(_) | Op::SetOperation(_) => {
-            return declined(format!(
-                "Rows that differ may agree on {}, and the operation compares whole rows.",
-                first.column
-            ));
-        }
+        Op::Union(union) => union,
+        Op::SetOperation(_) => return declined(whole_rows(), remedies::UNION_ALL),
         _ => return NO_MATCH,
     };
+    if !union.all {
+        context.guard().refuse(Stake::Rows, whole_rows(), remedies::UNION_ALL)?;
+    }
     let mut inputs = Vec::new();
     for branch in &union.inputs {
         let renames = read_from_branch(&union.columns, branch);
         let mut items = Vec::new();
         for NamedExpr { column, expr } in &project.items {
-            let expr = inline(expr, &renames).map_err(Miss::because)?;
+            let expr = inline(expr, &renames, context.guard())?;
             items.push(NamedExpr {
                 column: context.ids.column(column.name(), column.name(), column.ty()),
                 expr,
@@ -85,7 +84,10 @@ fn push_project_below_union(node: &Plan, context: &mut Context) -> Attempt {
         "UNION ALL hands on each row once, so {} can be computed in the input that the row comes from.",
         listed(computed(project).map(|item| &item.column))
     );
-    fired(project.input.with_op(Union { inputs, columns: node.props().columns.clone(), all: true }), reason)
+    fired(
+        project.input.with_op(Union { inputs, columns: node.props().columns.clone(), all: union.all }),
+        reason,
+    )
 }
 
 pub(crate) const PULL_CONSTANT_OUT_OF_UNION: Rule = Rule {
@@ -106,12 +108,15 @@ fn pull_constant_out_of_union(node: &Plan, context: &mut Context) -> Attempt {
     for (index, column) in union.columns.iter().enumerate() {
         let mut given = union.inputs.iter().map(|branch| literal_in(&branch.input, &branch.columns[index]));
         let Some(Some(constant)) = given.next() else { continue };
-        if given.all(|other| other == Some(constant)) {
-            constants.push(NamedExpr { column: column.clone(), expr: constant.clone() });
-        } else {
-            miss =
-                Miss::because(format!("{column} is {} in the first input, but not in all.", brief(constant)));
+        if !given.all(|other| other == Some(constant)) {
+            let why = format!("{column} is {} in the first input, but not in all.", brief(constant));
+            let remedy = "Select the same constant for that column in every input.";
+            if let Err(refusal) = context.guard().refuse(Stake::Rows, why, remedy) {
+                miss = refusal;
+                continue;
+            }
         }
+        constants.push(NamedExpr { column: column.clone(), expr: constant.clone() });
     }
     if constants.is_empty() {
         return Err(miss);

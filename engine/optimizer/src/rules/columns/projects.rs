@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use planlab_plan::{ColumnSet, Expr, ExprKind, NamedExpr, Op, Plan, Project, Risk};
 
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, fired};
 use crate::rules::wording::{brief, listed};
-use crate::rules::{inline, pass_through};
+use crate::rules::{inline, pass_through, remedies};
 
 pub(crate) const MERGE_PROJECTS: Rule = Rule {
     name: "merge_projects",
@@ -23,7 +23,7 @@ pub(crate) const MERGE_PROJECTS: Rule = Rule {
     apply: merge_projects,
 };
 
-fn merge_projects(node: &Plan, _: &mut Context) -> Attempt {
+fn merge_projects(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Project(upper) = node.op() else { return NO_MATCH };
     let Op::Project(lower) = upper.input.op() else { return NO_MATCH };
     let (mut read, mut read_again) = (ColumnSet::new(), ColumnSet::new());
@@ -32,12 +32,20 @@ fn merge_projects(node: &Plan, _: &mut Context) -> Attempt {
     }
     let is_repeated = |item: &&NamedExpr| !item.expr.args().is_empty() && read_again.contains(&item.column);
     if let Some(item) = lower.items.iter().find(is_repeated) {
-        return declined(format!("{} is read more than once, and would be computed each time.", item.column));
+        let why = format!("{} is read more than once, and would be computed each time.", item.column);
+        context.guard().refuse(
+            Stake::Work,
+            why,
+            "Read each computed column of the inner query only once.",
+        )?;
     }
-    let merge = |item: &NamedExpr| {
-        Ok(NamedExpr { column: item.column.clone(), expr: inline(&item.expr, &lower.items)? })
+    let merge = |item: &NamedExpr| -> Result<NamedExpr, Miss> {
+        Ok(NamedExpr {
+            column: item.column.clone(),
+            expr: inline(&item.expr, &lower.items, context.guard())?,
+        })
     };
-    let items = upper.items.iter().map(merge).collect::<Result<_, _>>().map_err(Miss::because)?;
+    let items = upper.items.iter().map(merge).collect::<Result<_, _>>()?;
     let reason = format!(
         "Both make one row of each row, so {} can be computed straight from the lower one's input.",
         listed(upper.items.iter().map(|item| &item.column))
@@ -104,13 +112,17 @@ fn share_common_subexpression(node: &Plan, context: &mut Context) -> Attempt {
     let mut share = |part: &Expr| {
         let part = *repeated.get(part)?;
         if part.is_volatile() || (part.risk() > Risk::Never && !always_run.contains(part)) {
-            let why = if part.is_volatile() {
-                "gives another value each time"
-            } else {
-                "can fail, and each use is guarded"
+            let (why, remedy) = match part.is_volatile() {
+                true => ("gives another value each time", remedies::VOLATILE),
+                false => {
+                    ("can fail, and each use is guarded", "Use it once where no CASE, AND or OR guards it.")
+                }
             };
-            miss = Miss::because(format!("{} {why}.", brief(part)));
-            return None;
+            let why = format!("{} {why}.", brief(part));
+            if let Err(refusal) = context.guard().refuse(Stake::of_risk(part.is_volatile()), why, remedy) {
+                miss = refusal;
+                return None;
+            }
         }
         let name = names.entry(part).or_insert_with(|| {
             let column = context.ids.column("shared", "shared", part.ty());

@@ -1,8 +1,10 @@
 //! Column pruning. Group keys are never pruned: they decide which rows count as the same.
 
-use planlab_plan::{Aggregate, Column, ColumnSet, GroupingSets, Op, Plan, Project, Scan, Values, Window};
+use planlab_plan::{
+    Aggregate, Column, ColumnSet, GroupingSets, NamedExpr, Op, Plan, Project, Scan, Values, Window,
+};
 
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, fired};
 use crate::rules::wording::listed;
 
 /// The items whose columns are needed, and a sentence that names the others. No match if all are needed.
@@ -81,10 +83,9 @@ fn prune_aggregate(node: &Plan, context: &mut Context) -> Attempt {
         return NO_MATCH;
     };
     let results = &node.props().columns[keys.len()..];
-    let (_, unused) = keep_needed(results, context.needed, |column| column).or_else(|_| {
-        let (_, unused) = keep_needed(keys, context.needed, |key| &key.column)?;
-        declined(format!("{unused} But the keys decide which rows make a group."))
-    })?;
+    let Ok((_, unused)) = keep_needed(results, context.needed, |column| column) else {
+        return prune_keys(node, keys, context);
+    };
     let calls = calls.iter().filter(|(column, _)| context.needed.contains(column)).cloned().collect();
     let mut pruned = node.op().clone();
     match &mut pruned {
@@ -96,6 +97,16 @@ fn prune_aggregate(node: &Plan, context: &mut Context) -> Attempt {
         _ => {}
     }
     fired(node.with_op(pruned), format!("{unused} The keys alone decide the groups, and they stay."))
+}
+
+/// Never legal, but as tempting as any other pruning.
+fn prune_keys(node: &Plan, keys: &[NamedExpr], context: &Context) -> Attempt {
+    let (keys, unused) = keep_needed(keys, context.needed, |key| &key.column)?;
+    let why = format!("{unused} But the keys decide which rows make a group.");
+    let remedy = "Take the column out of DISTINCT or GROUP BY, if rows that differ only in it may merge.";
+    context.guard().refuse(Stake::Rows, why, remedy)?;
+    let Op::Aggregate(aggregate) = node.op() else { return NO_MATCH };
+    fired(node.with_op(Aggregate { keys, ..aggregate.clone() }), unused)
 }
 
 pub(crate) const PRUNE_WINDOW: Rule = Rule {

@@ -5,7 +5,8 @@ use planlab_plan::{
 };
 
 use super::pruning::{at_needed_places, keep_needed};
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired};
+use crate::rules::remedies;
 use crate::rules::sets::references;
 
 pub(crate) const PRUNE_UNION: Rule = Rule {
@@ -26,18 +27,24 @@ fn prune_union(node: &Plan, context: &mut Context) -> Attempt {
         return NO_MATCH;
     };
     let (kept, unused) = keep_needed(columns, context.needed, |column| column)?;
-    match node.op() {
-        Op::Union(union) if union.all => {
-            let inputs =
-                union.inputs.iter().map(|branch| narrowed(branch, columns, context.needed)).collect();
-            let reason = format!("{unused} UNION ALL hands on every row, whatever its columns are.");
-            fired(node.with_op(Union { inputs, columns: kept, all: true }), reason)
+    let compares_rows = match node.op() {
+        Op::Union(Union { all: true, .. }) => None,
+        Op::SetOperation(set) => Some(format!("{unused} But {} compares whole rows.", set.kind.keyword())),
+        _ => Some(format!("{unused} But UNION compares whole rows to find the repeated ones.")),
+    };
+    if let Some(why) = compares_rows {
+        context.guard().refuse(Stake::Rows, why, remedies::UNION_ALL)?;
+        // SQL has no way to compare rows without columns.
+        if kept.is_empty() {
+            return NO_MATCH;
         }
-        Op::SetOperation(set) => {
-            declined(format!("{unused} But {} compares whole rows.", set.kind.keyword()))
-        }
-        _ => declined(format!("{unused} But UNION compares whole rows to find the repeated ones.")),
     }
+    let mut op = node.op().clone();
+    op.branches_mut().into_iter().for_each(|branch| *branch = narrowed(branch, columns, context.needed));
+    if let Op::Union(Union { columns, .. }) | Op::SetOperation(SetOperation { columns, .. }) = &mut op {
+        *columns = kept;
+    }
+    fired(node.with_op(op), format!("{unused} UNION ALL hands on every row, whatever its columns are."))
 }
 
 fn narrowed(branch: &UnionInput<Plan>, columns: &[Column], needed: &ColumnSet) -> UnionInput<Plan> {
@@ -70,7 +77,8 @@ fn prune_recursion(node: &Plan, context: &mut Context) -> Attempt {
     };
     let (_, unused) = keep_needed(columns, context.needed, |column| column)?;
     if !recursive.all {
-        return declined(format!("{unused} But UNION compares whole rows to tell when the recursion ends."));
+        let why = format!("{unused} But UNION compares whole rows to tell when the recursion ends.");
+        context.guard().refuse(Stake::Rows, why, remedies::UNION_ALL)?;
     }
     let mut needed = context.needed.union(&sources_read(&step.input, recursive.id));
     // SQL has no way to write a recursive query without columns.
@@ -78,10 +86,9 @@ fn prune_recursion(node: &Plan, context: &mut Context) -> Attempt {
         needed.extend(columns.first());
     }
     let Ok((kept, unused)) = keep_needed(columns, &needed, |column| column) else {
-        return declined(format!(
-            "The rounds of {} need all its columns, although its readers do not.",
-            recursive.name
-        ));
+        let why =
+            format!("The rounds of {} need all its columns, although its readers do not.", recursive.name);
+        return declined(why, "Leave a column that the recursive step does not read either.");
     };
     let (anchor, step) = (narrowed(anchor, columns, &needed), narrowed(step, columns, &needed));
     let reason = format!("{unused} That goes for the next round of {} too.", recursive.name);

@@ -26,7 +26,8 @@ fn read_as_star(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Output(output) = root.op() else { return NO_MATCH };
     let shown: ColumnSet = output.columns.iter().map(|named| &named.column).collect();
     if let Some(read) = scan.columns.iter().find(|read| !shown.contains(&read.column)) {
-        return declined(format!("The result does not have {}.", read.column));
+        let why = format!("The result does not have {}.", read.column);
+        return declined(why, "Select every column of the table, as SELECT * does.");
     }
     let mut used: ColumnSet = output.order.iter().map(|key| &key.column).collect();
     for reader in root.nodes().skip(1) {

@@ -3,7 +3,7 @@
 use planlab_plan::{Contents, Expr, ExprKind, Function, Type, decimal};
 
 use super::{Rewritten, rewrite_parts};
-use crate::rule::{Family, Miss, Rule, declined};
+use crate::rule::{Family, Guard, Miss, Rule, Stake, declined};
 use crate::rules::wording::brief;
 
 pub(crate) const REMOVE_ARITHMETIC_IDENTITY: Rule = Rule {
@@ -15,17 +15,18 @@ pub(crate) const REMOVE_ARITHMETIC_IDENTITY: Rule = Rule {
     gain: "Less to compute, and a plain column is left for other rules to reason about.",
     example: "SELECT name FROM emp WHERE sal * 1 > 50",
     counter_example: "SELECT name, sal * 0 FROM emp",
-    apply: |node, _| {
+    apply: |node, context| {
         rewrite_parts(
             node,
+            context.guard(),
             Contents::ARITHMETIC,
             "The operation changes no value, and NULL stays NULL.",
-            operand_alone,
+            |part| operand_alone(part, context.guard()),
         )
     },
 };
 
-fn operand_alone(part: &Expr) -> Rewritten {
+fn operand_alone(part: &Expr, guard: Guard) -> Rewritten {
     let (ExprKind::Call(function), [a, b]) = (part.kind(), part.args()) else { return Err(Miss::NoMatch) };
     let is = |arg: &Expr, number: i128| {
         let exact = arg.as_literal().and_then(|value| value.as_exact());
@@ -37,18 +38,19 @@ fn operand_alone(part: &Expr) -> Rewritten {
         Function::Add if is(a, 0) => b,
         Function::Multiply if is(a, 1) => b,
         Function::Multiply if is(a, 0) || is(b, 0) => {
-            return declined(format!("{} is NULL, and not 0, where its other factor is NULL.", brief(part)));
+            let why = format!("{} is NULL, and not 0, where its other factor is NULL.", brief(part));
+            guard.refuse(
+                Stake::Rows,
+                why,
+                "Write 0 if that is what is meant: this rule is for + 0, - 0, * 1 and / 1.",
+            )?;
+            return if is(a, 0) { a } else { b }.clone().coerce(part.ty()).map_err(|_| Miss::NoMatch);
         }
         _ => return Err(Miss::NoMatch),
     };
     if operand.ty().scale() != part.ty().scale() || !operand.ty().widens_to(part.ty()) {
-        return declined(format!(
-            "{} is {}, but {} is {}.",
-            brief(part),
-            part.ty(),
-            brief(operand),
-            operand.ty()
-        ));
+        let why = format!("{} is {}, but {} is {}.", brief(part), part.ty(), brief(operand), operand.ty());
+        return declined(why, "Write the constant without a decimal point, and do not divide a decimal.");
     }
     operand.clone().coerce(part.ty()).map_err(|_| Miss::NoMatch)
 }
@@ -62,17 +64,18 @@ pub(crate) const MOVE_CONSTANT_ACROSS_COMPARISON: Rule = Rule {
     gain: "No arithmetic for each row, and the scan can check the bounds of the column.",
     example: "SELECT name FROM emp WHERE sal + 10 > 60",
     counter_example: "SELECT name FROM emp WHERE sal - 10 < 9223372036854775807",
-    apply: |node, _| {
+    apply: |node, context| {
         rewrite_parts(
             node,
+            context.guard(),
             Contents::ARITHMETIC,
             "Adding the same whole number to both sides keeps their order.",
-            isolate_operand,
+            |part| isolate_operand(part, context.guard()),
         )
     },
 };
 
-fn isolate_operand(part: &Expr) -> Rewritten {
+fn isolate_operand(part: &Expr, guard: Guard) -> Rewritten {
     let Some((comparison, sum, bound)) = part.as_comparison() else { return Err(Miss::NoMatch) };
     let (ExprKind::Call(function), [a, b], Some(limit)) = (sum.kind(), sum.args(), bound.as_literal()) else {
         return Err(Miss::NoMatch);
@@ -85,12 +88,10 @@ fn isolate_operand(part: &Expr) -> Rewritten {
     };
     let ty = sum.ty();
     if ty.is_float() {
-        return declined(format!(
-            "{} is rounded, so the moved constant could give another answer.",
-            brief(sum)
-        ));
+        let why = format!("{} is rounded, so the moved constant could give another answer.", brief(sum));
+        guard.refuse(Stake::Rows, why, "Use an integer or a date, whose sums are exact.")?;
     }
-    if operand.ty() != ty || !(ty.is_integer() || ty == Type::Date) || amount.is_null() {
+    if operand.ty() != ty || !(ty.is_integer() || ty.is_float() || ty == Type::Date) || amount.is_null() {
         return Err(Miss::NoMatch);
     }
     let operands = vec![bound.clone(), if a == operand { b } else { a }.clone()];
@@ -98,6 +99,9 @@ fn isolate_operand(part: &Expr) -> Rewritten {
         Ok(moved) => {
             Ok(Expr::comparison(comparison, operand.clone(), Expr::literal(moved, ty).at(bound.span())))
         }
-        Err(_) => declined(format!("{bound} {} {amount} does not fit {ty}.", inverse.name())),
+        Err(_) => {
+            let why = format!("{bound} {} {amount} does not fit {ty}.", inverse.name());
+            declined(why, "Compare with a constant further from the limits of the type.")
+        }
     }
 }

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use planlab_plan::{Comparison, Contents, Expr, ExprKind, Plan, Risk, Type, Value};
 
 use super::{Rewritten, Use, rewrite_parts, rewrite_parts_by_use};
-use crate::rule::{Family, Miss, Rule, declined};
+use crate::rule::{Family, Guard, Miss, Rule, Stake};
 use crate::rules::facts::is_never_null_at;
+use crate::rules::remedies;
 use crate::rules::wording::brief;
 
 pub(crate) const SIMPLIFY_BOOLEANS: Rule = Rule {
@@ -21,17 +22,18 @@ pub(crate) const SIMPLIFY_BOOLEANS: Rule = Rule {
     gain: "A shorter condition, whose terms other rules can see.",
     example: "SELECT name FROM emp WHERE sal > 50 OR 1 = 2",
     counter_example: "SELECT name FROM emp WHERE sal > 50 OR NOT sal > 50",
-    apply: |node, _| {
+    apply: |node, context| {
         rewrite_parts(
             node,
+            context.guard(),
             Contents::CONNECTIVE,
             "The two agree for true, false and NULL alike.",
-            simplify_connective,
+            |part| simplify_connective(part, context.guard()),
         )
     },
 };
 
-fn simplify_connective(part: &Expr) -> Rewritten {
+fn simplify_connective(part: &Expr, guard: Guard) -> Rewritten {
     let decisive = match part.kind() {
         ExprKind::And => false,
         ExprKind::Or => true,
@@ -52,10 +54,18 @@ fn simplify_connective(part: &Expr) -> Rewritten {
     }
     if terms == part.args() {
         return match &terms[..] {
-            [a, b] if are_opposites(a, b) => declined(format!(
-                "{} is not a constant in SQL: where one term is NULL, so is the other.",
-                brief(part)
-            )),
+            [a, b] if are_opposites(a, b) => {
+                let why = format!(
+                    "{} is not a constant in SQL: where one term is NULL, so is the other.",
+                    brief(part)
+                );
+                guard.refuse(
+                    Stake::Rows,
+                    why,
+                    "Write x IS NOT NULL or FALSE instead: this rule is for constant and repeated terms.",
+                )?;
+                Ok(Expr::boolean(decisive))
+            }
             _ => Err(Miss::NoMatch),
         };
     }
@@ -67,6 +77,8 @@ fn are_opposites(a: &Expr, b: &Expr) -> bool {
         (ExprKind::Compare(first), ExprKind::Compare(second)) => {
             first.negated() == *second && !first.is_null_safe() && a.args() == b.args()
         }
+        (_, ExprKind::Not) => b.args()[0] == *a,
+        (ExprKind::Not, _) => a.args()[0] == *b,
         _ => false,
     }
 }
@@ -80,9 +92,10 @@ pub(crate) const PUSH_NOT_DOWN: Rule = Rule {
     gain: "NOT (a OR b) becomes two conditions, which can move apart.",
     example: "SELECT name FROM emp WHERE NOT (sal < 50 OR dept_id = 2)",
     counter_example: "-- LIKE has no opposite operator to turn into: NOT LIKE is only another way to write this NOT.\nSELECT name FROM emp WHERE NOT (name LIKE 'A%')",
-    apply: |node, _| {
+    apply: |node, context| {
         rewrite_parts(
             node,
+            context.guard(),
             Contents::NOT,
             "The two are true for the same rows, and NULL for the same rows.",
             |part| match (part.kind(), part.args()) {
@@ -118,17 +131,18 @@ pub(crate) const FACTOR_OR: Rule = Rule {
     gain: "The common term stands alone, so it can become a join condition or move down.",
     example: "SELECT e.name FROM emp e, dept d\nWHERE (e.dept_id = d.id AND e.sal > 50)\n   OR (e.dept_id = d.id AND d.name = 'Ops')",
     counter_example: "SELECT name FROM emp\nWHERE (dept_id = 1 AND sal > 50) OR (dept_id = 1 AND id = 2) OR name = 'Di'",
-    apply: |node, _| {
+    apply: |node, context| {
         rewrite_parts(
             node,
+            context.guard(),
             Contents::CONNECTIVE,
             "Every branch needs the common part, and AND distributes over OR.",
-            factor,
+            |part| factor(part, context.guard()),
         )
     },
 };
 
-fn factor(part: &Expr) -> Rewritten {
+fn factor(part: &Expr, guard: Guard) -> Rewritten {
     let (ExprKind::Or, [first, others @ ..]) = (part.kind(), part.args()) else { return Err(Miss::NoMatch) };
     let mut common: Vec<&Expr> = first.and_terms().iter().collect();
     for (index, branch) in others.iter().enumerate() {
@@ -138,7 +152,9 @@ fn factor(part: &Expr) -> Rewritten {
             (false, _) => {}
             (true, 0) => return Err(Miss::NoMatch),
             (true, _) => {
-                return declined(format!("The branch {} lacks {}.", brief(branch), brief(candidate)));
+                let why = format!("The branch {} lacks {}.", brief(branch), brief(candidate));
+                guard.refuse(Stake::Rows, why, "Repeat the term in every branch of the OR.")?;
+                common.push(candidate);
             }
         }
     }
@@ -147,7 +163,9 @@ fn factor(part: &Expr) -> Rewritten {
     common.retain(|term| !term.is_volatile() && term.risk() < Risk::BadValue);
     if common.is_empty() {
         let why = if candidate.is_volatile() { "gives another answer each time" } else { "can fail" };
-        return declined(format!("{} {why}, so it keeps its place in each branch.", brief(candidate)));
+        let why = format!("{} {why}, so it keeps its place in each branch.", brief(candidate));
+        guard.refuse(Stake::of_risk(candidate.is_volatile()), why, remedies::FAILS_OR_VARIES)?;
+        common.push(candidate);
     }
     let factored: HashSet<&Expr> = common.iter().copied().collect();
     let rest =
@@ -170,13 +188,15 @@ pub(crate) const SIMPLIFY_TRUTH_TEST: Rule = Rule {
     gain: "The condition inside is laid bare, so that other rules can split it and move it.",
     example: "SELECT name FROM emp WHERE (sal > 50) IS FALSE",
     counter_example: "SELECT name, (sal > 50) IS FALSE FROM emp",
-    apply: |node, _| {
+    apply: |node, context| {
         let law = "The two could differ only for NULL, and here that makes no difference.";
-        rewrite_parts_by_use(node, Contents::TRUTH_VALUE, law, &|part, used| bare_condition(node, part, used))
+        rewrite_parts_by_use(node, context.guard(), Contents::TRUTH_VALUE, law, &|part, used| {
+            bare_condition(node, part, used, context.guard())
+        })
     },
 };
 
-fn bare_condition(node: &Plan, part: &Expr, used: Use) -> Rewritten {
+fn bare_condition(node: &Plan, part: &Expr, used: Use, guard: Guard) -> Rewritten {
     let Some((comparison, tested, constant)) = part.as_comparison() else { return Err(Miss::NoMatch) };
     let Some(truth) = constant.as_literal().and_then(Value::as_bool) else { return Err(Miss::NoMatch) };
     let keeps_sense = match comparison {
@@ -186,7 +206,12 @@ fn bare_condition(node: &Plan, part: &Expr, used: Use) -> Rewritten {
     };
     let null_fails_both = comparison == Comparison::NotDistinct && used == Use::Condition;
     if comparison.is_null_safe() && !null_fails_both && !is_never_null_at(node, tested) {
-        return declined(format!("{} can be NULL, which the test turns into true or false.", brief(tested)));
+        let why = format!("{} can be NULL, which the test turns into true or false.", brief(tested));
+        guard.refuse(
+            Stake::Rows,
+            why,
+            "Use IS TRUE or IS FALSE as a whole condition, or test columns that are NOT NULL.",
+        )?;
     }
     Ok(if keeps_sense { tested.clone() } else { Expr::negation(tested.clone()) })
 }
@@ -203,17 +228,18 @@ pub(crate) const CASE_TO_CONDITION: Rule = Rule {
     gain: "The condition is no longer hidden from the rules that move filters.",
     example: "SELECT name FROM emp WHERE CASE WHEN sal > 50 THEN 1 ELSE 0 END = 1",
     counter_example: "SELECT name, CASE WHEN sal > 50 THEN 1 END = 1 FROM emp",
-    apply: |node, _| {
+    apply: |node, context| {
         rewrite_parts_by_use(
             node,
+            context.guard(),
             Contents::CASE,
             "The answer depends only on whether the WHEN is true.",
-            &tested_condition,
+            &|part, used| tested_condition(part, used, context.guard()),
         )
     },
 };
 
-fn tested_condition(part: &Expr, used: Use) -> Rewritten {
+fn tested_condition(part: &Expr, used: Use, guard: Guard) -> Rewritten {
     let compared = part.as_comparison().filter(|(.., constant)| constant.as_literal().is_some());
     let case = compared.map_or(part, |(_, value, _)| value);
     let (ExprKind::Case, [when, then, otherwise], Type::Boolean) = (case.kind(), case.args(), part.ty())
@@ -228,7 +254,12 @@ fn tested_condition(part: &Expr, used: Use) -> Rewritten {
     };
     let Some((taken, skipped)) = answer(then).zip(answer(otherwise)) else { return Err(Miss::NoMatch) };
     if used == Use::Value && (taken.is_none() || skipped.is_none()) {
-        return declined(format!("{} is NULL for one branch, which no test of the WHEN gives.", brief(part)));
+        let why = format!("{} is NULL for one branch, which no test of the WHEN gives.", brief(part));
+        guard.refuse(
+            Stake::Rows,
+            why,
+            "Give both branches a value other than NULL, or use the test as a condition.",
+        )?;
     }
     let comparison = match (taken == Some(true), skipped == Some(true)) {
         (true, false) => Comparison::NotDistinct,

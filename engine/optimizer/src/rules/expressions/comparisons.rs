@@ -5,8 +5,9 @@ use std::cmp::Ordering;
 use planlab_plan::{Comparison, Contents, Expr, Plan, Risk, Value};
 
 use super::{Rewritten, Use, rewrite_parts, rewrite_parts_by_use};
-use crate::rule::{Family, Miss, Rule, declined};
+use crate::rule::{Family, Guard, Miss, Rule, Stake};
 use crate::rules::facts::is_never_null_at;
+use crate::rules::remedies;
 use crate::rules::wording::brief;
 
 pub(crate) const SIMPLIFY_SELF_COMPARISON: Rule = Rule {
@@ -21,34 +22,41 @@ pub(crate) const SIMPLIFY_SELF_COMPARISON: Rule = Rule {
     gain: "A cheaper test, which vanishes if the column cannot be NULL.",
     example: "SELECT name FROM emp WHERE sal = sal",
     counter_example: "SELECT name, sal = sal FROM emp",
-    apply: |node, _| {
+    apply: |node, context| {
         let law = "A value equals itself unless it is NULL, and a condition that is unknown counts as false.";
-        rewrite_parts_by_use(node, Contents::COMPARISON, law, &|part, used| {
-            compare_with_itself(node, part, used)
+        rewrite_parts_by_use(node, context.guard(), Contents::COMPARISON, law, &|part, used| {
+            compare_with_itself(node, part, used, context.guard())
         })
     },
 };
 
-fn compare_with_itself(node: &Plan, part: &Expr, used: Use) -> Rewritten {
+fn compare_with_itself(node: &Plan, part: &Expr, used: Use, guard: Guard) -> Rewritten {
     let Some((comparison, value, _)) = part.as_comparison().filter(|(_, a, b)| a == b) else {
         return Err(Miss::NoMatch);
     };
     let holds = comparison.holds(Ordering::Equal);
     if value.is_volatile() {
-        declined(format!("{} gives another value each time it is computed.", brief(value)))
+        let why = format!("{} gives another value each time it is computed.", brief(value));
+        guard.refuse(Stake::Rows, why, remedies::VOLATILE)?;
     } else if used == Use::Condition && holds && !comparison.is_null_safe() {
-        Ok(Expr::not_null_test(value.clone()))
+        return Ok(Expr::not_null_test(value.clone()));
     } else if value.risk() == Risk::BadValue {
-        declined(format!("{} can fail, and the error would be lost.", brief(value)))
-    } else if used == Use::Condition || comparison.is_null_safe() || is_never_null_at(node, value) {
-        Ok(Expr::boolean(holds))
-    } else {
-        declined(format!(
+        let why = format!("{} can fail, and the error would be lost.", brief(value));
+        guard.refuse(Stake::Errors, why, remedies::CAN_FAIL)?;
+    }
+    if used == Use::Value && !comparison.is_null_safe() && !is_never_null_at(node, value) {
+        let why = format!(
             "{} is NULL where {} is, and here that is not the same as false.",
             brief(part),
             brief(value)
-        ))
+        );
+        guard.refuse(
+            Stake::Rows,
+            why,
+            "Declare the column NOT NULL, or use the comparison as a condition.",
+        )?;
     }
+    Ok(Expr::boolean(holds))
 }
 
 pub(crate) const PUT_CONSTANT_LAST: Rule = Rule {
@@ -60,17 +68,21 @@ pub(crate) const PUT_CONSTANT_LAST: Rule = Rule {
     gain: "Other rules need to know only one form of each comparison.",
     example: "SELECT name FROM emp WHERE 50 < sal",
     counter_example: "-- Both sides are columns, so there is no constant to move.\nSELECT name FROM emp WHERE id < sal",
-    apply: |node, _| {
-        rewrite_parts(node, Contents::COMPARISON, "The mirrored comparison says the same.", |part| match part
-            .as_comparison()
-        {
-            Some((comparison, constant, value))
-                if constant.as_literal().is_some() && !value.is_constant() =>
-            {
-                Ok(Expr::comparison(comparison.flipped(), value.clone(), constant.clone()))
-            }
-            _ => Err(Miss::NoMatch),
-        })
+    apply: |node, context| {
+        rewrite_parts(
+            node,
+            context.guard(),
+            Contents::COMPARISON,
+            "The mirrored comparison says the same.",
+            |part| match part.as_comparison() {
+                Some((comparison, constant, value))
+                    if constant.as_literal().is_some() && !value.is_constant() =>
+                {
+                    Ok(Expr::comparison(comparison.flipped(), value.clone(), constant.clone()))
+                }
+                _ => Err(Miss::NoMatch),
+            },
+        )
     },
 };
 
@@ -86,15 +98,15 @@ pub(crate) const SIMPLIFY_DISTINCT_FROM: Rule = Rule {
     gain: "A plain equality rejects NULLs and carries filters across joins, so more rules apply.",
     example: "SELECT e.name FROM emp e JOIN dept d ON e.dept_id IS NOT DISTINCT FROM d.id",
     counter_example: "SELECT name FROM emp WHERE dept_id IS DISTINCT FROM 1",
-    apply: |node, _| {
+    apply: |node, context| {
         let law = "No NULL that can arrive here tells the two apart.";
-        rewrite_parts_by_use(node, Contents::DISTINCT_FROM, law, &|part, used| {
-            plain_comparison(node, part, used)
+        rewrite_parts_by_use(node, context.guard(), Contents::DISTINCT_FROM, law, &|part, used| {
+            plain_comparison(node, part, used, context.guard())
         })
     },
 };
 
-fn plain_comparison(node: &Plan, part: &Expr, used: Use) -> Rewritten {
+fn plain_comparison(node: &Plan, part: &Expr, used: Use, guard: Guard) -> Rewritten {
     let Some((comparison, a, b)) = part.as_comparison().filter(|(comparison, ..)| comparison.is_null_safe())
     else {
         return Err(Miss::NoMatch);
@@ -110,19 +122,25 @@ fn plain_comparison(node: &Plan, part: &Expr, used: Use) -> Rewritten {
     let plain = if equates { Comparison::Equal } else { Comparison::NotEqual };
     let one_is_enough = equates && used == Use::Condition;
     match [a, b].map(|side| is_never_null_at(node, side)) {
-        [false, false] => declined(format!(
-            "{} and {} can both be NULL, which only this comparison counts as equal.",
-            brief(a),
-            brief(b)
-        )),
+        [false, false] => {
+            let why = format!(
+                "{} and {} can both be NULL, which only this comparison counts as equal.",
+                brief(a),
+                brief(b)
+            );
+            guard.refuse(
+                Stake::Rows,
+                why,
+                "Declare both columns NOT NULL, or filter out their NULLs first.",
+            )?;
+        }
         [first, second] if first != second && !one_is_enough => {
             let nullable = if first { b } else { a };
-            declined(format!(
-                "{} can be NULL, and then {} would be unknown.",
-                brief(nullable),
-                plain.symbol()
-            ))
+            let why =
+                format!("{} can be NULL, and then {} would be unknown.", brief(nullable), plain.symbol());
+            guard.refuse(Stake::Rows, why, remedies::NOT_NULL)?;
         }
-        _ => Ok(Expr::comparison(plain, a.clone(), b.clone())),
+        _ => {}
     }
+    Ok(Expr::comparison(plain, a.clone(), b.clone()))
 }

@@ -3,7 +3,8 @@
 use planlab_plan::{Column, ColumnSet, Contents, Expr, ExprKind, Function, Plan, Risk, Value};
 
 use super::{Rewritten, rewrite_parts};
-use crate::rule::{Attempt, Context, Family, Miss, Rule, declined};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, Rule, Stake, declined};
+use crate::rules::remedies;
 use crate::rules::wording::brief;
 
 /// Every later step would show the text.
@@ -21,28 +22,39 @@ pub(crate) const FOLD_CONSTANTS: Rule = Rule {
     apply: fold_constants,
 };
 
-fn fold_constants(node: &Plan, _: &mut Context) -> Attempt {
+fn fold_constants(node: &Plan, context: &mut Context) -> Attempt {
     rewrite_parts(
         node,
+        context.guard(),
         Contents::CONSTANT_WORK,
         "It reads no column, so it is the same for every row.",
         |part| {
-            if part.columns().is_empty() { folded(part, &|_| Value::Null) } else { Err(Miss::NoMatch) }
+            if part.columns().is_empty() {
+                folded(part, &|_| Value::Null, context.guard())
+            } else {
+                Err(Miss::NoMatch)
+            }
         },
     )
 }
 
 /// The value of `expr` on a row that is known while planning, or why it must wait until the query runs.
-pub(crate) fn folded(expr: &Expr, row: &dyn Fn(&Column) -> Value) -> Result<Expr, Miss> {
+pub(crate) fn folded(expr: &Expr, row: &dyn Fn(&Column) -> Value, guard: Guard) -> Result<Expr, Miss> {
     if expr.is_volatile() {
-        return declined(format!("{} gives another value each time it is computed.", brief(expr)));
+        let why = format!("{} gives another value each time it is computed.", brief(expr));
+        return declined(why, remedies::VOLATILE);
     }
     match expr.eval(row) {
         Ok(Value::Text(text)) if text.len() > MAX_FOLDED_BYTES => {
-            declined(format!("{} is too long a text to write into the plan.", brief(expr)))
+            let why = format!("{} is too long a text to write into the plan.", brief(expr));
+            guard.refuse(Stake::Work, why, "Make a text of at most 1,000 bytes.")?;
+            Ok(Expr::literal(Value::Text(text), expr.ty()))
         }
         Ok(value) => Ok(Expr::literal(value, expr.ty())),
-        Err(_) => declined(format!("{} fails, which is an error only if a row reaches it.", brief(expr))),
+        Err(_) => {
+            let why = format!("{} fails, which is an error only if a row reaches it.", brief(expr));
+            declined(why, "Use values on which it does not fail, such as a divisor other than 0.")
+        }
     }
 }
 
@@ -61,23 +73,30 @@ pub(crate) const PROPAGATE_NULL: Rule = Rule {
     apply: propagate_null,
 };
 
-fn propagate_null(node: &Plan, _: &mut Context) -> Attempt {
+fn propagate_null(node: &Plan, context: &mut Context) -> Attempt {
     rewrite_parts(
         node,
+        context.guard(),
         Contents::NULL,
         "An unknown argument makes the result unknown, whatever the others are.",
         |part| {
             let has_null = part.args().iter().any(|arg| arg.as_literal().is_some_and(Value::is_null));
             // The NULL of these two stands for a missing ELSE, and for a type.
             if !has_null || matches!(part.kind(), ExprKind::Case | ExprKind::Call(Function::TryCast)) {
-                Err(Miss::NoMatch)
-            } else if !part.is_null_when(&ColumnSet::new()) {
-                declined(format!("{} can have a value although an argument is NULL.", brief(part)))
-            } else if part.risk() == Risk::BadValue {
-                declined(format!("{} can fail, and the error would be lost.", brief(part)))
-            } else {
-                Ok(Expr::null(part.ty()))
+                return Err(Miss::NoMatch);
             }
+            if !part.is_null_when(&ColumnSet::new()) {
+                let why = format!("{} can have a value although an argument is NULL.", brief(part));
+                context.guard().refuse(
+                    Stake::Rows,
+                    why,
+                    "Use an operation that is NULL whenever an argument is, such as + or =.",
+                )?;
+            } else if part.risk() == Risk::BadValue {
+                let why = format!("{} can fail, and the error would be lost.", brief(part));
+                context.guard().refuse(Stake::Errors, why, remedies::CAN_FAIL)?;
+            }
+            Ok(Expr::null(part.ty()))
         },
     )
 }
@@ -91,9 +110,9 @@ pub(crate) const SIMPLIFY_CASE: Rule = Rule {
     gain: "Fewer tests for each row, and often no CASE at all.",
     example: "SELECT CASE WHEN 1 = 2 THEN 0 WHEN sal > 50 THEN sal END FROM emp",
     counter_example: "-- No WHEN is a constant. The ELSE looks dead, but a row whose sal is NULL reaches it.\nSELECT CASE WHEN sal > 50 THEN 1 WHEN sal <= 50 THEN 2 ELSE 3 END FROM emp",
-    apply: |node, _| {
+    apply: |node, context| {
         let law = "A WHEN that is false or NULL is never taken, and nothing after a true one is reached.";
-        rewrite_parts(node, Contents::CASE, law, live_branches)
+        rewrite_parts(node, context.guard(), Contents::CASE, law, live_branches)
     },
 };
 

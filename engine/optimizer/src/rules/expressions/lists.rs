@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use planlab_plan::{Column, Comparison, Contents, Expr, ExprKind};
 
 use super::{Rewritten, rewrite_parts};
-use crate::rule::{Family, Miss, Rule, declined};
+use crate::rule::{Family, Guard, Miss, Rule, Stake, declined};
+use crate::rules::remedies;
 use crate::rules::wording::brief;
 
 pub(crate) const OR_TO_IN_LIST: Rule = Rule {
@@ -17,8 +18,14 @@ pub(crate) const OR_TO_IN_LIST: Rule = Rule {
     gain: "One look-up in a set instead of a comparison for each branch.",
     example: "SELECT name FROM emp WHERE id = 1 OR id = 3 OR id = 4",
     counter_example: "SELECT name FROM emp WHERE id = 1 OR dept_id = 2",
-    apply: |node, _| {
-        rewrite_parts(node, Contents::CONNECTIVE, "IN is defined as this very OR.", gather_lists)
+    apply: |node, context| {
+        rewrite_parts(
+            node,
+            context.guard(),
+            Contents::CONNECTIVE,
+            "IN is defined as this very OR.",
+            gather_lists,
+        )
     },
 };
 
@@ -48,7 +55,10 @@ fn gather_lists(part: &Expr) -> Rewritten {
     }
     if groups.len() == part.args().len() {
         return match places.len() == groups.len() {
-            true => declined(format!("Each branch of {} tests a different column.", brief(part))),
+            true => {
+                let why = format!("Each branch of {} tests a different column.", brief(part));
+                declined(why, "Compare the same column with a constant in two or more branches.")
+            }
             false => Err(Miss::NoMatch),
         };
     }
@@ -72,17 +82,18 @@ pub(crate) const SIMPLIFY_IN_LIST: Rule = Rule {
     gain: "A shorter list. An equality also tells other rules the column's value.",
     example: "SELECT name FROM emp WHERE dept_id IN (1, 1)",
     counter_example: "SELECT name FROM emp WHERE id IN (random(), random())",
-    apply: |node, _| {
+    apply: |node, context| {
         rewrite_parts(
             node,
+            context.guard(),
             Contents::IN_LIST,
             "IN is an OR of equalities, and each of them counts once.",
-            shorten_list,
+            |part| shorten_list(part, context.guard()),
         )
     },
 };
 
-fn shorten_list(part: &Expr) -> Rewritten {
+fn shorten_list(part: &Expr, guard: Guard) -> Rewritten {
     let (ExprKind::InList, [value, list @ ..]) = (part.kind(), part.args()) else {
         return Err(Miss::NoMatch);
     };
@@ -92,7 +103,11 @@ fn shorten_list(part: &Expr) -> Rewritten {
         [only] => Ok(Expr::comparison(Comparison::Equal, value.clone(), only.clone())),
         _ if seen.len() == list.len() => Err(Miss::NoMatch),
         _ if kept.len() == list.len() => {
-            declined(format!("The repeats in {} give another value each time.", brief(part)))
+            let why = format!("The repeats in {} give another value each time.", brief(part));
+            guard.refuse(Stake::Rows, why, remedies::VOLATILE)?;
+            seen.clear();
+            let once = list.iter().filter(|item| seen.insert(*item));
+            Ok(part.with_args([value].into_iter().chain(once).cloned().collect()))
         }
         _ => Ok(part.with_args([value].into_iter().chain(kept).cloned().collect())),
     }

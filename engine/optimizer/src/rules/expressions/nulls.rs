@@ -3,8 +3,9 @@
 use planlab_plan::{Contents, Expr, ExprKind, Plan, Risk, Value};
 
 use super::{Rewritten, Use, rewrite_parts, rewrite_parts_by_use};
-use crate::rule::{Attempt, Context, Family, Miss, Rule, declined};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, Rule, Stake};
 use crate::rules::facts::is_never_null_at;
+use crate::rules::remedies;
 use crate::rules::wording::brief;
 
 fn is_null(expr: &Expr) -> bool {
@@ -26,9 +27,10 @@ pub(crate) const SIMPLIFY_NULL_TEST: Rule = Rule {
     apply: simplify_null_test,
 };
 
-fn simplify_null_test(node: &Plan, _: &mut Context) -> Attempt {
+fn simplify_null_test(node: &Plan, context: &mut Context) -> Attempt {
     rewrite_parts(
         node,
+        context.guard(),
         Contents::NULL_TEST,
         "That value is never NULL in the rows that arrive here.",
         |part| {
@@ -36,12 +38,13 @@ fn simplify_null_test(node: &Plan, _: &mut Context) -> Attempt {
                 return Err(Miss::NoMatch);
             };
             if !is_never_null_at(node, value) {
-                declined(format!("{} can be NULL in the rows that arrive here.", brief(value)))
+                let why = format!("{} can be NULL in the rows that arrive here.", brief(value));
+                context.guard().refuse(Stake::Rows, why, remedies::NOT_NULL)?;
             } else if value.risk() == Risk::BadValue {
-                declined(format!("{} can fail, and the error would be lost.", brief(value)))
-            } else {
-                Ok(Expr::boolean(*part.kind() == ExprKind::IsNotNull))
+                let why = format!("{} can fail, and the error would be lost.", brief(value));
+                context.guard().refuse(Stake::Errors, why, remedies::CAN_FAIL)?;
             }
+            Ok(Expr::boolean(*part.kind() == ExprKind::IsNotNull))
         },
     )
 }
@@ -55,14 +58,16 @@ pub(crate) const SIMPLIFY_COALESCE: Rule = Rule {
     gain: "Often a plain column is left, which can be a join key or bound a scan.",
     example: "SELECT coalesce(name, 'nobody') FROM emp",
     counter_example: "SELECT coalesce(e.name, 'nobody') FROM dept d LEFT JOIN emp e ON e.dept_id = d.id",
-    apply: |node, _| {
+    apply: |node, context| {
         let law =
             "COALESCE gives its first argument that is not NULL, and that is never one of the dropped ones.";
-        rewrite_parts(node, Contents::COALESCE, law, |part| reachable_arguments(node, part))
+        rewrite_parts(node, context.guard(), Contents::COALESCE, law, |part| {
+            reachable_arguments(node, part, context.guard())
+        })
     },
 };
 
-fn reachable_arguments(node: &Plan, part: &Expr) -> Rewritten {
+fn reachable_arguments(node: &Plan, part: &Expr, guard: Guard) -> Rewritten {
     let (ExprKind::Coalesce, args) = (part.kind(), part.args()) else { return Err(Miss::NoMatch) };
     let end = args.iter().position(|arg| is_never_null_at(node, arg)).map_or(args.len(), |last| last + 1);
     let kept: Vec<Expr> = args[..end].iter().filter(|arg| !is_null(arg)).cloned().collect();
@@ -70,7 +75,9 @@ fn reachable_arguments(node: &Plan, part: &Expr) -> Rewritten {
         [] => Ok(Expr::null(part.ty())),
         [only] => Ok(only.clone()),
         [first, ..] if kept.len() == args.len() => {
-            declined(format!("{} can be NULL in the rows that arrive here.", brief(first)))
+            let why = format!("{} can be NULL in the rows that arrive here.", brief(first));
+            guard.refuse(Stake::Rows, why, remedies::NOT_NULL)?;
+            Ok(first.clone())
         }
         _ => Ok(part.with_args(kept)),
     }
@@ -85,13 +92,15 @@ pub(crate) const TREAT_NULL_AS_FALSE: Rule = Rule {
     gain: "A shorter condition. It also shows why NOT IN finds nothing once its list has a NULL.",
     example: "SELECT name FROM emp WHERE dept_id NOT IN (1, NULL)",
     counter_example: "SELECT name, dept_id IN (1, NULL) FROM emp",
-    apply: |node, _| {
+    apply: |node, context| {
         let law = "The two are true for the same rows, and a condition that is unknown counts as false.";
-        rewrite_parts_by_use(node, Contents::NULL, law, &without_null)
+        rewrite_parts_by_use(node, context.guard(), Contents::NULL, law, &|part, used| {
+            without_null(part, used, context.guard())
+        })
     },
 };
 
-fn without_null(part: &Expr, used: Use) -> Rewritten {
+fn without_null(part: &Expr, used: Use, guard: Guard) -> Rewritten {
     let lists_null = |list: &Expr| *list.kind() == ExprKind::InList && list.args()[1..].iter().any(is_null);
     let others = |args: &[Expr]| args.iter().filter(|arg| !is_null(arg)).cloned().collect::<Vec<_>>();
     let args = part.args();
@@ -105,10 +114,13 @@ fn without_null(part: &Expr, used: Use) -> Rewritten {
         },
         _ => return Err(Miss::NoMatch),
     };
-    match used {
-        Use::Condition => Ok(simpler),
-        Use::Value => {
-            declined(format!("{} is used as a value, where NULL is not the same as false.", brief(part)))
-        }
+    if used == Use::Value {
+        let why = format!("{} is used as a value, where NULL is not the same as false.", brief(part));
+        guard.refuse(
+            Stake::Rows,
+            why,
+            "Use it as a condition, in WHERE, ON or WHEN, with only AND and OR around it.",
+        )?;
     }
+    Ok(simpler)
 }

@@ -3,7 +3,7 @@
 use planlab_plan::{Comparison, Contents, DatePart, Expr, ExprKind, Function, Type, Value};
 
 use super::{Rewritten, rewrite_parts};
-use crate::rule::{Family, Miss, Rule, declined};
+use crate::rule::{Family, Guard, Miss, Rule, Stake, declined};
 use crate::rules::wording::brief;
 
 const WILDCARDS: [char; 2] = ['%', '_'];
@@ -33,15 +33,21 @@ pub(crate) const LIKE_TO_EQUALITY: Rule = Rule {
     gain: "A cheaper test, which also tells other rules the column's value.",
     example: "SELECT id FROM emp WHERE name LIKE 'Ada'",
     counter_example: "SELECT id FROM emp WHERE name LIKE 'A_a'",
-    apply: |node, _| {
-        rewrite_parts(node, Contents::LIKE, "A pattern without wildcards matches only itself.", |part| {
-            match like(part)? {
-                (_, pattern) if pattern.contains(WILDCARDS) => {
-                    declined(format!("The pattern {} has a wildcard.", brief(&part.args()[1])))
+    apply: |node, context| {
+        rewrite_parts(
+            node,
+            context.guard(),
+            Contents::LIKE,
+            "A pattern without wildcards matches only itself.",
+            |part| {
+                let (text, pattern) = like(part)?;
+                if pattern.contains(WILDCARDS) {
+                    let why = format!("The pattern {} has a wildcard.", brief(&part.args()[1]));
+                    context.guard().refuse(Stake::Rows, why, "Use a pattern without % and _.")?;
                 }
-                (text, _) => Ok(Expr::comparison(Comparison::Equal, text.clone(), part.args()[1].clone())),
-            }
-        })
+                Ok(Expr::comparison(Comparison::Equal, text.clone(), part.args()[1].clone()))
+            },
+        )
     },
 };
 
@@ -54,17 +60,18 @@ pub(crate) const LIKE_PREFIX_TO_RANGE: Rule = Rule {
     gain: "Bounds on the column let sorted data be skipped. On other data, two comparisons cost more than the LIKE.",
     example: "SET rules.like_prefix_to_range = on;\nSELECT id FROM emp WHERE name LIKE 'A%'",
     counter_example: "SET rules.like_prefix_to_range = on;\nSELECT id FROM emp WHERE name LIKE '_d%'",
-    apply: |node, _| {
+    apply: |node, context| {
         rewrite_parts(
             node,
+            context.guard(),
             Contents::LIKE,
             "The texts that begin with a prefix sort together, before the next prefix.",
-            prefix_range,
+            |part| prefix_range(part, context.guard()),
         )
     },
 };
 
-fn prefix_range(part: &Expr) -> Rewritten {
+fn prefix_range(part: &Expr, guard: Guard) -> Rewritten {
     let (text, pattern) = like(part)?;
     let prefix = pattern.trim_end_matches('%');
     if prefix == pattern || text.as_column().is_none() {
@@ -72,12 +79,13 @@ fn prefix_range(part: &Expr) -> Rewritten {
     }
     let mut next = prefix.to_owned();
     let successor = next.pop().and_then(|last| (last..=char::MAX).nth(1));
-    let Some(successor) = successor.filter(|_| !prefix.contains(WILDCARDS)) else {
-        return declined(format!(
-            "The texts that match {} do not form one bounded range.",
-            brief(&part.args()[1])
-        ));
-    };
+    let unbounded =
+        || format!("The texts that match {} do not form one bounded range.", brief(&part.args()[1]));
+    let remedy = "Begin the pattern with plain characters, and let a final % be its only wildcard.";
+    let Some(successor) = successor else { return declined(unbounded(), remedy) };
+    if prefix.contains(WILDCARDS) {
+        guard.refuse(Stake::Rows, unbounded(), remedy)?;
+    }
     next.push(successor);
     let [start, end] = [prefix, &next].map(|bound| Expr::literal(Value::text(bound), Type::Text));
     Ok(within(text, start, end))
@@ -95,9 +103,10 @@ pub(crate) const EXTRACT_YEAR_TO_RANGE: Rule = Rule {
     gain: "No calendar arithmetic for each row, and the scan can check the bounds of the column.",
     example: "SELECT count(*) FROM shop_orders WHERE EXTRACT(year FROM day) = 2024",
     counter_example: "SELECT count(*) FROM shop_orders WHERE EXTRACT(month FROM day) = 3",
-    apply: |node, _| {
+    apply: |node, context| {
         rewrite_parts(
             node,
+            context.guard(),
             Contents::EXTRACT,
             "A year runs from its first midnight up to that of the next year.",
             year_range,
@@ -116,11 +125,15 @@ fn year_range(part: &Expr) -> Rewritten {
         return Err(Miss::NoMatch);
     }
     if unit.as_literal().and_then(Value::as_text).and_then(DatePart::named) != Some(DatePart::Year) {
-        return declined(format!("{} is not the year, so its rows need not form one range.", brief(extract)));
+        let why = format!("{} is not the year, so its rows need not form one range.", brief(extract));
+        return declined(why, "Test the year, or compare the date itself with two bounds.");
     }
     let start_of = |year: i128| match Value::parse(&format!("{year:04}-01-01"), moment.ty()) {
         Ok(start) if (1..=9999).contains(&year) => Ok(Expr::literal(start, moment.ty()).at(constant.span())),
-        _ => declined(format!("The year {year} is not between 1 and 9999.")),
+        _ => {
+            let why = format!("The year {year} is not between 1 and 9999.");
+            declined(why, "Compare with a year from 1 to 9998.")
+        }
     };
     let (start, end) = (start_of(*year)?, start_of(year + 1)?);
     let (comparison, bound) = match comparison {

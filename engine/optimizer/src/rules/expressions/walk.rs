@@ -2,7 +2,7 @@
 
 use planlab_plan::{Contents, Expr, ExprKind, Plan, Risk};
 
-use crate::rule::{Attempt, Miss, NO_MATCH, fired};
+use crate::rule::{Attempt, Guard, Miss, NO_MATCH, fired};
 use crate::rules::wording::{brief, likewise};
 
 pub(super) type Rewritten = Result<Expr, Miss>;
@@ -19,16 +19,18 @@ pub(super) enum Use {
 /// It sees only the parts that have something of this `sort`. The reason gives the first change, and then `law`.
 pub(super) fn rewrite_parts(
     node: &Plan,
+    guard: Guard,
     sort: Contents,
     law: &str,
     rewrite: impl Fn(&Expr) -> Rewritten,
 ) -> Attempt {
-    rewrite_parts_by_use(node, sort, law, &|part, _| rewrite(part))
+    rewrite_parts_by_use(node, guard, sort, law, &|part, _| rewrite(part))
 }
 
 /// Like [`rewrite_parts`], for a law that depends on how the part is used.
 pub(super) fn rewrite_parts_by_use(
     node: &Plan,
+    guard: Guard,
     sort: Contents,
     law: &str,
     rewrite: &dyn Fn(&Expr, Use) -> Rewritten,
@@ -36,12 +38,15 @@ pub(super) fn rewrite_parts_by_use(
     if !node.props().contents.has(sort) {
         return NO_MATCH;
     }
-    let mut walk = Walk { sort, rewrite, first: None, changes: 0, miss: Miss::NoMatch };
-    let conditions = node.op().conjuncts().len();
+    let mut walk = Walk { guard, sort, rewrite, first: None, changes: 0, miss: Miss::NoMatch };
+    let conditions = node.op().conjuncts();
     let (mut changed, mut index) = (Vec::new(), 0);
     node.op().for_each_expr(&mut |expr| {
-        let used = if index < conditions { Use::Condition } else { Use::Value };
-        if let Some(rewritten) = walk.visit(expr, used) {
+        let (used, is_considered) = match conditions.get(index) {
+            Some(conjunct) => (Use::Condition, guard.considers(conjunct)),
+            None => (Use::Value, guard.considers_all()),
+        };
+        if is_considered && let Some(rewritten) = walk.visit(expr, used) {
             changed.push((index, rewritten));
         }
         index += 1;
@@ -56,6 +61,7 @@ pub(super) fn rewrite_parts_by_use(
 }
 
 struct Walk<'a> {
+    guard: Guard<'a>,
     sort: Contents,
     rewrite: &'a dyn Fn(&Expr, Use) -> Rewritten,
     first: Option<(Expr, Expr)>,
@@ -69,15 +75,18 @@ impl Walk<'_> {
         if !part.contents().has(self.sort) || part.as_literal().is_some() {
             return None;
         }
-        match (self.rewrite)(part, used) {
-            // A step that nobody could see would be no step.
-            Ok(rewritten) if rewritten.to_string() != part.to_string() => {
+        // A step that nobody could see would be no step.
+        let visible = |rewritten: Expr| {
+            (rewritten.to_string() != part.to_string()).then_some(rewritten).ok_or(Miss::NoMatch)
+        };
+        match self.guard.attempt(|| (self.rewrite)(part, used).and_then(visible)) {
+            Ok(rewritten) => {
                 self.changes += 1;
                 self.first.get_or_insert_with(|| (part.clone(), rewritten.clone()));
                 return Some(rewritten.at(part.span()));
             }
             Err(why @ Miss::Declined(_)) => self.miss = why,
-            _ => {}
+            Err(Miss::NoMatch) => {}
         }
         let mut args = None;
         for (index, arg) in part.args().iter().enumerate() {

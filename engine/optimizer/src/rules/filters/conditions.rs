@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use planlab_plan::{Column, Comparison, Conjunct, Expr, Filter, Op, Plan, Risk, Value};
 
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, fired};
 use crate::rules::facts::fixed_column;
 use crate::rules::lineage::equal_means_same;
-use crate::rules::with_conjuncts;
 use crate::rules::wording::{brief, conditions_that, likewise, listed};
+use crate::rules::{remedies, with_conjuncts};
 
 pub(crate) const SPLIT_CONJUNCTION: Rule = Rule {
     name: "split_conjunction",
@@ -24,15 +24,18 @@ pub(crate) const SPLIT_CONJUNCTION: Rule = Rule {
 
 fn split_conjunction(node: &Plan, context: &mut Context) -> Attempt {
     let conjuncts = node.op().conjuncts();
-    let is_and = |conjunct: &&Conjunct| conjunct.expr.and_terms().len() > 1;
+    let guard = context.guard();
+    let is_and = |conjunct: &&Conjunct| conjunct.expr.and_terms().len() > 1 && guard.considers(conjunct);
     let Some(first) = conjuncts.iter().find(is_and) else { return NO_MATCH };
     let mut split = Vec::new();
     for whole in conjuncts {
-        match whole.expr.and_terms() {
-            [_] => split.push(whole.clone()),
-            terms => split.extend(
+        if is_and(&whole) {
+            let terms = whole.expr.and_terms();
+            split.extend(
                 terms.iter().map(|term| context.ids.conjunct(term.clone().at(term.span().or(whole.span)))),
-            ),
+            );
+        } else {
+            split.push(whole.clone());
         }
     }
     let reason = format!(
@@ -79,25 +82,33 @@ pub(crate) const REMOVE_NEEDLESS_CONDITION: Rule = Rule {
     apply: remove_needless_condition,
 };
 
-fn remove_needless_condition(node: &Plan, _: &mut Context) -> Attempt {
+fn remove_needless_condition(node: &Plan, context: &mut Context) -> Attempt {
     let is_true = |conjunct: &Conjunct| conjunct.expr.as_literal() == Some(&Value::Boolean(true));
-    let mut seen = HashSet::new();
-    let (kept, needless): (Vec<&Conjunct>, Vec<&Conjunct>) =
-        (node.op().conjuncts().iter()).partition(|conjunct| {
-            !is_true(conjunct) && (seen.insert(&conjunct.expr) || conjunct.expr.is_volatile())
-        });
-    let reason = match needless.first() {
-        None if seen.len() == kept.len() => return NO_MATCH,
-        None => {
-            let volatile = kept.iter().map(|conjunct| &conjunct.expr).filter(|expr| expr.is_volatile());
-            return declined(format!("{} may each give another answer.", listed(volatile)));
-        }
-        Some(conjunct) if is_true(conjunct) => "Every row passes the condition TRUE.".to_owned(),
-        Some(conjunct) => {
-            format!("{} stands twice, and a row that passes it once passes it again.", brief(&conjunct.expr))
+    let (conjuncts, mut seen) = (node.op().conjuncts(), HashSet::new());
+    let mut needless: Vec<&Conjunct> = (conjuncts.iter())
+        .filter(|conjunct| {
+            (is_true(conjunct) || !seen.insert(&conjunct.expr)) && context.guard().considers(conjunct)
+        })
+        .collect();
+    if needless.is_empty() {
+        return NO_MATCH;
+    }
+    if needless.iter().all(|conjunct| conjunct.expr.is_volatile()) {
+        let volatile = conjuncts.iter().map(|conjunct| &conjunct.expr).filter(|expr| expr.is_volatile());
+        let why = format!("{} may each give another answer.", listed(volatile));
+        context.guard().refuse(Stake::Rows, why, remedies::VOLATILE)?;
+    } else {
+        needless.retain(|conjunct| !conjunct.expr.is_volatile());
+    }
+    let reason = match needless[0] {
+        first if is_true(first) => "Every row passes the condition TRUE.".to_owned(),
+        first => {
+            format!("{} stands twice, and a row that passes it once passes it again.", brief(&first.expr))
         }
     };
-    fired(with_conjuncts(node, kept.into_iter().cloned().collect()), reason)
+    let dropped: HashSet<_> = needless.iter().map(|conjunct| conjunct.id).collect();
+    let kept = conjuncts.iter().filter(|conjunct| !dropped.contains(&conjunct.id));
+    fired(with_conjuncts(node, kept.cloned().collect()), reason)
 }
 
 pub(crate) const PROPAGATE_CONSTANT: Rule = Rule {
@@ -115,7 +126,7 @@ pub(crate) const PROPAGATE_CONSTANT: Rule = Rule {
     apply: propagate_constant,
 };
 
-fn propagate_constant(node: &Plan, _: &mut Context) -> Attempt {
+fn propagate_constant(node: &Plan, context: &mut Context) -> Attempt {
     let conjuncts @ [_, _, ..] = node.op().conjuncts() else { return NO_MATCH };
     let fixed = || conjuncts.iter().filter_map(|conjunct| fixed_column(&conjunct.expr));
     if fixed().next().is_none() {
@@ -130,7 +141,10 @@ fn propagate_constant(node: &Plan, _: &mut Context) -> Attempt {
             constants.entry(column).or_insert(constant);
             continue;
         }
-        match with_constants(&conjunct.expr, &constants) {
+        if !context.guard().considers(conjunct) {
+            continue;
+        }
+        match with_constants(&conjunct.expr, &constants, context.guard()) {
             Ok((column, expr)) => changes.push((index, column, expr)),
             Err(why) => miss = miss.or(why),
         }
@@ -152,6 +166,7 @@ fn propagate_constant(node: &Plan, _: &mut Context) -> Attempt {
 fn with_constants<'a>(
     condition: &'a Expr,
     constants: &HashMap<&Column, &Expr>,
+    guard: Guard,
 ) -> Result<(&'a Column, Expr), Miss> {
     let may_join = matches!(condition.as_comparison(), Some((Comparison::Equal | Comparison::NotDistinct, a, b))
         if !a.is_constant() && !b.is_constant());
@@ -161,19 +176,22 @@ fn with_constants<'a>(
     let mut columns = condition.parts().filter_map(Expr::as_column);
     let column = columns.find(|column| constants.contains_key(column)).ok_or(Miss::NoMatch)?;
     if !equal_means_same(column.ty()) {
-        return declined(format!(
-            "Values of {column} can equal {} and still differ from it.",
-            constants[column]
-        ));
+        let why = format!("Values of {column} can equal {} and still differ from it.", constants[column]);
+        guard.refuse(Stake::Rows, why, remedies::LOOSELY_EQUAL)?;
     }
     let simpler = condition.substitute(|read| (read == column).then(|| constants[column].clone()));
     let fails =
         |part: &Expr| part.risk() > Risk::Never && part.is_constant() && part.constant_value().is_none();
     if condition.risk() == Risk::BadValue || simpler.parts().any(fails) {
-        return declined(format!(
+        let why = format!(
             "{} can fail, and would do so even if no row has that value of {column}.",
             brief(condition)
-        ));
+        );
+        guard.refuse(
+            Stake::Errors,
+            why,
+            "Use a condition that cannot fail, with that constant or with any other value.",
+        )?;
     }
     Ok((column, simpler))
 }

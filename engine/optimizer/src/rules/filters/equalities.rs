@@ -1,11 +1,11 @@
 //! Drill's way with conditions: an inner join keeps only its equalities, and a filter above it has the rest.
 
-use planlab_plan::{Join, JoinKind, Op, Plan};
+use planlab_plan::{Conjunct, Join, JoinKind, Op, Plan};
 
 use super::movement::choose;
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
-use crate::rules::with_conjuncts;
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, fired};
 use crate::rules::wording::{brief, conditions_that};
+use crate::rules::{remedies, with_conjuncts};
 
 pub(crate) const EQUALITY_INTO_JOIN: Rule = Rule {
     name: "equality_into_join",
@@ -19,15 +19,21 @@ pub(crate) const EQUALITY_INTO_JOIN: Rule = Rule {
     apply: equality_into_join,
 };
 
-fn equality_into_join(node: &Plan, _: &mut Context) -> Attempt {
+fn equality_into_join(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(filter) = node.op() else { return NO_MATCH };
     let Op::Join(join @ Join { kind: JoinKind::Inner, .. }) = filter.input.op() else { return NO_MATCH };
-    let chosen = choose(&filter.conjuncts, |condition| {
+    let chosen = choose(&filter.conjuncts, context.guard(), |condition| {
         let reads = |input: &Plan| condition.columns().intersects(&input.props().column_set);
         match join.equated(condition) {
             Some(_) => Ok(condition.clone()),
             None if reads(&join.left) && reads(&join.right) => {
-                declined(format!("{} is no key of a join, and so stays above it.", brief(condition)))
+                let why = format!("{} is no key of a join, and so stays above it.", brief(condition));
+                context.guard().refuse(
+                    Stake::Work,
+                    why,
+                    "Compare the two sides with =, or use the default profile.",
+                )?;
+                Ok(condition.clone())
             }
             None => Err(Miss::NoMatch),
         }
@@ -53,23 +59,26 @@ pub(crate) const KEEP_ONLY_EQUALITIES: Rule = Rule {
 
 fn keep_only_equalities(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join) = node.op() else { return NO_MATCH };
-    if join.on.iter().all(|conjunct| join.equated(&conjunct.expr).is_some()) {
+    let stays =
+        |conjunct: &Conjunct| join.equated(&conjunct.expr).is_some() || !context.guard().considers(conjunct);
+    if join.on.iter().all(stays) {
         return NO_MATCH;
     }
-    let (keys, others): (Vec<_>, Vec<_>) =
-        join.on.iter().cloned().partition(|conjunct| join.equated(&conjunct.expr).is_some());
+    let (keys, others): (Vec<_>, Vec<_>) = join.on.iter().cloned().partition(stays);
     if join.kind != JoinKind::Inner {
-        return declined(format!(
+        let why = format!(
             "{} which rows match, and the {} does more than keep the matching pairs.",
             conditions_that(&others, "decides", "decide"),
             join.kind.words()
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, remedies::INNER_JOIN)?;
     }
     if let Some(volatile) = others.iter().find(|conjunct| conjunct.expr.is_volatile()) {
-        return declined(format!(
+        let why = format!(
             "{} gives another answer each time, so it must run where it is written.",
             brief(&volatile.expr)
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, remedies::VOLATILE)?;
     }
     let reason = format!(
         "{} no key, and an inner join gives the same pairs whether it or a filter above it tests them.",

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use planlab_plan::{Column, ColumnSet, Comparison, Conjunct, Expr, ExprKind, Join, Op, Plan, Risk, Side};
 
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, fired, on_either_side};
 use crate::rules::facts::{known_conditions, supplier};
 use crate::rules::wording::{brief, likewise, listed, tables};
-use crate::rules::{columns_read, with_conjuncts};
+use crate::rules::{columns_read, remedies, with_conjuncts};
 
 pub(crate) const INFER_TRANSITIVE_FILTER: Rule = Rule {
     name: "infer_transitive_filter",
@@ -26,8 +26,8 @@ pub(crate) const INFER_TRANSITIVE_FILTER: Rule = Rule {
 
 fn infer_transitive_filter(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join) = node.op() else { return NO_MATCH };
-    on_either_side(|side| {
-        for (equality, from, to) in equated_columns(join, side) {
+    on_either_side(context.guard(), |side| {
+        for (equality, from, to) in equated_columns(join, side, context.guard()) {
             let mut known: HashSet<Expr> = restrictions(join.input(side), to).cloned().collect();
             let (facts, inferred): (Vec<&Expr>, Vec<Expr>) = restrictions(join.input(side.other()), from)
                 .map(|fact| (fact, fact.substitute(|_| Some(Expr::column(to)))))
@@ -47,8 +47,12 @@ fn infer_transitive_filter(node: &Plan, context: &mut Context) -> Attempt {
 }
 
 /// Each equality of two columns in the join's condition, with its column from the other side and from `side`.
-fn equated_columns(join: &Join<Plan>, side: Side) -> impl Iterator<Item = (&Expr, &Column, &Column)> {
-    join.on.iter().filter_map(move |conjunct| {
+fn equated_columns<'a>(
+    join: &'a Join<Plan>,
+    side: Side,
+    guard: Guard<'a>,
+) -> impl Iterator<Item = (&'a Expr, &'a Column, &'a Column)> {
+    join.on.iter().filter(move |conjunct| guard.considers(conjunct)).filter_map(move |conjunct| {
         let (Comparison::Equal, ..) = conjunct.expr.as_comparison()? else { return None };
         let (left, right) = join.equated(&conjunct.expr)?;
         let (from, to) = if side == Side::Right { (left, right) } else { (right, left) };
@@ -83,34 +87,27 @@ pub(crate) const INFER_FILTER_FROM_OR: Rule = Rule {
 
 fn infer_filter_from_or(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join) = node.op() else { return NO_MATCH };
-    let disjunctions =
-        || join.on.iter().map(|conjunct| &conjunct.expr).filter(|expr| *expr.kind() == ExprKind::Or);
-    on_either_side(|side| {
+    let guard = context.guard();
+    let disjunctions = || {
+        join.on.iter().filter(|on| *on.expr.kind() == ExprKind::Or && guard.considers(on)).map(|on| &on.expr)
+    };
+    on_either_side(guard, |side| {
         let input = join.input(side);
         let (mut miss, mut first, mut inferred) = (Miss::NoMatch, None, Vec::new());
         let mut known: HashMap<ColumnSet, HashSet<Expr>> = HashMap::new();
         for disjunction in disjunctions() {
-            match restriction_by(disjunction, input) {
-                Err(branch) if matches!(miss, Miss::NoMatch) => {
-                    miss = Miss::because(format!(
-                        "The branch {} says nothing about {} alone.",
-                        brief(branch),
-                        tables(input)
-                    ));
-                }
-                Err(_) => {}
+            let new_restriction = guard.attempt(|| {
+                let restriction = restriction_by(disjunction, input, guard)?;
+                let passed = |read: &ColumnSet| known_conditions(input, read).into_iter().cloned().collect();
+                let known = known.entry(restriction.columns().clone()).or_insert_with_key(passed);
+                known.insert(restriction.clone()).then_some(restriction).ok_or(Miss::NoMatch)
+            });
+            match new_restriction {
                 Ok(restriction) => {
-                    let passed =
-                        |read: &ColumnSet| known_conditions(input, read).into_iter().cloned().collect();
-                    if known
-                        .entry(restriction.columns().clone())
-                        .or_insert_with_key(passed)
-                        .insert(restriction.clone())
-                    {
-                        first.get_or_insert(disjunction);
-                        inferred.push(restriction);
-                    }
+                    first.get_or_insert(disjunction);
+                    inferred.push(restriction);
                 }
+                Err(why) => miss = miss.or(why),
             }
         }
         let because = format!(
@@ -123,18 +120,28 @@ fn infer_filter_from_or(node: &Plan, context: &mut Context) -> Attempt {
     })
 }
 
-/// What the OR requires of `input` alone, or else a branch that requires nothing of it.
-fn restriction_by<'a>(disjunction: &'a Expr, input: &Plan) -> Result<Expr, &'a Expr> {
+/// What the OR requires of `input` alone. Declines if a branch requires nothing of it.
+fn restriction_by(disjunction: &Expr, input: &Plan, guard: Guard) -> Result<Expr, Miss> {
     let is_local = |term: &&Expr| {
         term.columns().is_subset(&input.props().column_set)
             && !term.is_volatile()
             && term.risk() < Risk::BadValue
     };
-    let local_part = |branch: &'a Expr| {
+    let mut local_parts = Vec::new();
+    for branch in disjunction.args() {
         let terms: Vec<Expr> = branch.and_terms().iter().filter(is_local).cloned().collect();
-        if terms.is_empty() { Err(branch) } else { Ok(Expr::and(terms)) }
-    };
-    Ok(Expr::or(disjunction.args().iter().map(local_part).collect::<Result<_, _>>()?).at(disjunction.span()))
+        if terms.is_empty() {
+            let why = format!("The branch {} says nothing about {} alone.", brief(branch), tables(input));
+            guard.refuse(
+                Stake::Rows,
+                why,
+                "Give every branch of the OR a term that reads only that side.",
+            )?;
+        } else {
+            local_parts.push(Expr::and(terms));
+        }
+    }
+    if local_parts.is_empty() { Err(Miss::NoMatch) } else { Ok(Expr::or(local_parts).at(disjunction.span())) }
 }
 
 fn add_filter(
@@ -147,11 +154,12 @@ fn add_filter(
 ) -> Attempt {
     let input = join.input(side);
     if join.kind.keeps_unmatched(side) {
-        return declined(format!(
+        let why = format!(
             "{because}, but the {} keeps rows of {} that have no match.",
             join.kind.words(),
             tables(input)
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, remedies::KEEPS_UNMATCHED)?;
     }
     let reason = format!("{because}, so only rows with {} can find a match.", listed(&inferred));
     let conjuncts = inferred.into_iter().map(|condition| context.ids.conjunct(condition)).collect();

@@ -2,10 +2,10 @@
 
 use planlab_plan::{Conjunct, Expr, Filter, Plan, Risk, Type};
 
-use crate::rule::{Context, Miss, declined};
+use crate::rule::{Context, Guard, Miss, Stake};
 use crate::rules::lineage::equal_means_same;
-use crate::rules::with_conjuncts;
 use crate::rules::wording::brief;
+use crate::rules::{remedies, with_conjuncts};
 
 pub(super) struct Move {
     /// As they were written where they stood.
@@ -21,24 +21,19 @@ pub(super) struct Move {
 /// shield it: `x <> 0 AND 10 / x > 1`.
 pub(super) fn choose(
     conjuncts: &[Conjunct],
+    guard: Guard,
     destination: impl Fn(&Expr) -> Result<Expr, Miss>,
 ) -> Result<Move, Miss> {
     let mut result = Move { chosen: Vec::new(), moved: Vec::new(), stayed: Vec::new() };
     let mut miss = Miss::NoMatch;
     for conjunct in conjuncts {
-        let condition = &conjunct.expr;
-        let outcome = destination(condition).and_then(|moved| match result.stayed.last() {
-            _ if condition.is_volatile() => declined(format!(
-                "{} gives another answer each time, so it must run where it is written.",
-                brief(condition)
-            )),
-            Some(shield) if condition.risk() == Risk::BadValue => declined(format!(
-                "{} can fail, so it must not run before {}.",
-                brief(condition),
-                brief(&shield.expr)
-            )),
-            _ => Ok(moved),
-        });
+        let outcome = match guard.considers(conjunct) {
+            true => guard.attempt(|| {
+                let moved = destination(&conjunct.expr)?;
+                check_leaving(&conjunct.expr, result.stayed.last(), guard).map(|()| moved)
+            }),
+            false => Err(Miss::NoMatch),
+        };
         match outcome {
             Ok(moved) => {
                 result.moved.push(conjunct.with_expr(moved));
@@ -53,11 +48,35 @@ pub(super) fn choose(
     if result.moved.is_empty() { Err(miss) } else { Ok(result) }
 }
 
+/// `shield` is the last condition before this one that stays.
+fn check_leaving(condition: &Expr, shield: Option<&Conjunct>, guard: Guard) -> Result<(), Miss> {
+    if condition.is_volatile() {
+        let why = format!(
+            "{} gives another answer each time, so it must run where it is written.",
+            brief(condition)
+        );
+        guard.refuse(Stake::Rows, why, remedies::VOLATILE)?;
+    }
+    if let Some(shield) = shield.filter(|_| condition.risk() == Risk::BadValue) {
+        let why =
+            format!("{} can fail, so it must not run before {}.", brief(condition), brief(&shield.expr));
+        guard.refuse(
+            Stake::Errors,
+            why,
+            "Write it first, if it does not need the other condition to shield it.",
+        )?;
+    }
+    Ok(())
+}
+
 /// For a condition that will see every row, where it saw one row of each set of equal ones.
-pub(super) fn same_for_equal_rows(condition: &Expr) -> Result<(), Miss> {
+pub(super) fn same_for_equal_rows(condition: &Expr, guard: Guard) -> Result<(), Miss> {
     let loosely_equal = |arg: &Expr| arg.as_column().is_some() && !equal_means_same(arg.ty());
     match condition.parts().find(|part| part.ty() != Type::Boolean && part.args().iter().any(loosely_equal)) {
-        Some(part) => declined(format!("{} can differ between values that count as equal.", brief(part))),
+        Some(part) => {
+            let why = format!("{} can differ between values that count as equal.", brief(part));
+            guard.refuse(Stake::Rows, why, remedies::LOOSELY_EQUAL)
+        }
         None => Ok(()),
     }
 }

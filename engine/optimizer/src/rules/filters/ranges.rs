@@ -3,7 +3,7 @@
 use planlab_plan::{Column, Comparison, Conjunct, Expr, ExprKind, Plan, Type};
 
 use super::allowed::{Allowed, restricted_column};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, fired};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, fired};
 use crate::rules::with_conjuncts;
 use crate::rules::wording::{likewise, listed};
 
@@ -15,7 +15,7 @@ struct Group<'a> {
 }
 
 /// The groups that could say less: those of several conditions, or of a BETWEEN.
-fn groups(conjuncts: &[Conjunct]) -> Vec<Group<'_>> {
+fn groups<'a>(conjuncts: &'a [Conjunct], guard: Guard) -> Vec<Group<'a>> {
     let may_shrink = |count: usize, first: &Expr| count > 1 || *first.kind() == ExprKind::Between;
     if !conjuncts.first().is_some_and(|first| may_shrink(conjuncts.len(), &first.expr)) {
         return Vec::new();
@@ -27,6 +27,7 @@ fn groups(conjuncts: &[Conjunct]) -> Vec<Group<'_>> {
     let chunks = members.chunk_by(|a, b| a.0 == b.0);
     chunks
         .filter(|chunk| may_shrink(chunk.len(), &conjuncts[chunk[0].1].expr))
+        .filter(|chunk| chunk.iter().any(|(_, place)| guard.considers(&conjuncts[*place])))
         .map(|chunk| Group {
             column: chunk[0].0,
             places: chunk.iter().map(|(_, place)| *place).collect(),
@@ -50,10 +51,12 @@ pub(crate) const DETECT_CONTRADICTION: Rule = Rule {
     apply: detect_contradiction,
 };
 
-fn detect_contradiction(node: &Plan, _: &mut Context) -> Attempt {
+fn detect_contradiction(node: &Plan, context: &mut Context) -> Attempt {
     let conjuncts = node.op().conjuncts();
     let is_impossible = |group: &Group| Allowed::by(&group.conditions).is_nothing();
-    let Some(group) = groups(conjuncts).into_iter().find(is_impossible) else { return NO_MATCH };
+    let Some(group) = groups(conjuncts, context.guard()).into_iter().find(is_impossible) else {
+        return NO_MATCH;
+    };
     let reason =
         format!("No value of {}, not even NULL, passes {}.", group.column, listed(&group.conditions));
     fired(with_conjuncts(node, vec![conjuncts[group.places[0]].with_expr(Expr::boolean(false))]), reason)
@@ -74,10 +77,10 @@ pub(crate) const MERGE_RANGES: Rule = Rule {
     apply: merge_ranges,
 };
 
-fn merge_ranges(node: &Plan, _: &mut Context) -> Attempt {
+fn merge_ranges(node: &Plan, context: &mut Context) -> Attempt {
     let conjuncts = node.op().conjuncts();
     let (mut miss, mut merges) = (Miss::NoMatch, Vec::new());
-    for group in groups(conjuncts) {
+    for group in groups(conjuncts, context.guard()) {
         let allowed = Allowed::by(&group.conditions);
         if allowed.is_nothing() {
             continue;
@@ -91,10 +94,8 @@ fn merge_ranges(node: &Plan, _: &mut Context) -> Attempt {
         if kept.len() < group.places.len() || (kept.len() == 1 && kept[0].expr != *group.conditions[0]) {
             merges.push((group, kept));
         } else if kept.len() > 1 {
-            miss = Miss::because(format!(
-                "Each condition on {} removes values that the others allow.",
-                group.column
-            ));
+            let why = format!("Each condition on {} removes values that the others allow.", group.column);
+            miss = Miss::declined(why, "Bound the column twice from the same side, as in x > 10 AND x > 50.");
         }
     }
     let (first, kept) = merges.first().ok_or(miss)?;

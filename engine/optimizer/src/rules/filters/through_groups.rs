@@ -3,9 +3,9 @@
 use planlab_plan::{Column, ColumnSet, Expr, Filter, Op, Plan};
 
 use super::movement::{choose, same_for_equal_rows};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
-use crate::rules::inline;
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::wording::{brief, conditions_that};
+use crate::rules::{inline, remedies};
 
 pub(crate) const PUSH_FILTER_BELOW_AGGREGATE: Rule = Rule {
     name: "push_filter_below_aggregate",
@@ -22,20 +22,22 @@ pub(crate) const PUSH_FILTER_BELOW_AGGREGATE: Rule = Rule {
 fn push_filter_below_aggregate(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
     let Op::Aggregate(aggregate) = below.op() else { return NO_MATCH };
-    let chosen = choose(conjuncts, |condition| {
+    let chosen = choose(conjuncts, context.guard(), |condition| {
         if let Some((result, _)) =
             aggregate.calls.iter().find(|(result, _)| condition.columns().contains(result))
         {
-            return declined(format!(
-                "{} reads {result}, which is known only after grouping.",
-                brief(condition)
-            ));
+            let why = format!("{} reads {result}, which is known only after grouping.", brief(condition));
+            return declined(why, remedies::ONLY_KEYS);
         }
         if aggregate.keys.is_empty() {
-            return declined("An aggregate without keys gives one row even if no row reaches it.");
+            context.guard().refuse(
+                Stake::Rows,
+                "An aggregate without keys gives one row even if no row reaches it.",
+                remedies::GROUP_BY,
+            )?;
         }
-        same_for_equal_rows(condition)?;
-        inline(condition, &aggregate.keys).map_err(Miss::because)
+        same_for_equal_rows(condition, context.guard())?;
+        inline(condition, &aggregate.keys, context.guard())
     })?;
     let reason = format!(
         "{} only group keys, so either all rows of a group pass or none does.",
@@ -67,21 +69,30 @@ fn push_filter_below_grouping_sets(node: &Plan, context: &mut Context) -> Attemp
     let keys: ColumnSet = grouping.keys.iter().map(|key| &key.column).collect();
     let shared =
         grouping.sets.iter().fold(keys.clone(), |shared, set| shared.intersection(&set.iter().collect()));
-    let chosen = choose(conjuncts, |condition| match read_beyond(condition, below, &shared) {
-        Some(key) if keys.contains(key) => declined(format!(
-            "{} reads {key}, which is padded with NULL in the sets that lack it.",
-            brief(condition)
-        )),
-        Some(result) => {
-            declined(format!("{} reads {result}, which is known only after grouping.", brief(condition)))
+    let chosen = choose(conjuncts, context.guard(), |condition| {
+        match read_beyond(condition, below, &shared) {
+            Some(key) if keys.contains(key) => {
+                let why = format!(
+                    "{} reads {key}, which is padded with NULL in the sets that lack it.",
+                    brief(condition)
+                );
+                context.guard().refuse(Stake::Rows, why, "Test only keys that are in every grouping set.")?;
+            }
+            Some(result) => {
+                let why = format!("{} reads {result}, which is known only after grouping.", brief(condition));
+                return declined(why, remedies::ONLY_KEYS);
+            }
+            None if grouping.sets.iter().any(Vec::is_empty) => {
+                context.guard().refuse(
+                    Stake::Rows,
+                    "The empty grouping set gives one row even if no row reaches it.",
+                    remedies::EMPTY_SET,
+                )?;
+            }
+            None => {}
         }
-        None if grouping.sets.iter().any(Vec::is_empty) => {
-            declined("The empty grouping set gives one row even if no row reaches it.")
-        }
-        None => {
-            same_for_equal_rows(condition)?;
-            inline(condition, &grouping.keys).map_err(Miss::because)
-        }
+        same_for_equal_rows(condition, context.guard())?;
+        inline(condition, &grouping.keys, context.guard())
     })?;
     let reason = format!(
         "{} only keys that every set has, so either all rows of a group pass or none does.",
@@ -106,13 +117,26 @@ fn push_filter_below_window(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
     let Op::Window(window) = below.op() else { return NO_MATCH };
     let keys = window.partition.iter().collect();
-    let chosen = choose(conjuncts, |condition| match read_beyond(condition, below, &keys) {
-        Some(column) if window.input.props().column_set.contains(column) => declined(format!(
-            "{} reads {column}, which is no partition key. Below the window it would change what the other rows see.",
-            brief(condition)
-        )),
-        Some(result) => declined(format!("{} reads {result}, which the window computes.", brief(condition))),
-        None => same_for_equal_rows(condition).map(|()| condition.clone()),
+    let chosen = choose(conjuncts, context.guard(), |condition| {
+        match read_beyond(condition, below, &keys) {
+            Some(column) if window.input.props().column_set.contains(column) => {
+                let why = format!(
+                    "{} reads {column}, which is no partition key. Below the window it would change what the other rows see.",
+                    brief(condition)
+                );
+                context.guard().refuse(
+                    Stake::Rows,
+                    why,
+                    "Test only columns that are in the PARTITION BY of the window.",
+                )?;
+                Ok(condition.clone())
+            }
+            Some(result) => {
+                let why = format!("{} reads {result}, which the window computes.", brief(condition));
+                declined(why, "Test only PARTITION BY columns: a condition on the result has to wait for it.")
+            }
+            None => same_for_equal_rows(condition, context.guard()).map(|()| condition.clone()),
+        }
     })?;
     let reason = format!(
         "{} only partition keys, so whole partitions go, and a row sees only its own partition.",

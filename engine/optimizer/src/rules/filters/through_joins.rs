@@ -3,9 +3,11 @@
 use planlab_plan::{ColumnSet, Expr, Filter, Join, JoinKind, Op, Plan, Risk, Side};
 
 use super::movement::{Move, choose};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rule::{
+    Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, declined, fired, on_either_side,
+};
 use crate::rules::wording::{brief, conditions_that, listed, tables};
-use crate::rules::{columns_read, with_conjuncts};
+use crate::rules::{columns_read, remedies, with_conjuncts};
 
 pub(crate) const FILTER_INTO_JOIN: Rule = Rule {
     name: "filter_into_join",
@@ -19,19 +21,23 @@ pub(crate) const FILTER_INTO_JOIN: Rule = Rule {
     apply: filter_into_join,
 };
 
-fn filter_into_join(node: &Plan, _: &mut Context) -> Attempt {
+fn filter_into_join(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(filter) = node.op() else { return NO_MATCH };
     let Op::Join(join) = filter.input.op() else { return NO_MATCH };
-    let chosen = choose(&filter.conjuncts, |condition| match join.kind {
+    let chosen = choose(&filter.conjuncts, context.guard(), |condition| match join.kind {
         _ if !reads(condition, join, Side::Left) || !reads(condition, join, Side::Right) => {
             Err(Miss::NoMatch)
         }
         JoinKind::Inner => Ok(condition.clone()),
-        _ => declined(format!(
-            "As part of ON, {} would no longer remove rows: the {} would pad them with NULLs instead.",
-            brief(condition),
-            join.kind.words()
-        )),
+        _ => {
+            let why = format!(
+                "As part of ON, {} would no longer remove rows: the {} would pad them with NULLs instead.",
+                brief(condition),
+                join.kind.words()
+            );
+            context.guard().refuse(Stake::Rows, why, remedies::REJECT_PADDING)?;
+            Ok(condition.clone())
+        }
     })?;
     let reason = format!(
         "{} both sides, and an inner join is defined as the product of its sides, filtered by its condition.",
@@ -120,31 +126,40 @@ fn push_to_one_side(
 ) -> Attempt {
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
     let Some(join) = below.op().any_join().filter(|_| applies(below.op())) else { return NO_MATCH };
-    on_either_side(|side| {
+    on_either_side(context.guard(), |side| {
         if side == Side::Right && is_subquery(below.op()) {
             return NO_MATCH;
         }
         let input = join.input(side);
         let others = below.props().column_set.difference(&input.props().column_set);
-        let chosen = choose(conjuncts, |condition| {
+        let chosen = choose(conjuncts, context.guard(), |condition| {
             if condition.columns().intersects(&others) {
                 if !is_subquery(below.op()) {
                     return Err(Miss::NoMatch);
                 }
                 let answers = condition.columns().intersection(&others);
                 let answers = listed(below.props().columns_in(&answers));
-                return declined(format!("{} reads {answers}, which the subquery gives.", brief(condition)));
+                let why = format!("{} reads {answers}, which the subquery gives.", brief(condition));
+                return declined(
+                    why,
+                    "Make the test of the outer row a condition of its own, joined to the rest by AND.",
+                );
             }
             if join.kind.pads(side) {
-                return declined(format!(
+                let why = format!(
                     "The {} pads {} with NULLs. Rows that {} removed below it would come back as padded rows.",
                     join.kind.words(),
                     tables(input),
                     brief(condition)
-                ));
+                );
+                context.guard().refuse(Stake::Rows, why, remedies::REJECT_PADDING)?;
             }
             let join_drops_rows = !join.kind.keeps_unmatched(side) || join.kind == JoinKind::Anti;
-            if join_drops_rows { safe_on_more_rows(condition, input) } else { Ok(condition.clone()) }
+            if join_drops_rows {
+                safe_on_more_rows(condition, input, context.guard())
+            } else {
+                Ok(condition.clone())
+            }
         })?;
         let reason = format!("{}. {why}", reads_only(&chosen, side, input));
         fired(chosen.sink(node, below, side as usize, context), reason)
@@ -168,18 +183,27 @@ pub(crate) const PUSH_JOIN_CONDITION_DOWN: Rule = Rule {
 
 fn push_join_condition_down(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join) = node.op() else { return NO_MATCH };
-    on_either_side(|side| {
+    on_either_side(context.guard(), |side| {
         let input = join.input(side);
-        let chosen = choose(&join.on, |condition| match reads(condition, join, side.other()) {
-            true => Err(Miss::NoMatch),
-            false if join.kind.keeps_unmatched(side) => declined(format!(
-                "The {} keeps rows of {} that have no match. As a filter, {} would remove them.",
-                join.kind.words(),
-                tables(input),
-                brief(condition)
-            )),
-            false => safe_on_more_rows(condition, input),
-        })?;
+        let chosen =
+            choose(&join.on, context.guard(), |condition| match reads(condition, join, side.other()) {
+                true => Err(Miss::NoMatch),
+                false if join.kind.keeps_unmatched(side) => {
+                    let why = format!(
+                        "The {} keeps rows of {} that have no match. As a filter, {} would remove them.",
+                        join.kind.words(),
+                        tables(input),
+                        brief(condition)
+                    );
+                    context.guard().refuse(
+                        Stake::Rows,
+                        why,
+                        "Move the condition to WHERE, if the rows that fail it are meant to go.",
+                    )?;
+                    Ok(condition.clone())
+                }
+                false => safe_on_more_rows(condition, input, context.guard()),
+            })?;
         let reason = format!(
             "{}. A row that does not pass there has no match, and the {} drops such rows of that side.",
             reads_only(&chosen, side, input),
@@ -206,14 +230,15 @@ fn reads_only(chosen: &Move, side: Side, input: &Plan) -> String {
 
 /// A query that works as written should not fail once it is optimized, so a condition that can fail does
 /// not move to where it would see more rows. An equality between two tables does, or a product would remain.
-fn safe_on_more_rows(condition: &Expr, input: &Plan) -> Result<Expr, Miss> {
-    if condition.risk() < Risk::BadValue || is_join_key_within(condition, input) {
-        return Ok(condition.clone());
+fn safe_on_more_rows(condition: &Expr, input: &Plan, guard: Guard) -> Result<Expr, Miss> {
+    if condition.risk() == Risk::BadValue && !is_join_key_within(condition, input) {
+        let why = format!(
+            "{} can fail, and below the join it would run on rows that the join removes.",
+            brief(condition)
+        );
+        guard.refuse(Stake::Errors, why, remedies::CAN_FAIL)?;
     }
-    declined(format!(
-        "{} can fail, and below the join it would run on rows that the join removes.",
-        brief(condition)
-    ))
+    Ok(condition.clone())
 }
 
 fn is_join_key_within(condition: &Expr, plan: &Plan) -> bool {

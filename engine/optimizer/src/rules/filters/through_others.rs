@@ -3,7 +3,7 @@
 use planlab_plan::{Comparison, Expr, Filter, Op, Plan, SortKey};
 
 use super::movement::choose;
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::inline;
 use crate::rules::wording::{brief, conditions_that, listed};
 
@@ -22,7 +22,8 @@ pub(crate) const PUSH_FILTER_BELOW_PROJECT: Rule = Rule {
 fn push_filter_below_project(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
     let Op::Project(project) = below.op() else { return NO_MATCH };
-    let chosen = choose(conjuncts, |condition| inline(condition, &project.items).map_err(Miss::because))?;
+    let chosen =
+        choose(conjuncts, context.guard(), |condition| inline(condition, &project.items, context.guard()))?;
     let reason = format!(
         "A projection makes one row of each row, and {} the same thing of its input.",
         conditions_that(&chosen.moved, "asks", "ask")
@@ -48,9 +49,17 @@ pub(crate) const PUSH_FILTER_BELOW_LIMIT: Rule = Rule {
 fn push_filter_below_limit(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
     let Op::Limit(limit) = below.op() else { return NO_MATCH };
-    let chosen = choose(conjuncts, |condition| match limit.order.first() {
+    let chosen = choose(conjuncts, context.guard(), |condition| match limit.order.first() {
         Some(key) if keeps_a_prefix(condition, key) => Ok(condition.clone()),
-        _ => declined(format!("Below the limit, {} would change which rows come first.", brief(condition))),
+        _ => {
+            let why = format!("Below the limit, {} would change which rows come first.", brief(condition));
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Bound the first sort key so that only the last rows go, as x < 9 does for ORDER BY x.",
+            )?;
+            Ok(condition.clone())
+        }
     })?;
     let reason = format!(
         "The rows that {} all sort after the rows that pass, so no passing row moves up without them.",
@@ -81,15 +90,18 @@ pub(crate) const PUSH_FILTER_INTO_SCAN: Rule = Rule {
     apply: push_filter_into_scan,
 };
 
-fn push_filter_into_scan(node: &Plan, _: &mut Context) -> Attempt {
+fn push_filter_into_scan(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
     let Op::Scan(scan) = below.op() else { return NO_MATCH };
     let own = &below.props().column_set;
-    let chosen = choose(conjuncts, |condition| {
+    let chosen = choose(conjuncts, context.guard(), |condition| {
         let mut outer =
             condition.parts().filter_map(Expr::as_column).filter(|column| !own.contains(column)).peekable();
         match outer.peek() {
-            Some(_) => declined(format!("{} reads {} of the outer query.", brief(condition), listed(outer))),
+            Some(_) => {
+                let why = format!("{} reads {} of the outer query.", brief(condition), listed(outer));
+                declined(why, "Compare with a constant, or let the subquery be unnested into a join first.")
+            }
             None => Ok(condition.clone()),
         }
     })?;

@@ -3,7 +3,8 @@
 use planlab_plan::{Column, Expr, Filter, Op, Plan, Risk};
 
 use super::movement::choose;
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired};
+use crate::rules::remedies;
 use crate::rules::wording::{brief, conditions_that, listed};
 
 pub(crate) const PUSH_FILTER_BELOW_SERIES: Rule = Rule {
@@ -49,17 +50,17 @@ fn push_below(
     [operator, source]: [&str; 2],
     context: &mut Context,
 ) -> Attempt {
-    let chosen = choose(&filter.conjuncts, |condition: &Expr| {
+    let chosen = choose(&filter.conjuncts, context.guard(), |condition: &Expr| {
         if let Some(column) = made.iter().find(|column| condition.columns().contains(column)) {
-            declined(format!("{} reads {column}, which the {operator} makes.", brief(condition)))
-        } else if condition.risk() == Risk::BadValue {
-            declined(format!(
-                "{} can fail, and would also run on rows whose {source} is empty.",
-                brief(condition)
-            ))
-        } else {
-            Ok(condition.clone())
+            let why = format!("{} reads {column}, which the {operator} makes.", brief(condition));
+            return declined(why, "Test only columns of the rows that are repeated.");
         }
+        if condition.risk() == Risk::BadValue {
+            let why =
+                format!("{} can fail, and would also run on rows whose {source} is empty.", brief(condition));
+            context.guard().refuse(Stake::Errors, why, remedies::CAN_FAIL)?;
+        }
+        Ok(condition.clone())
     })?;
     let reason = format!(
         "{} not read {}, so either all copies of a row pass or none does.",

@@ -3,9 +3,9 @@
 use planlab_plan::{Conjunct, Filter, Op, Plan, Risk};
 
 use super::movement::{Move, choose, same_for_equal_rows};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, fired};
 use crate::rules::wording::{brief, conditions_that};
-use crate::rules::{inline, read_from_branch, with_conjuncts};
+use crate::rules::{inline, read_from_branch, remedies, with_conjuncts};
 
 pub(crate) const PUSH_FILTER_BELOW_UNION: Rule = Rule {
     name: "push_filter_below_union",
@@ -22,9 +22,9 @@ pub(crate) const PUSH_FILTER_BELOW_UNION: Rule = Rule {
 fn push_filter_below_union(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
     let Op::Union(union) = below.op() else { return NO_MATCH };
-    let chosen = choose(conjuncts, |condition| {
+    let chosen = choose(conjuncts, context.guard(), |condition| {
         if !union.all {
-            same_for_equal_rows(condition)?;
+            same_for_equal_rows(condition, context.guard())?;
         }
         Ok(condition.clone())
     })?;
@@ -55,12 +55,13 @@ fn push_filter_below_set_operation(node: &Plan, context: &mut Context) -> Attemp
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
     let Op::SetOperation(set) = below.op() else { return NO_MATCH };
     let keyword = set.kind.keyword();
-    let chosen = choose(conjuncts, |condition| match condition.risk() {
-        Risk::BadValue => declined(format!(
-            "{} can fail, and would also run on rows that {keyword} removes.",
-            brief(condition)
-        )),
-        _ => same_for_equal_rows(condition).map(|()| condition.clone()),
+    let chosen = choose(conjuncts, context.guard(), |condition| {
+        if condition.risk() == Risk::BadValue {
+            let why =
+                format!("{} can fail, and would also run on rows that {keyword} removes.", brief(condition));
+            context.guard().refuse(Stake::Errors, why, remedies::CAN_FAIL)?;
+        }
+        same_for_equal_rows(condition, context.guard()).map(|()| condition.clone())
     })?;
     let reason = format!(
         "{keyword} compares a row only with rows that equal it, and {} all of those the same answer.",
@@ -75,7 +76,7 @@ fn copy_into_branches(node: &Plan, below: &Plan, chosen: Move, context: &mut Con
         let renames = read_from_branch(&below.props().columns, branch);
         let mut copies = Vec::new();
         for conjunct in &chosen.moved {
-            let expr = inline(&conjunct.expr, &renames).map_err(Miss::because)?;
+            let expr = inline(&conjunct.expr, &renames, context.guard())?;
             // The first copy keeps the condition's identity, so that it is seen to move.
             let id = if index == 0 { conjunct.id } else { context.ids.conjunct(expr.clone()).id };
             copies.push(Conjunct { id, expr, ..conjunct.clone() });

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use planlab_plan::{Column, ColumnSet, Expr, Filter, Op, Plan, Renaming, Risk, With, WithRef};
 
 use super::movement::choose;
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::facts::known_conditions;
 use crate::rules::wording::{conditions_that, listed};
 
@@ -24,7 +24,7 @@ pub(crate) const PUSH_FILTER_BELOW_WITH: Rule = Rule {
 fn push_filter_below_with(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
     let Op::With(with) = below.op() else { return NO_MATCH };
-    let chosen = choose(conjuncts, |condition| Ok(condition.clone()))?;
+    let chosen = choose(conjuncts, context.guard(), |condition| Ok(condition.clone()))?;
     let reason = format!(
         "A WITH hands on the rows of its body unchanged, so {} as well be checked there. {} itself stays whole.",
         conditions_that(&chosen.chosen, "can", "can"),
@@ -57,15 +57,24 @@ fn infer_filter_for_with(node: &Plan, context: &mut Context) -> Attempt {
     let Some((filtered, _)) = readers.iter().find(|(_, conditions)| !conditions.is_empty()) else {
         return NO_MATCH;
     };
-    let mut wanted: Vec<Expr> =
-        with.columns.iter().filter_map(|column| wanted_of(column, &readers)).collect();
+    let wanted_by = |readers: &[Reader]| -> Vec<Expr> {
+        with.columns.iter().filter_map(|column| wanted_of(column, readers)).collect()
+    };
+    let mut wanted = wanted_by(&readers);
     if wanted.is_empty() {
-        return declined(match readers.iter().find(|(_, conditions)| conditions.is_empty()) {
-            Some((bare, _)) => {
-                format!("{} filters {}, but {} may need all its rows.", filtered.alias, with.name, bare.alias)
-            }
-            None => format!("No column of {} is filtered by all of its readers.", with.name),
-        });
+        let remedy = "Filter the same column, by itself, at every place that reads the WITH query.";
+        let Some((bare, _)) = readers.iter().find(|(_, conditions)| conditions.is_empty()) else {
+            return declined(
+                format!("No column of {} is filtered by all of its readers.", with.name),
+                remedy,
+            );
+        };
+        let why =
+            format!("{} filters {}, but {} may need all its rows.", filtered.alias, with.name, bare.alias);
+        context.guard().refuse(Stake::Rows, why, remedy)?;
+        let filtering: Vec<Reader> =
+            readers.iter().filter(|(_, conditions)| !conditions.is_empty()).cloned().collect();
+        wanted = wanted_by(&filtering);
     }
     wanted.retain(|condition| !known_conditions(&with.definition, condition.columns()).contains(&condition));
     if wanted.is_empty() {

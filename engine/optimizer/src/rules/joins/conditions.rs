@@ -3,9 +3,9 @@
 use planlab_plan::{ColumnSet, Expr, Join, JoinKind, Op, Plan};
 
 use super::elimination::one_sided_outer_join;
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, fired, on_either_side};
 use crate::rules::wording::{conditions_that, listed, tables};
-use crate::rules::{columns_read, with_conjuncts};
+use crate::rules::{columns_read, remedies, with_conjuncts};
 
 pub(crate) const INFER_NOT_NULL_FROM_JOIN: Rule = Rule {
     name: "infer_not_null_from_join",
@@ -24,23 +24,28 @@ pub(crate) const INFER_NOT_NULL_FROM_JOIN: Rule = Rule {
 
 fn infer_not_null_from_join(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join) = node.op() else { return NO_MATCH };
-    on_either_side(|side| {
+    on_either_side(context.guard(), |side| {
         let input = join.input(side);
-        let nullable = columns_read(&join.on).difference(&input.props().not_null);
-        let (rejected, accepted): (Vec<_>, Vec<_>) =
+        let conditions = || join.on.iter().filter(|conjunct| context.guard().considers(conjunct));
+        let nullable = columns_read(conditions()).difference(&input.props().not_null);
+        let (mut rejected, accepted): (Vec<_>, Vec<_>) =
             input.props().columns_in(&nullable).partition(|column| {
-                join.on.iter().any(|conjunct| conjunct.expr.rejects_nulls(&ColumnSet::from_iter([*column])))
+                conditions().any(|conjunct| conjunct.expr.rejects_nulls(&ColumnSet::from_iter([*column])))
             });
         if rejected.is_empty() {
-            return accepted.first().map_or(NO_MATCH, |column| {
-                declined(format!("The join's condition may be true although {column} is NULL."))
-            });
+            let column = *accepted.first().ok_or(Miss::NoMatch)?;
+            let why = format!("The join's condition may be true although {column} is NULL.");
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Compare the column itself with = or <, without COALESCE or IS NULL.",
+            )?;
+            rejected.push(column);
         }
         let (kind, columns) = (join.kind.words(), listed(&rejected));
         if join.kind.keeps_unmatched(side) {
-            return declined(format!(
-                "A row with a NULL in {columns} has no match, but the {kind} keeps such rows."
-            ));
+            let why = format!("A row with a NULL in {columns} has no match, but the {kind} keeps such rows.");
+            context.guard().refuse(Stake::Rows, why, remedies::KEEPS_UNMATCHED)?;
         }
         let tests =
             rejected.iter().map(|column| context.ids.conjunct(Expr::not_null_test(Expr::column(column))));
@@ -68,11 +73,12 @@ fn extract_join_filter(node: &Plan, context: &mut Context) -> Attempt {
         return NO_MATCH;
     }
     if join.kind != JoinKind::Inner {
-        return declined(format!(
+        let why = format!(
             "{} which rows match, and the {} does more than keep the matching pairs.",
             conditions_that(&join.on, "decides", "decide"),
             join.kind.words()
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, remedies::INNER_JOIN)?;
     }
     let reason = format!(
         "An inner join is defined as the product of its sides, filtered by {}.",
@@ -93,12 +99,17 @@ pub(crate) const OUTER_JOIN_TO_PRODUCT: Rule = Rule {
     apply: outer_join_to_product,
 };
 
-fn outer_join_to_product(node: &Plan, _: &mut Context) -> Attempt {
+fn outer_join_to_product(node: &Plan, context: &mut Context) -> Attempt {
     let (join, side) =
         one_sided_outer_join(node).filter(|(join, _)| join.on.is_empty()).ok_or(Miss::NoMatch)?;
     let padded = tables(join.input(side));
     if join.input(side).props().min_rows == 0 {
-        return declined(format!("The side with {padded} may be empty, and then each row is padded."));
+        let why = format!("The side with {padded} may be empty, and then each row is padded.");
+        context.guard().refuse(
+            Stake::Rows,
+            why,
+            "Join to something that always has a row, such as an aggregate without GROUP BY.",
+        )?;
     }
     let reason =
         format!("Every pair matches, and the side with {padded} always has a row, so nothing is padded.");

@@ -3,11 +3,13 @@
 use planlab_plan::{Column, ColumnSet, Conjunct, Expr, Join, JoinKind, Op, Plan, Side};
 
 use super::table_side::{Pair, TableSide, others};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rule::{
+    Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, declined, fired, on_either_side,
+};
 use crate::rules::lineage::{equal_means_same, source};
 use crate::rules::rebuild::{check_repeatable, define, named};
 use crate::rules::wording::{brief, listed, tables};
-use crate::rules::{columns_read, inline};
+use crate::rules::{columns_read, inline, remedies};
 
 pub(crate) const REMOVE_UNUSED_OUTER_JOIN: Rule = Rule {
     name: "remove_unused_outer_join",
@@ -25,11 +27,12 @@ fn remove_unused_outer_join(node: &Plan, context: &mut Context) -> Attempt {
     let Some((join, side)) = unused_padded_side(node, context.needed) else { return NO_MATCH };
     let (kept, unused) = (join.input(side.other()), join.input(side));
     if !join.matches_at_most_one(side) {
-        return declined(format!(
+        let why = format!(
             "Nothing reads {}, but no key shows that it has at most one match, and each further match repeats a row of {}.",
             tables(unused),
             tables(kept)
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, remedies::AT_MOST_ONE_MATCH)?;
     }
     let reason = format!(
         "Nothing reads {}, and a row of {} has at most one match there. With a match or without, it comes out once.",
@@ -63,12 +66,13 @@ fn null_tests(pairs: &[&Pair], kept: &Plan, context: &mut Context) -> Vec<Conjun
 /// Tries each side of an inner join, or the right side of a semi join, if it is one table.
 fn on_droppable_table(
     node: &Plan,
+    guard: Guard,
     mut attempt: impl FnMut(&Join<Plan>, Side, TableSide) -> Attempt,
 ) -> Attempt {
     let Op::Join(join @ Join { kind: JoinKind::Inner | JoinKind::Semi, .. }) = node.op() else {
         return NO_MATCH;
     };
-    on_either_side(|side| {
+    on_either_side(guard, |side| {
         // The right side first, so that of two uses of one table the first stays.
         let side = side.other();
         let may_go = side == Side::Right || join.kind == JoinKind::Inner;
@@ -94,7 +98,9 @@ pub(crate) const REMOVE_FOREIGN_KEY_JOIN: Rule = Rule {
     example: "SELECT e.name FROM emp e JOIN dept d ON e.dept_id = d.id",
     counter_example: "SELECT e.name FROM emp e JOIN dept d ON e.dept_id = d.id WHERE d.quota > 1",
     apply: |node, context| {
-        on_droppable_table(node, |join, side, table| follow_foreign_key(join, side, &table, context))
+        on_droppable_table(node, context.guard(), |join, side, table| {
+            follow_foreign_key(join, side, &table, context)
+        })
     },
 };
 
@@ -103,15 +109,17 @@ fn follow_foreign_key(join: &Join<Plan>, side: Side, table: &TableSide, context:
     let (kept, alias) = (join.input(side.other()), &table.scan.alias);
     let beyond_key = context.needed.difference(&key.iter().map(|pair| pair.own).collect());
     if let Some(column) = join.input(side).props().columns_in(&beyond_key).next() {
-        return declined(format!("{column} is read above, and only {alias} has it."));
+        let why = format!("{column} is read above, and only {alias} has it.");
+        return declined(why, "Read nothing of that table but the key that the foreign key refers to.");
     }
-    table.check_nothing_but(&key, join)?;
+    table.check_nothing_but(&key, join, context.guard())?;
     let differs = |pair: &&&Pair| context.needed.contains(pair.own) && !equal_means_same(pair.own.ty());
     if let Some(Pair { own, other, .. }) = key.iter().find(differs) {
-        return declined(format!(
+        let why = format!(
             "{own} is read above, and {other} cannot stand in for it: equal values of {} can still differ.",
             own.ty()
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, remedies::LOOSELY_EQUAL)?;
     }
     let tests = null_tests(&key, kept, context);
     let reason = format!(
@@ -138,15 +146,20 @@ pub(crate) const FOREIGN_KEY_JOIN_TO_INNER: Rule = Rule {
     apply: foreign_key_join_to_inner,
 };
 
-fn foreign_key_join_to_inner(node: &Plan, _: &mut Context) -> Attempt {
+fn foreign_key_join_to_inner(node: &Plan, context: &mut Context) -> Attempt {
     let Some((join, side)) = one_sided_outer_join(node) else { return NO_MATCH };
     let Some(table) = TableSide::of(join, side) else { return NO_MATCH };
     let Some(key) = table.foreign_key() else { return NO_MATCH };
-    table.check_nothing_but(&key, join)?;
+    table.check_nothing_but(&key, join, context.guard())?;
     if let Some(pair) =
         key.iter().find(|pair| !join.input(side.other()).props().not_null.contains(pair.other))
     {
-        return declined(format!("{} can be NULL, and such a row has no match.", pair.other));
+        let why = format!("{} can be NULL, and such a row has no match.", pair.other);
+        context.guard().refuse(
+            Stake::Rows,
+            why,
+            "Declare the foreign key NOT NULL, or filter out its NULLs before the join.",
+        )?;
     }
     let reason = format!(
         "The foreign key on {} is never NULL, so each row has a match in {} and none is padded.",
@@ -169,7 +182,9 @@ pub(crate) const REMOVE_SELF_JOIN: Rule = Rule {
     example: "SELECT a.name, b.sal FROM emp a JOIN emp b ON a.id = b.id",
     counter_example: "SELECT a.name, b.sal FROM emp a JOIN emp b ON a.dept_id = b.dept_id",
     apply: |node, context| {
-        on_droppable_table(node, |join, side, table| merge_twins(join, side, &table, context))
+        on_droppable_table(node, context.guard(), |join, side, table| {
+            merge_twins(join, side, &table, context)
+        })
     },
 };
 
@@ -183,17 +198,25 @@ fn merge_twins(join: &Join<Plan>, side: Side, table: &TableSide, context: &mut C
             keys.find_map(|key| table.pairs_for(pair.source, key.iter().map(|&at| (at, at))))?,
         ))
     });
-    let Some((twin, key)) = on_key else {
-        return twins().next().map_or(NO_MATCH, |pair| {
-            declined(format!(
+    let (twin, key) = match on_key {
+        Some(found) => found,
+        None => {
+            let pair = twins().next().ok_or(Miss::NoMatch)?;
+            let why = format!(
                 "{} does not equate a whole key of {} with itself, so a row can meet other rows.",
                 brief(&pair.conjunct.expr),
                 scan.table.name
-            ))
-        });
+            );
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Equate each column of a PRIMARY KEY or UNIQUE key with the same column.",
+            )?;
+            (pair.source, vec![pair])
+        }
     };
     let rest: Vec<&Conjunct> = table.filter.iter().chain(others(join, &key)).collect();
-    check_repeatable(rest.iter().map(|conjunct| &conjunct.expr))?;
+    check_repeatable(rest.iter().map(|conjunct| &conjunct.expr), context.guard())?;
     let read = context.needed.union(&columns_read(rest.iter().copied()));
     let mut copies = Vec::new();
     for own in scan.columns.iter().filter(|own| read.contains(&own.column)) {
@@ -201,16 +224,15 @@ fn merge_twins(join: &Join<Plan>, side: Side, table: &TableSide, context: &mut C
             source(kept, column).is_some_and(|found| (found.node, found.index) == (twin.node, own.index))
         };
         let Some(same) = kept.props().columns.iter().find(is_same) else {
-            return declined(format!(
-                "{} is read, and {} does not hand on that column.",
-                own.column, twin.scan.alias
-            ));
+            let why =
+                format!("{} is read, and {} does not hand on that column.", own.column, twin.scan.alias);
+            return declined(why, "Select that column on the side that stays, too.");
         };
         copies.push(named(&own.column, Expr::column(same)));
     }
     let mut conditions = null_tests(&key, kept, context);
     for conjunct in rest {
-        conditions.push(conjunct.with_expr(inline(&conjunct.expr, &copies).map_err(Miss::because)?));
+        conditions.push(conjunct.with_expr(inline(&conjunct.expr, &copies, context.guard())?));
     }
     let reason = format!(
         "{} and {} are both {}, joined on its key ({}), so a row can meet only itself.",

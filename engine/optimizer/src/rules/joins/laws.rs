@@ -1,13 +1,16 @@
 //! The laws by which two joins, or the sides of one, change places.
 
-use planlab_plan::{Conjunct, Join, JoinKind, Op, Plan};
+use planlab_plan::{Conjunct, Join, JoinKind, Op, Plan, Side};
 
 use super::elimination::one_sided_outer_join;
 use super::graph::{as_inner_join, as_semi_or_anti_join};
 use super::order::WORTHWHILE;
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rule::{
+    Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, declined, fired, on_either_side,
+};
 use crate::rules::rebuild::{check_movable, check_repeatable};
 use crate::rules::wording::{brief, rows, tables};
+use crate::rules::{columns_read, remedies};
 
 /// The share of rows that a semi join keeps is a rough guess, so one must promise this much less than another.
 const CLEARLY_FEWER: f64 = 0.5;
@@ -45,34 +48,55 @@ pub(crate) const ASSOCIATE_JOINS: Rule = Rule {
     apply: associate_joins,
 };
 
-fn associate_joins(node: &Plan, _: &mut Context) -> Attempt {
-    let upper = as_inner_join(node).ok_or(Miss::NoMatch)?;
+fn associate_joins(node: &Plan, context: &mut Context) -> Attempt {
+    let Some(upper) = as_inner_join(node) else { return outer_join_first(node, context.guard()) };
     let Op::Join(lower) = upper.left.op() else { return NO_MATCH };
     let (a, b, c) = (&lower.left, &lower.right, &upper.right);
     if lower.kind != JoinKind::Inner {
-        return declined(format!(
-            "The lower join is a {}, and only inner joins associate freely.",
-            lower.kind.words()
-        ));
+        let why =
+            format!("The lower join is a {}, and only inner joins associate freely.", lower.kind.words());
+        context.guard().refuse(
+            Stake::Rows,
+            why,
+            "Make the lower join inner: write it so, or reject its padded rows above it.",
+        )?;
     }
     let reads =
         |conjunct: &Conjunct, side: &Plan| conjunct.expr.columns().intersects(&side.props().column_set);
     let (above, below): (Vec<_>, Vec<_>) =
         lower.on.iter().chain(&upper.on).cloned().partition(|on| reads(on, a));
     if !below.iter().any(|on| reads(on, b) && reads(on, c)) {
-        return declined(format!(
-            "No condition links {} with {}, so their join would be a product.",
-            tables(b),
-            tables(c)
-        ));
+        let why =
+            format!("No condition links {} with {}, so their join would be a product.", tables(b), tables(c));
+        context.guard().refuse(
+            Stake::Work,
+            why,
+            "Add a condition between the second and the third table.",
+        )?;
     }
-    check_movable(above.iter().chain(&below).map(|conjunct| &conjunct.expr))?;
+    check_movable(above.iter().chain(&below).map(|conjunct| &conjunct.expr), context.guard())?;
     let first = node.with_op(Join::new(JoinKind::Inner, b.clone(), c.clone(), below));
     let reason = format!(
         "Either way the result is each combination of rows that passes all conditions, so {} can be joined first.",
         tables(&first)
     );
-    fired(upper.left.with_op(Join::new(JoinKind::Inner, a.clone(), first, above)), reason)
+    fired(upper.left.with_op(Join::new(lower.kind.clone(), a.clone(), first, above)), reason)
+}
+
+/// A left join (B join C) as (A left join B) join C, which is tempting but never legal.
+fn outer_join_first(node: &Plan, guard: Guard) -> Attempt {
+    let (outer, padded) = one_sided_outer_join(node).ok_or(Miss::NoMatch)?;
+    let below = outer.input(padded);
+    let inner = as_inner_join(below).ok_or(Miss::NoMatch)?;
+    let read = columns_read(&outer.on);
+    let is_unread = |side: &Side| !read.intersects(&inner.input(*side).props().column_set);
+    let last = [Side::Right, Side::Left].into_iter().find(is_unread).ok_or(Miss::NoMatch)?;
+    let (kind, later) = (outer.kind.words(), tables(inner.input(last)));
+    let why = format!("Done after the {kind}, the join with {later} would drop the rows that are padded.");
+    guard.refuse(Stake::Rows, why, remedies::REJECT_PADDING)?;
+    let first = node.with_input(padded as usize, inner.input(last.other()).clone());
+    let reason = format!("The {kind} does not read {later}, so it is done first.");
+    fired(below.with_input(last.other() as usize, first), reason)
 }
 
 pub(crate) const PUSH_JOIN_BELOW_OUTER_JOIN: Rule = Rule {
@@ -89,26 +113,28 @@ pub(crate) const PUSH_JOIN_BELOW_OUTER_JOIN: Rule = Rule {
 
 fn push_join_below_outer_join(node: &Plan, context: &mut Context) -> Attempt {
     let inner = as_inner_join(node).ok_or(Miss::NoMatch)?;
-    on_either_side(|side| {
+    on_either_side(context.guard(), |side| {
         let below = inner.input(side);
         let (outer, padded) = one_sided_outer_join(below).ok_or(Miss::NoMatch)?;
         let (kept, nulls) = (outer.input(padded.other()), &outer.input(padded).props().column_set);
         if let Some(reader) = inner.on.iter().find(|conjunct| conjunct.expr.columns().intersects(nulls)) {
-            return declined(format!(
-                "{} reads the padded side of the {}.",
-                brief(&reader.expr),
-                outer.kind.words()
-            ));
+            let why = format!("{} reads the padded side of the {}.", brief(&reader.expr), outer.kind.words());
+            return declined(why, "Let the inner join read only the side that the outer join keeps.");
         }
-        check_repeatable(node.op().exprs().into_iter().chain(below.op().exprs()))?;
+        check_repeatable(node.op().exprs().into_iter().chain(below.op().exprs()), context.guard())?;
         let (before, after) = (context.estimator().rows(below), context.estimator().rows(node));
         if after > before * WORTHWHILE {
-            return declined(format!(
+            let why = format!(
                 "The inner join makes an estimated {} of {}, so it would save the {} nothing.",
                 rows(after),
                 rows(before),
                 outer.kind.words()
-            ));
+            );
+            context.guard().refuse(
+                Stake::Work,
+                why,
+                "Filter the other side of the inner join, so that the join removes rows.",
+            )?;
         }
         let reason = format!(
             "The inner join does not read {}, and the {} keeps every row of {}, so either can come first.",
@@ -138,16 +164,21 @@ pub(crate) const SWAP_SEMI_JOINS: Rule = Rule {
 fn swap_semi_joins(node: &Plan, context: &mut Context) -> Attempt {
     let upper = as_semi_or_anti_join(node).ok_or(Miss::NoMatch)?;
     let lower = as_semi_or_anti_join(&upper.left).ok_or(Miss::NoMatch)?;
-    check_movable(node.op().exprs().into_iter().chain(upper.left.op().exprs()))?;
+    check_movable(node.op().exprs().into_iter().chain(upper.left.op().exprs()), context.guard())?;
     let first = node.with_input(0, lower.left.clone());
     let (before, after) = (context.estimator().rows(&upper.left), context.estimator().rows(&first));
     if after >= before * CLEARLY_FEWER {
-        return declined(format!(
+        let why = format!(
             "Run first, the test against {} would leave an estimated {} instead of {}.",
             tables(&upper.right),
             rows(after),
             rows(before)
-        ));
+        );
+        context.guard().refuse(
+            Stake::Work,
+            why,
+            "Give the later subquery a filter that lets far fewer rows find a match.",
+        )?;
     }
     let reason = format!(
         "A row must pass both tests, in either order. The one against {} leaves an estimated {}, and the other would leave {}.",

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use planlab_plan::{ColumnSet, Conjunct, Expr, Join, JoinKind, NodeId, Plan, Risk};
 
 use super::graph::{JoinGraph, as_inner_join, as_semi_or_anti_join, products};
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
-use crate::rules::columns_read;
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired, on_either_side};
 use crate::rules::wording::{brief, rows, tables};
+use crate::rules::{columns_read, remedies};
 
 /// A new order must promise this share of the old one's rows or less, since estimates are rough.
 pub(super) const WORTHWHILE: f64 = 0.95;
@@ -37,18 +37,21 @@ fn order_joins_greedily(node: &Plan, context: &mut Context) -> Attempt {
         return NO_MATCH;
     }
     if graph.conditions.iter().chain(&graph.last_conditions).any(|conjunct| conjunct.expr.is_volatile()) {
-        return declined(
+        context.guard().refuse(
+            Stake::Rows,
             "A join condition gives another answer each time, so it must run where it is written.",
-        );
+            remedies::VOLATILE,
+        )?;
     }
     let products_before = products(node);
     if let Some(key) =
         graph.conditions.iter().find(|key| key.expr.risk() == Risk::BadValue && products_before == 0)
     {
-        return declined(format!(
+        let why = format!(
             "{} can fail, and in another order it could run on rows that are gone by now.",
             brief(&key.expr)
-        ));
+        );
+        context.guard().refuse(Stake::Errors, why, remedies::CAN_FAIL)?;
     }
     let before = joined_rows(node, context);
     let (reordered, first) = Greedy::new(graph, node, context).run();
@@ -56,10 +59,15 @@ fn order_joins_greedily(node: &Plan, context: &mut Context) -> Attempt {
     // Tables that are thought to have one row make a product look free, which a second row would undo.
     let saves_a_product = after <= before && products(&reordered) < products_before;
     if after >= before * WORTHWHILE && !saves_a_product {
-        return declined(format!(
+        let why = format!(
             "The joins make an estimated {} in this order, and greedy finds none that is clearly better.",
             rows(before)
-        ));
+        );
+        context.guard().refuse(
+            Stake::Work,
+            why,
+            "Write the joins in a worse order, or filter a table that is now joined late.",
+        )?;
     }
     let gain = match after < before * WORTHWHILE {
         true => format!("make an estimated {} in all, instead of {}", rows(after), rows(before)),
@@ -186,25 +194,38 @@ pub(crate) const PUSH_SEMI_JOIN_DOWN: Rule = Rule {
 fn push_semi_join_down(node: &Plan, context: &mut Context) -> Attempt {
     let Some(semi) = as_semi_or_anti_join(node) else { return NO_MATCH };
     let Some(inner) = as_inner_join(&semi.left) else { return NO_MATCH };
-    if semi.on.iter().any(|conjunct| conjunct.expr.is_volatile() || conjunct.expr.risk() == Risk::BadValue) {
-        return declined("Its condition can fail or vary, so it must see the very rows that it sees here.");
+    let varies = semi.on.iter().any(|conjunct| conjunct.expr.is_volatile());
+    if varies || semi.on.iter().any(|conjunct| conjunct.expr.risk() == Risk::BadValue) {
+        context.guard().refuse(
+            Stake::of_risk(varies),
+            "Its condition can fail or vary, so it must see the very rows that it sees here.",
+            remedies::FAILS_OR_VARIES,
+        )?;
     }
     let (read, kind) = (columns_read(&semi.on), semi.kind.words());
-    on_either_side(|side| {
+    on_either_side(context.guard(), |side| {
         let (input, other) = (inner.input(side), inner.input(side.other()));
         if read.intersects(&other.props().column_set) {
             return match read.intersects(&input.props().column_set) {
-                true => declined(format!("The {kind} reads both sides of the inner join below it.")),
+                true => {
+                    let why = format!("The {kind} reads both sides of the inner join below it.");
+                    declined(why, "Let the subquery read the columns of only one side of the join.")
+                }
                 false => NO_MATCH,
             };
         }
         let (above, below) = (context.estimator().rows(&semi.left), context.estimator().rows(input));
         if below * WORTHWHILE > above {
-            return declined(format!(
+            let why = format!(
                 "Below the join, the {kind} would test an estimated {} instead of {}.",
                 rows(below),
                 rows(above)
-            ));
+            );
+            context.guard().refuse(
+                Stake::Work,
+                why,
+                "Use an inner join that keeps or multiplies the rows of that side.",
+            )?;
         }
         let reason = format!(
             "The {kind} keeps or drops a row by the columns of {} alone, so it can do that before the inner join.",

@@ -2,7 +2,7 @@
 
 use planlab_plan::{Conjunct, Join, JoinKind, Op, Plan, Side};
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, fired, on_either_side};
 use crate::rules::wording::{brief, tables};
 
 pub(crate) const OUTER_JOIN_TO_INNER: Rule = Rule {
@@ -20,23 +20,23 @@ pub(crate) const OUTER_JOIN_TO_INNER: Rule = Rule {
     apply: outer_join_to_inner,
 };
 
-fn outer_join_to_inner(node: &Plan, _: &mut Context) -> Attempt {
+fn outer_join_to_inner(node: &Plan, context: &mut Context) -> Attempt {
     match node.op() {
-        Op::Filter(filter) => strengthen(node, 0, &filter.conjuncts),
+        Op::Filter(filter) => strengthen(node, 0, &filter.conjuncts, context.guard()),
         // A join's condition filters a side only if the join drops that side's unmatched rows.
-        Op::Join(join) => on_either_side(|side| match join.kind.keeps_unmatched(side) {
+        Op::Join(join) => on_either_side(context.guard(), |side| match join.kind.keeps_unmatched(side) {
             true => NO_MATCH,
-            false => strengthen(node, side as usize, &join.on),
+            false => strengthen(node, side as usize, &join.on, context.guard()),
         }),
         _ => NO_MATCH,
     }
 }
 
 /// Looks at input `index` of `node`, whose rows must pass `conditions`.
-fn strengthen(node: &Plan, index: usize, conditions: &[Conjunct]) -> Attempt {
+fn strengthen(node: &Plan, index: usize, conditions: &[Conjunct], guard: Guard) -> Attempt {
     let below = node.op().inputs()[index];
     let Op::Join(join) = below.op() else { return NO_MATCH };
-    on_either_side(|side| {
+    on_either_side(guard, |side| {
         let stronger = match (&join.kind, side) {
             (JoinKind::Left, Side::Right) | (JoinKind::Right, Side::Left) => JoinKind::Inner,
             (JoinKind::Full, Side::Left) => JoinKind::Left,
@@ -46,16 +46,28 @@ fn strengthen(node: &Plan, index: usize, conditions: &[Conjunct]) -> Attempt {
         let padded = join.input(side);
         let nulls = &padded.props().column_set;
         let readers = || {
-            conditions.iter().map(|conjunct| &conjunct.expr).filter(|expr| expr.columns().intersects(nulls))
+            conditions
+                .iter()
+                .filter(|conjunct| guard.considers(conjunct))
+                .map(|conjunct| &conjunct.expr)
+                .filter(|expr| expr.columns().intersects(nulls))
         };
-        let Some(rejecter) = readers().find(|condition| condition.rejects_nulls(nulls)) else {
-            return readers().next().map_or(NO_MATCH, |reader| {
-                declined(format!(
+        let rejecter = match readers().find(|condition| condition.rejects_nulls(nulls)) {
+            Some(rejecter) => rejecter,
+            None => {
+                let reader = readers().next().ok_or(Miss::NoMatch)?;
+                let why = format!(
                     "{} is not known to reject the rows that have NULLs in place of {}.",
                     brief(reader),
                     tables(padded)
-                ))
-            });
+                );
+                guard.refuse(
+                    Stake::Rows,
+                    why,
+                    "Add a condition that a NULL cannot pass, such as a comparison of a padded column.",
+                )?;
+                reader
+            }
         };
         let reason = format!(
             "{} cannot be true for a row that has NULLs in place of {}, so the {} makes those rows in vain.",

@@ -2,25 +2,32 @@
 
 use planlab_plan::{ColumnSet, Expr, Join, NamedExpr, Op, Plan, Project, Side};
 
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, fired, on_either_side};
 use crate::rules::rebuild::{check_movable, check_repeatable, define, item_for};
 use crate::rules::wording::{brief, listed, tables};
-use crate::rules::{inline, pass_through};
+use crate::rules::{inline, pass_through, remedies};
 
 /// Declines unless the item is the same whether it is computed before or after the join pads `input`.
-fn check_padding(item: &NamedExpr, join: &Join<Plan>, side: Side, input: &Plan) -> Result<(), Miss> {
+fn check_padding(
+    item: &NamedExpr,
+    join: &Join<Plan>,
+    side: Side,
+    input: &Plan,
+    guard: Guard,
+) -> Result<(), Miss> {
     if !join.kind.pads(side) {
         return Ok(());
     }
     if !item.expr.is_null_when(&input.props().column_set) {
-        return declined(format!(
+        let why = format!(
             "The {} pads {} with NULLs, and {} need not be NULL for such a row.",
             join.kind.words(),
             tables(input),
             brief(&item.expr)
-        ));
+        );
+        guard.refuse(Stake::Rows, why, remedies::NULL_WHEN_PADDED)?;
     }
-    check_movable([&item.expr])
+    check_movable([&item.expr], guard)
 }
 
 /// The join `node`, whose `side` also computes `items`, and of which `needed` is read.
@@ -55,15 +62,15 @@ pub(crate) const PUSH_PROJECT_BELOW_JOIN: Rule = Rule {
 fn push_project_below_join(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Project(project) = node.op() else { return NO_MATCH };
     let Op::Join(join) = project.input.op() else { return NO_MATCH };
-    on_either_side(|side| {
+    on_either_side(context.guard(), |side| {
         let (input, mut outcome) = (join.input(side), NO_MATCH);
         for (index, item) in project.items.iter().enumerate() {
             let read = item.expr.columns();
             if item.expr.args().is_empty() || read.is_empty() || !read.is_subset(&input.props().column_set) {
                 continue;
             }
-            if let Err(why) =
-                check_movable([&item.expr]).and_then(|()| check_padding(item, join, side, input))
+            if let Err(why) = check_movable([&item.expr], context.guard())
+                .and_then(|()| check_padding(item, join, side, input, context.guard()))
             {
                 outcome = Err(why);
                 continue;
@@ -98,11 +105,16 @@ pub(crate) const PUSH_JOIN_KEY_DOWN: Rule = Rule {
 
 fn push_join_key_down(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join) = node.op() else { return NO_MATCH };
-    on_either_side(|side| {
-        let equated = join.on.iter().filter_map(|conjunct| join.equated(&conjunct.expr));
+    on_either_side(context.guard(), |side| {
+        let guard = context.guard();
+        let equated = join
+            .on
+            .iter()
+            .filter(|conjunct| guard.considers(conjunct))
+            .filter_map(|conjunct| join.equated(&conjunct.expr));
         let mut own = equated.map(|(left, right)| if side == Side::Left { left } else { right });
         let key = own.find(|key| key.as_column().is_none()).ok_or(Miss::NoMatch)?;
-        check_movable([key])?;
+        check_movable([key], guard)?;
         let item = item_for(key, join.input(side), "join_key", context.ids);
         let mut op = node.op().clone();
         for expr in op.exprs_mut() {
@@ -126,7 +138,7 @@ pub(crate) const PULL_PROJECT_ABOVE_JOIN: Rule = Rule {
     gain: "They are computed only for rows that match, and the joins on both sides of them can be reordered together.",
     example: "SET rules.pull_project_above_join = on;\nSELECT e.name, d.loud FROM emp e JOIN (SELECT id, upper(name) AS loud FROM dept) d ON e.dept_id = d.id",
     counter_example: "SET rules.pull_project_above_join = on;\nSELECT e.name, d.found FROM emp e LEFT JOIN (SELECT id, 1 AS found FROM dept) d ON e.dept_id = d.id",
-    apply: |node, context| on_either_side(|side| pull_project(node, side, context)),
+    apply: |node, context| on_either_side(context.guard(), |side| pull_project(node, side, context)),
 };
 
 pub(crate) fn pull_project(node: &Plan, side: Side, context: &mut Context) -> Attempt {
@@ -137,13 +149,13 @@ pub(crate) fn pull_project(node: &Plan, side: Side, context: &mut Context) -> At
     if computed.is_empty() {
         return NO_MATCH;
     }
-    check_repeatable(computed.iter().map(|item| &item.expr))?;
+    check_repeatable(computed.iter().map(|item| &item.expr), context.guard())?;
     for item in computed.iter().filter(|item| context.needed.contains(&item.column)) {
-        check_padding(item, join, side, &project.input)?;
+        check_padding(item, join, side, &project.input, context.guard())?;
     }
     let mut op = node.with_input(side as usize, project.input.clone()).op().clone();
     for expr in op.exprs_mut() {
-        *expr = inline(expr, &computed).map_err(Miss::because)?;
+        *expr = inline(expr, &computed, context.guard())?;
     }
     let reason = format!(
         "The {} hands on the columns of {}, from which {} can be computed just as well afterwards.",

@@ -6,10 +6,11 @@ use planlab_plan::{
 
 use super::elimination::one_sided_outer_join;
 use super::graph::as_inner_join;
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, fired, on_either_side};
+use crate::rules::lineage::equal_means_same;
 use crate::rules::rebuild::{as_nulls, check_repeatable, define, release};
-use crate::rules::with_conjuncts;
 use crate::rules::wording::{brief, listed, tables};
+use crate::rules::{remedies, with_conjuncts};
 
 pub(crate) const SEMI_JOIN_TO_INNER: Rule = Rule {
     name: "semi_join_to_inner",
@@ -23,13 +24,14 @@ pub(crate) const SEMI_JOIN_TO_INNER: Rule = Rule {
     apply: semi_join_to_inner,
 };
 
-fn semi_join_to_inner(node: &Plan, _: &mut Context) -> Attempt {
+fn semi_join_to_inner(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join @ Join { kind: JoinKind::Semi, .. }) = node.op() else { return NO_MATCH };
     let (left, right) = (tables(&join.left), tables(&join.right));
     if !join.matches_at_most_one(Side::Right) {
-        return declined(format!(
+        let why = format!(
             "No key shows that {right} has at most one match, and an inner join would repeat a row of {left} for each."
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, remedies::AT_MOST_ONE_MATCH)?;
     }
     let reason = format!("A row of {left} has at most one match in {right}, so an inner join repeats none.");
     fired(node.with_op(Join { kind: JoinKind::Inner, ..join.clone() }), reason)
@@ -65,7 +67,7 @@ pub(crate) const DISTINCT_JOIN_TO_SEMI: Rule = Rule {
 
 fn distinct_join_to_semi(node: &Plan, context: &mut Context) -> Attempt {
     let join = as_inner_join(node).ok_or(Miss::NoMatch)?;
-    on_either_side(|kept| {
+    on_either_side(context.guard(), |kept| {
         let unused = join.input(kept.other());
         if context.needed.intersects(&unused.props().column_set) {
             return NO_MATCH;
@@ -73,11 +75,15 @@ fn distinct_join_to_semi(node: &Plan, context: &mut Context) -> Attempt {
         let (keys, repeated) = without_distinct(unused).ok_or(Miss::NoMatch)?;
         let keys = listed(keys.iter().map(|key| &key.column));
         if !join.matches_at_most_one(kept.other()) {
-            return declined(format!(
-                "The condition does not equate all of {keys}, so a row can have several matches."
-            ));
+            let why =
+                format!("The condition does not equate all of {keys}, so a row can have several matches.");
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Equate every column of the DISTINCT, or select fewer columns in it.",
+            )?;
         }
-        check_equalities_only(join)?;
+        check_equalities_only(join, context.guard())?;
         let reason = format!(
             "The DISTINCT on {keys} leaves each row of {} at most one match, of which nothing is read. A semi join does that by itself.",
             tables(join.input(kept))
@@ -86,13 +92,15 @@ fn distinct_join_to_semi(node: &Plan, context: &mut Context) -> Attempt {
     })
 }
 
-fn check_equalities_only(join: &Join<Plan>) -> Result<(), Miss> {
-    check_repeatable(join.kind.test())?;
+fn check_equalities_only(join: &Join<Plan>, guard: Guard) -> Result<(), Miss> {
+    check_repeatable(join.kind.test(), guard)?;
     join.on.iter().find(|conjunct| join.equated(&conjunct.expr).is_none()).map_or(Ok(()), |other| {
-        declined(format!(
-            "Without the DISTINCT, {} would be tested again for each repeat.",
-            brief(&other.expr)
-        ))
+        let why =
+            format!("Without the DISTINCT, {} would be tested again for each repeat.", brief(&other.expr));
+        let mut parts = join.on.iter().flat_map(|conjunct| conjunct.expr.parts());
+        let repeats_can_differ = parts.any(|part| part.is_volatile() || !equal_means_same(part.ty()));
+        let stake = if repeats_can_differ { Stake::Rows } else { Stake::Work };
+        guard.refuse(stake, why, "Join on nothing but equalities between the two sides.")
     })
 }
 
@@ -108,13 +116,13 @@ pub(crate) const REMOVE_DISTINCT_BELOW_SEMI_JOIN: Rule = Rule {
     apply: remove_distinct_below_semi_join,
 };
 
-fn remove_distinct_below_semi_join(node: &Plan, _: &mut Context) -> Attempt {
+fn remove_distinct_below_semi_join(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join) = node.op() else { return NO_MATCH };
     if join.kind.outputs_right() {
         return NO_MATCH;
     }
     let (keys, repeated) = without_distinct(&join.right).ok_or(Miss::NoMatch)?;
-    check_equalities_only(join)?;
+    check_equalities_only(join, context.guard())?;
     let reason = format!(
         "The {} asks only whether a row has a match, so repeats of {} change nothing.",
         join.kind.words(),
@@ -142,24 +150,32 @@ fn outer_join_to_anti(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(filter) = node.op() else { return NO_MATCH };
     let (join, side) = one_sided_outer_join(&filter.input).ok_or(Miss::NoMatch)?;
     let padded = join.input(side).props();
+    let guard = context.guard();
     let tests = || {
-        filter.conjuncts.iter().filter_map(|conjunct| match (conjunct.expr.kind(), conjunct.expr.args()) {
-            (ExprKind::IsNull, [value]) => {
-                Some((conjunct.id, value.as_column().filter(|column| padded.column_set.contains(column))?))
+        filter.conjuncts.iter().filter(|conjunct| guard.considers(conjunct)).filter_map(|conjunct| {
+            match (conjunct.expr.kind(), conjunct.expr.args()) {
+                (ExprKind::IsNull, [value]) => Some((
+                    conjunct.id,
+                    value.as_column().filter(|column| padded.column_set.contains(column))?,
+                )),
+                _ => None,
             }
-            _ => None,
         })
     };
     let shows_padding = tests().find(|(_, column)| {
         let nulls = ColumnSet::from_iter([*column]);
         padded.not_null.contains(column) || join.on.iter().any(|on| on.expr.rejects_nulls(&nulls))
     });
-    let Some((test, column)) = shows_padding else {
-        return tests().next().map_or(NO_MATCH, |(_, column)| {
-            declined(format!("{column} can be NULL in a row that has a match, too."))
-        });
-    };
-    check_repeatable(filter.input.op().exprs())?;
+    let (test, column) = shows_padding.or_else(|| tests().next()).ok_or(Miss::NoMatch)?;
+    if shows_padding.is_none() {
+        let why = format!("{column} can be NULL in a row that has a match, too.");
+        guard.refuse(
+            Stake::Rows,
+            why,
+            "Test a column that is declared NOT NULL, or one that the join compares with =.",
+        )?;
+    }
+    check_repeatable(filter.input.op().exprs(), guard)?;
     let kept = join.input(side.other());
     let anti = filter.input.with_op(Join::new(
         JoinKind::Anti,

@@ -2,7 +2,7 @@
 
 use planlab_plan::{Join, JoinKind, Op, Plan, Side};
 
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, fired};
 use crate::rules::wording::{rows, tables};
 
 /// The right side must be this many times larger than the left for a change to be worth a step.
@@ -54,11 +54,16 @@ fn smaller_left_side(join: &Join<Plan>, context: &mut Context) -> Result<String,
     let estimator = context.estimator();
     let (left, right) = (estimator.rows(&join.left), estimator.rows(&join.right));
     if left * CLEARLY_LARGER >= right {
-        return declined(format!(
+        let why = format!(
             "The left side has an estimated {}, which is not clearly fewer than the right side's {}.",
             rows(left),
             rows(right)
-        ));
+        );
+        context.guard().refuse(
+            Stake::Work,
+            why,
+            "Put the clearly smaller input on the left, or filter that side.",
+        )?;
     }
     Ok(format!(
         "The side with {} has an estimated {}, and the other has {}.",

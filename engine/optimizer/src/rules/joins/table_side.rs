@@ -2,7 +2,7 @@
 
 use planlab_plan::{Column, Comparison, Conjunct, Filter, Join, Op, Plan, Scan, Side};
 
-use crate::rule::{Miss, declined};
+use crate::rule::{Guard, Miss, Stake};
 use crate::rules::lineage::{Source, source};
 use crate::rules::wording::brief;
 
@@ -70,13 +70,18 @@ impl<'a> TableSide<'a> {
     }
 
     /// Declines unless the foreign key is all that a row must meet to find its match.
-    pub fn check_nothing_but(&self, key: &[&Pair], join: &Join<Plan>) -> Result<(), Miss> {
+    pub fn check_nothing_but(&self, key: &[&Pair], join: &Join<Plan>, guard: Guard) -> Result<(), Miss> {
         self.filter.iter().chain(others(join, key)).next().map_or(Ok(()), |extra| {
-            declined(format!(
+            let why = format!(
                 "The foreign key promises a row of {}, but not one that passes {}.",
                 self.scan.alias,
                 brief(&extra.expr)
-            ))
+            );
+            guard.refuse(
+                Stake::Rows,
+                why,
+                "Join on the foreign key alone, and do not filter the table that it refers to.",
+            )
         })
     }
 }

@@ -4,12 +4,12 @@ use planlab_plan::{
     Comparison, Conjunct, Expr, ExprKind, Join, JoinKind, Op, Plan, Project, Renaming, Side, Union,
 };
 
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, fired, on_either_side};
 use crate::rules::rebuild::{
     as_nulls, check_copies, check_movable, check_repeatable, needed_columns, release, twin, union_of,
 };
 use crate::rules::wording::{brief, tables};
-use crate::rules::{pass_through, with_conjuncts};
+use crate::rules::{pass_through, remedies, with_conjuncts};
 
 pub(crate) const PUSH_JOIN_BELOW_UNION: Rule = Rule {
     name: "push_join_below_union",
@@ -29,17 +29,22 @@ pub(crate) const PUSH_JOIN_BELOW_UNION: Rule = Rule {
 
 fn push_join_below_union(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join) = node.op() else { return NO_MATCH };
-    on_either_side(|side| {
+    on_either_side(context.guard(), |side| {
         let Op::Union(union @ Union { all: true, .. }) = join.input(side).op() else { return NO_MATCH };
         let other = join.input(side.other());
         if join.kind.keeps_unmatched(side.other()) || (side == Side::Right && !join.kind.outputs_right()) {
-            return declined(format!(
+            let why = format!(
                 "The {} asks whether a row of {} has a match in any input, which no single input can tell.",
                 join.kind.words(),
                 tables(other)
-            ));
+            );
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Write an inner join, or put the union on the side whose rows the join keeps.",
+            )?;
         }
-        check_repeatable(node.op().exprs())?;
+        check_repeatable(node.op().exprs(), context.guard())?;
         check_copies(other, union.inputs.len() + 1, context)?;
         let mut joins = Vec::new();
         for branch in &union.inputs {
@@ -89,21 +94,28 @@ fn or_join_to_union(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join) = node.op() else { return NO_MATCH };
     let has_key = |condition: &Expr| condition.and_terms().iter().any(|term| join.equated(term).is_some());
     let is_or_of_keys = |on: &Conjunct| *on.expr.kind() == ExprKind::Or && on.expr.args().iter().any(has_key);
-    let index = join.on.iter().position(is_or_of_keys).ok_or(Miss::NoMatch)?;
+    let index = join
+        .on
+        .iter()
+        .position(|on| is_or_of_keys(on) && context.guard().considers(on))
+        .ok_or(Miss::NoMatch)?;
     if join.on.iter().any(|conjunct| has_key(&conjunct.expr)) {
         return NO_MATCH;
     }
     let branches = join.on[index].expr.args();
     if join.kind != JoinKind::Inner {
-        return declined(format!("The {} must see all of a row's matches in one place.", join.kind.words()));
+        let why = format!("The {} must see all of a row's matches in one place.", join.kind.words());
+        context.guard().refuse(Stake::Rows, why, remedies::INNER_JOIN)?;
     }
     if let Some(branch) = branches.iter().find(|branch| !has_key(branch)) {
-        return declined(format!(
-            "The branch {} has no equality, so it would still test every pair.",
-            brief(branch)
-        ));
+        let why = format!("The branch {} has no equality, so it would still test every pair.", brief(branch));
+        context.guard().refuse(
+            Stake::Work,
+            why,
+            "Give every branch of the OR an equality between the two sides.",
+        )?;
     }
-    check_movable(node.op().exprs())?;
+    check_movable(node.op().exprs(), context.guard())?;
     check_copies(node, branches.len(), context)?;
     let mut joins = Vec::new();
     for (position, branch) in branches.iter().enumerate() {

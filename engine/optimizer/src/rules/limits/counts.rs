@@ -3,7 +3,7 @@
 use planlab_plan::{Limit, Op, Plan, comma_separated};
 
 use super::MAX_COUNT;
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired};
 
 pub(crate) const REMOVE_NEEDLESS_LIMIT: Rule = Rule {
     name: "remove_needless_limit",
@@ -17,16 +17,25 @@ pub(crate) const REMOVE_NEEDLESS_LIMIT: Rule = Rule {
     apply: remove_needless_limit,
 };
 
-fn remove_needless_limit(node: &Plan, _: &mut Context) -> Attempt {
+fn remove_needless_limit(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Limit(Limit { input, offset, fetch, .. }) = node.op() else { return NO_MATCH };
+    if *offset > 0 {
+        let why = format!("OFFSET {offset} skips rows, however few there are.");
+        context.guard().refuse(Stake::Rows, why, "Leave out the OFFSET.")?;
+    }
     let reason = match (fetch, input.props().max_rows) {
-        _ if *offset > 0 => return declined(format!("OFFSET {offset} skips rows, however few there are.")),
         (None, _) => "It neither skips nor cuts off any row.".to_owned(),
         (Some(fetch), Some(most)) if most <= *fetch => {
             format!("The input's row count is at most {most}, so LIMIT {fetch} cuts off nothing.")
         }
         (Some(fetch), _) => {
-            return declined(format!("The input may have more rows than LIMIT {fetch} keeps."));
+            let why = format!("The input may have more rows than LIMIT {fetch} keeps.");
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Limit an input with few rows on any data, such as a look-up by key or a total.",
+            )?;
+            format!("LIMIT {fetch} is taken to cut off nothing.")
         }
     };
     fired(input.clone(), reason)
@@ -47,20 +56,23 @@ pub(crate) const MERGE_LIMITS: Rule = Rule {
     apply: merge_limits,
 };
 
-fn merge_limits(node: &Plan, _: &mut Context) -> Attempt {
+fn merge_limits(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Limit(upper) = node.op() else { return NO_MATCH };
     let Op::Limit(lower) = upper.input.op() else { return NO_MATCH };
     if !lower.order.starts_with(&upper.order) {
-        return declined(format!(
+        let why = format!(
             "The upper limit orders by {}, which is not how the lower one chose its rows.",
             comma_separated(&upper.order)
-        ));
+        );
+        context.guard().refuse(
+            Stake::Rows,
+            why,
+            "Give the outer query the same ORDER BY as the inner one, or none.",
+        )?;
     }
     let Some(offset) = lower.offset.checked_add(upper.offset).filter(|sum| *sum <= MAX_COUNT) else {
-        return declined(format!(
-            "The offsets {} and {} add up to more than a BIGINT.",
-            lower.offset, upper.offset
-        ));
+        let why = format!("The offsets {} and {} add up to more than a BIGINT.", lower.offset, upper.offset);
+        return declined(why, "Use smaller offsets.");
     };
     let left_over = lower.fetch.map(|fetch| fetch.saturating_sub(upper.offset));
     let fetch = left_over.into_iter().chain(upper.fetch).min();

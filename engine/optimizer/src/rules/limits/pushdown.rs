@@ -3,14 +3,18 @@
 use planlab_plan::{Column, Expr, ExprKind, JoinKind, Limit, Op, Plan, Side, SortKey};
 
 use super::MAX_COUNT;
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, declined, fired};
+use crate::rules::remedies;
 use crate::rules::wording::{listed, tables};
 
 /// How many rows from the start of its order a limit looks at.
 pub(super) fn reach(limit: &Limit<Plan>) -> Result<u64, Miss> {
     match limit.fetch.and_then(|fetch| fetch.checked_add(limit.offset)).filter(|rows| *rows <= MAX_COUNT) {
         Some(rows) => Ok(rows),
-        None => declined(format!("All rows after OFFSET {} may be wanted.", limit.offset)),
+        None => {
+            let why = format!("All rows after OFFSET {} may be wanted.", limit.offset);
+            declined(why, "Add a LIMIT, so that only the first rows are wanted.")
+        }
     }
 }
 
@@ -49,7 +53,8 @@ fn push_limit_below_project(node: &Plan, _: &mut Context) -> Attempt {
         match source.filter(|source| project.input.props().column_set.contains(source)) {
             Some(source) => Ok(SortKey { column: source.clone(), ..key.clone() }),
             None => {
-                declined(format!("The rows are ordered by {}, which the projection computes.", key.column))
+                let why = format!("The rows are ordered by {}, which the projection computes.", key.column);
+                declined(why, "Order by a column of the input, not by a computed one.")
             }
         }
     };
@@ -90,22 +95,34 @@ fn push_limit_below_outer_join(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Limit(limit) = node.op() else { return NO_MATCH };
     let Op::Join(join) = limit.input.op() else { return NO_MATCH };
     let kind = join.kind.words();
+    let is_right = |key: &SortKey| join.right.props().column_set.contains(&key.column);
+    let side_with_order = || if limit.order.first().is_some_and(is_right) { Side::Right } else { Side::Left };
     let side = match join.kind {
         JoinKind::Left | JoinKind::Mark { .. } => Side::Left,
         JoinKind::Right => Side::Right,
         JoinKind::Full => {
-            return declined("A row cut off from one side of a full join would leave its matches padded.");
+            context.guard().refuse(
+                Stake::Rows,
+                "A row cut off from one side of a full join would leave its matches padded.",
+                "Write a left or right join, and order by the side that it keeps.",
+            )?;
+            side_with_order()
         }
         JoinKind::Single => return NO_MATCH,
         _ => {
-            return declined(format!(
-                "The {kind} drops rows, so the first rows of a side may not be enough."
-            ));
+            let why = format!("The {kind} drops rows, so the first rows of a side may not be enough.");
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Write a left join, which gives at least one row for each left row.",
+            )?;
+            side_with_order()
         }
     };
     let input = join.input(side);
     if let Some(key) = limit.order.iter().find(|key| !input.props().column_set.contains(&key.column)) {
-        return declined(format!("The order reads {}, which is known only after the {kind}.", key.column));
+        let why = format!("The order reads {}, which is known only after the {kind}.", key.column);
+        return declined(why, "Order only by columns of the side whose rows the join keeps.");
     }
     let rows = reach(limit)?;
     let limited = first_rows(input, limit.order.clone(), rows, node, context).ok_or(Miss::NoMatch)?;
@@ -132,10 +149,11 @@ fn push_limit_below_union(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Limit(limit) = node.op() else { return NO_MATCH };
     let Op::Union(union) = limit.input.op() else { return NO_MATCH };
     if !union.all {
-        return declined(format!(
+        let why = format!(
             "The first rows of an input may be repeats of {}, which UNION drops.",
             listed(&union.columns)
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, remedies::UNION_ALL)?;
     }
     let rows = reach(limit)?;
     let mut limited = union.clone();

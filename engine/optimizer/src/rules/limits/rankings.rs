@@ -3,24 +3,28 @@
 use planlab_plan::{Column, Comparison, Expr, Filter, Op, Plan, Positional, Value, Window, WindowCall};
 
 use super::pushdown::{first_rows, reach};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, fired};
 use crate::rules::with_conjuncts;
 use crate::rules::wording::{brief, listed};
 
 /// Passes if the first rows of the window's order get the same results without the rows after them.
-fn only_looks_back(window: &Window<Plan>) -> Result<(), Miss> {
+fn only_looks_back(window: &Window<Plan>, guard: Guard) -> Result<(), Miss> {
     if !window.partition.is_empty() {
-        return declined(format!(
-            "The window starts again for each {}, and a limit would not.",
-            listed(&window.partition)
-        ));
+        let why =
+            format!("The window starts again for each {}, and a limit would not.", listed(&window.partition));
+        guard.refuse(Stake::Rows, why, "Leave out the PARTITION BY.")?;
     }
     let counts_up = |call: &WindowCall| {
         matches!(call.as_positional(), Some(Positional::RowNumber | Positional::Rank | Positional::DenseRank))
     };
     match window.calls.iter().find(|(_, call)| !counts_up(call)) {
         Some((result, _)) => {
-            declined(format!("The value of {result} may depend on the rows that a limit would cut off."))
+            let why = format!("The value of {result} may depend on the rows that a limit would cut off.");
+            guard.refuse(
+                Stake::Rows,
+                why,
+                "Use only row_number, rank and dense_rank, which never look at later rows.",
+            )
         }
         None => Ok(()),
     }
@@ -44,9 +48,10 @@ pub(crate) const PUSH_LIMIT_BELOW_WINDOW: Rule = Rule {
 fn push_limit_below_window(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Limit(limit) = node.op() else { return NO_MATCH };
     let Op::Window(window) = limit.input.op() else { return NO_MATCH };
-    only_looks_back(window)?;
+    only_looks_back(window, context.guard())?;
     if !window.order.starts_with(&limit.order) {
-        return declined(format!("The limit orders by {}, and the window does not.", listed(&limit.order)));
+        let why = format!("The limit orders by {}, and the window does not.", listed(&limit.order));
+        context.guard().refuse(Stake::Rows, why, "Give the query the same ORDER BY as the window.")?;
     }
     let rows = reach(limit)?;
     let limited =
@@ -76,26 +81,34 @@ pub(crate) const ROW_NUMBER_TO_LIMIT: Rule = Rule {
 fn row_number_to_limit(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(Filter { input: below, conjuncts }) = node.op() else { return NO_MATCH };
     let Op::Window(window) = below.op() else { return NO_MATCH };
-    let mut outcome = NO_MATCH;
-    for (index, conjunct) in conjuncts.iter().enumerate() {
+    let guard = context.guard();
+    let mut miss = Miss::NoMatch;
+    for (index, conjunct) in conjuncts.iter().enumerate().filter(|(_, conjunct)| guard.considers(conjunct)) {
         let Some((column, rows)) = highest_place(&conjunct.expr) else { continue };
-        match window
-            .calls
-            .iter()
-            .find(|(result, _)| result == column)
-            .and_then(|(_, call)| call.as_positional())
-        {
-            Some(Positional::RowNumber) => only_looks_back(window)?,
-            Some(Positional::Rank | Positional::DenseRank) => {
-                outcome = declined(format!(
-                    "Rows that tie share a value of {column}, so more than {rows} may pass."
-                ));
+        let call = window.calls.iter().find(|(result, _)| result == column);
+        let has_ties = match call.and_then(|(_, call)| call.as_positional()) {
+            Some(Positional::RowNumber) => false,
+            Some(Positional::Rank | Positional::DenseRank) => true,
+            _ => continue,
+        };
+        let limited = guard.attempt(|| {
+            if has_ties {
+                let why = format!("Rows that tie share a value of {column}, so more than {rows} may pass.");
+                guard.refuse(
+                    Stake::Rows,
+                    why,
+                    "Use row_number, which gives each row a number of its own.",
+                )?;
+            }
+            only_looks_back(window, guard)?;
+            first_rows(&window.input, window.order.clone(), rows, node, context).ok_or(Miss::NoMatch)
+        });
+        let limited = match limited {
+            Ok(limited) => limited,
+            Err(why) => {
+                miss = why.or(miss);
                 continue;
             }
-            _ => continue,
-        }
-        let Some(limited) = first_rows(&window.input, window.order.clone(), rows, node, context) else {
-            continue;
         };
         let reason = format!(
             "{} keeps the rows up to number {rows} in the window's order, and no later row changes their numbers.",
@@ -105,7 +118,7 @@ fn row_number_to_limit(node: &Plan, context: &mut Context) -> Attempt {
         rest.remove(index);
         return fired(with_conjuncts(&node.with_input(0, below.with_input(0, limited)), rest), reason);
     }
-    outcome
+    Err(miss)
 }
 
 /// For a condition that keeps the numbers from 1 to some N, its column and that N.

@@ -2,7 +2,7 @@
 
 use planlab_plan::{ColumnSet, Limit, Op, Output, Plan, SortKey};
 
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, fired};
 use crate::rules::lineage::constant;
 use crate::rules::wording::listed;
 
@@ -57,10 +57,15 @@ pub(crate) const REMOVE_NEEDLESS_SORT: Rule = Rule {
     apply: remove_needless_sort,
 };
 
-fn remove_needless_sort(node: &Plan, _: &mut Context) -> Attempt {
+fn remove_needless_sort(node: &Plan, context: &mut Context) -> Attempt {
     let (input, order) = sorting(node)?;
     if !input.props().has_at_most_one_row() {
-        return declined(format!("The input may have several rows to order by {}.", listed(order)));
+        let why = format!("The input may have several rows to order by {}.", listed(order));
+        context.guard().refuse(
+            Stake::Rows,
+            why,
+            "Sort an input of at most one row, such as a look-up by key or a total.",
+        )?;
     }
     fired(
         with_order(node, Vec::new()),
@@ -108,7 +113,7 @@ pub(crate) const REMOVE_TIE_BREAKERS: Rule = Rule {
     apply: remove_tie_breakers,
 };
 
-fn remove_tie_breakers(node: &Plan, _: &mut Context) -> Attempt {
+fn remove_tie_breakers(node: &Plan, context: &mut Context) -> Attempt {
     let (input, order @ [earlier @ .., _]) = sorting(node)? else { return NO_MATCH };
     let mut settled = ColumnSet::new();
     for (count, key) in (1..).zip(earlier) {
@@ -124,8 +129,16 @@ fn remove_tie_breakers(node: &Plan, _: &mut Context) -> Attempt {
         }
     }
     if earlier.is_empty() {
-        NO_MATCH
-    } else {
-        declined(format!("No key says that the rows differ on {}.", listed(earlier)))
+        return NO_MATCH;
     }
+    let why = format!("No key says that the rows differ on {}.", listed(earlier));
+    context.guard().refuse(
+        Stake::Rows,
+        why,
+        "Begin the ORDER BY with all columns of a primary key of the input.",
+    )?;
+    fired(
+        with_order(node, earlier.to_vec()),
+        format!("The order by {} is taken to have no ties.", listed(earlier)),
+    )
 }

@@ -22,7 +22,10 @@ fn limit_to_top_n(node: &Plan, _: &mut Context) -> Attempt {
         return NO_MATCH;
     }
     let Some(fetch) = limit.fetch else {
-        return declined("Without a LIMIT, all rows after the offset are wanted.");
+        return declined(
+            "Without a LIMIT, all rows after the offset are wanted.",
+            "Add a LIMIT, so that only the first rows are wanted.",
+        );
     };
     let reason = format!(
         "The result ends at row {} of the order by {}, so a row that has that many before it can be forgotten.",

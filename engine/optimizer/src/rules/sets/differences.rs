@@ -2,7 +2,7 @@
 
 use planlab_plan::{Aggregate, Comparison, Expr, Join, JoinKind, Op, Plan, SetKind};
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, fired};
 use crate::rules::read_from_branch;
 use crate::rules::wording::listed;
 
@@ -40,9 +40,10 @@ fn to_join(node: &Plan, context: &mut Context, kind: SetKind) -> Attempt {
     }
     let (keyword, columns) = (kind.keyword(), listed(&set.columns));
     if set.all {
-        return declined(format!(
+        let why = format!(
             "{keyword} ALL counts how often each value of {columns} comes, and a join only asks whether it does."
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, "Leave out ALL, so that each value comes at most once.")?;
     }
     let keys = read_from_branch(&set.columns, &set.left);
     let left =

@@ -5,9 +5,9 @@ use planlab_plan::{
     Value, Values, WithId,
 };
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, fired, on_either_side};
 use crate::rules::wording::{listed, tables};
-use crate::rules::{pass_through, read_from_branch};
+use crate::rules::{pass_through, read_from_branch, remedies};
 
 fn is_empty(plan: &Plan) -> bool {
     matches!(plan.op(), Op::Values(values) if values.rows.is_empty())
@@ -34,7 +34,12 @@ pub(crate) const FALSE_CONDITION_TO_EMPTY: Rule = Rule {
 };
 
 fn false_condition_to_empty(node: &Plan, context: &mut Context) -> Attempt {
-    let constants = node.op().conjuncts().iter().filter_map(|conjunct| conjunct.expr.as_literal());
+    let constants = node
+        .op()
+        .conjuncts()
+        .iter()
+        .filter(|conjunct| context.guard().considers(conjunct))
+        .filter_map(|conjunct| conjunct.expr.as_literal());
     let never = constants.into_iter().find(|value| value.as_bool() != Some(true)).map(Value::to_literal);
     let reason = match (node.op(), never) {
         (Op::Limit(limit), _) if limit.fetch == Some(0) => "LIMIT 0 keeps no row".to_owned(),
@@ -45,10 +50,9 @@ fn false_condition_to_empty(node: &Plan, context: &mut Context) -> Attempt {
         (op, Some(never)) => match op.any_join().map(|join| &join.kind) {
             None | Some(JoinKind::Inner | JoinKind::Semi) => format!("No row passes the condition {never}"),
             Some(kind) => {
-                return declined(format!(
-                    "No rows match, but the {} keeps rows that have no match.",
-                    kind.words()
-                ));
+                let why = format!("No rows match, but the {} keeps rows that have no match.", kind.words());
+                context.guard().refuse(Stake::Rows, why, remedies::KEEPS_UNMATCHED)?;
+                format!("No pair passes the condition {never}")
             }
         },
     };
@@ -74,20 +78,35 @@ fn propagate_empty(node: &Plan, context: &mut Context) -> Attempt {
     let Some(empty) = node.op().inputs().into_iter().find(|input| is_empty(input)) else { return NO_MATCH };
     match node.op() {
         Op::Aggregate(aggregate) if aggregate.keys.is_empty() => {
-            return declined("An aggregate without keys gives one row even if no row reaches it.");
+            context.guard().refuse(
+                Stake::Rows,
+                "An aggregate without keys gives one row even if no row reaches it.",
+                remedies::GROUP_BY,
+            )?;
         }
         Op::GroupingSets(grouping) if grouping.sets.iter().any(Vec::is_empty) => {
-            return declined("The empty grouping set gives one row even if no row reaches it.");
+            context.guard().refuse(
+                Stake::Rows,
+                "The empty grouping set gives one row even if no row reaches it.",
+                remedies::EMPTY_SET,
+            )?;
         }
         Op::Recursive(recursive) if !is_empty(&recursive.anchor.input) => return NO_MATCH,
         Op::Recursive(Recursive { id, name, step, .. }) if !needs_rows_of(&step.input, *id) => {
-            return declined(format!("The recursive step of {name} may make rows without reading any."));
+            let why = format!("The recursive step of {name} may make rows without reading any.");
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Let the step only filter, project or inner-join the rows of the round before.",
+            )?;
         }
         Op::Union(union) if union.inputs.iter().any(|branch| !is_empty(&branch.input)) => return NO_MATCH,
         Op::SetOperation(set) if set.kind == SetKind::Except && !is_empty(&set.left.input) => {
-            return declined(
+            context.guard().refuse(
+                Stake::Rows,
                 "EXCEPT keeps the left rows that the right side lacks, which here is all of them.",
-            );
+                "Put the empty input on the left of EXCEPT, or write INTERSECT.",
+            )?;
         }
         Op::With(_) | Op::Output(_) => return NO_MATCH,
         op => {
@@ -97,7 +116,8 @@ fn propagate_empty(node: &Plan, context: &mut Context) -> Attempt {
                     .find(|side| join.kind.keeps_unmatched(*side) && !is_empty(join.input(*side)))
             {
                 let (kind, kept) = (join.kind.words(), tables(join.input(side)));
-                return declined(format!("The {kind} keeps rows of {kept} that have no match."));
+                let why = format!("The {kind} keeps rows of {kept} that have no match.");
+                context.guard().refuse(Stake::Rows, why, remedies::KEEPS_UNMATCHED)?;
             }
         }
     }
@@ -130,18 +150,24 @@ pub(crate) const AGGREGATE_OF_NOTHING: Rule = Rule {
     apply: aggregate_of_nothing,
 };
 
-fn aggregate_of_nothing(node: &Plan, _: &mut Context) -> Attempt {
+fn aggregate_of_nothing(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Aggregate(Aggregate { input, keys, calls }) = node.op() else { return NO_MATCH };
     if !is_empty(input) {
         return NO_MATCH;
     }
     if !keys.is_empty() {
-        return declined(format!("Without rows there is no group of {}, and so no row.", listed(keys)));
+        let why = format!("Without rows there is no group of {}, and so no row.", listed(keys));
+        context.guard().refuse(
+            Stake::Rows,
+            why,
+            "Leave out the GROUP BY: only then is there a row for an empty input.",
+        )?;
     }
     let row: Vec<Expr> = calls.iter().map(|(_, call)| Expr::literal(call.of_nothing(), call.ty)).collect();
     let results = calls.iter().zip(&row).map(|((column, _), value)| format!("{column} = {value}"));
     let reason =
         format!("An aggregate without keys gives one row even for an empty input, with {}.", listed(results));
+    let row = keys.iter().map(|key| Expr::null(key.column.ty())).chain(row).collect();
     fired(node.with_op(Values { columns: node.props().columns.clone(), rows: vec![row] }), reason)
 }
 
@@ -159,7 +185,7 @@ pub(crate) const REMOVE_EMPTY_SIDE: Rule = Rule {
 
 fn remove_empty_side(node: &Plan, context: &mut Context) -> Attempt {
     let Some(join) = node.op().any_join() else { return NO_MATCH };
-    on_either_side(|side| {
+    on_either_side(context.guard(), |side| {
         let kept = join.input(side);
         if !is_empty(join.input(side.other())) || !join.kind.keeps_unmatched(side) {
             return NO_MATCH;

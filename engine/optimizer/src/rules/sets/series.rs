@@ -2,7 +2,7 @@
 
 use planlab_plan::{DependentJoin, Expr, JoinKind, Op, Plan, Series, Unnest};
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::wording::{brief, listed, tables};
 
 pub(crate) const ATTACH_LATERAL_SERIES: Rule = Rule {
@@ -28,10 +28,8 @@ fn attach_lateral_series(node: &Plan, context: &mut Context) -> Attempt {
     }
     if join.kind != JoinKind::Inner {
         let kind = join.kind.words();
-        return declined(format!(
-            "The {kind} does not give exactly one row for each value of {}.",
-            series.column
-        ));
+        let why = format!("The {kind} does not give exactly one row for each value of {}.", series.column);
+        context.guard().refuse(Stake::Rows, why, "Join the series with a comma or an inner join.")?;
     }
     let reason = format!(
         "Both give each row of {} once for each value of its own {}.",
@@ -75,11 +73,17 @@ fn attach_lateral_unnest(node: &Plan, context: &mut Context) -> Attempt {
             reason += ", or once with NULL if it has none.";
             fired(join.right.with_op(attached), reason)
         }
-        (JoinKind::Left, Some(condition)) => declined(format!(
-            "A row must also be kept if {} fails for all its items.",
-            brief(&condition.expr)
-        )),
-        (kind, _) => declined(format!("The {} does not give one row for each {items}.", kind.words())),
+        (JoinKind::Left, Some(condition)) => {
+            let why =
+                format!("A row must also be kept if {} fails for all its items.", brief(&condition.expr));
+            context.guard().refuse(Stake::Rows, why, "Write ON TRUE, or an inner join.")?;
+            attached.pads = true;
+            fired(context.filter(join.right.with_op(attached), join.on.clone()), reason + ".")
+        }
+        (kind, _) => {
+            let why = format!("The {} does not give one row for each {items}.", kind.words());
+            declined(why, "Put the UNNEST in FROM, after a comma or in a LEFT JOIN ON TRUE.")
+        }
     }
 }
 

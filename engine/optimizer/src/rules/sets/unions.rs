@@ -2,7 +2,8 @@
 
 use planlab_plan::{Aggregate, ColumnSet, NamedExpr, Op, Plan, Project, Union, UnionInput};
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, fired};
+use crate::rules::remedies;
 use crate::rules::wording::listed;
 
 pub(crate) const UNION_TO_DISTINCT: Rule = Rule {
@@ -40,18 +41,26 @@ pub(crate) const MERGE_UNIONS: Rule = Rule {
     apply: merge_unions,
 };
 
-fn merge_unions(node: &Plan, _: &mut Context) -> Attempt {
+fn merge_unions(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Union(outer) = node.op() else { return NO_MATCH };
     let mut outcome = NO_MATCH;
     for (index, branch) in outer.inputs.iter().enumerate() {
         let inner = match branch.input.op() {
             Op::Union(inner) if inner.all || !outer.all => inner,
-            Op::Union(Union { columns, .. }) => {
-                outcome = declined(format!(
+            Op::Union(inner @ Union { columns, .. }) => {
+                let why = format!(
                     "The inner union drops repeats of {}, and the outer one would keep them.",
                     listed(columns)
-                ));
-                continue;
+                );
+                if let Err(refusal) = context.guard().refuse(
+                    Stake::Rows,
+                    why,
+                    "Write UNION ALL for the inner union, or UNION for the outer one.",
+                ) {
+                    outcome = Err(refusal);
+                    continue;
+                }
+                inner
             }
             _ => continue,
         };
@@ -101,7 +110,7 @@ fn keeping_repeats(node: &Plan, Aggregate { input, keys, .. }: &Aggregate<Plan>)
     }
 }
 
-fn remove_inner_distinct(node: &Plan, _: &mut Context) -> Attempt {
+fn remove_inner_distinct(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Aggregate(outer) = node.op() else { return NO_MATCH };
     let Op::Union(union) = outer.input.op() else { return NO_MATCH };
     let Some(inner) = union.inputs.iter().find_map(|branch| as_distinct(&branch.input)) else {
@@ -109,13 +118,16 @@ fn remove_inner_distinct(node: &Plan, _: &mut Context) -> Attempt {
     };
     let repeats = listed(inner.keys.iter().map(|key| &key.column));
     if let Some((result, _)) = outer.calls.first() {
-        return declined(format!("{result} would see the repeats of {repeats}."));
+        let why = format!("{result} would see the repeats of {repeats}.");
+        context.guard().refuse(
+            Stake::Rows,
+            why,
+            "Put a plain DISTINCT or UNION above it, without aggregate calls.",
+        )?;
     }
     if let Some(key) = outer.keys.iter().find(|key| key.expr.as_column().is_none()) {
-        return declined(format!(
-            "{} is computed, and could tell the repeats of {repeats} apart.",
-            key.column
-        ));
+        let why = format!("{} is computed, and could tell the repeats of {repeats} apart.", key.column);
+        context.guard().refuse(Stake::Rows, why, "Group by the columns of the union themselves.")?;
     }
     let mut plain = union.clone();
     for branch in &mut plain.inputs {
@@ -139,12 +151,13 @@ pub(crate) const REMOVE_NEEDLESS_DISTINCT: Rule = Rule {
     apply: remove_needless_distinct,
 };
 
-fn remove_needless_distinct(node: &Plan, _: &mut Context) -> Attempt {
+fn remove_needless_distinct(node: &Plan, context: &mut Context) -> Attempt {
     let Some(distinct @ Aggregate { input, keys, .. }) = as_distinct(node) else { return NO_MATCH };
     let columns: ColumnSet = keys.iter().filter_map(|key| key.expr.as_column()).collect();
     let names = listed(keys.iter().map(|key| &key.column));
     if !input.props().is_unique_on(&columns) {
-        return declined(format!("No key says that the input's rows differ on {names}."));
+        let why = format!("No key says that the input's rows differ on {names}.");
+        context.guard().refuse(Stake::Rows, why, remedies::UNIQUE_ROWS)?;
     }
     fired(
         keeping_repeats(node, distinct),

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use planlab_plan::{Column, Expr, Filter, Op, Plan, Union, UnionInput, Value, Values};
 
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::expressions::folded;
 use crate::rules::wording::{brief, conditions_that, listed};
+use crate::rules::{remedies, with_conjuncts};
 
 /// Planning cannot be cancelled halfway through a rule, so rows times parts of expressions stay below this.
 const MAX_EVALUATIONS: usize = 100_000;
@@ -15,29 +16,37 @@ const MAX_EVALUATIONS: usize = 100_000;
 struct Evaluator<'a> {
     values: &'a Values,
     places: HashMap<&'a Column, usize>,
+    guard: Guard<'a>,
 }
 
 impl<'a> Evaluator<'a> {
-    fn new(node: &Plan, input: &'a Plan) -> Result<Evaluator<'a>, Miss> {
+    fn new(node: &Plan, input: &'a Plan, guard: Guard<'a>) -> Result<Evaluator<'a>, Miss> {
         let Op::Values(values) = input.op() else { return Err(Miss::NoMatch) };
         if values.rows.is_empty() || values.columns.is_empty() {
             return Err(Miss::NoMatch);
         }
         if let Some(cell) = values.rows.iter().flatten().find(|cell| cell.as_literal().is_none()) {
-            return declined(format!("The value of {} is not known while planning.", brief(cell)));
+            let why = format!("The value of {} is not known while planning.", brief(cell));
+            return declined(why, "List only constants in VALUES.");
         }
         let exprs = node.op().exprs();
         if let Some(expr) = exprs.iter().find(|expr| !expr.columns().is_subset(&input.props().column_set)) {
-            return declined(format!("{} reads the outer query.", brief(expr)));
+            let why = format!("{} reads the outer query.", brief(expr));
+            return declined(why, "Read only the columns of the VALUES list.");
         }
         if exprs.into_iter().flat_map(Expr::parts).nth(MAX_EVALUATIONS / values.rows.len()).is_some() {
-            return declined(format!("{} rows are too many to work out while planning.", values.rows.len()));
+            let why = format!("{} rows are too many to work out while planning.", values.rows.len());
+            guard.refuse(Stake::Work, why, "List fewer rows, or use shorter expressions.")?;
         }
-        Ok(Evaluator { values, places: values.columns.iter().zip(0..).collect() })
+        Ok(Evaluator { values, places: values.columns.iter().zip(0..).collect(), guard })
     }
 
     fn value(&self, expr: &Expr, row: &[Expr]) -> Result<Expr, Miss> {
-        folded(expr, &|column| row[self.places[column]].as_literal().cloned().unwrap_or(Value::Null))
+        folded(
+            expr,
+            &|column| row[self.places[column]].as_literal().cloned().unwrap_or(Value::Null),
+            self.guard,
+        )
     }
 }
 
@@ -53,9 +62,11 @@ pub(crate) const FILTER_VALUES: Rule = Rule {
     apply: filter_values,
 };
 
-fn filter_values(node: &Plan, _: &mut Context) -> Attempt {
+fn filter_values(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Filter(Filter { input, conjuncts }) = node.op() else { return NO_MATCH };
-    let evaluator = Evaluator::new(node, input)?;
+    let evaluator = Evaluator::new(node, input, context.guard())?;
+    let (conjuncts, others): (Vec<_>, Vec<_>) =
+        conjuncts.iter().cloned().partition(|conjunct| context.guard().considers(conjunct));
     let mut rows = Vec::new();
     'rows: for row in &evaluator.values.rows {
         for term in conjuncts.iter().flat_map(|conjunct| conjunct.expr.and_terms()) {
@@ -67,11 +78,12 @@ fn filter_values(node: &Plan, _: &mut Context) -> Attempt {
     }
     let reason = format!(
         "The rows are constants, and {} true for {} of the {}.",
-        conditions_that(conjuncts, "is", "are"),
+        conditions_that(&conjuncts, "is", "are"),
         rows.len(),
         evaluator.values.rows.len()
     );
-    fired(input.with_op(Values { columns: evaluator.values.columns.clone(), rows }), reason)
+    let passed = input.with_op(Values { columns: evaluator.values.columns.clone(), rows });
+    fired(with_conjuncts(&node.with_input(0, passed), others), reason)
 }
 
 pub(crate) const PROJECT_VALUES: Rule = Rule {
@@ -86,12 +98,12 @@ pub(crate) const PROJECT_VALUES: Rule = Rule {
     apply: project_values,
 };
 
-fn project_values(node: &Plan, _: &mut Context) -> Attempt {
+fn project_values(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Project(project) = node.op() else { return NO_MATCH };
     if project.items.iter().all(|item| item.is_pass_through()) {
         return NO_MATCH;
     }
-    let evaluator = Evaluator::new(node, &project.input)?;
+    let evaluator = Evaluator::new(node, &project.input, context.guard())?;
     let results =
         |row: &Vec<Expr>| project.items.iter().map(|item| evaluator.value(&item.expr, row)).collect();
     let rows = evaluator.values.rows.iter().map(results).collect::<Result<_, _>>()?;
@@ -116,23 +128,20 @@ pub(crate) const UNION_TO_VALUES: Rule = Rule {
     apply: union_to_values,
 };
 
-fn union_to_values(node: &Plan, _: &mut Context) -> Attempt {
+fn union_to_values(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Union(Union { inputs, columns, all }) = node.op() else { return NO_MATCH };
     let mut rows = constant_rows(&inputs[0]).ok_or(Miss::NoMatch)?;
     for branch in &inputs[1..] {
         let Some(more) = constant_rows(branch) else {
-            return declined(format!(
-                "The input that selects {} is not a list of constant rows.",
-                listed(&branch.columns)
-            ));
+            let why =
+                format!("The input that selects {} is not a list of constant rows.", listed(&branch.columns));
+            return declined(why, "Select only constants, without FROM, in every input.");
         };
         rows.extend(more);
     }
     if !all {
-        return declined(format!(
-            "UNION drops the repeats of {}, and VALUES would keep them.",
-            listed(columns)
-        ));
+        let why = format!("UNION drops the repeats of {}, and VALUES would keep them.", listed(columns));
+        context.guard().refuse(Stake::Rows, why, remedies::UNION_ALL)?;
     }
     let reason =
         format!("Each of the {} inputs has constant rows, and UNION ALL only lists them.", inputs.len());

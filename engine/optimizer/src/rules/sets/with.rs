@@ -2,7 +2,9 @@
 
 use planlab_plan::{Expr, NamedExpr, NodeId, Op, Plan, Project, Renaming, With, WithColumn, WithId, WithRef};
 
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, fired};
+use crate::rules::rebuild::check_copies;
+use crate::rules::remedies;
 
 /// The nodes of `plan` that read the WITH query `id`.
 pub(crate) fn references(plan: &Plan, id: WithId) -> impl Iterator<Item = (&Plan, &WithRef)> {
@@ -28,42 +30,52 @@ pub(crate) const INLINE_WITH: Rule = Rule {
     apply: inline_with,
 };
 
-fn inline_with(node: &Plan, _: &mut Context) -> Attempt {
+fn inline_with(node: &Plan, context: &mut Context) -> Attempt {
     let Op::With(with) = node.op() else { return NO_MATCH };
-    let (place, reference) = match references(&with.body, with.id).collect::<Vec<_>>()[..] {
-        [] => return NO_MATCH,
-        [only] => only,
-        ref several => {
-            return declined(format!(
-                "{} is read {} times, so it is computed once and shared.",
-                with.name,
-                several.len()
-            ));
-        }
-    };
-    check_inlinable(with)?;
+    let readers: Vec<_> = references(&with.body, with.id).collect();
+    if readers.is_empty() {
+        return NO_MATCH;
+    }
+    if readers.len() > 1 {
+        let why =
+            format!("{} is read {} times, so it is computed once and shared.", with.name, readers.len());
+        context.guard().refuse(
+            Stake::Work,
+            why,
+            "Read it in one place only, or write it out in each place.",
+        )?;
+        check_copies(&with.definition, readers.len(), context)?;
+    }
+    check_inlinable(with, context.guard())?;
     let reason =
         format!("{} is read in one place only, where a name means the same as its query.", with.name);
-    with_reference_replaced(&with.body, place, reference, with.definition.clone(), &Renaming::default())
-        .map_or(NO_MATCH, |body| fired(body, reason))
+    let mut body = with.body.clone();
+    for (index, (place, reference)) in readers.into_iter().enumerate() {
+        let (query, renaming) = match index {
+            0 => (with.definition.clone(), Renaming::default()),
+            _ => with.definition.copy(context.ids),
+        };
+        body = with_reference_replaced(&body, place, reference, query, &renaming).ok_or(Miss::NoMatch)?;
+    }
+    fired(body, reason)
 }
 
 /// Declines if the query must be computed once, and before its readers, however few they are.
-pub(crate) fn check_inlinable(with: &With<Plan>) -> Result<(), Miss> {
+pub(crate) fn check_inlinable(with: &With<Plan>, guard: Guard) -> Result<(), Miss> {
     if with.is_materialized {
-        return declined(format!("{} is declared MATERIALIZED, so it is computed by itself.", with.name));
+        let why = format!("{} is declared MATERIALIZED, so it is computed by itself.", with.name);
+        guard.refuse(Stake::Work, why, "Leave out MATERIALIZED.")?;
     }
     if with.definition.props().volatile {
-        return declined(format!("{} gives other rows each time, so it must run exactly once.", with.name));
+        let why = format!("{} gives other rows each time, so it must run exactly once.", with.name);
+        guard.refuse(Stake::Rows, why, remedies::VOLATILE)?;
     }
     for node in with.body.nodes() {
         if let Op::Recursive(recursive) = node.op()
             && references(&recursive.step.input, with.id).next().is_some()
         {
-            return declined(format!(
-                "{} would be computed again in each round of {}.",
-                with.name, recursive.name
-            ));
+            let why = format!("{} would be computed again in each round of {}.", with.name, recursive.name);
+            guard.refuse(Stake::Work, why, "Read it outside the recursive step.")?;
         }
     }
     Ok(())

@@ -5,9 +5,11 @@ use planlab_plan::{
     Risk, Side,
 };
 
-use crate::rule::{Miss, declined};
+use crate::rule::{Guard, Miss, Stake, declined};
 use crate::rules::wording::{brief, listed};
-use crate::rules::{columns_read, pass_through, with_conjuncts};
+use crate::rules::{columns_read, pass_through, remedies, with_conjuncts};
+
+const READ_AT_THE_TOP: &str = "Read the outer row only in a WHERE that stands above that operator.";
 
 /// A subtree without some of its conditions. Filtering `plan` by them gives the old subtree's rows again.
 pub(super) struct Lifted {
@@ -18,6 +20,7 @@ pub(super) struct Lifted {
 /// Lifts the conditions that read the columns of `outer`, the left side of a dependent join.
 pub(super) struct Lifter<'a> {
     pub outer: &'a Plan,
+    pub guard: Guard<'a>,
     pub ids: &'a mut Ids,
 }
 
@@ -34,10 +37,20 @@ impl Lifter<'_> {
             Op::Aggregate(aggregate) if !aggregate.keys.is_empty() => {
                 self.group_by_correlation(plan, aggregate)?
             }
+            Op::Aggregate(aggregate) => {
+                // The COUNT bug: an outer row without a group loses its count of 0.
+                let remedy = "Add a GROUP BY, or use a rule that brings back the outer rows without a group.";
+                self.guard.refuse(Stake::Rows, self.obstacle(plan), remedy)?;
+                self.group_by_correlation(plan, aggregate)?
+            }
+            Op::Limit(_) | Op::Window(_) => {
+                self.guard.refuse(Stake::Rows, self.obstacle(plan), READ_AT_THE_TOP)?;
+                self.lift_through(plan, &[0], false)?
+            }
             op if op.any_join().is_some_and(|join| !join.kind.pads(Side::Left)) => {
                 self.lift_through(plan, &[0], false)?
             }
-            _ => return self.blocked_by(plan),
+            _ => return declined(self.obstacle(plan), READ_AT_THE_TOP),
         };
         self.checked(lifted, plan)
     }
@@ -49,10 +62,11 @@ impl Lifter<'_> {
         let mut keys = aggregate.keys.clone();
         for conjunct in conditions.iter_mut().filter(|conjunct| conjunct.expr.columns().intersects(inner)) {
             let Some(value) = inner_side(&conjunct.expr, inner).cloned() else {
-                return declined(format!(
+                let why = format!(
                     "{} is not an equality with the outer row, so no group key can stand for it.",
                     brief(&conjunct.expr)
-                ));
+                );
+                return declined(why, "Tie the subquery to the outer row with = alone.");
             };
             let key = match keys.iter().find(|key| key.expr == value) {
                 Some(key) => key.column.clone(),
@@ -101,27 +115,28 @@ impl Lifter<'_> {
 
     fn checked(&self, lifted: Lifted, original: &Plan) -> Result<Lifted, Miss> {
         if self.is_correlated(&lifted.plan.props().outer) {
-            return self.blocked_by(&lifted.plan);
+            return declined(self.obstacle(&lifted.plan), READ_AT_THE_TOP);
         }
         if original.props().volatile {
-            return declined(
+            self.guard.refuse(
+                Stake::Rows,
                 "The subquery gives another answer each time, so it must run for each outer row.",
-            );
+                remedies::VOLATILE,
+            )?;
         }
         if lifted.plan.props().can_fail {
-            return declined(
-                "The subquery can fail, and without its correlation it would run on rows that no outer row asks for.",
-            );
+            let why = "The subquery can fail, and without its correlation it would run on rows that no outer row asks for.";
+            self.guard.refuse(Stake::Errors, why, remedies::CAN_FAIL)?;
         }
         Ok(lifted)
     }
 
-    fn blocked_by(&self, plan: &Plan) -> Result<Lifted, Miss> {
-        declined(format!(
+    fn obstacle(&self, plan: &Plan) -> String {
+        format!(
             "The subquery reads {} at or below its {}, and no condition can move up through that.",
             listed(self.outer.props().columns_in(&plan.props().outer)),
             plan.describe().operator
-        ))
+        )
     }
 
     fn is_correlated(&self, columns: &ColumnSet) -> bool {

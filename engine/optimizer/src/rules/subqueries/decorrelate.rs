@@ -5,9 +5,9 @@ use planlab_plan::{Conjunct, DependentJoin, Join, JoinKind, NamedExpr, Op, Plan,
 use super::correlation::Lifter;
 use super::domain::is_domain_join;
 use super::{DRAWS_FOR_EACH_ROW, edit_join};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::wording::{brief, conditions_that, listed, tables};
-use crate::rules::{inline, pass_through};
+use crate::rules::{inline, pass_through, remedies};
 
 pub(crate) const REMOVE_DEPENDENCY: Rule = Rule {
     name: "remove_dependency",
@@ -26,7 +26,8 @@ fn remove_dependency(node: &Plan, context: &mut Context) -> Attempt {
     let Join { left, right, .. } = &dependent.join;
     if is_correlated(&dependent.join) {
         let read = listed(left.props().columns_in(&right.props().outer));
-        return declined(format!("The subquery still reads {read} of the outer row."));
+        let why = format!("The subquery still reads {read} of the outer row.");
+        return declined(why, "Let another rule move the correlated condition into the join first.");
     }
     let on = guarded_conditions(dependent, dependent.join.on.clone(), right, context)?;
     let why = match right.props().volatile {
@@ -55,10 +56,8 @@ pub(super) fn guarded_conditions(
     let is_unsafe = conditions.chain(below).any(|expr| expr.risk() != Risk::Never)
         || right.nodes().any(|node| matches!(node.op(), Op::WithRef(_)));
     if is_unsafe || right.props().can_fail || guard.is_volatile() || guard.risk() == Risk::BadValue {
-        return declined(format!(
-            "The subquery can fail, so it may run only for rows where {}.",
-            brief(guard)
-        ));
+        let why = format!("The subquery can fail, so it may run only for rows where {}.", brief(guard));
+        context.guard().refuse(Stake::of_risk(guard.is_volatile()), why, remedies::GUARDED)?;
     }
     on.insert(0, context.ids.conjunct(guard.clone()));
     Ok(on)
@@ -84,7 +83,7 @@ fn pull_up_correlated_filter(node: &Plan, context: &mut Context) -> Attempt {
     if !is_correlated(join) {
         return NO_MATCH;
     }
-    let lifted = Lifter { outer: &join.left, ids: context.ids }.lift(&join.right)?;
+    let lifted = Lifter { outer: &join.left, guard: context.guard(), ids: context.ids }.lift(&join.right)?;
     let reason = format!(
         "{} which rows of the subquery belong to an outer row, and that is just what a join condition does.",
         conditions_that(&lifted.conditions, "decides", "decide")
@@ -115,21 +114,21 @@ fn pull_up_subquery_project(node: &Plan, context: &mut Context) -> Attempt {
         || (guard.is_none() && join.on.is_empty() && join.right.props().min_rows > 0);
     let below = &project.input.props().column_set;
     if let Some(item) = project.items.iter().find(|item| !never_pads && !item.expr.is_null_when(below)) {
-        return declined(format!(
+        let why = format!(
             "A subquery without a row must give NULL, but above the join {} would not.",
             brief(&item.expr)
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, remedies::NULL_WHEN_PADDED)?;
     }
     let tolerated = if guard.is_some() { Risk::Never } else { Risk::Overflow };
     if let Some(item) = project.items.iter().find(|item| !never_pads && item.expr.risk() > tolerated) {
-        return declined(format!(
-            "{} can fail, and above the join it would also run for padded rows.",
-            brief(&item.expr)
-        ));
+        let why =
+            format!("{} can fail, and above the join it would also run for padded rows.", brief(&item.expr));
+        context.guard().refuse(Stake::Errors, why, remedies::CAN_OVERFLOW)?;
     }
     let mut on = join.on.clone();
     for conjunct in &mut on {
-        conjunct.expr = inline(&conjunct.expr, &project.items).map_err(Miss::because)?;
+        conjunct.expr = inline(&conjunct.expr, &project.items, context.guard())?;
     }
     let input = edit_join(node, |join| (join.right, join.on) = (project.input.clone(), on));
     if project.items.iter().all(NamedExpr::is_pass_through) {

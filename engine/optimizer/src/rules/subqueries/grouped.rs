@@ -7,8 +7,9 @@ use planlab_plan::{
 
 use super::source::Source;
 use super::{defined, extended, only_when};
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::lineage::equal_means_same;
+use crate::rules::remedies;
 use crate::rules::wording::{listed, rows, tables};
 
 /// The keys must be estimated to keep less than this share of the rows, and to come from a table this much smaller.
@@ -59,13 +60,20 @@ fn restrict_grouped_subquery(node: &Plan, context: &mut Context) -> Attempt {
                 || kept > WORTH_RESTRICTING * all
                 || estimator.work(table) > WORTH_RESTRICTING * read
             {
-                miss = declined(format!(
+                let why = format!(
                     "Reading {} again is not estimated to pay: it would keep {} of {}.",
                     tables(table),
                     rows(kept),
                     rows(all)
-                ));
-                continue;
+                );
+                if let Err(refusal) = context.guard().refuse(
+                    Stake::Work,
+                    why,
+                    "Filter the outer table down to a few rows, and group a large one.",
+                ) {
+                    miss = Err(refusal);
+                    continue;
+                }
             }
             let reason = format!(
                 "A group matches only if {} is a value of {column}, so the rows of all other groups can go first. That leaves an estimated {} of {}.",
@@ -164,26 +172,35 @@ fn subquery_to_window(node: &Plan, context: &mut Context) -> Attempt {
     let has_all_columns = |twins: &Renaming| {
         aggregate.input.props().columns_in(&read).all(|column| twins.column(column) != *column)
     };
-    let Some(twins) = outer.covering(&inner).and(inner.covering(&outer)).filter(has_all_columns) else {
-        return declined(format!(
-            "{} and {} do not read the same rows.",
-            tables(&join.left),
-            tables(&join.right)
-        ));
+    let other_rows =
+        || format!("{} and {} do not read the same rows.", tables(&join.left), tables(&join.right));
+    let remedy = "Read the same table, with the same filters, in the query and in its subquery.";
+    let Some(twins) = inner.covering(&outer).filter(has_all_columns) else {
+        return declined(other_rows(), remedy);
     };
+    if outer.covering(&inner).is_none() {
+        context.guard().refuse(Stake::Rows, other_rows(), remedy)?;
+    }
     let mut partition = Vec::new();
     for key in &aggregate.keys {
         let twin = twins.expr(&key.expr);
         let asks = |(outer, asked): &(&Column, &NamedExpr)| *asked == key && twin.as_column() == Some(outer);
         match asked_keys(join, aggregate).find(asks).filter(|(outer, _)| equal_means_same(outer.ty())) {
             Some((outer, _)) => partition.push(outer.clone()),
-            None => return declined(format!("{} need not be the outer row's own {twin}.", key.column)),
+            None => {
+                let why = format!("{} need not be the outer row's own {twin}.", key.column);
+                return declined(
+                    why,
+                    "Equate each column of the subquery with the same column of the outer row.",
+                );
+            }
         }
     }
     if let Some((column, _)) =
         aggregate.calls.iter().find(|(_, call)| call.distinct || !call.order.is_empty())
     {
-        return declined(format!("{column} has DISTINCT or ORDER BY, which a window does not take."));
+        let why = format!("{column} has DISTINCT or ORDER BY, which a window does not take.");
+        return declined(why, "Leave DISTINCT and ORDER BY out of the call.");
     }
     // Each row meets its own group. What is left of the join is its condition, on that one pair.
     let mut items: Vec<NamedExpr> =
@@ -214,7 +231,11 @@ fn subquery_to_window(node: &Plan, context: &mut Context) -> Attempt {
     }
     let matches = Expr::and(conditions.into_iter().map(|conjunct| conjunct.expr).collect());
     if matches.is_volatile() {
-        return declined("The join's condition calls random(), so it must run once for each pair.");
+        context.guard().refuse(
+            Stake::Rows,
+            "The join's condition calls random(), so it must run once for each pair.",
+            remedies::VOLATILE,
+        )?;
     }
     items.iter_mut().for_each(|item| item.expr = only_when(matches.clone(), item.expr.clone()));
     fired(extended(window, items, context), reason)

@@ -6,7 +6,8 @@ use planlab_plan::{
 };
 
 use super::{defined, only_when};
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, fired};
+use crate::rules::remedies;
 use crate::rules::wording::brief;
 
 const RISKY_UNDER_CASE: &str =
@@ -27,10 +28,8 @@ pub(crate) const GUARD_TO_JOIN_CONDITION: Rule = Rule {
 fn guard_to_join_condition(node: &Plan, context: &mut Context) -> Attempt {
     let Op::DependentJoin(DependentJoin { join, guard: Some(guard) }) = node.op() else { return NO_MATCH };
     if can_raise(node, join, guard) || failing_with(&join.right, context.around.root()).is_some() {
-        return declined(format!(
-            "The subquery can fail, so it may run only for rows where {}.",
-            brief(guard)
-        ));
+        let why = format!("The subquery can fail, so it may run only for rows where {}.", brief(guard));
+        context.guard().refuse(Stake::of_risk(guard.is_volatile()), why, remedies::GUARDED)?;
     }
     let reason = format!(
         "Nothing in the subquery can fail, so it does no harm to run it and drop its rows unless {}.",
@@ -54,11 +53,13 @@ pub(crate) const MOVE_GUARD_INTO_SUBQUERY: Rule = Rule {
 fn move_guard_into_subquery(node: &Plan, context: &mut Context) -> Attempt {
     let Op::DependentJoin(DependentJoin { join, guard: Some(guard) }) = node.op() else { return NO_MATCH };
     if let Some(with) = failing_with(&join.right, context.around.root()) {
-        return declined(format!(
-            "{} can fail, and is computed only if a row with {} reads it.",
-            with.name,
-            brief(guard)
-        ));
+        let why =
+            format!("{} can fail, and is computed only if a row with {} reads it.", with.name, brief(guard));
+        context.guard().refuse(
+            Stake::Errors,
+            why,
+            "Leave what can fail out of the WITH query, or define it inside the subquery.",
+        )?;
     }
     if !can_raise(node, join, guard) {
         return NO_MATCH;

@@ -3,9 +3,9 @@
 use planlab_plan::{Column, Conjunct, Expr, ExprKind, Join, JoinKind, NamedExpr, Op, Plan, Side};
 
 use super::edit_join;
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::wording::{brief, listed, tables};
-use crate::rules::{inline, with_conjuncts};
+use crate::rules::{inline, remedies, with_conjuncts};
 
 pub(crate) const SUBQUERY_TO_SEMI_JOIN: Rule = Rule {
     name: "subquery_to_semi_join",
@@ -58,21 +58,25 @@ pub(crate) const NOT_IN_TO_ANTI_JOIN: Rule = Rule {
     gain: "Rows with a match are dropped at once, with no need to watch for NULLs.",
     example: "SELECT name FROM emp WHERE id NOT IN (SELECT id FROM dept)",
     counter_example: "SELECT name FROM dept WHERE id NOT IN (SELECT dept_id FROM emp)",
-    apply: |node, context| filter_by_join(node, context, JoinKind::Anti, |join, _| never_unknown(join)),
+    apply: |node, context| {
+        let guard = context.guard();
+        filter_by_join(node, context, JoinKind::Anti, |join, _| never_unknown(join, guard))
+    },
 };
 
-fn never_unknown(join: &Join<Plan>) -> Result<String, Miss> {
+fn never_unknown(join: &Join<Plan>, guard: Guard) -> Result<String, Miss> {
     let test = join.kind.test().ok_or(Miss::NoMatch)?;
     let not_null = join.left.props().not_null.union(&join.right.props().not_null);
-    if test.is_never_null(&not_null) {
-        return Ok(format!(
-            "Neither side of {} can be NULL, so the subquery's answer is never unknown, and the filter keeps exactly the rows without a match.",
-            brief(test)
-        ));
+    if !test.is_never_null(&not_null) {
+        let why = format!(
+            "{} can be NULL. The subquery's answer is then unknown and the filter drops the row, but an anti join would keep it.",
+            listed(test.args().iter().filter(|side| !side.is_never_null(&not_null)))
+        );
+        guard.refuse(Stake::Rows, why, "Declare both columns NOT NULL, or write NOT EXISTS.")?;
     }
-    declined(format!(
-        "{} can be NULL. The subquery's answer is then unknown and the filter drops the row, but an anti join would keep it.",
-        listed(test.args().iter().filter(|side| !side.is_never_null(&not_null)))
+    Ok(format!(
+        "Neither side of {} can be NULL, so the subquery's answer is never unknown, and the filter keeps exactly the rows without a match.",
+        brief(test)
     ))
 }
 
@@ -85,43 +89,55 @@ fn filter_by_join(
     justify: impl Fn(&Join<Plan>, &Column) -> Result<String, Miss>,
 ) -> Attempt {
     let Op::Filter(filter) = node.op() else { return NO_MATCH };
-    let mut miss = Miss::NoMatch;
-    for (index, conjunct) in filter.conjuncts.iter().enumerate() {
-        let Some(mark) = required_mark(&conjunct.expr, kind == JoinKind::Anti) else {
-            if let Some(mark) = optional_mark(&conjunct.expr, kind == JoinKind::Anti, &filter.input) {
-                let why = format!(
-                    "{} can keep a row whatever {mark} is, so the row must get past the join.",
-                    brief(&conjunct.expr)
-                );
-                miss = miss.or(Miss::because(why));
-            }
-            continue;
-        };
-        let Some((above, maker, join)) = find_maker(&filter.input, mark) else { continue };
+    let guard = context.guard();
+    let convert = |index: usize, conjunct: &Conjunct| {
+        let mark = deciding_mark(&conjunct.expr, kind == JoinKind::Anti, &filter.input, guard)?;
+        let (above, maker, join) = find_maker(&filter.input, mark).ok_or(Miss::NoMatch)?;
+        let reason = justify(join, mark)?;
         let mut others = filter.conjuncts.clone();
         others.remove(index);
-        let read_elsewhere =
-            context.needed.contains(mark) || others.iter().any(|other| other.expr.columns().contains(mark));
-        match justify(join, mark) {
+        if context.needed.contains(mark) || others.iter().any(|other| other.expr.columns().contains(mark)) {
+            let why = format!("{mark} is read elsewhere too, so it must stay a column.");
+            return declined(why, "Use the answer of the subquery only in this one condition.");
+        }
+        let test = join
+            .kind
+            .test()
+            .map(|test| Conjunct { span: test.span().or(conjunct.span), ..conjunct.with_expr(test.clone()) });
+        let converted = edit_join(maker, |join| {
+            join.kind = kind.clone();
+            join.on.extend(test);
+        });
+        let input = above.iter().rfold(converted, |input, parent| parent.with_input(0, input));
+        fired(with_conjuncts(&node.with_input(0, input), others), reason)
+    };
+    let mut miss = Miss::NoMatch;
+    for (index, conjunct) in
+        filter.conjuncts.iter().enumerate().filter(|(_, conjunct)| guard.considers(conjunct))
+    {
+        match guard.attempt(|| convert(index, conjunct)) {
             Err(why) => miss = miss.or(why),
-            Ok(_) if read_elsewhere => {
-                miss = Miss::because(format!("{mark} is read elsewhere too, so it must stay a column."))
-            }
-            Ok(reason) => {
-                let test = join.kind.test().map(|test| Conjunct {
-                    span: test.span().or(conjunct.span),
-                    ..conjunct.with_expr(test.clone())
-                });
-                let converted = edit_join(maker, |join| {
-                    join.kind = kind;
-                    join.on.extend(test);
-                });
-                let input = above.iter().rfold(converted, |input, parent| parent.with_input(0, input));
-                return fired(with_conjuncts(&node.with_input(0, input), others), reason);
-            }
+            firing => return firing,
         }
     }
     Err(miss)
+}
+
+/// The mark that alone decides whether a row passes the condition.
+fn deciding_mark<'a>(
+    condition: &'a Expr,
+    negated: bool,
+    input: &Plan,
+    guard: Guard,
+) -> Result<&'a Column, Miss> {
+    if let Some(mark) = required_mark(condition, negated) {
+        return Ok(mark);
+    }
+    let mark = optional_mark(condition, negated, input).ok_or(Miss::NoMatch)?;
+    let why =
+        format!("{} can keep a row whatever {mark} is, so the row must get past the join.", brief(condition));
+    guard.refuse(Stake::Rows, why, "Make the subquery a condition of its own, joined to the rest by AND.")?;
+    Ok(mark)
 }
 
 fn required_mark(condition: &Expr, negated: bool) -> Option<&Column> {
@@ -176,7 +192,7 @@ pub(crate) const SIMPLIFY_EXISTENCE_SUBQUERY: Rule = Rule {
     apply: simplify_existence_subquery,
 };
 
-fn simplify_existence_subquery(node: &Plan, _: &mut Context) -> Attempt {
+fn simplify_existence_subquery(node: &Plan, context: &mut Context) -> Attempt {
     let Op::DependentJoin(dependent) = node.op() else { return NO_MATCH };
     let join = &dependent.join;
     if join.kind.outputs_right() {
@@ -191,17 +207,23 @@ fn simplify_existence_subquery(node: &Plan, _: &mut Context) -> Attempt {
         Op::Limit(limit) if is_exists && limit.offset == 0 && limit.fetch != Some(0) => {
             (&limit.input, &[], "how many rows come after the first")
         }
-        Op::Limit(_) => {
-            return declined(format!(
+        Op::Limit(limit) => {
+            let why = format!(
                 "The limit decides which rows of {} can match, or whether any is left.",
                 tables(&join.right)
-            ));
+            );
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Leave out the LIMIT, or use it under EXISTS without an OFFSET.",
+            )?;
+            (&limit.input, &[], "which rows the limit keeps")
         }
         _ => return NO_MATCH,
     };
     let mut op = node.with_input(1, input.clone()).op().clone();
     for expr in op.exprs_mut() {
-        *expr = inline(expr, items).map_err(Miss::because)?;
+        *expr = inline(expr, items, context.guard())?;
     }
     let reason = format!(
         "The {} asks only whether there is a match in {}, so it does not matter {what}.",
@@ -222,7 +244,8 @@ pub(crate) const REMOVE_UNUSED_SUBQUERY: Rule = Rule {
     counter_example: "SELECT name, id IN (SELECT dept_id FROM emp) AS staffed FROM dept",
     apply: |node, context| match node.op().any_join() {
         Some(Join { kind: JoinKind::Mark { column, .. }, .. }) if context.needed.contains(column) => {
-            declined(format!("An operator above reads {column}."))
+            let why = format!("An operator above reads {column}.");
+            declined(why, remedies::COLUMN_IS_READ)
         }
         Some(Join { kind: JoinKind::Mark { column, .. }, left, .. }) => fired(
             left.clone(),

@@ -4,9 +4,9 @@ use planlab_plan::{Conjunct, DependentJoin, Filter, Join, JoinKind, Op, Plan, Ri
 
 use super::decorrelate::is_correlated;
 use super::domain::{is_domain, is_domain_join};
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired, on_either_side};
-use crate::rules::with_conjuncts;
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired, on_either_side};
 use crate::rules::wording::{brief, conditions_that, tables};
+use crate::rules::{remedies, with_conjuncts};
 
 pub(crate) const PUSH_FILTER_INTO_LATERAL: Rule = Rule {
     name: "push_filter_into_lateral",
@@ -34,14 +34,18 @@ fn push_filter_into_lateral(node: &Plan, context: &mut Context) -> Attempt {
     let own = &join.right.props().column_set;
     let (moved, stayed): (Vec<_>, Vec<_>) = conjuncts.iter().cloned().partition(|conjunct| {
         let condition = &conjunct.expr;
-        condition.columns().is_subset(own) && !condition.is_volatile() && condition.risk() < Risk::BadValue
+        context.guard().considers(conjunct)
+            && condition.columns().is_subset(own)
+            && !condition.is_volatile()
+            && condition.risk() < Risk::BadValue
     });
     let Some(first) = moved.first() else { return NO_MATCH };
     if join.kind == JoinKind::Left {
-        return declined(format!(
+        let why = format!(
             "If {} removed all of an outer row's matches inside the subquery, that row would come back padded with NULLs.",
             brief(&first.expr)
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, "Write an inner join, or a comma, before LATERAL.")?;
     }
     let reason = format!(
         "{} only the subquery's rows, and the join pads none.",
@@ -63,24 +67,26 @@ pub(crate) const PUSH_SUBQUERY_BELOW_PRODUCT: Rule = Rule {
     apply: push_subquery_below_product,
 };
 
-fn push_subquery_below_product(node: &Plan, _: &mut Context) -> Attempt {
+fn push_subquery_below_product(node: &Plan, context: &mut Context) -> Attempt {
     let Op::DependentJoin(DependentJoin { join, .. }) = node.op() else { return NO_MATCH };
     let Op::Join(product @ Join { kind: JoinKind::Inner, .. }) = join.left.op() else { return NO_MATCH };
     if !product.on.is_empty() || !is_correlated(join) {
         return NO_MATCH;
     }
     let read = node.op().reads().union(&join.right.props().outer);
-    on_either_side(|side: Side| {
+    on_either_side(context.guard(), |side: Side| {
         let (own, other) = (product.input(side), product.input(side.other()));
         if read.intersects(&other.props().column_set) {
-            return declined(format!("The subquery reads {} too.", tables(other)));
+            let why = format!("The subquery reads {} too.", tables(other));
+            return declined(why, "Let the subquery read the columns of only one of the tables.");
         }
         let moved = node.with_input(0, own.clone());
         if moved.props().can_fail || moved.props().volatile {
-            return declined(format!(
+            let why = format!(
                 "The subquery can fail or calls random(), so it must run once for each row of {}.",
                 tables(other)
-            ));
+            );
+            context.guard().refuse(Stake::of_risk(moved.props().volatile), why, remedies::FAILS_OR_VARIES)?;
         }
         let reason = format!(
             "The subquery reads only {}, so its answer is the same for each row of {}.",
@@ -119,12 +125,14 @@ fn push_scalar_comparison_down(node: &Plan, context: &mut Context) -> Attempt {
     }
     let (Op::Join(join), [_, ..]) = (below.op(), scalars.as_slice()) else { return NO_MATCH };
     let values = filter.input.props().column_set.difference(&below.props().column_set);
-    on_either_side(|side| {
+    on_either_side(context.guard(), |side| {
         let input = join.input(side);
         let others = below.props().column_set.difference(&input.props().column_set);
-        let compares = |Conjunct { expr, .. }: &Conjunct| {
-            let read = expr.columns();
-            read.intersects(&values)
+        let guard = context.guard();
+        let compares = |conjunct: &Conjunct| {
+            let read = conjunct.expr.columns();
+            guard.considers(conjunct)
+                && read.intersects(&values)
                 && read.intersects(&input.props().column_set)
                 && !read.intersects(&others)
         };
@@ -133,25 +141,29 @@ fn push_scalar_comparison_down(node: &Plan, context: &mut Context) -> Attempt {
             return NO_MATCH;
         };
         if join.kind.pads(side) {
-            return declined(format!(
+            let why = format!(
                 "The join pads {} with NULLs. Rows that {} removed below it would come back as padded rows.",
                 tables(input),
                 brief(&first.expr)
-            ));
+            );
+            guard.refuse(Stake::Rows, why, remedies::REJECT_PADDING)?;
         }
         if let Some(domain) = join.input(side.other()).nodes().find(|node| is_domain(node)) {
-            return declined(format!(
-                "A second row must be no error if {} has no value to ask about.",
-                tables(domain)
-            ));
+            let why =
+                format!("A second row must be no error if {} has no value to ask about.", tables(domain));
+            guard.refuse(
+                Stake::Errors,
+                why,
+                "Make the subquery give one row for certain, by a key or an aggregate.",
+            )?;
         }
-        let (moved, stayed): (Vec<_>, Vec<_>) =
+        let (mut moved, mut stayed): (Vec<_>, Vec<_>) =
             filter.conjuncts.iter().cloned().partition(|conjunct| compares(conjunct) && is_safe(conjunct));
         if moved.is_empty() {
-            return declined(format!(
-                "{} can fail or calls random(), so it must not see more rows.",
-                brief(&first.expr)
-            ));
+            let why =
+                format!("{} can fail or calls random(), so it must not see more rows.", brief(&first.expr));
+            guard.refuse(Stake::of_risk(first.expr.is_volatile()), why, remedies::FAILS_OR_VARIES)?;
+            moved.extend(stayed.extract_if(.., |conjunct| conjunct.id == first.id));
         }
         let reason = format!(
             "{} only {} and a value that is the same for all rows, so the {} does not affect the answer.",

@@ -7,7 +7,8 @@ use planlab_plan::{
 
 use super::decorrelate::is_correlated;
 use super::{bigint, defined, edit_join, extended};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, fired};
+use crate::rules::remedies;
 use crate::rules::wording::{brief, tables};
 
 pub(crate) const EXISTS_OF_CERTAIN_ROW: Rule = Rule {
@@ -28,13 +29,14 @@ fn exists_of_certain_row(node: &Plan, context: &mut Context) -> Attempt {
         return NO_MATCH;
     }
     if join.right.props().min_rows == 0 {
-        return match join.right.op() {
-            Op::Aggregate(Aggregate { calls, .. }) if !calls.is_empty() => declined(format!(
-                "With GROUP BY, the subquery has no row at all if it finds none in {}.",
-                tables(&join.right)
-            )),
-            _ => NO_MATCH,
-        };
+        if !matches!(join.right.op(), Op::Aggregate(aggregate) if !aggregate.calls.is_empty()) {
+            return NO_MATCH;
+        }
+        let why = format!(
+            "With GROUP BY, the subquery has no row at all if it finds none in {}.",
+            tables(&join.right)
+        );
+        context.guard().refuse(Stake::Rows, why, remedies::WITHOUT_GROUP_BY)?;
     }
     let left = join.left.clone();
     let replacement = match &join.kind {
@@ -76,10 +78,9 @@ fn in_one_row_to_comparison(node: &Plan, context: &mut Context) -> Attempt {
         return NO_MATCH;
     }
     if !join.right.props().has_exactly_one_row() {
-        return declined(format!(
-            "With GROUP BY, the subquery on {} can give no row or several.",
-            tables(&join.right)
-        ));
+        let why =
+            format!("With GROUP BY, the subquery on {} can give no row or several.", tables(&join.right));
+        context.guard().refuse(Stake::Rows, why, remedies::WITHOUT_GROUP_BY)?;
     }
     let scalar = edit_join(node, |join| (join.kind, join.on) = (JoinKind::Single, Vec::new()));
     let replacement = match &join.kind {
@@ -122,7 +123,7 @@ fn semi_join_to_min_max(node: &Plan, context: &mut Context) -> Attempt {
         return NO_MATCH;
     };
     let [only, others @ ..] = join.on.as_slice() else { return NO_MATCH };
-    let extreme = Extreme::of(join, &only.expr, others, context.ids)?;
+    let extreme = Extreme::of(join, &only.expr, others, context)?;
     let reason = format!(
         "{} for some row exactly when it holds for {}. If the subquery has no value, that is NULL and matches nothing.",
         extreme.holds(),
@@ -154,7 +155,7 @@ fn quantifier_to_min_max(node: &Plan, context: &mut Context) -> Attempt {
     else {
         return NO_MATCH;
     };
-    let extreme = Extreme::of(join, test, &join.on, context.ids)?;
+    let extreme = Extreme::of(join, test, &join.on, context)?;
     let [all, present] =
         ["row_count", "value_count"].map(|name| context.ids.column(name, name, Type::BigInt));
     let count_values = AggregateCall { args: extreme.call.args.clone(), ..AggregateCall::count_rows() };
@@ -191,7 +192,7 @@ impl<'a> Extreme<'a> {
         join: &Join<Plan>,
         inequality: &'a Expr,
         others: &[Conjunct],
-        ids: &mut Ids,
+        context: &mut Context,
     ) -> Result<Extreme<'a>, Miss> {
         let (comparison, a, b) = inequality.as_comparison().ok_or(Miss::NoMatch)?;
         let (left, right) = (&join.left.props().column_set, &join.right.props().column_set);
@@ -213,19 +214,24 @@ impl<'a> Extreme<'a> {
             _ => return Err(Miss::NoMatch),
         };
         if let Some(other) = others.first() {
-            return declined(format!(
-                "{} gives each outer row other rows to compare with.",
-                brief(&other.expr)
-            ));
+            let why = format!("{} gives each outer row other rows to compare with.", brief(&other.expr));
+            context.guard().refuse(
+                Stake::Rows,
+                why,
+                "Let that one inequality be all that ties the subquery to the outer row.",
+            )?;
         }
         if inequality.is_volatile() || inequality.risk() == Risk::BadValue {
-            return declined(format!(
-                "{} can fail or calls random(), so it must run for each pair.",
-                brief(inequality)
-            ));
+            let why =
+                format!("{} can fail or calls random(), so it must run for each pair.", brief(inequality));
+            context.guard().refuse(
+                Stake::of_risk(inequality.is_volatile()),
+                why,
+                remedies::FAILS_OR_VARIES,
+            )?;
         }
         let call = AggregateCall::new(function, vec![inner.clone()], false).map_err(|_| Miss::NoMatch)?;
-        let column = ids.column(function.name(), brief(&call), call.ty);
+        let column = context.ids.column(function.name(), brief(&call), call.ty);
         let test = Expr::comparison(comparison, outer.clone(), Expr::column(&column)).at(inequality.span());
         Ok(Extreme { inequality, column, call, test })
     }

@@ -8,7 +8,7 @@ use planlab_plan::{
 use super::correlation::Lifter;
 use super::decorrelate::{guarded_conditions, is_correlated};
 use super::{defined, edit_join, extended, only_when};
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, fired};
 use crate::rules::wording::{conditions_that, listed, tables};
 
 pub(crate) const SUBQUERY_TO_GROUPED_JOIN: Rule = Rule {
@@ -34,8 +34,8 @@ fn subquery_to_grouped_join(node: &Plan, context: &mut Context) -> Attempt {
     {
         return NO_MATCH;
     }
-    let grouped =
-        Lifter { outer: &join.left, ids: context.ids }.group_by_correlation(&join.right, aggregate)?;
+    let grouped = Lifter { outer: &join.left, guard: context.guard(), ids: context.ids }
+        .group_by_correlation(&join.right, aggregate)?;
     let mut reason = format!(
         "{} one group of {} for each outer row. The left join keeps outer rows that have no group",
         conditions_that(&grouped.conditions, "picks", "pick"),
@@ -95,7 +95,7 @@ pub(crate) const SINGLE_JOIN_TO_PLAIN: Rule = Rule {
     apply: single_join_to_plain,
 };
 
-fn single_join_to_plain(node: &Plan, _: &mut Context) -> Attempt {
+fn single_join_to_plain(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Join(join @ Join { kind: JoinKind::Single, .. }) = node.op() else { return NO_MATCH };
     let subquery = tables(&join.right);
     let (kind, reason) = if join.on.is_empty() && join.right.props().has_exactly_one_row() {
@@ -113,9 +113,14 @@ fn single_join_to_plain(node: &Plan, _: &mut Context) -> Attempt {
             ),
         )
     } else {
-        return declined(format!(
-            "No key shows that {subquery} has at most one match, and a second one must be an error."
-        ));
+        let why =
+            format!("No key shows that {subquery} has at most one match, and a second one must be an error.");
+        context.guard().refuse(
+            Stake::Rows,
+            why,
+            "Equate a key of the table in the subquery, or use an aggregate such as max.",
+        )?;
+        (JoinKind::Left, format!("The subquery on {subquery} is taken to have at most one match."))
     };
     fired(edit_join(node, |join| join.kind = kind), reason)
 }

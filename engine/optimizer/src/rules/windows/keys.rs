@@ -2,12 +2,12 @@
 
 use planlab_plan::{Bound, ColumnSet, FrameUnit, Op, Plan, SortKey, Window, WindowCall, WindowFunction};
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::limits::telling_keys;
 use crate::rules::wording::listed;
 
 /// Whether SQL allows its frame only with an ORDER BY.
-fn measures_along_order(call: &WindowCall) -> bool {
+pub(super) fn measures_along_order(call: &WindowCall) -> bool {
     let has_distance = [&call.frame.start, &call.frame.end]
         .iter()
         .any(|bound| matches!(bound, Bound::Preceding(_) | Bound::Following(_)));
@@ -38,7 +38,8 @@ fn simplify_window_keys(node: &Plan, _: &mut Context) -> Attempt {
         telling_keys(&window.input, window.partition.iter().collect(), &window.order);
     match window.calls.iter().find(|(_, call)| order.is_empty() && measures_along_order(call)) {
         Some((result, _)) if idle.is_empty() => {
-            return declined(format!("The frame of {result} is measured along {}.", listed(&window.order)));
+            let why = format!("The frame of {result} is measured along {}.", listed(&window.order));
+            return declined(why, "Use a ROWS frame, which needs no key to measure along.");
         }
         Some(_) => order.clone_from(&window.order),
         None => idle.extend(idle_order),
@@ -69,7 +70,7 @@ pub(crate) const REMOVE_WINDOW_ORDER: Rule = Rule {
     apply: remove_window_order,
 };
 
-fn remove_window_order(node: &Plan, _: &mut Context) -> Attempt {
+fn remove_window_order(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Window(window) = node.op() else { return NO_MATCH };
     if window.order.is_empty() {
         return NO_MATCH;
@@ -85,7 +86,15 @@ fn remove_window_order(node: &Plan, _: &mut Context) -> Attempt {
     };
     let order = listed(&window.order);
     if let Some((result, _)) = window.calls.iter().find(|(_, call)| !ignores_order(call)) {
-        return declined(format!("The value of {result} depends on the order by {order}."));
+        let why = format!("The value of {result} depends on the order by {order}.");
+        context.guard().refuse(
+            Stake::Rows,
+            why,
+            "Use aggregates over ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING.",
+        )?;
+        if window.calls.iter().any(|(_, call)| measures_along_order(call)) {
+            return NO_MATCH;
+        }
     }
     let reason = format!(
         "Each frame is the whole partition, whose aggregate is the same without the order by {order}."

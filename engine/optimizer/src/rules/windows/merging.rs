@@ -2,7 +2,8 @@
 
 use planlab_plan::{ColumnSet, Op, Plan, Window};
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use super::keys::measures_along_order;
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::wording::listed;
 
 pub(crate) const MERGE_WINDOWS: Rule = Rule {
@@ -20,22 +21,28 @@ pub(crate) const MERGE_WINDOWS: Rule = Rule {
     apply: merge_windows,
 };
 
-fn merge_windows(node: &Plan, _: &mut Context) -> Attempt {
+fn merge_windows(node: &Plan, context: &mut Context) -> Attempt {
     let Op::Window(upper) = node.op() else { return NO_MATCH };
     let Op::Window(lower) = upper.input.op() else { return NO_MATCH };
     let results = |window: &Window<Plan>| listed(window.calls.iter().map(|(result, _)| result));
     let read = node.op().reads();
     if let Some((result, _)) = lower.calls.iter().find(|(result, _)| read.contains(result)) {
-        return declined(format!("The upper window reads {result}, which must be complete first."));
+        let why = format!("The upper window reads {result}, which must be complete first.");
+        return declined(
+            why,
+            "Let the upper function read only columns that the lower window gets as input.",
+        );
     }
     if ColumnSet::from_iter(&upper.partition) != ColumnSet::from_iter(&lower.partition)
         || upper.order != lower.order
     {
-        return declined(format!(
-            "{} and {} need other partitions or another order.",
-            results(lower),
-            results(upper)
-        ));
+        let why =
+            format!("{} and {} need other partitions or another order.", results(lower), results(upper));
+        context.guard().refuse(Stake::Rows, why, "Give both the same PARTITION BY and the same ORDER BY.")?;
+        // Such a frame may mean nothing along another order.
+        if upper.order != lower.order && upper.calls.iter().any(|(_, call)| measures_along_order(call)) {
+            return NO_MATCH;
+        }
     }
     let reason = format!(
         "The functions behind {} and {} see the same partitions in the same order, and do not read each other.",

@@ -5,10 +5,10 @@ use planlab_plan::{
     WindowFunction,
 };
 
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::aggregates::of_one_row;
-use crate::rules::pass_through;
 use crate::rules::wording::listed;
+use crate::rules::{pass_through, remedies};
 
 pub(crate) const WINDOW_TO_PROJECT: Rule = Rule {
     name: "window_to_project",
@@ -31,13 +31,20 @@ fn window_to_project(node: &Plan, context: &mut Context) -> Attempt {
             (true, 0) => "There is at most one row".to_owned(),
             (true, _) => format!("No two rows agree on {keys}"),
             (false, 0) => return NO_MATCH,
-            (false, _) => return declined(format!("No key says that the rows differ on {keys}.")),
+            (false, _) => {
+                let why = format!("No key says that the rows differ on {keys}.");
+                context.guard().refuse(Stake::Rows, why, remedies::UNIQUE_ROWS)?;
+                format!("The rows are taken to differ on {keys}")
+            }
         };
     let compute = |(column, call): &(Column, WindowCall)| match when_alone(call)
         .and_then(|expr| expr.coerce(column.ty()).ok())
     {
         Some(expr) => Ok(NamedExpr { column: column.clone(), expr }),
-        None => declined(format!("{alone}, but {column} is no simple function of that row.")),
+        None => {
+            let why = format!("{alone}, but {column} is no simple function of that row.");
+            declined(why, "Use a ranking, count, sum, avg, min or max, in a frame that holds the row itself.")
+        }
     };
     let mut items = window.calls.iter().map(compute).collect::<Result<Vec<_>, _>>()?;
     let reason = format!("{alone}, so each row is alone in its partition, which gives {}.", listed(&items));

@@ -4,7 +4,7 @@ use planlab_plan::{Aggregate, Ids, JoinKind, Op, Plan, Side};
 
 use super::{Explorer, stacked};
 use crate::Estimator;
-use crate::rule::{Context, Surroundings};
+use crate::rule::{Context, Guard, Surroundings};
 use crate::rules::aggregates::{AVG_TO_SUM_AND_COUNT, EarlyStage};
 
 /// Each place that is offered has its joins ordered anew, so only the most promising are.
@@ -44,7 +44,8 @@ impl Explorer<'_> {
         {
             let path = places.swap_remove(best).path;
             let mut context = Context { ids, needed: &node.props().column_set, around: &around, estimator };
-            let split = EarlyStage::of(aggregate, &path).and_then(|stage| stage.apply(&node, &mut context));
+            let split = EarlyStage::of(aggregate, &path, Guard::default())
+                .and_then(|stage| stage.apply(&node, &mut context));
             let Ok((plan, lower_stage)) = split else { break };
             if self.spend(plan.size()).is_none() {
                 break;
@@ -84,7 +85,7 @@ fn promising(
     estimator: &mut Estimator,
     ids: &mut Ids,
 ) -> Option<Place> {
-    let stage = EarlyStage::of(aggregate, &path).ok()?;
+    let stage = EarlyStage::of(aggregate, &path, Guard::default()).ok()?;
     let rows = estimator.rows(stage.input);
     let groups = Aggregate { input: stage.input.clone(), keys: stage.keys, calls: Vec::new() };
     let groups = estimator.rows(&ids.node(groups, None));

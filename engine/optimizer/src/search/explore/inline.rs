@@ -6,6 +6,7 @@ use planlab_plan::{
 };
 
 use super::Explorer;
+use crate::rule::Guard;
 use crate::rules::joins::OUTER_JOIN_TO_INNER;
 use crate::rules::sets::{check_inlinable, references, with_reference_replaced};
 use crate::{Estimator, Family, MatchOrder, Program, Rule, Settings, optimize};
@@ -18,7 +19,10 @@ impl Explorer<'_> {
         ids: &mut Ids,
     ) -> Option<Plan> {
         let readers: Vec<_> = references(&with.body, with.id).collect();
-        if readers.len() < 2 || check_inlinable(with).is_err() || !copies_agree(&with.definition) {
+        if readers.len() < 2
+            || check_inlinable(with, Guard::default()).is_err()
+            || !copies_agree(&with.definition)
+        {
             return None;
         }
         self.spend(with.body.size() + with.definition.size().saturating_mul(readers.len()))?;

@@ -7,7 +7,8 @@ use planlab_plan::{
 
 use super::Descent;
 use super::rows::repeated;
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, fired};
+use crate::rules::remedies;
 use crate::rules::subqueries::scalar::repair_counts;
 use crate::rules::subqueries::{bigint, extended};
 use crate::rules::wording::listed;
@@ -27,14 +28,15 @@ pub(crate) const PUSH_DOMAIN_BELOW_AGGREGATE: Rule = Rule {
     apply: push_domain_below_aggregate,
 };
 
-fn push_domain_below_aggregate(node: &Plan, _: &mut Context) -> Attempt {
+fn push_domain_below_aggregate(node: &Plan, context: &mut Context) -> Attempt {
     let down = Descent::of(node)?;
     let Op::Aggregate(aggregate) = down.below.op() else { return NO_MATCH };
     if aggregate.keys.is_empty() {
-        return declined(format!(
+        let why = format!(
             "Without GROUP BY, a value of {} that finds no rows still gets a row. A group key would lose it.",
             down.named()
-        ));
+        );
+        context.guard().refuse(Stake::Rows, why, remedies::GROUP_BY)?;
     }
     let reason =
         format!("With {} among the keys, the rows of two runs never fall into one group.", down.named());

@@ -7,7 +7,7 @@ use planlab_plan::{
 
 use super::groups::numbered;
 use super::{distinct, domain_join, is_domain_join, obstacle, same_values};
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, fired};
 use crate::rules::lineage::equal_means_same;
 use crate::rules::subqueries::DRAWS_FOR_EACH_ROW;
 use crate::rules::subqueries::decorrelate::is_correlated;
@@ -36,22 +36,30 @@ pub(crate) const INTRODUCE_DOMAIN: Rule = Rule {
 };
 
 fn introduce_domain(node: &Plan, context: &mut Context) -> Attempt {
-    let join = awaiting_domain(node)?;
+    let join = awaiting_domain(node, context)?;
     let Join { left, right, .. } = join;
     let mut values = right.props().outer.intersection(&left.props().column_set);
     let mut reason =
         format!("The subquery reads only {} of the outer row", listed(left.props().columns_in(&values)));
     match repeats_matter(join) {
-        Some(why) => {
-            let Some(key) = left.props().keys.iter().min_by_key(|key| key.difference(&values).len()) else {
-                return declined(format!("{why}, and no key tells the outer rows apart."));
-            };
-            values.insert_all(key);
-            reason += &format!(
-                ". {why}, so the key {} keeps the outer rows apart.",
-                listed(left.props().columns_in(key))
-            );
-        }
+        Some(why) => match left.props().keys.iter().min_by_key(|key| key.difference(&values).len()) {
+            Some(key) => {
+                values.insert_all(key);
+                reason += &format!(
+                    ". {why}, so the key {} keeps the outer rows apart.",
+                    listed(left.props().columns_in(key))
+                );
+            }
+            None => {
+                let why = format!("{why}, and no key tells the outer rows apart.");
+                context.guard().refuse(
+                    Stake::Rows,
+                    why,
+                    "Declare a primary key on the outer table, or let the outer rows be numbered.",
+                )?;
+                reason += ".";
+            }
+        },
         None => reason += ", so rows that agree on that get the same answer.",
     }
     fits_in_memory(join, &values, context)?;
@@ -99,13 +107,16 @@ pub(crate) const NUMBER_OUTER_ROWS: Rule = Rule {
 };
 
 fn number_outer_rows(node: &Plan, context: &mut Context) -> Attempt {
-    let join = awaiting_domain(node)?;
+    let join = awaiting_domain(node, context)?;
     let Some(why) = repeats_matter(join) else { return NO_MATCH };
     if let Some(key) = join.left.props().keys.first() {
-        return declined(format!(
-            "{} already tells the outer rows apart.",
-            listed(join.left.props().columns_in(key))
-        ));
+        let why =
+            format!("{} already tells the outer rows apart.", listed(join.left.props().columns_in(key)));
+        context.guard().refuse(
+            Stake::Work,
+            why,
+            "Use an outer table without a key: one that has a key needs no numbers.",
+        )?;
     }
     let (window, number) = numbered(join.left.clone(), Vec::new(), Vec::new(), "outer_row", context.ids);
     let left = context.ids.node(window, join.left.span());
@@ -117,18 +128,23 @@ fn number_outer_rows(node: &Plan, context: &mut Context) -> Attempt {
 }
 
 /// The join of a correlated subquery that can be given a domain, and has none yet.
-fn awaiting_domain(node: &Plan) -> Result<&Join<Plan>, Miss> {
+fn awaiting_domain<'a>(node: &'a Plan, context: &Context) -> Result<&'a Join<Plan>, Miss> {
     let Op::DependentJoin(DependentJoin { join, guard }) = node.op() else { return Err(Miss::NoMatch) };
     if !is_correlated(join) || is_domain_join(node) {
         return Err(Miss::NoMatch);
     }
-    if let Some(why) = obstacle(join) {
-        return declined(why);
+    if let Some(miss) = obstacle(join) {
+        return Err(miss);
     }
-    match guard {
-        Some(guard) => declined(format!("The subquery may run only for rows where {}.", brief(guard))),
-        None => Ok(join),
+    if let Some(guard) = guard {
+        let why = format!("The subquery may run only for rows where {}.", brief(guard));
+        context.guard().refuse(
+            Stake::Errors,
+            why,
+            "Move the subquery out of the CASE, or let a rule remove its guard first.",
+        )?;
     }
+    Ok(join)
 }
 
 /// A limit or a window holds the rows of one run. Unnested, it holds those of all runs, which can be all pairs.
@@ -144,12 +160,17 @@ fn fits_in_memory(join: &Join<Plan>, values: &ColumnSet, context: &mut Context) 
         let largest_input = holder.nodes().map(|node| estimator.rows(node)).fold(0.0, f64::max);
         // Where an equality shares the rows out among the runs, the window is no larger than its table.
         if held > MOST_ROWS_HELD && held > 10.0 * largest_input {
-            return declined(format!(
+            let why = format!(
                 "For all values of {} at once, the {} would hold an estimated {} in memory.",
                 listed(&columns),
                 holder.describe().operator,
                 rows(held)
-            ));
+            );
+            context.guard().refuse(
+                Stake::Work,
+                why,
+                "Tie the subquery to the outer row with =, or filter the outer rows.",
+            )?;
         }
     }
     Ok(())

@@ -29,6 +29,7 @@ pub(crate) use with::*;
 use super::decorrelate::is_correlated;
 use super::source::Source;
 use crate::rule::Miss;
+use crate::rules::remedies;
 use crate::rules::wording::{listed, tables};
 
 /// A domain join whose right side still reads the domain.
@@ -138,7 +139,7 @@ fn domain_source(plan: &Plan) -> Option<Source<'_>> {
 }
 
 /// Why the right side must run for one outer row at a time, if it must.
-fn obstacle(join: &Join<Plan>) -> Option<String> {
+fn obstacle(join: &Join<Plan>) -> Option<Miss> {
     let (outer, right) = (&join.left.props().column_set, &join.right);
     if !right.props().volatile && !right.props().can_fail {
         return None;
@@ -148,19 +149,23 @@ fn obstacle(join: &Join<Plan>) -> Option<String> {
         node.op().exprs().into_iter().any(Expr::is_volatile) && !node.props().outer.intersects(outer)
     };
     if let Some(draw) = right.nodes().find(is_shared_draw) {
-        return Some(format!(
+        let why = format!(
             "The {} over {} calls random() but reads no outer column, so all outer rows would share one draw.",
             draw.describe().operator,
             tables(draw)
-        ));
+        );
+        return Some(Miss::declined(why, remedies::VOLATILE));
     }
     let stops_early =
         right.nodes().any(|node| matches!(node.op(), Op::Limit(limit) if limit.order.is_empty()));
     right.nodes().find_map(|node| match node.op() {
-        Op::Recursive(recursive) if stops_early => Some(format!(
-            "Perhaps only the LIMIT ends {}, and a row number would wait for all its rows.",
-            recursive.name
-        )),
+        Op::Recursive(recursive) if stops_early => {
+            let why = format!(
+                "Perhaps only the LIMIT ends {}, and a row number would wait for all its rows.",
+                recursive.name
+            );
+            Some(Miss::declined(why, "End the recursion with a WHERE, and give the LIMIT an ORDER BY."))
+        }
         _ => None,
     })
 }

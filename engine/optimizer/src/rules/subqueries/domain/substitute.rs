@@ -5,8 +5,9 @@ use planlab_plan::{
 };
 
 use super::domain_source;
-use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, Miss, NO_MATCH, Rule, Stake, declined, fired};
 use crate::rules::lineage::equal_means_same;
+use crate::rules::remedies;
 use crate::rules::subqueries::defined;
 use crate::rules::subqueries::source::{Source, handed_on, origin_of};
 use crate::rules::wording::{listed, rows, tables};
@@ -64,7 +65,7 @@ impl Substitution<'_, '_> {
             return self.without_domain(plan, join);
         }
         for (index, input) in plan.op().inputs().into_iter().enumerate() {
-            match self.within(input, links_below(plan, index, &links)) {
+            match self.context.guard().attempt(|| self.within(input, links_below(plan, index, &links))) {
                 Ok(firing) => return fired(plan.with_input(index, firing.replacement), firing.reason),
                 Err(why) => miss = miss.or(why),
             }
@@ -89,29 +90,30 @@ impl Substitution<'_, '_> {
         let (mut conditions, mut items) = (join.on.clone(), Vec::new());
         for column in &join.left.props().columns {
             let Some(value) = take_equality(join, column, &mut conditions) else {
-                return declined(format!("No equality gives {column} a value from {}.", tables(&join.right)));
+                let why = format!("No equality gives {column} a value from {}.", tables(&join.right));
+                return declined(why, "Tie the subquery to each outer column that it reads with =.");
             };
             if !equal_means_same(column.ty()) {
-                return declined(format!(
-                    "{value} can equal {column} and still differ from it, as -0.0 does from 0.0."
-                ));
+                let why =
+                    format!("{value} can equal {column} and still differ from it, as -0.0 does from 0.0.");
+                self.context.guard().refuse(Stake::Rows, why, remedies::LOOSELY_EQUAL)?;
             }
             items.push(defined(column, value));
         }
         let answers = self.back.right.props();
         if answers.can_fail || answers.volatile {
-            return declined(
-                "The subquery can fail or calls random(), so it must not run for values that no outer row has.",
-            );
+            let why = "The subquery can fail or calls random(), so it must not run for values that no outer row has.";
+            self.context.guard().refuse(Stake::of_risk(answers.volatile), why, remedies::FAILS_OR_VARIES)?;
         }
         let estimator = self.context.estimator();
         let (kept, all) = (estimator.rows(plan), estimator.rows(&join.right));
         if kept < SELECTIVE * all {
-            return declined(format!(
-                "The domain is estimated to keep only {} of {}.",
-                rows(kept),
-                rows(all)
-            ));
+            let why = format!("The domain is estimated to keep only {} of {}.", rows(kept), rows(all));
+            self.context.guard().refuse(
+                Stake::Work,
+                why,
+                "Let the outer rows ask for most of the values that the subquery has.",
+            )?;
         }
         let reason = format!(
             "{} can stand for {}. That adds answers for values that no outer row has, but the {} finds no use for those.",

@@ -3,7 +3,7 @@
 use planlab_plan::{Column, DependentJoin, Ids, Op, Plan, Renaming, With, WithColumn, WithId, WithRef};
 
 use super::Descent;
-use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, declined, fired};
+use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, fired};
 use crate::rules::sets::references;
 use crate::rules::wording::brief;
 
@@ -36,11 +36,13 @@ fn push_domain_below_with(node: &Plan, context: &mut Context) -> Attempt {
         _ => None,
     });
     if let Some(guard) = guard.filter(|_| with.definition.props().can_fail) {
-        return declined(format!(
-            "{} can fail, so it may be computed only for runs where {}.",
-            with.name,
-            brief(guard)
-        ));
+        let why =
+            format!("{} can fail, so it may be computed only for runs where {}.", with.name, brief(guard));
+        context.guard().refuse(
+            Stake::Errors,
+            why,
+            "Read the WITH query outside CASE, or leave out of it what can fail.",
+        )?;
     }
     let twin = down.twin_onto(&with.definition, context.ids);
     let stored = down.columns_in(&twin.renaming);
