@@ -7,6 +7,7 @@ mod changes;
 mod constraints;
 mod corpora;
 mod estimates;
+mod forcing;
 mod functions;
 mod job;
 mod join_order;

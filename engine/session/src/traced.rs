@@ -56,6 +56,11 @@ impl Traced {
         &self.trace.steps[step].plan
     }
 
+    /// Where a rule that is applied to one of its plans gets new ids.
+    pub fn ids(&self) -> &Ids {
+        &self.trace.ids
+    }
+
     /// A fresh one of the kind that the query was planned with.
     pub(crate) fn estimator(&self) -> Estimator {
         self.runner.options.planner.estimator()
