@@ -14,6 +14,8 @@ export default defineConfig({
     baseURL: process.env.PLANLAB_TEST_URL,
     viewport: { width: 1366, height: 768 },
     launchOptions: launchOptions(),
+    // A service worker would hide requests from `page.route`. The offline tests allow it.
+    serviceWorkers: 'block',
     screenshot: 'only-on-failure',
   },
 });

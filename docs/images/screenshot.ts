@@ -9,7 +9,12 @@ const site = await host({ '/': DIST });
 const browser = await chromium.launch(launchOptions());
 try {
   const viewport = { width: 1366, height: 768 };
-  const page = await browser.newPage({ viewport, deviceScaleFactor: 1.5, reducedMotion: 'reduce' });
+  const page = await browser.newPage({
+    viewport,
+    deviceScaleFactor: 1.5,
+    reducedMotion: 'reduce',
+    serviceWorkers: 'block',
+  });
   await page.goto(site.origin);
   await page.getByRole('button', { name: 'Examples' }).click();
   await page.getByRole('menuitem', { name: 'Ordering four tables' }).click();

@@ -20,7 +20,7 @@ export function filesIn(folder: string, extension: string): string[] {
 }
 
 async function openWithFiles(browser: Browser, url: string, files: string[]): Promise<Page> {
-  const page = await browser.newPage();
+  const page = await browser.newPage({ serviceWorkers: 'block' });
   await page.goto(url);
   await page.locator('input').setInputFiles(files);
   return page;

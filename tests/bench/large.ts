@@ -53,7 +53,7 @@ async function timed<Result>(work: () => Promise<Result>): Promise<[Result, numb
 await runBench(
   `A large Parquet file under exec.memory_limit = '${MEMORY_LIMIT}'`,
   async (browser, origin) => {
-    const page = await browser.newPage();
+    const page = await browser.newPage({ serviceWorkers: 'block' });
     await runBeforeWorker(page, EXPOSE_MEMORY);
     await page.goto(`${origin}/harness/`);
     await page.locator('input').setInputFiles(file);

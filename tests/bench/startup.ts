@@ -29,7 +29,10 @@ function firstResultTime(patienceMs: number): Promise<number> {
 export async function visit(browser: Browser, folders: Record<string, string>, page: string): Promise<Visit> {
   const urls: string[] = [];
   const server = await host(folders, { onRequest: (url) => urls.push(url) });
-  const context = await browser.newContext({ viewport: { width: 1366, height: 768 } });
+  const context = await browser.newContext({
+    viewport: { width: 1366, height: 768 },
+    serviceWorkers: 'block',
+  });
   try {
     const tab = await context.newPage();
     await tab.goto(server.origin + page, { waitUntil: 'commit' });
