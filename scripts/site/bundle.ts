@@ -7,6 +7,7 @@ import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
 import { thirdPartyNotices } from './notices.ts';
+import { addServiceWorker } from './offline.ts';
 import { DIST, ROOT } from './paths.ts';
 
 const MARKER = '<!-- assets -->';
@@ -114,6 +115,7 @@ try {
   const site = path.join(scratch, 'new');
   mkdirSync(site);
   await writeSite(site);
+  addServiceWorker(site);
   if (existsSync(DIST)) renameSync(DIST, path.join(scratch, 'old'));
   renameSync(site, DIST);
 } catch (error) {

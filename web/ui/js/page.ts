@@ -6,6 +6,7 @@ import { saveAs } from './download.ts';
 import { type EditorEvents, SqlEditor } from './editor.ts';
 import { chosenFiles, droppedFiles } from './files.ts';
 import { renderSql, sqlName } from './language.ts';
+import { keepOffline } from './offline.ts';
 import type { Shelf } from './store/shelf.ts';
 import { followTheme, toggleTheme } from './theme.ts';
 
@@ -42,4 +43,7 @@ export async function openPage(startEngine: typeof startWorker, shelf: Promise<S
     toggleTheme,
     formatTime,
   });
+  new PerformanceObserver((marks) => {
+    if (marks.getEntriesByName('first-result').length > 0) keepOffline(() => undefined);
+  }).observe({ type: 'mark', buffered: true });
 }
