@@ -108,6 +108,14 @@ need_npm_packages() {
   cp "$lock" "$installed"
 }
 
+# expose_unpacked_browser FOLDER NAME PROGRAM: adds the unpacked fonts, without which a browser lays out no text.
+expose_unpacked_browser() {
+  local fonts=$PLANLAB_CACHE/$1/fonts.conf
+  printf '<fontconfig><dir prefix="relative">usr/share/fonts</dir><cachedir prefix="xdg">fontconfig</cachedir></fontconfig>\n' \
+    >"$fonts"
+  expose_unpacked "$@" "FONTCONFIG_FILE=$fonts"
+}
+
 # Leaves the browser's path in CHROMIUM.
 chromium_works() {
   local name
@@ -126,12 +134,8 @@ chromium_works() {
 apt_has_chromium() { ! grep -qsi ubuntu /etc/os-release; }
 chromium_from_apt() { apt_has_chromium && apt_install chromium; }
 chromium_unpacked() {
-  local prefix=$PLANLAB_CACHE/apt-chromium
-  apt_has_chromium && apt_unpack apt-chromium chromium fonts-dejavu-core || return
-  # Without any font, Chromium lays out no text.
-  printf '<fontconfig><dir prefix="relative">usr/share/fonts</dir><cachedir prefix="xdg">fontconfig</cachedir></fontconfig>\n' \
-    >"$prefix/fonts.conf"
-  expose_unpacked apt-chromium chromium usr/lib/chromium/chromium "FONTCONFIG_FILE=$prefix/fonts.conf"
+  apt_has_chromium && apt_unpack apt-chromium chromium fonts-dejavu-core &&
+    expose_unpacked_browser apt-chromium chromium usr/lib/chromium/chromium
 }
 chromium_from_playwright() {
   local -x PLAYWRIGHT_BROWSERS_PATH=$PLANLAB_CACHE/playwright
@@ -144,6 +148,30 @@ need_chromium() {
   obtain Chromium chromium_works \
     "Install Chromium or Chrome (Debian: apt-get install chromium), and put it on PATH or name it in CHROMIUM." \
     chromium_from_apt chromium_unpacked chromium_from_playwright
+}
+
+# Leaves the browser's path in FIREFOX.
+firefox_works() {
+  local name
+  for name in "${FIREFOX:-}" firefox-esr firefox /Applications/Firefox.app/Contents/MacOS/firefox; do
+    if have "$name" && "$name" --version >/dev/null 2>&1; then
+      FIREFOX=$(command -v "$name")
+      export FIREFOX
+      return
+    fi
+    [ -z "${FIREFOX:-}" ] || die "FIREFOX names $FIREFOX, which does not run."
+  done
+  return 1
+}
+firefox_from_apt() { apt_install firefox-esr; }
+firefox_unpacked() {
+  apt_unpack apt-firefox firefox-esr fonts-dejavu-core &&
+    expose_unpacked_browser apt-firefox firefox-esr usr/lib/firefox-esr/firefox-esr
+}
+need_firefox() {
+  obtain Firefox firefox_works \
+    "Install Firefox (Debian: apt-get install firefox-esr), and put it on PATH or name it in FIREFOX." \
+    firefox_from_apt firefox_unpacked
 }
 
 shellcheck_works() { shellcheck --version >/dev/null 2>&1; }

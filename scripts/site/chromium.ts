@@ -1,14 +1,11 @@
 // Finds Chromium, and starts it so that it reaches nothing but loopback.
-import { existsSync } from 'node:fs';
-import path from 'node:path';
 import type { LaunchOptions } from '@playwright/test';
+import { findProgram } from './programs.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 
 function findChromium(): string {
-  const folders = (process.env.PATH ?? '').split(path.delimiter);
-  const candidates = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  const found = process.env.CHROMIUM || candidates.find((file) => existsSync(file));
+  const found = process.env.CHROMIUM || findProgram(NAMES);
   if (!found) throw new Error('Chromium is not on PATH. Set CHROMIUM to its path, or run scripts/test.');
   return found;
 }
