@@ -4,6 +4,7 @@ mod actions;
 mod analytics;
 mod answers;
 mod changes;
+mod classroom;
 mod constraints;
 mod corpora;
 mod estimates;

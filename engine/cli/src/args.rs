@@ -45,6 +45,11 @@ pub enum Command {
         #[command(flatten)]
         tables: Tables,
     },
+    /// Run lesson files, and check each number and rule that they cite
+    Lesson {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
     /// List the rewrite rules
     Rules {
         #[arg(long, value_enum, default_value_t = TextFormat::Text)]
@@ -52,7 +57,7 @@ pub enum Command {
     },
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Tables {
     #[command(flatten)]
     pub data: DataArgs,

@@ -57,7 +57,7 @@ impl Loader {
         }
     }
 
-    fn load_path(&mut self, name: Option<&str>, path: &Path, options: &ImportOptions) -> io::Result<()> {
+    pub fn load_path(&mut self, name: Option<&str>, path: &Path, options: &ImportOptions) -> io::Result<()> {
         if !path.is_dir() {
             let bytes = open(path).map_err(|error| unreadable(path, &error))?;
             let request = ReadRequest::of_file(&path.to_string_lossy(), bytes);

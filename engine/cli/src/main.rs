@@ -5,6 +5,7 @@ mod data_args;
 mod disk;
 mod input;
 mod inspect;
+mod lesson;
 mod load;
 mod output;
 mod query;
@@ -50,6 +51,7 @@ fn run(command: Command, out: &mut dyn Write) -> io::Result<ExitCode> {
         }
         Command::Trace { input, format, check } => trace::run(input.load()?, format, check, out),
         Command::Inspect { tables } => inspect::run(tables.load()?, out).map(|()| ExitCode::SUCCESS),
+        Command::Lesson { files } => lesson::run(&files, out),
         Command::Rules { format } => list_rules(format, out).map(|()| ExitCode::SUCCESS),
     }
 }

@@ -4,6 +4,7 @@ use planlab_plan::{ColumnSet, ConjunctId, Ids, NodeId, Origin, Plan, verify};
 
 use crate::refusal::Inquiry;
 use crate::rule::{Attempt, Context, Guard, Miss, Refusal, Stake, Surroundings};
+pub use crate::rules::joins::by_hand::{JoinBuilder, JoinPiece};
 use crate::{Estimator, Rule};
 
 /// An operator, or one of its conditions.

@@ -16,6 +16,6 @@ mod trace;
 pub use driver::{Settings, optimize};
 pub use estimate::{CountedRun, Estimator, RowModel, TrueCounts};
 pub use profile::Profile;
-pub use program::{MatchOrder, Program, all_rules};
+pub use program::{MatchOrder, Phase, Program, all_rules};
 pub use rule::{Family, Rule};
 pub use trace::{Cause, Decline, Step, Stop, Trace};

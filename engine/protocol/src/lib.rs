@@ -2,11 +2,15 @@
 //!
 //! Everything here is plain data that travels as JSON, so the page never links the engine.
 
+mod breach;
+mod by_hand;
 mod chart;
 mod constraint;
+mod experiment;
 mod formula;
 mod import;
 mod inspect;
+mod measure;
 mod message;
 mod physical;
 mod plan_map;
@@ -19,16 +23,22 @@ mod stored;
 mod trace;
 mod workspace;
 
+pub use breach::{Breach, Broken, Contrast, CounterExample, Hunt, RowChanges, RowSample, SmallTable};
+pub use by_hand::{
+    Aim, JoinDraft, JoinPiece, Move, Obstacle, Phase, Position, RuleAnswer, Score, Situation, Stake,
+};
 pub use chart::{
     ChartAxis, ChartCounts, ChartData, ChartKind, ChartPoint, ChartSeries, ChartSpec, MOST_SERIES,
 };
 pub use constraint::{Constraint, ConstraintKind, Reference, ReferenceAction};
+pub use experiment::{Experiment, Finding};
 pub use formula::Formula;
 pub use import::{
     AUTO, Choice, ExportFormat, FORMAT_OPTION, FileSource, ImportOptions, ImportPreview, ImportReport, Offer,
     Remark, SHEET_OPTION, SourceFile, TYPE_OPTION_PREFIX,
 };
 pub use inspect::{ChunkLayout, FileLayout, GroupLayout, LayoutWindow, StatedBound};
+pub use measure::{Examination, Figure, Measure, Measured, Mistake, Moment, Outcome};
 pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
 pub use physical::{Candidate, Hindsight, NodeCost, OperatorChoice, PhysicalPlan, PricedPlan, SearchOption};
 pub use plan_map::{AxisRange, AxisStop, Constant, MapAxis, MapPoint, MapPoints, PlanShape, TextEdit};

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AlternativeRun, Answer, Cell, ChartData, ChartSpec, Example, ExportFormat, FileLayout, FileSource,
-    Illustration, ImportPreview, LayoutWindow, MapPoints, Progress, Question, ResultInfo, RuleInfo, Run,
-    Setting, ShownStatistics, SourceFile, Step, TextEdit, TextRange, Trace, Workspace,
+    AlternativeRun, Answer, Cell, ChartData, ChartSpec, Examination, Example, Experiment, ExportFormat,
+    FileLayout, FileSource, Finding, Illustration, ImportPreview, LayoutWindow, MapPoints, Measured, Phase,
+    Progress, Question, ResultInfo, RuleInfo, Run, Setting, ShownStatistics, SourceFile, Step, TextEdit,
+    TextRange, Trace, Workspace,
 };
 
 /// A request, with the id that its events will carry.
@@ -55,6 +56,14 @@ pub enum Request {
     SetOption(Setting),
     /// Restores the standard program and the default of each switch. Answered by [`Reply::Done`].
     ResetPlanner,
+    /// The phases that a query would go through now. Answered by [`Reply::Program`].
+    Program,
+    /// Remembers the tables as they are, for a lesson. Answered by [`Reply::Done`].
+    KeepBase,
+    /// Brings those tables back, with the default options. Answered by [`Reply::Done`].
+    BackToBase,
+    /// Runs a script on a copy of those tables. Answered by [`Reply::Examined`].
+    Examine(Examination),
     /// Answered by [`Reply::Illustrated`].
     Illustrate { rule: String },
     /// Runs a script up to its last statement. A query there is traced but not run, and the answer is
@@ -65,7 +74,12 @@ pub enum Request {
     Resubmit { sql: String },
     /// Traces the latest query again under today's switches. Answered by [`Reply::Traced`].
     Retrace,
-    /// One step of the latest trace. Answered by [`Reply::Step`].
+    /// Traces a script's last query, to compare it with the latest, which stays the latest. Without `settings`, it has
+    /// today's and those that the script sets. Nothing changes by it. Answered by [`Reply::Traced`].
+    TraceAside { sql: String, settings: Option<Vec<Setting>> },
+    /// Answered by [`Reply::Found`].
+    Try { trace: u32, experiment: Experiment },
+    /// One step of the latest trace, or of the one aside. Answered by [`Reply::Step`].
     Step { trace: u32, step: u32 },
     /// Answered by [`Reply::Answer`].
     Ask { trace: u32, question: Question },
@@ -140,6 +154,9 @@ pub enum Reply {
     Changed(String),
     Step(Step),
     Answer(Box<Answer>),
+    Found(Box<Finding>),
+    Program(Vec<Phase>),
+    Examined(Vec<Measured>),
     Points(MapPoints),
     Illustrated(Box<Illustration>),
     Ran(Run),

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AxisRange, Constant, Formula, Hindsight, MapAxis, OperatorChoice, PhysicalPlan, PlanComparison,
-    PlanShape, PricedPlan, SearchMove, SearchOverview, SearchPlace, SearchWindow, StrategyOutcome, TextEdit,
+    Aim, AxisRange, Constant, Formula, Hindsight, JoinDraft, MapAxis, Move, OperatorChoice, PhysicalPlan,
+    PlanComparison, PlanShape, Position, PricedPlan, RuleAnswer, SearchMove, SearchOverview, SearchPlace,
+    SearchWindow, Situation, StrategyOutcome, TextEdit,
 };
 
 /// Each is answered by the [`Answer`] of the same name.
@@ -38,6 +39,21 @@ pub enum Question {
         member: u32,
         is_whole: bool,
     },
+    /// The rules that match at an operator or a condition, and at the operator above.
+    WhyNot {
+        situation: Situation,
+        aim: Aim,
+    },
+    Position(Vec<Move>),
+    /// What the optimizer would do after these moves.
+    Hint(Vec<Move>),
+    /// A block of inner joins after these pairs have been joined, and what `held` could be joined with next.
+    JoinDraft {
+        moves: Vec<Move>,
+        node: u32,
+        pairs: Vec<[u32; 2]>,
+        held: Option<u32>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,4 +70,8 @@ pub enum Answer {
     SearchWindow(SearchWindow),
     Strategy(StrategyOutcome),
     Alternative(PlanComparison),
+    WhyNot(Vec<RuleAnswer>),
+    Position(Position),
+    Hint(Option<Move>),
+    JoinDraft(JoinDraft),
 }

@@ -152,6 +152,7 @@ pub struct Illustration {
     pub counter_example: String,
     /// Why the rule does not fire there.
     pub refusal: String,
+    pub can_be_forced: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -174,6 +175,22 @@ pub enum MainTab {
     Search,
     Physical,
     PlanMap,
+    Compare,
+    Play,
+}
+
+impl MainTab {
+    pub const ALL: [MainTab; 6] =
+        [Self::Rewrite, Self::Search, Self::Physical, Self::PlanMap, Self::Compare, Self::Play];
+
+    pub fn title(self) -> &'static str {
+        ["Rewrite", "Search", "Physical", "Plan map", "Compare", "Play"][self as usize]
+    }
+
+    /// By its title, in any case, and with a hyphen or a space.
+    pub fn named(name: &str) -> Option<MainTab> {
+        Self::ALL.into_iter().find(|tab| tab.title().eq_ignore_ascii_case(&name.replace('-', " ")))
+    }
 }
 
 impl Trace {
@@ -191,6 +208,13 @@ impl PlanNode {
             waiting.extend(node.children.iter().rev().map(|child| (child, depth + 1)));
             Some((node, depth))
         })
+    }
+
+    /// For a plan whose words are not in the script that the page shows.
+    pub fn forget_ranges(&mut self) {
+        self.range = None;
+        self.lines.iter_mut().for_each(|line| line.range = None);
+        self.children.iter_mut().for_each(PlanNode::forget_ranges);
     }
 
     pub fn find(&self, id: u32) -> Option<&PlanNode> {

@@ -80,9 +80,10 @@ impl Traced {
 
     /// `expected` is a run of `plan`.
     pub(crate) async fn verdict(&self, plan: &Plan, expected: &Ran, ran: &Ran, monitor: &Monitor) -> Verdict {
-        match difference(&expected.rows, &ran.rows, monitor).await {
-            Difference { missing: 0, extra: 0 } => Verdict::Same,
-            Difference { missing, extra } => match self.freedom(plan, missing == extra, monitor).await {
+        let Difference { missing, extra } = difference(&expected.rows, &ran.rows, monitor).await;
+        match (missing.len() as u64, extra.len() as u64) {
+            (0, 0) => Verdict::Same,
+            (missing, extra) => match self.runner.freedom(plan, missing == extra, monitor).await {
                 Some(why) => Verdict::Undetermined(why),
                 None => Verdict::Differs { missing, extra },
             },

@@ -13,24 +13,28 @@ pub(crate) const ROWS_BETWEEN_PAUSES: usize = 2048;
 /// Sums of floats depend on the order of their terms, which a rewrite may change.
 const DOUBLE_TOLERANCE: f64 = 1e-9;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// The places of the rows that only one of two results has, in order.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Difference {
-    pub missing: u64,
-    pub extra: u64,
+    pub missing: Vec<usize>,
+    pub extra: Vec<usize>,
 }
 
-/// For each hash of a row's exact cells, the floats of the rows that have it.
-type Bag = HashMap<u64, Vec<Vec<f64>>>;
+/// A row's floats, and its place.
+type Row = (Vec<f64>, usize);
+/// For each hash of a row's exact cells, the rows that have it.
+type Bag = HashMap<u64, Vec<Row>>;
 
-/// How many rows of `expected` are missing from `actual`, and how many are extra.
+/// Which rows of `expected` are missing from `actual`, and which are extra.
 pub(crate) async fn difference(expected: &Rows, actual: &Rows, monitor: &Monitor) -> Difference {
     let (expected, mut actual) = (bag(expected, monitor).await, bag(actual, monitor).await);
     let mut total = Difference::default();
     for (key, expected) in expected {
-        let part = unpaired(expected, actual.remove(&key).unwrap_or_default());
-        total = Difference { missing: total.missing + part.missing, extra: total.extra + part.extra };
+        total.add_unpaired(expected, actual.remove(&key).unwrap_or_default());
     }
-    total.extra += actual.values().map(|rows| rows.len() as u64).sum::<u64>();
+    total.extra.extend(actual.into_values().flatten().map(|(_, place)| place));
+    total.missing.sort_unstable();
+    total.extra.sort_unstable();
     total
 }
 
@@ -48,7 +52,7 @@ async fn bag(rows: &Rows, monitor: &Monitor) -> Bag {
             }
             floats.len().hash(&mut hasher);
         }
-        bag.entry(hasher.finish()).or_default().push(floats);
+        bag.entry(hasher.finish()).or_default().push((floats, index));
         if (index + 1) % ROWS_BETWEEN_PAUSES == 0 {
             monitor.pause("Comparing rows", index as u64, Some(index as f64 / rows.count() as f64)).await;
         }
@@ -56,30 +60,31 @@ async fn bag(rows: &Rows, monitor: &Monitor) -> Bag {
     bag
 }
 
-/// Pairs up rows whose floats are close, and counts those that are left.
-fn unpaired(mut expected: Vec<Vec<f64>>, mut actual: Vec<Vec<f64>>) -> Difference {
-    // Sorting by fewer digits keeps rounding in one column from deciding the order of the next.
-    let coarse = |row: &Vec<f64>| row.iter().map(|number| (*number as f32).to_bits()).collect::<Vec<u32>>();
-    let order = |a: &Vec<f64>, b: &Vec<f64>| {
-        coarse(a).cmp(&coarse(b)).then(a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal))
-    };
-    expected.sort_by(order);
-    actual.sort_by(order);
-    let close = |(a, b): (&f64, &f64)| (a - b).abs() <= DOUBLE_TOLERANCE * a.abs().max(b.abs()).max(1.0);
-    let mut left = Difference::default();
-    while let (Some(a), Some(b)) = (expected.last(), actual.last()) {
-        if a.iter().zip(b).all(close) {
-            expected.pop();
-            actual.pop();
-        } else if order(a, b).is_gt() {
-            expected.pop();
-            left.missing += 1;
-        } else {
-            actual.pop();
-            left.extra += 1;
+impl Difference {
+    /// Pairs up rows whose floats are close, and takes those that are left.
+    fn add_unpaired(&mut self, mut expected: Vec<Row>, mut actual: Vec<Row>) {
+        // Sorting by fewer digits keeps rounding in one column from deciding the order of the next.
+        let coarse = |row: &[f64]| row.iter().map(|number| (*number as f32).to_bits()).collect::<Vec<u32>>();
+        let order = |(a, _): &Row, (b, _): &Row| {
+            coarse(a).cmp(&coarse(b)).then(a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal))
+        };
+        expected.sort_by(order);
+        actual.sort_by(order);
+        let close = |(a, b): (&f64, &f64)| (a - b).abs() <= DOUBLE_TOLERANCE * a.abs().max(b.abs()).max(1.0);
+        let place = |(_, place): Row| place;
+        while let (Some(a), Some(b)) = (expected.last(), actual.last()) {
+            if a.0.iter().zip(&b.0).all(close) {
+                expected.pop();
+                actual.pop();
+            } else if order(a, b).is_gt() {
+                self.missing.extend(expected.pop().map(place));
+            } else {
+                self.extra.extend(actual.pop().map(place));
+            }
         }
+        self.missing.extend(expected.into_iter().map(place));
+        self.extra.extend(actual.into_iter().map(place));
     }
-    Difference { missing: left.missing + expected.len() as u64, extra: left.extra + actual.len() as u64 }
 }
 
 #[cfg(test)]
@@ -92,18 +97,18 @@ mod tests {
         let compare =
             |a, b| finish(difference(&Rows::lines("", a), &Rows::lines("", b), &Monitor::default()));
         assert_eq!(compare("a\nb\nb", "b\na\nb"), Difference::default());
-        assert_eq!(compare("a\nb\nb", "a\nb\nc\nc"), Difference { missing: 1, extra: 2 });
+        assert_eq!(compare("a\nb\nb", "a\nb\nc\nc"), Difference { missing: vec![1], extra: vec![2, 3] });
     }
 
     #[test]
     fn floats_may_differ_by_rounding_only() {
-        assert_eq!(
-            unpaired(vec![vec![0.1 + 0.2], vec![5.0]], vec![vec![5.0], vec![0.3]]),
-            Difference::default()
-        );
-        assert_eq!(
-            unpaired(vec![vec![0.3], vec![5.0]], vec![vec![5.0], vec![0.3001]]),
-            Difference { missing: 1, extra: 1 }
-        );
+        let unpaired = |expected: [f64; 2], actual: [f64; 2]| {
+            let rows = |floats: [f64; 2]| floats.into_iter().map(|float| vec![float]).zip(0..).collect();
+            let mut difference = Difference::default();
+            difference.add_unpaired(rows(expected), rows(actual));
+            difference
+        };
+        assert_eq!(unpaired([0.1 + 0.2, 5.0], [5.0, 0.3]), Difference::default());
+        assert_eq!(unpaired([0.3, 5.0], [5.0, 0.3001]), Difference { missing: vec![0], extra: vec![1] });
     }
 }

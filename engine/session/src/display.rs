@@ -8,6 +8,8 @@ use planlab_protocol::{
     StopCause, TextEdit, TextRange, Trace,
 };
 
+use planlab_sql::{Dialect, print};
+
 use crate::Traced;
 
 pub fn rule_infos() -> Vec<RuleInfo> {
@@ -204,14 +206,20 @@ impl Traced {
     }
 
     pub(crate) fn step(&self, step: usize, script: &Script) -> Step {
-        let (plan, mut estimator) = (self.plan(step), self.estimator());
+        let matched = self.trace.steps[step].matched.as_ref().map(|node| node.id().0);
+        Step { declined: self.declined(step), ..self.shown(self.plan(step), matched, script) }
+    }
+
+    /// Any plan for this query, as a step.
+    pub(crate) fn shown(&self, plan: &Plan, matched: Option<u32>, script: &Script) -> Step {
+        let mut estimator = self.estimator();
         Step {
             plan: script.node(plan, &mut estimator),
             text: plan.to_string(),
-            sql: self.sql(step),
-            matched: self.trace.steps[step].matched.as_ref().map(|node| node.id().0),
+            sql: print(plan, Dialect::default()),
+            matched,
             estimated_work: estimator.work(plan),
-            declined: self.declined(step),
+            declined: Vec::new(),
         }
     }
 }

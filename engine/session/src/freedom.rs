@@ -3,15 +3,13 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use planlab_plan::{
-    AggregateCall, Column, ColumnSet, DependentJoin, Expr, Join, JoinKind, Limit, Op, Output, OutputColumn,
-    Plan, Result, SortKey, Value,
-};
+use planlab_plan::{AggregateCall, Column, ColumnSet, Expr, Ids, Limit, Op, Plan, Result, SortKey, Value};
 
+use crate::Rows;
 use crate::compare::ROWS_BETWEEN_PAUSES;
-use crate::run::Allowance;
+use crate::probe::probe;
+use crate::run::{Allowance, Runner};
 use crate::task::Monitor;
-use crate::{Rows, Traced};
 
 const ACTIVITY: &str = "Looking for ties";
 
@@ -37,7 +35,7 @@ struct Choice {
     why: &'static str,
 }
 
-impl Traced {
+impl Runner {
     /// Why SQL leaves the rows of `root` open, if it really does on this data. Where that cannot be found
     /// out within the budget, it is taken to.
     pub(crate) async fn freedom(&self, root: &Plan, same_count: bool, monitor: &Monitor) -> Option<String> {
@@ -139,18 +137,9 @@ impl Traced {
         order: &[SortKey],
         monitor: &Monitor,
     ) -> Result<Rc<Rows>> {
-        let input = place.suppliers.iter().rev().fold(plan, |right, supplier| match supplier.op() {
-            Op::DependentJoin(DependentJoin { join, guard }) => {
-                let join = Join::new(JoinKind::Inner, join.left.clone(), right, Vec::new());
-                supplier.with_op(DependentJoin { join, guard: guard.clone() })
-            }
-            _ => supplier.with_input(1, right),
-        });
-        let columns =
-            columns.iter().map(|column| OutputColumn { name: String::new(), column: column.clone() });
-        let probe = place.root.with_op(Output { input, columns: columns.collect(), order: order.to_vec() });
-        planlab_plan::verify(&probe)?;
-        Ok(self.runner.run(&probe, Allowance::Step, ACTIVITY, monitor).await?.rows)
+        // No supplier here is recursive, so no operator is made.
+        let probe = probe(place.root, &place.suppliers, plan, columns, order, &mut Ids::new())?;
+        Ok(self.run(&probe, Allowance::Step, ACTIVITY, monitor).await?.rows)
     }
 }
 

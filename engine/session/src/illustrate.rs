@@ -1,10 +1,10 @@
 //! A rule at work on its example and its counter-example, for the Rules page.
 
-use planlab_optimizer::{Rule, all_rules};
 use planlab_plan::{Error, Result};
-use planlab_protocol::Illustration;
+use planlab_protocol::{Breach, Illustration};
 use planlab_sql::{Statement, parse_script};
 
+use crate::classroom::rule_named;
 use crate::display::Script;
 use crate::tables::Tables;
 use crate::task::Clock;
@@ -22,15 +22,15 @@ impl Illustrator {
     }
 
     pub fn illustrate(&mut self, name: &str) -> Result<Illustration> {
-        let rule: &Rule = all_rules()
-            .iter()
-            .find(|rule| rule.name == name)
-            .ok_or_else(|| Error::binding(format!("there is no rule {name}")))?;
+        let rule = rule_named(name)?;
         let example = self.trace(rule.example)?;
         let step = example.trace.steps.iter().position(|step| step.rule == Some(rule));
         let step = step.ok_or_else(|| Error::internal(format!("the example of {name} does not fire it")))?;
         let (comment, counter_example) = split_comment(rule.counter_example);
-        let counter = self.trace(counter_example)?.trace;
+        let counter = self.trace(counter_example)?;
+        let can_be_forced =
+            counter.duel(&Breach::FirstChance { rule: name.to_owned(), from_step: 0 }).is_ok();
+        let counter = counter.trace;
         let refusal = (counter.declined.iter())
             .chain(counter.steps.iter().rev().flat_map(|step| &step.declined))
             .find(|decline| decline.rule == rule)
@@ -47,6 +47,7 @@ impl Illustrator {
             reason: example.trace.steps[step].reason.clone(),
             counter_example: counter_example.to_owned(),
             refusal: refusal.to_owned(),
+            can_be_forced,
         })
     }
 

@@ -5,6 +5,7 @@
 mod change;
 mod chart;
 mod check;
+mod classroom;
 mod compare;
 mod describe;
 mod display;
@@ -17,6 +18,7 @@ mod illustrate;
 mod options;
 mod physical;
 mod plan_map;
+mod probe;
 mod rows;
 mod run;
 mod sample;

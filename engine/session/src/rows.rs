@@ -20,7 +20,7 @@ enum Content {
     Listed(Vec<Vec<Value>>),
 }
 
-fn result_column(name: &str, ty: Type) -> ResultColumn {
+pub(crate) fn result_column(name: &str, ty: Type) -> ResultColumn {
     ResultColumn { name: name.to_owned(), type_name: ty.to_string(), numeric: ty.is_numeric() }
 }
 

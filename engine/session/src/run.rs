@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use planlab_exec::{Budget, Execution};
 use planlab_plan::{Error, Plan, Resource, Result};
-use planlab_protocol::NodeRows;
+use planlab_protocol::{Effort, NodeRows};
 
 use crate::Rows;
 use crate::options::{Limit, Options};
@@ -33,7 +33,29 @@ pub(crate) struct Ran {
     pub elapsed_ms: f64,
 }
 
+impl From<Ran> for Effort {
+    fn from(Ran { nodes, rows_handled, elapsed_ms, .. }: Ran) -> Effort {
+        Effort { nodes, rows_handled, elapsed_ms }
+    }
+}
+
 impl Runner {
+    /// The rows that a plan may handle on tables of a few rows.
+    pub const SMALL_BUDGET: u64 = 100_000;
+
+    /// One whose runs no later query learns from.
+    pub fn aside(&self) -> Runner {
+        let mut options = self.options.clone();
+        options.planner.history = Default::default();
+        Runner { tables: self.tables.clone(), options, clock: self.clock }
+    }
+
+    pub fn aside_for_small_tables(&self) -> Runner {
+        let mut runner = self.aside();
+        runner.options.set_limit(Limit::StepRows, Runner::SMALL_BUDGET);
+        runner
+    }
+
     pub async fn run(
         &self,
         plan: &Plan,

@@ -120,14 +120,27 @@ impl Session {
 
     /// Runs a statement to its end.
     pub fn run(&mut self, statement: &Statement) -> Result<Outcome> {
+        finish(self.run_in_slices(statement, &Monitor::default()))
+    }
+
+    pub(crate) async fn run_in_slices(
+        &mut self,
+        statement: &Statement,
+        monitor: &Monitor,
+    ) -> Result<Outcome> {
         match self.handle(statement)? {
             Handled::Ended(outcome) => Ok(outcome),
-            Handled::Planned(traced) => traced.answer().map(Outcome::Rows),
-            Handled::Analyzed(traced, explain) => {
-                finish(traced.analyze(explain, &Monitor::default())).map(Outcome::Rows)
+            Handled::Planned(traced) => {
+                Ok(Outcome::Rows(traced.run(traced.step_count() - 1, monitor).await?.rows))
             }
-            Handled::Pending(change) => self.commit(finish(change.run(&Monitor::default()))?),
+            Handled::Analyzed(traced, explain) => traced.analyze(explain, monitor).await.map(Outcome::Rows),
+            Handled::Pending(change) => self.commit(change.run(monitor).await?),
         }
+    }
+
+    /// A session with the same tables and the default options, whose changes stay its own.
+    pub(crate) fn scratch(&self) -> Session {
+        Session { tables: self.tables.clone(), ..Session::new(self.clock) }
     }
 
     /// Binds and plans a query, but runs nothing.

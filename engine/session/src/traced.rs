@@ -15,6 +15,8 @@ use crate::task::{Monitor, finish};
 pub struct Traced {
     pub(crate) trace: Trace,
     searched: Option<Searched>,
+    /// As they were at step 0.
+    pub(crate) bound_ids: Ids,
     pub(crate) runner: Runner,
     pub(crate) planning_ms: f64,
     pub(crate) baseline: OnceCell<Baseline>,
@@ -25,11 +27,11 @@ impl Traced {
     pub(crate) fn new(plan: Plan, ids: Ids, mut runner: Runner, start: f64) -> Traced {
         runner.options.planner.begin_planning();
         let planner = &runner.options.planner;
-        let mut trace = planner.rewrite(plan, ids);
+        let mut trace = planner.rewrite(plan, ids.clone());
         let searches = planner.is_enabled(&CHOOSE_CHEAPEST_PLAN);
         let searched = searches.then(|| trace.search(&planner.search, &mut planner.estimator()));
         let planning_ms = (runner.clock)() - start;
-        Traced { trace, searched, runner, planning_ms, baseline: OnceCell::new() }
+        Traced { trace, searched, bound_ids: ids, runner, planning_ms, baseline: OnceCell::new() }
     }
 
     /// The record of the search whose winner is the last step.
@@ -68,11 +70,6 @@ impl Traced {
 
     pub fn sql(&self, step: usize) -> String {
         print(self.plan(step), Dialect::default())
-    }
-
-    /// The query's answer: the rows of the last step.
-    pub(crate) fn answer(&self) -> Result<std::rc::Rc<Rows>> {
-        Ok(finish(self.run(self.step_count() - 1, &Monitor::default()))?.rows)
     }
 
     pub(crate) async fn run(&self, step: usize, monitor: &Monitor) -> Result<Ran> {

@@ -14,7 +14,7 @@ pub(crate) const MAX_PHASES: usize = 100;
 
 #[derive(Clone)]
 pub struct Program {
-    pub(crate) phases: Vec<Phase>,
+    pub phases: Vec<Phase>,
     /// The rules that its text names one by one.
     named: Vec<&'static Rule>,
     /// Each of its rules once.
@@ -23,7 +23,7 @@ pub struct Program {
 
 /// Its rules fire until none can. At each node they are tried in the order listed.
 #[derive(Clone)]
-pub(crate) struct Phase {
+pub struct Phase {
     pub title: Arc<str>,
     pub rules: Vec<&'static Rule>,
     /// Without one, that of the [`crate::Settings`].

@@ -45,6 +45,11 @@ impl Searched {
         &self.best
     }
 
+    /// For making more operators beside those of its plans.
+    pub fn ids(&self) -> &Ids {
+        &self.ids
+    }
+
     pub fn memo(&self) -> &Memo {
         &self.memo
     }

@@ -64,6 +64,10 @@ impl Options {
         self.limits[limit as usize]
     }
 
+    pub fn set_limit(&mut self, limit: Limit, value: u64) {
+        self.limits[limit as usize] = value;
+    }
+
     pub fn set(&mut self, name: &Word, value: &Word) -> Result<()> {
         if value.text.eq_ignore_ascii_case("default") {
             return self.reset(Some(name));

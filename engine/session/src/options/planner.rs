@@ -6,6 +6,7 @@ use std::rc::Rc;
 use planlab_optimizer::search::SearchOptions;
 use planlab_optimizer::{Estimator, MatchOrder, Program, Rule, Settings, Trace, TrueCounts, optimize};
 use planlab_plan::{Error, Ids, Plan, Result};
+use planlab_protocol::Phase;
 
 use super::{on_or_off, parse_switch};
 use crate::true_counts::RunHistory;
@@ -114,6 +115,22 @@ impl Planner {
     pub fn is_enabled(&self, rule: &Rule) -> bool {
         let by_default = || self.program.turns_on(rule) && self.search.allow(rule);
         self.switches.get(rule.name).copied().unwrap_or_else(by_default)
+    }
+
+    /// To name an optional rule would turn it on, so those that are off are left out.
+    pub fn phases(&self) -> Vec<Phase> {
+        let is_listed = |rule: &&&Rule| rule.is_on_by_default() || self.is_enabled(rule);
+        let names = |rules: &[&Rule]| {
+            let firsts = rules.iter().enumerate().filter(|(at, rule)| !rules[..*at].contains(rule));
+            firsts.map(|(_, rule)| rule).filter(is_listed).map(|rule| rule.name.to_owned()).collect()
+        };
+        let shown = |phase: &planlab_optimizer::Phase| Phase {
+            title: phase.title.to_string(),
+            rules: names(&phase.rules),
+            order: phase.order.map(|order| order.name().to_owned()),
+            limit: phase.limit,
+        };
+        self.program.phases.iter().map(shown).filter(|phase| !phase.rules.is_empty()).collect()
     }
 
     pub fn add_rule(&mut self, rule: &'static Rule) {

@@ -12,7 +12,6 @@ use super::state::State;
 use super::{Answer, unplaced};
 use crate::chart::chart;
 use crate::display::Script;
-use crate::run::Ran;
 use crate::session::{Handled, Outcome};
 use crate::statistics::collect;
 use crate::tables::Tables;
@@ -29,6 +28,14 @@ pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor:
         Request::Resubmit { sql } => call.submit(&sql, false).await,
         Request::RunStep { trace, step, check } => call.run_step(trace, step as usize, check).await,
         Request::RunAlternative { trace, member } => call.run_alternative(trace, member).await,
+        Request::Try { trace, experiment } => {
+            call.experiment(trace, experiment).await.map(Box::new).map(Reply::Found).map_err(unplaced)
+        }
+        Request::TraceAside { sql, settings } => call.trace_aside(&sql, settings).await.map_err(unplaced),
+        Request::Examine(examination) => call.examine(&examination).await,
+        // They wait for their turn, since a statement before them may still be changing tables.
+        Request::KeepBase => Ok(state.borrow_mut().keep_base()),
+        Request::BackToBase => state.borrow_mut().go_back_to_base().map_err(unplaced),
         Request::AddFile { source, table } => call.add_file(&source, table).await.map_err(unplaced),
         Request::PreviewFile { source, rows } => call.preview_file(&source, rows).await.map_err(unplaced),
         Request::InspectFile { table, window } => {
@@ -154,11 +161,7 @@ impl LongCall<'_> {
         let outcome = latest.search_view().map_err(unplaced)?.run(member, self.monitor).await;
         let (runs, verdict) = outcome.map_err(|error| latest.script.failure(error))?;
         let result = self.state.borrow_mut().keep(runs[1].rows.clone());
-        let runs = runs.map(|Ran { nodes, rows_handled, elapsed_ms, .. }| Effort {
-            nodes,
-            rows_handled,
-            elapsed_ms,
-        });
+        let runs = runs.map(Effort::from);
         Ok(Reply::AlternativeRan(Box::new(AlternativeRun { result, runs, verdict })))
     }
 

@@ -1,6 +1,7 @@
 //! The engine behind messages. Long calls take turns and work in slices, so that short ones, such as
 //! Cancel, get in between.
 
+mod classroom;
 mod export;
 mod imports;
 mod long_calls;

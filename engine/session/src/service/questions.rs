@@ -28,6 +28,12 @@ impl Latest {
                 Answer::SearchWindow(self.search_view()?.window(place.clone(), moves))
             }
             Question::Strategy(strategy) => Answer::Strategy(self.search_view()?.try_strategy(strategy)?),
+            Question::WhyNot { situation, aim } => Answer::WhyNot(traced.why_not(situation, *aim)?),
+            Question::Position(moves) => Answer::Position(traced.position(moves, &self.script)?),
+            Question::Hint(moves) => Answer::Hint(traced.hint(moves)?),
+            Question::JoinDraft { moves, node, pairs, held } => {
+                Answer::JoinDraft(traced.join_draft(moves, *node, pairs, *held)?)
+            }
             Question::Alternative { member, is_whole } => {
                 Answer::Alternative(self.search_view()?.compare(*member, *is_whole, &self.script)?)
             }

@@ -21,14 +21,16 @@ pub(super) struct Snapshot {
 }
 
 impl Snapshot {
-    /// Gives the piece's number.
+    /// Gives the piece's number. A lesson can bring back one that the page has let go.
     pub fn save(&mut self, piece: &Piece) -> u32 {
-        *piece.saved_as.get_or_init(|| {
+        let number = *piece.saved_as.get_or_init(|| {
             self.last_number += 1;
-            self.held.insert(self.last_number);
-            self.to_send.push_back((self.last_number, piece.encode()));
             self.last_number
-        })
+        });
+        if self.held.insert(number) {
+            self.to_send.push_back((number, piece.encode()));
+        }
+        number
     }
 
     /// A table may list rows that the page has lost. New ones must not get their numbers.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use planlab_plan::{Error, Result};
-use planlab_protocol::{LooseKey, Reply, Request, ResultInfo, Waiting};
+use planlab_protocol::{LooseKey, Reply, Request, ResultInfo, Trace, Waiting};
 use planlab_sql::Query;
 use planlab_storage::{ByteSource, Formats, group_files};
 
@@ -16,6 +16,7 @@ use crate::display::Script;
 use crate::illustrate::Illustrator;
 use crate::plan_map::Winners;
 use crate::search_view::Index;
+use crate::tables::Tables;
 use crate::task::Clock;
 use crate::{Rows, Session, Traced, examples, rule_infos};
 
@@ -34,6 +35,10 @@ pub(super) struct State {
     pub waiting: Vec<Waiting>,
     pub loose_keys: Vec<LooseKey>,
     latest: Option<Rc<Latest>>,
+    /// What the latest is being compared with.
+    aside: Option<Rc<Latest>>,
+    /// The tables that each query of the open lesson begins with.
+    base: Option<Tables>,
     results: VecDeque<(u32, Rc<Rows>)>,
     last_id: u32,
     illustrator: Illustrator,
@@ -49,6 +54,12 @@ pub(super) struct Latest {
     pub search_index: OnceCell<Index>,
 }
 
+impl Latest {
+    fn summary(&self) -> Trace {
+        self.traced.summary(self.id)
+    }
+}
+
 impl State {
     pub fn new(clock: Clock, formats: Rc<dyn Formats>) -> State {
         State {
@@ -60,6 +71,8 @@ impl State {
             loose_keys: Vec::new(),
             exported: VecDeque::new(),
             latest: None,
+            aside: None,
+            base: None,
             results: VecDeque::new(),
             last_id: 0,
             illustrator: Illustrator::new(clock),
@@ -90,6 +103,7 @@ impl State {
                 self.session.options.planner = Default::default();
                 Ok(Reply::Done)
             }
+            Request::Program => Ok(Reply::Program(self.session.options.planner.phases())),
             Request::Illustrate { rule } => {
                 self.illustrator.illustrate(rule).map(Box::new).map(Reply::Illustrated)
             }
@@ -110,6 +124,11 @@ impl State {
             | Request::Preview { .. }
             | Request::Statistics { .. }
             | Request::PlanPoints { .. }
+            | Request::Try { .. }
+            | Request::TraceAside { .. }
+            | Request::Examine(_)
+            | Request::KeepBase
+            | Request::BackToBase
             | Request::RunAlternative { .. }
             | Request::Export { .. }
             | Request::Chart { .. }
@@ -124,21 +143,42 @@ impl State {
     /// Traces a query, and makes it the latest.
     pub fn trace(&mut self, query: Query, script: Rc<Script>) -> Result<Reply> {
         let traced = self.session.trace(&query)?;
-        let summary = traced.summary(self.next_id());
-        self.latest = Some(Rc::new(Latest {
-            id: summary.id,
-            query,
-            script,
-            winners: Winners::default(),
-            search_index: OnceCell::new(),
-            traced,
-        }));
-        Ok(Reply::Traced(summary))
+        let latest = self.numbered(traced, query, script);
+        Ok(Reply::Traced(self.latest.insert(latest).summary()))
+    }
+
+    pub fn keep_aside(&mut self, traced: Traced, query: Query, script: Script) -> Trace {
+        let aside = self.numbered(traced, query, script.into());
+        self.aside.insert(aside).summary()
+    }
+
+    fn numbered(&mut self, traced: Traced, query: Query, script: Rc<Script>) -> Rc<Latest> {
+        let (winners, search_index) = (Winners::default(), OnceCell::new());
+        Rc::new(Latest { id: self.next_id(), query, script, winners, search_index, traced })
     }
 
     pub fn latest(&self, trace: u32) -> Result<Rc<Latest>> {
-        let latest = self.latest.clone().filter(|latest| latest.id == trace);
-        latest.ok_or_else(|| Error::runtime("a newer trace has replaced this one"))
+        let held = self.latest.iter().chain(&self.aside).find(|latest| latest.id == trace);
+        held.cloned().ok_or_else(|| Error::runtime("a newer trace has replaced this one"))
+    }
+
+    pub fn keep_base(&mut self) -> Reply {
+        self.base = Some(self.session.tables.clone());
+        Reply::Done
+    }
+
+    pub fn go_back_to_base(&mut self) -> Result<Reply> {
+        let base = self.base.as_ref().ok_or_else(|| Error::runtime("no lesson is open"))?;
+        self.session =
+            Session { tables: base.back_from(&self.session.tables), ..Session::new(self.session.clock) };
+        Ok(Reply::Done)
+    }
+
+    /// Outside a lesson, it has the tables as they are.
+    pub fn session_at_base(&self) -> Session {
+        let mut session = self.session.scratch();
+        self.base.iter().for_each(|base| session.tables = base.clone());
+        session
     }
 
     /// Keeps a result, so that pages of it can be asked for.

@@ -34,6 +34,11 @@ impl Tables {
         self.revision
     }
 
+    /// Takes the place of a later state. No revision or table id is given twice.
+    pub fn back_from(&self, later: &Tables) -> Tables {
+        Tables { last_id: later.last_id, revision: later.revision + 1, ..self.clone() }
+    }
+
     pub fn catalog(&self) -> Catalog {
         let mut catalog: Catalog = self.entries.iter().map(|entry| entry.def.clone()).collect();
         for entry in &self.entries {

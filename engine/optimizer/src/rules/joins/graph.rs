@@ -1,8 +1,8 @@
 //! A block of inner joins as a graph: the inputs that are joined, and the conditions between them.
 
-use planlab_plan::{Column, ColumnSet, Comparison, Conjunct, Expr, Join, JoinKind, Op, Plan, Risk};
+use planlab_plan::{Column, ColumnSet, Comparison, Conjunct, Expr, Ids, Join, JoinKind, Op, Plan, Risk};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct JoinGraph {
     pub leaves: Vec<Plan>,
     /// The join nodes of the block, whose identities a new order uses again.
@@ -52,6 +52,26 @@ impl JoinGraph {
             let waits = conjunct.expr.risk() == Risk::BadValue && join.equated(&conjunct.expr).is_none();
             if waits { &mut self.last_conditions } else { &mut self.conditions }.push(conjunct.clone());
         }
+    }
+
+    /// Joins two parts of the block, and takes out the conditions that can now be checked.
+    pub fn join(&mut self, left: Plan, right: Plan, outer: &ColumnSet, is_last: bool, ids: &mut Ids) -> Plan {
+        let (from_left, from_right) = (&left.props().column_set, &right.props().column_set);
+        let known = from_left.union(from_right).union(outer);
+        let mut on: Vec<Conjunct> =
+            self.conditions.extract_if(.., |c| c.expr.columns().is_subset(&known)).collect();
+        let stated: Vec<Expr> = on.iter().map(|conjunct| conjunct.expr.clone()).collect();
+        let implied = self.implied_equalities(from_left, from_right, &stated);
+        on.splice(..0, implied.into_iter().map(|equality| ids.conjunct(equality)));
+        if is_last {
+            on.append(&mut self.last_conditions);
+        }
+        // The join that had the first of these conditions is the one that is seen to move.
+        let had_it = |old: &Plan| {
+            on.first().is_some_and(|first| old.op().conjuncts().iter().any(|own| own.id == first.id))
+        };
+        let old = self.joins.remove(self.joins.iter().position(had_it).unwrap_or(0));
+        old.with_op(Join::new(JoinKind::Inner, left, right, on))
     }
 
     /// The columns that a condition or a class of equal columns ties to one of `columns`.

@@ -1,5 +1,6 @@
 //! Rules that remove joins, or change their kind, their order or their sides.
 
+pub mod by_hand;
 mod conditions;
 mod elimination;
 mod graph;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use planlab_plan::{ColumnSet, Conjunct, Expr, Join, JoinKind, NodeId, Plan, Risk};
+use planlab_plan::{ColumnSet, Expr, NodeId, Plan, Risk};
 
 use super::graph::{JoinGraph, as_inner_join, as_semi_or_anti_join, products};
 use crate::rule::{Attempt, Context, Family, NO_MATCH, Rule, Stake, declined, fired, on_either_side};
@@ -152,27 +152,7 @@ impl<'a, 'c> Greedy<'a, 'c> {
     fn join(&mut self, a: Plan, b: Plan) -> Plan {
         let estimator = self.context.estimator();
         let (left, right) = if estimator.rows(&a) < estimator.rows(&b) { (b, a) } else { (a, b) };
-        let on = self.take_conditions(&left, &right);
-        // The join that had the first of these conditions is the one that is seen to move.
-        let had_it = |old: &Plan| {
-            on.first().is_some_and(|first| old.op().conjuncts().iter().any(|own| own.id == first.id))
-        };
-        let old = self.graph.joins.remove(self.graph.joins.iter().position(had_it).unwrap_or(0));
-        old.with_op(Join::new(JoinKind::Inner, left, right, on))
-    }
-
-    fn take_conditions(&mut self, left: &Plan, right: &Plan) -> Vec<Conjunct> {
-        let (left, right) = (&left.props().column_set, &right.props().column_set);
-        let known = left.union(right).union(&self.top.props().outer);
-        let mut on: Vec<Conjunct> =
-            self.graph.conditions.extract_if(.., |c| c.expr.columns().is_subset(&known)).collect();
-        let stated: Vec<Expr> = on.iter().map(|conjunct| conjunct.expr.clone()).collect();
-        let implied = self.graph.implied_equalities(left, right, &stated);
-        on.splice(..0, implied.into_iter().map(|equality| self.context.ids.conjunct(equality)));
-        if self.parts.len() == 1 {
-            on.append(&mut self.graph.last_conditions);
-        }
-        on
+        self.graph.join(left, right, &self.top.props().outer, self.parts.len() == 1, self.context.ids)
     }
 }
 
