@@ -28,6 +28,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 WASM=wasm32-unknown-unknown
 BINDGEN_VERSION=$(sed -n '/^name = "wasm-bindgen"$/{n;s/^version = "\(.*\)"$/\1/p;}' Cargo.lock)
 BINDGEN_HOME=$PLANLAB_CACHE/wasm-bindgen-$BINDGEN_VERSION
+# It must fit the wasm_split_helpers of Cargo.toml, and cannot tell its version, so only the cache's is used.
+SPLIT_VERSION=0.2.4
+WASM_SPLIT=$PLANLAB_CACHE/wasm-split-$SPLIT_VERSION/bin/wasm-split-cli
 
 # A tool is in the cache only because the machine's own was missing or would not do, so the cache comes first.
 CACHED_TOOLS=$PLANLAB_CACHE/conda/bin:$BINDGEN_HOME/bin:$PLANLAB_CACHE/bin

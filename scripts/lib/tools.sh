@@ -61,6 +61,17 @@ need_bindgen() {
     bindgen_from_cargo
 }
 
+split_works() { "$WASM_SPLIT" --help >/dev/null 2>&1; }
+split_from_cargo() {
+  say "installing wasm-split $SPLIT_VERSION with cargo into ${WASM_SPLIT%/bin/*} (a few minutes, once)"
+  env -u CARGO_TARGET_DIR CARGO_PROFILE_RELEASE_OPT_LEVEL=1 CARGO_RESOLVER_INCOMPATIBLE_RUST_VERSIONS=fallback \
+    cargo install --quiet --force wasm_split_cli_support --version "$SPLIT_VERSION" --features build-binary \
+    --root "${WASM_SPLIT%/bin/*}"
+}
+need_split() {
+  obtain "wasm-split $SPLIT_VERSION" split_works "Check that cargo reaches its registry, and run this again." split_from_cargo
+}
+
 clang_works() {
   llvm-ar --version >/dev/null 2>&1 &&
     echo '#include <stddef.h>' | clang --target="$WASM" -x c -c -o /dev/null - 2>/dev/null
@@ -193,4 +204,5 @@ need_site_tools() {
   need_npm_packages .
   need_clang
   need_bindgen
+  need_split
 }

@@ -3,12 +3,13 @@
 // Every asset is named by a hash of its content and of all that it refers to, so a page can never meet a
 // worker from another build. Every URL is relative, so the site works from any sub-path.
 import { cpSync, existsSync, mkdirSync, mkdtempSync } from 'node:fs';
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
 import { thirdPartyNotices } from './notices.ts';
 import { addServiceWorker } from './offline.ts';
 import { DIST, ROOT } from './paths.ts';
+import { splitLoader } from './split.ts';
 
 const MARKER = '<!-- assets -->';
 const FIRST_SCRIPT = 'web/ui/js/main.ts';
@@ -49,7 +50,7 @@ async function bundle(entry: string, site: string, workerScript?: string): Promi
     entryNames: '[name]-[hash]',
     assetNames: '[name]-[hash]',
     loader: Object.fromEntries(COPIED.map((extension) => [extension, 'file'])),
-    plugins: [assetUrls(workerScript)],
+    plugins: [assetUrls(workerScript), splitLoader],
     tsconfig: 'tsconfig.json',
     // The first releases with WebAssembly SIMD and module workers.
     target: ['chrome91', 'firefox114', 'safari16.4'],
@@ -98,9 +99,18 @@ function indexPage(styles: Bundle, page: Bundle): string {
   return template.replace(MARKER, tags.join('\n    '));
 }
 
+/** They keep their names, so that a lesson's address lasts. The index lists them in the order of those. */
+function copyLessons(site: string): void {
+  const folder = path.join(site, 'lessons');
+  cpSync(path.join(ROOT, 'static/lessons'), folder, { recursive: true });
+  const names = readdirSync(folder).flatMap((file) => (file.endsWith('.md') ? [path.basename(file, '.md')] : []));
+  writeFileSync(path.join(folder, 'index.txt'), `${names.sort().join('\n')}\n`);
+}
+
 async function writeSite(site: string): Promise<void> {
   const publicFiles = path.join(ROOT, 'static/public');
   if (existsSync(publicFiles)) cpSync(publicFiles, site, { recursive: true });
+  copyLessons(site);
   const worker = await bundle('web/worker/js/worker.ts', site);
   const page = await bundle(FIRST_SCRIPT, site, worker.name);
   const styles = await bundle('static/styles/main.css', site);

@@ -23,7 +23,7 @@ function startEarly(): (listener: Listener) => EngineWorker {
 const splash = document.getElementById('splash');
 try {
   const startEngine = startEarly();
-  const shelf = Shelf.start();
+  const shelf = Shelf.start(/[#&](link|lesson)=/.test(location.hash));
   const { openPage } = await import('./page.ts');
   await openPage(startEngine, shelf);
   splash?.remove();

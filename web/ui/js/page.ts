@@ -7,8 +7,11 @@ import { type EditorEvents, SqlEditor } from './editor.ts';
 import { chosenFiles, droppedFiles } from './files.ts';
 import { renderSql, sqlName } from './language.ts';
 import { keepOffline } from './offline.ts';
+import { fontFaces, savePng } from './pictures.ts';
+import { LessonShelf } from './store/lessons.ts';
 import type { Shelf } from './store/shelf.ts';
-import { followTheme, toggleTheme } from './theme.ts';
+import { recall, remember } from './store/site.ts';
+import { followTheme, holdLightTheme, toggleTheme } from './theme.ts';
 
 /** Today's times go without their date. */
 function formatTime(milliseconds: number): string {
@@ -41,9 +44,14 @@ export async function openPage(startEngine: typeof startWorker, shelf: Promise<S
     takeExport,
     saveExport,
     toggleTheme,
+    holdLightTheme,
     formatTime,
+    saveText: (name: string, text: string) => saveAs(new Blob([text]), name),
+    savePng,
+    fontFaces,
+    recall: (name: string) => recall('localStorage', name),
+    remember: (name: string, value: string | undefined) => remember('localStorage', name, value),
+    keepOffline,
+    lessons: new LessonShelf(),
   });
-  new PerformanceObserver((marks) => {
-    if (marks.getEntriesByName('first-result').length > 0) keepOffline(() => undefined);
-  }).observe({ type: 'mark', buffered: true });
 }

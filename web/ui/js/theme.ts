@@ -3,9 +3,17 @@
 const KEY = 'planlab.theme';
 const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
 let chosen: string | null = null;
+let isHeldLight = false;
 
 function apply(): void {
-  document.documentElement.dataset.theme = chosen ?? (systemIsDark.matches ? 'dark' : 'light');
+  const own = chosen ?? (systemIsDark.matches ? 'dark' : 'light');
+  document.documentElement.dataset.theme = isHeldLight ? 'light' : own;
+}
+
+/** A projector washes a dark page out. */
+export function holdLightTheme(holds: boolean): void {
+  isHeldLight = holds;
+  apply();
 }
 
 export function followTheme(): void {

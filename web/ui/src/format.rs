@@ -102,7 +102,9 @@ pub fn gist(text: &str, characters: usize) -> String {
 
 pub fn duration(milliseconds: f64) -> String {
     match milliseconds {
-        ..9.95 => format!("{milliseconds:.1} ms"),
+        // Some browsers' clocks tick only in whole milliseconds.
+        ..0.05 => "under 1 ms".to_owned(),
+        0.05..9.95 => format!("{milliseconds:.1} ms"),
         9.95..999.5 => format!("{milliseconds:.0} ms"),
         _ => format!("{:.1} s", milliseconds / 1000.0),
     }

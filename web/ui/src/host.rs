@@ -4,10 +4,11 @@ use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
 use web_sys::{DataTransfer, File, HtmlElement, HtmlInputElement};
 
-use crate::store::Shelf;
+use crate::store::{LessonShelf, Shelf};
 
 #[wasm_bindgen]
 extern "C" {
+    #[derive(Clone)]
     pub type Host;
     #[wasm_bindgen(method, js_name = startWorker)]
     pub fn start_worker(this: &Host, on_event: &JsValue) -> EngineWorker;
@@ -33,6 +34,22 @@ extern "C" {
     pub fn save_export(this: &Host, name: &str);
     #[wasm_bindgen(method, js_name = toggleTheme)]
     pub fn toggle_theme(this: &Host);
+    #[wasm_bindgen(method, js_name = holdLightTheme)]
+    pub fn hold_light_theme(this: &Host, holds: bool);
+    #[wasm_bindgen(method, js_name = saveText)]
+    pub fn save_text(this: &Host, name: &str, text: &str);
+    #[wasm_bindgen(method, js_name = savePng)]
+    pub fn save_png(this: &Host, name: &str, svg: &str) -> Promise;
+    #[wasm_bindgen(method, js_name = fontFaces)]
+    pub fn font_faces(this: &Host, with_symbols: bool) -> Promise;
+    #[wasm_bindgen(method)]
+    pub fn recall(this: &Host, name: &str) -> Option<String>;
+    #[wasm_bindgen(method)]
+    pub fn remember(this: &Host, name: &str, value: Option<&str>);
+    #[wasm_bindgen(method, js_name = keepOffline)]
+    pub fn keep_offline(this: &Host, on_state: &JsValue);
+    #[wasm_bindgen(method, getter)]
+    pub fn lessons(this: &Host) -> LessonShelf;
     #[wasm_bindgen(method, js_name = formatTime)]
     pub fn format_time(this: &Host, milliseconds: f64) -> String;
     #[wasm_bindgen(method, getter)]

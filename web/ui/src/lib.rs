@@ -1,13 +1,15 @@
 //! The planlab page.
 //!
 //! `engine` talks to the worker, `state` holds what the user has done, and `view` draws it. `diff`, `scene`,
-//! `chart`, `map`, `accuracy`, `reading`, `search` and `format` are pure functions, which are tested natively.
+//! `chart`, `map`, `figure`, `address`, `accuracy`, `reading`, `search` and `format` are pure functions, which are tested natively.
 
 mod accuracy;
+mod address;
 mod browser;
 mod chart;
 mod diff;
 mod engine;
+mod figure;
 #[cfg(test)]
 mod fixtures;
 mod format;

@@ -1,6 +1,6 @@
 //! The browser's storage, as `js/store/` offers it.
 
-use js_sys::{Function, Promise};
+use js_sys::{Array, Function, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, File};
@@ -31,6 +31,23 @@ extern "C" {
     pub fn import(this: &Shelf, file: &File) -> Promise;
     #[wasm_bindgen(method)]
     pub fn export(this: &Shelf) -> Promise;
+    #[wasm_bindgen(method)]
+    pub fn guest(this: &Shelf) -> Kept;
+    #[wasm_bindgen(method)]
+    pub fn own(this: &Shelf) -> Promise;
+    #[wasm_bindgen(method, js_name = keepGuest)]
+    pub fn keep_guest(this: &Shelf);
+    #[wasm_bindgen(method, js_name = packLink)]
+    pub fn pack_link(
+        this: &Shelf,
+        tables: &str,
+        desk: &str,
+        files: Vec<u32>,
+        withheld: Vec<u32>,
+        pieces: Vec<u32>,
+    ) -> Promise;
+    #[wasm_bindgen(method, js_name = unpackLink)]
+    pub fn unpack_link(this: &Shelf, contents: &str) -> Promise;
 
     /// One workspace.
     #[derive(Clone)]
@@ -55,6 +72,23 @@ extern "C" {
     pub fn unfinished(this: &Kept) -> Option<String>;
     #[wasm_bindgen(method, setter)]
     pub fn set_unfinished(this: &Kept, stage: Option<&str>);
+    #[wasm_bindgen(method, js_name = pieceBytes)]
+    pub fn piece_bytes(this: &Kept, id: u32) -> f64;
+
+    /// The site's lessons, and those that were dropped on the page.
+    pub type LessonShelf;
+    #[wasm_bindgen(method)]
+    pub fn among(this: &LessonShelf, picked: &Array) -> Promise;
+    #[wasm_bindgen(method)]
+    pub fn names(this: &LessonShelf, of_own: bool) -> Promise;
+    #[wasm_bindgen(method)]
+    pub fn text(this: &LessonShelf, lesson: &str) -> Promise;
+    #[wasm_bindgen(method)]
+    pub fn data(this: &LessonShelf, lesson: &str, file: &str) -> Promise;
+    #[wasm_bindgen(method)]
+    pub fn keep(this: &LessonShelf, lesson: &str, text: &File, data: &Array) -> Promise;
+    #[wasm_bindgen(method)]
+    pub fn remove(this: &LessonShelf, lesson: &str) -> Promise;
 
     pub type Files;
     #[wasm_bindgen(method)]

@@ -74,6 +74,15 @@ export class Files {
     return [...new Set(sources.flatMap(({ ids }) => ids))].flatMap((id) => this.held.get(id) ?? []);
   }
 
+  async forLink(given: number[], withheld: number[]): Promise<HeldFile[]> {
+    const files = this.of([{ name: '', ids: given }]);
+    for (const { id, key, blob, ...known } of this.of([{ name: '', ids: withheld.filter((id) => !given.includes(id)) }])) {
+      const own = blob && (await fingerprint(blob, blob.size <= WHOLE_FINGERPRINT_BYTES).catch(() => undefined));
+      files.push({ id, key, fingerprint: own ?? known.fingerprint });
+    }
+    return files;
+  }
+
   /** What goes into one transaction with the tables. The rest get fingerprints, in case they never follow. */
   async prepare(sources: Source[], takesSmall: boolean): Promise<{ entries: FileEntry[]; blobs: Blobs }> {
     const files = this.of(sources);

@@ -61,26 +61,38 @@ async function firstWorkspace(note: PartingNote | undefined): Promise<Workspace>
   );
 }
 
+/** Never fails: without storage, work goes on in memory. */
+async function ownWorkspace(): Promise<Workspace> {
+  const inMemory = (error: unknown): Workspace => blank(`${troubleOf(error)}, so work is kept in this tab only.`);
+  const note = findNote();
+  const first = await firstWorkspace(note).catch(inMemory);
+  if (note) first.inherit(note);
+  return first;
+}
+
+function asGuest(workspace: Workspace): Workspace {
+  return Object.assign(workspace, { isGuest: true });
+}
+
 export class Shelf {
   current: Workspace;
   private listener: Listener | undefined;
+  /** The user's own, while a guest is open. */
+  private home: Workspace | undefined;
+  /** The links that were opened, as the visitor left them, for Back and Forward. */
+  private readonly visited = new Map<string, Workspace>();
 
   private constructor(first: Workspace) {
     this.current = first;
     addEventListener('beforeunload', (event) => {
-      if (this.current.isAtRisk) event.preventDefault();
+      if ((this.home ?? this.current).isAtRisk) event.preventDefault();
     });
-    addEventListener('pagehide', () => this.current.part());
+    addEventListener('pagehide', () => (this.home ?? this.current).part());
   }
 
-  /** Never fails: without storage, work goes on in memory. */
-  static async start(): Promise<Shelf> {
-    const inMemory = (error: unknown): Workspace =>
-      blank(`${troubleOf(error)}, so work is kept in this tab only.`);
-    const note = findNote();
-    const first = await firstWorkspace(note).catch(inMemory);
-    if (note) first.inherit(note);
-    return new Shelf(first);
+  /** A visit to a link or a lesson leaves the stored workspaces alone. */
+  static async start(isVisit: boolean): Promise<Shelf> {
+    return new Shelf(isVisit ? asGuest(blank()) : await ownWorkspace());
   }
 
   listen(onStatus: (statusJson: string) => void, onNotice: (text: string) => void): void {
@@ -88,9 +100,50 @@ export class Shelf {
   }
 
   adopt(workspace: Workspace): void {
-    if (workspace !== this.current) void this.current.close();
+    const own = this.home ?? this.current;
+    this.current.rest();
+    if (workspace.isGuest) this.home = own.isGuest ? undefined : own;
+    else {
+      if (workspace !== own) void own.close();
+      this.home = undefined;
+    }
     this.current = workspace;
     if (this.listener) workspace.open(this.listener);
+  }
+
+  guest(): Workspace {
+    return asGuest(blank());
+  }
+
+  async own(): Promise<Workspace> {
+    return this.home ?? (this.current.isGuest ? ownWorkspace() : this.current);
+  }
+
+  /** Makes the open guest a workspace of the user's, beside the others. */
+  keepGuest(): void {
+    void this.home?.close();
+    this.home = undefined;
+    this.visited.clear();
+    this.current.isGuest = false;
+    this.current.saveAll();
+  }
+
+  /** The `withheld` files are only described, so that they are known when the visitor drops them. */
+  async packLink(tables: string, desk: string, files: Uint32Array, withheld: Uint32Array, pieces: Uint32Array): Promise<string> {
+    const [given, described, wanted] = [[...files], [...withheld], [...pieces]];
+    const { packLink } = await import('./link.ts');
+    return packLink({
+      sections: { tables, desk },
+      files: await this.current.files.forLink(given, described),
+      pieces: new Map([...this.current.contents.pieces].filter(([id]) => wanted.includes(id))),
+    });
+  }
+
+  async unpackLink(text: string): Promise<Workspace> {
+    const { unpackLink } = await import('./link.ts');
+    const guest = this.visited.get(text) ?? asGuest(new Workspace(await unpackLink(text)));
+    this.visited.set(text, guest);
+    return guest;
   }
 
   blank(): Workspace {
@@ -98,7 +151,7 @@ export class Shelf {
   }
 
   open(id: string): Promise<Workspace> {
-    return openStored(id);
+    return this.home?.id === id ? Promise.resolve(this.home) : openStored(id);
   }
 
   /** The others, as JSON. */

@@ -53,6 +53,8 @@ export class Workspace {
   readonly files: Files;
   /** Said when it is opened. */
   remark: string | undefined;
+  /** That of a link or a lesson, which is never written. */
+  isGuest = false;
   private readonly sections: Sections;
   private readonly gists: Sections = {};
   private sources: Source[] = [];
@@ -114,6 +116,10 @@ export class Workspace {
     return { sections: { ...this.sections }, files: this.files.of(this.sources), pieces: this.pieces };
   }
 
+  pieceBytes(id: number): number {
+    return this.pieces.get(id)?.size ?? 0;
+  }
+
   section(name: Section): string | undefined {
     return this.sections[name];
   }
@@ -125,13 +131,18 @@ export class Workspace {
     this.pieces.forEach((piece, id) => savedRows.set(id, piece));
     if (this.id) remember('sessionStorage', 'workspace', this.id);
     if (this.remark) listener.onNotice(this.remark);
+    this.remark = undefined;
     if (this.changed.size > 0) this.write([]);
     this.report();
   }
 
+  /** The page no longer shows it. */
+  rest(): void {
+    this.listener = undefined;
+  }
+
   /** Ends once all that can be written is. */
   async close(): Promise<void> {
-    this.listener = undefined;
     await this.settled();
     this.leaveStored();
   }
@@ -191,6 +202,7 @@ export class Workspace {
   }
 
   private write(names: readonly Section[]): void {
+    if (this.isGuest) return;
     // What did not fit is tried again, but not for each key that is pressed.
     const again = [...this.unwritten].filter(
       (name) => name !== 'tables' || names.some((own) => own !== 'desk'),

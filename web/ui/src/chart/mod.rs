@@ -6,9 +6,11 @@ mod figure;
 mod ticks;
 mod time;
 mod words;
+mod work;
 
 pub use axis::{fitted, text_width};
 pub use defaults::default_spec;
 pub use figure::{Figure, Label, Path, Spot};
 pub use ticks::Scale;
 pub use words::{Titles, notes};
+pub use work::WorkScale;

@@ -5,9 +5,11 @@ mod pairing;
 mod plan;
 mod shape;
 mod text;
+mod traces;
 mod words;
 
 pub use plan::{Change, Mark, NodeDiff, PlanDiff};
 pub use shape::unshared;
 pub use text::{DiffLine, diff_lines};
+pub use traces::lined_up;
 pub use words::{Edit, Span};

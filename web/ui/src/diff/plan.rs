@@ -6,6 +6,7 @@ use planlab_protocol::{Line, PlanNode};
 
 use super::moves::{PlanIndex, moved_nodes};
 use super::pairing::Pairing;
+use super::shape::unshared;
 use super::words::{Span, diff_words};
 use crate::format::title;
 
@@ -86,6 +87,20 @@ impl PlanDiff {
 
     pub fn unmarked(plan: &PlanNode) -> Self {
         Self::new(plan, plan, None)
+    }
+
+    /// Marks just these operators.
+    pub fn marking(plan: &PlanNode, marks: &[(u32, Mark)]) -> Self {
+        let mut diff = Self::unmarked(plan);
+        for (id, mark) in marks {
+            diff.nodes.entry(*id).and_modify(|node| node.mark = Some(*mark));
+        }
+        diff
+    }
+
+    /// Marks what each of two plans has that the other lacks.
+    pub fn unshared([one, other]: [&PlanNode; 2]) -> [Self; 2] {
+        [Self::marking(one, &unshared(one, other)), Self::marking(other, &unshared(other, one))]
     }
 
     /// Marks `old` with what is about to happen to it.

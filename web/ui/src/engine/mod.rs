@@ -1,5 +1,6 @@
 //! The page's side of the protocol: calls that can be awaited and canceled, to a worker that may die.
 
+mod classroom;
 mod recovery;
 mod requests;
 mod search;
@@ -37,6 +38,8 @@ pub enum Lane {
     Map,
     /// Comparing rows in the background. It gives way to any long call.
     Check,
+    /// Working out what nobody waits for. It gives way too.
+    Aside,
     /// Refilling a new worker. To cancel it is to replace the worker.
     Restore,
     /// The user's request to stop, which the worker must answer in time.
@@ -149,7 +152,7 @@ impl Engine {
             self.restart();
         }
         if matches!(lane, Lane::Query | Lane::Table) {
-            self.abandon(&[Lane::Check]);
+            self.abandon(&[Lane::Check, Lane::Aside]);
         }
         self.send(lane, request).await.unwrap_or_else(|_| Err(canceled()))
     }
@@ -179,7 +182,8 @@ impl Engine {
                 self.workspace.set(workspace);
             }
             Ok(Event::Progress { call, progress }) => {
-                if self.link.read_value().pending.get(&call).is_some_and(|call| call.lane != Lane::Check) {
+                let is_awaited = |call: &Pending| !matches!(call.lane, Lane::Check | Lane::Aside);
+                if self.link.read_value().pending.get(&call).is_some_and(is_awaited) {
                     self.progress.set(Some(progress));
                 }
             }
@@ -206,7 +210,7 @@ impl Engine {
 
     fn settle(self, call: u32, outcome: Result<Reply, Failure>) {
         let Some(pending) = self.link.write_value().pending.remove(&call) else { return };
-        if pending.lane != Lane::Quick {
+        if !matches!(pending.lane, Lane::Quick | Lane::Aside) {
             self.progress.set(None);
         }
         _ = pending.answer.send(outcome);

@@ -8,9 +8,24 @@ const MARGIN: f64 = 12.0;
 const READABLE: f64 = 0.875;
 /// A plan that is compared or glanced at is better seen whole, with text of 8.5 pixels.
 const LEGIBLE: f64 = 0.7;
+/// How far a row count may stand out beside a picture.
+const ROW_COUNT_WIDTH: f64 = 20.0;
 const LARGEST_FIT: f64 = 1.35;
+/// On a projector, text is from 16 to 29 pixels high, and 20 in a plan that has to be panned.
+const PROJECTED: [f64; 3] = [1.34, 1.67, 2.4];
 const SMALLEST: f64 = 0.05;
 const LARGEST: f64 = 3.0;
+
+/// Where a picture is seen, which decides how small it may get.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Fit {
+    #[default]
+    Readable,
+    /// Beside another.
+    Glance,
+    Projected,
+    ProjectedHalf,
+}
 
 /// A point `p` of the picture is seen at `p * scale + (x, y)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +59,19 @@ impl Camera {
         match fitting_scale(picture, view) {
             LEGIBLE..READABLE => Camera::whole(picture, view),
             _ => Camera::readable(picture, view),
+        }
+    }
+
+    pub fn fitted(fit: Fit, picture: Rect, view: Size) -> Camera {
+        let projected = |[least, panned, most]: [f64; 3]| {
+            let fitting = fitting_scale(picture.widened(ROW_COUNT_WIDTH), view);
+            Camera::centred(picture, view, if fitting < least { panned } else { fitting.min(most) })
+        };
+        match fit {
+            Fit::Readable => Camera::readable(picture, view),
+            Fit::Glance => Camera::glanceable(picture, view),
+            Fit::Projected => projected(PROJECTED),
+            Fit::ProjectedHalf => projected(PROJECTED.map(|scale| scale * 0.7)),
         }
     }
 

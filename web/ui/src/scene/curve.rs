@@ -8,7 +8,7 @@ const REACH: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Curve {
-    start: Point,
+    pub start: Point,
     pub end: Point,
 }
 
@@ -21,11 +21,22 @@ impl Curve {
         Curve { start: Point { x: nearest(end.x, above), y: above.bottom() }, end }
     }
 
-    /// As SVG. It bends only in the gap between two levels, where no box can be in its way.
+    /// On a log scale.
+    pub fn thickness(rows: f64) -> f64 {
+        1.0 + (rows.max(1.0).log10() * 0.45).min(4.0)
+    }
+
+    /// The height at which it leaves the vertical, and that of its control points. It bends only in the gap between
+    /// two levels, where no box can be in its way.
+    pub fn bend(self) -> (f64, f64) {
+        let bend = self.start.y.max(self.end.y - LEVEL_GAP);
+        (bend, (bend + self.end.y) / 2.0)
+    }
+
+    /// As SVG.
     pub fn path(self) -> String {
-        let Curve { start, end } = self;
-        let bend = start.y.max(end.y - LEVEL_GAP);
-        let (from, to, middle) = (start.x, end.x, (bend + end.y) / 2.0);
+        let (Curve { start, end }, (bend, middle)) = (self, self.bend());
+        let (from, to) = (start.x, end.x);
         format!(
             "M{from:.1} {:.1}V{bend:.1}C{from:.1} {middle:.1} {to:.1} {middle:.1} {to:.1} {:.1}",
             start.y, end.y

@@ -43,6 +43,15 @@ impl Rect {
         self.x + self.width / 2.0
     }
 
+    /// On each side.
+    pub fn widened(self, by: f64) -> Rect {
+        Rect { x: self.x - by, width: self.width + 2.0 * by, ..self }
+    }
+
+    pub fn overlaps(self, other: Rect) -> bool {
+        self.x < other.right() && other.x < self.right() && self.y < other.bottom() && other.y < self.bottom()
+    }
+
     pub fn union(self, other: Rect) -> Rect {
         let (x, y) = (self.x.min(other.x), self.y.min(other.y));
         let (right, bottom) = (self.right().max(other.right()), self.bottom().max(other.bottom()));

@@ -9,6 +9,8 @@ use crate::diff::{Edit, Mark, NodeDiff, Span};
 /// Of the fixed-width font, at the size that `plan.css` gives it.
 const CHARACTER_WIDTH: f64 = 7.2;
 pub const ROW_HEIGHT: f64 = 15.0;
+/// From the top of a row to the line that its letters stand on.
+pub const BASELINE: f64 = 11.5;
 pub const PADDING: Point = Point { x: 8.0, y: 4.0 };
 /// The cells that a table's colour chip takes.
 const CHIP_CELLS: usize = 2;
@@ -86,7 +88,8 @@ impl Label {
         let one_row = |spans: &[Span], width| wrap(spans, width, 1).pop().unwrap_or_default();
         let chip = if node.table.is_some() { CHIP_CELLS } else { 0 };
         let operator = one_row(&diff.operator, LONGEST_TITLE);
-        let subject = node.subject.as_ref().map(|subject| Span::kept(&format!(" {subject}")));
+        let space = if cells(&operator) > 0 { " " } else { "" };
+        let subject = node.subject.as_ref().map(|subject| Span::kept(&format!("{space}{subject}")));
         let subject = one_row(&subject.unwrap_or_default(), LONGEST_TITLE.saturating_sub(cells(&operator)));
         let title_cells = chip + cells(&operator) + cells(&subject);
 

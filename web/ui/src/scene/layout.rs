@@ -21,16 +21,16 @@ pub struct Item {
 type Outline = Vec<(f64, f64)>;
 
 /// The middle of the root's top side is the origin, so the root stays put from step to step.
-pub fn place(items: &[Item]) -> Vec<Rect> {
+pub fn place(items: &[Item], level_gap: f64) -> Vec<Rect> {
     // Leaning narrows a chain of joins but widens a bushy tree. It is kept unless that width counts.
     let excess = |rects: &Vec<Rect>| {
         rects.iter().copied().reduce(Rect::union).unwrap_or_default().width.max(USUAL_WIDTH)
     };
-    let tries = [2, 1, 0].into_iter().map(|lean| place_leaning(items, lean));
+    let tries = [2, 1, 0].into_iter().map(|lean| place_leaning(items, lean, level_gap));
     tries.min_by(|a, b| excess(a).total_cmp(&excess(b))).unwrap_or_default()
 }
 
-fn place_leaning(items: &[Item], lean: i32) -> Vec<Rect> {
+fn place_leaning(items: &[Item], lean: i32, level_gap: f64) -> Vec<Rect> {
     let offsets = offsets_from_parents(items, lean);
     let mut levels: Vec<usize> = Vec::new();
     let mut heights: Vec<f64> = Vec::new();
@@ -43,7 +43,7 @@ fn place_leaning(items: &[Item], lean: i32) -> Vec<Rect> {
     let mut rects: Vec<Rect> = Vec::new();
     for (item, offset) in items.iter().zip(offsets) {
         let (middle, y) = item.parent.map_or((0.0, 0.0), |parent| {
-            (rects[parent].middle() + offset, rects[parent].y + heights[levels[parent]] + LEVEL_GAP)
+            (rects[parent].middle() + offset, rects[parent].y + heights[levels[parent]] + level_gap)
         });
         let Size { width, height } = item.size;
         rects.push(Rect { x: middle - width / 2.0, y, width, height });
@@ -115,7 +115,7 @@ mod tests {
         for parents in all_trees(8) {
             let sized =
                 |(index, parent)| item(parent, [250.0, 60.0, 140.0][index % 3], [23.0, 68.0][index % 2]);
-            let rects = place(&parents.iter().copied().enumerate().map(sized).collect::<Vec<_>>());
+            let rects = place(&parents.iter().copied().enumerate().map(sized).collect::<Vec<_>>(), LEVEL_GAP);
             for (index, rect) in rects.iter().enumerate() {
                 assert!(parents[index].is_none_or(|parent| rects[parent].bottom() < rect.y));
                 for earlier in &rects[..index] {
@@ -131,7 +131,7 @@ mod tests {
         let mut items = vec![item(None, 240.0, 23.0)];
         items.extend((0..7).map(|parent| item(Some(parent), 240.0, 23.0)));
         items.extend((0..7).rev().map(|parent| item(Some(parent), 240.0, 23.0)));
-        let bounds = place(&items).into_iter().reduce(Rect::union).unwrap();
+        let bounds = place(&items, LEVEL_GAP).into_iter().reduce(Rect::union).unwrap();
         assert!(bounds.width <= USUAL_WIDTH, "{bounds:?}");
     }
 }

@@ -3,19 +3,24 @@
 
 mod camera;
 mod curve;
+mod fold;
 mod geometry;
 mod label;
 mod layout;
 mod morph;
+mod notation;
 mod picture;
 mod scan_note;
+mod skeleton;
 mod wrap;
 
-pub use camera::Camera;
+pub use camera::{Camera, Fit};
 pub use curve::Curve;
+pub use fold::fold;
 pub use geometry::{Point, Rect, Size};
-pub use label::{FOOTER_HEIGHT, Footer, Label, LabelLine, PADDING, ROW_HEIGHT, Room};
+pub use label::{BASELINE, FOOTER_HEIGHT, Footer, Label, LabelLine, PADDING, ROW_HEIGHT, Room};
+pub use skeleton::Skeleton;
 
 pub use morph::{Morph, Traveller};
-pub use picture::{Input, Scene, SceneNode, Target};
+pub use picture::{Input, Scene, SceneNode, Style, Target};
 pub use scan_note::scan_note;

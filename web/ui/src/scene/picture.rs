@@ -4,12 +4,32 @@ use planlab_protocol::{Line, NodeKind, PlanNode, TextRange};
 
 use super::label::Room;
 use super::layout::{Item, LEVEL_GAP, place};
+use super::notation::symbol;
 use super::{Footer, Label, Rect, Size};
-use crate::diff::{Mark, PlanDiff};
+use crate::diff::{Edit, Mark, NodeDiff, PlanDiff, Span};
 use crate::format::title;
 
 /// Keeps the note on a scan's lower edge clear of the row counts of the next level.
 const ROOM_BELOW_SCAN: f64 = 4.0;
+
+/// Just enough for a row count.
+const COMPACT_LEVEL_GAP: f64 = 15.0;
+
+/// How a plan is written out.
+#[derive(Clone, Copy)]
+pub struct Style {
+    /// For the text of the operators above the first fork.
+    pub trunk: Room,
+    pub is_algebra: bool,
+    /// As low as it can be, so that it can be shown large.
+    pub is_compact: bool,
+}
+
+impl From<Room> for Style {
+    fn from(trunk: Room) -> Style {
+        Style { trunk, is_algebra: false, is_compact: false }
+    }
+}
 
 /// An operator, or one of its conditions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +64,8 @@ pub struct SceneNode {
     pub removed_above: Vec<String>,
     pub label: Label,
     pub footer: Option<Footer>,
+    /// It stands for all that is below it.
+    pub is_fold: bool,
     pub rect: Rect,
 }
 
@@ -54,19 +76,19 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// The operators above the first fork get `trunk` for their text.
-    pub fn new(plan: &PlanNode, diff: &PlanDiff, trunk: Room) -> Scene {
-        Scene::with_footers(plan, diff, trunk, &[])
+    pub fn new(plan: &PlanNode, diff: &PlanDiff, style: impl Into<Style>) -> Scene {
+        Scene::with_footers(plan, diff, style.into(), &[])
     }
 
-    pub fn with_footers(plan: &PlanNode, diff: &PlanDiff, trunk: Room, footers: &[(u32, Footer)]) -> Scene {
+    pub fn with_footers(plan: &PlanNode, diff: &PlanDiff, style: Style, footers: &[(u32, Footer)]) -> Scene {
         let mut nodes: Vec<SceneNode> = Vec::new();
         let mut items = Vec::new();
-        let rooms = rooms_by_level(plan, trunk);
+        let rooms = rooms_by_level(plan, style.trunk);
         let mut waiting = vec![(plan, None::<usize>, 0, Input::Other)];
         while let Some((node, parent, level, input)) = waiting.pop() {
             let node_diff = &diff.nodes[&node.id];
-            let mut label = Label::new(node, node_diff, rooms[level]);
+            let in_algebra = style.is_algebra.then(|| in_algebra(node, node_diff)).flatten();
+            let mut label = Label::new(node, in_algebra.as_ref().unwrap_or(node_diff), rooms[level]);
             let footer = footers.iter().find(|(id, _)| *id == node.id).map(|(_, footer)| footer.clone());
             footer.iter().for_each(|footer| label.make_room_for(footer));
             for (side, child) in node.children.iter().enumerate().rev() {
@@ -92,13 +114,20 @@ impl Scene {
                 removed_above: node_diff.removed_above.clone(),
                 label,
                 footer,
+                is_fold: false,
                 rect: Rect::default(),
             });
         }
-        for (node, rect) in nodes.iter_mut().zip(place(&items)) {
+        let level_gap = if style.is_compact { COMPACT_LEVEL_GAP } else { LEVEL_GAP };
+        for (node, rect) in nodes.iter_mut().zip(place(&items, level_gap)) {
             node.rect = Rect { height: node.label.size.height, ..rect };
         }
         Scene { nodes }
+    }
+
+    pub fn folding(mut self, folds: &[u32]) -> Scene {
+        self.nodes.iter_mut().for_each(|node| node.is_fold = folds.contains(&node.id));
+        self
     }
 
     pub fn node(&self, id: u32) -> Option<&SceneNode> {
@@ -116,10 +145,13 @@ impl Scene {
         let height = (region.height + LEVEL_GAP).min(tallest);
         Some(Rect { y: (region.bottom() - height).max(0.0), height: height.min(region.bottom()), ..region })
     }
+}
 
+impl Target {
     /// What the smallest range around a position of the SQL text became.
-    pub fn target_at(&self, position: u32) -> Option<Target> {
-        let targets = self.nodes.iter().rev().flat_map(|node| {
+    pub fn at(plan: &PlanNode, position: u32) -> Option<Target> {
+        let nodes: Vec<_> = plan.walk().collect();
+        let targets = nodes.into_iter().rev().flat_map(|(node, _)| {
             let lines = node.lines.iter().map(|line| (line.condition, line.range));
             lines.chain([(None, node.range)]).map(|(condition, range)| Target {
                 node: node.id,
@@ -133,6 +165,17 @@ impl Scene {
         });
         around.min_by_key(|(length, _)| *length).map(|(_, target)| target)
     }
+}
+
+/// A symbol is wider than a letter, so a space follows it.
+fn in_algebra(node: &PlanNode, diff: &NodeDiff) -> Option<NodeDiff> {
+    let symbol = symbol(&node.operator)?;
+    let is_edited = diff.operator.iter().any(|span| span.edit != Edit::Kept);
+    let text = if symbol.is_empty() { symbol } else { format!("{symbol}\u{a0}") };
+    Some(NodeDiff {
+        operator: vec![Span { text, edit: if is_edited { Edit::Added } else { Edit::Kept } }],
+        ..diff.clone()
+    })
 }
 
 /// The more operators share a level, the narrower each must be.
@@ -160,8 +203,8 @@ mod tests {
         let (mut plan, _) = pushdown();
         plan.range = Some(TextRange { from: 10, to: 50 });
         plan.lines[1].range = Some(TextRange { from: 30, to: 50 });
-        let scene = Scene::new(&plan, &PlanDiff::new(&plan, &plan, None), Room::WIDE);
-        let conditions = [5, 20, 40].map(|position| scene.target_at(position).map(|target| target.condition));
+        let conditions =
+            [5, 20, 40].map(|position| Target::at(&plan, position).map(|target| target.condition));
         assert_eq!(conditions, [None, Some(None), Some(Some(11))]);
     }
 

@@ -65,6 +65,11 @@ impl App {
 
     pub fn focus_editor(self) {
         self.panes.begin_editing();
+        if self.look.presenting.get_untracked() {
+            // It can take the focus only once it is shown.
+            self.look.presents_sql.set(true);
+            request_animation_frame(move || self.editor.widget().focus());
+        }
         self.editor.widget().focus();
     }
 
@@ -104,7 +109,7 @@ impl App {
 
     fn point_in_text(self, position: Option<u32>) {
         let origin = position.and_then(|position| self.traced_script()?.origin(position));
-        let target = origin.and_then(|origin| self.shown.get_untracked()?.scene.target_at(origin));
+        let target = origin.and_then(|origin| Target::at(&self.shown.get_untracked()?.step.plan, origin));
         // The editor takes no changes while it reports one.
         queue_microtask(move || self.point(target, false));
     }

@@ -14,6 +14,7 @@ use super::{App, Dialog};
 use crate::format::{refusal, sentence};
 use crate::host::PickedFile;
 use crate::reading::{file_of, free_name, has_sql_changes, looks_like_rows, with_choice};
+use crate::store::outcome;
 
 const PASTED_SOURCE: &str = "Pasted text";
 const PASTED_TABLE: &str = "pasted";
@@ -120,6 +121,11 @@ impl App {
         if picked.length() == 1
             && self.import_if_workspace(&picked.get(0).unchecked_into::<PickedFile>().file()).await
         {
+            return Ok(Vec::new());
+        }
+        let lessons = outcome::<Array>(self.host.read_value().lessons().among(&picked));
+        if let Some(lessons) = lessons.await.ok().filter(|lessons| lessons.length() > 0) {
+            self.later(move |later| (later.take_lessons)(self, lessons, picked));
             return Ok(Vec::new());
         }
         let hold = |picked: PickedFile| self.engine.hold_file(picked.file(), picked.path());

@@ -1,14 +1,25 @@
 //! All that the page knows, and the actions that change it. Views read it from the context.
 
+mod breach;
+mod compare;
 mod draft;
 mod editor;
 mod export;
+mod figures;
 mod history;
 mod imports;
+mod journey;
+mod later;
+mod lesson_files;
+mod lesson_progress;
+mod lessons;
+mod links;
+mod look;
 mod notices;
 mod opening;
 mod panes;
 mod plan_map;
+mod play;
 mod query;
 mod questions;
 mod replaced;
@@ -16,10 +27,14 @@ mod runs;
 mod search;
 mod search_alternative;
 mod sections;
+mod selection;
 mod statistics;
 mod steps;
 mod tables;
 mod tabs;
+mod tour;
+mod visits;
+mod workload;
 mod workspaces;
 
 use std::sync::Arc;
@@ -27,21 +42,34 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use planlab_protocol::{Example, RuleInfo, Setting};
 
+pub use breach::{Breached, Breaking, Hunting};
+pub use compare::Comparison;
 pub use draft::Draft;
 pub use editor::{Editor, Problem};
 pub use export::Export;
+pub use figures::PictureFormat;
 pub use history::{Entry as HistoryEntry, History};
 pub use imports::{Arrival, Destination, Import, Imports, Refusal};
+pub use journey::Journey;
+pub use later::{Loading, Offline};
+pub use lesson_files::Listed;
+pub use lessons::{Lessons, OpenLesson};
+pub use links::Link;
+pub use look::{Look, toggle};
 pub use notices::{Notice, Notices};
 pub use panes::{MainTab, Pane, Panes, StepView};
 pub use plan_map::PlanMap;
+pub use play::{Game, Ordering, Standing};
 pub use questions::Asked;
 pub use runs::{Checking, Output, Ran, StepRun};
 pub use search::{STRATEGIES, Search};
+pub use selection::Selection;
 pub use statistics::constant;
 pub use steps::Shown;
 pub use tables::{Dialog, Preview};
 pub use tabs::{Tab, Tabs};
+pub use tour::Touring;
+pub use workload::Workload;
 pub use workspaces::{Other as OtherWorkspace, Question, Saving, Workspaces};
 
 use crate::engine::Engine;
@@ -81,7 +109,18 @@ pub struct App {
     /// What the latest export wrote, for a few seconds.
     pub confirmation: RwSignal<Option<String>>,
     /// The operator whose details are open.
-    pub selected: RwSignal<Option<u32>>,
+    pub selection: Selection,
+    pub look: Look,
+    pub journey: Journey,
+    pub lessons: Lessons,
+    /// Of the latest trace.
+    pub workload: Workload,
+    pub breaking: Breaking,
+    pub comparison: Comparison,
+    pub game: Game,
+    pub loading: RwSignal<Loading>,
+    pub offline: RwSignal<Option<Offline>>,
+    pub tour: RwSignal<Touring>,
     /// What the pointer is on, in the plan or in the SQL.
     pub pointed: RwSignal<Option<Target>>,
 }
@@ -113,7 +152,17 @@ impl App {
             physical: Asked::default(),
             plan_map: PlanMap::default(),
             confirmation: RwSignal::default(),
-            selected: RwSignal::default(),
+            selection: Selection::default(),
+            look: Look::default(),
+            journey: Journey::default(),
+            lessons: Lessons::default(),
+            workload: Workload::default(),
+            breaking: Breaking::default(),
+            comparison: Comparison::default(),
+            game: Game::default(),
+            loading: RwSignal::default(),
+            offline: RwSignal::default(),
+            tour: RwSignal::default(),
             pointed: RwSignal::default(),
         }
     }
@@ -124,6 +173,7 @@ impl App {
 
     /// The control that asked for the tab may go with the old one, so the stage takes the focus.
     pub fn open_tab(self, tab: MainTab) {
+        self.breaking.close();
         self.panes.tab.set(tab);
         crate::browser::focus(crate::view::PLAN_PANE);
     }

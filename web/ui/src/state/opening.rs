@@ -6,6 +6,7 @@ use planlab_protocol::{FailureKind, Reply};
 
 use super::sections::{Contents, Section};
 use super::{App, Output};
+use crate::address::{Address, Place};
 use crate::browser;
 use crate::engine::{Lane, set_aside};
 use crate::store::Kept;
@@ -20,12 +21,38 @@ impl App {
         self.create_editor();
         self.follow_replaced_tables();
         self.listen_to_store();
-        let kept = self.shelf().current();
-        self.open_workspace(&kept, Contents::of(&kept));
+        self.recall_notation();
+        let Address { place, is_embedded, .. } = self.journey.address();
+        if place == Place::Own {
+            self.journey.place.set(Some(place));
+            self.journey.here.set_value(self.journey.stored_waypoint());
+            self.offer_tour();
+            self.open_and_replay(&self.shelf().current());
+        } else {
+            self.journey.is_embedded.set_value(is_embedded);
+            self.later(move |later| (later.arrive)(self));
+        }
         self.keep_saving();
+        self.keep_a_journal();
+        self.keep_estimating();
     }
 
-    pub(super) fn open_workspace(self, kept: &Kept, contents: Contents) {
+    pub(super) fn open_and_replay(self, kept: &Kept) {
+        let (opened, kept) = (self.open_workspace(kept, Contents::of(kept)), kept.clone());
+        spawn_local(async move {
+            if opened.await {
+                self.show_first_query(&kept).await;
+            }
+            self.stock_up();
+        });
+    }
+
+    /// Says whether the tables came back undisturbed.
+    pub(super) fn open_workspace(
+        self,
+        kept: &Kept,
+        contents: Contents,
+    ) -> impl Future<Output = bool> + use<> {
         let Contents { mut tables, mut desk, history, is_damaged } = contents;
         let unfinished = kept.unfinished();
         if is_damaged {
@@ -53,7 +80,8 @@ impl App {
         }
 
         let kept = kept.clone();
-        spawn_local(async move {
+        self.workspaces.is_new.set_value(is_new);
+        async move {
             match opened.await {
                 Ok((rules, examples)) => {
                     self.rules.set(rules.into());
@@ -64,30 +92,37 @@ impl App {
                     self.notices.warn(format!("{} Reload the page to try again.", failure.message))
                 }
             }
-            if restored.await {
-                self.show_first_query(&kept, is_new).await;
-            }
+            let is_restored = restored.await;
             kept.set_unfinished(None);
-        });
+            is_restored
+        }
     }
 
     /// On a slow line, the user may have begun to type or to run.
-    async fn show_first_query(self, kept: &Kept, is_new: bool) {
+    pub(super) async fn show_first_query(self, kept: &Kept) {
         if self.history.is_running() || self.shown.read_untracked().is_some() {
             return;
         }
         let is_blank = self.tabs.find(|tab| !tab.sql.is_empty()).is_none();
         let example = self.examples.read_untracked().first().map(|first| first.sql.clone());
-        if let Some(example) = example.filter(|_| is_new && is_blank) {
+        if let Some(example) = example.filter(|_| self.workspaces.is_new.get_value() && is_blank) {
             self.borrow(&example);
             self.tabs.edit(self.tabs.active.get_untracked(), |tab| tab.replays = true);
             self.note(Section::Desk);
         }
-        if self.tabs.current().replays && document().active_element() == document().body().map(Into::into) {
-            browser::focus(PLAN_PANE);
+        if self.tabs.current().replays {
+            self.focus_plan_if_idle();
         }
         kept.set_unfinished(Some(QUERY_STAGE));
         self.replay().await;
+        kept.set_unfinished(None);
+    }
+
+    /// An embedded page that took the focus would scroll the page around it.
+    pub(super) fn focus_plan_if_idle(self) {
+        if document().active_element() == document().body().map(Into::into) && !self.journey.is_embedded() {
+            browser::focus(PLAN_PANE);
+        }
     }
 
     /// Brings back the plan and the rows of the active tab, if that is quick. No statement runs again.
@@ -100,6 +135,11 @@ impl App {
         if let Ok(Reply::Traced(trace)) = self.engine.resubmit(script.text()).await {
             self.panes.begin_query();
             self.adopt(trace, script, false);
+            // After a reload, the browser's entry knows the step.
+            if let Some(here) = self.journey.here.get_value().filter(|here| here.query.sql == tab.sql) {
+                self.want(here.step);
+                self.panes.tab.set(here.tab);
+            }
             _ = self.show_and_run().await;
         }
     }
@@ -107,7 +147,7 @@ impl App {
     pub(super) fn clear_plan(self) {
         self.engine.abandon(&[Lane::Query, Lane::Check]);
         self.drop_trace();
-        self.selected.set(None);
+        self.selection.clear();
         self.runs.write().clear();
         self.output.set(Output::Empty);
     }

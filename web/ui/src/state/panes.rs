@@ -34,6 +34,7 @@ pub enum StepView {
     BeforeAfter,
     TextDiff,
     Sql,
+    Outline,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -54,6 +55,8 @@ pub struct Panes {
     pub editing: RwSignal<bool>,
     /// The plan does not fit its pane at a readable size.
     pub plan_overflows: StoredValue<bool>,
+    /// A script that lacked a table, and the step that it is to open on once it runs.
+    pub step_to_resume: StoredValue<Option<(String, u32)>>,
     /// Room is made once for each query, so that what the user opens afterwards stays open.
     made_room: StoredValue<bool>,
 }

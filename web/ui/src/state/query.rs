@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use planlab_protocol::{Example, Failure, FailureKind, Reply, Request, Setting};
+use planlab_protocol::{Example, Failure, FailureKind, Mistake, Moment, Reply, Request, Setting, Trace};
 
 use super::{App, MainTab, Output};
 use crate::browser;
@@ -10,18 +10,36 @@ use crate::engine::{Lane, canceled};
 use crate::host::Revision;
 use crate::view::PLAN_PANE;
 
+/// Where a query opens.
+pub(super) struct Landing {
+    pub moment: Moment,
+    /// The first words of an operator.
+    pub select: Option<String>,
+    pub mistake: Option<Mistake>,
+    /// The focus does not move to the plan.
+    pub keeps_focus: bool,
+}
+
+impl Landing {
+    fn at(step: u32) -> Landing {
+        Landing { moment: Moment::Number(step), select: None, mistake: None, keeps_focus: false }
+    }
+}
+
 impl App {
     /// Traces and runs what is in the editor.
     pub fn run(self) {
-        self.run_and_show(0, true);
+        let resumed =
+            self.panes.step_to_resume.write_value().take_if(|(sql, _)| *sql == self.editor.revision().text());
+        self.run_and_show(Landing::at(resumed.as_ref().map_or(0, |(_, step)| *step)), resumed.is_none());
     }
 
     /// Like `run`, for a script whose other statements have run already.
     pub(super) fn run_last_query(self) {
-        self.run_and_show(0, false);
+        self.run_and_show(Landing::at(0), false);
     }
 
-    fn run_and_show(self, step: u32, runs_all: bool) {
+    fn run_and_show(self, landing: Landing, runs_all: bool) {
         let script = self.editor.revision();
         self.notices.clear();
         self.imports.clear_news();
@@ -39,12 +57,12 @@ impl App {
                     if self.editor.revision().text() == script.text() {
                         self.panes.begin_query();
                         self.editor.widget().scroll_to_start();
-                        browser::focus(PLAN_PANE);
+                        if !landing.keeps_focus {
+                            browser::focus(PLAN_PANE);
+                        }
                     }
-                    self.selected.set(None);
-                    self.adopt(trace, script, false);
-                    self.want(step);
-                    self.show_and_run().await
+                    self.selection.clear();
+                    self.land(trace, script, landing).await
                 }
                 Reply::Executed(result) => {
                     self.show_statement(result);
@@ -60,13 +78,35 @@ impl App {
         self.begin(submitted.clone(), self.recorded(submitted.text(), work));
     }
 
-    /// In a tab of its own, if the editor holds the user's text.
+    async fn land(self, trace: Trace, script: Revision, landing: Landing) -> Result<(), Failure> {
+        let step = if let Moment::Number(step) = landing.moment {
+            Some(step)
+        } else {
+            landing.moment.in_trace(&trace)
+        };
+        let breach = landing.mistake.map(|mistake| mistake.in_trace(&trace));
+        self.adopt(trace, script, false);
+        self.want(step.unwrap_or(0));
+        self.show_and_run().await?;
+        landing.select.inspect(|words| self.select_by_words(words));
+        if let Some(breach) = breach {
+            self.show_breach(breach).await?;
+            self.hunt_if_hidden().await?;
+        }
+        Ok(())
+    }
+
     pub fn run_script(self, tab: MainTab, sql: &str, step: u32) {
+        self.run_and_land(tab, sql, Landing::at(step));
+    }
+
+    /// In a tab of its own, if the editor holds the user's text.
+    pub(super) fn run_and_land(self, tab: MainTab, sql: &str, landing: Landing) {
         self.panes.show_rules(false);
         self.panes.tab.set(tab);
         self.panes.editor.open.set(true);
         self.borrow(sql);
-        self.run_and_show(step, true);
+        self.run_and_show(landing, true);
     }
 
     /// The user's switches stay, unless an earlier script has left another program behind.
@@ -74,19 +114,24 @@ impl App {
         if untrack(|| self.program_settings()).is_empty() {
             self.run_script(tab, &sql, 0);
         } else {
-            self.run_under_defaults(tab, sql, 0);
+            self.run_under_defaults(tab, sql, Landing::at(0));
         }
     }
 
     /// Under other switches, it might not show what it is there to show.
     pub fn open_rule_example(self, sql: String, step: u32) {
-        self.run_under_defaults(MainTab::Rewrite, sql, step);
+        self.run_under_defaults(MainTab::Rewrite, sql, Landing::at(step));
     }
 
-    fn run_under_defaults(self, tab: MainTab, sql: String, step: u32) {
+    pub fn break_counter_example(self, sql: String, rule: String) {
+        let mistake = Some(Mistake::Rule(rule, Moment::Number(0)));
+        self.run_under_defaults(MainTab::Rewrite, sql, Landing { mistake, ..Landing::at(0) });
+    }
+
+    fn run_under_defaults(self, tab: MainTab, sql: String, landing: Landing) {
         spawn_local(async move {
             self.change_planner(Request::ResetPlanner).await;
-            self.run_script(tab, &sql, step);
+            self.run_and_land(tab, &sql, landing);
         });
     }
 
@@ -103,7 +148,7 @@ impl App {
         self.retrace_after(Request::ResetPlanner);
     }
 
-    async fn change_planner(self, request: Request) {
+    pub(super) async fn change_planner(self, request: Request) {
         if let Err(failure) = self.engine.change(request).await {
             self.notices.warn(failure.message);
         }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use planlab_protocol::{Check, Failure, FailureKind, NodeRows, ResultInfo};
+use planlab_protocol::{Check, Experiment, Failure, FailureKind, Finding, NodeRows, ResultInfo, Situation};
 
 use super::App;
+use crate::engine::Lane;
 
 /// A check runs the query again, so it is made unasked only for a query this quick and this small.
 const CHEAP_MILLISECONDS: f64 = 400.0;
@@ -22,6 +23,8 @@ pub enum Output {
         result: Arc<ResultInfo>,
         /// The step that gave them, unless a statement did.
         step: Option<u32>,
+        /// The operator that gave them, if they are not the query's: "Filter in step 3".
+        operator: Option<String>,
         /// The worker that holds the rest of them.
         generation: u32,
     },
@@ -74,6 +77,7 @@ impl App {
         };
         self.ran(index)
             .map(|ran| ran.rows_handled)
+            .or_else(|| Some(self.workload.effort(index)?.rows_handled))
             .or_else(|| self.runs.read().values().find_map(as_baseline))
     }
 
@@ -104,7 +108,7 @@ impl App {
         let (rows, rows_handled, elapsed_ms) = (run.result.rows, run.rows_handled, run.elapsed_ms);
         let ran = Ran { rows, nodes: run.nodes.into(), rows_handled, elapsed_ms, check: Checking::NotAsked };
         self.runs.write().insert(index, StepRun::Ran(ran));
-        self.show_rows(run.result, Some(index));
+        self.show_rows(run.result, Some(index), None);
         if index > 0 && (always_check || (elapsed_ms < CHEAP_MILLISECONDS && rows < CHEAP_ROWS)) {
             self.check(index);
         }
@@ -113,14 +117,36 @@ impl App {
 
     pub(super) fn show_statement(self, result: Option<ResultInfo>) {
         match result {
-            Some(result) => self.show_rows(result, None),
+            Some(result) => self.show_rows(result, None, None),
             None => self.output.set(Output::Note("Done. The statement has no rows.".to_owned())),
         }
     }
 
-    fn show_rows(self, result: ResultInfo, step: Option<u32>) {
+    /// `operator` names it for the results pane.
+    pub fn show_rows_of(self, situation: Situation, node: u32, operator: String) {
+        let Some(script) = self.traced_script() else { return };
+        self.begin(script, async move {
+            let found = self.engine.find(
+                Lane::Query,
+                self.trace_id().await?,
+                Experiment::NodeRows { situation, node },
+            );
+            if let Finding::NodeRows(result) = found.await? {
+                self.look.presents_rows.set(true);
+                self.show_rows(result, None, Some(operator));
+            }
+            Ok(())
+        });
+    }
+
+    fn show_rows(self, result: ResultInfo, step: Option<u32>, operator: Option<String>) {
         self.panes.results.open.set(true);
-        self.output.set(Output::Rows { result: result.into(), step, generation: self.engine.generation() });
+        self.output.set(Output::Rows {
+            result: result.into(),
+            step,
+            operator,
+            generation: self.engine.generation(),
+        });
     }
 
     fn set_check(self, index: u32, checking: Checking) {

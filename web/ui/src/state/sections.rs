@@ -39,6 +39,12 @@ pub(super) struct Desk {
     panes: Vec<StoredPane>,
 }
 
+impl Desk {
+    pub fn of_one(tab: Tab) -> Desk {
+        Desk { tabs: vec![tab], ..Desk::default() }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct StoredPane {
     name: String,

@@ -38,7 +38,8 @@ impl App {
 
     /// The rows that each operator of a step really gave, if they can be held against the estimates.
     pub fn real_rows(self, step: u32) -> Option<Arc<[NodeRows]>> {
-        self.ran(step).map(|ran| ran.nodes).filter(|_| !self.reads_made_up_table())
+        let counted = || self.workload.effort(step).map(|effort| effort.nodes.as_slice().into());
+        self.ran(step).map(|ran| ran.nodes).or_else(counted).filter(|_| !self.reads_made_up_table())
     }
 
     pub fn sql_name(self, name: &str) -> String {

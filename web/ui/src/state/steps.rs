@@ -11,7 +11,6 @@ use super::App;
 use crate::diff::PlanDiff;
 use crate::engine::{Lane, canceled};
 use crate::host::Revision;
-use crate::scene::{Room, Scene};
 
 pub(super) struct Traced {
     trace: Arc<Trace>,
@@ -32,8 +31,7 @@ pub struct Shown {
     pub index: u32,
     pub step: Arc<Step>,
     pub before: Option<Arc<Step>>,
-    pub diff: PlanDiff,
-    pub scene: Arc<Scene>,
+    pub diff: Arc<PlanDiff>,
 }
 
 impl Shown {
@@ -63,6 +61,7 @@ impl App {
     /// Shows a step, or the last if there are fewer.
     pub fn go_to(self, index: u32) {
         let Some(script) = self.traced_script() else { return };
+        self.breaking.close();
         self.want(index);
         self.panes.make_room_for_steps();
         spawn_local(async move {
@@ -97,7 +96,10 @@ impl App {
             wanted,
         }));
         self.runs.write().clear();
+        self.workload.clear();
+        self.breaking.close();
         if !same_query {
+            self.look.unfolded.set(Vec::new());
             self.is_outdated.set(false);
         }
     }
@@ -105,6 +107,7 @@ impl App {
     pub(super) fn drop_trace(self) {
         self.point_in_plan(None);
         self.traced.set_value(None);
+        self.breaking.close();
         self.has_earlier_plan.set(false);
         self.shown.set(None);
     }
@@ -146,23 +149,48 @@ impl App {
             (traced.wanted.saturating_sub(1)..=traced.wanted).find(|index| !traced.steps.contains_key(index))
         };
         while let Some(index) = self.with_traced(missing).flatten() {
-            let Some(id) = self.live_trace_id() else {
-                self.trace_id().await?;
-                continue;
-            };
-            let step = self.engine.step(lane, id, index).await;
-            if self.live_trace_id() != Some(id) {
-                return Err(canceled());
-            }
-            let step = Arc::new(step?);
-            self.with_traced(|traced| traced.steps.insert(index, step));
+            self.fetch_step(lane, index).await?;
         }
         let current = self.shown.get_untracked();
         if let Some(shown) = self.with_traced(|traced| traced.show(current.as_deref())).flatten() {
             self.point_in_plan(None);
+            self.look_ahead(shown.index);
             self.shown.set(Some(Arc::new(shown)));
         }
         Ok(())
+    }
+
+    /// Any step, which need not be the one on the page.
+    pub(super) async fn step_of_trace(self, index: u32) -> Result<Arc<Step>, Failure> {
+        match self.with_traced(|traced| traced.steps.get(&index).cloned()).flatten() {
+            Some(step) => Ok(step),
+            None => self.fetch_step(Lane::Quick, index).await,
+        }
+    }
+
+    async fn fetch_step(self, lane: Lane, index: u32) -> Result<Arc<Step>, Failure> {
+        let id = self.trace_id().await?;
+        // A trace that had to be made again may be shorter.
+        let index = index.min(self.last_step().unwrap_or(0));
+        let step = self.engine.step(lane, id, index).await;
+        if self.live_trace_id() != Some(id) {
+            return Err(canceled());
+        }
+        let step = Arc::new(step?);
+        self.with_traced(|traced| traced.steps.insert(index, step.clone()));
+        Ok(step)
+    }
+
+    /// Fetches the steps that the next key is likely to ask for, once this one is painted.
+    fn look_ahead(self, index: u32) {
+        let fetch = move || {
+            let near = [index + 1, index.saturating_sub(2)].into_iter();
+            for near in near.filter(|near| self.live_trace_id().is_some() && Some(*near) <= self.last_step())
+            {
+                spawn_local(async move { _ = self.step_of_trace(near).await });
+            }
+        };
+        request_animation_frame(fetch);
     }
 
     fn with_traced<T>(self, action: impl FnOnce(&mut Traced) -> T) -> Option<T> {
@@ -178,20 +206,15 @@ impl Traced {
             return None;
         }
         let before = self.wanted.checked_sub(1).and_then(|index| self.steps.get(&index)).cloned();
-        let diff = match before.as_ref().filter(|_| !self.trace.is_search(self.wanted)) {
-            Some(before) => PlanDiff::new(&before.plan, &step.plan, step.matched),
-            // The search builds its plan anew, so all of it would be marked.
-            None => PlanDiff::unmarked(&step.plan),
-        };
-        let scene = Arc::new(Scene::new(&step.plan, &diff, Room::WIDE));
-        Some(Shown {
-            query: self.query,
-            trace: self.trace.clone(),
-            index: self.wanted,
-            step,
-            before,
-            diff,
-            scene,
-        })
+        let diff = diff_of(&self.trace, self.wanted, before.as_deref(), &step).into();
+        Some(Shown { query: self.query, trace: self.trace.clone(), index: self.wanted, step, before, diff })
+    }
+}
+
+pub(super) fn diff_of(trace: &Trace, index: u32, before: Option<&Step>, step: &Step) -> PlanDiff {
+    match before.filter(|_| !trace.is_search(index)) {
+        Some(before) => PlanDiff::new(&before.plan, &step.plan, step.matched),
+        // The search builds its plan anew, so all of it would be marked.
+        None => PlanDiff::unmarked(&step.plan),
     }
 }

@@ -23,6 +23,10 @@ pub enum Dialog {
     /// Of the table with this name.
     Statistics(String),
     TableOfStatistics,
+    Lessons,
+    Share,
+    Program,
+    Help,
 }
 
 pub struct Preview {

@@ -126,7 +126,7 @@ impl App {
         self.show_tab(ids.get(active).copied().unwrap_or(ids[0]));
     }
 
-    fn show_tab(self, id: u32) {
+    pub(super) fn show_tab(self, id: u32) {
         self.editor.clear_problem();
         self.point_in_plan(None);
         self.tabs.active.set(id);

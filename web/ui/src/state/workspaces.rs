@@ -62,6 +62,8 @@ pub struct Workspaces {
     pub question: RwSignal<Option<Question>, LocalStorage>,
     /// "Exporting…", while that takes its time.
     pub activity: RwSignal<Option<&'static str>>,
+    /// The open one had no stored tables, so it may open on an example.
+    pub(super) is_new: StoredValue<bool>,
 }
 
 impl App {
@@ -206,7 +208,8 @@ impl App {
     fn switch_to(self, kept: &Kept) {
         self.notices.clear();
         self.imports.clear_news();
-        self.open_workspace(kept, Contents::of(kept));
+        self.come_home();
+        self.open_and_replay(kept);
     }
 
     /// It is stored at once, so that a reload does not open another in its place.

@@ -88,11 +88,11 @@ fn as_written(shown: &Shown) -> AnyView {
             <dt><kbd aria-label="Left arrow" role="img">{icon(icons::PREVIOUS)}</kbd>
                 <kbd aria-label="Right arrow" role="img">{icon(icons::NEXT)}</kbd></dt>
             <dd>"Previous and next step"</dd>
-            <dt><kbd>"1"</kbd>"–"<kbd>"4"</kbd></dt><dd>"The tabs above the plan"</dd>
+            <dt><kbd>"1"</kbd>"–"<kbd>"6"</kbd></dt><dd>"The tabs above the plan"</dd>
             <dt><kbd>"E"</kbd></dt><dd>"Edit the SQL (Esc leaves it)"</dd>
-            <dt><kbd>"F"</kbd></dt><dd>"Give the plan more room"</dd>
+            <dt><kbd>"?"</kbd></dt><dd>"All the keys"</dd>
         </dl>
-        <p class="quiet">"Point at an operator to see its SQL, and click it for all its details."</p>
+        <p class="quiet">"Point at an operator to see its SQL. Click it for its rows, and for the rules that declined there."</p>
     }
     .into_any()
 }

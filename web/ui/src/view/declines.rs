@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use planlab_protocol::Decline;
 
 use super::widgets::button;
-use crate::format::sentence;
+use crate::format::{sentence, title};
 use crate::scene::Target;
 use crate::state::{App, Shown};
 
@@ -27,7 +27,7 @@ pub fn declines(shown: &Shown) -> Option<AnyView> {
 
 fn item(shown: &Shown, decline: &Decline) -> AnyView {
     let (app, rule) = (App::get(), decline.rule.clone());
-    let node = shown.scene.node(decline.node);
+    let node = shown.step.plan.find(decline.node);
     let target = node.map(|node| Target { node: node.id, condition: None, range: node.range });
     view! {
         <li
@@ -35,9 +35,11 @@ fn item(shown: &Shown, decline: &Decline) -> AnyView {
             on:pointerleave=move |_| app.point_in_plan(None)
         >
             {button("link", app.rule_title(&rule), move || app.panes.show_rule(rule.clone()))}
-            {node.map(|node| format!(" at {}", node.title))}
+            {node.map(|node| format!(" at {}", title(node)))}
             ": "
             {sentence(&decline.reason)}
+            " "
+            {target.map(|target| button("link", "Why not?", move || app.selection.node.set(Some(target.node))))}
         </li>
     }
     .into_any()

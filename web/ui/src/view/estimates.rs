@@ -60,7 +60,7 @@ pub fn misses(plan: PlanNode, step: u32) -> AnyView {
 }
 
 fn miss((node, real, miss): (&PlanNode, NodeRows, Miss)) -> AnyView {
-    let (selected, id) = (App::get().selected, node.id);
+    let (selected, id) = (App::get().selection.node, node.id);
     let counts = format!(
         "est {}, real {}",
         estimate(node.estimated_rows),

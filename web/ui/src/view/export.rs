@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use planlab_protocol::ExportFormat;
 
-use super::menu::menu;
+use super::menu::{described_item, menu};
 use crate::browser;
 use crate::state::{App, Export};
 
@@ -29,17 +29,11 @@ pub fn export_menu() -> AnyView {
 fn items(open: RwSignal<bool>) -> AnyView {
     let app = App::get();
     let item = move |(title, note, export): (&'static str, &'static str, Export)| {
-        let choose = move |_| {
+        described_item(title, note, move || {
             open.set(false);
             browser::focus(BUTTON);
             app.export(export);
-        };
-        view! {
-            <button role="menuitem" aria-label=title aria-description=note on:click=choose>
-                <strong>{title}</strong>
-                <span>{note}</span>
-            </button>
-        }
+        })
     };
     view! { <div class="menu" role="menu" aria-label="Export">{ITEMS.map(item)}</div> }.into_any()
 }

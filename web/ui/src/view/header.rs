@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 
 use super::examples::examples;
-use super::icons;
 use super::menu::menu;
 use super::query_tabs::{history, query_tabs};
-use super::widgets::icon_button;
+use super::widgets::{button, icon_button};
 use super::workspace::{indicator, workspace_menu};
-use crate::state::App;
+use super::{PLAN_PANE, icons};
+use crate::browser;
+use crate::state::{App, Dialog};
 
 pub fn header() -> AnyView {
     let app = App::get();
@@ -20,10 +21,13 @@ pub fn header() -> AnyView {
             .map(|(count, state)| view! { " " <span class="off-count">{format!("{count} {state}")}</span> })
             .collect_view()
     };
+    let open = move |dialog| app.dialog.set(Some(dialog));
     view! {
         <header class="top">
+            {button("skip", "Skip to the plan", || browser::focus(PLAN_PANE))}
             <h1><img src="favicon.svg" alt="" width="20" height="20" />"planlab"</h1>
             {menu("examples", "menu", "Examples", examples)}
+            <button id="lessons" class="top-button" aria-haspopup="dialog" on:click=move |_| open(Dialog::Lessons)>"Lessons"</button>
             <button
                 class="top-button"
                 aria-expanded=move || panes.rules_open.get().to_string()
@@ -37,9 +41,12 @@ pub fn header() -> AnyView {
             {menu("history", "menu", "History", history)}
             {menu("workspace", "dialog", "Workspace", workspace_menu)}
             {indicator()}
+            <button class="top-button" aria-haspopup="dialog" on:click=move |_| open(Dialog::Share)>"Share"</button>
+            <button class="top-button" title="Present (P)" aria-keyshortcuts="P" on:click=move |_| app.present(true)>"Present"</button>
             {icon_button(icons::LEFT_PANE, "Show or hide the tables and steps", move || panes.left.toggle())}
             {icon_button(icons::RIGHT_PANE, "Show or hide the explanation", move || panes.right.toggle())}
             {icon_button(icons::THEME, "Switch theme", move || app.host.read_value().toggle_theme())}
+            {icon_button(icons::HELP, "Keys and help", move || open(Dialog::Help))}
         </header>
     }
     .into_any()

@@ -1,11 +1,12 @@
-//! The four ways to look at a query. The open one fills the stage and both side columns, and has the arrow keys.
+//! The ways to look at a query. The open one fills the stage and both side columns, and has the arrow keys.
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
-use super::{PLAN_PANE, physical, plan_map, rewrite, search};
+use super::later::{Later, deferred};
+use super::{PLAN_PANE, rewrite};
 use crate::browser;
-use crate::state::{App, MainTab};
+use crate::state::{App, Loading, MainTab};
 
 /// What a tab puts into the page. The views are made when it opens over a traced query, and dropped when it closes.
 pub struct Parts {
@@ -19,31 +20,59 @@ pub struct Parts {
     pub key: fn(App, &str) -> bool,
 }
 
-const TABS: [(MainTab, &str, &Parts); 4] = [
-    (MainTab::Rewrite, "Rewrite", &rewrite::PARTS),
-    (MainTab::Search, "Search", &search::PARTS),
-    (MainTab::Physical, "Physical", &physical::PARTS),
-    (MainTab::PlanMap, "Plan map", &plan_map::PARTS),
-];
-
-pub fn parts(tab: MainTab) -> &'static Parts {
-    TABS[tab as usize].2
+/// What fills the stage.
+#[derive(Clone, Copy, PartialEq)]
+enum Showing {
+    Tab(MainTab),
+    Breach,
 }
 
-/// One part of whichever tab is open. Until there is a plan, the other tabs have nothing to show.
+impl Showing {
+    /// Until there is a plan, the other tabs have nothing to show.
+    fn now(app: App) -> Showing {
+        match (app.shown.read().is_some(), app.breaking.open.read().is_some()) {
+            (false, _) => Showing::Tab(MainTab::Rewrite),
+            (true, false) => Showing::Tab(app.panes.tab.get()),
+            (true, true) => Showing::Breach,
+        }
+    }
+
+    fn parts(self, later: &'static Later) -> &'static Parts {
+        match self {
+            Showing::Tab(MainTab::Rewrite) => &rewrite::PARTS,
+            Showing::Tab(tab) => &later.tabs[tab as usize - 1],
+            Showing::Breach => &later.breach,
+        }
+    }
+}
+
+/// One part of whichever tab is open.
 pub fn open_part(pick: fn(&Parts) -> fn() -> AnyView) -> AnyView {
     let app = App::get();
-    let tab =
-        Memo::new(move |_| if app.shown.read().is_some() { app.panes.tab.get() } else { MainTab::Rewrite });
-    (move || untrack(pick(parts(tab.get())))).into_any()
+    let showing = Memo::new(move |_| Showing::now(app));
+    let part = move || match showing.get() {
+        Showing::Tab(MainTab::Rewrite) => untrack(pick(&rewrite::PARTS)),
+        other => deferred(move |later| pick(other.parts(later))()),
+    };
+    part.into_any()
+}
+
+/// Hands a key to whichever tab is open, and says whether it was that tab's.
+pub fn press(app: App, key: &str) -> bool {
+    match (untrack(|| Showing::now(app)), app.loading.get_untracked()) {
+        (Showing::Tab(MainTab::Rewrite), _) => (rewrite::PARTS.key)(app, key),
+        (other, Loading::Done(later)) => (other.parts(later).key)(app, key),
+        _ => false,
+    }
 }
 
 pub fn row() -> AnyView {
-    let current = App::get().panes.tab;
+    let (app, current) = (App::get(), App::get().panes.tab);
     let id = |index: usize| format!("main-tab-{index}");
-    let tab = move |(tab, name, _): (MainTab, &'static str, _)| {
+    let tab = move |tab: MainTab| {
         // After a click the arrow keys are for what the tab shows. From the keyboard they go on choosing tabs.
         let choose = move |event: leptos::ev::MouseEvent| {
+            app.breaking.close();
             current.set(tab);
             if event.detail() > 0 {
                 browser::focus(PLAN_PANE);
@@ -58,26 +87,27 @@ pub fn row() -> AnyView {
                 tabindex=move || if current.get() == tab { "0" } else { "-1" }
                 on:click=choose
             >
-                {name}
+                {tab.title()}
             </button>
         }
     };
     let turn = move |event: KeyboardEvent| {
         let distance = match event.key().as_str() {
-            "ArrowLeft" => TABS.len() - 1,
+            "ArrowLeft" => MainTab::ALL.len() - 1,
             "ArrowRight" => 1,
             _ => return,
         };
         event.prevent_default();
-        let index = (current.get_untracked() as usize + distance) % TABS.len();
-        current.set(TABS[index].0);
+        let index = (current.get_untracked() as usize + distance) % MainTab::ALL.len();
+        app.breaking.close();
+        current.set(MainTab::ALL[index]);
         browser::focus(&id(index));
     };
-    view! { <div class="main-tabs" role="tablist" aria-label="Planning" on:keydown=turn>{TABS.map(tab)}</div> }
+    view! { <div class="main-tabs" role="tablist" aria-label="Planning" on:keydown=turn>{MainTab::ALL.map(tab)}</div> }
         .into_any()
 }
 
 /// The tab that a digit opens.
 pub fn of_key(key: &str) -> Option<MainTab> {
-    TABS.get(key.parse::<usize>().ok()?.checked_sub(1)?).map(|tab| tab.0)
+    MainTab::ALL.get(key.parse::<usize>().ok()?.checked_sub(1)?).copied()
 }

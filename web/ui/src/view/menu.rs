@@ -16,11 +16,12 @@ pub fn menu(
     content: fn(RwSignal<bool>) -> AnyView,
 ) -> AnyView {
     let open = RwSignal::new(false);
-    window_event_listener(ev::pointerdown, move |event| {
+    let outside = window_event_listener(ev::pointerdown, move |event| {
         if open.get_untracked() && !happened_in(&event, &format!(".menu-anchor.{id}")) {
             open.set(false);
         }
     });
+    on_cleanup(move || outside.remove());
     view! {
         <div class=format!("menu-anchor {id}") on:keydown=move |event| menu_key(&event, id, role, open)>
             <button
@@ -35,6 +36,18 @@ pub fn menu(
             </button>
             {move || open.get().then(|| untrack(|| content(open)))}
         </div>
+    }
+    .into_any()
+}
+
+/// An item with a few words below its title.
+pub fn described_item(title: &'static str, note: &'static str, action: impl Fn() + 'static) -> AnyView {
+    let action: Box<dyn Fn()> = Box::new(action);
+    view! {
+        <button role="menuitem" aria-label=title aria-description=note on:click=move |_| action()>
+            <strong>{title}</strong>
+            <span>{note}</span>
+        </button>
     }
     .into_any()
 }

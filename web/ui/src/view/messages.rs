@@ -6,7 +6,7 @@ use planlab_protocol::FailureKind;
 use super::icons::{self, icon};
 use super::import::news;
 use super::widgets::{button, icon_button};
-use crate::state::{App, Notice, Problem};
+use crate::state::{App, Notice, Offline, Problem};
 
 #[derive(Clone, Copy)]
 pub enum Tone {
@@ -27,9 +27,17 @@ pub fn messages() -> AnyView {
             {move || app.editor.problem.get().map(problem)}
             <For each=move || app.notices.all() key=Notice::clone children=notice />
             {news()}
+            {move || (app.offline.get() == Some(Offline::Outdated)).then(update)}
         </div>
     }
     .into_any()
+}
+
+fn update() -> AnyView {
+    let (app, text) =
+        (App::get(), "A newer planlab is ready. This page goes on working until you reload it.");
+    let reload = button("button", "Reload", || _ = window().location().reload());
+    banner(Tone::Arrival, text.into_any(), Some(reload), move || app.offline.set(Some(Offline::Ready)))
 }
 
 fn problem(Problem { failure, place }: Problem) -> AnyView {

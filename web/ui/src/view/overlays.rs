@@ -5,9 +5,14 @@ use leptos::html;
 use leptos::prelude::*;
 
 use super::grid::grid;
+use super::help::help_dialog;
 use super::icons;
 use super::import::{import_panel, paste_dialog};
 use super::inspector::inspector;
+use super::later::deferred;
+use super::lesson::lessons_dialog;
+use super::program::program_dialog;
+use super::share::share_dialog;
 use super::statistics::{new_table_dialog, statistics_dialog};
 use super::widgets::icon_button;
 use crate::format::counted;
@@ -15,15 +20,22 @@ use crate::state::{App, Dialog, Preview};
 
 pub fn dialog() -> AnyView {
     let app = App::get();
-    let open = |dialog: Dialog| match dialog {
+    (move || app.dialog.get().map(|dialog| deferred(move |later| (later.dialog)(dialog.clone())))).into_any()
+}
+
+pub fn opened(dialog: Dialog) -> AnyView {
+    match dialog {
         Dialog::Preview(rows) => preview(&rows),
         Dialog::Import(import) => import_panel(import),
         Dialog::Paste(text) => paste_dialog(text),
         Dialog::Inspector(table) => inspector(table),
         Dialog::Statistics(table) => statistics_dialog(table),
         Dialog::TableOfStatistics => new_table_dialog(),
-    };
-    (move || app.dialog.get().map(|dialog| untrack(|| open(dialog)))).into_any()
+        Dialog::Lessons => lessons_dialog(),
+        Dialog::Share => share_dialog(),
+        Dialog::Program => program_dialog(),
+        Dialog::Help => help_dialog(),
+    }
 }
 
 pub fn modal(class: &'static str, title: String, subject: String, body: AnyView) -> AnyView {
@@ -38,8 +50,10 @@ pub fn modal(class: &'static str, title: String, subject: String, body: AnyView)
         }
     };
     // A slip of the pointer must not lose what was typed.
-    let is_read_only =
-        matches!(*app.dialog.read_untracked(), Some(Dialog::Preview(_) | Dialog::Inspector(_)));
+    let is_read_only = matches!(
+        *app.dialog.read_untracked(),
+        Some(Dialog::Preview(_) | Dialog::Inspector(_) | Dialog::Lessons | Dialog::Share | Dialog::Help)
+    );
     let click = move |event: MouseEvent| {
         if is_read_only && event.target() == event.current_target() {
             close();

@@ -2,9 +2,10 @@
 
 use leptos::prelude::*;
 
-use super::chart::{Picked, chart};
+use super::chart::Picked;
 use super::export::export_menu;
 use super::grid::grid;
+use super::later::deferred;
 use super::search::result_summary;
 use super::verdict::{extent, verdict};
 use super::widgets::{button, folding_heading};
@@ -39,7 +40,7 @@ pub fn results() -> AnyView {
     };
     let rows = move || match app.output.get() {
         Output::Rows { result, generation, .. } if is_chart.get() => {
-            Some(untrack(|| chart(result, generation, picked)))
+            Some(deferred(move |later| (later.chart)(result.clone(), generation, picked)))
         }
         Output::Rows { result, generation, .. } => {
             queue_microtask(mark_first_result);
@@ -81,6 +82,9 @@ fn summary() -> AnyView {
     match app.output.get() {
         Output::Empty => ().into_any(),
         Output::Note(note) => note.into_any(),
+        Output::Rows { result, operator: Some(operator), .. } => {
+            view! { <span>{counted(result.rows, "row")}" "<span class="quiet">"from "{operator}</span></span> }.into_any()
+        }
         Output::Rows { result, step, .. } => {
             let Some((index, ran)) = step.and_then(|index| Some((index, app.ran(index)?))) else {
                 return result_summary(&result).unwrap_or_else(|| counted(result.rows, "row").into_any());

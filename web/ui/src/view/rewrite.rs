@@ -1,23 +1,26 @@
-//! The Rewrite tab: the step's plan in one of four views, under the buttons that step.
+//! The Rewrite tab: the step's plan in one of several views, under the buttons that step.
 
 use leptos::prelude::*;
 
+use super::later::deferred;
 use super::main_tabs::Parts;
-use super::widgets::step_buttons;
-use super::{card, details, estimates, plan, step_list, text_views};
-use crate::state::{App, StepView};
+use super::widgets::{step_buttons, toggle_button};
+use super::{card, details, estimates, plan, present, save_menu, step_list, text_views};
+use crate::format::sentence;
+use crate::state::{App, StepView, toggle};
 
-pub const PARTS: Parts = Parts { left: step_list::step_list, bar, stage, right, key };
+pub const PARTS: Parts = Parts { left: step_list::step_list, bar: stepper, stage, right, key };
 
-const VIEWS: [(StepView, &str); 4] = [
+const VIEWS: [(StepView, &str); 5] = [
     (StepView::Plan, "Plan"),
     (StepView::BeforeAfter, "Before / after"),
     (StepView::TextDiff, "Text diff"),
     (StepView::Sql, "SQL"),
+    (StepView::Outline, "Outline"),
 ];
 
-fn bar() -> AnyView {
-    let current = App::get().panes.step_view;
+fn views() -> AnyView {
+    let (app, current) = (App::get(), App::get().panes.step_view);
     let tab = move |(tab, name): (StepView, &'static str)| {
         view! {
             <button
@@ -29,7 +32,23 @@ fn bar() -> AnyView {
             </button>
         }
     };
-    view! { {stepper()} <div class="tabs" role="tablist" aria-label="View">{VIEWS.map(tab)}</div> }.into_any()
+    let is_large =
+        Memo::new(move |_| app.shown.get().is_some_and(|shown| plan::is_large(&shown.diff, false)));
+    let folds = move || {
+        is_large
+            .get()
+            .then(|| toggle_button("Fold", "", app.look.folds.into(), move || toggle(app.look.folds)))
+    };
+    view! {
+        <div class="bar view-bar" hidden=move || app.shown.read().is_none()>
+            <div class="tabs" role="tablist" aria-label="View">{VIEWS.map(tab)}</div>
+            <span class="grow"></span>
+            {folds}
+            {present::algebra_button()}
+            {save_menu::button()}
+        </div>
+    }
+    .into_any()
 }
 
 fn stage() -> AnyView {
@@ -43,8 +62,9 @@ fn stage() -> AnyView {
         StepView::BeforeAfter => plan::before_and_after(),
         StepView::TextDiff => text_views::text_diff(),
         StepView::Sql => text_views::sql(),
+        StepView::Outline => deferred(|later| (later.outline)()),
     };
-    content.into_any()
+    view! { <div class="rewrite"><div class="step-view">{content}</div>{views()}</div> }.into_any()
 }
 
 fn right() -> AnyView {
@@ -73,6 +93,9 @@ fn stepper() -> AnyView {
         <p class="position grow" data-testid="position" aria-live="polite" aria-atomic="true">
             {move || place.with(|(index, last)| format!("Step {index} of {last}"))}
             <span class="quiet">{title}</span>
+        </p>
+        <p class="unseen" data-testid="announcement" aria-live="polite">
+            {move || app.shown.get().map(|shown| sentence(&shown.summary().reason))}
         </p>
     }
     .into_any()

@@ -6,9 +6,13 @@ use planlab_protocol::{Setting, StepSummary, Trace};
 
 use super::stops;
 use super::widgets::{button, rule_switch};
+use super::work_chart::{Work, work_chart};
 use crate::browser::reveal;
-use crate::format::counted;
-use crate::state::App;
+use crate::chart::WorkScale;
+use crate::format::{counted, gist};
+use crate::state::{App, Dialog};
+
+const LONGEST_SETTING: usize = 400;
 
 pub fn step_list() -> AnyView {
     let app = App::get();
@@ -17,12 +21,31 @@ pub fn step_list() -> AnyView {
     let extent = move || trace.get().map(|trace| counted(trace.last_rewrite.into(), "rewrite"));
     view! {
         <nav class="steps" aria-label="Steps">
-            <div class="bar"><h2>"Steps"</h2><span class="quiet">{extent}</span></div>
+            <div class="bar">
+                <h2>"Steps"</h2>
+                <span class="quiet grow">{extent}</span>
+                {button("link", "Reorder", move || app.dialog.set(Some(Dialog::Program)))}
+                {button("link", "Run all", move || app.run_every_step())}
+            </div>
+            {chart(app)}
             {departures}
             <div class="step-list">{move || trace.get().map(|trace| phases(&trace, &current))}</div>
         </nav>
     }
     .into_any()
+}
+
+fn chart(app: App) -> AnyView {
+    let work = Memo::new(move |_| Work::of(app.workload, |step| app.rows_handled(step)));
+    let scale = Memo::new(move |_| WorkScale::of(work.read().values()));
+    let current = Signal::derive(move || app.shown.get().map_or(0, |shown| shown.index));
+    work_chart(
+        "The work of each step".to_owned(),
+        work,
+        scale,
+        current,
+        Callback::new(move |step| app.go_to(step)),
+    )
 }
 
 fn phases(trace: &Trace, current: &Selector<Option<u32>>) -> AnyView {
@@ -79,7 +102,10 @@ pub fn departures() -> Option<AnyView> {
     let app = App::get();
     let (rules, settings) = (app.flipped_rules(), app.program_settings());
     let setting = |setting: &Setting| {
-        let text = format!("{} = {}", setting.name.trim_start_matches("planner."), setting.value);
+        let text = gist(
+            &format!("{} = {}", setting.name.trim_start_matches("planner."), setting.value),
+            LONGEST_SETTING,
+        );
         view! { <li><code title=text.clone()>{text.clone()}</code></li> }
     };
     let rule = |name: &String| {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use leptos::html::Pre;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -27,6 +28,36 @@ pub fn icon_button(path: &'static str, label: &'static str, action: impl Fn() + 
 pub fn button(class: &'static str, label: impl Into<String>, action: impl Fn() + 'static) -> AnyView {
     let action: Box<dyn Fn()> = Box::new(action);
     view! { <button class=class on:click=move |_| action()>{label.into()}</button> }.into_any()
+}
+
+/// It stays pressed while `is_on` holds. `key` does the same.
+pub fn toggle_button(
+    label: &'static str,
+    key: &'static str,
+    is_on: Signal<bool>,
+    action: impl Fn() + 'static,
+) -> AnyView {
+    let action: Box<dyn Fn()> = Box::new(action);
+    let key = Some(key).filter(|key| !key.is_empty());
+    view! {
+        <button
+            class="top-button toggle"
+            title=key.map(|key| format!("{label} ({key})"))
+            aria-keyshortcuts=key
+            aria-pressed=move || is_on.get().to_string()
+            on:click=move |_| action()
+        >
+            {label}
+        </button>
+    }
+    .into_any()
+}
+
+/// SQL in its colours.
+pub fn sql_listing(text: String) -> AnyView {
+    let (app, node) = (App::get(), NodeRef::<Pre>::new());
+    node.on_load(move |pre| app.host.read_value().render_sql(&pre, &text));
+    view! { <pre node_ref=node></pre> }.into_any()
 }
 
 /// The button that ends a dialog. One that is really disabled would drop the focus.

@@ -17,7 +17,7 @@ pub fn right() -> AnyView {
     let app = App::get();
     let last = last_step(app);
     let content = move || {
-        let (selected, step) = (app.selected.get(), last.get());
+        let (selected, step) = (app.selection.node.get(), last.get());
         with_plan(app, |physical| {
             let mut nodes = physical.priced.plan.walk().zip(&physical.priced.nodes);
             match nodes.find(|(_, cost)| Some(cost.node) == selected) {
@@ -30,7 +30,7 @@ pub fn right() -> AnyView {
 }
 
 fn overview(PhysicalPlan { priced, unit, notes, .. }: &PhysicalPlan, step: u32) -> AnyView {
-    let selected = App::get().selected;
+    let selected = App::get().selection.node;
     let mut dearest: Vec<&NodeCost> = Vec::new();
     for node in priced.nodes.iter().filter(|node| node.own > 0.0) {
         dearest.insert(dearest.partition_point(|other| other.own >= node.own), node);

@@ -45,7 +45,7 @@ fn stage() -> AnyView {
     let content = move || match app.panes.lists_costs.get() {
         _ if !is_there.get() => refusal(app.physical),
         true => table::table(real_rows),
-        false => tree(chosen, app.selected, real_rows),
+        false => tree(chosen, app.selection.node, real_rows),
     };
     view! { <div class="plan" data-testid="physical">{content}</div> }.into_any()
 }
@@ -73,12 +73,12 @@ fn key(app: App, key: &str) -> bool {
     };
     let moved = |physical: &PhysicalPlan| {
         let nodes = &physical.priced.nodes;
-        let index = match nodes.iter().position(|node| Some(node.node) == app.selected.get()) {
+        let index = match nodes.iter().position(|node| Some(node.node) == app.selection.node.get()) {
             Some(index) => index.saturating_add_signed(distance),
             None => (distance.saturating_sub(1)).max(0) as usize,
         };
         nodes.get(index).or(nodes.last()).map(|node| node.node)
     };
-    app.selected.set(untrack(|| with_plan(app, moved)).flatten());
+    app.selection.node.set(untrack(|| with_plan(app, moved)).flatten());
     true
 }

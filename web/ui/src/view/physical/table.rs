@@ -35,7 +35,7 @@ pub fn table(real_rows: RealRows) -> AnyView {
 }
 
 fn row(priced: &PricedPlan, node: &PlanNode, depth: usize, costs: &NodeCost, real_rows: RealRows) -> AnyView {
-    let (selected, id, estimated) = (App::get().selected, node.id, node.estimated_rows);
+    let (selected, id, estimated) = (App::get().selection.node, node.id, node.estimated_rows);
     let is_selected = move || selected.get() == Some(id);
     let button = NodeRef::<Button>::new();
     Effect::new(move || button.get().filter(|_| is_selected()).iter().for_each(|button| reveal(button)));

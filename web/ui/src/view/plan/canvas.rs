@@ -2,12 +2,14 @@
 
 use leptos::prelude::*;
 
+use super::minimap::minimap;
 use super::motion::Motion;
+use super::picture::Picture;
 use super::shapes::{self, Drawing};
 use super::viewport::Viewport;
-use super::{Picture, RealRows};
-use crate::scene::{Camera, Rect};
-use crate::state::App;
+use super::{RealRows, edges};
+use crate::scene::{Camera, Fit};
+use crate::state::{App, Selection};
 use crate::view::icons;
 use crate::view::widgets::icon_button;
 
@@ -21,34 +23,32 @@ pub enum Role {
     Still,
 }
 
-pub fn canvas(
-    picture: Memo<Picture>,
-    role: Role,
-    selected: RwSignal<Option<u32>>,
-    real_rows: RealRows,
-) -> AnyView {
+pub fn canvas(picture: Memo<Picture>, role: Role, selection: Selection, real_rows: RealRows) -> AnyView {
     let app = App::get();
     let viewport = Viewport::new();
     let motion = Motion::still(picture.read_untracked().scene.clone());
     follow(picture, role, viewport, motion);
-    let overflows =
-        Memo::new(move |_| !viewport.camera.get().shows(picture.read().scene.bounds(), viewport.size.get()));
+    let overflows = Memo::new(move |_| {
+        let scene = &picture.read().scene;
+        scene.nodes.iter().any(|node| node.is_fold)
+            || !viewport.camera.get().shows(scene.bounds(), viewport.size.get())
+    });
     Effect::new(move || {
         let (bounds, size) = (picture.read().scene.bounds(), viewport.size.get());
         app.panes.plan_overflows.set_value(!Camera::readable(bounds, size).shows(bounds, size));
     });
 
-    let drawing = Drawing { motion, viewport, selected, real_rows };
+    let drawing = Drawing { motion, viewport, selection, real_rows };
     let ids = move |with_leaving: bool| {
         let morph = motion.morph.get();
         let leaving = morph.leaving().filter(|_| with_leaving);
         morph.to.nodes.iter().chain(leaving).map(|node| node.id).collect::<Vec<_>>()
     };
     Effect::new(move || {
-        let rect = selected.get().and_then(|id| Some(picture.read_untracked().scene.node(id)?.rect));
+        let rect = selection.node.get().and_then(|id| Some(picture.read_untracked().scene.node(id)?.rect));
         rect.into_iter().for_each(|rect| viewport.reveal(rect));
     });
-    let edge = move |id| shapes::edge(drawing, id);
+    let edge = move |id| edges::edge(drawing, id);
     let operator = move |id| shapes::operator(drawing, id);
     let fit = move || viewport.fit_or_overview(&picture.get_untracked());
     let transform = move || {
@@ -60,10 +60,11 @@ pub fn canvas(
             <div
                 node_ref=viewport.node
                 class="surface"
-                on:wheel=move |event| viewport.wheel(&event)
+                on:wheel=move |event| if !app.journey.is_embedded() || event.ctrl_key() { viewport.wheel(&event) }
                 on:pointerdown=move |event| viewport.press(&event)
                 on:pointermove=move |event| viewport.slide(&event)
-                on:pointerup=move |_| viewport.release()
+                on:pointerup=move |event| viewport.release(&event)
+                on:pointercancel=move |event| viewport.release(&event)
             >
                 <svg role="group" aria-label=move || picture.read().name.clone()>
                     <g class="camera" class:gliding=viewport.gliding style=transform>
@@ -86,44 +87,19 @@ pub fn canvas(
 
 /// A new query is fitted, while a new step keeps the zoom.
 fn follow(picture: Memo<Picture>, role: Role, viewport: Viewport, motion: Motion) {
-    Effect::new(move |last: Option<(u32, bool)>| {
+    Effect::new(move |last: Option<((u32, bool), Fit)>| {
         let picture = picture.get();
-        let same_query = last == Some((picture.query, picture.is_physical));
+        let same_query = last == Some((picture.series, picture.fit));
         if same_query {
             viewport.follow(&picture)
         } else {
             viewport.fit(&picture)
         }
         motion.show(picture.scene, same_query && role == Role::Main);
-        (picture.query, picture.is_physical)
+        (picture.series, picture.fit)
     });
     Effect::new(move || {
         viewport.size.track();
         viewport.resize(&picture.get_untracked());
     });
-}
-
-fn minimap(picture: Memo<Picture>, viewport: Viewport) -> AnyView {
-    let rectangle = |class: &'static str, Rect { x, y, width, height }| {
-        view! { <rect class=class x=x y=y width=width height=height /> }
-    };
-    let view_box = move || {
-        let Rect { x, y, width, height } = picture.read().scene.bounds();
-        format!("{x} {y} {width} {height}")
-    };
-    let boxes = move || {
-        let scene = picture.get().scene;
-        scene
-            .nodes
-            .iter()
-            .map(|node| rectangle(node.mark.map_or("", |mark| mark.name()), node.rect))
-            .collect_view()
-    };
-    view! {
-        <svg class="minimap" viewBox=view_box aria-hidden="true">
-            {move || rectangle("seen", viewport.camera.get().visible(viewport.size.get()))}
-            {boxes}
-        </svg>
-    }
-    .into_any()
 }

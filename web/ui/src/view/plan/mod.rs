@@ -1,7 +1,10 @@
-//! The plan as a tree: alone and animated, or beside the plan of the step before.
+//! A plan as a tree: a step, alone and animated or beside the step before, or any other plan.
 
 mod canvas;
+mod edges;
+mod minimap;
 mod motion;
+mod picture;
 mod shapes;
 mod still;
 mod viewport;
@@ -9,15 +12,17 @@ mod viewport;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planlab_protocol::{NodeCost, NodeRows, PlanNode, PricedPlan};
+use planlab_protocol::{NodeCost, NodeRows, PlanNode, PricedPlan, Step};
 
 use super::icons::badge;
 use crate::chart::fitted;
 use crate::diff::{Mark, PlanDiff};
 use crate::format::{cost, percent};
-use crate::scene::{Footer, Rect, Room, Scene};
-use crate::state::{App, Shown};
+use crate::scene::{Footer, Room};
+use crate::state::{App, Selection, Shown};
 use canvas::{Role, canvas};
+use picture::Picture;
+pub use picture::{Subject, is_large};
 pub use still::still_pair;
 
 /// In pixels.
@@ -26,7 +31,7 @@ const WIDEST_ORDER: f64 = 170.0;
 /// What each operator really produced, once the plan has been run.
 pub type RealRows = Memo<Option<Arc<[NodeRows]>>>;
 
-/// A plan that is not a step of the trace.
+/// A physical plan that is not a step of the trace.
 #[derive(Clone, PartialEq)]
 pub struct Tree {
     /// For a screen reader: "The chosen plan".
@@ -37,19 +42,14 @@ pub struct Tree {
     pub footers: Vec<(u32, Footer)>,
 }
 
-#[derive(Clone, Default, PartialEq)]
-struct Picture {
-    query: u32,
-    step: u32,
-    /// No operator moves between a logical plan and a physical one.
-    is_physical: bool,
-    /// It has half of the stage, and does not move from step to step.
-    shares_the_stage: bool,
-    /// For a screen reader.
-    name: String,
-    scene: Arc<Scene>,
-    /// The region to fit.
-    frame: Rect,
+/// A plan with what sets it apart from another.
+#[derive(Clone)]
+pub struct Marked {
+    /// The zoom is kept while this stays the same.
+    pub series: (u32, bool),
+    pub name: String,
+    pub step: Arc<Step>,
+    pub diff: Arc<PlanDiff>,
 }
 
 impl Tree {
@@ -76,6 +76,23 @@ impl Tree {
     }
 }
 
+impl Marked {
+    /// No operator moves between a logical plan and a physical one, so they are two series.
+    fn of_step(shown: &Shown) -> Marked {
+        Marked {
+            series: (shown.query, shown.is_search()),
+            name: format!("The plan of step {}", shown.index),
+            step: shown.step.clone(),
+            diff: shown.diff.clone(),
+        }
+    }
+
+    fn picture(&self, app: App, trunk: Room, selected: Option<u32>) -> Picture {
+        let subject = Subject { plan: &self.step.plan, diff: &self.diff, footers: &[], trunk, selected };
+        subject.picture(app, self.series, self.name.clone())
+    }
+}
+
 /// Fills its parent, which is a flex box. A tree with other operators is fitted anew, and one with other figures keeps the zoom.
 pub fn tree(tree: Memo<Option<Tree>>, selected: RwSignal<Option<u32>>, real_rows: RealRows) -> AnyView {
     tree_within(Room::WIDE, tree, selected, real_rows)
@@ -88,47 +105,57 @@ pub fn tree_within(
     selected: RwSignal<Option<u32>>,
     real_rows: RealRows,
 ) -> AnyView {
+    let app = App::get();
     let picture = Memo::new(move |last: Option<&Picture>| {
         let Some(Tree { name, plan, marks, footers }) = &*tree.read() else { return Picture::default() };
-        let mut diff = PlanDiff::unmarked(plan);
-        for (id, mark) in marks {
-            diff.nodes.entry(*id).and_modify(|node| node.mark = Some(*mark));
-        }
-        let scene = Arc::new(Scene::with_footers(plan, &diff, trunk, footers));
-        let titles = |scene: &Scene| scene.nodes.iter().map(|node| node.title.clone()).collect::<Vec<_>>();
-        let query = last.map_or(0, |last| last.query + u32::from(titles(&last.scene) != titles(&scene)));
-        Picture {
-            query,
-            step: 0,
-            is_physical: true,
-            shares_the_stage: trunk != Room::WIDE,
-            name: name.clone(),
-            frame: scene.bounds(),
-            scene,
-        }
+        let diff = &PlanDiff::marking(plan, marks);
+        let subject = Subject { plan, diff, footers, trunk, selected: selected.get() };
+        let picture = subject.picture(app, Default::default(), name.clone());
+        let titles =
+            |own: &Picture| own.scene.nodes.iter().map(|node| node.title.clone()).collect::<Vec<_>>();
+        let count = last.map_or(0, |last| last.series.0 + u32::from(titles(last) != titles(&picture)));
+        Picture { series: (count, true), ..picture }
     });
-    canvas(picture, Role::Still, selected, real_rows)
+    canvas(picture, Role::Still, Selection::of(selected), real_rows)
 }
 
-fn step_canvas(picture: Memo<Picture>, role: Role) -> AnyView {
+/// It has the whole stage, and moves from one plan to the next.
+pub fn moving(marked: Signal<Option<Marked>>, selection: Selection, real_rows: RealRows) -> AnyView {
+    canvas(pictured(marked, Room::WIDE, selection), Role::Main, selection, real_rows)
+}
+
+/// It has half of the stage, under a caption.
+pub fn half(caption: AnyView, marked: Signal<Option<Marked>>, real_rows: RealRows) -> AnyView {
+    let selection = Selection::default();
+    let plan = canvas(pictured(marked, Room::NARROW, selection), Role::Still, selection, real_rows);
+    view! { <figure><figcaption>{caption}</figcaption>{plan}</figure> }.into_any()
+}
+
+fn pictured(marked: Signal<Option<Marked>>, trunk: Room, selection: Selection) -> Memo<Picture> {
     let app = App::get();
-    canvas(picture, role, app.selected, Memo::new(move |_| app.real_rows(picture.read().step)))
+    Memo::new(move |_| {
+        marked.get().map(|own| own.picture(app, trunk, selection.node.get())).unwrap_or_default()
+    })
 }
 
 pub fn plan() -> AnyView {
     let app = App::get();
-    let picture = Memo::new(move |_| app.shown.get().map(|shown| alone(&shown)).unwrap_or_default());
-    view! { <div class="plan" data-testid="plan">{step_canvas(picture, Role::Main)}{step_legend()}</div> }
+    let marked = Signal::derive(move || app.shown.get().map(|shown| Marked::of_step(&shown)));
+    let real_rows = Memo::new(move |_| app.real_rows(app.shown.get()?.index));
+    view! { <div class="plan" data-testid="plan">{moving(marked, app.selection, real_rows)}{step_legend()}</div> }
         .into_any()
 }
 
 pub fn before_and_after() -> AnyView {
     let app = App::get();
-    let pictures = Memo::new(move |_| app.shown.get().map(|shown| pair(&shown)).unwrap_or_default());
-    let half = |name: &'static str, side: usize| {
-        let picture = Memo::new(move |_| pictures.read()[side].clone());
-        let caption = move || format!("{name}: step {}", picture.read().step);
-        view! { <figure><figcaption>{caption}</figcaption>{step_canvas(picture, Role::Still)}</figure> }
+    let pictures = Memo::new(move |_| app.shown.get().map(|shown| pair(app, &shown)).unwrap_or_default());
+    let half = |name: &'static str, side: u32| {
+        let index =
+            Memo::new(move |_| app.shown.get().map_or(0, |shown| (shown.index + side).saturating_sub(1)));
+        let picture = Memo::new(move |_| pictures.read()[side as usize].clone());
+        let plan =
+            canvas(picture, Role::Still, app.selection, Memo::new(move |_| app.real_rows(index.get())));
+        view! { <figure><figcaption>{move || format!("{name}: step {}", index.get())}</figcaption>{plan}</figure> }
     };
     view! {
         <div class="plan" data-testid="plan">
@@ -139,35 +166,20 @@ pub fn before_and_after() -> AnyView {
     .into_any()
 }
 
-fn alone(shown: &Shown) -> Picture {
-    of_step(shown, shown.index, shown.scene.clone(), shown.scene.bounds())
-}
-
-fn of_step(shown: &Shown, step: u32, scene: Arc<Scene>, frame: Rect) -> Picture {
-    Picture {
-        query: shown.query,
-        step,
-        is_physical: shown.trace.is_search(step),
-        shares_the_stage: false,
-        name: format!("The plan of step {step}"),
-        scene,
-        frame,
-    }
-}
-
 /// The two share one frame, so that what did not change stands at the same place in both.
-fn pair(shown: &Shown) -> [Picture; 2] {
-    let (old, new) = (&shown.before.as_ref().unwrap_or(&shown.step).plan, &shown.step.plan);
+fn pair(app: App, shown: &Shown) -> [Picture; 2] {
+    let (old, index) = (shown.before.as_ref().unwrap_or(&shown.step), shown.index.saturating_sub(1));
     let foretold = if shown.is_search() {
-        PlanDiff::unmarked(old)
+        PlanDiff::unmarked(&old.plan)
     } else {
-        PlanDiff::foretold(old, new, shown.step.matched)
+        PlanDiff::foretold(&old.plan, &shown.step.plan, shown.step.matched)
     };
-    let before = Scene::new(old, &foretold, Room::NARROW);
-    let after = Scene::new(new, &shown.diff, Room::NARROW);
-    let frame = before.bounds().union(after.bounds());
-    [(shown.index.saturating_sub(1), before), (shown.index, after)]
-        .map(|(step, scene)| of_step(shown, step, Arc::new(scene), frame))
+    let (series, name) = ((shown.query, false), format!("The plan of step {index}"));
+    let before = Marked { series, name, step: old.clone(), diff: foretold.into() };
+    let pictures =
+        [before, Marked::of_step(shown)].map(|own| own.picture(app, Room::NARROW, app.selection.node.get()));
+    let frame = pictures[0].frame.union(pictures[1].frame);
+    pictures.map(|picture| Picture { frame, ..picture })
 }
 
 fn step_legend() -> AnyView {
@@ -176,7 +188,7 @@ fn step_legend() -> AnyView {
     (move || (!is_search.get()).then(legend)).into_any()
 }
 
-fn legend() -> AnyView {
+pub fn legend() -> AnyView {
     let marks = [Mark::Matched, Mark::Moved, Mark::New, Mark::Edited, Mark::Removed];
     let items = marks.map(|mark| view! { <li>{badge(mark)}{mark.name()}</li> });
     view! { <ul class="legend" aria-label="Legend">{items}</ul> }.into_any()

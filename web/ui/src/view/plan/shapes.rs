@@ -1,37 +1,37 @@
-//! The SVG of operators, edges and travelling conditions.
+//! The SVG of operators and travelling conditions.
 
-use leptos::ev::{FocusEvent, KeyboardEvent};
+use leptos::ev::{FocusEvent, KeyboardEvent, MouseEvent};
 use leptos::prelude::*;
-use planlab_protocol::NodeRows;
+use planlab_protocol::Aim;
+use web_sys::Element;
 
 use super::RealRows;
 use super::motion::Motion;
 use super::viewport::Viewport;
-use crate::accuracy::Miss;
 use crate::browser::happened_in;
 use crate::diff::{Edit, Mark, Span};
-use crate::format::{estimate, real_rows};
+use crate::format::gist;
 use crate::scene::{
-    Curve, FOOTER_HEIGHT, Footer, Input, LabelLine, PADDING, Point, ROW_HEIGHT, SceneNode, Size, Target,
+    BASELINE, FOOTER_HEIGHT, Footer, LabelLine, PADDING, Point, ROW_HEIGHT, SceneNode, Size, Target,
     Traveller, scan_note,
 };
-use crate::state::App;
+use crate::state::{App, Selection};
 use crate::view::icons::glyph;
 use crate::view::widgets::chip_style;
 
-/// From the top of a row to the line that its letters stand on.
-const BASELINE: f64 = 11.5;
+const SPOKEN_LINES: usize = 3;
+const SPOKEN_CHARACTERS: usize = 120;
 
 #[derive(Clone, Copy)]
 pub struct Drawing {
     pub motion: Motion,
     pub viewport: Viewport,
-    pub selected: RwSignal<Option<u32>>,
+    pub selection: Selection,
     pub real_rows: RealRows,
 }
 
 /// An operator as it will be, or as it last was if it is leaving.
-fn watch(motion: Motion, id: u32) -> Memo<Option<SceneNode>> {
+pub fn watch(motion: Motion, id: u32) -> Memo<Option<SceneNode>> {
     Memo::new(move |_| {
         let morph = motion.morph.get();
         let leaving =
@@ -40,7 +40,7 @@ fn watch(motion: Motion, id: u32) -> Memo<Option<SceneNode>> {
     })
 }
 
-fn translate(x: f64, y: f64) -> String {
+pub fn translate(x: f64, y: f64) -> String {
     format!("translate({x:.1} {y:.1})")
 }
 
@@ -48,7 +48,7 @@ fn mark_class(base: &str, mark: Option<Mark>) -> String {
     mark.map_or_else(|| base.to_owned(), |mark| format!("{base} {}", mark.name()))
 }
 
-pub fn operator(Drawing { motion, viewport, selected, real_rows: counts }: Drawing, id: u32) -> AnyView {
+pub fn operator(Drawing { motion, viewport, selection, real_rows: counts }: Drawing, id: u32) -> AnyView {
     let app = App::get();
     let node = watch(motion, id);
     let pose = Memo::new(move |_| motion.pose(id));
@@ -65,10 +65,25 @@ pub fn operator(Drawing { motion, viewport, selected, real_rows: counts }: Drawi
             </g>
         })
     };
-    let select = move || {
+    let is_fold = move || node.read().as_ref().is_some_and(|node| node.is_fold);
+    let select = move |condition: Option<u32>| {
+        if untrack(is_fold) {
+            return app.look.unfolded.write().push(id);
+        }
         app.panes.right.open.set(true);
-        selected.update(|selected| *selected = (*selected != Some(id)).then_some(id));
+        selection.toggle(Aim { node: id, condition });
     };
+    // A lone condition is its operator.
+    let click = move |event: MouseEvent| {
+        let has_several = node
+            .get_untracked()
+            .is_some_and(|node| node.lines.iter().filter_map(|line| line.condition).count() > 1);
+        let line = event_target::<Element>(&event).closest("[data-condition]").ok().flatten();
+        select(
+            line.filter(|_| has_several).and_then(|line| line.get_attribute("data-condition")?.parse().ok()),
+        );
+    };
+    let name = move || node.read().as_ref().map(spoken);
     let focus = move |event: FocusEvent| {
         if happened_in(&event, ":focus-visible") {
             viewport.reveal(pose.get_untracked().0);
@@ -78,7 +93,7 @@ pub fn operator(Drawing { motion, viewport, selected, real_rows: counts }: Drawi
     let key = move |event: KeyboardEvent| {
         if matches!(event.key().as_str(), "Enter" | " ") && !event.ctrl_key() && !event.meta_key() {
             event.prevent_default();
-            select();
+            select(None);
         }
     };
     view! {
@@ -88,18 +103,21 @@ pub fn operator(Drawing { motion, viewport, selected, real_rows: counts }: Drawi
             data-pointed=move || app.pointed.get().is_some_and(|target| target.node == id)
             role="button"
             tabindex="0"
-            aria-pressed=move || (selected.get() == Some(id)).to_string()
+            aria-label=name
+            aria-pressed=move || (selection.node.get() == Some(id)).to_string()
+            data-fold=is_fold
+            data-open=move || selection.open.read().contains(&id)
             transform=move || pose.with(|(rect, _)| translate(rect.x, rect.y))
             opacity=move || pose.get().1
             on:pointerenter=move |_| app.point_in_plan(target())
             on:pointerleave=move |_| app.point_in_plan(None)
             on:focus=focus
             on:blur=move |_| app.point_in_plan(None)
-            on:click=move |_| select()
+            on:click=click
             on:keydown=key
         >
             <rect class="box" rx="5" width=move || pose.get().0.width height=move || pose.get().0.height />
-            {move || node.get().map(|node| contents(&node, motion))}
+            {move || node.get().map(|node| contents(&node, motion, selection))}
             {reading}
         </g>
     }
@@ -111,13 +129,25 @@ pub fn still_operator(node: &SceneNode, motion: Motion) -> AnyView {
     view! {
         <g class=mark_class("operator", node.mark) transform=translate(rect.x, rect.y)>
             <rect class="box" rx="5" width=rect.width height=rect.height />
-            {contents(node, motion)}
+            {contents(node, motion, Selection::default())}
         </g>
     }
     .into_any()
 }
 
-fn contents(node: &SceneNode, motion: Motion) -> AnyView {
+/// The same whether it is drawn in words or in symbols.
+fn spoken(node: &SceneNode) -> String {
+    let lines = node.lines.iter().take(SPOKEN_LINES).map(|line| gist(&line.text, SPOKEN_CHARACTERS));
+    let state = if node.is_fold { Some("folded") } else { node.mark.map(Mark::name) };
+    [node.title.clone()]
+        .into_iter()
+        .chain(lines)
+        .chain(state.map(str::to_owned))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+fn contents(node: &SceneNode, motion: Motion, selection: Selection) -> AnyView {
     let (app, label) = (App::get(), &node.label);
     let baseline = PADDING.y + BASELINE;
     let chip = node.table.clone().map(|table| {
@@ -141,7 +171,7 @@ fn contents(node: &SceneNode, motion: Motion) -> AnyView {
             {spans(&label.subject)}
             " "
         </text>
-        {label.lines.iter().map(|line| detail(node, line, motion)).collect_view()}
+        {label.lines.iter().map(|line| detail(node, line, motion, selection)).collect_view()}
         {more}
         {node.footer.as_ref().map(|footer| footer_row(footer, label.size))}
         {badge}
@@ -162,7 +192,7 @@ fn footer_row(footer: &Footer, Size { width, height }: Size) -> AnyView {
     .into_any()
 }
 
-fn detail(node: &SceneNode, line: &LabelLine, motion: Motion) -> AnyView {
+fn detail(node: &SceneNode, line: &LabelLine, motion: Motion, selection: Selection) -> AnyView {
     let app = App::get();
     let whole = Target { node: node.id, condition: None, range: node.range };
     let target = Target { condition: line.condition, range: line.range.or(node.range), ..whole };
@@ -172,6 +202,8 @@ fn detail(node: &SceneNode, line: &LabelLine, motion: Motion) -> AnyView {
         <g
             class=mark_class(if line.condition.is_some() { "line condition" } else { "line" }, line.mark)
             data-pointed=move || target != whole && app.pointed.get() == Some(target)
+            data-condition=line.condition
+            data-selected=move || target.condition.is_some() && selection.condition.get() == target.condition
             visibility=move || in_the_air().then_some("hidden")
             transform=translate(line.at.x, line.at.y)
             on:pointerenter=move |_| app.point_in_plan(Some(target))
@@ -211,63 +243,4 @@ pub fn travellers(motion: Motion) -> AnyView {
         view! { <g class="line condition moved traveller" transform=transform>{rows(&traveller.line)}</g> }
     };
     motion.morph.get().travellers.iter().map(traveller).collect_view().into_any()
-}
-
-/// The edge from an operator up to its parent, with the rows that flow along it.
-pub fn edge(Drawing { motion, real_rows: counts, .. }: Drawing, id: u32) -> AnyView {
-    let node = watch(motion, id);
-    let real = Memo::new(move |_| counts.get()?.iter().find(|rows| rows.node == id).copied());
-    let ends = Memo::new(move |_| {
-        let (below, above) = (motion.pose(id), motion.pose(node.read().as_ref()?.parent?));
-        Some((Curve::between(above.0, below.0), below.1.min(above.1)))
-    });
-    let thickness = move || {
-        let rows =
-            real.get().map(|real| real.rows as f64).or_else(|| Some(node.read().as_ref()?.estimated_rows));
-        1.0 + (rows.unwrap_or(1.0).max(1.0).log10() * 0.45).min(4.0)
-    };
-
-    let is_missed = move || {
-        let estimated = node.read().as_ref().map(|node| node.estimated_rows);
-        estimated
-            .zip(real.get())
-            .and_then(|(estimated, real)| Miss::of(estimated, real))
-            .is_some_and(|miss| miss.is_bad())
-    };
-    let above_the_end = move || ends.get().map(|(curve, _)| translate(curve.end.x, curve.end.y - 5.5));
-    let notes = move || node.get().map(|node| notes(&node, real.get()));
-    view! {
-        <g class="edge" opacity=move || ends.get().map_or(0.0, |ends| ends.1)>
-            <path
-                class:missed=is_missed
-                class:repeated=move || node.read().as_ref().is_some_and(|node| node.input == Input::Repeated)
-                d=move || ends.get().map(|(curve, _)| curve.path())
-                stroke-width=thickness
-            />
-            <g transform=above_the_end>{notes}</g>
-        </g>
-    }
-    .into_any()
-}
-
-fn notes(node: &SceneNode, real: Option<NodeRows>) -> Option<AnyView> {
-    node.parent?;
-    // Counts stand on the outer side, away from the edges of siblings.
-    let on_the_left = node.input == Input::Left;
-    let side = |left: bool| if left { ("-7", "end") } else { ("7", "start") };
-    let (x, anchor) = side(on_the_left);
-    let estimate = format!("est {}", estimate(node.estimated_rows));
-    let miss = real.and_then(|real| Miss::of(node.estimated_rows, real)).filter(Miss::is_bad);
-    let miss = miss.map(|miss| {
-        view! { " " <tspan class="miss" data-testid="miss" role="img" aria-label=miss.words()>{miss.sign()}</tspan> }
-    });
-    let real = real.map(
-        |real| view! { <tspan class="between">" · "</tspan><tspan class="real">{real_rows(real)}</tspan> },
-    );
-    let ghost = (!node.removed_above.is_empty()).then(|| {
-        let (x, anchor) = side(!on_the_left);
-        let text = format!("− {}", node.removed_above.join(", "));
-        view! { <text class="ghost" x=x text-anchor=anchor>{text}</text> }
-    });
-    Some(view! { <text class="rows" x=x text-anchor=anchor><tspan class="estimate">{estimate}</tspan>{miss}{real}</text>{ghost} }.into_any())
 }

@@ -4,9 +4,9 @@ use leptos::ev::{PointerEvent, WheelEvent};
 use leptos::html::Div;
 use leptos::prelude::*;
 
-use super::Picture;
+use super::picture::Picture;
 use crate::browser::watch_size;
-use crate::scene::{Camera, Point, Rect, Size};
+use crate::scene::{Camera, Fit, Point, Rect, Size};
 
 /// A pointer that moves less than this, in pixels, is clicking.
 const CLICK_SLACK: f64 = 4.0;
@@ -27,7 +27,8 @@ pub struct Viewport {
     pub gliding: RwSignal<bool>,
     /// The user chose the zoom, which a resize must then keep.
     chosen: StoredValue<bool>,
-    drag: StoredValue<Option<Drag>>,
+    /// One pointer pans, and two fingers zoom.
+    drags: StoredValue<Vec<Drag>>,
 }
 
 impl Viewport {
@@ -39,7 +40,7 @@ impl Viewport {
             camera: RwSignal::default(),
             gliding: RwSignal::default(),
             chosen: StoredValue::new(false),
-            drag: StoredValue::new(None),
+            drags: StoredValue::default(),
         }
     }
 
@@ -62,8 +63,14 @@ impl Viewport {
         });
     }
 
+    /// Nobody pans in a lecture, so there the zoom gives way to a plan that has grown, or shrunk by much.
     pub fn follow(self, picture: &Picture) {
-        self.aim(true, |camera, size| following(camera, picture, size));
+        let may_zoom = matches!(picture.fit, Fit::Projected | Fit::ProjectedHalf) && !self.chosen.get_value();
+        self.aim(true, |camera, size| {
+            let fitted = fitted(picture, size);
+            let is_near = (camera.scale..camera.scale * 1.2).contains(&fitted.scale);
+            if may_zoom && !is_near { fitted } else { following(camera, picture, size) }
+        });
     }
 
     pub fn reveal(self, region: Rect) {
@@ -96,30 +103,41 @@ impl Viewport {
     }
 
     pub fn press(self, event: &PointerEvent) {
-        if event.button() == 0 && event.is_primary() {
-            self.drag.set_value(Some(Drag {
-                pointer: event.pointer_id(),
-                last: place_of(event),
-                moving: false,
-            }));
+        let mut drags = self.drags.write_value();
+        if event.is_primary() {
+            drags.clear();
+        }
+        if event.button() == 0 {
+            drags.push(Drag { pointer: event.pointer_id(), last: place_of(event), moving: false });
         }
     }
 
     pub fn slide(self, event: &PointerEvent) {
-        let held = |drag: &Drag| drag.pointer == event.pointer_id() && event.buttons() == 1;
-        let Some(drag) = self.drag.get_value().filter(held) else { return };
-        let place = place_of(event);
+        let drags = self.drags.get_value();
+        let own = drags.iter().position(|drag| drag.pointer == event.pointer_id() && event.buttons() == 1);
+        let (Some(own), Some(node)) = (own, self.node.get_untracked()) else { return };
+        let (drag, place) = (drags[own], place_of(event));
         let (x, y) = (place.x - drag.last.x, place.y - drag.last.y);
-        if drag.moving || x.hypot(y) > CLICK_SLACK {
-            // Once the pointer is captured, letting go does not click the operator under it.
-            self.node.get_untracked().inspect(|node| _ = node.set_pointer_capture(drag.pointer));
-            self.drag.set_value(Some(Drag { last: place, moving: true, ..drag }));
-            self.aim(false, |camera, _| camera.panned(x, y));
+        if !drag.moving && x.hypot(y) <= CLICK_SLACK {
+            return;
+        }
+        // Once the pointer is captured, letting go does not click the operator under it.
+        _ = node.set_pointer_capture(drag.pointer);
+        self.drags.write_value()[own] = Drag { last: place, moving: true, ..drag };
+        match drags.iter().find(|other| other.pointer != drag.pointer) {
+            None => self.aim(false, |camera, _| camera.panned(x, y)),
+            Some(Drag { last: other, .. }) => {
+                let apart = |point: Point| (point.x - other.x).hypot(point.y - other.y).max(1.0);
+                let frame = node.get_bounding_client_rect();
+                let fixed = Point { x: other.x - frame.x(), y: other.y - frame.y() };
+                self.chosen.set_value(true);
+                self.aim(false, |camera, _| camera.zoomed(apart(place) / apart(drag.last), fixed));
+            }
         }
     }
 
-    pub fn release(self) {
-        self.drag.set_value(None);
+    pub fn release(self, event: &PointerEvent) {
+        self.drags.write_value().retain(|drag| drag.pointer != event.pointer_id());
     }
 
     fn aim(self, gliding: bool, change: impl FnOnce(Camera, Size) -> Camera) {
@@ -129,8 +147,7 @@ impl Viewport {
 }
 
 fn fitted(picture: &Picture, size: Size) -> Camera {
-    let camera = if picture.shares_the_stage { Camera::glanceable } else { Camera::readable };
-    following(camera(picture.frame, size), picture, size)
+    following(Camera::fitted(picture.fit, picture.frame, size), picture, size)
 }
 
 /// Keeps the zoom, and pans to a plan that can be seen whole, or else to what changed in it.

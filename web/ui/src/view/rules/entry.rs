@@ -1,6 +1,5 @@
 //! One rule as a textbook entry: its conditions, a picture of a firing, and the query that it must leave alone.
 
-use leptos::html::Pre;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use planlab_protocol::{Failure, Illustration, RuleInfo};
@@ -9,7 +8,7 @@ use crate::format::sentence;
 use crate::state::App;
 use crate::view::icons::{self, icon};
 use crate::view::plan::still_pair;
-use crate::view::widgets::{button, conditions, icon_button, rule_switch};
+use crate::view::widgets::{button, conditions, icon_button, rule_switch, sql_listing};
 
 const OPTIONAL: &str = "It is off by default, because it pays only sometimes.";
 
@@ -18,10 +17,10 @@ pub fn entry(rule: RuleInfo) -> AnyView {
     let illustration = RwSignal::new(None::<Result<Illustration, Failure>>);
     let name = rule.name.clone();
     spawn_local(async move { _ = illustration.try_set(Some(app.engine.illustrate(name).await)) });
-    let example = rule.example.clone();
+    let (example, own) = (rule.example.clone(), rule.name.clone());
     let examples = move || {
         illustration.get().map(|outcome| match outcome {
-            Ok(illustration) => examples(example.clone(), illustration),
+            Ok(illustration) => examples(own.clone(), example.clone(), illustration),
             Err(failure) => view! { <p role="alert">{sentence(&failure.message)}</p> }.into_any(),
         })
     };
@@ -49,33 +48,36 @@ pub fn entry(rule: RuleInfo) -> AnyView {
     .into_any()
 }
 
-fn examples(example: String, shown: Illustration) -> AnyView {
+fn examples(rule: String, example: String, shown: Illustration) -> AnyView {
     let (app, step) = (App::get(), shown.step);
     let (script, counter) = (example.clone(), shown.counter_example.clone());
+    let forced = shown.can_be_forced.then(|| {
+        let counter = counter.clone();
+        button("button", "Break the rule there", move || {
+            app.break_counter_example(counter.clone(), rule.clone())
+        })
+    });
     view! {
         <div class="two-columns">
             <section>
                 <h3>"Example"</h3>
-                {sql(example)}
+                {sql_listing(example)}
                 <p class="outcome fires">{icon(icons::TICK)}<span>{sentence(&shown.reason)}</span></p>
                 {button("button primary", "Open example", move || app.open_rule_example(script.clone(), step))}
             </section>
             <section>
                 <h3>"Counter-example"</h3>
-                {sql(shown.counter_example)}
+                {sql_listing(shown.counter_example)}
                 <p class="outcome declines">{icon(icons::CLOSE)}<span>{sentence(&shown.refusal)}</span></p>
-                {button("button", "Open counter-example", move || app.open_rule_example(counter.clone(), u32::MAX))}
+                <div class="actions">
+                    {button("button", "Open counter-example", move || app.open_rule_example(counter.clone(), u32::MAX))}
+                    {forced}
+                </div>
             </section>
         </div>
         {still_pair(&shown.before, &shown.after)}
     }
     .into_any()
-}
-
-fn sql(text: String) -> AnyView {
-    let (app, node) = (App::get(), NodeRef::<Pre>::new());
-    node.on_load(move |pre| app.host.read_value().render_sql(&pre, &text));
-    view! { <pre node_ref=node></pre> }.into_any()
 }
 
 /// A link to the rule's first step in the trace on the page, if it has one.

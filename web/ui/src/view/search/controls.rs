@@ -12,7 +12,7 @@ use crate::view::widgets::{either, icon_button, picker, step_buttons};
 /// What can be jumped to, with the key that does so.
 const JUMPS: [(Option<EventKind>, &str, &str); 8] = [
     (Some(EventKind::Winner), "winner", "w"),
-    (Some(EventKind::Pruning), "pruning", "p"),
+    (Some(EventKind::Pruning), "pruning", "x"),
     (Some(EventKind::Cost), "cost", "c"),
     (Some(EventKind::Rule), "exploration", ""),
     (Some(EventKind::Group), "new group", ""),

@@ -1,0 +1,188 @@
+//! Making a link: a small exported workspace, of one query and the tables that it needs.
+
+use js_sys::JsString;
+use leptos::prelude::*;
+use planlab_protocol::{StoredWorkspace, TableInfo, TableSource, Waiting, Workspace};
+
+use super::journey::url_of;
+use super::sections::Desk;
+use super::{App, Tab};
+use crate::address::{Address, Place};
+use crate::format::count;
+use crate::store::outcome;
+
+/// Every browser opens an address of this many characters.
+const LONGEST: usize = 60_000;
+/// No table of more bytes packs into a link, so it is not tried.
+const LARGEST_TABLE: u64 = 1 << 20;
+
+#[derive(Clone)]
+pub struct Link {
+    pub address: Address,
+    /// The tables whose rows it holds.
+    pub included: Vec<String>,
+    /// With the bytes of each.
+    pub too_large: Vec<(TableInfo, u64)>,
+    /// The editor's text is not the one whose plan is on the page.
+    pub is_of_earlier_text: bool,
+}
+
+impl Link {
+    pub fn url(&self, is_embedded: bool) -> String {
+        url_of(&Address { is_embedded, ..self.address.clone() })
+    }
+}
+
+impl App {
+    pub async fn make_link(self) -> Result<Link, String> {
+        let written = self.editor.revision().text();
+        let traced = self
+            .traced_script()
+            .map(|script| script.text())
+            .filter(|_| !self.has_earlier_plan.get_untracked());
+        let sql = traced.unwrap_or_else(|| written.clone());
+        let mut workspace =
+            needed_by(&sql, &self.scanned_tables().await, self.engine.workspace.get_untracked());
+        let (kept, mut too_large) = (self.shelf().current(), Vec::new());
+        let bytes = |table: &TableInfo| {
+            table
+                .files()
+                .iter()
+                .map(|file| file.bytes)
+                .chain(table.saved_parts().map(|id| kept.piece_bytes(id) as u64))
+                .sum::<u64>()
+        };
+        let contents = loop {
+            let largest = (0..workspace.tables.len()).max_by_key(|at| bytes(&workspace.tables[*at]));
+            let largest =
+                largest.map(|at| (at, bytes(&workspace.tables[at]))).filter(|(_, bytes)| *bytes > 0);
+            if largest.is_none_or(|(_, bytes)| bytes <= LARGEST_TABLE) {
+                let contents = self.pack_link(&sql, &workspace).await?;
+                if contents.len() <= LONGEST {
+                    break contents;
+                }
+            }
+            let (at, bytes) = largest.ok_or_else(|| {
+                format!(
+                    "The query is too long for a link of {} characters. Export the workspace instead.",
+                    count(LONGEST as u64)
+                )
+            })?;
+            let table = workspace.tables.remove(at);
+            too_large.push((table.clone(), bytes));
+            workspace.waiting.push(Waiting {
+                table,
+                reason: "it was too large for the link".to_owned(),
+                is_set_aside: true,
+            });
+        };
+        let address = Address {
+            step: self.shown.get_untracked().map_or(0, |shown| shown.index),
+            tab: self.panes.tab.get_untracked(),
+            is_algebra: self.look.algebra.get_untracked(),
+            ..Address::of(Place::Link(contents))
+        };
+        let included = workspace
+            .tables
+            .iter()
+            .filter(|table| bytes(table) > 0)
+            .map(|table| table.name.clone())
+            .collect();
+        Ok(Link { address, included, too_large, is_of_earlier_text: sql != written })
+    }
+
+    async fn scanned_tables(self) -> Vec<String> {
+        let step = self.step_of_trace(0).await.ok();
+        step.iter().flat_map(|step| step.plan.walk()).filter_map(|(node, _)| node.table.clone()).collect()
+    }
+
+    async fn pack_link(self, sql: &str, workspace: &Workspace) -> Result<String, String> {
+        let ids = |tables: Vec<&TableInfo>| {
+            tables.into_iter().flat_map(TableInfo::files).map(|file| file.id).collect()
+        };
+        let files = ids(workspace.tables.iter().collect());
+        let withheld = ids(workspace.waiting.iter().map(|waiting| &waiting.table).collect());
+        let pieces = workspace.tables.iter().flat_map(TableInfo::saved_parts).collect();
+        let tab =
+            Tab { name: "Shared query".to_owned(), sql: sql.to_owned(), replays: true, ..Tab::default() };
+        let tables = serde_json::to_string(&StoredWorkspace::from(workspace.clone()))
+            .map_err(|error| error.to_string())?;
+        let desk = serde_json::to_string(&Desk::of_one(tab)).map_err(|error| error.to_string())?;
+        let packed =
+            outcome::<JsString>(self.shelf().pack_link(&tables, &desk, files, withheld, pieces)).await;
+        packed.map(String::from).map_err(|why| format!("The link could not be made: {why}."))
+    }
+}
+
+/// Nothing else of the user's may leave with a link. The samples cost nothing, and keep the examples working.
+fn needed_by(sql: &str, scanned: &[String], mut workspace: Workspace) -> Workspace {
+    let (mut texts, mut kept) = (vec![sql.to_lowercase()], Vec::new());
+    // Without a plan, the tables go by their names, as views always do.
+    while let Some(text) = texts.pop() {
+        for table in &workspace.tables {
+            let view = if let TableSource::View { sql, .. } = &table.source { Some(sql) } else { None };
+            let is_sample = matches!(table.source, TableSource::Sample { .. }) && table.parts.is_none();
+            let is_named = (view.is_some() || scanned.is_empty()) && names(&text, &table.name.to_lowercase());
+            if (is_sample || is_named || scanned.contains(&table.name)) && !kept.contains(&table.name) {
+                kept.push(table.name.clone());
+                texts.extend(view.map(|sql| sql.to_lowercase()));
+            }
+        }
+    }
+    workspace.tables.retain(|table| kept.contains(&table.name));
+    for table in &mut workspace.tables {
+        table
+            .constraints
+            .retain(|constraint| constraint.reference().is_none_or(|to| kept.contains(&to.table)));
+    }
+    Workspace { waiting: Vec::new(), loose_keys: Vec::new(), ..workspace }
+}
+
+fn names(text: &str, name: &str) -> bool {
+    let is_of_a_word =
+        |letter: Option<char>| letter.is_some_and(|letter| letter.is_alphanumeric() || letter == '_');
+    text.match_indices(name).any(|(at, _)| {
+        !is_of_a_word(text[..at].chars().next_back()) && !is_of_a_word(text[at + name.len()..].chars().next())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table(name: &str, source: TableSource) -> TableInfo {
+        let (columns, constraints, statistics) = Default::default();
+        TableInfo {
+            name: name.into(),
+            source,
+            rows: 0,
+            columns,
+            constraints,
+            version: 1,
+            parts: None,
+            statistics,
+        }
+    }
+
+    #[test]
+    fn only_what_the_query_reads_and_the_samples_go_into_a_link() {
+        let view = |sql: &str| TableSource::View { sql: sql.into(), columns: Vec::new() };
+        let tables = vec![
+            table("inner_view", view("SELECT * FROM marks")),
+            table("emp", TableSource::Sample { name: "emp".into() }),
+            table("marks", TableSource::Created),
+            table("salary", TableSource::Created),
+            table("Top", view("SELECT * FROM inner_view")),
+            table("to", view("SELECT 1")),
+        ];
+        let kept = needed_by(
+            "SELECT salary FROM top",
+            &["marks".into()],
+            Workspace { tables, ..Workspace::default() },
+        );
+        assert_eq!(
+            kept.tables.iter().map(|table| &table.name).collect::<Vec<_>>(),
+            ["inner_view", "emp", "marks", "Top"]
+        );
+    }
+}
