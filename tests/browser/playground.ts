@@ -7,6 +7,7 @@ import { test as base, expect, type Locator, type Page } from '@playwright/test'
 export { expect };
 
 export const JOIN = "SELECT e.name FROM emp e, dept d WHERE e.dept_id = d.id AND d.name = 'Eng' ORDER BY 1";
+export const UNMATCHED = 'SELECT d.name FROM dept d LEFT JOIN emp e ON e.dept_id = d.id WHERE e.id IS NULL';
 /** Far more pairs than any machine gets through, none of which is kept. */
 export const ENDLESS =
   'SELECT count(*) FROM lineitem a, lineitem b WHERE a.l_comment || b.l_comment LIKE a.l_shipmode';
@@ -83,6 +84,27 @@ export class Playground {
     return this.page.getByRole('button', { name, exact: true });
   }
 
+  /** The operators whose names begin so. */
+  node(title: string): Locator {
+    return this.nodes.and(this.page.getByRole('button', { name: new RegExp(`^${title}\\b`) }));
+  }
+
+  refusal(rule: string): Locator {
+    return this.page.getByTestId('refusal').filter({ hasText: rule });
+  }
+
+  /** Gives the path of the file. */
+  async saveAs(item: string): Promise<string> {
+    await this.button('Save as').click();
+    const [download] = await Promise.all([
+      this.page.waitForEvent('download'),
+      this.page.getByRole('menuitem', { name: item, exact: true }).click(),
+    ]);
+    const file = test.info().outputPath(download.suggestedFilename());
+    await download.saveAs(file);
+    return file;
+  }
+
   async openTab(name: string): Promise<void> {
     await this.page.getByRole('tab', { name, exact: true }).click();
   }
@@ -149,7 +171,8 @@ export const test = base.extend<{ lab: Playground }>({
       if (message.text().includes('Content Security Policy')) faults.push(message.text());
     });
     context.on('request', (request) => {
-      if (!request.url().startsWith(baseURL!)) faults.push(`request to ${request.url()}`);
+      const isOwn = [baseURL!, 'data:', 'file:'].some((start) => request.url().startsWith(start));
+      if (!isOwn) faults.push(`request to ${request.url()}`);
     });
     const lab = new Playground(page);
     await lab.open();

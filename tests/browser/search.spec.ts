@@ -65,7 +65,7 @@ test('it opens on the finished search, and steps by key, button, slider and jump
   await lab.button('Next event').click();
   await expect(search.position).toContainText('Event 3 of');
 
-  await page.keyboard.press('p');
+  await page.keyboard.press('x');
   await expect(search.card).toContainText('is pruned');
   await expect(search.changed).toContainText('pruned');
   await page.keyboard.press('Shift+W');

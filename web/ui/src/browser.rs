@@ -33,11 +33,12 @@ pub fn files_of(list: Option<FileList>) -> Vec<File> {
     list.map(|list| (0..list.length()).filter_map(|index| list.get(index)).collect()).unwrap_or_default()
 }
 
-/// Scrolls as little as it takes to show the element.
+/// Scrolls the element's pane as little as it takes to show it. The page stays put, where it scrolls too.
 pub fn reveal(element: &Element) {
-    let options = ScrollIntoViewOptions::new();
+    let (options, top) = (ScrollIntoViewOptions::new(), window().scroll_y().unwrap_or_default());
     options.set_block(ScrollLogicalPosition::Nearest);
     element.scroll_into_view_with_scroll_into_view_options(&options);
+    window().scroll_to_with_x_and_y(0.0, top);
 }
 
 pub fn focus(id: &str) {

@@ -1,6 +1,7 @@
 //! The command line's contract: formats, exit codes and messages.
 
 mod files;
+mod lessons;
 mod output;
 
 use std::io::Write;

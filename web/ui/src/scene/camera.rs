@@ -57,7 +57,7 @@ impl Camera {
     /// Like [`Self::readable`], but shrinks a picture somewhat further if it then shows whole.
     pub fn glanceable(picture: Rect, view: Size) -> Camera {
         match fitting_scale(picture, view) {
-            LEGIBLE..READABLE => Camera::whole(picture, view),
+            LEGIBLE..1.0 => Camera::whole(picture, view),
             _ => Camera::readable(picture, view),
         }
     }

@@ -185,7 +185,8 @@ fn rooms_by_level(plan: &PlanNode, trunk: Room) -> Vec<Room> {
         forked |= level.len() > 1;
         rooms.push(match level.len() {
             _ if !forked => trunk,
-            1 | 2 => Room::NARROW,
+            1 => Room::NARROW,
+            2 if trunk == Room::WIDE => Room::NARROW,
             _ => Room::TIGHT,
         });
         level = level.iter().flat_map(|node| &node.children).collect();

@@ -106,7 +106,9 @@ impl App {
             return Ok(());
         };
         let step = Arc::new(position.step.clone());
-        let diff = match game.standing.get_untracked().filter(|before| before.moves.len() < moves.len()) {
+        let is_one_firing = moves.last() != Some(&Move::AllButOrder);
+        let before = game.standing.get_untracked().filter(|before| before.moves.len() < moves.len());
+        let diff = match before.filter(|_| is_one_firing) {
             Some(before) => PlanDiff::new(&before.step.plan, &step.plan, step.matched),
             None => PlanDiff::unmarked(&step.plan),
         };

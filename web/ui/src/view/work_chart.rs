@@ -8,6 +8,9 @@ use crate::chart::WorkScale;
 use crate::format::{count, estimate};
 use crate::state::Workload;
 
+/// Among more bars than this, the tint behind the current one is too thin to be seen.
+const MOST_WIDE_BARS: usize = 40;
+
 #[derive(Clone, Default, PartialEq)]
 pub struct Work {
     pub estimated: Vec<f64>,
@@ -97,7 +100,7 @@ pub fn work_chart(
                 <rect class="current" x=current width="1" height="100" />
                 <path class="estimated" d=move || scale.get().bars(work.read().estimated.iter().copied().map(Some), 0.86) />
                 <path class="real" d=move || scale.get().bars(work.read().real.iter().copied(), 0.44) />
-                <path class="marker" d=move || format!("M{}.5 0v100", current.get()) />
+                <path class="marker" d=move || (steps() > MOST_WIDE_BARS).then(|| format!("M{}.5 0v100", current.get())) />
             </svg>
         </div>
     }

@@ -10,7 +10,7 @@ use crate::view::widgets::{button, sql_listing};
 #[derive(Clone, Copy)]
 pub struct Prose<'a> {
     pub lesson: &'a Lesson,
-    /// Inside a button, a rule or a link is only named.
+    /// Inside a choice, a rule or a link is only named, and nothing marks the value that is right.
     pub has_links: bool,
 }
 
@@ -66,6 +66,7 @@ impl Prose<'_> {
     fn citation(self, Citation { query, cited, .. }: &Citation) -> AnyView {
         let (app, query) = (App::get(), *query);
         match cited.clone() {
+            Cited::Value(value, _) if !self.has_links => value.into_any(),
             Cited::Value(value, _) => view! { <strong>{value}</strong> }.into_any(),
             Cited::Fires(rule) | Cited::Declines(rule) | Cited::Rule(rule) if !self.has_links => {
                 app.rule_title(&rule).into_any()

@@ -49,7 +49,10 @@ fn overview(app: App, standing: &Standing) -> AnyView {
             "Order the joins by hand".to_owned()
         };
         let ordering = Ordering { node: *node, pairs: Vec::new(), held: None };
-        button("button wide", label, move || game.ordering.set(Some(ordering.clone())))
+        button("button wide", label, move || {
+            app.panes.results.open.set(false);
+            game.ordering.set(Some(ordering.clone()));
+        })
     };
     let skip = (!position.join_blocks.is_empty()
         && !position.open.is_empty()
