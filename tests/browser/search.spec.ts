@@ -184,7 +184,7 @@ for (const colorScheme of ['light', 'dark'] as const) {
     const search = await open(lab, SHOP);
     expect(await violations(page)).toEqual([]);
     await lab.button('Memo').click();
-    await page.keyboard.press('Shift+P');
+    await page.keyboard.press('Shift+X');
     await expect(search.changed).toBeVisible();
     expect(await violations(page)).toEqual([]);
     await search.changed.getByRole('button').click();

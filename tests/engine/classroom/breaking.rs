@@ -60,7 +60,8 @@ fn each_condition_has_its_own_answer() {
 #[test]
 fn a_forced_rule_shows_the_rows_lost_and_changes_no_query() {
     let mut page = Page::opened();
-    page.call(Request::SetOption(Setting { name: "planner.true_counts".into(), value: "on".into() })).unwrap();
+    page.call(Request::SetOption(Setting { name: "planner.true_counts".into(), value: "on".into() }))
+        .unwrap();
     let trace = page.submit(OUTER);
     let (workspace, before) = (page.workspace.clone(), page.step(&trace, 0));
     let Broken { contrast: Contrast::Differs(changes), stake, .. } =

@@ -14,7 +14,8 @@ fn built_in() -> Vec<PathBuf> {
 }
 
 fn checked(name: &str, text: &str) -> Outcome {
-    let file = folder(name, &[("lesson.md", text), ("owners.csv", "id,name\n1,Omar\n2,Lena\n")]).join("lesson.md");
+    let file =
+        folder(name, &[("lesson.md", text), ("owners.csv", "id,name\n1,Omar\n2,Lena\n")]).join("lesson.md");
     planlab(&["lesson", file.to_str().unwrap()], "")
 }
 
@@ -63,7 +64,11 @@ fn each_kind_of_untruth_is_caught_at_its_line() {
         ("rule: outer_join_to_inner", "rule: merge_filters", "merge_filters cannot be forced"),
         ("select: Filter", "select: Window", "should have a \"Window\" to select"),
         ("at step 0 = 0", "at step 0 = 1", "It has no outer join, but it is 0"),
-        ("start: SELECT name FROM owners o", "start: SELECT name FROM owners EXCEPT ALL SELECT name FROM owners WHERE id IN (SELECT owner FROM pet)", "passes its checks already"),
+        (
+            "start: SELECT name FROM owners o",
+            "start: SELECT name FROM owners EXCEPT ALL SELECT name FROM owners WHERE id IN (SELECT owner FROM pet)",
+            "passes its checks already",
+        ),
         ("INTO pet", "INTO pets", ":8: in the set-up, there is no table pets"),
     ];
     for (truth, untruth, message) in untruths {

@@ -3,7 +3,7 @@
 use super::{Rect, Size};
 
 /// Between levels. It holds an edge and its row count.
-pub const LEVEL_GAP: f64 = 20.0;
+pub const LEVEL_GAP: f64 = 19.0;
 const SIBLING_GAP: f64 = 16.0;
 /// Narrow boxes are kept this far apart, so that the row counts above them do not meet.
 const LEAST_WIDTH: f64 = 96.0;

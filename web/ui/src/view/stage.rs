@@ -11,7 +11,9 @@ pub fn stage() -> AnyView {
     let (app, panes) = (App::get(), App::get().panes);
     let is_earlier = move || app.has_earlier_plan.get() && app.shown.read().is_some();
     let enlarge = move || {
-        icon_button(icons::ENLARGE, "Fold or unfold the editor and the results (F)", move || panes.toggle_enlarged_plan())
+        icon_button(icons::ENLARGE, "Fold or unfold the editor and the results (F)", move || {
+            panes.toggle_enlarged_plan()
+        })
     };
     view! {
         <section id=PLAN_PANE class="stage" aria-label="Plan" tabindex="-1">

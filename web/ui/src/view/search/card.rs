@@ -80,7 +80,7 @@ fn summary(overview: &SearchOverview, window: &SearchWindow) -> AnyView {
 fn keys() -> AnyView {
     let key = |(key, text): (&'static str, &'static str)| view! { <dt><kbd>{key}</kbd></dt><dd>{text}</dd> };
     let keys =
-        [("W", "Next winner (Shift goes back)"), ("P", "Next pruning"), ("G", "Next in the selected group")];
+        [("W", "Next winner (Shift goes back)"), ("X", "Next pruning"), ("G", "Next in the selected group")];
     view! { <dl class="keys">{keys.into_iter().map(key).collect_view()}</dl> }.into_any()
 }
 
