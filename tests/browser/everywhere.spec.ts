@@ -94,6 +94,8 @@ for (const [width, height] of [[820, 1180], [1024, 768]]) {
       const fingers = (apart: number) => [0, apart].map((offset, id) => ({ id, x: x + 120 + offset, y: y + 150 }));
       await devtools.send('Input.dispatchTouchEvent', { type: 'touchStart', touchPoints: fingers(60) });
       await devtools.send('Input.dispatchTouchEvent', { type: 'touchMove', touchPoints: fingers(120) });
+      // Fingers that lift at speed fling, and the next tap would only stop that.
+      await page.waitForTimeout(300);
       await devtools.send('Input.dispatchTouchEvent', { type: 'touchEnd', touchPoints: [] });
       await expect.poll(async () => Math.round((await size()) / before)).toBe(2);
 
@@ -118,6 +120,7 @@ for (const colorScheme of ['light', 'dark'] as const) {
     await lab.button('Take a short tour').click();
     await check(page.getByRole('dialog', { name: 'Tour' }));
     await lab.button('End the tour').click();
+    await lab.run('SELECT 1 FROM emp e, dept d, bonus b WHERE e.dept_id = d.id AND b.emp_id = e.id');
     await lab.openTab('Compare');
     await check(page.getByTestId('versus'));
     await lab.openTab('Play');

@@ -6,6 +6,7 @@ const PIXELS_PER_UNIT = 2;
 /** Safari's canvas has no more. */
 const MOST_PIXELS = 16_000_000;
 const LONGEST_SIDE = 16_000;
+const FONT_WAIT_MS = 150;
 
 function dataUrl(blob: Blob): Promise<string> {
   return new Promise((resolve, reject) => {
@@ -37,7 +38,11 @@ export async function savePng(name: string, svg: string): Promise<void> {
   const { width, height } = image;
   const scale = Math.min(PIXELS_PER_UNIT, Math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / Math.max(width, height));
   const canvas = Object.assign(document.createElement('canvas'), { width: width * scale, height: height * scale });
-  canvas.getContext('2d')?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  const draw = (): void => canvas.getContext('2d')?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  // An image begins to load some of its fonts when it is first drawn, and tells nobody when they are there.
+  draw();
+  await new Promise((resolve) => setTimeout(resolve, FONT_WAIT_MS));
+  draw();
   const png = await new Promise<Blob | null>((resolve) => canvas.toBlob(resolve));
   if (!png) throw new Error('it is too large for this browser');
   saveAs(png, name);
