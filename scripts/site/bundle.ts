@@ -103,7 +103,9 @@ function indexPage(styles: Bundle, page: Bundle): string {
 function copyLessons(site: string): void {
   const folder = path.join(site, 'lessons');
   cpSync(path.join(ROOT, 'static/lessons'), folder, { recursive: true });
-  const names = readdirSync(folder).flatMap((file) => (file.endsWith('.md') ? [path.basename(file, '.md')] : []));
+  const names = readdirSync(folder).flatMap((file) =>
+    file.endsWith('.md') ? [path.basename(file, '.md')] : [],
+  );
   writeFileSync(path.join(folder, 'index.txt'), `${names.sort().join('\n')}\n`);
 }
 

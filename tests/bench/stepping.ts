@@ -100,7 +100,8 @@ async function bench(browser: Browser, origin: string): Promise<object> {
       sizes.push(await page.getByTestId('plan-node').count());
     }
     const first = sizes.findIndex((size, step) => size === SMALL_OPERATORS && sizes[step + 1] === size);
-    if (first < 0) throw new Error(`the small query has no two steps of ${SMALL_OPERATORS} operators: ${sizes}`);
+    if (first < 0)
+      throw new Error(`the small query has no two steps of ${SMALL_OPERATORS} operators: ${sizes}`);
     await page.getByTestId('step').nth(first).click();
     const keys = Array.from({ length: longest.steps }, (_, at) => (at % 2 ? 'ArrowLeft' : 'ArrowRight'));
     times.small.push(...(await press(page, keys)));

@@ -31,7 +31,9 @@ test('any two steps stand side by side, with what moved between them', async ({ 
   await page.getByRole('button', { name: /^A: step 1,/ }).click();
   await page.getByRole('button', { name: /^B: step 3,/ }).click();
   await expect(page.getByRole('group', { name: 'Plan A' })).toContainText('Product');
-  await expect(page.getByRole('group', { name: 'Plan B' }).locator('.line.moved')).toHaveText([/e\.dept_id = d\.id/]);
+  await expect(page.getByRole('group', { name: 'Plan B' }).locator('.line.moved')).toHaveText([
+    /e\.dept_id = d\.id/,
+  ]);
   await lab.button('Run every step').click();
   await expect(page.getByRole('row', { name: /Really handled/ }).getByRole('cell')).toHaveText(['25', /^14/]);
 });
@@ -42,7 +44,10 @@ test('the traces of two queries are lined up by their rules', async ({ lab, page
   await lab.run("SELECT e.name FROM emp e JOIN dept d ON e.dept_id = d.id WHERE d.name = 'Eng' ORDER BY 1");
   await lab.openTab('Compare');
   await page.getByLabel('Compare with').selectOption({ label: 'The tab “Query 1”' });
-  await expect(page.getByTestId('compared-step').and(page.locator('.alone'))).toHaveText([/Split AND/, /Turn filter/]);
+  await expect(page.getByTestId('compared-step').and(page.locator('.alone'))).toHaveText([
+    /Split AND/,
+    /Turn filter/,
+  ]);
   await expect(lab.node('Join')).toHaveCount(2);
   await expect(page.getByTestId('compare').locator('.operator.new')).toHaveCount(0);
 });

@@ -22,7 +22,10 @@ test('the keyboard alone breaks a rule, plays a move and answers a lesson', asyn
   await page.keyboard.press('Control+Enter');
   await expect(lab.cells).toHaveText(['Lab']);
   await press(page, lab.node('Filter'));
-  await press(page, lab.refusal('Turn outer join into inner').getByRole('button', { name: 'Break the rule' }));
+  await press(
+    page,
+    lab.refusal('Turn outer join into inner').getByRole('button', { name: 'Break the rule' }),
+  );
   await expect(page.getByTestId('contrast')).toContainText('1 row lost');
   await page.keyboard.press('Escape');
 
@@ -65,7 +68,9 @@ test('with reduced motion, nothing moves between two steps', async ({ lab, page 
     await lab.node('Filter').evaluate((filter) => {
       const places = new Set<string | null>();
       Object.assign(window, { places });
-      new MutationObserver(() => places.add(filter.getAttribute('transform'))).observe(filter, { attributes: true });
+      new MutationObserver(() => places.add(filter.getAttribute('transform'))).observe(filter, {
+        attributes: true,
+      });
     });
     await lab.goTo(step);
     await page.waitForTimeout(800);
@@ -76,7 +81,10 @@ test('with reduced motion, nothing moves between two steps', async ({ lab, page 
   expect(await placesSeen(3)).toBe(1);
 });
 
-for (const [width, height] of [[820, 1180], [1024, 768]]) {
+for (const [width, height] of [
+  [820, 1180],
+  [1024, 768],
+]) {
   test.describe(`on a tablet of ${width} by ${height}`, () => {
     test.use({ viewport: { width, height }, hasTouch: true, isMobile: true, reducedMotion: 'reduce' });
 
@@ -91,7 +99,8 @@ for (const [width, height] of [[820, 1180], [1024, 768]]) {
       const size = async () => (await lab.node('Product').boundingBox())!.width;
       const [before, { x, y }] = [await size(), (await lab.plan.boundingBox())!];
       const devtools = await page.context().newCDPSession(page);
-      const fingers = (apart: number) => [0, apart].map((offset, id) => ({ id, x: x + 120 + offset, y: y + 150 }));
+      const fingers = (apart: number) =>
+        [0, apart].map((offset, id) => ({ id, x: x + 120 + offset, y: y + 150 }));
       await devtools.send('Input.dispatchTouchEvent', { type: 'touchStart', touchPoints: fingers(60) });
       await devtools.send('Input.dispatchTouchEvent', { type: 'touchMove', touchPoints: fingers(120) });
       // Fingers that lift at speed fling, and the next tap would only stop that.
@@ -131,7 +140,12 @@ for (const colorScheme of ['light', 'dark'] as const) {
     await lab.openTab('Outline');
     await check(page.getByRole('tree'));
     await lab.openTab('Plan');
-    for (const [opener, content] of [['Reorder', 'Simplify'], ['Share', 'No server'], ['Lessons', '16.'], ['Keys and help', 'Offline']]) {
+    for (const [opener, content] of [
+      ['Reorder', 'Simplify'],
+      ['Share', 'No server'],
+      ['Lessons', '16.'],
+      ['Keys and help', 'Offline'],
+    ]) {
       await lab.button(opener).click();
       await check(lab.dialog.getByText(content).first());
       await lab.button('Close').click();
@@ -145,7 +159,7 @@ for (const colorScheme of ['light', 'dark'] as const) {
     await check(page.getByTestId('hunt'));
     await lab.button('Next page').click();
     await lab.button('Next page').click();
-    await lab.button('Start in the editor').click();
+    await expect(lab.cells).toHaveText(['Omar', 'Lena']);
     await lab.button('Check my answer').first().click();
     await check(page.getByText('Not yet'));
     await page.getByTestId('run').click();

@@ -23,12 +23,15 @@ test("SVG and PNG show the step, and the user's text stays text", async ({ lab, 
 
   const width = Number(await viewer.locator('svg').getAttribute('width'));
   expect([png.toString('latin1', 1, 4), png.readUInt32BE(16)]).toEqual(['PNG', 2 * width]);
-  const inked = await lab.page.evaluate(async (bytes) => {
-    const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
-    const canvas = new OffscreenCanvas(image.width, image.height).getContext('2d')!;
-    canvas.drawImage(image, 0, 0);
-    return canvas.getImageData(0, 0, image.width, image.height).data.filter((level) => level < 100).length;
-  }, [...png]);
+  const inked = await lab.page.evaluate(
+    async (bytes) => {
+      const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
+      const canvas = new OffscreenCanvas(image.width, image.height).getContext('2d')!;
+      canvas.drawImage(image, 0, 0);
+      return canvas.getImageData(0, 0, image.width, image.height).data.filter((level) => level < 100).length;
+    },
+    [...png],
+  );
   expect(inked).toBeGreaterThan(5000);
 });
 
@@ -37,10 +40,15 @@ test('TikZ compiles, in words and in algebra', async ({ lab }) => {
   await lab.button('Algebra').click();
   const inAlgebra = readFileSync(await lab.saveAs('TikZ'), 'utf8');
   expect([inWords.includes('Full~join'), inAlgebra.includes('\\bowtie')]).toEqual([true, true]);
-  test.skip(spawnSync('kpsewhich', ['tikz.sty']).status !== 0, 'skipped compiling: there is no LaTeX with TikZ');
+  test.skip(
+    spawnSync('kpsewhich', ['tikz.sty']).status !== 0,
+    'skipped compiling: there is no LaTeX with TikZ',
+  );
   const document = `\\documentclass{article}\\usepackage{tikz}\\begin{document}\n${inWords}\n${inAlgebra}\\end{document}`;
   const file = scratchFile('plan.tex', document);
-  const log = execFileSync('pdflatex', ['-halt-on-error', '-no-shell-escape', file], { cwd: path.dirname(file) });
+  const log = execFileSync('pdflatex', ['-halt-on-error', '-no-shell-escape', file], {
+    cwd: path.dirname(file),
+  });
   expect(String(log)).toContain('Output written on plan.pdf (1 page');
 });
 

@@ -5,7 +5,9 @@ import { expect, JOIN, type Playground, scratchFile, test } from './playground.t
 
 test.use({ reducedMotion: 'reduce' });
 
-const [LESSON, DATA] = ['lesson-1.md', 'owners.csv'].map((name) => path.join(import.meta.dirname, 'fixtures', name));
+const [LESSON, DATA] = ['lesson-1.md', 'owners.csv'].map((name) =>
+  path.join(import.meta.dirname, 'fixtures', name),
+);
 
 async function turnPage(lab: Playground, to: number): Promise<void> {
   await lab.button('Next page').click();
@@ -29,8 +31,11 @@ test('a dropped lesson predicts, reveals, breaks a rule and marks its exercises'
 
   await turnPage(lab, 3);
   const [script, value] = [0, 1].map((at) => page.getByTestId('exercise').nth(at));
-  await lab.button('Start in the editor').click();
   await expect(lab.editor).toHaveText('SELECT name FROM owners o');
+  for (let attempt = 0; attempt < 2; attempt++) {
+    await lab.run(`CREATE TABLE scratch AS SELECT ${attempt} AS n; SELECT * FROM scratch`);
+    await expect(lab.cells, 'each attempt begins afresh').toHaveText([String(attempt)]);
+  }
   const answer = async (sql: string) => {
     await lab.write(sql);
     await script.getByRole('button', { name: 'Check my answer' }).click();
@@ -46,7 +51,7 @@ test('a dropped lesson predicts, reveals, breaks a rule and marks its exercises'
   await expect(value).toContainText('It is not “2”');
   await value.getByRole('textbox').fill('1');
   await page.keyboard.press('Enter');
-  await lab.button('Check this lesson').click();
+  await lab.button('For authors: check this file').click();
   await expect(page.getByTestId('lesson-audit')).toHaveText('Every query runs, and its 7 citations hold.');
 
   await page.reload();
@@ -88,7 +93,7 @@ test('a faulty lesson is refused with its line, and a wrong figure is found', as
   await lab.drop([scratchFile('wrong.md', text.replace('{{3: rows of', '{{4: rows of')), DATA]);
   await turnPage(lab, 2);
   await turnPage(lab, 3);
-  await lab.button('Check this lesson').click();
+  await lab.button('For authors: check this file').click();
   await expect(page.getByTestId('lesson-audit')).toHaveText('line 23: the text says 4, but it is 3');
 });
 
@@ -97,7 +102,11 @@ test('a lesson that version 1 kept in the browser opens', async ({ lab, page }) 
   await page.evaluate(async ({ text, owners }) => {
     const opening = indexedDB.open(`planlab:${location.pathname} lessons`, 1);
     opening.onupgradeneeded = () => {
-      const kept = { format: 1, text: new Blob([text]), data: [{ name: 'owners.csv', bytes: new Blob([owners]) }] };
+      const kept = {
+        format: 1,
+        text: new Blob([text]),
+        data: [{ name: 'owners.csv', bytes: new Blob([owners]) }],
+      };
       opening.result.createObjectStore('lessons').put(kept, 'pets');
     };
     await new Promise((resolve) => (opening.onsuccess = resolve));

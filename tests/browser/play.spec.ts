@@ -42,7 +42,8 @@ test('a join order is built by hand, and costs what the textbook says', async ({
   await lab.button('Let the optimizer do all but the join order').click();
   await expect(page.getByTestId('moves')).toContainText('1 move');
   await lab.button('Order the joins by hand').click();
-  const piece = (name: string) => page.getByTestId('piece').filter({ has: page.getByText(name, { exact: true }) });
+  const piece = (name: string) =>
+    page.getByTestId('piece').filter({ has: page.getByText(name, { exact: true }) });
   const join = async (left: string, right: string) => {
     await piece(left).click();
     await expect(piece(right)).toContainText('join:');

@@ -11,25 +11,35 @@ function legibility(): { pixels: number; isWhole: boolean } {
     left >= 0 && right <= innerWidth && top >= pane.top && bottom <= innerHeight;
   const caption = [...document.querySelectorAll('[data-testid=caption] > *')];
   return {
-    pixels: Math.min(...nodes.map((node) => parseFloat(getComputedStyle(node).fontSize) * node.getScreenCTM()!.a)),
+    pixels: Math.min(
+      ...nodes.map((node) => parseFloat(getComputedStyle(node).fontSize) * node.getScreenCTM()!.a),
+    ),
     isWhole:
       nodes.every((node) => isInside(node.querySelector('.box')!.getBoundingClientRect())) &&
-      caption.every((text) => text.scrollHeight <= text.clientHeight + 2 && text.scrollWidth <= text.clientWidth),
+      caption.every(
+        (text) => text.scrollHeight <= text.clientHeight + 2 && text.scrollWidth <= text.clientWidth,
+      ),
   };
 }
 
-test('one key shows a 10-node plan and its rule in large type, and a clicker steps', async ({ lab, page }) => {
+test('one key shows a 10-node plan and its rule in large type, and a clicker steps', async ({
+  lab,
+  page,
+}) => {
   await page.emulateMedia({ colorScheme: 'dark' });
   await lab.run(`SELECT d.name, sum(b.amt) AS total FROM emp e, dept d, bonus b
     WHERE e.dept_id = d.id AND b.emp_id = e.id AND e.sal > 30 GROUP BY d.name ORDER BY total LIMIT 2`);
   await expect(lab.nodes).toHaveCount(10);
   const steps = await lab.steps.count();
   await page.keyboard.press('p');
-  for (const hidden of [lab.steps.first(), lab.card, lab.editor, lab.results]) await expect(hidden).toBeHidden();
+  for (const hidden of [lab.steps.first(), lab.card, lab.editor, lab.results])
+    await expect(hidden).toBeHidden();
   await expect(page.locator('html')).toHaveCSS('color-scheme', 'light');
   for (let step = 0; step < steps; step++) {
     await expect(lab.position).toContainText(`Step ${step} of`);
-    await expect.poll(() => page.evaluate(legibility).then(({ isWhole }) => isWhole), `step ${step}`).toBe(true);
+    await expect
+      .poll(() => page.evaluate(legibility).then(({ isWhole }) => isWhole), `step ${step}`)
+      .toBe(true);
     expect((await page.evaluate(legibility)).pixels, `step ${step}`).toBeGreaterThanOrEqual(20);
     await page.keyboard.press(step % 2 ? 'PageDown' : 'Space');
   }
@@ -46,7 +56,10 @@ test('one key shows a 10-node plan and its rule in large type, and a clicker ste
   await expect(page.locator('html')).toHaveCSS('color-scheme', 'dark');
 });
 
-test('operators are shown in relational algebra, which is remembered and still read out in words', async ({ lab, page }) => {
+test('operators are shown in relational algebra, which is remembered and still read out in words', async ({
+  lab,
+  page,
+}) => {
   await lab.run(JOIN);
   await lab.goTo(2);
   await page.keyboard.press('a');
@@ -60,7 +73,9 @@ test('operators are shown in relational algebra, which is remembered and still r
 
 test('a large plan folds what the step leaves alone, and has a minimap', async ({ lab, page }) => {
   await lab.drop(tpchTables());
-  await lab.run(`${tpchQuery('08').replace(/;\s*$/, '').replace(/order by[^)]*$/i, '')} UNION ALL SELECT 1, 1
+  await lab.run(`${tpchQuery('08')
+    .replace(/;\s*$/, '')
+    .replace(/order by[^)]*$/i, '')} UNION ALL SELECT 1, 1
     FROM nation a, nation b, nation c, region d WHERE a.n_nationkey = b.n_nationkey AND b.n_nationkey = c.n_nationkey AND c.n_regionkey = d.r_regionkey`);
   const whole = await lab.nodes.count();
   expect(whole).toBeGreaterThan(25);
@@ -70,7 +85,10 @@ test('a large plan folds what the step leaves alone, and has a minimap', async (
   await expect(lab.plan.locator('.operator.edited')).toBeInViewport();
   const folded = await lab.nodes.count();
   expect(folded).toBeLessThan(whole / 2);
-  await expect(page.getByTestId('minimap').locator('path').first()).toHaveAttribute('d', new RegExp(`^(M[^M]+){${whole}}$`));
+  await expect(page.getByTestId('minimap').locator('path').first()).toHaveAttribute(
+    'd',
+    new RegExp(`^(M[^M]+){${whole}}$`),
+  );
 
   await folds.first().press('Enter');
   await expect.poll(() => lab.nodes.count()).toBeGreaterThan(folded);

@@ -22,7 +22,10 @@ async function inFreshProfile(browser: Browser, url: string): Promise<Playground
   return new Playground(page);
 }
 
-test('a link opens in a fresh profile on the same step, with tables, options and switches', async ({ lab, browser }) => {
+test('a link opens in a fresh profile on the same step, with tables, options and switches', async ({
+  lab,
+  browser,
+}) => {
   await lab.drop([fixture('pets.parquet'), scratchFile('secret.csv', 'pin\n1234\n')]);
   await lab.run(`CREATE TABLE größe (id BIGINT PRIMARY KEY, cm INT); INSERT INTO größe VALUES (1, 40), (2, NULL);
     CREATE VIEW tall AS SELECT * FROM größe WHERE cm > 1; SET rules.remove_project = off; SET planner.enable_hashjoin = off;
@@ -33,7 +36,9 @@ test('a link opens in a fresh profile on the same step, with tables, options and
   await expect(visitor.steps).toHaveText(await lab.steps.allTextContents());
   await expect(visitor.nodes).toHaveText(await lab.nodes.allTextContents());
   await expect(visitor.cells).toHaveText(await lab.cells.allTextContents());
-  await expect(visitor.page.getByLabel('Changes to the rules')).toContainText(/enable_hashjoin.*Remove a projection/);
+  await expect(visitor.page.getByLabel('Changes to the rules')).toContainText(
+    /enable_hashjoin.*Remove a projection/,
+  );
   await expect(visitor.table('secret')).toHaveCount(0);
 
   await visitor.page.keyboard.press('ArrowRight');
@@ -50,7 +55,10 @@ test('a link of version 1 opens', async ({ lab, page }) => {
   await expect(page.getByLabel('Changes to the rules')).toContainText('Remove a projection');
 });
 
-test('a table that is too large is named on both ends, and its file completes the link', async ({ lab, browser }) => {
+test('a table that is too large is named on both ends, and its file completes the link', async ({
+  lab,
+  browser,
+}) => {
   const rows = Array.from({ length: 6000 }, () => randomBytes(16).toString('hex'));
   const file = scratchFile('noise.csv', `word\n${rows.join('\n')}\n`);
   await lab.drop([file]);
@@ -58,7 +66,10 @@ test('a table that is too large is named on both ends, and its file completes th
   await lab.goTo(2);
   await lab.button('Share').click();
   await expect(lab.page.getByTestId('share-warning')).toContainText(/noise .* is too large to include/);
-  const visitor = await inFreshProfile(browser, await lab.dialog.getByLabel('Link', { exact: true }).inputValue());
+  const visitor = await inFreshProfile(
+    browser,
+    await lab.dialog.getByLabel('Link', { exact: true }).inputValue(),
+  );
   await expect(visitor.notice).toContainText('noise was too large to be in this link. Drop noise.csv');
   await visitor.page.getByTestId('file-input').setInputFiles(file);
   await expect(visitor.table('noise')).toBeVisible();
@@ -68,7 +79,11 @@ test('a table that is too large is named on both ends, and its file completes th
   await visitor.page.close();
 });
 
-test("a link never overwrites the visitor's workspace, unless it is kept beside it", async ({ lab, page, context }) => {
+test("a link never overwrites the visitor's workspace, unless it is kept beside it", async ({
+  lab,
+  page,
+  context,
+}) => {
   await lab.run("CREATE TABLE t AS SELECT 'theirs' AS a; SELECT * FROM t");
   const link = await shared(lab);
   await lab.run("UPDATE t SET a = 'mine'; SELECT * FROM t");
@@ -121,7 +136,10 @@ test('a damaged, oversized or newer link gets a clear message', async ({ lab, pa
   await visitor.page.close();
 });
 
-test('Back and Forward go through the queries and switches, and not through each step', async ({ lab, page }) => {
+test('Back and Forward go through the queries and switches, and not through each step', async ({
+  lab,
+  page,
+}) => {
   await lab.run(JOIN);
   const entries = await page.evaluate(() => history.length);
   for (const step of [1, 2, 3]) await lab.goTo(step);
@@ -143,11 +161,17 @@ test('Back and Forward go through the queries and switches, and not through each
   await expect(page.getByTestId('query-tab')).toHaveCount(2);
 });
 
-test('a trace is embedded in a course page, which keeps its scroll, focus and history', async ({ lab, browser }) => {
+test('a trace is embedded in a course page, which keeps its scroll, focus and history', async ({
+  lab,
+  browser,
+}) => {
   await lab.run(JOIN);
   await lab.goTo(2);
   const frame = (await shared(lab, 'Embedding code')).replace(' loading="lazy"', '');
-  const file = scratchFile('course/index.html', `<!doctype html><p style="height: 2000px">Week 5</p>${frame}`);
+  const file = scratchFile(
+    'course/index.html',
+    `<!doctype html><p style="height: 2000px">Week 5</p>${frame}`,
+  );
   const course = await host({ '/': path.dirname(file) });
   const { page } = await inFreshProfile(browser, course.origin);
   const trace = page.frameLocator('iframe');
@@ -157,7 +181,10 @@ test('a trace is embedded in a course page, which keeps its scroll, focus and hi
   expect(await state()).toEqual([0, 'BODY', entries]);
   await trace.getByRole('button', { name: 'Next step' }).click();
   await expect(trace.getByTestId('rule-card')).toContainText('Push filter below join');
-  await expect(trace.getByRole('link', { name: 'Open in a full page' })).toHaveAttribute('href', /^#step=3&link=/);
+  await expect(trace.getByRole('link', { name: 'Open in a full page' })).toHaveAttribute(
+    'href',
+    /^#step=3&link=/,
+  );
   await expect(trace.getByRole('button', { name: 'Examples' })).toBeHidden();
   expect((await state())[2]).toBe(entries);
   await page.close();

@@ -56,10 +56,14 @@ test('where the data hides the fault, small tables show it', async ({ lab, page 
 
 test('a search that finds nothing says so, and claims no proof', async ({ lab, page }) => {
   // The rule cannot tell that this condition rejects NULLs.
-  await lab.run('SELECT d.name FROM dept d LEFT JOIN emp e ON e.dept_id = d.id WHERE coalesce(e.id, d.id) <> d.id');
+  await lab.run(
+    'SELECT d.name FROM dept d LEFT JOIN emp e ON e.dept_id = d.id WHERE coalesce(e.id, d.id) <> d.id',
+  );
   await lab.node('Filter').click();
   await lab.refusal('Turn outer join into inner').getByRole('button', { name: 'Break the rule' }).click();
-  await expect(page.getByTestId('hunt')).toContainText(/No counter-example was found.*2,000 sets.*does not prove/);
+  await expect(page.getByTestId('hunt')).toContainText(
+    /No counter-example was found.*2,000 sets.*does not prove/,
+  );
 });
 
 test('the Rules page breaks a rule on its counter-example', async ({ lab, page }) => {

@@ -126,7 +126,9 @@ impl Draft {
                         self.predict(&with_query("a prediction", &["ask", "choice", "answer", "because"])?)?
                     }
                     "exercise" => {
-                        let own = ["task", "start", "solution", "name", "check", "answer", "hint", "because"];
+                        let own = [
+                            "task", "start", "solution", "name", "show", "check", "answer", "hint", "because",
+                        ];
                         self.exercise(&fields("an exercise", &own)?)?
                     }
                     _ => Block::Text(Markup::Listing { language, text }),

@@ -36,8 +36,15 @@ export async function savePng(name: string, svg: string): Promise<void> {
   image.src = await dataUrl(new Blob([svg], { type: 'image/svg+xml' }));
   await image.decode();
   const { width, height } = image;
-  const scale = Math.min(PIXELS_PER_UNIT, Math.sqrt(MOST_PIXELS / (width * height)), LONGEST_SIDE / Math.max(width, height));
-  const canvas = Object.assign(document.createElement('canvas'), { width: width * scale, height: height * scale });
+  const scale = Math.min(
+    PIXELS_PER_UNIT,
+    Math.sqrt(MOST_PIXELS / (width * height)),
+    LONGEST_SIDE / Math.max(width, height),
+  );
+  const canvas = Object.assign(document.createElement('canvas'), {
+    width: width * scale,
+    height: height * scale,
+  });
   const draw = (): void => canvas.getContext('2d')?.drawImage(image, 0, 0, canvas.width, canvas.height);
   // An image begins to load some of its fonts when it is first drawn, and tells nobody when they are there.
   draw();

@@ -33,10 +33,20 @@ pub fn files_of(list: Option<FileList>) -> Vec<File> {
     list.map(|list| (0..list.length()).filter_map(|index| list.get(index)).collect()).unwrap_or_default()
 }
 
-/// Scrolls the element's pane as little as it takes to show it. The page stays put, where it scrolls too.
+/// Scrolls the element's pane as little as it takes to show it.
 pub fn reveal(element: &Element) {
+    scroll_pane(element, ScrollLogicalPosition::Nearest);
+}
+
+/// Scrolls the element to the top of its pane.
+pub fn raise(element: &Element) {
+    scroll_pane(element, ScrollLogicalPosition::Start);
+}
+
+/// On a narrow screen the page scrolls too, and must stay put.
+fn scroll_pane(element: &Element, to: ScrollLogicalPosition) {
     let (options, top) = (ScrollIntoViewOptions::new(), window().scroll_y().unwrap_or_default());
-    options.set_block(ScrollLogicalPosition::Nearest);
+    options.set_block(to);
     element.scroll_into_view_with_scroll_into_view_options(&options);
     window().scroll_to_with_x_and_y(0.0, top);
 }

@@ -31,7 +31,7 @@ impl Trace {
             &SearchOptions { rewrites: self.rules.iter().map(|rule| rule.name).collect(), ..options.clone() };
         let searched = search(&rewritten, self.ids.clone(), options, estimator);
         let mut reason = format!(
-            "The search held {} in {} of plans that give the same rows. This plan is the cheapest, at an estimated cost of {} ({}).",
+            "The search held {} in {} of plans that give the same rows. This plan is the cheapest of those, at an estimated cost of {} ({}).",
             counted(searched.memo().members.len(), "operator"),
             counted(searched.memo().groups.len(), "group"),
             figure(searched.best().cost),

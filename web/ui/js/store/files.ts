@@ -76,8 +76,11 @@ export class Files {
 
   async forLink(given: number[], withheld: number[]): Promise<HeldFile[]> {
     const files = this.of([{ name: '', ids: given }]);
-    for (const { id, key, blob, ...known } of this.of([{ name: '', ids: withheld.filter((id) => !given.includes(id)) }])) {
-      const own = blob && (await fingerprint(blob, blob.size <= WHOLE_FINGERPRINT_BYTES).catch(() => undefined));
+    for (const { id, key, blob, ...known } of this.of([
+      { name: '', ids: withheld.filter((id) => !given.includes(id)) },
+    ])) {
+      const own =
+        blob && (await fingerprint(blob, blob.size <= WHOLE_FINGERPRINT_BYTES).catch(() => undefined));
       files.push({ id, key, fingerprint: own ?? known.fingerprint });
     }
     return files;

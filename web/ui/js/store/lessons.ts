@@ -16,10 +16,15 @@ interface Kept {
 }
 
 function isKept(value: unknown): value is Kept {
-  return isRecord(value) && value.format === FORMAT && value.text instanceof Blob && Array.isArray(value.data);
+  return (
+    isRecord(value) && value.format === FORMAT && value.text instanceof Blob && Array.isArray(value.data)
+  );
 }
 
-async function inStore<T>(mode: IDBTransactionMode, ask: (store: IDBObjectStore) => IDBRequest<T>): Promise<T> {
+async function inStore<T>(
+  mode: IDBTransactionMode,
+  ask: (store: IDBObjectStore) => IDBRequest<T>,
+): Promise<T> {
   const opening = indexedDB.open(`${SITE} ${STORE}`, FORMAT);
   opening.onupgradeneeded = () => opening.result.createObjectStore(STORE);
   const database = await resultOf(opening);
@@ -46,7 +51,10 @@ export class LessonShelf {
   async among(picked: PickedFile[]): Promise<PickedFile[]> {
     const found: PickedFile[] = [];
     for (const one of picked.filter(({ path }) => /\.(md|markdown|txt|lesson)$/i.test(path))) {
-      const start = await one.file.slice(0, 400).text().catch(() => '');
+      const start = await one.file
+        .slice(0, 400)
+        .text()
+        .catch(() => '');
       const isLone = picked.length === 1 && !/\.txt$/i.test(one.path);
       if (isLone || new RegExp(`---[^]*${SIGNATURE}:`).test(start.replaceAll('\0', ''))) found.push(one);
     }
@@ -70,7 +78,9 @@ export class LessonShelf {
   }
 
   async keep(lesson: string, text: File, files: File[]): Promise<void> {
-    const data = await Promise.all(files.map(async (file) => ({ name: file.name, bytes: await copyOf(file) })));
+    const data = await Promise.all(
+      files.map(async (file) => ({ name: file.name, bytes: await copyOf(file) })),
+    );
     const kept: Kept = { format: FORMAT, text: await copyOf(text), data };
     this.dropped.set(lesson, kept);
     await inStore('readwrite', (store) => store.put(kept, lesson)).catch(() => undefined);
@@ -82,7 +92,8 @@ export class LessonShelf {
   }
 
   private async own(lesson: string): Promise<Kept | undefined> {
-    const stored = (): Promise<unknown> => inStore('readonly', (store) => store.get(lesson)).catch(() => undefined);
+    const stored = (): Promise<unknown> =>
+      inStore('readonly', (store) => store.get(lesson)).catch(() => undefined);
     const kept = this.dropped.get(lesson) ?? (await stored());
     return isKept(kept) ? kept : undefined;
   }

@@ -63,7 +63,8 @@ async function firstWorkspace(note: PartingNote | undefined): Promise<Workspace>
 
 /** Never fails: without storage, work goes on in memory. */
 async function ownWorkspace(): Promise<Workspace> {
-  const inMemory = (error: unknown): Workspace => blank(`${troubleOf(error)}, so work is kept in this tab only.`);
+  const inMemory = (error: unknown): Workspace =>
+    blank(`${troubleOf(error)}, so work is kept in this tab only.`);
   const note = findNote();
   const first = await firstWorkspace(note).catch(inMemory);
   if (note) first.inherit(note);
@@ -129,7 +130,13 @@ export class Shelf {
   }
 
   /** The `withheld` files are only described, so that they are known when the visitor drops them. */
-  async packLink(tables: string, desk: string, files: Uint32Array, withheld: Uint32Array, pieces: Uint32Array): Promise<string> {
+  async packLink(
+    tables: string,
+    desk: string,
+    files: Uint32Array,
+    withheld: Uint32Array,
+    pieces: Uint32Array,
+  ): Promise<string> {
     const [given, described, wanted] = [[...files], [...withheld], [...pieces]];
     const { packLink } = await import('./link.ts');
     return packLink({

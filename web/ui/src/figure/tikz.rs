@@ -86,8 +86,7 @@ fn styled(Run { text, is_bold, is_underlined }: &Run) -> String {
 pub(super) fn escaped(text: &str) -> String {
     let written = |letter: char| {
         let math = match letter {
-            '\\' | '{' | '}' | '$' | '&' | '#' | '^' | '_' | '%' | '~' | '<' | '>' | '|' | '"' | '`'
-            | '-' => {
+            '\\' | '{' | '}' | '$' | '&' | '#' | '^' | '_' | '%' | '<' | '>' | '|' | '"' | '`' | '-' => {
                 return format!("{{\\char{}}}", letter as u32);
             }
             '\'' => return r"{\textquotesingle}".to_owned(),
@@ -104,6 +103,7 @@ pub(super) fn escaped(text: &str) -> String {
             '⊎' => r"\uplus",
             '∩' => r"\cap",
             '−' => "-",
+            '~' => r"\sim",
             '·' => r"\cdot",
             '↓' => r"\downarrow",
             'σ' => r"\sigma",

@@ -174,6 +174,8 @@ fn chosen_lines(node: &PlanNode, diff: &NodeDiff, room: Room) -> Vec<LabelLine> 
             Some(_) => room.rows - used,
             None if line.text.starts_with(BUILD_SIDE) => 1,
             None if line_diff.mark.is_some() => usize::from(used < room.rows),
+            // Its keys say little without its functions.
+            None if node.operator == "Aggregate" => usize::from(used < 2),
             None => usize::from(used < room.rows / 2),
         };
         if most_rows > 0 {

@@ -6,7 +6,7 @@ use super::label::Room;
 use super::layout::{Item, LEVEL_GAP, place};
 use super::notation::symbol;
 use super::{Footer, Label, Rect, Size};
-use crate::diff::{Edit, Mark, NodeDiff, PlanDiff, Span};
+use crate::diff::{Mark, NodeDiff, PlanDiff, Span};
 use crate::format::title;
 
 /// Keeps the note on a scan's lower edge clear of the row counts of the next level.
@@ -167,15 +167,11 @@ impl Target {
     }
 }
 
-/// A symbol is wider than a letter, so a space follows it.
+/// A symbol is wider than a letter, so a space follows it. Underlined as an edit, it would look like another symbol.
 fn in_algebra(node: &PlanNode, diff: &NodeDiff) -> Option<NodeDiff> {
     let symbol = symbol(&node.operator)?;
-    let is_edited = diff.operator.iter().any(|span| span.edit != Edit::Kept);
     let text = if symbol.is_empty() { symbol } else { format!("{symbol}\u{a0}") };
-    Some(NodeDiff {
-        operator: vec![Span { text, edit: if is_edited { Edit::Added } else { Edit::Kept } }],
-        ..diff.clone()
-    })
+    Some(NodeDiff { operator: Span::kept(&text), ..diff.clone() })
 }
 
 /// The more operators share a level, the narrower each must be.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use planlab_lesson::{Block, Check, Examined, Fault, Lesson, Trial};
+use planlab_lesson::{Block, Check, Examined, Exercise, Fault, Goal, Lesson, Trial};
 use planlab_protocol::{FailureKind, Moment, Request, SourceFile};
 use web_sys::File;
 
@@ -31,12 +31,15 @@ pub struct Lessons {
     pub is_tucked_away: RwSignal<bool>,
     /// The query that was run last.
     pub live: RwSignal<Option<usize>>,
+    /// The exercise that the editor is for: its block, and the query that solves it.
+    pub exercise: RwSignal<Option<(usize, usize)>>,
 }
 
 impl Lessons {
     pub fn close(self) {
         if self.open.read_untracked().is_some() {
             self.open.set(None);
+            self.exercise.set(None);
         }
     }
 }
@@ -119,6 +122,7 @@ impl App {
     /// Runs the first query of the page, unless a prediction stands before it, whose answer it might give away.
     fn start_page(self, open: &OpenLesson) {
         let progress = self.lessons.progress.get_untracked();
+        self.lessons.exercise.set(None);
         for (number, block) in open.page(self.lessons.page.get_untracked()) {
             match block {
                 Block::Query(query) | Block::CounterExample(query) => {
@@ -136,6 +140,9 @@ impl App {
                     None if progress.choice(number).is_none() => return,
                     None => {}
                 },
+                Block::Exercise(Exercise { goal: Goal::Script { start, solution, .. }, .. }) => {
+                    return self.start_exercise(number, *solution, progress.answer(number).unwrap_or(start));
+                }
                 Block::Text(_) | Block::Exercise(_) => {}
             }
         }
@@ -154,18 +161,25 @@ impl App {
             keeps_focus: true,
         };
         self.lessons.live.set(Some(number));
+        self.lessons.exercise.set(None);
         self.with_lesson_tables(move || self.run_and_land(tab, &query.sql, landing));
     }
 
-    pub fn start_exercise(self, script: String) {
+    pub fn start_exercise(self, block: usize, solution: usize, script: &str) {
         self.lessons.live.set(None);
-        self.with_lesson_tables(move || {
-            self.clear_plan();
-            self.panes.tab.set(MainTab::Rewrite);
-            self.look.presents_sql.set(true);
-            self.borrow(&script);
-            self.focus_editor();
-        });
+        self.lessons.exercise.set(Some((block, solution)));
+        self.look.presents_sql.set(true);
+        self.panes.tab.set(MainTab::Rewrite);
+        self.borrow(script);
+        if script.trim().is_empty() { self.clear_plan() } else { self.try_answer(solution, true) }
+    }
+
+    /// Each attempt begins with the lesson's own tables, as its marking does.
+    pub(super) fn try_answer(self, solution: usize, keeps_focus: bool) {
+        let Some(open) = self.lessons.open.get_untracked() else { return };
+        let moment = open.lesson.queries[solution].moment.clone();
+        let landing = Landing { moment, select: None, mistake: None, keeps_focus };
+        self.with_lesson_tables(move || self.run_and_show(landing, true));
     }
 
     /// Undoes what earlier queries did to the tables and options, and then goes on.

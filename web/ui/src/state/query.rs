@@ -29,6 +29,9 @@ impl Landing {
 impl App {
     /// Traces and runs what is in the editor.
     pub fn run(self) {
+        if let Some((_, solution)) = self.lessons.exercise.get_untracked() {
+            return self.try_answer(solution, false);
+        }
         let resumed =
             self.panes.step_to_resume.write_value().take_if(|(sql, _)| *sql == self.editor.revision().text());
         self.run_and_show(Landing::at(resumed.as_ref().map_or(0, |(_, step)| *step)), resumed.is_none());
@@ -39,7 +42,7 @@ impl App {
         self.run_and_show(Landing::at(0), false);
     }
 
-    fn run_and_show(self, landing: Landing, runs_all: bool) {
+    pub(super) fn run_and_show(self, landing: Landing, runs_all: bool) {
         let script = self.editor.revision();
         self.notices.clear();
         self.imports.clear_news();

@@ -94,7 +94,7 @@ fn summary() -> AnyView {
                 true => "from the final plan".to_owned(),
                 false => format!("from step {index}"),
             };
-            let rows = view! { <span>{extent(&ran)}" "<span class="quiet">{source}</span></span> };
+            let rows = view! { <span>{extent(&ran)}" "<span class="quiet source">{source}</span></span> };
             (rows, " ", verdict(index, &ran)).into_any()
         }
     }

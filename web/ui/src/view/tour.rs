@@ -44,7 +44,7 @@ const STOPS: [Stop; 6] = [
     Stop {
         selector: ".side.right",
         title: "Why it is legal, and why not",
-        text: "Each step says why it cannot change the answer. Click any operator to see which rules declined there, and to break one on purpose.",
+        text: "Each step says why it cannot change the answer. Click any box of the plan to see which rules may not change it, and to break one on purpose.",
         step: 1,
     },
     Stop {

@@ -52,9 +52,9 @@ impl Inquiry<'_> {
         };
         let (on, off) = (listed(true), listed(false));
         let subject = if self.aim.condition.is_some() { "condition" } else { "operator" };
-        let none = on.is_empty().then(
-            || view! { <p class="quiet">{format!("No rule matches this {subject} and declines.")}</p> },
-        );
+        let none = on
+            .is_empty()
+            .then(|| view! { <p class="quiet">{format!("No rule is held back at this {subject}.")}</p> });
         let off = (!off.is_empty()).then(|| {
             view! { <details><summary>{format!("Rules that are off ({})", off.len())}</summary><ul>{off}</ul></details> }
         });

@@ -30,7 +30,7 @@ fn bar() -> AnyView {
 }
 
 fn title(app: App, open: &Breached) -> String {
-    open.rule().map_or_else(|| "A query that is mistaken for it".to_owned(), |rule| app.rule_title(rule))
+    open.rule().map_or_else(|| "A tempting mistake".to_owned(), |rule| app.rule_title(rule))
 }
 
 fn stage() -> AnyView {
@@ -105,7 +105,7 @@ fn right() -> AnyView {
                     {ignored.collect_view()}
                     <p>{stake}</p>
                     {handled}
-                    <p class="quiet">"This plan is only for show. No query runs it, and no estimate learns from it."</p>
+                    <p class="quiet">{open.is_unsound().then_some("Unsound means that it can be wrong. ")}"This plan is only for show: your queries never use it."</p>
                 </div>
                 <div class="card-foot">{shrink}</div>
             </section>

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use leptos::html::Div;
 use leptos::prelude::*;
 use planlab_lesson::{Block, Lesson, Predict};
 use planlab_protocol::Mistake;
 
 use super::exercise::exercise;
 use super::prose::Prose;
+use crate::browser;
 use crate::state::{App, OpenLesson};
 use crate::view::icons::{self, icon};
 use crate::view::widgets::{button, sql_listing};
@@ -39,7 +41,7 @@ fn live_query(lesson: &Lesson, number: usize, heading: Option<&'static str>) -> 
             {wrong.map(|sql| view! { <h3>"The tempting mistake"</h3>{sql_listing(sql)} })}
             <div class="actions">
                 {button(class, label, move || app.show_lesson_query(number, None, true))}
-                <span class="quiet" hidden=move || !is_live()>"This query is on the page."</span>
+                <span class="quiet" hidden=move || !is_live()>"It is shown now."</span>
             </div>
         </div>
     }
@@ -49,6 +51,14 @@ fn live_query(lesson: &Lesson, number: usize, heading: Option<&'static str>) -> 
 fn prediction(open: Arc<OpenLesson>, number: usize, predict: &Predict) -> AnyView {
     let (app, lesson, query, right) = (App::get(), &open.lesson, predict.query, predict.right);
     let chosen = Memo::new(move |_| app.lessons.progress.read().choice(number));
+    let choices = NodeRef::<Div>::new();
+    let choose = move |at| {
+        app.predict(number, at, query);
+        // What the answer reveals would otherwise lie below the edge of the column.
+        request_animation_frame(move || {
+            choices.try_get_untracked().flatten().iter().for_each(|own| browser::raise(own))
+        });
+    };
     let choice = |(at, text): (usize, &Vec<_>)| {
         let sign = move || match chosen.get()? {
             _ if at == right => {
@@ -64,7 +74,7 @@ fn prediction(open: Arc<OpenLesson>, number: usize, predict: &Predict) -> AnyVie
                 class:wrong=move || chosen.get() == Some(at) && at != right
                 data-testid="choice"
                 aria-pressed=move || (chosen.get() == Some(at)).to_string()
-                on:click=move |_| if chosen.get_untracked().is_none() { app.predict(number, at, query) }
+                on:click=move |_| if chosen.get_untracked().is_none() { choose(at) }
             >
                 {sign}<span>{Prose { lesson, has_links: false }.all(text)}</span>
             </button>
@@ -84,7 +94,7 @@ fn prediction(open: Arc<OpenLesson>, number: usize, predict: &Predict) -> AnyVie
             <h3>"Predict"</h3>
             {query.map(|query| sql_listing(lesson.queries[query].sql.clone()))}
             <div>{Prose { lesson, has_links: true }.all(&predict.ask)}</div>
-            <div class="offers">{predict.choices.iter().enumerate().map(choice).collect_view()}</div>
+            <div node_ref=choices class="offers">{predict.choices.iter().enumerate().map(choice).collect_view()}</div>
             <div role="status">{reveal}</div>
         </div>
     }

@@ -18,7 +18,7 @@ pub fn exercise(open: Arc<OpenLesson>, number: usize, exercise: &Exercise) -> An
     let prose = Prose { lesson, has_links: true };
     let (work, solution) = match &exercise.goal {
         Goal::Script { start, solution, checks } => (
-            script(app, number, start.clone(), checks.clone()),
+            script(app, (number, *solution), start.clone(), checks.clone()),
             sql_listing(lesson.queries[*solution].sql.clone()),
         ),
         Goal::Value(cited) => {
@@ -47,14 +47,18 @@ pub fn exercise(open: Arc<OpenLesson>, number: usize, exercise: &Exercise) -> An
     .into_any()
 }
 
-fn script(app: App, number: usize, start: String, checks: Vec<Check>) -> AnyView {
-    let (checks, is_begun) = (StoredValue::new(checks), RwSignal::new(false));
+fn script(app: App, (number, solution): (usize, usize), start: String, checks: Vec<Check>) -> AnyView {
+    let checks = StoredValue::new(checks);
+    let is_begun = Memo::new(move |_| app.lessons.exercise.get() == Some((number, solution)));
     let marks = RwSignal::new(None::<Result<Vec<Option<String>>, String>>);
     // One who comes back to a solved exercise finds their own answer, and can still start again.
     let begin = move |_| {
         let own = app.lessons.progress.read_untracked().answer(number).map(str::to_owned);
-        app.start_exercise(own.filter(|_| !is_begun.get_untracked()).unwrap_or_else(|| start.clone()));
-        is_begun.set(true);
+        app.start_exercise(
+            number,
+            solution,
+            own.as_ref().filter(|_| !is_begun.get_untracked()).unwrap_or(&start),
+        );
         marks.set(None);
     };
     let check = move |_| {
@@ -91,6 +95,7 @@ fn script(app: App, number: usize, start: String, checks: Vec<Check>) -> AnyView
         view! { <ul class="checks" data-testid="checks">{checks.read_value().iter().enumerate().map(item).collect_view()}</ul>{error} }
     };
     view! {
+        <p class="quiet" hidden=move || !is_begun.get()>"Change the query in the editor. Run shows what it does."</p>
         <div aria-live="polite">{list}</div>
         <div class="actions">
             <button class="button primary" hidden=move || !is_begun.get() on:click=check>"Check my answer"</button>

@@ -130,7 +130,7 @@ fn ending(app: App, open: Arc<OpenLesson>) -> AnyView {
     view! {
         <div class="lesson-ending">
             {button("link", "Forget my answers", again)}
-            {button("link", "Check this lesson", check)}
+            {button("link", "For authors: check this file", check)}
             <div role="status" data-testid="lesson-audit">{report}</div>
         </div>
     }

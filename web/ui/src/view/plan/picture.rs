@@ -6,8 +6,11 @@ use leptos::prelude::*;
 use planlab_protocol::PlanNode;
 
 use crate::diff::PlanDiff;
-use crate::scene::{Fit, Footer, Rect, Room, Scene, Skeleton, Style, fold};
+use crate::scene::{Fit, Footer, Input, Rect, Room, Scene, Skeleton, Style, fold};
 use crate::state::App;
+
+/// In a subquery, a row count also says how often it ran, and stands far out to the right.
+const ROOM_FOR_RUNS: f64 = 60.0;
 
 /// A plan with more operators is folded.
 const MOST_UNFOLDED: usize = 25;
@@ -67,6 +70,10 @@ impl Subject<'_> {
             (false, false) => Fit::Glance,
         };
         let skeleton = Arc::new(Skeleton::new(self.plan, self.diff));
-        Picture { series, fit, name, frame: scene.bounds(), scene, skeleton }
+        let mut frame = scene.bounds();
+        if fit == Fit::Glance && scene.nodes.iter().any(|node| node.input == Input::Repeated) {
+            frame.width += ROOM_FOR_RUNS;
+        }
+        Picture { series, fit, name, frame, scene, skeleton }
     }
 }

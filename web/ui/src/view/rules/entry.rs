@@ -30,6 +30,7 @@ pub fn entry(rule: RuleInfo) -> AnyView {
                 <p class="eyebrow">{rule.family}" · "<code>{rule.name.clone()}</code></p>
                 <span class="grow">{firings(rule.name.clone())}</span>
                 <label>"Rule on" {rule_switch(rule.name, format!("Rule on: {}", rule.title))}</label>
+                {move || app.lessons.open.read().is_some().then(|| button("button", "Back to the lesson", move || app.panes.show_rules(false)))}
                 {icon_button(icons::CLOSE, "Close the rules", move || app.panes.show_rules(false))}
             </div>
             <h2>{rule.title.clone()}</h2>
