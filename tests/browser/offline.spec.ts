@@ -85,6 +85,26 @@ test('after one visit, a reload and a new tab work with no network', async ({ si
   }
 });
 
+test('a class needs no network: a lesson with data, a broken rule, a link and a picture', async ({
+  site,
+  page,
+}) => {
+  const lab = await visitAndKeep(page, site.url);
+  await goOffline(site, page);
+
+  await page.goto(`${site.url}?week=4#lesson=04-reading-less&page=4`);
+  await expect(lab.cells).toHaveText(['2646']);
+  await lab.button('Share').click();
+  const link = await lab.dialog.getByLabel('Link', { exact: true }).inputValue();
+  await lab.button('Close').click();
+  expect(await lab.saveAs('PNG')).toMatch(/\.png$/);
+  await lab.button('Next page').click();
+  await page.getByRole('button', { name: /^Force/ }).click();
+  await expect(page.getByTestId('contrast')).toContainText('1 row lost');
+  await page.goto(link);
+  await expect(lab.cells).toHaveText(['2646']);
+});
+
 test('the first tab needs no reload to work offline, and keeps nothing before its result', async ({
   site,
   page,

@@ -1,26 +1,9 @@
 // A worker that traps or hangs is replaced, and the page goes on.
-import type { BrowserContext, Page } from '@playwright/test';
+import type { BrowserContext } from '@playwright/test';
 import { expect, JOIN, test, tpch } from './playground.ts';
+import { trap } from './storage.ts';
 
 const PERU = "SELECT n_nationkey FROM nation n, dept d WHERE n.n_regionkey = d.id AND n_name = 'PERU'";
-
-/** Makes the worker report a trap, as the browser does for one that nothing caught. */
-async function trap(page: Page): Promise<void> {
-  await page.workers()[0].evaluate(() => {
-    const error = new WebAssembly.RuntimeError('unreachable');
-    setTimeout(() =>
-      self.dispatchEvent(
-        new MessageEvent('message', {
-          data: {
-            get files() {
-              throw error;
-            },
-          },
-        }),
-      ),
-    );
-  });
-}
 
 /** Makes each later worker trap on the calls that meet a condition on `call`. */
 async function trapOn(context: BrowserContext, condition: string): Promise<void> {

@@ -86,3 +86,21 @@ export async function crash(page: Page): Promise<void> {
   devtools.send('Page.crash').catch(() => undefined);
   await crashed;
 }
+
+/** Makes the worker report a trap, as the browser does for one that nothing caught. */
+export async function trap(page: Page): Promise<void> {
+  await page.workers()[0].evaluate(() => {
+    const error = new WebAssembly.RuntimeError('unreachable');
+    setTimeout(() =>
+      self.dispatchEvent(
+        new MessageEvent('message', {
+          data: {
+            get files() {
+              throw error;
+            },
+          },
+        }),
+      ),
+    );
+  });
+}

@@ -42,6 +42,30 @@ test('Firefox runs a typed query, steps through it, and shows its search and cos
   await tab.shows('physical', 'TableScan');
 });
 
+test('Firefox takes a lesson, breaks a rule and opens a link', async ({ tab }) => {
+  await tab.click('button', 'Lessons');
+  await tab.click(byId('lesson-entry'), 'Simplifying, with NULL');
+  await tab.showsCells(['Ada', 'Bo']);
+  await tab.click('button', 'Next page');
+  await tab.click(byId('choice'), 'Everyone');
+  await tab.showsCells(['Ada', 'Bo', 'Cy']);
+  await tab.click('button', 'Force');
+  await tab.shows('contrast', '1 gained');
+
+  await tab.click('button', 'Back to the sound plan');
+  await tab.page.keyboard.press('Home');
+  await tab.shows('position', 'Step 0 of');
+  await tab.page.keyboard.press('ArrowRight');
+  await tab.shows('position', 'Step 1 of');
+  await tab.click('button', 'Share');
+  const field = await tab.page.waitForSelector('[aria-label=Link]');
+  const link = await field!.evaluate((own) => (own as HTMLInputElement).value);
+  await tab.page.goto('about:blank');
+  await tab.page.goto(link);
+  await tab.shows('position', 'Step 1 of');
+  await tab.showsCells(['Ada', 'Bo', 'Cy']);
+});
+
 test('Firefox reads CSV and Parquet and keeps them, with the server shut down', async ({ site, tab }) => {
   await tab.reaches('ready');
   site.shutDown();

@@ -5,6 +5,7 @@ use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Options, Parser, Tag};
 use crate::Fault;
 
 const DEEPEST: usize = 24;
+const LIVE_BLOCKS: [&str; 5] = ["setup", "query", "counter-example", "predict", "exercise"];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Markup {
@@ -94,7 +95,14 @@ impl<'a> Reader<'a> {
         let element = match tag {
             _ if depth > DEEPEST => return Err(Fault::at(line, "the text is nested too deeply")),
             Tag::CodeBlock(CodeBlockKind::Fenced(language)) => {
-                return Ok(Markup::Listing { language: language.trim().to_owned(), text: self.plain_text() });
+                let language = language.trim().to_lowercase();
+                if depth > 0 && LIVE_BLOCKS.contains(&language.as_str()) {
+                    let advice = format!(
+                        "a {language} block cannot stand in a list or a quotation: remove its indent"
+                    );
+                    return Err(Fault::at(line, advice));
+                }
+                return Ok(Markup::Listing { language, text: self.plain_text() });
             }
             Tag::CodeBlock(_) | Tag::HtmlBlock => {
                 return Ok(Markup::Listing { language: String::new(), text: self.plain_text() });

@@ -68,6 +68,9 @@ fn a_fault_names_its_line() {
     );
     assert!(fault(&format!("{QUERY}{{{{3: rows")).contains("lacks its"));
     assert!(fault(&"> ".repeat(5000)).contains("nested too deeply"));
+    assert!(
+        fault("1. Run\n\n   ```Query\n   sql: SELECT 1\n   ```").starts_with("line 7: a query block cannot")
+    );
     assert!(fault("").contains("nothing after"));
 }
 

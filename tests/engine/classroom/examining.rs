@@ -52,3 +52,10 @@ fn an_answer_must_be_right_on_all_data() {
     assert!(marked("SELECT 'Lab'").starts_with("it is right on this data, but not on all"));
     assert_eq!(marked("SELECT * FROM dept"), "the result should have 1 column, and not 3");
 }
+
+#[test]
+fn a_solution_with_random_rows_does_not_let_every_answer_pass() {
+    let solution = "SELECT name FROM emp WHERE random() < 2";
+    let fault = difference(&mut Page::opened(), "SELECT 'a' FROM emp", solution);
+    assert!(fault.contains("not determined. The query calls random()"), "{fault}");
+}

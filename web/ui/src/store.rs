@@ -32,7 +32,9 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn export(this: &Shelf) -> Promise;
     #[wasm_bindgen(method)]
-    pub fn guest(this: &Shelf) -> Kept;
+    pub fn guest(this: &Shelf, lesson: &str) -> Kept;
+    #[wasm_bindgen(method, js_name = ownStatus)]
+    pub fn own_status(this: &Shelf) -> Promise;
     #[wasm_bindgen(method)]
     pub fn own(this: &Shelf) -> Promise;
     #[wasm_bindgen(method, js_name = keepGuest)]
@@ -54,6 +56,12 @@ extern "C" {
     pub type Kept;
     #[wasm_bindgen(method, getter)]
     pub fn files(this: &Kept) -> Files;
+    #[wasm_bindgen(method, getter, js_name = isGuest)]
+    pub fn is_guest(this: &Kept) -> bool;
+    #[wasm_bindgen(method, getter)]
+    pub fn token(this: &Kept) -> String;
+    #[wasm_bindgen(method, js_name = answersTo)]
+    pub fn answers_to(this: &Kept, token: &str) -> bool;
     #[wasm_bindgen(method)]
     pub fn section(this: &Kept, name: &str) -> Option<String>;
     #[wasm_bindgen(method)]

@@ -195,7 +195,11 @@ fn fault_of(contrast: &Contrast) -> Option<String> {
         Some(format!("{}{such_as} {}", counted(rows.count, "row"), listed(rows.first_rows.get(..1)?)))
     };
     match contrast {
-        Contrast::Same(_) | Contrast::Undetermined(_) => None,
+        Contrast::Same(_) => None,
+        // To let this pass would let any rows pass.
+        Contrast::Undetermined(why) => {
+            Some(format!("it differs from the solution, whose rows are not determined. {why}"))
+        }
         Contrast::Fails(why) | Contrast::Unknown(why) => Some(format!("it fails: {why}")),
         Contrast::Differs(RowChanges { lost, gained, .. }) => {
             let parts = [

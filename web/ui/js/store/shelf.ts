@@ -80,7 +80,7 @@ export class Shelf {
   private listener: Listener | undefined;
   /** The user's own, while a guest is open. */
   private home: Workspace | undefined;
-  /** The links that were opened, as the visitor left them, for Back and Forward. */
+  /** The links and lessons that were opened, as the visitor left them, for Back and Forward. */
   private readonly visited = new Map<string, Workspace>();
 
   private constructor(first: Workspace) {
@@ -112,8 +112,21 @@ export class Shelf {
     if (this.listener) workspace.open(this.listener);
   }
 
-  guest(): Workspace {
-    return asGuest(blank());
+  /** The lesson makes its tables anew. What the student has typed in it is still there. */
+  guest(lesson: string): Workspace {
+    const key = `lesson ${lesson}`;
+    const sections = { ...this.visited.get(key)?.contents.sections };
+    delete sections.tables;
+    const guest = asGuest(new Workspace({ sections, files: [], pieces: new Map() }));
+    this.visited.set(key, guest);
+    return guest;
+  }
+
+  /** That of the user's own workspace, as JSON, once its writes have ended. */
+  async ownStatus(): Promise<string> {
+    const own = this.home ?? this.current;
+    await own.settled();
+    return JSON.stringify(own.status);
   }
 
   async own(): Promise<Workspace> {

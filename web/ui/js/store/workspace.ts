@@ -98,6 +98,15 @@ export class Workspace {
     return this.head?.id;
   }
 
+  /** What the browser's history knows it by, also before it has an id. */
+  get token(): string {
+    return this.id ?? this.writer;
+  }
+
+  answersTo(token: string): boolean {
+    return token === this.id || token === this.writer;
+  }
+
   /** Whether closing the tab now would lose something that dropping a file does not bring back. */
   get isAtRisk(): boolean {
     return this.writing !== undefined || this.trouble !== undefined;
@@ -286,13 +295,18 @@ export class Workspace {
     return { manifest: { files: files.entries, pieces: pieces.map(({ id, key }) => ({ id, key })) }, blobs };
   }
 
-  private report(): void {
+  get status(): Status {
     const unkept = this.sources.flatMap((source) => this.files.troubleWith(source) ?? []);
     const troubles = [...new Set(this.trouble ? [this.trouble, ...unkept] : unkept)];
-    for (const trouble of troubles) if (!this.told.has(trouble)) this.listener?.onNotice(trouble);
-    this.told = new Set(troubles);
     const name = this.head ? nameOf(this.head) : 'New workspace';
-    this.listener?.onStatus({ name, state: this.state(unkept.length > 0), troubles });
+    return { name, state: this.state(unkept.length > 0), troubles };
+  }
+
+  private report(): void {
+    const { status } = this;
+    for (const trouble of status.troubles) if (!this.told.has(trouble)) this.listener?.onNotice(trouble);
+    this.told = new Set(status.troubles);
+    this.listener?.onStatus(status);
   }
 
   private state(lacksFiles: boolean): Status['state'] {

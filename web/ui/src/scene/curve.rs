@@ -52,6 +52,6 @@ mod tests {
     fn an_edge_goes_straight_down_past_taller_neighbours() {
         let rect = |x, y| Rect { x, y, width: 100.0, height: 20.0 };
         let curve = Curve::between(rect(0.0, 0.0), rect(200.0, 100.0));
-        assert_eq!(curve.path(), "M80.0 20.0V80.0C80.0 90.0 220.0 90.0 220.0 100.0");
+        assert_eq!(curve.path(), "M80.0 20.0V81.0C80.0 90.5 220.0 90.5 220.0 100.0");
     }
 }

@@ -19,6 +19,8 @@ pub(super) struct Waypoint {
     pub query: Asked,
     pub step: u32,
     pub tab: MainTab,
+    /// The token of the workspace that it was traced in.
+    pub workspace: String,
 }
 
 /// A script, and the planner's settings for it.
@@ -113,12 +115,19 @@ impl App {
         });
     }
 
+    pub(super) fn planner_settings(self) -> Vec<Setting> {
+        self.engine
+            .workspace
+            .read_untracked()
+            .settings
+            .iter()
+            .filter(|own| is_of_the_planner(own))
+            .cloned()
+            .collect()
+    }
+
     pub(super) fn asked(self) -> Option<Asked> {
-        let settings = self.engine.workspace.read_untracked().settings.clone();
-        Some(Asked {
-            sql: self.traced_script()?.text(),
-            settings: settings.into_iter().filter(is_of_the_planner).collect(),
-        })
+        Some(Asked { sql: self.traced_script()?.text(), settings: self.planner_settings() })
     }
 
     /// A lesson's entries are its pages.
@@ -133,7 +142,8 @@ impl App {
             journey.settle();
         }
         journey.stop_timer();
-        journey.here.set_value(Some(Waypoint { query, step: shown.index, tab: self.panes.tab.get() }));
+        let (step, tab, workspace) = (shown.index, self.panes.tab.get(), self.shelf().current().token());
+        journey.here.set_value(Some(Waypoint { query, step, tab, workspace }));
         if is_new {
             journey.write_here(true);
         } else {
@@ -143,6 +153,8 @@ impl App {
 
     /// The workspace on the page has become the user's own, by a way other than its address.
     pub(super) fn come_home(self) {
+        *self.journey.arrivals.write_value() += 1;
+        self.journey.is_arriving.set_value(false);
         if self.journey.place.get_untracked() != Some(Place::Own) {
             self.journey.settle();
             self.journey.write(&Address::default(), None, true);

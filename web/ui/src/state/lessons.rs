@@ -65,29 +65,10 @@ impl App {
         arrival: u32,
     ) -> Result<(), String> {
         let lessons = self.lessons;
-        if !is_there
-            || lessons.open.get_untracked().is_none_or(|open| open.generation != self.engine.generation())
-        {
-            let (lesson, files) = self.load_lesson(name).await?;
-            if !self.move_to(&self.shelf().guest(), Place::Lesson(name.to_owned()), arrival).await {
-                return Ok(());
-            }
-            let prepared = self.prepare_tables(&lesson, files).await;
-            if !self.is_still_going(arrival) {
-                return Ok(());
-            }
-            prepared.map_err(|why| {
-                self.journey.place.set(None);
-                format!("The lesson {name} cannot be opened: {}", sentence(&why))
-            })?;
-            lessons
-                .progress
-                .set(Progress::read(self.host.read_value().recall(&Progress::key(name)), &lesson));
-            lessons.open.set(Some(Arc::new(OpenLesson {
-                name: name.to_owned(),
-                lesson,
-                generation: self.engine.generation(),
-            })));
+        let is_ready = is_there
+            && lessons.open.get_untracked().is_some_and(|open| open.generation == self.engine.generation());
+        if !is_ready && !self.enter_lesson(name, arrival).await? {
+            return Ok(());
         }
         let Some(open) = lessons.open.get_untracked() else { return Ok(()) };
         lessons.page.set(page.min(open.lesson.sections.len() - 1));
@@ -95,6 +76,30 @@ impl App {
         self.panes.left.open.set(true);
         self.start_page(&open);
         Ok(())
+    }
+
+    /// Makes its workspace, and says whether the user has stayed for it.
+    async fn enter_lesson(self, name: &str, arrival: u32) -> Result<bool, String> {
+        let (lesson, files) = self.load_lesson(name).await?;
+        if !self.is_still_going(arrival)
+            || !self.move_to(&self.shelf().guest(name), Place::Lesson(name.to_owned()), arrival).await
+        {
+            return Ok(false);
+        }
+        let prepared = self.prepare_tables(&lesson, files).await;
+        if !self.is_still_going(arrival) {
+            return Ok(false);
+        }
+        prepared.map_err(|why| {
+            self.journey.place.set(None);
+            format!("The lesson {name} cannot be opened: {}", sentence(&why))
+        })?;
+        let (name, generation) = (name.to_owned(), self.engine.generation());
+        self.lessons
+            .progress
+            .set(Progress::read(self.host.read_value().recall(&Progress::key(&name)), &lesson));
+        self.lessons.open.set(Some(Arc::new(OpenLesson { name, lesson, generation })));
+        Ok(true)
     }
 
     async fn prepare_tables(self, lesson: &Lesson, files: Vec<File>) -> Result<(), String> {
@@ -185,12 +190,22 @@ impl App {
     /// Undoes what earlier queries did to the tables and options, and then goes on.
     fn with_lesson_tables(self, then: impl FnOnce() + 'static) {
         self.engine.abandon(&[Lane::Query]);
+        let (arrival, exercise) = (self.journey.arrivals.get_value(), self.lessons.exercise.get_untracked());
+        let Some(open) = self.lessons.open.get_untracked() else { return };
         spawn_local(async move {
             match self.engine.change(Request::BackToBase).await {
+                _ if !self.is_still_going(arrival) => {}
                 Ok(()) => then(),
                 Err(failure) if failure.kind == FailureKind::Canceled => {}
                 // A new worker knows no lesson.
-                Err(_) => self.arrive(),
+                Err(_) => match self.enter_lesson(&open.name, arrival).await {
+                    Ok(true) => {
+                        self.lessons.exercise.set(exercise);
+                        then();
+                    }
+                    Ok(false) => {}
+                    Err(why) => self.notices.warn(why),
+                },
             }
         });
     }

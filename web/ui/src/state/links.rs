@@ -40,9 +40,9 @@ impl App {
             .traced_script()
             .map(|script| script.text())
             .filter(|_| !self.has_earlier_plan.get_untracked());
+        let scanned = if traced.is_some() { self.scanned_tables().await } else { Vec::new() };
         let sql = traced.unwrap_or_else(|| written.clone());
-        let mut workspace =
-            needed_by(&sql, &self.scanned_tables().await, self.engine.workspace.get_untracked());
+        let mut workspace = needed_by(&sql, &scanned, self.engine.workspace.get_untracked());
         let (kept, mut too_large) = (self.shelf().current(), Vec::new());
         let bytes = |table: &TableInfo| {
             table

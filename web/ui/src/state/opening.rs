@@ -22,14 +22,16 @@ impl App {
         self.follow_replaced_tables();
         self.listen_to_store();
         self.recall_notation();
-        let Address { place, is_embedded, .. } = self.journey.address();
-        if place == Place::Own {
-            self.journey.place.set(Some(place));
+        // The shelf looked at the address earlier. Whatever workspace it opened must be on the page before any saving.
+        let (kept, Address { place, is_embedded, .. }) = (self.shelf().current(), self.journey.address());
+        if !kept.is_guest() {
+            self.journey.place.set(Some(Place::Own));
             self.journey.here.set_value(self.journey.stored_waypoint());
             self.offer_tour();
-            self.open_and_replay(&self.shelf().current());
-        } else {
-            self.journey.is_embedded.set_value(is_embedded);
+            self.open_and_replay(&kept);
+        }
+        if kept.is_guest() || place != Place::Own {
+            self.journey.is_embedded.set_value(is_embedded && place != Place::Own);
             self.later(move |later| (later.arrive)(self));
         }
         self.keep_saving();

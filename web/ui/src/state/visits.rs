@@ -56,26 +56,46 @@ impl App {
         }
         let waypoint = match &address.place {
             Place::Lesson(name) => return self.visit_lesson(name, address.page, is_there, arrival).await,
-            Place::Own if !is_there => {
-                let kept = outcome(self.shelf().own()).await?;
-                if self.move_to(&kept, Place::Own, arrival).await && waypoint.is_none() {
-                    self.show_first_query(&kept).await;
-                }
-                waypoint
-            }
-            Place::Own => waypoint,
+            Place::Own => self.visit_own(waypoint, is_there, arrival).await?,
             Place::Link(contents) => {
                 if !is_there {
                     self.open_link(contents, arrival).await?;
                 }
                 let query = self.journey.linked.get_value();
-                waypoint.or(Some(Waypoint { query, step: address.step, tab: address.tab }))
+                waypoint.or(Some(Waypoint {
+                    query,
+                    step: address.step,
+                    tab: address.tab,
+                    workspace: String::new(),
+                }))
             }
         };
         if let Some(waypoint) = waypoint.filter(|_| self.is_still_going(arrival)) {
-            self.return_to(waypoint).await;
+            self.return_to(waypoint, arrival).await;
         }
         Ok(())
+    }
+
+    /// Gives what of the entry may be applied to the user's workspace.
+    async fn visit_own(
+        self,
+        waypoint: Option<Waypoint>,
+        is_there: bool,
+        arrival: u32,
+    ) -> Result<Option<Waypoint>, String> {
+        let kept: Kept = outcome(self.shelf().own()).await?;
+        let mut waypoint = waypoint.filter(|own| kept.answers_to(&own.workspace));
+        if !is_there && self.move_to(&kept, Place::Own, arrival).await {
+            match &mut waypoint {
+                // They may have been set after the entry's query, and coming back must not undo that.
+                Some(own) => own.query.settings = self.planner_settings(),
+                None => self.show_first_query(&kept).await,
+            }
+        }
+        if self.is_still_going(arrival) {
+            self.journey.here.set_value(waypoint.clone());
+        }
+        Ok(waypoint)
     }
 
     /// After an address that cannot be opened, the page stays where it was, or else opens the user's own workspace.
@@ -111,7 +131,7 @@ impl App {
         let settings = tables.settings.into_iter().filter(is_of_the_planner).collect();
         self.journey.linked.set_value(Asked { sql, settings });
         self.move_to(&kept, Place::Link(contents.to_owned()), arrival).await;
-        for waiting in &tables.waiting {
+        for waiting in tables.waiting.iter().filter(|_| self.is_still_going(arrival)) {
             let (name, source) = (&waiting.table.name, waiting.table.file_source());
             let advice = source.map_or("Ask its sender for an exported workspace.".to_owned(), |source| {
                 format!("Drop {} on the page, and press Run.", source.name)
@@ -122,7 +142,7 @@ impl App {
     }
 
     /// Traces a query as it was traced before. The statements before it do not run again.
-    async fn return_to(self, Waypoint { query, step, tab }: Waypoint) {
+    async fn return_to(self, Waypoint { query, step, tab, .. }: Waypoint, arrival: u32) {
         self.panes.tab.set(tab);
         if self.asked().as_ref() == Some(&query) {
             return self.go_to(step);
@@ -132,12 +152,14 @@ impl App {
             None => self.borrow(&query.sql),
         }
         self.clear_plan();
-        let held = self.engine.workspace.get_untracked().settings.into_iter().filter(is_of_the_planner);
-        if !held.eq(query.settings.iter().cloned()) {
+        if self.planner_settings() != query.settings {
             for request in
                 [Request::ResetPlanner].into_iter().chain(query.settings.into_iter().map(Request::SetOption))
             {
                 self.change_planner(request).await;
+                if !self.is_still_going(arrival) {
+                    return;
+                }
             }
         }
         let script = self.editor.revision();
@@ -146,6 +168,7 @@ impl App {
         }
         let lacks_a_table = !self.engine.workspace.read_untracked().waiting.is_empty();
         match self.resubmit(&script).await {
+            _ if !self.is_still_going(arrival) => {}
             Ok(Reply::Traced(trace)) => {
                 self.panes.begin_query();
                 self.adopt(trace, script.clone(), false);
@@ -164,8 +187,10 @@ impl App {
 
     /// Stores the link's or the lesson's workspace as another of the user's own.
     pub fn keep_visited(self) {
-        self.shelf().keep_guest();
-        self.come_home();
-        self.notices.inform("This is now a workspace of yours. Your earlier work is under Workspace.");
+        spawn_local(self.leave_workspace(move || {
+            self.shelf().keep_guest();
+            self.come_home();
+            self.notices.inform("This is now a workspace of yours. Your others are under Workspace.");
+        }));
     }
 }

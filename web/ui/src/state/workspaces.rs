@@ -189,10 +189,10 @@ impl App {
         );
     }
 
-    /// Does `then` once the present workspace is saved, or the user agrees to lose what is not.
-    async fn leave_workspace(self, then: impl Fn() + 'static) {
-        _ = outcome::<JsValue>(self.shelf().current().settled()).await;
-        let loss = match self.workspaces.status.read_untracked().state {
+    /// Does `then` once the user's workspace is saved, or they agree to lose what is not. It may lie behind a visit.
+    pub(super) async fn leave_workspace(self, then: impl Fn() + 'static) {
+        let json = outcome::<JsString>(self.shelf().own_status()).await.map(String::from).unwrap_or_default();
+        let loss = match serde_json::from_str::<Status>(&json).unwrap_or_default().state {
             Saving::Failed => Some("Your present work is not saved, and would be lost."),
             Saving::Partly => {
                 Some("Some of your present files are not kept, and would have to be dropped again.")

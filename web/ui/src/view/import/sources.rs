@@ -52,8 +52,12 @@ pub fn other_ways() -> AnyView {
 pub fn drop_target() -> AnyView {
     let app = App::get();
     let hovering = RwSignal::new(false);
-    let with_files =
-        |event: &DragEvent| event.data_transfer().filter(|data| data.types().includes(&"Files".into(), 0));
+    // An embedded page stores nothing, and a dropped workspace or lesson would be stored.
+    let with_files = move |event: &DragEvent| {
+        event
+            .data_transfer()
+            .filter(|data| !app.journey.is_embedded() && data.types().includes(&"Files".into(), 0))
+    };
     for dragging in [ev::Custom::<DragEvent>::new("dragenter"), ev::Custom::new("dragover")] {
         window_event_listener(dragging, move |event| {
             if with_files(&event).is_some() {
@@ -84,7 +88,7 @@ pub fn drop_target() -> AnyView {
 
 fn paste(app: App, event: &ClipboardEvent) {
     let fields = "dialog, textarea, input:not([type=file]), [contenteditable=true]";
-    let is_taken = event.default_prevented() || happened_in(event, fields);
+    let is_taken = app.journey.is_embedded() || event.default_prevented() || happened_in(event, fields);
     let Some(data) = event.clipboard_data().filter(|_| !is_taken) else { return };
     let text = data.get_data("text/plain").unwrap_or_default();
     // A spreadsheet copies a picture of its cells along with their text.

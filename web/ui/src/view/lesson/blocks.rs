@@ -41,7 +41,7 @@ fn live_query(lesson: &Lesson, number: usize, heading: Option<&'static str>) -> 
             {wrong.map(|sql| view! { <h3>"The tempting mistake"</h3>{sql_listing(sql)} })}
             <div class="actions">
                 {button(class, label, move || app.show_lesson_query(number, None, true))}
-                <span class="quiet" hidden=move || !is_live()>"It is shown now."</span>
+                {query.mistake.is_none().then(|| view! { <span class="quiet" hidden=move || !is_live()>"It is shown now."</span> })}
             </div>
         </div>
     }

@@ -23,9 +23,7 @@ impl Prose<'_> {
         match part {
             Markup::Text(text) => text.clone().into_any(),
             Markup::Code(code) => view! { <code>{code.clone()}</code> }.into_any(),
-            Markup::Listing { language, text } if language.eq_ignore_ascii_case("sql") => {
-                sql_listing(text.clone())
-            }
+            Markup::Listing { language, text } if language == "sql" => sql_listing(text.clone()),
             Markup::Listing { text, .. } => view! { <pre>{text.clone()}</pre> }.into_any(),
             Markup::Citation(number) => self.citation(&self.lesson.citations[*number]),
             Markup::LineBreak => view! { <br /> }.into_any(),
