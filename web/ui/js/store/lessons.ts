@@ -63,7 +63,7 @@ export class LessonShelf {
 
   async names(ofOwn: boolean): Promise<string[]> {
     if (!ofOwn) return (await (await fromSite('index.txt')).text()).split(/\s+/).filter(Boolean);
-    const stored = await inStore('readonly', (store) => store.getAllKeys()).catch(() => []);
+    const stored = await inStore('readonly', (store) => store.getAllKeys()).catch((): IDBValidKey[] => []);
     return [...new Set([...stored.filter((key) => typeof key === 'string'), ...this.dropped.keys()])].sort();
   }
 
