@@ -127,19 +127,23 @@ expose_unpacked_browser() {
   expose_unpacked "$@" "FONTCONFIG_FILE=$fonts"
 }
 
-# Leaves the browser's path in CHROMIUM.
-chromium_works() {
-  local name
-  for name in "${CHROMIUM:-}" chromium chromium-browser google-chrome google-chrome-stable \
-    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'; do
+# browser_works VARIABLE NAME...: leaves in the variable the path of the browser that it names, or of the first that runs.
+browser_works() {
+  local variable=$1 name
+  shift
+  for name in "${!variable:-}" "$@"; do
     if have "$name" && "$name" --version >/dev/null 2>&1; then
-      CHROMIUM=$(command -v "$name")
-      export CHROMIUM
+      export "$variable=$(command -v "$name")"
       return
     fi
-    [ -z "${CHROMIUM:-}" ] || die "CHROMIUM names $CHROMIUM, which does not run."
+    [ -z "${!variable:-}" ] || die "$variable names ${!variable}, which does not run."
   done
   return 1
+}
+
+chromium_works() {
+  browser_works CHROMIUM chromium chromium-browser google-chrome google-chrome-stable \
+    '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'
 }
 # Ubuntu's package of this name only leads to a snap.
 apt_has_chromium() { ! grep -qsi ubuntu /etc/os-release; }
@@ -161,19 +165,7 @@ need_chromium() {
     chromium_from_apt chromium_unpacked chromium_from_playwright
 }
 
-# Leaves the browser's path in FIREFOX.
-firefox_works() {
-  local name
-  for name in "${FIREFOX:-}" firefox-esr firefox /Applications/Firefox.app/Contents/MacOS/firefox; do
-    if have "$name" && "$name" --version >/dev/null 2>&1; then
-      FIREFOX=$(command -v "$name")
-      export FIREFOX
-      return
-    fi
-    [ -z "${FIREFOX:-}" ] || die "FIREFOX names $FIREFOX, which does not run."
-  done
-  return 1
-}
+firefox_works() { browser_works FIREFOX firefox-esr firefox /Applications/Firefox.app/Contents/MacOS/firefox; }
 firefox_from_apt() { apt_install firefox-esr; }
 firefox_unpacked() {
   apt_unpack apt-firefox firefox-esr fonts-dejavu-core &&

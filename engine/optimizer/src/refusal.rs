@@ -49,10 +49,7 @@ pub struct Guard<'a>(pub(crate) Option<&'a Inquiry>);
 impl Guard<'_> {
     /// Declines, unless a person is breaking the rule. Then the caller goes on as if the condition held.
     pub fn refuse(self, stake: Stake, reason: impl Into<String>, remedy: &'static str) -> Result<(), Miss> {
-        self.decline_or_record(stake, Refusal { reason: reason.into(), remedy })
-    }
-
-    fn decline_or_record(self, stake: Stake, refusal: Refusal) -> Result<(), Miss> {
+        let refusal = Refusal { reason: reason.into(), remedy };
         let Some(inquiry) = self.0.filter(|inquiry| inquiry.forces) else {
             return Err(Miss::Declined(refusal));
         };

@@ -19,6 +19,7 @@ mod options;
 mod physical;
 mod plan_map;
 mod probe;
+mod quote;
 mod rows;
 mod run;
 mod sample;

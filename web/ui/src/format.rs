@@ -118,6 +118,11 @@ pub fn real_rows(rows: NodeRows) -> String {
     }
 }
 
+/// All of an operator's lines, as one.
+pub fn particulars(node: &PlanNode) -> String {
+    node.lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("; ")
+}
+
 /// "Scan emp e".
 pub fn title(node: &PlanNode) -> String {
     match &node.subject {

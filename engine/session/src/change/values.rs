@@ -10,6 +10,7 @@ use planlab_sql::statement::TARGET;
 use planlab_sql::{Query, bind, parse_query};
 use planlab_storage::{Vector, VectorBuilder};
 
+use crate::quote::quoted;
 use crate::tables::{Entry, output_columns};
 
 /// The select list of a query that reads no table. None if that takes a plan to compute.
@@ -56,7 +57,7 @@ impl Condition {
     pub fn bind(sql: &str, alias: &str, table: &TableDef, now: f64) -> Result<Condition> {
         let catalog: Catalog =
             [Arc::new(TableDef { name: TARGET.to_owned(), ..table.clone() })].into_iter().collect();
-        let sql = format!("SELECT 1 FROM \"{TARGET}\" AS \"{}\" WHERE ({sql})", alias.replace('"', "\"\""));
+        let sql = format!("SELECT 1 FROM \"{TARGET}\" AS {} WHERE ({sql})", quoted(alias));
         let query = parse_query(&sql).map_err(unplaced)?;
         let subquery = || Error::binding("a CHECK cannot hold a subquery");
         if query.table_names().len() > 1 {

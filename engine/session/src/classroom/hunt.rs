@@ -10,6 +10,7 @@ use planlab_sql::parse_query;
 use super::duel::Duel;
 use super::small_tables::{Database, Schema};
 use crate::Session;
+use crate::quote::quoted;
 use crate::run::{Allowance, Runner};
 use crate::task::Monitor;
 
@@ -56,7 +57,6 @@ impl Duel {
 
     fn checks(&self, schema: &Schema) -> Result<Vec<Plan>> {
         let session = Session { tables: self.runner.tables.clone(), ..Session::new(self.runner.clock) };
-        let quoted = |name: &str| format!("\"{}\"", name.replace('"', "\"\""));
         let mut plans = Vec::new();
         for entry in schema.tables.iter().filter_map(|shape| session.tables.get(&shape.def.name)) {
             for constraint in &entry.constraints {

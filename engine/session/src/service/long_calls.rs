@@ -12,6 +12,7 @@ use super::state::State;
 use super::{Answer, unplaced};
 use crate::chart::chart;
 use crate::display::Script;
+use crate::quote::quoted;
 use crate::session::{Handled, Outcome};
 use crate::statistics::collect;
 use crate::tables::Tables;
@@ -166,7 +167,7 @@ impl LongCall<'_> {
     }
 
     async fn preview(&self, table: &str, rows: u32) -> Result<Reply> {
-        let sql = format!("SELECT * FROM \"{}\" LIMIT {rows}", table.replace('"', "\"\""));
+        let sql = format!("SELECT * FROM {} LIMIT {rows}", quoted(table));
         let mut cells = Vec::new();
         for statement in statements(&sql) {
             cells.extend(self.execute(&statement?).await?.rows().iter().flat_map(|rows| rows.cells_from(0)));

@@ -6,6 +6,7 @@ use planlab_sql::statements;
 
 use super::long_calls::LongCall;
 use super::state::State;
+use crate::quote::quoted;
 use crate::tables::first_free;
 
 impl State {
@@ -73,7 +74,7 @@ impl LongCall<'_> {
     }
 
     async fn declare(&self, key: &LooseKey) -> Result<()> {
-        let quote = |name: &mut String| *name = format!("\"{}\"", name.replace('"', "\"\""));
+        let quote = |name: &mut String| *name = quoted(name);
         let LooseKey { mut table, mut constraint } = key.clone();
         let Constraint { name, columns, kind } = &mut constraint;
         [&mut table, name].into_iter().chain(columns).for_each(quote);

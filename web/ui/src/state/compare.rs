@@ -39,6 +39,13 @@ pub struct Comparison {
     loads: StoredValue<u32>,
 }
 
+impl Comparison {
+    /// Whether that side is a step of the trace on the page.
+    pub fn is_live(self, side: usize) -> bool {
+        side == 1 || self.rival.read().is_none()
+    }
+}
+
 impl App {
     /// Remembers the query and the settings as they are, to compare whatever comes next with them.
     pub fn keep_trace(self) {
@@ -74,11 +81,7 @@ impl App {
     }
 
     pub fn workload_of(self, side: usize) -> Workload {
-        if side == 0 && self.comparison.rival.read().is_some() {
-            self.comparison.rival_work
-        } else {
-            self.workload
-        }
+        if self.comparison.is_live(side) { self.workload } else { self.comparison.rival_work }
     }
 
     /// One trace opens on its first and last rewrite, and two each on their last.
@@ -122,7 +125,7 @@ impl App {
         let Some(trace) = own.trace.get_untracked() else { return };
         let step = step.min(trace.steps.len() as u32 - 1);
         own.wanted.set(step);
-        let is_aside = side == 0 && self.comparison.rival.read_untracked().is_some();
+        let is_aside = !untrack(|| self.comparison.is_live(side));
         spawn_local(async move {
             let fetched = match is_aside {
                 true => self.engine.step(Lane::Quick, trace.id, step).await.map(Arc::new),
@@ -140,8 +143,7 @@ impl App {
 
     pub fn run_both_traces(self) {
         let (Some(script), comparison) = (self.traced_script(), self.comparison) else { return };
-        let aside =
-            comparison.sides[0].trace.get_untracked().filter(|_| comparison.rival.read_untracked().is_some());
+        let aside = comparison.sides[0].trace.get_untracked().filter(|_| !untrack(|| comparison.is_live(0)));
         self.begin(script, async move {
             self.run_all_steps(self.trace_id().await?, self.workload).await?;
             match aside {

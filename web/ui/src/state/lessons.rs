@@ -13,7 +13,7 @@ use super::query::Landing;
 use super::{App, MainTab};
 use crate::address::{Address, Place};
 use crate::engine::Lane;
-use crate::format::{sentence, title};
+use crate::format::{particulars, sentence, title};
 
 pub struct OpenLesson {
     pub name: String,
@@ -245,7 +245,7 @@ impl App {
     pub(super) fn select_by_words(self, words: &str) {
         let Some(shown) = self.shown.get_untracked() else { return };
         let named = shown.step.plan.walk().find(|(node, _)| {
-            let lines = node.lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("; ");
+            let lines = particulars(node);
             format!("{}: {lines}", title(node)).to_lowercase().starts_with(&words.to_lowercase())
         });
         self.selection.node.set(named.map(|(node, _)| node.id));

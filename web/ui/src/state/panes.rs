@@ -18,7 +18,7 @@ impl Default for Pane {
 
 impl Pane {
     pub fn toggle(self) {
-        self.open.update(|open| *open = !*open);
+        super::toggle(self.open);
     }
 
     pub fn style(self) -> String {

@@ -7,6 +7,7 @@ use web_sys::{Element, HtmlElement};
 
 use super::icons::{self, icon};
 use crate::browser::{self, happened_in};
+use crate::state::toggle;
 
 /// `id` is the button's. `content` gets the signal that closes it. `role` is "menu" or "dialog", as `content` is.
 pub fn menu(
@@ -29,7 +30,7 @@ pub fn menu(
                 class="top-button"
                 aria-haspopup=role
                 aria-expanded=move || open.get().to_string()
-                on:click=move |_| open.update(|open| *open = !*open)
+                on:click=move |_| toggle(open)
             >
                 {label}
                 {icon(icons::DOWN)}

@@ -8,7 +8,7 @@ use planlab_protocol::{Aim, PlanNode};
 use super::icons::badge;
 use crate::accuracy::rows_of;
 use crate::browser;
-use crate::format::{estimate, real_rows, title};
+use crate::format::{estimate, particulars, real_rows, title};
 use crate::state::{App, Shown};
 
 pub fn outline() -> AnyView {
@@ -50,7 +50,7 @@ fn item(shown: &Shown, all: &[(&PlanNode, usize)], at: usize, cursor: RwSignal<u
         .rfind(|(_, above)| *above < depth)
         .map_or(std::slice::from_ref(node), |(parent, _)| &parent.children);
     let (id, mark) = (node.id, shown.diff.nodes[&node.id].mark);
-    let lines = node.lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("; ");
+    let lines = particulars(node);
     let real = app
         .real_rows(shown.index)
         .and_then(|counts| rows_of(&counts, id))

@@ -12,7 +12,7 @@ use super::widgets::{button, chip_style, folding_heading, icon_button};
 use crate::browser::reveal;
 use crate::format::{count, counted};
 use crate::reading::{doubts, file_of, is_parquet};
-use crate::state::{App, Dialog};
+use crate::state::{App, Dialog, toggle};
 
 pub fn tables() -> AnyView {
     let app = App::get();
@@ -81,7 +81,7 @@ fn table(table: TableInfo) -> AnyView {
                     class="table-name"
                     title=format!("{name}: {spelt_out}")
                     aria-expanded=move || open.get().to_string()
-                    on:click=move |_| open.update(|open| *open = !*open)
+                    on:click=move |_| toggle(open)
                 >
                     <span class="chip"></span>
                     <span class="name">{name.clone()}</span>

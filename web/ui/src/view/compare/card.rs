@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use super::{SIDES, is_live, rows_handled};
+use super::{SIDES, rows_handled};
 use crate::format::{count, estimate, gist, sentence};
 use crate::search::ratio;
 use crate::state::{App, Dialog};
@@ -63,7 +63,7 @@ fn figures(app: App) -> Option<AnyView> {
         row("Operators", steps.each_ref().map(|(_, step)| Some(step.plan.walk().count() as f64)), whole),
     ];
     rows.extend(
-        (!is_live(app, 0))
+        (!app.comparison.is_live(0))
             .then(|| row("Rewrites", traces.map(|trace| Some(trace.last_rewrite.into())), whole)),
     );
     let uncounted = [0, 1].map(|side| {

@@ -37,12 +37,8 @@ fn bar() -> AnyView {
     view! { <span class="quiet" aria-hidden="true">"A is"</span>{list}<span class="grow"></span> }.into_any()
 }
 
-fn is_live(app: App, side: usize) -> bool {
-    side == 1 || app.comparison.rival.read().is_none()
-}
-
 fn real_rows(app: App, side: usize, step: u32) -> Option<Arc<[NodeRows]>> {
-    if is_live(app, side) {
+    if app.comparison.is_live(side) {
         app.real_rows(step)
     } else {
         Some(app.comparison.rival_work.effort(step)?.nodes.as_slice().into())
@@ -50,7 +46,7 @@ fn real_rows(app: App, side: usize, step: u32) -> Option<Arc<[NodeRows]>> {
 }
 
 fn rows_handled(app: App, side: usize, step: u32) -> Option<u64> {
-    if is_live(app, side) {
+    if app.comparison.is_live(side) {
         app.rows_handled(step)
     } else {
         Some(app.comparison.rival_work.effort(step)?.rows_handled)
@@ -62,7 +58,7 @@ fn diffs(app: App, [(a, first), (b, second)]: &[(u32, Arc<Step>); 2]) -> [Arc<Pl
     let is_logical =
         |step: u32| app.comparison.sides[1].trace.get().is_some_and(|trace| !trace.is_search(step));
     let (first, second) = (&first.plan, &second.plan);
-    let diffs = match is_live(app, 0) && is_logical(*a) && is_logical(*b) {
+    let diffs = match app.comparison.is_live(0) && is_logical(*a) && is_logical(*b) {
         true => [PlanDiff::foretold(first, second, None), PlanDiff::new(first, second, None)],
         false => PlanDiff::unshared([first, second]),
     };

@@ -7,7 +7,7 @@ use planlab_protocol::{NodeCost, PlanComparison, PlanNode, PricedPlan};
 
 use super::alternative::SIDES;
 use crate::diff::{Mark, unshared};
-use crate::format::{cost, estimate, title};
+use crate::format::{cost, estimate, particulars, title};
 use crate::scene::{Footer, Room};
 use crate::state::App;
 use crate::view::plan::{Tree, tree_within};
@@ -94,7 +94,7 @@ fn outline(priced: &PricedPlan, marks: &[(u32, Mark)], side: usize) -> AnyView {
     let selected = App::get().search.opened.selected[side];
     let line = |((node, depth), own): ((&PlanNode, usize), &NodeCost)| {
         let (id, is_marked) = (node.id, marks.iter().any(|(marked, _)| *marked == node.id));
-        let details = node.lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("; ");
+        let details = particulars(node);
         let note = if is_marked { ", in this plan only" } else { "" };
         view! {
             <li class=if is_marked { "new" } else { "" } style=format!("--depth: {depth}")>
