@@ -27,6 +27,7 @@ mod programs;
 mod pruning;
 mod queries;
 mod random;
+mod reflections;
 mod restart;
 mod rules;
 mod search;

@@ -1,5 +1,6 @@
 //! A session for tests, which puts every step of a trace to the proof.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use planlab_formats::AllFormats;
@@ -25,7 +26,7 @@ pub struct Proof {
 impl Lab {
     /// Its clock stands still, so that no test depends on the speed of the machine.
     pub fn empty() -> Lab {
-        Lab(Session::new(|| 0.0))
+        Lab(Session::new(|| 0.0).with_formats(Rc::new(AllFormats)))
     }
 
     pub fn with_samples() -> Lab {

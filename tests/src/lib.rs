@@ -3,4 +3,5 @@
 pub mod generate;
 pub mod lab;
 pub mod property;
+pub mod reflect;
 pub mod tpch;

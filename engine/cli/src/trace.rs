@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use planlab_protocol::{StopCause, Verdict};
+use planlab_protocol::{ReflectionVerdict, StopCause, Verdict};
 use planlab_session::{Error, ErrorKind, Result, Session, Statement, StepCheck, Traced, parse_script};
 use serde::Serialize;
 
@@ -18,6 +18,18 @@ struct Trace {
     declined: Vec<Decline>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     stopped: Vec<Stop>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    reflections: Vec<Reflection>,
+}
+
+#[derive(Serialize)]
+struct Reflection {
+    name: String,
+    anchor: String,
+    stage: &'static str,
+    code: Option<String>,
+    reason: String,
+    compensation: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -101,7 +113,11 @@ fn describe(traced: &Traced, check: bool) -> Trace {
         };
         Stop { step: stop.step as usize, cause, back_to, message: stop.message }
     });
-    Trace { steps: steps.collect(), declined: declines(traced), stopped: stopped.collect() }
+    let reflections = traced.reflection_verdicts().into_iter().map(|verdict| {
+        let ReflectionVerdict { name, anchor, stage, code, reason, compensation } = verdict;
+        Reflection { name, anchor, stage: stage.word(), code, reason, compensation }
+    });
+    Trace { steps: steps.collect(), declined: declines(traced), stopped: stopped.collect(), reflections: reflections.collect() }
 }
 
 /// Those of the last rewritten plan come first. One that is listed there is not listed again for an earlier step.
@@ -168,6 +184,10 @@ fn write_text(trace: &Trace, out: &mut dyn Write) -> io::Result<()> {
         for stop in trace.stopped.iter().filter(|stop| stop.step == index) {
             writeln!(out, "{}\n", stop.message)?;
         }
+    }
+    for Reflection { name, anchor, stage, reason, compensation, .. } in &trace.reflections {
+        writeln!(out, "Reflection {name} on {anchor}: {stage}\n  {reason}")?;
+        compensation.iter().try_for_each(|sentence| writeln!(out, "  {sentence}"))?;
     }
     Ok(())
 }

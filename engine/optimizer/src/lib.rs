@@ -7,6 +7,7 @@ mod estimate;
 pub mod formula;
 mod profile;
 mod program;
+pub mod reflection;
 mod refusal;
 pub mod rule;
 mod rules;

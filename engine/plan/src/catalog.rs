@@ -25,6 +25,18 @@ pub struct TableDef {
     pub rows_source: Source,
     /// None if it was not made of a file.
     pub file: Option<TableFile>,
+    /// Set for the stored rows of a reflection, which no query can name.
+    pub reflection: Option<Arc<Reflected>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reflected {
+    /// A query that gives the same rows from the base tables, which it names in `tables`.
+    pub sql: String,
+    pub tables: Vec<String>,
+    /// The columns by which its rows are laid out, so that a condition on one skips row groups.
+    pub clustered: Vec<usize>,
+    pub row_groups: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +95,7 @@ impl TableDef {
             rows,
             rows_source: Source::AllRows,
             file: None,
+            reflection: None,
         }
     }
 

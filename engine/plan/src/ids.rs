@@ -42,9 +42,15 @@ impl Ids {
 
     /// A new column. A label that is taken gets `_2`, `_3` and so on.
     pub fn column(&mut self, name: impl Into<String>, label: impl Into<String>, ty: Type) -> Column {
+        let label = self.labels.take(&label.into());
+        self.tentative_column(name.into(), label, ty)
+    }
+
+    /// A new column that leaves its label free, since the plan that it is for may come to nothing.
+    pub fn tentative_column(&mut self, name: String, label: String, ty: Type) -> Column {
         let id = ColumnId(self.next_column);
         self.next_column += 1;
-        Column::new(id, name.into(), self.labels.take(&label.into()), ty)
+        Column::new(id, name, label, ty)
     }
 
     /// A name for one use of a table, made unique as a label is.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Breach, Broken, Effort, Hunt, Move, ResultInfo, Score, Situation};
+use crate::{AlternativeRun, Breach, Broken, Effort, Hunt, Move, ResultInfo, Score, Situation};
 
 /// Each is answered by the [`Finding`] of the same name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub enum Experiment {
     Effort {
         step: u32,
     },
+    /// Runs the query without any reflection, and then with the one at this position.
+    Rivals(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,4 +36,5 @@ pub enum Finding {
     NodeRows(ResultInfo),
     EstimatedWork(Vec<f64>),
     Effort(Effort),
+    Rivals(AlternativeRun),
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     AlternativeRun, Answer, Cell, ChartData, ChartSpec, Examination, Example, Experiment, ExportFormat,
     FileLayout, FileSource, Finding, Illustration, ImportPreview, LayoutWindow, MapPoints, Measured, Phase,
-    Progress, Question, ResultInfo, RuleInfo, Run, Setting, ShownStatistics, SourceFile, Step, TextEdit,
+    Progress, Question, Recommendation, ReflectionInfo, ResultInfo, RuleInfo, Run, Setting, ShownStatistics, SourceFile, Step, TextEdit,
     TextRange, Trace, Workspace,
 };
 
@@ -50,6 +50,10 @@ pub enum Request {
     Preview { table: String, rows: u32 },
     /// Those of a table and of its column at this position. Answered by [`Reply::Statistics`].
     Statistics { table: String, column: u32 },
+    /// How each stands now. Answered by [`Reply::Reflections`].
+    ListReflections,
+    /// Reflections for the last queries of these scripts, the latest first. Answered by [`Reply::Recommended`].
+    Recommend { history: Vec<String> },
     /// Switches a rule on or off. Answered by [`Reply::Done`].
     SwitchRule { rule: String, enabled: bool },
     /// As SET does. Answered by [`Reply::Done`].
@@ -147,6 +151,8 @@ pub enum Reply {
     /// None for a table that is not made of Parquet files.
     Inspected(Option<FileLayout>),
     Statistics(Box<ShownStatistics>),
+    Reflections(Vec<ReflectionInfo>),
+    Recommended(Vec<Recommendation>),
     Traced(Trace),
     /// A statement that is not a query ended, with rows (EXPLAIN) or without (SET).
     Executed(Option<ResultInfo>),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Aim, AxisRange, Constant, Formula, Hindsight, JoinDraft, MapAxis, Move, OperatorChoice, PhysicalPlan,
-    PlanComparison, PlanShape, Position, PricedPlan, RuleAnswer, SearchMove, SearchOverview, SearchPlace,
+    PlanComparison, PlanShape, Position, PricedPlan, ReflectionPlans, ReflectionVerdict, RuleAnswer, SearchMove, SearchOverview, SearchPlace,
     SearchWindow, Situation, StrategyOutcome, TextEdit,
 };
 
@@ -54,6 +54,10 @@ pub enum Question {
         pairs: Vec<[u32; 2]>,
         held: Option<u32>,
     },
+    /// What became of each.
+    Reflections,
+    /// The plans to show for the one at this position among those.
+    Reflection(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,4 +78,6 @@ pub enum Answer {
     Position(Position),
     Hint(Option<Move>),
     JoinDraft(JoinDraft),
+    Reflections(Vec<ReflectionVerdict>),
+    Reflection(Box<ReflectionPlans>),
 }

@@ -177,14 +177,15 @@ pub enum MainTab {
     PlanMap,
     Compare,
     Play,
+    Reflections,
 }
 
 impl MainTab {
-    pub const ALL: [MainTab; 6] =
-        [Self::Rewrite, Self::Search, Self::Physical, Self::PlanMap, Self::Compare, Self::Play];
+    pub const ALL: [MainTab; 7] =
+        [Self::Rewrite, Self::Search, Self::Physical, Self::PlanMap, Self::Compare, Self::Play, Self::Reflections];
 
     pub fn title(self) -> &'static str {
-        ["Rewrite", "Search", "Physical", "Plan map", "Compare", "Play"][self as usize]
+        ["Rewrite", "Search", "Physical", "Plan map", "Compare", "Play", "Reflections"][self as usize]
     }
 
     /// By its title, in any case, and with a hyphen or a space.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Constraint, FileSource, ImportReport, SourceFile, StatisticsState};
+use crate::{Constraint, FileSource, ImportReport, SavedReflection, SourceFile, StatisticsState};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Workspace {
@@ -10,6 +10,7 @@ pub struct Workspace {
     pub tables: Vec<TableInfo>,
     pub waiting: Vec<Waiting>,
     pub loose_keys: Vec<LooseKey>,
+    pub reflections: Vec<SavedReflection>,
     /// Options that differ from their defaults, and the switches that were set.
     pub settings: Vec<Setting>,
     /// The rules that are off although they are on by default, and the reverse.
@@ -44,6 +45,8 @@ pub struct TableInfo {
     pub constraints: Vec<Constraint>,
     /// Raised by each statement that changes its rows.
     pub version: u64,
+    /// By which reflections know it. It stays while rows are only added, and is 0 while none needs it.
+    pub stamp: u64,
     /// Where its rows are, in their order. None while they are just those of its source.
     pub parts: Option<Vec<Part>>,
     pub statistics: StatisticsState,
@@ -97,6 +100,12 @@ impl Workspace {
     /// With those that are waiting.
     pub fn all_tables(&self) -> impl Iterator<Item = &TableInfo> {
         self.tables.iter().chain(self.waiting.iter().map(|waiting| &waiting.table))
+    }
+
+    /// The numbers of all that the page holds for it: rows of tables, and files of reflections.
+    pub fn saved_parts(&self) -> impl Iterator<Item = u32> {
+        let of_reflections = self.reflections.iter().flat_map(|reflection| &reflection.parts).copied();
+        self.all_tables().flat_map(TableInfo::saved_parts).chain(of_reflections)
     }
 }
 

@@ -4,7 +4,7 @@ use std::task::Poll;
 
 use planlab_plan::{Error, ErrorKind, Result};
 use planlab_protocol::{FileSource, ImportOptions, ImportReport, Remark, SHEET_OPTION, TableSource};
-use planlab_storage::{Formats, Import, ReadRequest, Table, table_name};
+use planlab_storage::{DataFile, Formats, Import, ReadRequest, Table, table_name};
 
 use crate::tables::Tables;
 use crate::task::Monitor;
@@ -19,6 +19,7 @@ pub(crate) struct Loaded {
     data: Table,
     options: ImportOptions,
     report: ImportReport,
+    files: Vec<DataFile>,
 }
 
 impl Loader<'_> {
@@ -60,13 +61,13 @@ impl Loader<'_> {
         let (data, report) = self.read(request.clone()).await;
         let is_wanted = every_sheet && !request.options.contains_key(SHEET_OPTION);
         let other_sheets = if is_wanted { report.other_sheets.clone() } else { Vec::new() };
-        let mut tables = vec![Loaded { data: data?, options: request.options.clone(), report }];
+        let mut tables = vec![Loaded { data: data?, options: request.options.clone(), report, files: request.files.clone() }];
         let mut most_bytes = request.most_bytes;
         for sheet in other_sheets {
             let options = ImportOptions::from([(SHEET_OPTION.to_owned(), sheet.clone())]);
             most_bytes = most_bytes.saturating_sub(tables.last().map_or(0, Loaded::memory));
             match self.read(ReadRequest { options: options.clone(), most_bytes, ..request.clone() }).await {
-                (Ok(data), report) => tables.push(Loaded { data, options, report }),
+                (Ok(data), report) => tables.push(Loaded { data, options, report, files: request.files.clone() }),
                 (Err(error), _) if error.kind == ErrorKind::Limit => return Err(error),
                 (Err(error), _) => {
                     let text = format!("The sheet {sheet} is left out: {}.", error.message);
@@ -90,7 +91,7 @@ impl Loaded {
 
     pub fn put_as(self, tables: &mut Tables, name: &str, source: &FileSource) {
         let source = FileSource { options: self.options, ..source.clone() };
-        tables.put(name, self.data, TableSource::File { source, report: self.report });
+        tables.put(name, self.data, TableSource::File { source, report: self.report }).files = self.files;
     }
 }
 

@@ -20,6 +20,7 @@ mod physical;
 mod plan_map;
 mod probe;
 mod quote;
+mod reflections;
 mod rows;
 mod run;
 mod sample;

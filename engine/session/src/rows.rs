@@ -1,5 +1,7 @@
 //! The result of a statement.
 
+use std::ops::Range;
+
 use planlab_exec::ResultSet;
 use planlab_plan::{Op, Plan, Type, Value};
 use planlab_protocol::{Cell, ResultColumn};
@@ -78,10 +80,16 @@ impl Rows {
 
     /// All rows in order, in pieces that hold no more than their own text.
     pub(crate) fn pieces(&self) -> impl Iterator<Item = Piece> {
-        let (mut start, most) = (0, (PIECE_CELLS / self.columns.len().max(1)).max(1));
+        self.pieces_of(0..self.count(), self.columns.len())
+    }
+
+    /// The same for some of the rows, and the first `width` columns.
+    pub(crate) fn pieces_of(&self, Range { mut start, end }: Range<usize>, width: usize) -> impl Iterator<Item = Piece> {
+        let most = (PIECE_CELLS / width.max(1)).max(1);
         std::iter::from_fn(move || {
-            let offered = Some(most.min(self.count() - start)).filter(|rows| *rows > 0)?;
-            let vectors = self.vectors(start, offered);
+            let offered = Some(most.min(end - start)).filter(|rows| *rows > 0)?;
+            let mut vectors = self.vectors(start, offered);
+            vectors.truncate(width);
             let mut bytes = 0;
             let is_full = |row: &usize| {
                 bytes += vectors.iter().map(|(vector, _)| vector.bytes(*row).len()).sum::<usize>();

@@ -12,6 +12,7 @@ use planlab_storage::{Formats, ReadRequest};
 use crate::change::{Changed, KeySets, Pending};
 use crate::files::{Loader, put_tables};
 use crate::options::{Limit, Options};
+use crate::reflections::system_tables;
 use crate::run::Runner;
 use crate::statistics::{STATISTICS_TABLE, listing};
 use crate::tables::{Tables, no_table};
@@ -26,6 +27,8 @@ pub struct Session {
     pub(crate) options: Options,
     pub(crate) key_sets: KeySets,
     pub(crate) clock: Clock,
+    /// What writes the files of reflections.
+    pub(crate) formats: Option<Rc<dyn Formats>>,
 }
 
 /// What a statement came to.
@@ -60,7 +63,13 @@ impl Session {
             options: Options::default(),
             key_sets: KeySets::default(),
             clock,
+            formats: None,
         }
+    }
+
+    /// Without them, no reflection can be built.
+    pub fn with_formats(self, formats: Rc<dyn Formats>) -> Session {
+        Session { formats: Some(formats), ..self }
     }
 
     pub fn load_samples(&mut self) {
@@ -140,15 +149,21 @@ impl Session {
 
     /// A session with the same tables and the default options, whose changes stay its own.
     pub(crate) fn scratch(&self) -> Session {
-        Session { tables: self.tables.clone(), ..Session::new(self.clock) }
+        Session { tables: self.tables.clone(), formats: self.formats.clone(), ..Session::new(self.clock) }
     }
 
     /// Binds and plans a query, but runs nothing.
     pub fn trace(&mut self, query: &Query) -> Result<Traced> {
-        let start = (self.clock)();
+        self.trace_at(query, (self.clock)())
+    }
+
+    /// `start` is what `now()` gives.
+    pub(crate) fn trace_at(&mut self, query: &Query, start: f64) -> Result<Traced> {
+        let offers = self.tables.offers(&self.options.reflections, start);
         let (tables, plan, ids) = self.bind_with_statistics(query, start)?;
         let mut runner = Runner { tables, options: self.options.clone(), clock: self.clock };
         runner.options.planner.fix_counts();
+        runner.options.planner.search.reflections = offers;
         Ok(Traced::new(plan, ids, runner, start))
     }
 
@@ -186,8 +201,7 @@ impl Session {
             Statement::Describe { table, query } => self.describe(table.as_ref(), query).map(listed),
             Statement::ShowTables => Ok(listed(self.show_tables())),
             Statement::Change(change, span) => {
-                let (tables, options) = (self.tables.clone(), self.options.clone());
-                let session = Session { tables, options, key_sets: self.key_sets.clone(), clock: self.clock };
+                let session = Session { options: self.options.clone(), key_sets: self.key_sets.clone(), ..self.scratch() };
                 Ok(Handled::Pending(Box::new(Pending { session, change, span: *span })))
             }
         }
@@ -212,7 +226,7 @@ impl Session {
             (OPTIONS_TABLE, self.options.table()),
             (FUNCTIONS_TABLE, function_list::table()),
             (STATISTICS_TABLE, listing(&[])),
-        ] {
+        ].into_iter().chain(system_tables(&self.tables, (self.clock)())) {
             tables.put(name, table, TableSource::Sample { name: name.to_owned() });
         }
         tables

@@ -1,6 +1,6 @@
 //! A query that has been bound, rewritten and searched, with all its steps, ready to be shown or run.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use planlab_optimizer::search::{CHOOSE_CHEAPEST_PLAN, MemberId, Searched};
 use planlab_optimizer::{Estimator, Trace};
@@ -18,7 +18,10 @@ pub struct Traced {
     /// As they were at step 0.
     pub(crate) bound_ids: Ids,
     pub(crate) runner: Runner,
+    pub(crate) planned_at: f64,
     pub(crate) planning_ms: f64,
+    /// Whether its last step has.
+    pub(crate) has_run: Cell<bool>,
     pub(crate) baseline: OnceCell<Baseline>,
 }
 
@@ -31,7 +34,8 @@ impl Traced {
         let searches = planner.is_enabled(&CHOOSE_CHEAPEST_PLAN);
         let searched = searches.then(|| trace.search(&planner.search, &mut planner.estimator()));
         let planning_ms = (runner.clock)() - start;
-        Traced { trace, searched, bound_ids: ids, runner, planning_ms, baseline: OnceCell::new() }
+        let (has_run, baseline) = Default::default();
+        Traced { trace, searched, bound_ids: ids, runner, planned_at: start, planning_ms, has_run, baseline }
     }
 
     /// The record of the search whose winner is the last step.
@@ -77,7 +81,11 @@ impl Traced {
             true => (Allowance::Query, "Running the query".to_owned()),
             false => (Allowance::Step, format!("Running step {step}")),
         };
-        self.runner.run(self.plan(self.existing(step)?), allowance, &activity, monitor).await
+        let ran = self.runner.run(self.plan(self.existing(step)?), allowance, &activity, monitor).await?;
+        if matches!(allowance, Allowance::Query) {
+            self.count_hits();
+        }
+        Ok(ran)
     }
 
     /// The whole plan that a member of the memo stands for, even a losing one.

@@ -6,13 +6,15 @@ mod limits;
 mod number;
 mod parse;
 mod print;
+pub mod reflection;
 pub mod statement;
 mod syntax;
 mod words;
 
 pub use bind::bind;
 pub use fragment::Fragment;
-pub use parse::{parse_last, parse_query, parse_script, parse_statistic_value, statements};
+pub use parse::{parse_last, parse_query, parse_reflection, parse_script, parse_statistic_value, statements};
 pub use print::{Dialect, print};
 pub use statement::Statement;
 pub use syntax::{Query, Word};
+pub use words::identifier;

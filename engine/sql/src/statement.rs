@@ -78,6 +78,11 @@ pub enum Change {
         if_exists: bool,
         alterations: Vec<Alteration>,
     },
+    /// Of the table or the view `anchor`.
+    Reflection {
+        anchor: Word,
+        action: crate::reflection::Action,
+    },
     Drop {
         kind: ObjectKind,
         names: Vec<Word>,

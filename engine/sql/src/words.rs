@@ -50,7 +50,7 @@ pub(crate) fn is_plain(name: &str) -> bool {
 }
 
 /// The name as SQL, in double quotes if it needs them.
-pub(crate) fn identifier(name: &str) -> String {
+pub fn identifier(name: &str) -> String {
     if is_plain(name) && !is_reserved_in_from(name) && !lists(RISKY_WORDS, name) {
         return name.to_owned();
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use planlab_plan::{ColumnDef, Type, Value};
 
+use crate::cache::Shelf;
 use crate::stats::{Findings, Survey};
 use crate::{PIECE_ROWS, Piece, RowGroup, Segment, Table, Vector, VectorBuilder};
 
@@ -109,6 +110,25 @@ impl Draft {
         {
             survey.add(vector, column.ty);
         }
+    }
+}
+
+impl Table {
+    /// Without its first rows. None if they end inside a row group of its file.
+    pub fn rows_from(&self, first: u64) -> Option<Table> {
+        let (mut draft, mut start) = (Draft::instead_of(self), 0);
+        for (group, shape) in self.groups.iter().enumerate() {
+            if start >= first {
+                draft.keep(self, group);
+            } else if start + shape.rows > first {
+                let (skipped, rows) = ((first - start) as usize, (start + shape.rows - first) as usize);
+                let vectors = self.segments[group].piece()?.vectors().iter().zip(&self.columns);
+                let vectors = vectors.map(|(vector, column)| vector.slice(skipped, rows).compact(column.ty));
+                draft.push_apart(Arc::new(Piece::new(rows, vectors.collect())));
+            }
+            start += shape.rows;
+        }
+        Some(Table { indexes: Arc::new(Shelf::new()), ..draft.finish() })
     }
 }
 

@@ -82,5 +82,10 @@ pub enum Reading {
 pub trait Writer {
     fn write(&mut self, piece: &Piece) -> Result<Vec<u8>>;
 
+    /// Keeps the rows so far apart from the next, in a format that has row groups.
+    fn end_group(&mut self) -> Result<Vec<u8>> {
+        Ok(Vec::new())
+    }
+
     fn finish(&mut self) -> Result<Vec<u8>>;
 }

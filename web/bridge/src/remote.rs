@@ -82,6 +82,10 @@ impl Writer for Job {
         Ok(self.ask(&Order::Write, &piece.encode())?.1)
     }
 
+    fn end_group(&mut self) -> Result<Vec<u8>> {
+        Ok(self.ask(&Order::EndGroup, &[])?.1)
+    }
+
     fn finish(&mut self) -> Result<Vec<u8>> {
         Ok(self.ask(&Order::Finish, &[])?.1)
     }

@@ -65,6 +65,7 @@ impl Server {
             (Order::Write, Job::Writing(writer, types)) => {
                 return Ok((Answer::Done, writer.write(&Piece::decode(bytes, types)?)?));
             }
+            (Order::EndGroup, Job::Writing(writer, _)) => return Ok((Answer::Done, writer.end_group()?)),
             (Order::Finish, Job::Writing(writer, _)) => return Ok((Answer::Done, writer.finish()?)),
             _ => return Err(misunderstood()),
         };

@@ -18,6 +18,7 @@ pub(crate) enum Order {
     Report,
     StartWriting(ExportFormat, NamedColumns),
     Write,
+    EndGroup,
     Finish,
 }
 

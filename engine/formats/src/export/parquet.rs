@@ -49,6 +49,11 @@ impl Writer for ParquetWriter {
         Ok(std::mem::take(self.file.inner_mut()))
     }
 
+    fn end_group(&mut self) -> Result<Vec<u8>> {
+        self.file.flush().map_err(failed)?;
+        Ok(std::mem::take(self.file.inner_mut()))
+    }
+
     fn finish(&mut self) -> Result<Vec<u8>> {
         self.file.finish().map_err(failed)?;
         Ok(std::mem::take(self.file.inner_mut()))

@@ -7,6 +7,7 @@ use planlab_plan::{
 
 use super::{AggregateWork, Flow, JoinWork, Operation, Work};
 use crate::Estimator;
+use crate::reflection::share_read;
 
 /// How often the step of a recursive query is taken to run.
 const ROUNDS: f64 = 10.0;
@@ -76,9 +77,10 @@ impl Implementation {
     pub fn new(node: &Plan, method: Method, estimator: &mut Estimator) -> Implementation {
         let scanned = node.op().any_join().map_or(node, |join| &join.right);
         let table = match scanned.op() {
-            Op::Scan(Scan { table, .. }) => {
-                Flow { rows: estimator.profile().table_rows(table), columns: table.columns.len() as f64 }
-            }
+            Op::Scan(scan @ Scan { table, .. }) => Flow {
+                rows: estimator.profile().table_rows(table) * share_read(scanned, scan, estimator),
+                columns: table.columns.len() as f64,
+            },
             _ => Flow::default(),
         };
         let (keys, fetched) = match (node.op(), &method) {

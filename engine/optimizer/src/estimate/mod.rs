@@ -86,6 +86,11 @@ impl Estimator {
         Estimator { counts: self.counts.clone(), memory: self.memory.clone(), ..Estimator::new(self.profile) }
     }
 
+    /// One of the same profile, for a plan whose ids are from another source.
+    pub fn unrelated(&self) -> Estimator {
+        Estimator::new(self.profile)
+    }
+
     /// The rows that one run of the subtree produces, whatever its methods.
     pub fn rows(&mut self, plan: &Plan) -> f64 {
         self.estimate(plan).rows

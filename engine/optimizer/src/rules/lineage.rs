@@ -7,7 +7,7 @@ use planlab_plan::{
 };
 
 /// Whether equal values of the type are alike in every way. 0 equals -0, and a month equals 30 days.
-pub(super) fn equal_means_same(ty: Type) -> bool {
+pub(crate) fn equal_means_same(ty: Type) -> bool {
     !ty.is_float() && ty != Type::Interval
 }
 

@@ -7,7 +7,7 @@ mod facts;
 pub(crate) mod filters;
 pub(crate) mod joins;
 pub(crate) mod limits;
-mod lineage;
+pub(crate) mod lineage;
 mod rebuild;
 mod remedies;
 pub(crate) mod sets;

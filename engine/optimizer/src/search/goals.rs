@@ -197,11 +197,16 @@ impl Search<'_> {
         }
         let (rule, operation) =
             (way.rule, way.how.operation(op, &read, self.memo.flow(group).part(share), share));
+        let reads_reflection = matches!(op, Op::Scan(scan) if scan.table.reflection.is_some());
         let mut inputs = SmallVec::new();
         for (input, order, share, terms, runs) in asked {
             inputs.push(Input { goal: self.memo.goal(input, order, share, terms), runs });
         }
-        let physical = Physical { way: Some(position as u32), faults, ..self.costed(id, &operation, inputs) };
+        let mut physical = Physical { way: Some(position as u32), faults, ..self.costed(id, &operation, inputs) };
+        // A tie goes to the reflection, which was made to be read.
+        if reads_reflection {
+            physical.effort /= 2.0;
+        }
         self.add_physical(Member { group, rule, source: Some(source), form: Form::Physical(physical) });
         Some(())
     }

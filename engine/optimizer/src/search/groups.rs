@@ -17,6 +17,8 @@ pub(super) struct Facts {
     pub has_aggregate: bool,
     /// Whether its keys come from joins that are reordered. Another order may not show that they are keys.
     pub is_reordered: bool,
+    /// Whether a reflection can stand in at or below it. Its plan cannot show the keys and equal columns of the tables.
+    pub is_substituted: bool,
     keyless: OnceLock<Box<Props>>,
 }
 
@@ -33,6 +35,7 @@ impl Facts {
             is_endless: facts.is_endless || input.is_endless,
             has_aggregate: facts.has_aggregate || input.has_aggregate,
             is_reordered: facts.is_reordered || (input.is_reordered && !is_aggregate),
+            is_substituted: facts.is_substituted || input.is_substituted,
             ..facts
         })
     }
@@ -43,7 +46,7 @@ impl Group {
     /// Other orders are kept apart even if they come to the same, so that each goes down as the verifier follows it.
     pub(super) fn has_as_one(&self, a: &[OrderedExpr], b: &[OrderedExpr]) -> bool {
         let ([x], [y], Some(_)) = (a, b, self.subset) else { return a == b };
-        let classes = &self.plan.props().equivalences;
+        let classes = &self.order_props().equivalences;
         let are_equal = |(x, y)| classes.iter().any(|class| class.contains(x) && class.contains(y));
         (x.descending, x.nulls_first) == (y.descending, y.nulls_first)
             && (x.expr == y.expr || x.expr.as_column().zip(y.expr.as_column()).is_some_and(are_equal))
@@ -52,6 +55,11 @@ impl Group {
     /// What every plan of the group can prove of itself, as far as orders depend on it.
     pub(super) fn order_props(&self) -> &Props {
         let props = self.plan.props();
+        if self.facts.is_substituted {
+            let (columns, column_set) = (&props.columns, &props.column_set);
+            let bare = || Props { columns: columns.clone(), column_set: column_set.clone(), ..Props::default() };
+            return self.facts.keyless.get_or_init(|| Box::new(bare()));
+        }
         if !self.facts.is_reordered || (props.keys.is_empty() && !props.has_at_most_one_row()) {
             return props;
         }

@@ -9,8 +9,9 @@ use smallvec::SmallVec;
 use super::explore::Explorer;
 use super::groups::Facts;
 use super::joins::{Enumeration, JoinBlock, LeafSet};
-use super::rules::{COPY_IN, ENUMERATE_JOINS};
+use super::rules::{COPY_IN, ENUMERATE_JOINS, USE_REFLECTION};
 use super::{Block, Event, GroupId, Logical, MemberId, Search, SearchRule, Subset};
+use crate::reflection::Substitution;
 
 pub(super) struct Intake<'s, 'a> {
     search: &'s mut Search<'a>,
@@ -21,6 +22,7 @@ pub(super) struct Intake<'s, 'a> {
     copied: HashMap<NodeId, SmallVec<[GroupId; 1]>>,
     /// The WITH queries whose rows come from a recursive one.
     endless: Vec<WithId>,
+    substitutions: &'s [Substitution],
 }
 
 /// The group that an exploration rule's plan is an alternative for.
@@ -28,7 +30,7 @@ pub(super) struct Intake<'s, 'a> {
 struct Home {
     group: GroupId,
     rule: &'static SearchRule,
-    source: MemberId,
+    source: Option<MemberId>,
 }
 
 enum Visit {
@@ -38,14 +40,16 @@ enum Visit {
 }
 
 impl<'s, 'a> Intake<'s, 'a> {
-    pub fn new(search: &'s mut Search<'a>, ids: &'s mut Ids) -> Intake<'s, 'a> {
+    pub fn new(search: &'s mut Search<'a>, ids: &'s mut Ids, substitutions: &'s [Substitution]) -> Intake<'s, 'a> {
         let join_budget = search.options.join_budget;
-        Intake { search, ids, join_budget, copied: HashMap::new(), endless: Vec::new() }
+        Intake { search, ids, join_budget, copied: HashMap::new(), endless: Vec::new(), substitutions }
     }
 
     /// The group of the whole plan. Its own joins come first, and so get the budget before those of alternatives.
-    pub fn take(mut self, plan: &Plan) -> GroupId {
+    /// Also gives the member that each substitution has become.
+    pub fn take(mut self, plan: &Plan) -> (GroupId, Vec<Option<MemberId>>) {
         let root = self.copy_in(plan, None);
+        let members = self.substitutions.iter().map(|substitution| self.substitute(substitution)).collect();
         let options = self.search.narrowed.clone();
         let mut explorer = Explorer::new(&options);
         let mut source = MemberId(0);
@@ -59,11 +63,20 @@ impl<'s, 'a> Intake<'s, 'a> {
             for (rule, plan) in found.into_iter().flatten() {
                 self.search.events.push(Event::RuleFired { rule, group });
                 let plan = self.fitted(plan, group);
-                self.copy_in(&plan, Some(Home { group, rule, source }));
+                self.copy_in(&plan, Some(Home { group, rule, source: Some(source) }));
             }
             source.0 += 1;
         }
-        root
+        (root, members)
+    }
+
+    /// None for one that was made outright, and so is a part of the plan already.
+    fn substitute(&mut self, substitution: &Substitution) -> Option<MemberId> {
+        let group = self.group_of(substitution.home.as_ref()?)?;
+        self.search.events.push(Event::RuleFired { rule: &USE_REFLECTION, group });
+        let source = self.search.memo[group].logical.first().copied();
+        self.copy_in(&substitution.replacement, Some(Home { group, rule: &USE_REFLECTION, source }));
+        self.search.memo[group].logical.last().copied()
     }
 
     /// All members of a group have the same columns, and are operators that have no group of their own.
@@ -127,12 +140,13 @@ impl<'s, 'a> Intake<'s, 'a> {
         let mut facts = Facts::above(node.op(), inputs.iter().map(|input| &self.search.memo[*input].facts));
         facts.is_endless |= self.is_endless(node);
         facts.is_reordered |= is_reordered;
+        facts.is_substituted |= self.substitutions.iter().flat_map(|own| &own.home).any(|home| home.is(node));
         self.search.add_group(node.clone(), facts)
     }
 
     fn add_operator(&mut self, node: &Plan, inputs: &[GroupId], home: Option<Home>) -> GroupId {
         let group = home.map_or_else(|| self.add_group(node, inputs, false), |home| home.group);
-        let (rule, source) = home.map_or((&COPY_IN, None), |home| (home.rule, Some(home.source)));
+        let (rule, source) = home.map_or((&COPY_IN, None), |home| (home.rule, home.source));
         self.search.add_logical(group, rule, source, Logical::new(node.clone(), inputs.into()));
         group
     }
@@ -186,7 +200,7 @@ impl<'s, 'a> Intake<'s, 'a> {
             });
             let commutes = pair.commutes && *graph.kind(&pair) == JoinKind::Inner;
             let (rule, source) = match home {
-                Some(home) if group == top && pair.is_written => (home.rule, Some(home.source)),
+                Some(home) if group == top && pair.is_written => (home.rule, home.source),
                 _ if pair.is_written => (&COPY_IN, None),
                 _ => (&ENUMERATE_JOINS, None),
             };

@@ -34,18 +34,20 @@ pub use traits::{Convention, Distribution, Traits};
 
 use crate::Estimator;
 use crate::cost::CostModel;
+use crate::reflection::Matching;
 
 /// Finds the cheapest physical plan for a rewritten one. `ids` are those that its trace ended with.
 pub fn search(plan: &Plan, mut ids: Ids, options: &SearchOptions, estimator: &mut Estimator) -> Searched {
+    let (matching, ref plan) = Matching::of(plan, &options.reflections, &mut ids);
     let mut search = Search::new(Memo::default(), options, estimator);
-    let root = Intake::new(&mut search, &mut ids).take(plan);
+    let (root, substitutes) = Intake::new(&mut search, &mut ids, &matching.substitutions).take(plan);
     let goal = search.memo.goal(root, Vec::new(), 1.0, Terms::default());
     search.make_room();
     search.solve(goal);
     let best = search.memo.extract(goal, plan, &mut ids).expect("each operator has a way to run");
     search.note_methods_that_are_off(&best.members);
     let Search { memo, events, notes, .. } = search;
-    Searched { memo, events, notes, best, root, options: options.clone(), ids }
+    Searched { memo, events, notes, best, root, options: options.clone(), ids, matching, substitutes }
 }
 
 /// A search while it runs.

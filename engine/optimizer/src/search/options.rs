@@ -1,12 +1,13 @@
 //! What steers the search.
 
+use crate::reflection::Offers;
 use crate::rules::joins::{
     HOLD_LEFT_SIDE, ORDER_JOINS_GREEDILY, PUSH_JOIN_BELOW_OUTER_JOIN, PUSH_SEMI_JOIN_DOWN, SWAP_JOIN_INPUTS,
     SWAP_SEMI_JOINS,
 };
 use crate::{Profile, Rule};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct SearchOptions {
     pub profile: Profile,
     pub join_order: JoinOrder,
@@ -35,6 +36,7 @@ pub struct SearchOptions {
     pub rewrites: Vec<&'static str>,
     /// Branch and bound. It never changes the winner's cost.
     pub pruning: bool,
+    pub reflections: Offers,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -94,6 +96,7 @@ impl Default for SearchOptions {
             inline_with: true,
             rewrites: Vec::new(),
             pruning: true,
+            reflections: Offers::default(),
         }
     }
 }

@@ -39,6 +39,8 @@ rules! {
         "Groups one input of a join before the join, and finishes the aggregate above it."
     Exploration INLINE_WITH "inline_with"
         "Gives each reference to a WITH query a copy of its own, instead of computing it once and keeping its rows."
+    Exploration USE_REFLECTION "use_reflection"
+        "Reads the stored rows of a reflection in place of the part of the query that they answer."
     Implementation TABLE_SCAN "table_scan"
         "Reads the whole table, in no order."
     Implementation INDEX_SCAN "index_scan"

@@ -6,6 +6,7 @@ use super::detour::Detour;
 use super::goals::Terms;
 use super::{Convention, Event, Form, GroupId, MemberId, Memo, Note, Search, SearchOptions, Traits};
 use crate::Estimator;
+use crate::reflection::Matching;
 use crate::rules::wording::tables;
 
 pub struct Searched {
@@ -16,6 +17,9 @@ pub struct Searched {
     pub(super) root: GroupId,
     pub(super) options: SearchOptions,
     pub(super) ids: Ids,
+    pub(super) matching: Matching,
+    /// For each of its substitutions.
+    pub(super) substitutes: Vec<Option<MemberId>>,
 }
 
 /// A physical plan for the whole query.
@@ -60,6 +64,15 @@ impl Searched {
 
     pub fn notes(&self) -> &[Note] {
         &self.notes
+    }
+
+    pub fn matching(&self) -> &Matching {
+        &self.matching
+    }
+
+    /// The logical member that the substitution at this position became.
+    pub fn member_of_substitution(&self, position: usize) -> Option<MemberId> {
+        self.substitutes[position]
     }
 
     /// The group of the whole query.

@@ -37,6 +37,7 @@ impl Trace {
             figure(searched.best().cost),
             options.profile.cost_model().unit(),
         );
+        reason.extend(searched.matching().summary(searched.plan()).map(|summary| format!(" {summary}")));
         reason.extend(searched.notes().iter().map(|note| format!(" {}", note.text)));
         let is_kept = |node| searched.plan().nodes().any(|kept| kept.id() == node);
         let declined = self.declined.iter().filter(|decline| is_kept(decline.node)).cloned().collect();

@@ -138,6 +138,11 @@ impl Expr {
         self.0.contents
     }
 
+    /// Equal expressions have the same one.
+    pub fn fingerprint(&self) -> u64 {
+        self.0.fingerprint
+    }
+
     /// The same expression, from these words.
     pub fn at(mut self, span: impl Into<Option<Span>>) -> Expr {
         Arc::make_mut(&mut self.0).span = span.into();

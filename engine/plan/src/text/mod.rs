@@ -240,7 +240,9 @@ fn describe_scan(scan: &Scan) -> Description {
         _ if read == all => format!("all {all} columns"),
         _ => format!("{read} of {all} columns: {names}"),
     };
-    Description::new("Scan").naming(&scan.table.name, &scan.alias).conditions(&scan.filter).lines([columns])
+    let kind = scan.table.reflection.as_ref().map(|_| "a reflection".to_owned());
+    let named = Description::new("Scan").naming(&scan.table.name, &scan.alias);
+    named.conditions(&scan.filter).lines([columns]).lines(kind)
 }
 
 fn describe_values(values: &Values) -> Description {

@@ -10,7 +10,7 @@ use constraint::StoredConstraint;
 use serde::{Deserialize, Serialize};
 use table::StoredTable;
 
-use crate::{LooseKey, Setting, Waiting, Workspace};
+use crate::{LooseKey, SavedReflection, Setting, Waiting, Workspace};
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredWorkspace {
@@ -18,7 +18,12 @@ pub struct StoredWorkspace {
     waiting: Vec<StoredWaiting>,
     loose_keys: Vec<(String, StoredConstraint)>,
     settings: Vec<(String, String)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    reflections: Vec<StoredReflection>,
 }
+
+/// Its name, its anchor, its sources, its descriptor and the numbers of its files.
+type StoredReflection = (String, String, Vec<String>, String, Vec<u32>);
 
 #[derive(Serialize, Deserialize)]
 struct StoredWaiting {
@@ -32,7 +37,7 @@ fn each<A, B>(items: Vec<A>, convert: fn(A) -> B) -> Vec<B> {
 }
 
 impl From<Workspace> for StoredWorkspace {
-    fn from(Workspace { tables, waiting, loose_keys, settings, flipped_rules: _ }: Workspace) -> Self {
+    fn from(Workspace { tables, waiting, loose_keys, reflections, settings, flipped_rules: _ }: Workspace) -> Self {
         StoredWorkspace {
             tables: each(tables, Into::into),
             waiting: each(waiting, |Waiting { table, reason, is_set_aside }| StoredWaiting {
@@ -42,13 +47,14 @@ impl From<Workspace> for StoredWorkspace {
             }),
             loose_keys: each(loose_keys, |LooseKey { table, constraint }| (table, constraint.into())),
             settings: each(settings, |Setting { name, value }| (name, value)),
+            reflections: each(reflections, |own| (own.name, own.anchor, own.sources, own.descriptor, own.parts)),
         }
     }
 }
 
 /// What follows from the rest is left blank, until the engine has restored the workspace.
 impl From<StoredWorkspace> for Workspace {
-    fn from(StoredWorkspace { tables, waiting, loose_keys, settings }: StoredWorkspace) -> Self {
+    fn from(StoredWorkspace { tables, waiting, loose_keys, settings, reflections }: StoredWorkspace) -> Self {
         Workspace {
             tables: each(tables, Into::into),
             waiting: each(waiting, |StoredWaiting { table, reason, set_aside }| Waiting {
@@ -58,6 +64,7 @@ impl From<StoredWorkspace> for Workspace {
             }),
             loose_keys: each(loose_keys, |(table, key)| LooseKey { table, constraint: key.into() }),
             settings: each(settings, |(name, value)| Setting { name, value }),
+            reflections: each(reflections, |(name, anchor, sources, descriptor, parts)| SavedReflection { name, anchor, sources, descriptor, parts }),
             flipped_rules: Vec::new(),
         }
     }

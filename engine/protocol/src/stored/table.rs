@@ -25,6 +25,8 @@ pub(super) struct StoredTable {
     /// The columns that ANALYZE has read, each with the table's version at that time.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     analyzed: Vec<(String, u64)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stamp: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,7 +75,7 @@ enum StoredPart {
 
 impl From<TableInfo> for StoredTable {
     fn from(
-        TableInfo { name, source, rows, columns, constraints, version, parts, statistics }: TableInfo,
+        TableInfo { name, source, rows, columns, constraints, version, stamp, parts, statistics }: TableInfo,
     ) -> Self {
         let source = match source {
             TableSource::Sample { name } => Source::Sample(name),
@@ -89,7 +91,8 @@ impl From<TableInfo> for StoredTable {
         let parts = parts.map(|parts| each(parts, part));
         let StatisticsState { edits, analyzed } = statistics;
         let statistics = each(edits, |StatisticEdit { column, name, value }| (column, name, value));
-        StoredTable { name, source, rows, version, columns, constraints, parts, statistics, analyzed }
+        let stamp = Some(stamp).filter(|stamp| *stamp != 0);
+        StoredTable { name, source, rows, version, columns, constraints, parts, statistics, analyzed, stamp }
     }
 }
 
@@ -111,6 +114,7 @@ impl From<StoredTable> for TableInfo {
             columns: each(stored.columns, Into::into),
             constraints: each(stored.constraints, Into::into),
             version: stored.version,
+            stamp: stored.stamp.unwrap_or(0),
             parts: stored.parts.map(|parts| each(parts, part)),
             statistics: StatisticsState {
                 edits: each(stored.statistics, |(column, name, value)| StatisticEdit { column, name, value }),

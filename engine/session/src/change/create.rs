@@ -112,7 +112,7 @@ impl Work<'_> {
     fn free_name(&mut self, name: &Word, if_exists: IfExists) -> Result<String> {
         let tables = &mut self.session.tables;
         if if_exists == IfExists::Replace && tables.get(&name.text).is_some() {
-            return Ok(losses(&tables.remove(&name.text)?));
+            return Ok(losses(&tables.vacate(&name.text)?));
         }
         Ok(tables
             .move_sample_aside(&name.text)

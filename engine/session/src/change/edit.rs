@@ -21,6 +21,7 @@ impl Work<'_> {
     pub(super) fn replace_rows(&mut self, table: &str, data: Arc<Table>) -> Result<&mut Entry> {
         let entry = self.session.tables.edit(table)?;
         entry.def_mut().version += 1;
+        entry.stamp = 0;
         entry.hold(data);
         Ok(entry)
     }

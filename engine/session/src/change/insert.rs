@@ -88,7 +88,8 @@ impl Work<'_> {
         let (new, defaults) = (Arc::new(intake.draft.finish()), intake.defaults.declared);
         let count = new.rows() - old.rows();
         if count > 0 {
-            self.replace_rows(table.name(), new.clone())?.defaults = defaults;
+            let entry = self.replace_rows(table.name(), new.clone())?;
+            (entry.defaults, entry.stamp) = (defaults, table.stamp);
             self.verify_inserted(&table, &old, &new).await?;
         }
         Ok(format!("{} inserted into {}", counted(count, "row"), table.name()))

@@ -10,6 +10,7 @@ mod edit;
 mod insert;
 mod keys;
 mod references;
+mod reflect;
 mod scan;
 mod statistics;
 mod update;
@@ -91,6 +92,7 @@ impl Work<'_> {
             Change::AlterTable { table, if_exists, alterations } => {
                 self.alter_table(table, *if_exists, alterations).await
             }
+            Change::Reflection { anchor, action } => self.reflect(anchor, action).await,
             Change::Drop { kind, names, if_exists, cascade } => {
                 self.drop_all(*kind, names, *if_exists, *cascade)
             }
@@ -124,13 +126,16 @@ impl Work<'_> {
     }
 
     async fn push(&self, draft: &mut Draft, piece: Piece) -> Result<()> {
-        let (rows, allowed) = (piece.rows(), self.session.options.limit(Limit::Memory));
+        let rows = piece.rows();
         self.bytes.update(|bytes| bytes + piece.memory() as u64);
-        if self.bytes.get() > allowed {
-            return Err(past(Limit::Memory, "memory", allowed));
-        }
+        self.check_memory(self.bytes.get())?;
         draft.push(piece);
         self.pause(rows).await
+    }
+
+    fn check_memory(&self, bytes: u64) -> Result<()> {
+        let allowed = self.session.options.limit(Limit::Memory);
+        if bytes > allowed { Err(past(Limit::Memory, "memory", allowed)) } else { Ok(()) }
     }
 }
 

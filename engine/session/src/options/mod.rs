@@ -2,6 +2,7 @@
 
 mod limits;
 mod planner;
+mod reflections;
 mod search;
 
 pub(crate) use limits::Limit;
@@ -15,6 +16,7 @@ use planlab_storage::Table;
 
 use crate::text_table::text_table;
 use planner::{KNOBS, Knob, Planner};
+pub(crate) use reflections::ReflectionOptions;
 use search::{DIALS, Dial};
 
 const RULE_PREFIX: &str = "rules.";
@@ -32,6 +34,7 @@ enum Target {
     Knob(Knob),
     Dial(Dial),
     Statistics,
+    Reflections(usize),
     Rule(&'static Rule),
 }
 
@@ -47,6 +50,7 @@ pub(crate) struct Options {
     pub planner: Planner,
     /// Whether the first query that needs the statistics of a column collects them.
     pub collects_statistics: bool,
+    pub reflections: ReflectionOptions,
 }
 
 impl Default for Options {
@@ -55,6 +59,7 @@ impl Default for Options {
             limits: SPECS.map(|spec| spec.default),
             planner: Planner::default(),
             collects_statistics: true,
+            reflections: ReflectionOptions::default(),
         }
     }
 }
@@ -66,6 +71,10 @@ impl Options {
 
     pub fn set_limit(&mut self, limit: Limit, value: u64) {
         self.limits[limit as usize] = value;
+    }
+
+    pub fn limit_as(&mut self, other: &Options) {
+        self.limits = other.limits;
     }
 
     pub fn set(&mut self, name: &Word, value: &Word) -> Result<()> {
@@ -105,6 +114,7 @@ impl Options {
                 }
             }
             Target::Statistics => self.collects_statistics = parse_switch("this option", value)?,
+            Target::Reflections(position) => self.reflections.set(position, value)?,
             Target::Rule(rule) => _ = self.planner.switches.insert(rule.name, parse_switch("a rule", value)?),
         }
         Ok(())
@@ -116,6 +126,7 @@ impl Options {
             Target::Knob(knob) => self.planner.show(knob),
             Target::Dial(dial) => dial.show(self.planner.search.clone()),
             Target::Statistics => on_or_off(self.collects_statistics).to_owned(),
+            Target::Reflections(position) => self.reflections.show(position),
             Target::Rule(rule) => on_or_off(self.planner.is_enabled(rule)).to_owned(),
         }
     }
@@ -155,6 +166,7 @@ impl Target {
             Target::Knob(knob) => knob.default_value().to_owned(),
             Target::Dial(dial) => dial.show(SearchOptions::default()),
             Target::Statistics => on_or_off(true).to_owned(),
+            Target::Reflections(position) => ReflectionOptions::default().show(position),
             Target::Rule(rule) => on_or_off(rule.is_on_by_default()).to_owned(),
         }
     }
@@ -181,7 +193,8 @@ fn valued_options() -> impl Iterator<Item = Listed> {
         "statistics.on_first_use",
         "Whether a column is sampled when a query first filters, joins or groups on it",
     );
-    limits.chain(knobs).chain(dials).chain([statistics]).map(|(target, name, description)| Listed {
+    let reflections = (0..).zip(reflections::NAMED).map(|(at, (name, description))| (Target::Reflections(at), name, description));
+    limits.chain(knobs).chain(dials).chain([statistics]).chain(reflections).map(|(target, name, description)| Listed {
         name: name.to_owned(),
         description,
         target,

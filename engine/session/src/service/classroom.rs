@@ -33,6 +33,9 @@ impl LongCall<'_> {
                 }
                 Finding::EstimatedWork(work)
             }
+            Experiment::Rivals(position) => {
+                Finding::Rivals(self.keep_second(traced.run_rivals(position as usize, monitor).await?))
+            }
             Experiment::Effort { step } => Finding::Effort(traced.run(step as usize, monitor).await?.into()),
         })
     }

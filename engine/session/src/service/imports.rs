@@ -5,6 +5,7 @@ use planlab_protocol::{FileSource, ImportPreview, Reply, SourceFile, TableSource
 use planlab_sql::statements;
 use planlab_storage::{DataFile, ReadRequest, Table};
 
+use super::growth::inherit_stamp;
 use super::long_calls::LongCall;
 use super::unplaced;
 use crate::files::{Loader, put_tables};
@@ -31,9 +32,15 @@ impl LongCall<'_> {
     }
 
     pub(super) async fn add_file(&self, source: &FileSource, table: Option<String>) -> Result<Reply> {
+        let grown = self.grown_from(source, &self.request_for(source)?.files).await;
+        let source = grown.as_ref().map_or(source, |(_, ordered)| ordered);
         let mut loaded = self.loader().read_tables(self.request_for(source)?, table.is_none()).await?;
         let tables = &mut self.state.borrow_mut().session.tables;
-        let Some(table) = table else { return Ok(Reply::TablesAdded(put_tables(tables, source, loaded))) };
+        let Some(table) = table else {
+            let names = put_tables(tables, source, loaded);
+            grown.iter().for_each(|(earlier, _)| inherit_stamp(tables, earlier));
+            return Ok(Reply::TablesAdded(names));
+        };
         let is_replaced =
             tables.get(&table).is_some_and(|old| matches!(old.source, TableSource::File { .. }));
         let name = if is_replaced { table } else { tables.make_room_for(&table) };

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use planlab_plan::{Error, Result};
-use planlab_protocol::{AlternativeRun, Effort, Reply, Request, Run};
+use planlab_protocol::{AlternativeRun, Effort, Reply, Request, Run, Verdict};
 use planlab_sql::{Query, Statement, statements};
 use planlab_storage::Formats;
 
@@ -13,6 +13,7 @@ use super::{Answer, unplaced};
 use crate::chart::chart;
 use crate::display::Script;
 use crate::quote::quoted;
+use crate::run::Ran;
 use crate::session::{Handled, Outcome};
 use crate::statistics::collect;
 use crate::tables::Tables;
@@ -47,6 +48,10 @@ pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor:
         Request::Preview { table, rows } => call.preview(&table, rows).await.map_err(unplaced),
         Request::Statistics { table, column } => {
             call.statistics(&table, column as usize).await.map_err(unplaced)
+        }
+        Request::Recommend { history } => {
+            let session = state.borrow().session.scratch();
+            Ok(Reply::Recommended(session.recommend_in_slices(&history, &monitor).await))
         }
         Request::Export { result, format } => call.export(result, format).await.map_err(unplaced),
         Request::PlanPoints { trace, points, rivals } => {
@@ -160,10 +165,13 @@ impl LongCall<'_> {
     async fn run_alternative(&self, trace: u32, member: u32) -> Answer {
         let latest = self.state.borrow().latest(trace).map_err(unplaced)?;
         let outcome = latest.search_view().map_err(unplaced)?.run(member, self.monitor).await;
-        let (runs, verdict) = outcome.map_err(|error| latest.script.failure(error))?;
+        let outcome = outcome.map_err(|error| latest.script.failure(error))?;
+        Ok(Reply::AlternativeRan(Box::new(self.keep_second(outcome))))
+    }
+
+    pub(super) fn keep_second(&self, (runs, verdict): ([Ran; 2], Verdict)) -> AlternativeRun {
         let result = self.state.borrow_mut().keep(runs[1].rows.clone());
-        let runs = runs.map(Effort::from);
-        Ok(Reply::AlternativeRan(Box::new(AlternativeRun { result, runs, verdict })))
+        AlternativeRun { result, runs: runs.map(Effort::from), verdict }
     }
 
     async fn preview(&self, table: &str, rows: u32) -> Result<Reply> {

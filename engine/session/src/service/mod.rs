@@ -3,6 +3,7 @@
 
 mod classroom;
 mod export;
+mod growth;
 mod imports;
 mod long_calls;
 mod questions;
@@ -54,6 +55,11 @@ struct LongCall {
 /// For an error that has no place in a script.
 fn unplaced(error: Error) -> Failure {
     Script::default().failure(Error { span: None, ..error })
+}
+
+/// Says whether that changed it.
+fn renew<T: PartialEq>(own: &mut T, new: T) -> bool {
+    std::mem::replace(own, new) != *own
 }
 
 impl Service {
@@ -162,23 +168,23 @@ impl Service {
         }
         let State { session, snapshot, files, waiting, loose_keys, .. } = &mut *self.state.borrow_mut();
         let revision = session.tables.revision();
-        let workspace = Workspace {
-            tables: match std::mem::replace(&mut self.announced_revision, revision) == revision {
-                true => self.announced.tables.clone(),
-                false => session.tables.infos(&mut |piece| snapshot.save(piece)),
-            },
-            waiting: waiting.clone(),
-            loose_keys: loose_keys.clone(),
-            settings: session.options.settings(),
-            flipped_rules: session.options.flipped_rules(),
-        };
+        let (announced, mut has_changed) = (&mut self.announced, false);
+        if std::mem::replace(&mut self.announced_revision, revision) != revision {
+            let reflections = session.tables.reflections().iter();
+            let reflections = reflections.map(|own| own.saved(&mut |part| snapshot.save_file(part))).collect();
+            has_changed |= renew(&mut announced.reflections, reflections);
+            has_changed |= renew(&mut announced.tables, session.tables.infos(&mut |piece| snapshot.save(piece)));
+        }
+        has_changed |= renew(&mut announced.waiting, waiting.clone());
+        has_changed |= renew(&mut announced.loose_keys, loose_keys.clone());
+        has_changed |= renew(&mut announced.settings, session.options.settings());
+        has_changed |= renew(&mut announced.flipped_rules, session.options.flipped_rules());
         if self.waiting.is_empty() {
-            snapshot.release_all_but(&workspace);
+            snapshot.release_all_but(announced);
             files.clear();
         }
-        if workspace != self.announced {
-            self.announced = workspace.clone();
-            self.events.push(Event::Workspace(workspace));
+        if has_changed {
+            self.events.push(Event::Workspace(announced.clone()));
         }
     }
 

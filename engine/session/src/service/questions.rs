@@ -34,6 +34,10 @@ impl Latest {
             Question::JoinDraft { moves, node, pairs, held } => {
                 Answer::JoinDraft(traced.join_draft(moves, *node, pairs, *held)?)
             }
+            Question::Reflections => Answer::Reflections(traced.reflection_verdicts()),
+            Question::Reflection(position) => {
+                Answer::Reflection(traced.reflection_plans(*position as usize, &self.script)?.into())
+            }
             Question::Alternative { member, is_whole } => {
                 Answer::Alternative(self.search_view()?.compare(*member, *is_whole, &self.script)?)
             }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use planlab_plan::{ColumnDef, ColumnStats, Error, Result, ViewDef};
 use planlab_protocol::{
-    ColumnInfo, ImportReport, LooseKey, Part, Reply, TableInfo, TableSource, Waiting, Workspace,
+    ColumnInfo, ImportReport, LooseKey, Part, Reply, SavedReflection, TableInfo, TableSource, Waiting, Workspace,
 };
-use planlab_storage::{Draft, ReadRequest, Table};
+use planlab_storage::{DataFile, Draft, ReadRequest, Table};
 
 use super::long_calls::LongCall;
 use crate::change::type_named;
+use crate::reflections::{Opened, Reflection};
 use crate::sample::Sample;
 use crate::statistics::Edits;
 use crate::tables::{Orphaned, Tables};
@@ -18,7 +19,7 @@ use crate::tables::{Orphaned, Tables};
 pub(super) enum Contents {
     View { sql: String, columns: Vec<String> },
     Sample(&'static Sample),
-    Rows(Box<Table>, TableSource),
+    Rows(Box<Table>, TableSource, Vec<DataFile>),
 }
 
 impl Contents {
@@ -29,10 +30,15 @@ impl Contents {
                 return tables.put_view(ViewDef { name: table.name.clone(), columns, sql });
             }
             Contents::Sample(sample) => tables.put_sample(&table.name, sample),
-            Contents::Rows(data, source) => tables.put(&table.name, *data, source),
+            Contents::Rows(data, source, files) => {
+                let entry = tables.put(&table.name, *data, source);
+                entry.files = files;
+                entry
+            }
         };
         entry.constraints.clone_from(&table.constraints);
         entry.def_mut().version = table.version;
+        entry.stamp = table.stamp;
         entry.edits = Edits::restored(&table.statistics, &entry.def);
         for (position, column) in table.columns.iter().enumerate().take(entry.defaults.len()) {
             entry.defaults[position].clone_from(&column.default);
@@ -45,6 +51,8 @@ impl LongCall<'_> {
     pub(super) async fn restore(&self, workspace: Workspace) -> Reply {
         let mut losses = Vec::new();
         self.state.borrow_mut().snapshot.reserve(&workspace);
+        let stamp = workspace.all_tables().map(|table| table.stamp).max().unwrap_or(0);
+        self.state.borrow_mut().session.tables.reserve_stamp(stamp);
         for setting in &workspace.settings {
             if let Err(error) = self.state.borrow_mut().session.options.restore(setting) {
                 losses
@@ -60,7 +68,21 @@ impl LongCall<'_> {
             tables.extend(self.bring_back(&name).await);
         }
         losses.extend(self.fasten_keys().await);
+        for saved in workspace.reflections {
+            self.restore_reflection(saved).await;
+        }
         Reply::Restored { tables, losses }
+    }
+
+    /// One that cannot be opened is kept, with the reason.
+    async fn restore_reflection(&self, saved: SavedReflection) {
+        let parts = saved.parts.iter().map(|number| self.state.borrow().snapshot.file(*number)).collect();
+        let mut reflection = Reflection::restored(saved, parts);
+        if let Some(build) = &reflection.descriptor.build {
+            let opened = Opened::of(&reflection.name, build, &reflection.parts, &self.loader()).await;
+            reflection.data = opened.map(Into::into).map_err(|error| error.message);
+        }
+        self.state.borrow_mut().session.tables.put_reflection(reflection);
     }
 
     /// Gives the names of those that came back.
@@ -89,7 +111,7 @@ impl LongCall<'_> {
             .parts
             .as_ref()
             .is_none_or(|parts| parts.iter().any(|part| matches!(part, Part::Original(_))));
-        let mut origin = table.source.clone();
+        let (mut origin, mut files) = (table.source.clone(), Vec::new());
         let mut data = match &mut origin {
             TableSource::View { sql, columns } => {
                 return Ok(Contents::View { sql: sql.clone(), columns: columns.clone() });
@@ -101,6 +123,7 @@ impl LongCall<'_> {
             TableSource::File { source, report } if needs_source => {
                 // What was detected then holds now, even if a reader has since learnt to guess otherwise.
                 let (options, request) = (report.as_options(), self.request_for(source)?);
+                files.clone_from(&request.files);
                 let (data, fresh) =
                     self.loader().read(ReadRequest { options, most_bytes: u64::MAX, ..request }).await;
                 // With every option given, a reader has no doubts to remark on.
@@ -115,7 +138,7 @@ impl LongCall<'_> {
         let listed = table.columns.iter().map(|column| (&column.name, column.type_name.clone()));
         let is_alike = data.columns().iter().map(|column| (&column.name, column.ty.to_string())).eq(listed);
         if is_alike && data.rows() == table.rows {
-            Ok(Contents::Rows(data.into(), origin))
+            Ok(Contents::Rows(data.into(), origin, files))
         } else {
             Err(has_changed())
         }

@@ -3,11 +3,14 @@
 //! A piece never changes, so it is sent once, and the workspace lists the pieces of each table by number.
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
-use std::sync::Arc;
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use planlab_plan::{Error, Result, Type};
-use planlab_protocol::{TableInfo, Workspace};
-use planlab_storage::{ByteSource, Piece};
+use planlab_protocol::Workspace;
+use planlab_storage::{ByteSource, Piece, read_up_to};
+
+use crate::reflections::Part;
 
 #[derive(Default)]
 pub(super) struct Snapshot {
@@ -23,20 +26,34 @@ pub(super) struct Snapshot {
 impl Snapshot {
     /// Gives the piece's number. A lesson can bring back one that the page has let go.
     pub fn save(&mut self, piece: &Piece) -> u32 {
-        let number = *piece.saved_as.get_or_init(|| {
+        self.hold(&piece.saved_as, &|| piece.encode())
+    }
+
+    /// The same for a file of a reflection. One that cannot be read any more is found to be missing later.
+    pub fn save_file(&mut self, part: &Part) -> u32 {
+        self.hold(&part.saved_as, &|| read_up_to(&*part.bytes, 0, usize::MAX).unwrap_or_default())
+    }
+
+    fn hold(&mut self, saved_as: &OnceLock<u32>, bytes: &dyn Fn() -> Vec<u8>) -> u32 {
+        let number = *saved_as.get_or_init(|| {
             self.last_number += 1;
             self.last_number
         });
         if self.held.insert(number) {
-            self.to_send.push_back((number, piece.encode()));
+            self.to_send.push_back((number, bytes()));
         }
         number
+    }
+
+    /// It is empty if the page has lost it.
+    pub fn file(&self, number: u32) -> Rc<Part> {
+        Part::new(self.attached.get(&number).cloned().unwrap_or_else(|| Arc::new(Vec::new())), Some(number))
     }
 
     /// A table may list rows that the page has lost. New ones must not get their numbers.
     pub fn reserve(&mut self, workspace: &Workspace) {
         self.last_number =
-            workspace.all_tables().flat_map(TableInfo::saved_parts).fold(self.last_number, u32::max);
+            workspace.saved_parts().fold(self.last_number, u32::max);
     }
 
     pub fn attach(&mut self, number: u32, bytes: Arc<dyn ByteSource>) {
@@ -56,7 +73,7 @@ impl Snapshot {
 
     /// No statement may be at work, since its pieces are not listed yet.
     pub fn release_all_but(&mut self, workspace: &Workspace) {
-        let listed: BTreeSet<u32> = workspace.all_tables().flat_map(TableInfo::saved_parts).collect();
+        let listed: BTreeSet<u32> = workspace.saved_parts().collect();
         let awaited: BTreeSet<u32> =
             workspace.waiting.iter().flat_map(|waiting| waiting.table.saved_parts()).collect();
         self.to_release.extend(self.held.difference(&listed));

@@ -63,7 +63,7 @@ impl Latest {
 impl State {
     pub fn new(clock: Clock, formats: Rc<dyn Formats>) -> State {
         State {
-            session: Session::new(clock),
+            session: Session::new(clock).with_formats(formats.clone()),
             formats,
             files: HashMap::new(),
             snapshot: Snapshot::default(),
@@ -107,6 +107,7 @@ impl State {
             Request::Illustrate { rule } => {
                 self.illustrator.illustrate(rule).map(Box::new).map(Reply::Illustrated)
             }
+            Request::ListReflections => Ok(Reply::Reflections(self.session.tables.reflection_infos((self.session.clock)()))),
             Request::Retrace => self.retrace(),
             Request::Step { trace, step } => self.step(*trace, *step as usize),
             Request::Ask { trace, question } => self
@@ -123,6 +124,7 @@ impl State {
             | Request::InspectFile { .. }
             | Request::Preview { .. }
             | Request::Statistics { .. }
+            | Request::Recommend { .. }
             | Request::PlanPoints { .. }
             | Request::Try { .. }
             | Request::TraceAside { .. }
@@ -169,8 +171,7 @@ impl State {
 
     pub fn go_back_to_base(&mut self) -> Result<Reply> {
         let base = self.base.as_ref().ok_or_else(|| Error::runtime("no lesson is open"))?;
-        self.session =
-            Session { tables: base.back_from(&self.session.tables), ..Session::new(self.session.clock) };
+        self.session = Session { tables: base.back_from(&self.session.tables), ..self.session.scratch() };
         Ok(Reply::Done)
     }
 

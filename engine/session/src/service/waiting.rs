@@ -19,6 +19,9 @@ impl State {
     pub(super) fn remove_waiting(&mut self, table: &str) {
         self.waiting.retain(|waiting| waiting.table.name != table);
         self.loose_keys.retain(|key| !key.ends().contains(&table));
+        if !self.session.tables.is_taken(table) {
+            self.session.tables.remove_reflections(table, None);
+        }
     }
 
     fn is_waiting(&self, table: &str) -> bool {

@@ -18,7 +18,7 @@ pub(crate) use listing::{STATISTICS_TABLE, listing};
 use planlab_plan::{Ids, Op, Plan, Result, Scan, Source, TableDef};
 use planlab_protocol::ShownStatistics;
 use planlab_sql::{Query, bind};
-use planlab_storage::Depth;
+use planlab_storage::{Depth, Table};
 
 use crate::Session;
 use crate::tables::{Entry, Tables};
@@ -113,18 +113,16 @@ pub(crate) async fn collect(needs: &[Need], monitor: &Monitor) {
     }
 }
 
-impl Need {
-    /// With `is_strict`, it fails on a column that cannot be read.
-    pub async fn collect(&self, monitor: &Monitor, is_strict: bool) -> Result<()> {
-        let Some(data) = &self.table.data else { return Ok(()) };
-        for (done, &(column, depth)) in self.columns.iter().enumerate() {
+/// Finds the statistics of these columns, which the table then keeps.
+pub(crate) async fn study(data: &Table, name: &str, columns: &[(usize, Depth)], monitor: &Monitor, is_strict: bool) -> Result<()> {
+        for (done, &(column, depth)) in columns.iter().enumerate() {
             if data.findings(column, depth).is_some() {
                 continue;
             }
-            let activity = format!("Collecting statistics of {}", self.table.name());
+            let activity = format!("Collecting statistics of {name}");
             let mut study = data.study(column, depth);
             loop {
-                let fraction = (done as f64 + study.fraction()) / self.columns.len() as f64;
+                let fraction = (done as f64 + study.fraction()) / columns.len() as f64;
                 monitor.pause(&activity, 0, Some(fraction)).await;
                 match study.advance() {
                     Ok(true) => {}
@@ -135,6 +133,13 @@ impl Need {
             study.finish();
         }
         Ok(())
+    }
+
+impl Need {
+    /// With `is_strict`, it fails on a column that cannot be read.
+    pub async fn collect(&self, monitor: &Monitor, is_strict: bool) -> Result<()> {
+        let Some(data) = &self.table.data else { return Ok(()) };
+        study(data, self.table.name(), &self.columns, monitor, is_strict).await
     }
 
     /// The table as the planner is to see it. Other columns get nothing of what earlier queries have collected.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use planlab_plan::{ColumnDef, Error, Index, Result, TableDef, same_name};
 use planlab_protocol::{ColumnDefault, ColumnInfo, Constraint, Part, TableInfo, TableSource};
 use planlab_sql::Word;
-use planlab_storage::{Piece, Segment, Table};
+use planlab_storage::{DataFile, Piece, Segment, Table};
 
 use crate::sample::Sample;
 use crate::statistics::Edits;
@@ -25,6 +25,10 @@ pub(crate) struct Entry {
     pub edits: Edits,
     /// Such a table is not replaced when its file is loaded again under the file's own name.
     pub is_named_by_user: bool,
+    /// By which reflections know it. It stays while rows are only added, and is 0 while none needs it.
+    pub stamp: u64,
+    /// Those that it was read from.
+    pub files: Vec<DataFile>,
 }
 
 impl Entry {
@@ -137,6 +141,7 @@ impl Entry {
             columns: self.def.columns.iter().enumerate().map(column).collect(),
             constraints: self.constraints.clone(),
             version: self.def.version,
+            stamp: self.stamp,
             parts: changed.map(|data| data.segments().iter().map(part).collect()),
             statistics: self.edits.state(&self.def),
         }

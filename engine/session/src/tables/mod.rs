@@ -3,8 +3,10 @@
 mod entry;
 mod links;
 mod names;
+mod reflections;
 mod views;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -17,6 +19,7 @@ use planlab_sql::Word;
 use planlab_storage::{Piece, Segment, Table};
 pub(crate) use views::output_columns;
 
+use crate::reflections::{Expansions, Reflection};
 use crate::sample::{self, Sample};
 use crate::statistics::Edits;
 
@@ -24,7 +27,11 @@ use crate::statistics::Edits;
 pub(crate) struct Tables {
     entries: Vec<Rc<Entry>>,
     views: Vec<Arc<ViewDef>>,
+    reflections: Rc<Vec<Rc<Reflection>>>,
+    /// With the revision that they are of. Each copy has its own, as copies go their own ways.
+    expansions: RefCell<Option<(u64, Rc<Expansions>)>>,
     last_id: u32,
+    last_stamp: u64,
     revision: u64,
 }
 
@@ -36,7 +43,7 @@ impl Tables {
 
     /// Takes the place of a later state. No revision or table id is given twice.
     pub fn back_from(&self, later: &Tables) -> Tables {
-        Tables { last_id: later.last_id, revision: later.revision + 1, ..self.clone() }
+        Tables { last_id: later.last_id, last_stamp: later.last_stamp, revision: later.revision + 1, ..self.clone() }
     }
 
     pub fn catalog(&self) -> Catalog {
@@ -51,7 +58,10 @@ impl Tables {
     }
 
     pub fn data(&self, id: TableId) -> Option<Arc<Table>> {
-        self.entries.iter().find(|entry| entry.def.id == id)?.data.clone()
+        match self.reflection_of(id) {
+            Some(reflection) => reflection.data.as_ref().ok().map(|data| data.table.clone()),
+            None => self.entries.iter().find(|entry| entry.def.id == id)?.data.clone(),
+        }
     }
 
     pub fn entries(&self) -> &[Rc<Entry>] {
@@ -141,8 +151,15 @@ impl Tables {
         unfilled.map(|entry| Rc::make_mut(entry).fill_sample()).count() > 0
     }
 
-    /// Removes a table or a view, and gives the foreign keys that went with it.
+    /// Removes a table or a view with its reflections, and gives the foreign keys that went with it.
     pub fn remove(&mut self, name: &str) -> Result<Vec<Orphaned>> {
+        let orphaned = self.vacate(name)?;
+        self.remove_reflections(name, None);
+        Ok(orphaned)
+    }
+
+    /// The same for one whose name another is about to take, with its reflections.
+    pub fn vacate(&mut self, name: &str) -> Result<Vec<Orphaned>> {
         match self.view(name) {
             Some(_) => self.views.retain(|view| !same_name(&view.name, name)),
             None => drop(self.entries.remove(self.position(name)?)),
@@ -182,6 +199,8 @@ impl Tables {
             constraints: Vec::new(),
             edits: Edits::default(),
             is_named_by_user: false,
+            stamp: 0,
+            files: Vec::new(),
         };
         let index = replaced.unwrap_or(self.entries.len());
         self.entries.insert(index, Rc::new(entry));

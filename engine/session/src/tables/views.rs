@@ -50,6 +50,7 @@ impl Tables {
                 columns: plan.iter().flat_map(output_columns).enumerate().map(column).collect(),
                 constraints: Vec::new(),
                 version: 1,
+                stamp: 0,
                 parts: None,
                 statistics: Default::default(),
             }

@@ -16,7 +16,7 @@ use sqlparser::keywords::Keyword;
 
 use crate::{Query, Statement};
 use cursor::Cursor;
-pub use statement::parse_statistic_value;
+pub use statement::{parse_reflection, parse_statistic_value};
 use tokens::Tokens;
 
 const QUERY_WORDS: [&str; 5] = ["SELECT", "WITH", "VALUES", "FROM", "TABLE"];

@@ -49,8 +49,11 @@ impl Names {
         match node.op() {
             Op::Scan(scan) => {
                 self.note_alias(node, &scan.alias);
-                if !self.tables.is_taken(&scan.table.name) {
-                    self.tables.take(&scan.table.name);
+                let behind = scan.table.reflection.iter().flat_map(|reflected| &reflected.tables);
+                for table in behind.chain([&scan.table.name]) {
+                    if !self.tables.is_taken(table) {
+                        self.tables.take(table);
+                    }
                 }
                 scan.table.columns.iter().for_each(|column| self.note_meaning(&column.name));
             }

@@ -88,12 +88,12 @@ impl Printer {
             .iter()
             .map(|read| (read.column.clone(), scan.table.columns[read.index].name.clone()));
         let is_whole = scan.columns.iter().map(|read| read.index).eq(0..scan.table.columns.len());
-        let table = self.table(
-            table_identifier(&scan.table.name),
-            self.names.alias_of(node),
-            named.collect(),
-            is_whole,
-        );
+        let source = match &scan.table.reflection {
+            // No other database has it, and no query here can name it.
+            Some(reflected) => layout::parenthesized(&reflected.sql),
+            None => table_identifier(&scan.table.name),
+        };
+        let table = self.table(source, self.names.alias_of(node), named.collect(), is_whole);
         Block { filter: self.terms(&scan.filter), ..table }
     }
 

@@ -51,7 +51,7 @@ impl Lowering<'_> {
         let text = format!("{sign}{}", self.cursor.text().replace('_', ""));
         self.cursor.skip(1);
         let runs_into_word = matches!(self.cursor.token(), Token::Word(word) if word.quote_style.is_none())
-            && self.cursor.since(start).end == self.cursor.here().start;
+            && self.cursor.tokens().span(self.cursor.index() - 1).end == self.cursor.here().start;
         self.cursor.skip(runs_into_word.into());
         let (value, ty) = number::read(&text).filter(|_| !runs_into_word).ok_or_else(|| {
             let written = self.cursor.text_since(start);

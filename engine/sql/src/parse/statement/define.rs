@@ -87,8 +87,18 @@ impl Reader<'_> {
     }
 
     pub(super) fn alter(&mut self) -> Result<Change> {
-        if !self.eat("TABLE") {
-            return Err(self.unknown_object("ALTER", &["TABLE", "SESSION"]));
+        let mut ahead = *self;
+        if ahead.eat_one_of(&["TABLE", "VIEW", "DATASET", "VDS", "PDS"])
+            && let Ok(anchor) = ahead.table_name()
+            && let Some(action) = ahead.reflection_action()?
+        {
+            *self = ahead;
+            return Ok(Change::Reflection { anchor, action });
+        }
+        if self.is_at("VIEW") {
+            return Err(self.cursor.unsupported("ALTER VIEW, other than for its reflections,", 1));
+        } else if !self.eat("TABLE") {
+            return Err(self.unknown_object("ALTER", &["TABLE", "VIEW", "SESSION"]));
         }
         let if_exists = self.eat("IF EXISTS");
         self.eat("ONLY");

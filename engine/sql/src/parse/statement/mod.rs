@@ -4,6 +4,7 @@ mod columns;
 mod define;
 mod explain;
 mod reader;
+mod reflections;
 mod rows;
 mod statistics;
 
@@ -14,6 +15,7 @@ use super::cursor::Cursor;
 use crate::Statement;
 use crate::fragment::Splice;
 use reader::Reader;
+pub use reflections::parse_reflection;
 pub use statistics::parse_statistic_value;
 
 /// None if the statement is of another kind.
