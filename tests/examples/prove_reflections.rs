@@ -13,7 +13,8 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     };
     let mut tally = Tally::default();
-    let faults: Vec<String> = (first..first + count).filter_map(|seed| examine(seed, &mut tally).err()).collect();
+    let faults: Vec<String> =
+        (first..first + count).filter_map(|seed| examine(seed, &mut tally).err()).collect();
     faults.iter().take(MOST_REPORTED).for_each(|fault| println!("{fault}\n"));
     println!("{tally}\n{} of {count} seeds failed.", faults.len());
     ExitCode::from(u8::from(!faults.is_empty()))

@@ -19,7 +19,8 @@ pub struct Loaded {
 
 impl Tables {
     pub fn load(&self) -> io::Result<Loader> {
-        let mut session = Session::new(milliseconds).with_formats(std::rc::Rc::new(planlab_formats::AllFormats));
+        let mut session =
+            Session::new(milliseconds).with_formats(std::rc::Rc::new(planlab_formats::AllFormats));
         if self.sample {
             session.load_samples();
         }

@@ -117,7 +117,12 @@ fn describe(traced: &Traced, check: bool) -> Trace {
         let ReflectionVerdict { name, anchor, stage, code, reason, compensation } = verdict;
         Reflection { name, anchor, stage: stage.word(), code, reason, compensation }
     });
-    Trace { steps: steps.collect(), declined: declines(traced), stopped: stopped.collect(), reflections: reflections.collect() }
+    Trace {
+        steps: steps.collect(),
+        declined: declines(traced),
+        stopped: stopped.collect(),
+        reflections: reflections.collect(),
+    }
 }
 
 /// Those of the last rewritten plan come first. One that is listed there is not listed again for an earlier step.

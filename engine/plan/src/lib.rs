@@ -24,7 +24,8 @@ mod window;
 
 pub use aggregate::{Accumulator, AggregateCall, AggregateFunction, Moments, OrderedExpr, Quantile};
 pub use catalog::{
-    AccessPath, Catalog, ColumnDef, ForeignKey, Index, Reflected, TableDef, TableFile, TableId, ViewDef, same_name,
+    AccessPath, Catalog, ColumnDef, ForeignKey, Index, Reflected, TableDef, TableFile, TableId, ViewDef,
+    same_name,
 };
 pub use column::{Column, ColumnId, ColumnSet};
 pub use copy::Renaming;

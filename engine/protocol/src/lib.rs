@@ -44,7 +44,10 @@ pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
 pub use physical::{Candidate, Hindsight, NodeCost, OperatorChoice, PhysicalPlan, PricedPlan, SearchOption};
 pub use plan_map::{AxisRange, AxisStop, Constant, MapAxis, MapPoint, MapPoints, PlanShape, TextEdit};
 pub use question::{Answer, Question};
-pub use reflection::{MatchStage, Recommendation, ReflectionInfo, ReflectionPlans, ReflectionState, ReflectionVerdict, SavedReflection};
+pub use reflection::{
+    MatchStage, Recommendation, ReflectionInfo, ReflectionPlans, ReflectionState, ReflectionVerdict,
+    SavedReflection,
+};
 pub use run::{
     BAD_FACTOR, Cell, Check, Compared, NodeRows, Progress, ResultColumn, ResultInfo, Run, Verdict,
 };

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     AlternativeRun, Answer, Cell, ChartData, ChartSpec, Examination, Example, Experiment, ExportFormat,
     FileLayout, FileSource, Finding, Illustration, ImportPreview, LayoutWindow, MapPoints, Measured, Phase,
-    Progress, Question, Recommendation, ReflectionInfo, ResultInfo, RuleInfo, Run, Setting, ShownStatistics, SourceFile, Step, TextEdit,
-    TextRange, Trace, Workspace,
+    Progress, Question, Recommendation, ReflectionInfo, ResultInfo, RuleInfo, Run, Setting, ShownStatistics,
+    SourceFile, Step, TextEdit, TextRange, Trace, Workspace,
 };
 
 /// A request, with the id that its events will carry.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Aim, AxisRange, Constant, Formula, Hindsight, JoinDraft, MapAxis, Move, OperatorChoice, PhysicalPlan,
-    PlanComparison, PlanShape, Position, PricedPlan, ReflectionPlans, ReflectionVerdict, RuleAnswer, SearchMove, SearchOverview, SearchPlace,
-    SearchWindow, Situation, StrategyOutcome, TextEdit,
+    PlanComparison, PlanShape, Position, PricedPlan, ReflectionPlans, ReflectionVerdict, RuleAnswer,
+    SearchMove, SearchOverview, SearchPlace, SearchWindow, Situation, StrategyOutcome, TextEdit,
 };
 
 /// Each is answered by the [`Answer`] of the same name.

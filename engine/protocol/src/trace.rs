@@ -181,8 +181,15 @@ pub enum MainTab {
 }
 
 impl MainTab {
-    pub const ALL: [MainTab; 7] =
-        [Self::Rewrite, Self::Search, Self::Physical, Self::PlanMap, Self::Compare, Self::Play, Self::Reflections];
+    pub const ALL: [MainTab; 7] = [
+        Self::Rewrite,
+        Self::Search,
+        Self::Physical,
+        Self::PlanMap,
+        Self::Compare,
+        Self::Play,
+        Self::Reflections,
+    ];
 
     pub fn title(self) -> &'static str {
         ["Rewrite", "Search", "Physical", "Plan map", "Compare", "Play", "Reflections"][self as usize]

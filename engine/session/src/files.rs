@@ -61,13 +61,20 @@ impl Loader<'_> {
         let (data, report) = self.read(request.clone()).await;
         let is_wanted = every_sheet && !request.options.contains_key(SHEET_OPTION);
         let other_sheets = if is_wanted { report.other_sheets.clone() } else { Vec::new() };
-        let mut tables = vec![Loaded { data: data?, options: request.options.clone(), report, files: request.files.clone() }];
+        let mut tables = vec![Loaded {
+            data: data?,
+            options: request.options.clone(),
+            report,
+            files: request.files.clone(),
+        }];
         let mut most_bytes = request.most_bytes;
         for sheet in other_sheets {
             let options = ImportOptions::from([(SHEET_OPTION.to_owned(), sheet.clone())]);
             most_bytes = most_bytes.saturating_sub(tables.last().map_or(0, Loaded::memory));
             match self.read(ReadRequest { options: options.clone(), most_bytes, ..request.clone() }).await {
-                (Ok(data), report) => tables.push(Loaded { data, options, report, files: request.files.clone() }),
+                (Ok(data), report) => {
+                    tables.push(Loaded { data, options, report, files: request.files.clone() })
+                }
                 (Err(error), _) if error.kind == ErrorKind::Limit => return Err(error),
                 (Err(error), _) => {
                     let text = format!("The sheet {sheet} is left out: {}.", error.message);

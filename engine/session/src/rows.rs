@@ -84,7 +84,11 @@ impl Rows {
     }
 
     /// The same for some of the rows, and the first `width` columns.
-    pub(crate) fn pieces_of(&self, Range { mut start, end }: Range<usize>, width: usize) -> impl Iterator<Item = Piece> {
+    pub(crate) fn pieces_of(
+        &self,
+        Range { mut start, end }: Range<usize>,
+        width: usize,
+    ) -> impl Iterator<Item = Piece> {
         let most = (PIECE_CELLS / width.max(1)).max(1);
         std::iter::from_fn(move || {
             let offered = Some(most.min(end - start)).filter(|rows| *rows > 0)?;

@@ -201,7 +201,11 @@ impl Session {
             Statement::Describe { table, query } => self.describe(table.as_ref(), query).map(listed),
             Statement::ShowTables => Ok(listed(self.show_tables())),
             Statement::Change(change, span) => {
-                let session = Session { options: self.options.clone(), key_sets: self.key_sets.clone(), ..self.scratch() };
+                let session = Session {
+                    options: self.options.clone(),
+                    key_sets: self.key_sets.clone(),
+                    ..self.scratch()
+                };
                 Ok(Handled::Pending(Box::new(Pending { session, change, span: *span })))
             }
         }
@@ -226,7 +230,10 @@ impl Session {
             (OPTIONS_TABLE, self.options.table()),
             (FUNCTIONS_TABLE, function_list::table()),
             (STATISTICS_TABLE, listing(&[])),
-        ].into_iter().chain(system_tables(&self.tables, (self.clock)())) {
+        ]
+        .into_iter()
+        .chain(system_tables(&self.tables, (self.clock)()))
+        {
             tables.put(name, table, TableSource::Sample { name: name.to_owned() });
         }
         tables

@@ -6,11 +6,23 @@ use crate::Word;
 
 #[derive(Clone, Debug)]
 pub enum Action {
-    Create { name: Word, definition: Definition },
-    Drop { name: Word, if_exists: bool },
+    Create {
+        name: Word,
+        definition: Definition,
+    },
+    Drop {
+        name: Word,
+        if_exists: bool,
+    },
     /// Without a name, all of the table's or the view's.
-    Refresh { name: Option<Word>, is_full: bool },
-    Switch { name: Word, is_on: bool },
+    Refresh {
+        name: Option<Word>,
+        is_full: bool,
+    },
+    Switch {
+        name: Word,
+        is_on: bool,
+    },
 }
 
 #[derive(Clone, Debug, Default)]

@@ -7,11 +7,16 @@ use crate::page::Page;
 /// The row groups that the scan of the reflection needed, and how many there are.
 fn row_groups(layout: &str, condition: &str) -> (u64, u64) {
     let mut page = Page::opened();
-    page.change(&format!("ALTER TABLE shop_orders CREATE RAW REFLECTION r USING DISPLAY (customer_id, day, status) {layout}")).unwrap();
+    page.change(&format!(
+        "ALTER TABLE shop_orders CREATE RAW REFLECTION r USING DISPLAY (customer_id, day, status) {layout}"
+    ))
+    .unwrap();
     let trace = page.submit(&format!("SELECT customer_id, day, status FROM shop_orders WHERE {condition}"));
     assert!(trace.steps.last().unwrap().reason.contains("it reads r."), "{layout}");
     let run = page.run(&trace, trace.steps.len() - 1);
-    assert!(matches!(run.check, Some(planlab_protocol::Check::Compared(own)) if own.verdict == planlab_protocol::Verdict::Same));
+    assert!(
+        matches!(run.check, Some(planlab_protocol::Check::Compared(own)) if own.verdict == planlab_protocol::Verdict::Same)
+    );
     assert!(run.result.rows > 0);
     let ScanFigures { row_groups, .. } = run.nodes.iter().find_map(|node| node.scan).unwrap();
     (row_groups.read + row_groups.cached, row_groups.total())
@@ -42,12 +47,17 @@ fn of_two_copies_the_one_that_is_laid_out_for_the_query_wins() {
     }
     for (condition, name) in [("customer_id < 50", "by_customer"), ("day = '2024-03-01'", "by_day")] {
         let trace = page.submit(&format!("SELECT customer_id, day FROM shop_orders WHERE {condition}"));
-        assert!(trace.steps.last().unwrap().reason.contains(&format!("2 matched, and it reads {name}.")), "{condition}");
+        assert!(
+            trace.steps.last().unwrap().reason.contains(&format!("2 matched, and it reads {name}.")),
+            "{condition}"
+        );
     }
 }
 
 #[test]
 fn too_many_partitions_are_refused() {
-    let failure = Page::opened().change("ALTER TABLE shop_orders CREATE RAW REFLECTION r USING DISPLAY (id) PARTITION BY (id)").unwrap_err();
+    let failure = Page::opened()
+        .change("ALTER TABLE shop_orders CREATE RAW REFLECTION r USING DISPLAY (id) PARTITION BY (id)")
+        .unwrap_err();
     assert!(failure.message.contains("more than 10000 partitions"), "{}", failure.message);
 }

@@ -16,9 +16,21 @@ fn an_average_is_a_sum_over_a_count_and_never_one_of_averages() {
 #[test]
 fn calls_with_conditions_on_dimensions_and_calls_on_a_table_that_is_joined_back() {
     let mut lab = lab(BY_A_AND_K);
-    serves(&mut lab, "SELECT sum(CASE WHEN a = 1 THEN n ELSE 0 END), count(n) FILTER (WHERE k > 2) FROM t", "rolled up");
-    serves(&mut lab, "SELECT name, sum(size), count(size), min(n) FROM t JOIN u USING (k) GROUP BY name", "joined back to u");
-    serves(&mut lab, "SELECT count(*) FROM t WHERE a NOT IN (SELECT b FROM w WHERE b > 0)", "joined back to w");
+    serves(
+        &mut lab,
+        "SELECT sum(CASE WHEN a = 1 THEN n ELSE 0 END), count(n) FILTER (WHERE k > 2) FROM t",
+        "rolled up",
+    );
+    serves(
+        &mut lab,
+        "SELECT name, sum(size), count(size), min(n) FROM t JOIN u USING (k) GROUP BY name",
+        "joined back to u",
+    );
+    serves(
+        &mut lab,
+        "SELECT count(*) FROM t WHERE a NOT IN (SELECT b FROM w WHERE b > 0)",
+        "joined back to w",
+    );
 }
 
 #[test]
@@ -27,7 +39,12 @@ fn a_range_of_times_must_end_where_a_stored_unit_does() {
     serves(&mut lab, "SELECT count(*) FROM t WHERE ts >= '2024-02-01' AND ts < '2024-02-03'", "exact enough");
     serves(&mut lab, "SELECT month(ts), count(*) FROM t WHERE year(ts) = 2024 GROUP BY 1", "exact enough");
     for condition in ["ts > '2024-02-01'", "ts < '2024-02-01 12:00'", "ts = '2024-02-01'"] {
-        misses(&mut lab, &format!("SELECT count(*) FROM t WHERE {condition}"), "FIELD_MISSING", "condition on ts");
+        misses(
+            &mut lab,
+            &format!("SELECT count(*) FROM t WHERE {condition}"),
+            "FIELD_MISSING",
+            "condition on ts",
+        );
     }
     let mut lab = reflecting("SELECT year(ts) AS y, count(*) AS n FROM t GROUP BY 1");
     serves(&mut lab, "SELECT count(*) FROM t WHERE year(ts) = 2024", "r.y >= 2024");
@@ -47,7 +64,12 @@ fn a_join_without_keys_is_measured_at_each_refresh() {
 
 #[test]
 fn a_filter_on_a_joined_table_keeps_the_join() {
-    misses(&mut reflecting("SELECT a, name FROM t JOIN u USING (k) WHERE size > 20"), "SELECT a FROM t", "EXTRA_TABLE", "size > 20");
+    misses(
+        &mut reflecting("SELECT a, name FROM t JOIN u USING (k) WHERE size > 20"),
+        "SELECT a FROM t",
+        "EXTRA_TABLE",
+        "size > 20",
+    );
 }
 
 #[test]
@@ -56,13 +78,20 @@ fn a_left_join_serves_the_inner_join_and_the_left_table() {
     serves(&mut lab, "SELECT a FROM v WHERE tag = 'uno'", "tag = 'uno'");
     serves(&mut lab, "SELECT a, tag FROM t JOIN w ON t.b = w.b", "IS NOT NULL");
     misses(&mut lab, "SELECT a FROM t", "EXTRA_TABLE", "several matches");
-    serves(&mut reflecting("SELECT a, name FROM t LEFT JOIN u ON t.n = u.k"), "SELECT a FROM t", "neither drops nor repeats");
+    serves(
+        &mut reflecting("SELECT a, name FROM t LEFT JOIN u ON t.n = u.k"),
+        "SELECT a FROM t",
+        "neither drops nor repeats",
+    );
 }
 
 #[test]
 fn views_of_groups_windows_and_set_operations_serve_queries_on_them() {
     for (view, filter) in [
-        ("SELECT a, b, sum(s) / count(n) AS ratio FROM t GROUP BY a, b HAVING min(s) > 20", "a = 1 AND ratio > 5"),
+        (
+            "SELECT a, b, sum(s) / count(n) AS ratio FROM t GROUP BY a, b HAVING min(s) > 20",
+            "a = 1 AND ratio > 5",
+        ),
         ("SELECT a, s, rank() OVER (PARTITION BY a ORDER BY s) AS place FROM t", "a = 1 AND place < 4"),
         ("SELECT a, c FROM t UNION ALL SELECT b, tag FROM w", "a > 1"),
         ("SELECT a FROM t EXCEPT SELECT b FROM w", "a > 1"),
@@ -92,7 +121,9 @@ fn any_part_of_a_query_matches() {
 fn one_query_reads_several() {
     let mut lab = lab("CREATE VIEW few AS SELECT a, k FROM t WHERE x = 1; CREATE VIEW tagged AS SELECT k, tag FROM t JOIN w USING (b) WHERE s < 99;
         ALTER VIEW few CREATE RAW REFLECTION one USING DISPLAY (a, k); ALTER VIEW tagged CREATE RAW REFLECTION two USING DISPLAY (k, tag)");
-    for query in ["SELECT a, tag FROM few JOIN tagged USING (k)", "SELECT k FROM few UNION ALL SELECT k FROM tagged"] {
+    for query in
+        ["SELECT a, tag FROM few JOIN tagged USING (k)", "SELECT k FROM few UNION ALL SELECT k FROM tagged"]
+    {
         assert!(verdicts(&mut lab, query).iter().all(|verdict| verdict.stage == Chosen), "{query}");
     }
     let plan = run(&mut lab, "EXPLAIN SELECT x.a, y.a FROM few x JOIN few y USING (k)").join("\n");
@@ -109,8 +140,14 @@ fn cost_chooses_and_options_overrule_it() {
         verdicts.iter().map(|verdict| verdict.stage).collect::<Vec<_>>()
     };
     assert_eq!(stages(""), [Matched, Chosen, Unused, Considered]);
-    assert_eq!(stages("SET reflections.planning.exclude_reflections = 'small'"), [Chosen, Unused, Unused, Considered]);
-    assert_eq!(stages("SET reflections.planning.consider_reflections = 'R, other'"), [Chosen, Unused, Unused, Unused]);
+    assert_eq!(
+        stages("SET reflections.planning.exclude_reflections = 'small'"),
+        [Chosen, Unused, Unused, Considered]
+    );
+    assert_eq!(
+        stages("SET reflections.planning.consider_reflections = 'R, other'"),
+        [Chosen, Unused, Unused, Unused]
+    );
     assert_eq!(stages("SET reflections.planning.choose_reflections = 'r'")[0], Chosen);
     assert_eq!(stages("SET reflections.planning.no_reflections = on"), [Unused; 4]);
     for profile in ["textbook", "calcite", "drill"] {
@@ -135,7 +172,8 @@ fn a_condition_that_can_fail_stays_behind_what_shields_it() {
 
 #[test]
 fn a_float_dimension_is_not_computed_with() {
-    let mut lab = lab("CREATE TABLE z AS SELECT CAST(v AS DOUBLE) AS f FROM (VALUES ('0'), ('-0.0'), ('1')) z(v);
+    let mut lab =
+        lab("CREATE TABLE z AS SELECT CAST(v AS DOUBLE) AS f FROM (VALUES ('0'), ('-0.0'), ('1')) z(v);
         ALTER TABLE z CREATE AGGREGATE REFLECTION r USING DIMENSIONS (f)");
     misses(&mut lab, "SELECT CAST(f AS TEXT), count(*) FROM z GROUP BY 1", "FIELD_MISSING", "groups by f");
     serves(&mut lab, "SELECT count(*) FROM z WHERE f < 1", "filtered by");
@@ -143,7 +181,9 @@ fn a_float_dimension_is_not_computed_with() {
 
 #[test]
 fn one_without_dimensions_serves_only_totals() {
-    let mut lab = lab("CREATE VIEW v AS SELECT s FROM t WHERE a = 99; ALTER VIEW v CREATE AGGREGATE REFLECTION r USING MEASURES (s)");
+    let mut lab = lab(
+        "CREATE VIEW v AS SELECT s FROM t WHERE a = 99; ALTER VIEW v CREATE AGGREGATE REFLECTION r USING MEASURES (s)",
+    );
     serves(&mut lab, "SELECT count(*), sum(s) FROM v", "");
     misses(&mut lab, "SELECT name, count(*) FROM v, u GROUP BY name", "NO_ROLL_UP", "no dimension");
 }

@@ -37,7 +37,8 @@ fn run(lab: &mut Lab, script: &str) -> Vec<String> {
 /// What became of each reflection. Panics unless each plan that reads one gives the rows of the query as written.
 fn verdicts(lab: &mut Lab, query: &str) -> Vec<ReflectionVerdict> {
     let traced = lab.trace(query).unwrap_or_else(|error| panic!("{error}\n{query}"));
-    let (verdicts, expected) = (traced.reflection_verdicts(), sorted(lines(&traced.rows_as_written().unwrap())));
+    let (verdicts, expected) =
+        (traced.reflection_verdicts(), sorted(lines(&traced.rows_as_written().unwrap())));
     for (position, verdict) in verdicts.iter().enumerate() {
         let plans = traced.with_and_without(position);
         assert_eq!(plans.is_some(), verdict.stage >= MatchStage::Matched, "{query}");
@@ -65,7 +66,10 @@ fn reflecting(view: &str) -> Lab {
 fn serves(lab: &mut Lab, query: &str, words: &str) {
     let verdict = verdicts(lab, query).remove(0);
     assert!(verdict.stage >= MatchStage::Matched, "{query}\n{verdict:?}");
-    assert!(verdict.compensation.join(" ").contains(words) && verdict.compensation.is_empty() == words.is_empty(), "{query}\n{verdict:?}");
+    assert!(
+        verdict.compensation.join(" ").contains(words) && verdict.compensation.is_empty() == words.is_empty(),
+        "{query}\n{verdict:?}"
+    );
 }
 
 #[track_caller]
@@ -86,6 +90,9 @@ fn random_reflections_change_no_result() {
     }
     // The test harness hides what `eprintln!` writes.
     writeln!(std::io::stderr(), "{tally}").unwrap();
-    assert!(tally.used * 3 >= tally.queries && tally.with_rows * 2 > tally.queries && tally.incremental >= 50, "{tally}");
+    assert!(
+        tally.used * 3 >= tally.queries && tally.with_rows * 2 > tally.queries && tally.incremental >= 50,
+        "{tally}"
+    );
     assert!(KINDS.iter().all(|kind| tally.kinds.contains_key(*kind)), "{tally}");
 }

@@ -4,7 +4,11 @@ use super::{misses, reflecting, serves};
 
 #[test]
 fn shape_01_a_residual_filter() {
-    serves(&mut reflecting("SELECT a, b, c FROM t WHERE x = 5"), "SELECT a, c FROM t WHERE x = 5 AND b = 4", "filtered by b = 4.");
+    serves(
+        &mut reflecting("SELECT a, b, c FROM t WHERE x = 5"),
+        "SELECT a, c FROM t WHERE x = 5 AND b = 4",
+        "filtered by b = 4.",
+    );
 }
 
 #[test]
@@ -14,17 +18,31 @@ fn shape_02_not_without_a_column() {
 
 #[test]
 fn shape_03_a_narrower_range() {
-    serves(&mut reflecting("SELECT a, s FROM t WHERE s > 5"), "SELECT a FROM t WHERE s > 10", "filtered by s > 10.");
+    serves(
+        &mut reflecting("SELECT a, s FROM t WHERE s > 5"),
+        "SELECT a FROM t WHERE s > 10",
+        "filtered by s > 10.",
+    );
 }
 
 #[test]
 fn shape_04_not_a_narrower_range_of_a_column_that_is_not_stored() {
-    misses(&mut reflecting("SELECT a FROM t WHERE s > 1000"), "SELECT a FROM t WHERE s > 2000", "FIELD_MISSING", "condition on s");
+    misses(
+        &mut reflecting("SELECT a FROM t WHERE s > 1000"),
+        "SELECT a FROM t WHERE s > 2000",
+        "FIELD_MISSING",
+        "condition on s",
+    );
 }
 
 #[test]
 fn shape_05_not_other_rows() {
-    misses(&mut reflecting("SELECT a, x FROM t WHERE x = 5"), "SELECT a FROM t WHERE x = 1", "DISJOINT_FILTER", "x = 5");
+    misses(
+        &mut reflecting("SELECT a, x FROM t WHERE x = 5"),
+        "SELECT a FROM t WHERE x = 1",
+        "DISJOINT_FILTER",
+        "x = 5",
+    );
 }
 
 #[test]
@@ -42,13 +60,22 @@ fn shape_07_a_wider_range_by_a_union() {
 
 #[test]
 fn shape_08_the_rest_has_the_nulls() {
-    serves(&mut reflecting("SELECT a, n FROM t WHERE n > 1000"), "SELECT a, n FROM t", "n <= 1000 OR n IS NULL");
+    serves(
+        &mut reflecting("SELECT a, n FROM t WHERE n > 1000"),
+        "SELECT a, n FROM t",
+        "n <= 1000 OR n IS NULL",
+    );
     serves(&mut reflecting("SELECT a, n FROM t WHERE n > s"), "SELECT a, n FROM t", "IS DISTINCT FROM TRUE");
 }
 
 #[test]
 fn shape_09_no_expression_is_inverted() {
-    misses(&mut reflecting("SELECT s - 10 AS less FROM t"), "SELECT s - 10 FROM t WHERE s + 10 > 99", "FIELD_MISSING", "condition on s");
+    misses(
+        &mut reflecting("SELECT s - 10 AS less FROM t"),
+        "SELECT s - 10 FROM t WHERE s + 10 > 99",
+        "FIELD_MISSING",
+        "condition on s",
+    );
 }
 
 #[test]
@@ -71,7 +98,11 @@ fn shape_12_another_table_is_joined_back() {
 
 #[test]
 fn shape_13_a_join_along_a_foreign_key_is_ignored() {
-    serves(&mut reflecting("SELECT a, name FROM t JOIN u ON t.k = u.k"), "SELECT a FROM t", "a foreign key says");
+    serves(
+        &mut reflecting("SELECT a, name FROM t JOIN u ON t.k = u.k"),
+        "SELECT a FROM t",
+        "a foreign key says",
+    );
 }
 
 #[test]
@@ -120,7 +151,12 @@ fn shape_19_not_a_filter_on_a_measure() {
 fn shape_20_calls_without_parts_need_the_same_keys() {
     for call in ["count(DISTINCT x)", "stddev(x)"] {
         let mut lab = reflecting(&format!("SELECT a, b, {call} AS value FROM t GROUP BY a, b"));
-        misses(&mut lab, &format!("SELECT a, {call} FROM t GROUP BY a"), "NO_ROLL_UP", "cannot be put together");
+        misses(
+            &mut lab,
+            &format!("SELECT a, {call} FROM t GROUP BY a"),
+            "NO_ROLL_UP",
+            "cannot be put together",
+        );
         serves(&mut lab, &format!("SELECT a, b, {call} FROM t GROUP BY b, a"), "");
         serves(&mut lab, &format!("SELECT a, {call} FROM t WHERE b = 2 GROUP BY a"), "filtered by");
     }
@@ -154,7 +190,11 @@ fn shape_23_coarser_times_and_no_finer_ones() {
 #[test]
 fn shape_24_a_cube() {
     let mut lab = reflecting("SELECT a, b, count(*) AS n FROM t GROUP BY a, b");
-    serves(&mut lab, "SELECT a, b, grouping(a, b), count(*) FROM t GROUP BY CUBE (a, b)", "rolled up by a and b");
+    serves(
+        &mut lab,
+        "SELECT a, b, grouping(a, b), count(*) FROM t GROUP BY CUBE (a, b)",
+        "rolled up by a and b",
+    );
     serves(&mut lab, "SELECT a, count(*) FROM t WHERE b = 99 GROUP BY ROLLUP (a)", "rolled up");
 }
 

@@ -54,13 +54,33 @@ fn each_failed_check_makes_it_invalid_and_the_query_reads_the_tables() {
     type Damage = fn(&mut Page);
     let damages: [(Damage, &str); 9] = [
         (|page| edit_descriptor(page, |own| own["build"]["normalization"] = json!(7)), "no normalization 7"),
-        (|page| edit_descriptor(page, |own| own["build"]["plan"] = json!("SELECT nothing FROM v")), "stored plan cannot be read"),
-        (|page| edit_descriptor(page, |own| own["build"]["plan"] = own["build"]["plan"].as_str().unwrap().replace("sum(", "max(").into()), "has the hash"),
+        (
+            |page| edit_descriptor(page, |own| own["build"]["plan"] = json!("SELECT nothing FROM v")),
+            "stored plan cannot be read",
+        ),
+        (
+            |page| {
+                edit_descriptor(page, |own| {
+                    own["build"]["plan"] =
+                        own["build"]["plan"].as_str().unwrap().replace("sum(", "max(").into()
+                })
+            },
+            "has the hash",
+        ),
         (|page| page.saved_rows.clear(), "data is missing"),
         (|page| edit_file(page, |file| file.truncate(100)), "cut short"),
-        (|page| edit_file(page, |file| file.iter_mut().rev().take(60).for_each(|byte| *byte = 0)), "r-0.parquet"),
-        (|page| edit_descriptor(page, |own| own["build"]["columns"][1][1] = json!("TIMESTAMP")), "has day as DATE"),
-        (|page| edit_descriptor(page, |own| own["build"]["columns"][4][1] = json!("DECIMAL(38,0)")), "and its plan as HUGEINT"),
+        (
+            |page| edit_file(page, |file| file.iter_mut().rev().take(60).for_each(|byte| *byte = 0)),
+            "r-0.parquet",
+        ),
+        (
+            |page| edit_descriptor(page, |own| own["build"]["columns"][1][1] = json!("TIMESTAMP")),
+            "has day as DATE",
+        ),
+        (
+            |page| edit_descriptor(page, |own| own["build"]["columns"][4][1] = json!("DECIMAL(38,0)")),
+            "and its plan as HUGEINT",
+        ),
         (|page| edit_descriptor(page, |own| own["build"]["rows"] = json!(1)), "other rows"),
     ];
     let expected = page().answer(QUERY);
@@ -90,12 +110,19 @@ fn one_of_a_newer_format_is_kept_as_it_is() {
 fn the_hash_ignores_how_a_table_is_scanned() {
     let hash = |view: &str| {
         let mut page = Page::opened();
-        page.change(&format!("CREATE VIEW v AS {view}; ALTER VIEW v CREATE RAW REFLECTION r USING DISPLAY (id)")).unwrap();
+        page.change(&format!(
+            "CREATE VIEW v AS {view}; ALTER VIEW v CREATE RAW REFLECTION r USING DISPLAY (id)"
+        ))
+        .unwrap();
         page.answer("SELECT plan_hash FROM sys.materializations")
     };
     let plain = hash("SELECT id FROM emp WHERE sal > 1");
     assert_eq!(plain, hash("SELECT e.* FROM EMP e WHERE e.sal > 1"));
-    for other in ["SELECT id FROM emp WHERE sal > 2", "SELECT id FROM emp WHERE dept_id > 1", "SELECT sal AS id FROM emp WHERE sal > 1"] {
+    for other in [
+        "SELECT id FROM emp WHERE sal > 2",
+        "SELECT id FROM emp WHERE dept_id > 1",
+        "SELECT sal AS id FROM emp WHERE sal > 1",
+    ] {
         assert_ne!(plain, hash(other), "{other}");
     }
 }
@@ -106,7 +133,10 @@ fn a_refresh_that_is_canceled_or_cut_off_at_any_moment_leaves_all_as_it_was() {
     page.change("UPDATE shop_items SET quantity = 0 WHERE order_id = 1").unwrap();
     let (workspace, files) = (page.workspace.clone(), page.saved_rows.clone());
     for slices in 0.. {
-        page.service.receive(Call { id: 7, request: Request::Submit { sql: "ALTER VIEW v REFRESH REFLECTIONS".into() } });
+        page.service.receive(Call {
+            id: 7,
+            request: Request::Submit { sql: "ALTER VIEW v REFRESH REFLECTIONS".into() },
+        });
         if !(0..slices).all(|_| page.service.work()) {
             assert!(slices > 2 && page.listen().unwrap().is_ok() && is_read(&mut page));
             return;
@@ -127,7 +157,10 @@ fn a_refresh_that_fails_leaves_all_as_it_was() {
     let (workspace, files) = (page.workspace.clone(), page.saved_rows.clone());
     for statement in ["REFRESH REFLECTIONS", "CREATE RAW REFLECTION r2 USING DISPLAY (share)"] {
         let message = page.change(&format!("ALTER VIEW v {statement}")).unwrap_err().message;
-        assert!(message.starts_with("while building the reflection r") && message.contains("division by zero"), "{message}");
+        assert!(
+            message.starts_with("while building the reflection r") && message.contains("division by zero"),
+            "{message}"
+        );
         assert!(page.workspace == workspace && page.saved_rows == files);
     }
     assert_eq!(page.answer("SELECT state FROM sys.reflections"), one("stale"));

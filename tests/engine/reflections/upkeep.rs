@@ -15,19 +15,27 @@ use crate::page::{Page, one};
 
 const QUERY: &str = "SELECT a, sum(s), count(*) FROM t GROUP BY a";
 const NEW_ROW: &str = "INSERT INTO t (a, b, s, k) VALUES (1, 1, 5, 1)";
-const REFRESH: &str = "ALTER VIEW v REFRESH REFLECTIONS; SELECT refresh || ': ' || refresh_reason FROM sys.materializations";
+const REFRESH: &str =
+    "ALTER VIEW v REFRESH REFLECTIONS; SELECT refresh || ': ' || refresh_reason FROM sys.materializations";
 
 #[test]
 fn each_change_takes_it_out_of_use_until_a_refresh() {
-    let mut lab = lab("CREATE VIEW inner_view AS SELECT * FROM t; CREATE VIEW v AS SELECT a, s FROM inner_view;
+    let mut lab =
+        lab("CREATE VIEW inner_view AS SELECT * FROM t; CREATE VIEW v AS SELECT a, s FROM inner_view;
         ALTER VIEW v CREATE AGGREGATE REFLECTION r USING DIMENSIONS (a) MEASURES (s)");
     for (change, refresh) in [
         (NEW_ROW, "incremental: t has 1 new row"),
         ("UPDATE t SET s = 0 WHERE a = 2", "full: rows of t were changed, deleted or replaced"),
-        (&format!("DELETE FROM t WHERE s = 5; {NEW_ROW}"), "full: rows of t were changed, deleted or replaced"),
+        (
+            &format!("DELETE FROM t WHERE s = 5; {NEW_ROW}"),
+            "full: rows of t were changed, deleted or replaced",
+        ),
         ("ALTER TABLE t ADD COLUMN more INT", "full: rows of t were changed, deleted or replaced"),
         ("CREATE OR REPLACE VIEW inner_view AS SELECT a, s FROM t", "full: the view inner_view has changed"),
-        ("CREATE OR REPLACE TABLE t AS SELECT a, s + 1 AS s FROM t", "full: rows of t were changed, deleted or replaced"),
+        (
+            "CREATE OR REPLACE TABLE t AS SELECT a, s + 1 AS s FROM t",
+            "full: rows of t were changed, deleted or replaced",
+        ),
     ] {
         run(&mut lab, change);
         assert_eq!(stage(&mut lab, QUERY), Unused, "{change}");
@@ -35,10 +43,16 @@ fn each_change_takes_it_out_of_use_until_a_refresh() {
         assert_eq!(run(&mut lab, REFRESH), [refresh]);
         assert_eq!(stage(&mut lab, QUERY), Chosen, "{change}");
     }
-    run(&mut lab, "DELETE FROM t WHERE a = 99; INSERT INTO w VALUES (1, 'x'); CREATE INDEX ON t (a); ANALYZE t");
+    run(
+        &mut lab,
+        "DELETE FROM t WHERE a = 99; INSERT INTO w VALUES (1, 'x'); CREATE INDEX ON t (a); ANALYZE t",
+    );
     assert_eq!(stage(&mut lab, QUERY), Chosen);
     assert_eq!(run(&mut lab, REFRESH), ["skipped: nothing has changed"]);
-    assert_eq!(run(&mut lab, &REFRESH.replace("REFLECTIONS", "REFLECTION r FULL")), ["full: that was asked for"]);
+    assert_eq!(
+        run(&mut lab, &REFRESH.replace("REFLECTIONS", "REFLECTION r FULL")),
+        ["full: that was asked for"]
+    );
     run(&mut lab, "TRUNCATE t");
     assert_eq!(stage(&mut lab, QUERY), Unused);
 }
@@ -55,7 +69,11 @@ fn a_refresh_is_incremental_where_that_is_legal_and_says_why_not() {
         ("SELECT a FROM t JOIN u USING (k)", "INSERT INTO u VALUES (99, 'new', 0)", "incremental"),
         ("SELECT a, tag FROM t LEFT JOIN w USING (b)", new_tag, "go through \"Left join\""),
         ("SELECT a, tag FROM t JOIN w USING (b)", &format!("{NEW_ROW}; {new_tag}"), "only one table's"),
-        ("SELECT a, count(*) AS n FROM t GROUP BY a HAVING count(*) > 500", NEW_ROW, "go through \"Aggregate\""),
+        (
+            "SELECT a, count(*) AS n FROM t GROUP BY a HAVING count(*) > 500",
+            NEW_ROW,
+            "go through \"Aggregate\"",
+        ),
         ("SELECT a, avg(s) AS mean FROM t GROUP BY a", NEW_ROW, "avg(s) cannot be put together"),
         ("SELECT sum(s) AS total FROM t GROUP BY a", NEW_ROW, "does not store the group key a"),
         ("SELECT x.tag FROM w x JOIN w y USING (b)", new_tag, "reads w twice"),
@@ -63,7 +81,10 @@ fn a_refresh_is_incremental_where_that_is_legal_and_says_why_not() {
     ] {
         let mut lab = reflecting(view);
         let refresh = run(&mut lab, &format!("{change}; {REFRESH}")).remove(0);
-        assert!(refresh.contains(words) && refresh.starts_with("incremental") == (words == "incremental"), "{view}: {refresh}");
+        assert!(
+            refresh.contains(words) && refresh.starts_with("incremental") == (words == "incremental"),
+            "{view}: {refresh}"
+        );
         assert!(stage(&mut lab, "SELECT * FROM v") > planlab_protocol::MatchStage::Considered, "{view}");
     }
 }
@@ -82,8 +103,14 @@ thread_local!(static NOW: Cell<f64> = const { Cell::new(0.0) });
 #[test]
 fn it_expires_and_follows_the_clock() {
     let mut lab = Lab(Session::new(|| NOW.get()).with_formats(Rc::new(AllFormats)));
-    run(&mut lab, &format!("{}; CREATE VIEW v AS SELECT a, ts FROM t WHERE ts > now();
-        ALTER VIEW v CREATE RAW REFLECTION r USING DISPLAY (a, ts) EXPIRE AFTER '3 hours'", super::TABLES));
+    run(
+        &mut lab,
+        &format!(
+            "{}; CREATE VIEW v AS SELECT a, ts FROM t WHERE ts > now();
+        ALTER VIEW v CREATE RAW REFLECTION r USING DISPLAY (a, ts) EXPIRE AFTER '3 hours'",
+            super::TABLES
+        ),
+    );
     NOW.set(2.9 * 3_600_000.0);
     assert!(stage(&mut lab, "SELECT * FROM v") > Unused);
     NOW.set(3.0 * 3_600_000.0);
@@ -115,7 +142,11 @@ fn drop_folder(page: &mut Page, parts: &[(&str, &str)]) {
         page.service.attach_file(id, bytes);
         files.push(SourceFile { id, path: format!("rain/{name}.csv"), bytes: text.len() as u64 });
     }
-    page.call(Request::AddFile { source: FileSource { name: "rain".into(), files, options: Default::default() }, table: None }).unwrap();
+    page.call(Request::AddFile {
+        source: FileSource { name: "rain".into(), files, options: Default::default() },
+        table: None,
+    })
+    .unwrap();
 }
 
 #[test]
@@ -127,7 +158,10 @@ fn new_files_are_added_and_a_replaced_file_is_not_trusted() {
     page.restart().unwrap();
     drop_folder(&mut page, &[("april", "mm\n8\n"), june, may]);
     assert_eq!(page.answer(total), one("15"));
-    assert_eq!(page.change("ALTER TABLE rain REFRESH REFLECTIONS").unwrap(), "Reflection r refreshed incrementally, as rain has 1 new row");
+    assert_eq!(
+        page.change("ALTER TABLE rain REFRESH REFLECTIONS").unwrap(),
+        "Reflection r refreshed incrementally, as rain has 1 new row"
+    );
     page.restart().unwrap();
     assert_eq!((page.answer(total), page.answer("SELECT hits FROM sys.reflections")), (one("15"), one("1")));
 

@@ -21,11 +21,17 @@ fn or_null(random: &mut Rng, value: impl ToString) -> String {
 impl Tables {
     pub fn new(random: &mut Rng) -> Tables {
         let has_keys = random.u8(..3) == 0;
-        Tables { has_keys, has_orphans: !has_keys && random.u8(..4) == 0, has_null_keys: random.u8(..4) == 0, last_id: 100 }
+        Tables {
+            has_keys,
+            has_orphans: !has_keys && random.u8(..4) == 0,
+            has_null_keys: random.u8(..4) == 0,
+            last_id: 100,
+        }
     }
 
     pub fn create(&mut self, random: &mut Rng) -> Vec<String> {
-        let (key, to_d, to_e) = if self.has_keys { ("PRIMARY KEY", "REFERENCES d", "REFERENCES e") } else { ("", "", "") };
+        let (key, to_d, to_e) =
+            if self.has_keys { ("PRIMARY KEY", "REFERENCES d", "REFERENCES e") } else { ("", "", "") };
         let key_type = pick(random, &["INT", "INT", "BIGINT"]);
         let dimensions: Vec<String> = (0..DIMENSION_ROWS).map(|id| dimension(id, random)).collect();
         let others: Vec<String> = (0..7).map(|_| other(random)).collect();
@@ -68,7 +74,10 @@ impl Tables {
         for _ in 0..count {
             self.last_id += 1;
             let k = random.u32(..DIMENSION_ROWS + u32::from(self.has_orphans));
-            let day = pick(random, &["2023-12-31", "2024-01-01", "2024-01-31", "2024-02-01", "2024-02-14", "2024-04-01"]);
+            let day = pick(
+                random,
+                &["2023-12-31", "2024-01-01", "2024-01-31", "2024-02-01", "2024-02-14", "2024-04-01"],
+            );
             let time = pick(random, &["00:00:00", "11:59:59.5", "23:30:00"]);
             let values = [
                 random.i32(0..4).to_string(),

@@ -48,8 +48,11 @@ impl Trial<'_> {
     fn run(&mut self) -> Result<(), String> {
         let mut tables = data::Tables::new(&mut self.random);
         tables.create(&mut self.random).iter().try_for_each(|sql| self.change(sql))?;
-        let mut designs: Vec<Design> = (0..REFLECTIONS).map(|number| Design::new(number, &mut self.random)).collect();
-        designs.iter().try_for_each(|design| self.change(&format!("{};\n{}", design.view(), design.reflection())))?;
+        let mut designs: Vec<Design> =
+            (0..REFLECTIONS).map(|number| Design::new(number, &mut self.random)).collect();
+        designs
+            .iter()
+            .try_for_each(|design| self.change(&format!("{};\n{}", design.view(), design.reflection())))?;
         for _ in 0..ROUNDS {
             for _ in 0..QUERIES_PER_ROUND {
                 let query = designs[self.random.usize(..REFLECTIONS)].query_near(&mut self.random);
@@ -90,8 +93,13 @@ impl Trial<'_> {
         self.tally.used += reached(MatchStage::Chosen);
         self.tally.matched += reached(MatchStage::Matched);
         for verdict in &verdicts {
-            let kinds = verdict.compensation.iter().filter_map(|sentence| KINDS.into_iter().find(|kind| sentence.contains(kind)));
-            kinds.chain(verdict.code.as_deref()).for_each(|kind| *self.tally.kinds.entry(kind.to_owned()).or_default() += 1);
+            let kinds = verdict
+                .compensation
+                .iter()
+                .filter_map(|sentence| KINDS.into_iter().find(|kind| sentence.contains(kind)));
+            kinds
+                .chain(verdict.code.as_deref())
+                .for_each(|kind| *self.tally.kinds.entry(kind.to_owned()).or_default() += 1);
         }
         check_plans(&traced, &expected)?;
         let last = traced.sql(traced.step_count() - 1);
@@ -106,16 +114,24 @@ impl Trial<'_> {
     fn refresh(&mut self, design: &Design) -> Result<(), String> {
         let (name, anchor) = design.names();
         self.change(&format!("ALTER VIEW {anchor} REFRESH REFLECTIONS"))?;
-        let listed = |columns: &str| format!("SELECT {columns} FROM sys.materializations WHERE reflection = '{name}'");
+        let listed =
+            |columns: &str| format!("SELECT {columns} FROM sys.materializations WHERE reflection = '{name}'");
         if self.rows(&listed("refresh"))? != ["incremental"] {
             return Ok(());
         }
-        let stored = format!("SET reflections.planning.choose_reflections = '{name}'; {}", design.definition());
+        let stored =
+            format!("SET reflections.planning.choose_reflections = '{name}'; {}", design.definition());
         let incremental = [self.rows(&stored)?, self.rows(&listed("row_count, joins"))?].concat();
-        let is_read = self.lab.trace(&stored).is_ok_and(|traced| traced.plan(traced.step_count() - 1).to_string().contains(&name));
+        let is_read = self
+            .lab
+            .trace(&stored)
+            .is_ok_and(|traced| traced.plan(traced.step_count() - 1).to_string().contains(&name));
         // The next refresh is to build on the incremental one, so the full one is made beside it.
         self.rows(&design.reflection().replace(&name, "whole"))?;
-        let whole = [self.rows(&stored.replace(&name, "whole"))?, self.rows(&listed("row_count, joins").replace(&name, "whole"))?];
+        let whole = [
+            self.rows(&stored.replace(&name, "whole"))?,
+            self.rows(&listed("row_count, joins").replace(&name, "whole"))?,
+        ];
         self.rows(&format!("ALTER VIEW {anchor} DROP REFLECTION whole; RESET ALL"))?;
         self.tally.incremental += u64::from(is_read);
         agree(&incremental, &whole.concat(), &stored)
@@ -124,12 +140,20 @@ impl Trial<'_> {
 
 /// Words that tell the kinds of compensation apart.
 pub const KINDS: [&str; 8] = [
-    "filtered by", "joined back", "is ignored", "rolled up", "sum over a count", "exact enough", "from the base tables", "bucket",
+    "filtered by",
+    "joined back",
+    "is ignored",
+    "rolled up",
+    "sum over a count",
+    "exact enough",
+    "from the base tables",
+    "bucket",
 ];
 
 fn check_plans(traced: &Traced, expected: &[String]) -> Result<(), String> {
     let searched = traced.searched().map_err(|error| error.to_string())?;
-    let members = (0..searched.matching().substitutions.len()).filter_map(|at| searched.member_of_substitution(at));
+    let members =
+        (0..searched.matching().substitutions.len()).filter_map(|at| searched.member_of_substitution(at));
     for plan in members.filter_map(|member| traced.alternative(member)).chain([searched.plan().clone()]) {
         planlab_plan::verify(&plan).map_err(|error| format!("{error}\n{plan}"))?;
         let rows = traced.rows_of(&plan).map_err(|error| format!("{error}\n{plan}"))?;
@@ -143,7 +167,13 @@ fn agree(rows: &[String], expected: &[String], what: &str) -> Result<(), String>
         rows.iter().filter(|row| !others.contains(row)).take(3).cloned().collect()
     };
     let (missing, extra) = (some(expected, rows), some(rows, expected));
-    let fault = || format!("{} rows for {}, without {missing:?} and with {extra:?}, from\n{what}", rows.len(), expected.len());
+    let fault = || {
+        format!(
+            "{} rows for {}, without {missing:?} and with {extra:?}, from\n{what}",
+            rows.len(),
+            expected.len()
+        )
+    };
     (rows == expected).then_some(()).ok_or_else(fault)
 }
 
@@ -151,7 +181,10 @@ impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Tally { queries, with_rows, used, matched, incremental, kinds } = self;
         let share = 100.0 * *used as f64 / (*queries).max(1) as f64;
-        writeln!(f, "{queries} queries: {used} used a reflection ({share:.0}%), {matched} had a match, {with_rows} gave rows.")?;
+        writeln!(
+            f,
+            "{queries} queries: {used} used a reflection ({share:.0}%), {matched} had a match, {with_rows} gave rows."
+        )?;
         write!(f, "{incremental} incremental refreshes equalled a full one.\n{kinds:?}")
     }
 }

@@ -10,7 +10,11 @@ struct Source(&'static [&'static str], &'static [&'static str], &'static str);
 const SOURCES: [Source; 13] = [
     Source(&["f"], &[], ""),
     Source(&["f JOIN d ON k = dk", "d JOIN f ON dk = k"], &["g", "w", "dk"], ""),
-    Source(&["f JOIN d ON k = dk JOIN e ON h = ek", "e JOIN d ON ek = h JOIN f ON k = dk"], &["g", "z", "w"], ""),
+    Source(
+        &["f JOIN d ON k = dk JOIN e ON h = ek", "e JOIN d ON ek = h JOIN f ON k = dk"],
+        &["g", "z", "w"],
+        "",
+    ),
     Source(&["f LEFT JOIN d ON k = dk", "d RIGHT JOIN f ON dk = k"], &["g", "w", "dk"], ""),
     Source(&["f JOIN o ON a = ok", "o JOIN f ON ok = a"], &["v", "ok"], ""),
     Source(&["f LEFT JOIN o ON a = ok AND v > 1"], &["v", "ok"], ""),
@@ -24,7 +28,18 @@ const SOURCES: [Source; 13] = [
 ];
 
 const DIMENSIONS: [&str; 12] = [
-    "a", "a", "b", "b", "k", "s", "r", "dt", "a + b", "date_trunc('month', ts)", "CAST(ts AS DATE)", "EXTRACT(year FROM dt)",
+    "a",
+    "a",
+    "b",
+    "b",
+    "k",
+    "s",
+    "r",
+    "dt",
+    "a + b",
+    "date_trunc('month', ts)",
+    "CAST(ts AS DATE)",
+    "EXTRACT(year FROM dt)",
 ];
 const MEASURES: [&str; 4] = ["x", "p", "r", "x * b"];
 
@@ -64,13 +79,20 @@ fn condition(random: &mut Rng, on: &str) -> String {
     let (comparison, number) = (pick(random, &["=", "<", "<=", ">", ">=", "<>"]), random.u8(..4));
     let day = pick(random, &["2024-01-01", "2024-02-01", "2024-01-31", "2024-02-14"]);
     match (on, random.u8(..8)) {
-        ("s" | "g" | "z", _) => format!("{on} {}", pick(random, &["= 'a'", "<> 't'", "LIKE 'a%'", "IN ('a', 'b', 'u')", "> 'b'", "IS NULL"])),
+        ("s" | "g" | "z", _) => format!(
+            "{on} {}",
+            pick(random, &["= 'a'", "<> 't'", "LIKE 'a%'", "IN ('a', 'b', 'u')", "> 'b'", "IS NULL"])
+        ),
         ("EXTRACT(year FROM dt)", 0..5) => format!("{on} {comparison} 2024"),
         ("dt" | "EXTRACT(year FROM dt)", _) => format!("dt {comparison} DATE '{day}'"),
         (_, 0..3) if on.contains("ts") => format!("{on} {comparison} DATE '{day}'"),
         _ if on.contains("ts") => format!("ts {comparison} TIMESTAMP '{day}'"),
         (_, 0) => format!("{on} IS {}NULL", pick(random, &["", "NOT ", "NOT "])),
-        (_, 1) => format!("{on} {}IN (1, {number}{})", pick(random, &["", "NOT "]), pick(random, &["", "", ", NULL"])),
+        (_, 1) => format!(
+            "{on} {}IN (1, {number}{})",
+            pick(random, &["", "NOT "]),
+            pick(random, &["", "", ", NULL"])
+        ),
         (_, 2) => format!("({on} BETWEEN 1 AND {number} OR b = {})", random.u8(..3)),
         // It fails unless the conditions stay in their order.
         (_, 3) => format!("{on} <> 0 AND 6 / ({on}) > {number}"),
@@ -85,19 +107,32 @@ fn key(random: &mut Rng, dimension: &str) -> String {
         "a" | "b" | "k" | "w" => return format!("{dimension} % 2"),
         "r" => "r > 0",
         "dt" => "date_trunc('month', dt)",
-        _ if dimension.contains("ts") => {
-            pick(random, &["date_trunc('quarter', ts)", "EXTRACT(month FROM ts)", "date_trunc('week', ts)", "date_trunc('hour', ts)"])
-        }
+        _ if dimension.contains("ts") => pick(
+            random,
+            &[
+                "date_trunc('quarter', ts)",
+                "EXTRACT(month FROM ts)",
+                "date_trunc('week', ts)",
+                "date_trunc('hour', ts)",
+            ],
+        ),
         _ => dimension,
     };
     // A group's key may be either zero.
     if own == "r" { "r + 0".to_owned() } else { own.to_owned() }
 }
 
-fn select(items: &[String], source: usize, mut conditions: Vec<String>, rest: &str, random: &mut Rng) -> String {
+fn select(
+    items: &[String],
+    source: usize,
+    mut conditions: Vec<String>,
+    rest: &str,
+    random: &mut Rng,
+) -> String {
     let Source(spellings, _, needed) = SOURCES[source];
     conditions.extend((!needed.is_empty()).then(|| needed.to_owned()));
-    let filter = if conditions.is_empty() { String::new() } else { format!(" WHERE {}", conditions.join(" AND ")) };
+    let filter =
+        if conditions.is_empty() { String::new() } else { format!(" WHERE {}", conditions.join(" AND ")) };
     let named: Vec<String> = items.iter().enumerate().map(|(at, item)| format!("{item} AS c{at}")).collect();
     format!("SELECT {} FROM {}{filter}{rest}", named.join(", "), pick(random, spellings))
 }
@@ -110,7 +145,11 @@ impl Design {
         let on = if random.bool() { pick(random, &dimensions) } else { pick(random, &["a", "x", "s"]) };
         let mut measures = some(random, &MEASURES[1..], 1);
         measures.insert(0, "x");
-        let bucket = if matches!(dimensions[0], "a" | "b" | "k" | "s" | "dt") { " PARTITION BY (bucket(2, c0))" } else { "" };
+        let bucket = if matches!(dimensions[0], "a" | "b" | "k" | "s" | "dt") {
+            " PARTITION BY (bucket(2, c0))"
+        } else {
+            ""
+        };
         Design {
             number,
             source,
@@ -131,14 +170,20 @@ impl Design {
     }
 
     pub fn view(&self) -> String {
-        let (mut items, mut rest) = (Vec::from_iter(self.dimensions.iter().map(ToString::to_string)), String::new());
+        let (mut items, mut rest) =
+            (Vec::from_iter(self.dimensions.iter().map(ToString::to_string)), String::new());
         if let Kind::OfGroups(has_having) = self.kind {
             items.extend(self.measures.iter().map(|measure| format!("sum({measure})")));
-            rest = format!(" GROUP BY {}{}", self.dimensions.join(", "), if has_having { " HAVING count(*) > 2" } else { "" });
+            rest = format!(
+                " GROUP BY {}{}",
+                self.dimensions.join(", "),
+                if has_having { " HAVING count(*) > 2" } else { "" }
+            );
         } else {
             items.extend(self.measures.iter().map(ToString::to_string));
         }
-        let query = select(&items, self.source, self.filter.iter().cloned().collect(), &rest, &mut Rng::with_seed(0));
+        let query =
+            select(&items, self.source, self.filter.iter().cloned().collect(), &rest, &mut Rng::with_seed(0));
         format!("CREATE OR REPLACE VIEW {} AS {query}", self.names().1)
     }
 
@@ -149,7 +194,8 @@ impl Design {
 
     /// The names of the view's dimensions, and of its measures.
     fn columns(&self) -> (Vec<String>, Vec<String>) {
-        let mut names: Vec<String> = (0..self.dimensions.len() + self.measures.len()).map(|at| format!("c{at}")).collect();
+        let mut names: Vec<String> =
+            (0..self.dimensions.len() + self.measures.len()).map(|at| format!("c{at}")).collect();
         let measures = names.split_off(self.dimensions.len());
         (names, measures)
     }
@@ -159,8 +205,12 @@ impl Design {
         let (kind, using) = match self.kind {
             Kind::Aggregate => {
                 let distinct = if self.number == 2 { ", COUNT DISTINCT" } else { "" };
-                let measures: Vec<String> = measures.iter().map(|own| format!("{own} (SUM, COUNT, MIN, MAX{distinct})")).collect();
-                ("AGGREGATE", format!("DIMENSIONS ({}) MEASURES ({})", dimensions.join(", "), measures.join(", ")))
+                let measures: Vec<String> =
+                    measures.iter().map(|own| format!("{own} (SUM, COUNT, MIN, MAX{distinct})")).collect();
+                (
+                    "AGGREGATE",
+                    format!("DIMENSIONS ({}) MEASURES ({})", dimensions.join(", "), measures.join(", ")),
+                )
             }
             _ => ("RAW", format!("DISPLAY ({})", [dimensions, measures].concat().join(", "))),
         };
@@ -170,9 +220,14 @@ impl Design {
     /// A query for all that the reflection stores.
     pub fn definition(&self) -> String {
         let (view, (dimensions, measures)) = (self.names().1, self.columns());
-        let calls: Vec<String> = measures.iter().map(|own| format!("sum({own}), count({own}), min({own}), max({own})")).collect();
+        let calls: Vec<String> =
+            measures.iter().map(|own| format!("sum({own}), count({own}), min({own}), max({own})")).collect();
         match self.kind {
-            Kind::Aggregate => format!("SELECT {0}, count(*), {1} FROM {view} GROUP BY {0}", dimensions.join(", "), calls.join(", ")),
+            Kind::Aggregate => format!(
+                "SELECT {0}, count(*), {1} FROM {view} GROUP BY {0}",
+                dimensions.join(", "),
+                calls.join(", ")
+            ),
             _ => format!("SELECT * FROM {view}"),
         }
     }
@@ -181,14 +236,19 @@ impl Design {
         if random.u8(..8) == 0 {
             let view = self.names().1;
             let filter = condition(random, self.dimensions[0]);
-            let filter = if filter.matches(self.dimensions[0]).count() > 0 && matches!(self.dimensions[0], "a" | "k" | "w" | "v") {
+            let filter = if filter.matches(self.dimensions[0]).count() > 0
+                && matches!(self.dimensions[0], "a" | "k" | "w" | "v")
+            {
                 let parts: Vec<&str> = filter.split(' ').collect();
                 let renamed = |part: &&str| part.replace(self.dimensions[0], "c0").replace("b", "c0");
                 format!(" WHERE {}", parts.iter().map(renamed).collect::<Vec<_>>().join(" "))
             } else {
                 String::new()
             };
-            return format!("SELECT {} FROM {view}{filter}", pick(random, &["*", "c0, c1", "DISTINCT c0", "count(*), max(c1)"]));
+            return format!(
+                "SELECT {} FROM {view}{filter}",
+                pick(random, &["*", "c0, c1", "DISTINCT c0", "count(*), max(c1)"])
+            );
         }
         let (first, second) = (self.block_near(random), self.block_near(random));
         match random.u8(..12) {
@@ -209,10 +269,19 @@ impl Design {
         let is_there = |own: &&str| DIMENSIONS.contains(own) || SOURCES[source].1.contains(own);
         let mut dimensions: Vec<&'static str> = self.dimensions.iter().copied().filter(is_there).collect();
         let strays = if source == self.source { &DIMENSIONS[..] } else { SOURCES[source].1 };
-        dimensions.extend(some(random, strays, 1).into_iter().filter(|_| source != self.source || random.u8(..4) == 0));
-        let keeps_filter = random.u8(..5) > 0 && (source == self.source || self.filter.iter().all(|own| !self.reads_joined(own)));
+        dimensions.extend(
+            some(random, strays, 1).into_iter().filter(|_| source != self.source || random.u8(..4) == 0),
+        );
+        let keeps_filter = random.u8(..5) > 0
+            && (source == self.source || self.filter.iter().all(|own| !self.reads_joined(own)));
         let mut conditions: Vec<String> = self.filter.iter().filter(|_| keeps_filter).cloned().collect();
-        conditions.extend(some(random, &dimensions, 2).into_iter().skip(random.usize(..2)).map(|on| condition(random, on)).collect::<Vec<_>>());
+        conditions.extend(
+            some(random, &dimensions, 2)
+                .into_iter()
+                .skip(random.usize(..2))
+                .map(|on| condition(random, on))
+                .collect::<Vec<_>>(),
+        );
         let chosen = if random.u8(..4) == 0 { dimensions.clone() } else { some(random, &dimensions, 2) };
         let mut items: Vec<String> = chosen.into_iter().map(|dimension| key(random, dimension)).collect();
         if random.u8(..8) < if self.kind == Kind::Raw { 4 } else { 1 } {
@@ -237,7 +306,8 @@ impl Design {
     }
 
     fn call(&self, dimensions: &[&'static str], random: &mut Rng) -> String {
-        let (measure, function) = (pick(random, &self.measures), pick(random, &["sum", "sum", "count", "min", "max", "avg"]));
+        let (measure, function) =
+            (pick(random, &self.measures), pick(random, &["sum", "sum", "count", "min", "max", "avg"]));
         let dimension = some(random, dimensions, 9).first().copied().unwrap_or("b");
         let test = condition(random, dimension);
         match random.u8(..14) {
@@ -246,7 +316,10 @@ impl Design {
             3 if matches!(dimension, "a" | "b" | "k" | "w" | "v" | "r") => format!("{function}({dimension})"),
             3 => format!("{}({dimension})", pick(random, &["min", "count"])),
             4 => format!("{function}({measure}) FILTER (WHERE {test})"),
-            5 => format!("{function}(CASE WHEN {test} THEN {measure}{} END)", pick(random, &["", " ELSE 0", " ELSE 1"])),
+            5 => format!(
+                "{function}(CASE WHEN {test} THEN {measure}{} END)",
+                pick(random, &["", " ELSE 0", " ELSE 1"])
+            ),
             _ => format!("{function}({measure})"),
         }
     }

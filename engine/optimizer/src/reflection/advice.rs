@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use planlab_plan::AggregateFunction::{self, Avg, Count, Max, Min, Sum};
 use planlab_plan::{
-    Aggregate, Column, ColumnSet, ColumnStats, DatePart, Expr, Function, Ids, NamedExpr, Output, OutputColumn,
-    Plan, Project, Scan, ScanColumn, TableDef, Type, UniqueNames, Value,
+    Aggregate, Column, ColumnSet, ColumnStats, DatePart, Expr, Function, Ids, NamedExpr, Output,
+    OutputColumn, Plan, Project, Scan, ScanColumn, TableDef, Type, UniqueNames, Value,
 };
 
 use super::assemble::joined;
@@ -80,10 +80,13 @@ impl Advisor {
     }
 
     fn visit(&mut self, node: &Plan, needed: &ColumnSet) {
-        let is_plain = |block: &Block| block.attachments.is_empty() && block.leaves.iter().all(|leaf| as_scan(leaf).is_some());
+        let is_plain = |block: &Block| {
+            block.attachments.is_empty() && block.leaves.iter().all(|leaf| as_scan(leaf).is_some())
+        };
         let below = node.op().inputs().first().map(|input| Block::of(input)).filter(is_plain);
         let grouped = below.and_then(|block| self.of_groups(&block, &block.grouping(node)?));
-        let of_rows = || Some(Block::of(node)).filter(is_plain).and_then(|block| self.of_rows(&block, node, needed));
+        let of_rows =
+            || Some(Block::of(node)).filter(is_plain).and_then(|block| self.of_rows(&block, node, needed));
         if let Some(sketch) = grouped.or_else(of_rows) {
             return self.keep(sketch);
         }
@@ -93,22 +96,31 @@ impl Advisor {
     }
 
     /// Gives the sketch with the block's joins, its filters, and what brings its expressions over.
-    fn begin(&mut self, block: &Block) -> Option<(Sketch, Vec<Expr>, impl Fn(&Expr) -> Option<Expr> + use<>)> {
+    fn begin(
+        &mut self,
+        block: &Block,
+    ) -> Option<(Sketch, Vec<Expr>, impl Fn(&Expr) -> Option<Expr> + use<>)> {
         let (mut sketch, mut pairs) = (Sketch::default(), Vec::<(Column, Column)>::new());
         for scan in block.leaves.iter().filter_map(as_scan) {
             let is_free = |at: &usize| self.scans[*at].table == scan.table && !sketch.scans.contains(at);
             let at = (0..self.scans.len()).find(is_free).or_else(|| self.add_scan(&scan.table))?;
             sketch.scans.insert(sketch.scans.partition_point(|earlier| *earlier < at), at);
             let own = &self.scans[at].columns;
-            pairs.extend(scan.columns.iter().map(|read| (read.column.clone(), own[read.index].column.clone())));
+            pairs.extend(
+                scan.columns.iter().map(|read| (read.column.clone(), own[read.index].column.clone())),
+            );
         }
         let known: ColumnSet = pairs.iter().map(|(column, _)| column).collect();
         let bring = move |expr: &Expr| {
-            let shared = |column: &Column| pairs.iter().find(|(own, _)| own == column).map(|(_, own)| Expr::column(own));
+            let shared = |column: &Column| {
+                pairs.iter().find(|(own, _)| own == column).map(|(_, own)| Expr::column(own))
+            };
             expr.columns().is_subset(&known).then(|| expr.substitute(shared))
         };
         let conditions: Vec<Expr> = block.exprs().map(&bring).collect::<Option<_>>()?;
-        let reads = |condition: &Expr, scan: &Scan| scan.columns.iter().any(|own| condition.columns().contains(&own.column));
+        let reads = |condition: &Expr, scan: &Scan| {
+            scan.columns.iter().any(|own| condition.columns().contains(&own.column))
+        };
         let is_join = |condition: &Expr| self.scans.iter().filter(|scan| reads(condition, scan)).count() > 1;
         let (joins, filters) = conditions.into_iter().partition(is_join);
         Some((Sketch { fixed: joins, ..sketch }, filters, bring))
@@ -141,14 +153,20 @@ impl Advisor {
                 _ => return None,
             };
             for argument in &call.args {
-                sketch.column(bring(argument)?).add(&Use { is_shown: call.distinct, is_sorted: false, measures: measures.to_vec() });
+                sketch.column(bring(argument)?).add(&Use {
+                    is_shown: call.distinct,
+                    is_sorted: false,
+                    measures: measures.to_vec(),
+                });
             }
-            for dimension in call.filter.iter().filter_map(&bring).flat_map(|filter| dimensions_for(&filter)) {
+            for dimension in call.filter.iter().filter_map(&bring).flat_map(|filter| dimensions_for(&filter))
+            {
                 sketch.column(dimension).is_shown = true;
             }
         }
         while !filters.is_empty() {
-            let widened: Vec<(Sketch, f64)> = filters.iter().map(|filter| self.with_dimensions(&sketch, filter)).collect();
+            let widened: Vec<(Sketch, f64)> =
+                filters.iter().map(|filter| self.with_dimensions(&sketch, filter)).collect();
             let best = (0..filters.len()).min_by(|a, b| widened[*a].1.total_cmp(&widened[*b].1))?;
             if widened[best].1 > self.most_groups(&sketch) {
                 break;
@@ -172,12 +190,17 @@ impl Advisor {
         let (mut sketch, filters, bring) = self.begin(block)?;
         let outputs = node.props().columns_in(needed).map(|column| bring(&block.definition(column)));
         for expr in outputs.collect::<Option<Vec<_>>>()?.iter().chain(&filters) {
-            expr.parts().filter(|part| part.as_column().is_some()).for_each(|own| sketch.column(own.clone()).is_shown = true);
+            expr.parts()
+                .filter(|part| part.as_column().is_some())
+                .for_each(|own| sketch.column(own.clone()).is_shown = true);
         }
         let mut best: Option<(f64, &Expr)> = None;
-        for term in filters.iter().filter_map(as_test).map(|(term, _)| term).filter(|term| term.as_column().is_some()) {
+        for term in
+            filters.iter().filter_map(as_test).map(|(term, _)| term).filter(|term| term.as_column().is_some())
+        {
             let own = filters.iter().filter(|filter| filter.columns() == term.columns());
-            let rows = self.rows(&Sketch { fixed: sketch.fixed.iter().chain(own).cloned().collect(), ..sketch.clone() });
+            let rows = self
+                .rows(&Sketch { fixed: sketch.fixed.iter().chain(own).cloned().collect(), ..sketch.clone() });
             best = best.filter(|(least, _)| *least <= rows).or(Some((rows, term)));
         }
         best.into_iter().for_each(|(_, term)| sketch.column(term.clone()).is_sorted = true);
@@ -186,10 +209,13 @@ impl Advisor {
 
     /// Joins it with an earlier one, if one reflection can serve both and stay small.
     fn keep(&mut self, sketch: Sketch) {
-        let implies = |a: &Sketch, b: &Sketch| b.fixed.iter().all(|condition| Facts::new(&a.fixed, &[]).imply(condition));
+        let implies = |a: &Sketch, b: &Sketch| {
+            b.fixed.iter().all(|condition| Facts::new(&a.fixed, &[]).imply(condition))
+        };
         for at in 0..self.sketches.len() {
             let mut both = self.sketches[at].clone();
-            let is_alike = (&both.scans, both.is_grouped, both.sorted()) == (&sketch.scans, sketch.is_grouped, sketch.sorted());
+            let is_alike = (&both.scans, both.is_grouped, both.sorted())
+                == (&sketch.scans, sketch.is_grouped, sketch.sorted());
             if is_alike && implies(&both, &sketch) && implies(&sketch, &both) {
                 sketch.columns.iter().for_each(|(expr, own)| both.column(expr.clone()).add(own));
                 let larger = self.rows(&sketch).max(self.rows(&self.sketches[at].clone()));
@@ -231,7 +257,8 @@ impl Advisor {
 
     fn item(&mut self, expr: &Expr, name: &str) -> NamedExpr {
         let column = expr.as_column().cloned();
-        let column = column.unwrap_or_else(|| self.ids.tentative_column(name.to_owned(), name.to_owned(), expr.ty()));
+        let column =
+            column.unwrap_or_else(|| self.ids.tentative_column(name.to_owned(), name.to_owned(), expr.ty()));
         NamedExpr { column, expr: expr.clone() }
     }
 
@@ -240,13 +267,19 @@ impl Advisor {
         for (expr, own) in &sketch.columns {
             let name = names.take(&name_of(expr));
             let read = self.scans.iter().find_map(|scan| {
-                Some(&scan.table.columns[scan.columns.iter().position(|own| Some(&own.column) == expr.as_column())?])
+                Some(
+                    &scan.table.columns
+                        [scan.columns.iter().position(|own| Some(&own.column) == expr.as_column())?],
+                )
             });
-            let stats = read.map(|read| ColumnStats { sample: Arc::default(), nulls: None, ..read.stats.clone() });
+            let stats =
+                read.map(|read| ColumnStats { sample: Arc::default(), nulls: None, ..read.stats.clone() });
             items.push(self.item(expr, &name));
             columns.push((name, own.clone(), stats.unwrap_or_default()));
         }
-        let is_table = sketch.scans.len() == 1 && sketch.fixed.is_empty() && items.iter().all(NamedExpr::is_pass_through);
+        let is_table = sketch.scans.len() == 1
+            && sketch.fixed.is_empty()
+            && items.iter().all(NamedExpr::is_pass_through);
         let named = |(item, (name, ..)): (&NamedExpr, &(String, Use, ColumnStats))| OutputColumn {
             name: name.clone(),
             column: item.column.clone(),
@@ -297,7 +330,9 @@ fn dimensions_for(filter: &Expr) -> Vec<Expr> {
     let tested = tests.iter().fold(ColumnSet::new(), |all, (term, _)| all.union(term.columns()));
     match month {
         Some(month) => vec![month],
-        None if tested == *filter.columns() => tests.iter().map(|(term, _)| term.unwidened().clone()).collect(),
+        None if tested == *filter.columns() => {
+            tests.iter().map(|(term, _)| term.unwidened().clone()).collect()
+        }
         None => filter.parts().filter(|part| part.as_column().is_some()).cloned().collect(),
     }
 }

@@ -1,8 +1,8 @@
 //! Operators that are not taken apart, such as unions and outer joins. They match only where they give the same rows.
 
 use planlab_plan::{
-    AggregateCall, AggregateFunction, Column, ColumnSet, Expr, Ids, Join, JoinKind, NamedExpr, Op, Plan, SortKey,
-    Window, WindowCall,
+    AggregateCall, AggregateFunction, Column, ColumnSet, Expr, Ids, Join, JoinKind, NamedExpr, Op, Plan,
+    SortKey, Window, WindowCall,
 };
 
 use super::block::{Attachment, Block};
@@ -38,14 +38,19 @@ impl Judge for Twins<'_> {
         Err(Miss::Shape(self.view.leaves[0].clone()))
     }
 
-    fn judge(&self, Overlay { mut translation, lifted, .. }: Overlay, ids: &mut Ids) -> Result<Likeness, Miss> {
+    fn judge(
+        &self,
+        Overlay { mut translation, lifted, .. }: Overlay,
+        ids: &mut Ids,
+    ) -> Result<Likeness, Miss> {
         let own: Vec<Expr> = self.view.exprs().map(|condition| translation.expr(condition, ids)).collect();
         let mut extra: Vec<Expr> = lifted.into_iter().chain(self.query.exprs().cloned()).collect();
         let facts = Facts::new(&[&extra, self.context].concat(), &self.query.not_null());
         if !own.iter().all(|condition| facts.imply(condition)) {
             return Err(Miss::Shape(self.view.leaves[0].clone()));
         }
-        let not_null: Vec<Column> = self.view.not_null().iter().map(|own| translation.column(own, ids)).collect();
+        let not_null: Vec<Column> =
+            self.view.not_null().iter().map(|own| translation.column(own, ids)).collect();
         let known = Facts::new(&[&own, self.context].concat(), &not_null);
         extra.retain(|condition| !known.imply(condition));
         Ok(Likeness { translation, facts, extra })
@@ -53,7 +58,13 @@ impl Judge for Twins<'_> {
 }
 
 impl Likeness {
-    fn of(view: &Block, query: &Block, context: &[Expr], start: &Translation, ids: &mut Ids) -> Option<Likeness> {
+    fn of(
+        view: &Block,
+        query: &Block,
+        context: &[Expr],
+        start: &Translation,
+        ids: &mut Ids,
+    ) -> Option<Likeness> {
         let size = |block: &Block| (block.leaves.len(), block.attachments.len());
         let layer = Layer { view, query, context, judge: &Twins { view, query, context } };
         (size(view) == size(query)).then(|| layer.find(start.clone(), ids).ok())?
@@ -70,7 +81,13 @@ impl Likeness {
     }
 
     /// Pairs the columns that two inputs hand on.
-    fn pair_columns(&mut self, blocks: [&Block; 2], columns: [&[Column]; 2], outer: &mut Translation, ids: &mut Ids) {
+    fn pair_columns(
+        &mut self,
+        blocks: [&Block; 2],
+        columns: [&[Column]; 2],
+        outer: &mut Translation,
+        ids: &mut Ids,
+    ) {
         for own in columns[0] {
             let value = self.translation.expr(&blocks[0].definition(own), ids);
             let others = || columns[1].iter().map(|other| (other, blocks[1].definition(other)));
@@ -83,8 +100,11 @@ impl Likeness {
     /// The extra conditions in terms of `items`, if that is all they read.
     fn lifted(&self, items: &[NamedExpr]) -> Option<Vec<Expr>> {
         let as_item = |part: &Expr| {
-            let mut exact = items.iter().filter(|item| equal_means_same(item.expr.ty()) && !item.expr.is_constant());
-            exact.find(|item| Facts::default().are_same(&item.expr, part)).map(|item| Expr::column(&item.column))
+            let mut exact =
+                items.iter().filter(|item| equal_means_same(item.expr.ty()) && !item.expr.is_constant());
+            exact
+                .find(|item| Facts::default().are_same(&item.expr, part))
+                .map(|item| Expr::column(&item.column))
         };
         let lift = |condition: &Expr| {
             let mut reads_more = false;
@@ -107,7 +127,9 @@ pub(super) fn alike(own: &Plan, other: &Plan, outer: &mut Translation, ids: &mut
     let mut likenesses: Vec<Likeness> = blocks.iter().map(likeness).collect::<Option<_>>()?;
     match (own.op(), other.op()) {
         (Op::Aggregate(_), _) => aggregates(own, other, &blocks[0], &mut likenesses[0], outer, ids),
-        (Op::Window(own), Op::Window(other)) => windows(own, other, &blocks[0], &mut likenesses[0], outer, ids),
+        (Op::Window(own), Op::Window(other)) => {
+            windows(own, other, &blocks[0], &mut likenesses[0], outer, ids)
+        }
         (Op::Join(own), Op::Join(other)) => full_joins([own, other], &blocks, &mut likenesses, outer, ids),
         (Op::Union(a), Op::Union(b)) if (a.all, a.inputs.len()) == (b.all, b.inputs.len()) => {
             branches([own, other], a.all, &blocks, &mut likenesses, outer, ids)
@@ -136,7 +158,8 @@ pub(super) fn attached_alike(
     for column in around.filter(|column| !own.side.props().column_set.contains(column)) {
         outer.column(column, ids);
     }
-    let mut likeness = Likeness::of(&view, &query, context, &outer, ids).filter(|own| own.extra.is_empty())?;
+    let mut likeness =
+        Likeness::of(&view, &query, context, &outer, ids).filter(|own| own.extra.is_empty())?;
     match (own.kind.test(), other.kind.test()) {
         (None, None) => {}
         (Some(a), Some(b)) if likeness.is_same(&view.inline(a), &query.inline(b), ids) => {}
@@ -164,7 +187,9 @@ fn aggregates(
         let (expr, facts) = (likeness.translation.expr(&key.expr, ids), &likeness.facts);
         // A rule turns a key that the others determine into its min().
         let picks_it = |call: &AggregateCall| {
-            call.function == AggregateFunction::Min && call.filter.is_none() && facts.are_same(&call.args[0], &expr)
+            call.function == AggregateFunction::Min
+                && call.filter.is_none()
+                && facts.are_same(&call.args[0], &expr)
         };
         let same = other.keys.iter().find(|other| other.expr == expr);
         let same = same.or_else(|| other.keys.iter().find(|other| facts.are_same(&other.expr, &expr)));
@@ -197,16 +222,19 @@ fn windows(
     outer: &mut Translation,
     ids: &mut Ids,
 ) -> Option<Vec<Expr>> {
-    let own_partition: Vec<Expr> = own.partition.iter().map(|key| likeness.translation.expr(&view.definition(key), ids)).collect();
+    let own_partition: Vec<Expr> =
+        own.partition.iter().map(|key| likeness.translation.expr(&view.definition(key), ids)).collect();
     let partition: Vec<Expr> = other.partition.iter().map(|key| query.definition(key)).collect();
     // A rule drops a key that the query's filter leaves one value.
-    let determine = |a: &[Expr], b: &[Expr]| b.iter().all(|key| likeness.facts.determine(&Vec::from_iter(a), &[], key));
+    let determine =
+        |a: &[Expr], b: &[Expr]| b.iter().all(|key| likeness.facts.determine(&Vec::from_iter(a), &[], key));
     let is_alike = determine(&own_partition, &partition) && determine(&partition, &own_partition);
     let is_same_key = |(a, b): (&SortKey, &SortKey)| {
         (a.descending, a.nulls_first) == (b.descending, b.nulls_first)
             && likeness.is_same(&view.definition(&a.column), &query.definition(&b.column), ids)
     };
-    (is_alike && own.order.len() == other.order.len() && own.order.iter().zip(&other.order).all(is_same_key)).then_some(())?;
+    (is_alike && own.order.len() == other.order.len() && own.order.iter().zip(&other.order).all(is_same_key))
+        .then_some(())?;
     let columns = [&own.input, &other.input].map(|input| &input.props().columns[..]);
     likeness.pair_columns([view, query], columns, outer, ids);
     for (column, call) in &own.calls {
@@ -216,10 +244,18 @@ fn windows(
         }
         let is_same = |other: &WindowCall| {
             let mut other = other.clone();
-            other.exprs_mut().into_iter().for_each(|expr| *expr = likeness.facts.canonical(&query.inline(expr)));
+            other
+                .exprs_mut()
+                .into_iter()
+                .for_each(|expr| *expr = likeness.facts.canonical(&query.inline(expr)));
             other == call
         };
-        other.calls.iter().filter(|(_, other)| is_same(other)).take(1).for_each(|(other, _)| outer.pair(column, other));
+        other
+            .calls
+            .iter()
+            .filter(|(_, other)| is_same(other))
+            .take(1)
+            .for_each(|(other, _)| outer.pair(column, other));
     }
     let item = |(column, expr)| NamedExpr { column: outer.column(column, ids), expr };
     let partition: Vec<NamedExpr> = own.partition.iter().zip(own_partition).map(item).collect();
@@ -233,7 +269,9 @@ fn full_joins(
     outer: &mut Translation,
     ids: &mut Ids,
 ) -> Option<Vec<Expr>> {
-    if joins.iter().any(|join| join.kind != JoinKind::Full) || likenesses.iter().any(|own| !own.extra.is_empty()) {
+    if joins.iter().any(|join| join.kind != JoinKind::Full)
+        || likenesses.iter().any(|own| !own.extra.is_empty())
+    {
         return None;
     }
     let sides = [joins.map(|join| &join.left), joins.map(|join| &join.right)];
@@ -255,7 +293,8 @@ fn branches(
     outer: &mut Translation,
     ids: &mut Ids,
 ) -> Option<Vec<Expr>> {
-    let ([own, other], [columns, wanted]) = (nodes.map(|node| node.op().branches()), nodes.map(|node| &node.props().columns));
+    let ([own, other], [columns, wanted]) =
+        (nodes.map(|node| node.op().branches()), nodes.map(|node| &node.props().columns));
     let mut items: Vec<Vec<NamedExpr>> = vec![Vec::new(); blocks.len()];
     for (position, column) in columns.iter().enumerate() {
         let value = |(branch, likeness): (usize, &mut Likeness)| {
@@ -265,7 +304,8 @@ fn branches(
         let is_same = |place: &usize| {
             let theirs = |branch: usize| blocks[branch][1].definition(&other[branch].columns[*place]);
             (may_differ || *place == position)
-                && (0..blocks.len()).all(|branch| likenesses[branch].facts.are_same(&values[branch], &theirs(branch)))
+                && (0..blocks.len())
+                    .all(|branch| likenesses[branch].facts.are_same(&values[branch], &theirs(branch)))
         };
         match (0..wanted.len()).find(is_same) {
             Some(place) => outer.pair(column, &wanted[place]),
@@ -273,11 +313,15 @@ fn branches(
             None => return None,
         }
         let column = outer.column(column, ids);
-        items.iter_mut().zip(values).for_each(|(items, expr)| items.push(NamedExpr { column: column.clone(), expr }));
+        items
+            .iter_mut()
+            .zip(values)
+            .for_each(|(items, expr)| items.push(NamedExpr { column: column.clone(), expr }));
     }
     let each = likenesses.iter().zip(&items).map(|(likeness, items)| likeness.lifted(items));
     let mut each: Vec<Vec<Expr>> = each.collect::<Option<_>>()?;
-    let agree = each.iter().all(|lifted| *lifted == each[0]) && (each[0].is_empty() || are_distinct(&items[0]));
+    let agree =
+        each.iter().all(|lifted| *lifted == each[0]) && (each[0].is_empty() || are_distinct(&items[0]));
     (agree && (may_differ || columns.len() == wanted.len())).then(|| each.swap_remove(0))
 }
 

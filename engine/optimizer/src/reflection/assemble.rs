@@ -5,7 +5,9 @@ use planlab_plan::{ColumnSet, Conjunct, Filter, Ids, Join, JoinKind, Op, Plan, S
 /// The conditions must be free to run anywhere.
 pub(super) fn joined(mut leaves: Vec<Plan>, mut conditions: Vec<Conjunct>, ids: &mut Ids) -> Plan {
     let all = leaves.iter().fold(ColumnSet::new(), |all, leaf| all.union(&leaf.props().column_set));
-    let fits = |condition: &Conjunct, columns: &ColumnSet| condition.expr.columns().intersection(&all).is_subset(columns);
+    let fits = |condition: &Conjunct, columns: &ColumnSet| {
+        condition.expr.columns().intersection(&all).is_subset(columns)
+    };
     for leaf in &mut leaves {
         let own = conditions.extract_if(.., |condition| fits(condition, &leaf.props().column_set)).collect();
         *leaf = filtered(leaf.clone(), own, ids);

@@ -97,8 +97,8 @@ impl Block {
 
     /// The keys and calls of `node`, whose input this is. None unless it is a repeatable aggregate.
     pub fn grouping(&self, node: &Plan) -> Option<Grouping> {
-        let (Op::Aggregate(Aggregate { keys, calls, .. }) | Op::GroupingSets(GroupingSets { keys, calls, .. })) =
-            node.op()
+        let (Op::Aggregate(Aggregate { keys, calls, .. })
+        | Op::GroupingSets(GroupingSets { keys, calls, .. })) = node.op()
         else {
             return None;
         };
@@ -131,7 +131,8 @@ impl Block {
                 self.read(&filter.input, inner);
                 self.restrict(&filter.conjuncts, None);
             }
-            Op::Project(project) if is_steady() && self.read_project(&project.input, &project.items, inner) => {}
+            Op::Project(project)
+                if is_steady() && self.read_project(&project.input, &project.items, inner) => {}
             Op::Join(join) if join.kind != JoinKind::Full && is_steady() => self.read_join(node, join, inner),
             _ => self.leaves.push(node.clone()),
         }
@@ -139,11 +140,13 @@ impl Block {
 
     /// Changes nothing if a definition would grow too large.
     fn read_project(&mut self, input: &Plan, items: &[NamedExpr], inner: &[NodeId]) -> bool {
-        let before = [self.leaves.len(), self.attachments.len(), self.conditions.len(), self.definitions.len()];
+        let before =
+            [self.leaves.len(), self.attachments.len(), self.conditions.len(), self.definitions.len()];
         self.read(input, inner);
         let computed = items.iter().filter(|item| !item.is_pass_through());
-        let inlined: Vec<NamedExpr> =
-            computed.map(|item| NamedExpr { column: item.column.clone(), expr: self.inline(&item.expr) }).collect();
+        let inlined: Vec<NamedExpr> = computed
+            .map(|item| NamedExpr { column: item.column.clone(), expr: self.inline(&item.expr) })
+            .collect();
         let fits = inlined.iter().all(|item| item.expr.parts().nth(MOST_PARTS).is_none());
         self.definitions.extend(inlined);
         if !fits {

@@ -45,7 +45,9 @@ impl Facts {
         let rank = |arg: &Expr| (arg.as_literal().is_some(), arg.fingerprint());
         let is_backward = matches!(&args[..], [a, b] if rank(a) > rank(b));
         let kind = match expr.kind() {
-            ExprKind::Column(column) if self.leader(column) != column => return Expr::column(self.leader(column)),
+            ExprKind::Column(column) if self.leader(column) != column => {
+                return Expr::column(self.leader(column));
+            }
             ExprKind::Cast { implicit: false } => ExprKind::Cast { implicit: true },
             ExprKind::Compare(comparison) if is_backward => {
                 args.reverse();
@@ -151,7 +153,8 @@ impl Facts {
         add_tests(goal, &mut tests);
         let own = tests.len();
         known.iter().for_each(|condition| add_tests(condition, &mut tests));
-        let mut terms = (0..own).filter(|at| tests[..*at].iter().all(|(earlier, _)| *earlier != tests[*at].0));
+        let mut terms =
+            (0..own).filter(|at| tests[..*at].iter().all(|(earlier, _)| *earlier != tests[*at].0));
         terms.any(|at| {
             let term = tests[at].0;
             let is_possible = |point: &Point| {

@@ -21,7 +21,9 @@ pub fn fingerprint(plan: &Plan) -> u64 {
 
 impl Write for Hasher {
     fn write_str(&mut self, text: &str) -> std::fmt::Result {
-        self.state = text.bytes().fold(self.state, |state, byte| (state ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        self.state = text
+            .bytes()
+            .fold(self.state, |state, byte| (state ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
         Ok(())
     }
 }
@@ -57,21 +59,29 @@ impl Hasher {
         }
         op.exprs().into_iter().for_each(|expr| self.expr(expr));
         op.branches().into_iter().flat_map(|branch| &branch.columns).for_each(|column| self.column(column));
-        let new = plan.props().columns.iter().filter(|column| self.names.iter().all(|(own, _)| own != *column));
-        let new: Vec<_> = new.zip(0..).map(|(column, at)| (column.clone(), format!("{}#{at}", self.state))).collect();
+        let new =
+            plan.props().columns.iter().filter(|column| self.names.iter().all(|(own, _)| own != *column));
+        let new: Vec<_> =
+            new.zip(0..).map(|(column, at)| (column.clone(), format!("{}#{at}", self.state))).collect();
         self.names.extend(new);
     }
 
     /// All of an operator but its expressions.
     fn details(&mut self, op: &Op<Plan>) {
         match op {
-            Op::Join(_) | Op::DependentJoin(_) => op.any_join().into_iter().for_each(|join| self.join(&join.kind)),
-            Op::Aggregate(own) => own.calls.iter().for_each(|(_, call)| self.word(call.render(|_| String::new()))),
+            Op::Join(_) | Op::DependentJoin(_) => {
+                op.any_join().into_iter().for_each(|join| self.join(&join.kind))
+            }
+            Op::Aggregate(own) => {
+                own.calls.iter().for_each(|(_, call)| self.word(call.render(|_| String::new())))
+            }
             Op::GroupingSets(own) => {
                 own.calls.iter().for_each(|(_, call)| self.word(call.render(|_| String::new())));
                 for set in own.sets.iter().chain(own.masks.iter().map(|mask| &mask.keys)) {
                     self.word("set");
-                    set.iter().for_each(|key| self.word(own.keys.iter().take_while(|own| own.column != *key).count()));
+                    set.iter().for_each(|key| {
+                        self.word(own.keys.iter().take_while(|own| own.column != *key).count())
+                    });
                 }
             }
             Op::Window(window) => {

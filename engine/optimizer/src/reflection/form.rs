@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use planlab_plan::{AggregateCall, Column, ColumnSet, Expr, Ids, JoinKind, NamedExpr, NodeId, Op, Plan, TableDef};
+use planlab_plan::{
+    AggregateCall, Column, ColumnSet, Expr, Ids, JoinKind, NamedExpr, NodeId, Op, Plan, TableDef,
+};
 
 use super::block::{Attachment, Block};
 use super::site::Mask;
@@ -100,8 +102,11 @@ impl Normalized {
         let mut forms = Vec::new();
         let aggregate = aggregate_of(&top).filter(|_| top.conditions.is_empty());
         if let Some(aggregate) = aggregate {
-            let columns: Vec<_> = values.iter().map(|value| top.inline(value.as_ref()?).as_column().cloned()).collect();
-            forms.extend(readings(aggregate.op().inputs()[0], joins, &|block| of_groups(block, aggregate, &columns)));
+            let columns: Vec<_> =
+                values.iter().map(|value| top.inline(value.as_ref()?).as_column().cloned()).collect();
+            forms.extend(readings(aggregate.op().inputs()[0], joins, &|block| {
+                of_groups(block, aggregate, &columns)
+            }));
             let is_stored = |key: &NamedExpr| columns.contains(&Some(key.column.clone()));
             let has_all_keys = matches!(aggregate.op(), Op::Aggregate(own) if own.keys.iter().all(is_stored));
             if has_all_keys && columns.iter().all(Option::is_some) {
@@ -109,7 +114,9 @@ impl Normalized {
             }
         }
         forms.extend(readings(&output.input, joins, &|block| {
-            let stored = |value: &Option<Expr>| value.as_ref().map_or(Stored::Unusable, |own| Stored::Value(block.inline(own)));
+            let stored = |value: &Option<Expr>| {
+                value.as_ref().map_or(Stored::Unusable, |own| Stored::Value(block.inline(own)))
+            };
             (None, values.iter().map(stored).collect())
         }));
         forms
@@ -140,17 +147,18 @@ fn readings(top: &Plan, dependencies: &[JoinDependency], contents: &dyn Fn(&Bloc
     let written = Block::of(top);
     let (_, as_written) = contents(&written);
     let witnesses = |attachment: &Attachment| {
-        let is_padded = |stored: &Stored| {
-            matches!(stored, Stored::Value(value) if value.as_column().is_some_and(|own| attachment.columns().contains(own)))
-        };
+        let is_padded = |stored: &Stored| matches!(stored, Stored::Value(value) if value.as_column().is_some_and(|own| attachment.columns().contains(own)));
         let positions: Vec<usize> = (0..as_written.len()).filter(|at| is_padded(&as_written[*at])).collect();
-        (attachment.kind == JoinKind::Left && !positions.is_empty()).then(|| (attachment.node.clone(), positions))
+        (attachment.kind == JoinKind::Left && !positions.is_empty())
+            .then(|| (attachment.node.clone(), positions))
     };
     let optional: Vec<_> = written.attachments.iter().filter_map(witnesses).collect();
     let free = optional.len().min(MOST_OPTIONAL_JOINS);
     let form = |choice: usize| {
-        let padded: Vec<_> = (0..free).filter(|at| choice >> at & 1 == 1).map(|at| optional[at].clone()).collect();
-        let block = Block::with_inner(top, &padded.iter().map(|(node, _)| node.id()).collect::<Vec<NodeId>>());
+        let padded: Vec<_> =
+            (0..free).filter(|at| choice >> at & 1 == 1).map(|at| optional[at].clone()).collect();
+        let block =
+            Block::with_inner(top, &padded.iter().map(|(node, _)| node.id()).collect::<Vec<NodeId>>());
         let (keys, stored) = contents(&block);
         let (masks, joins) = (masks(&block, &stored), Joins::of(&block, dependencies).into());
         Form { not_null: block.not_null(), block, keys, stored, padded, masks, joins }

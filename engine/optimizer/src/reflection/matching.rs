@@ -65,7 +65,8 @@ struct Walk<'a> {
 impl Matching {
     /// Also gives the plan with the forced reflections in place.
     pub(crate) fn of(plan: &Plan, offers: &Offers, ids: &mut Ids) -> (Matching, Plan) {
-        let (mut matching, mut plan) = (Matching { offers: offers.clone(), ..Matching::default() }, plan.clone());
+        let (mut matching, mut plan) =
+            (Matching { offers: offers.clone(), ..Matching::default() }, plan.clone());
         if offers.all.is_empty() {
             return (matching, plan);
         }
@@ -85,7 +86,8 @@ impl Matching {
         }
         while let Some(base) = matching.substitutions.get(next) {
             if base.uses.len() < MOST_COMBINED && scans(&base.substitute).nth(1).is_some() {
-                let others: Vec<usize> = optional.iter().copied().filter(|at| !base.unions.contains(at)).collect();
+                let others: Vec<usize> =
+                    optional.iter().copied().filter(|at| !base.unions.contains(at)).collect();
                 matching.walk(&plan, &others, Some(next), ids);
             }
             next += 1;
@@ -95,20 +97,26 @@ impl Matching {
 
     /// The substitution of this offer that `plan` has, or else its first.
     pub fn substitution_of(&self, reflection: usize, plan: &Plan) -> Option<(usize, bool)> {
-        let own = || (0..self.substitutions.len()).filter(|at| self.substitutions[*at].reflection == reflection);
+        let own =
+            || (0..self.substitutions.len()).filter(|at| self.substitutions[*at].reflection == reflection);
         let chosen = own().find(|at| plan.nodes().any(|node| node.id() == self.substitutions[*at].scan));
         let table = self.offers.all[reflection].table.id;
         Some((chosen.or_else(|| own().next())?, scans(plan).any(|scan| scan.table.id == table)))
     }
 
     pub(crate) fn summary(&self, chosen: &Plan) -> Option<String> {
-        let outcomes = self.considered.iter().filter_map(|at| Some((*at, self.substitution_of(*at, chosen)?.1)));
+        let outcomes =
+            self.considered.iter().filter_map(|at| Some((*at, self.substitution_of(*at, chosen)?.1)));
         let outcomes: Vec<(usize, bool)> = outcomes.collect();
-        let names: Vec<&str> =
-            outcomes.iter().filter(|(_, is_chosen)| *is_chosen).map(|(at, _)| &*self.offers.all[*at].table.name).collect();
+        let names: Vec<&str> = outcomes
+            .iter()
+            .filter(|(_, is_chosen)| *is_chosen)
+            .map(|(at, _)| &*self.offers.all[*at].table.name)
+            .collect();
         let read = if names.is_empty() { "none".to_owned() } else { listed(names) };
         let considered = counted(self.considered.len(), "reflection");
-        (!self.considered.is_empty()).then(|| format!("Of {considered} considered, {} matched, and it reads {read}.", outcomes.len()))
+        (!self.considered.is_empty())
+            .then(|| format!("Of {considered} considered, {} matched, and it reads {read}.", outcomes.len()))
     }
 
     fn force(&mut self, reflection: usize, mut plan: Plan, ids: &mut Ids) -> Plan {
@@ -128,7 +136,8 @@ impl Matching {
 
     fn walk(&mut self, query: &Plan, tried: &[usize], base: Option<usize>, ids: &mut Ids) {
         let top = base.map_or(query, |base| &self.substitutions[base].replacement).clone();
-        Walk { matching: self, tried, base, query, path: Vec::new(), ids }.visit(&top, &top.props().column_set);
+        Walk { matching: self, tried, base, query, path: Vec::new(), ids }
+            .visit(&top, &top.props().column_set);
     }
 }
 
@@ -139,7 +148,11 @@ impl Walk<'_> {
             return;
         }
         let block = Block::of(node);
-        let site = Site::of_rows(node, block, if lists_its_columns(node) { &node.props().column_set } else { needed });
+        let site = Site::of_rows(
+            node,
+            block,
+            if lists_its_columns(node) { &node.props().column_set } else { needed },
+        );
         self.try_all(&site);
         self.descend(node, needed, &site.block);
     }
@@ -148,7 +161,9 @@ impl Walk<'_> {
     fn descend(&mut self, node: &Plan, needed: &ColumnSet, block: &Block) {
         let is_leaf = block.leaves.iter().any(|leaf| leaf.is(node));
         if is_leaf && matches!(node.op(), Op::Aggregate(_) | Op::GroupingSets(_)) {
-            Site::of_groups(node, &Block::of(node.op().inputs()[0])).iter().for_each(|site| self.try_all(site));
+            Site::of_groups(node, &Block::of(node.op().inputs()[0]))
+                .iter()
+                .for_each(|site| self.try_all(site));
         }
         self.path.push(node.clone());
         for (input, needed) in node.op().inputs().into_iter().zip(node.op().needed_from_inputs(needed)) {
@@ -197,7 +212,8 @@ impl Walk<'_> {
     fn note(&mut self, reflection: usize, site: &Site, miss: Miss) {
         let known = &mut self.matching.misses[reflection];
         // Of two alike, the lower site is the nearer to the tables.
-        if self.base.is_none() && known.as_ref().is_none_or(|known| miss.progress() >= known.miss.progress()) {
+        if self.base.is_none() && known.as_ref().is_none_or(|known| miss.progress() >= known.miss.progress())
+        {
             *known = Some(Missed { site: site.node.clone(), miss });
         }
     }
@@ -207,7 +223,9 @@ impl Walk<'_> {
         let (reflection, mut is_served) = (self.matching.offers.all[position].clone(), false);
         if let ([only], Task::Rows(_)) = (&substitute.covered[..], &site.task) {
             let table = |leaf| as_scan(leaf).map(|scan| scan.table.id);
-            for leaf in site.block.leaves.iter().filter(|leaf| table(only).is_some() && table(leaf) == table(only)) {
+            for leaf in
+                site.block.leaves.iter().filter(|leaf| table(only).is_some() && table(leaf) == table(only))
+            {
                 let alone = Site::of_rows(leaf, Block::of(leaf), &leaf.props().column_set);
                 let found = self.attempt(&reflection, &alone).ok();
                 if let Some(found) = found.filter(|found| found.has_union == substitute.has_union) {
@@ -225,7 +243,8 @@ impl Walk<'_> {
         let (mut home, mut replacement) = (site, self.narrowed(site, found.plan.clone()));
         // The joins and filters inside a block have no groups of their own.
         let can_be_home = |old: &Plan, new: &Plan| {
-            !matches!(old.op(), Op::Join(_) | Op::Filter(_)) && old.props().column_set == new.props().column_set
+            !matches!(old.op(), Op::Join(_) | Op::Filter(_))
+                && old.props().column_set == new.props().column_set
         };
         for parent in self.path.iter().rev() {
             if can_be_home(home, &replacement) {
@@ -249,7 +268,17 @@ impl Walk<'_> {
         if self.matching.substitutions.iter().all(|known| known.uses != uses || !is_home(&known.home)) {
             let Substitute { plan: substitute, scan, compensation, .. } = found;
             let site = site.clone();
-            let substitution = Substitution { reflection, site, substitute, scan, compensation, home, replacement, uses, unions };
+            let substitution = Substitution {
+                reflection,
+                site,
+                substitute,
+                scan,
+                compensation,
+                home,
+                replacement,
+                uses,
+                unions,
+            };
             self.matching.substitutions.push(substitution);
         }
     }
@@ -271,5 +300,6 @@ impl Walk<'_> {
 }
 
 fn lists_its_columns(node: &Plan) -> bool {
-    matches!(node.op(), Op::Project(_) | Op::Aggregate(_) | Op::GroupingSets(_)) || !node.op().branches().is_empty()
+    matches!(node.op(), Op::Project(_) | Op::Aggregate(_) | Op::GroupingSets(_))
+        || !node.op().branches().is_empty()
 }

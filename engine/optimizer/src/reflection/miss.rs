@@ -114,7 +114,9 @@ impl fmt::Display for Miss {
             Miss::OneGroup => {
                 f.write_str("It has no dimension, so it has a row even where the query would have none.")
             }
-            Miss::Budget => f.write_str("It matches, but the search already has enough smaller reflections here."),
+            Miss::Budget => {
+                f.write_str("It matches, but the search already has enough smaller reflections here.")
+            }
         }
     }
 }

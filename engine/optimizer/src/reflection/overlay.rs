@@ -98,7 +98,10 @@ impl Overlay {
         let mut columns = as_scan(other).map(|scan| scan.columns.clone()).unwrap_or_default();
         for read in as_scan(own).into_iter().flat_map(|scan| &scan.columns) {
             if columns.iter().all(|known| known.index != read.index) {
-                columns.push(ScanColumn { column: self.translation.column(&read.column, ids), index: read.index });
+                columns.push(ScanColumn {
+                    column: self.translation.column(&read.column, ids),
+                    index: read.index,
+                });
             }
         }
         columns
@@ -131,10 +134,16 @@ impl<J: Judge> Layer<'_, J> {
         for place in (0..self.query.leaves.len()).map(Some).chain([None]) {
             let checked = match (place.map(|place| (place, &self.query.leaves[place])), as_scan(leaf)) {
                 (Some(_), _) if places.contains(&place) => continue,
-                (Some((place, other)), Some(scan)) if as_scan(other).is_some_and(|own| own.table == scan.table) => {
+                (Some((place, other)), Some(scan))
+                    if as_scan(other).is_some_and(|own| own.table == scan.table) =>
+                {
                     self.judge.check_scan(places.len(), place)
                 }
-                (Some((_, other)), None) if std::mem::discriminant(other.op()) == std::mem::discriminant(leaf.op()) => Ok(()),
+                (Some((_, other)), None)
+                    if std::mem::discriminant(other.op()) == std::mem::discriminant(leaf.op()) =>
+                {
+                    Ok(())
+                }
                 (Some(_), _) => continue,
                 (None, Some(_)) => self.judge.check_optional(places.len()),
                 (None, None) => Err(Miss::Shape(leaf.clone())),
@@ -174,7 +183,8 @@ impl<J: Judge> Layer<'_, J> {
         let context = self.query.exprs().filter(|condition| !condition.columns().intersects(&attached));
         let context: Vec<Expr> = context.chain(self.context).cloned().collect();
         for own in &self.view.attachments {
-            let mut free = (0..self.query.attachments.len()).filter(|place| !overlay.has_attachment(self.view, *place));
+            let mut free =
+                (0..self.query.attachments.len()).filter(|place| !overlay.has_attachment(self.view, *place));
             let found = free.find_map(|place| {
                 let other = &self.query.attachments[place];
                 Some((place, attached_alike(own, other, &context, &overlay.translation, ids)?))
@@ -185,7 +195,9 @@ impl<J: Judge> Layer<'_, J> {
                     overlay.translation = translation;
                 }
                 None if self.query.attachments.iter().any(|other| other.kind == own.kind) => {
-                    self.judge.check_optional(overlay.places.len()).map_err(|_| Miss::Shape(own.node.clone()))?;
+                    self.judge
+                        .check_optional(overlay.places.len())
+                        .map_err(|_| Miss::Shape(own.node.clone()))?;
                     overlay.places.push(None);
                 }
                 None => {

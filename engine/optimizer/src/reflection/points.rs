@@ -57,7 +57,8 @@ pub(super) fn as_test(condition: &Expr) -> Option<(&Expr, &[Expr])> {
     else {
         return None;
     };
-    let is_plain = !term.ty().holds_json() && constants.iter().all(|constant| constant.as_literal().is_some());
+    let is_plain =
+        !term.ty().holds_json() && constants.iter().all(|constant| constant.as_literal().is_some());
     is_plain.then_some((term, constants))
 }
 
@@ -102,7 +103,8 @@ pub(super) fn successor(value: &Value) -> Option<Value> {
 impl Point<'_> {
     /// Where `term` is at this point, and nothing else is known.
     pub fn outcomes(self, term: &Expr, condition: &Expr) -> Outcomes {
-        let all = |each: &mut dyn Iterator<Item = Outcomes>| each.fold(Outcomes::only(Some(true)), Outcomes::and);
+        let all =
+            |each: &mut dyn Iterator<Item = Outcomes>| each.fold(Outcomes::only(Some(true)), Outcomes::and);
         let mut inner = condition.args().iter().map(|own| self.outcomes(term, own));
         let constants = match (condition.kind(), as_test(condition)) {
             (ExprKind::And, _) => return all(&mut inner),
@@ -112,13 +114,17 @@ impl Point<'_> {
             _ => return Outcomes::ANY,
         };
         let compared = |comparison, constant: &Expr| {
-            constant.as_literal().map_or(Outcomes::ANY, |value| Outcomes::only(self.compare(comparison, value)))
+            constant
+                .as_literal()
+                .map_or(Outcomes::ANY, |value| Outcomes::only(self.compare(comparison, value)))
         };
         match condition.kind() {
             ExprKind::Compare(comparison) => compared(*comparison, &constants[0]),
             ExprKind::Between => compared(Comparison::GreaterOrEqual, &constants[0])
                 .and(compared(Comparison::LessOrEqual, &constants[1])),
-            ExprKind::InList => all(&mut constants.iter().map(|own| compared(Comparison::NotEqual, own))).negated(),
+            ExprKind::InList => {
+                all(&mut constants.iter().map(|own| compared(Comparison::NotEqual, own))).negated()
+            }
             kind => Outcomes::only(Some(matches!(self, Point::Null) == (*kind == ExprKind::IsNull))),
         }
     }

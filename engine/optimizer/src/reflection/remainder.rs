@@ -1,8 +1,8 @@
 //! The rows that a reflection's filter left out, from the base tables, in a union with those that it has.
 
 use planlab_plan::{
-    Aggregate, Column, ColumnSet, Comparison, Expr, Ids, NamedExpr, Plan, Project, Renaming, Risk, Scan, ScanColumn, Union,
-    UnionInput,
+    Aggregate, Column, ColumnSet, Comparison, Expr, Ids, NamedExpr, Plan, Project, Renaming, Risk, Scan,
+    ScanColumn, Union, UnionInput,
 };
 
 use super::assemble::joined;
@@ -20,9 +20,14 @@ pub(super) struct Remainder {
 /// True where the conditions are not all true. NOT alone would lose the rows on which one is NULL.
 pub(super) fn opposite(conditions: &[Expr], facts: &Facts) -> Expr {
     let of_one = |condition: &Expr| match condition.as_comparison() {
-        Some((comparison, value, constant)) if !comparison.is_null_safe() && constant.as_literal().is_some_and(|own| !own.is_null()) => {
+        Some((comparison, value, constant))
+            if !comparison.is_null_safe() && constant.as_literal().is_some_and(|own| !own.is_null()) =>
+        {
             let null = (!facts.is_never_null(value)).then(|| Expr::null_test(value.clone()));
-            [Expr::comparison(comparison.negated(), value.clone(), constant.clone())].into_iter().chain(null).collect()
+            [Expr::comparison(comparison.negated(), value.clone(), constant.clone())]
+                .into_iter()
+                .chain(null)
+                .collect()
         }
         _ => vec![Expr::comparison(Comparison::Distinct, condition.clone(), Expr::boolean(true))],
     };
@@ -47,7 +52,8 @@ impl Remainder {
             read.insert_all(Some(expr).filter(|own| own.risk() != Risk::BadValue)?.columns());
         }
         let leaf = |scan: Scan| {
-            let columns: Vec<ScanColumn> = scan.columns.into_iter().filter(|own| read.contains(&own.column)).collect();
+            let columns: Vec<ScanColumn> =
+                scan.columns.into_iter().filter(|own| read.contains(&own.column)).collect();
             ids.node(Scan { columns, filter: Vec::new(), beside_star: None, ..scan }, None)
         };
         let leaves = self.scans.into_iter().map(leaf).collect();

@@ -2,8 +2,8 @@
 
 use planlab_plan::AggregateFunction::{self, *};
 use planlab_plan::{
-    Aggregate, AggregateCall, Column, ColumnSet, Expr, ExprKind, Function, GroupingSets, Ids, NamedExpr, Op, Plan,
-    Project, Type, Value,
+    Aggregate, AggregateCall, Column, ColumnSet, Expr, ExprKind, Function, GroupingSets, Ids, NamedExpr, Op,
+    Plan, Project, Type, Value,
 };
 
 use super::block::{Block, Grouping};
@@ -153,10 +153,17 @@ impl<'s, 'a> RollUp<'s, 'a> {
         Some(Expr::new(ExprKind::Case, args, call.ty))
     }
 
-    fn combined(&mut self, call: &AggregateCall, function: AggregateFunction, part: Expr, filter: Option<Expr>) -> Option<Expr> {
+    fn combined(
+        &mut self,
+        call: &AggregateCall,
+        function: AggregateFunction,
+        part: Expr,
+        filter: Option<Expr>,
+    ) -> Option<Expr> {
         let nothing = Expr::literal(call.of_nothing(), call.ty);
         if self.is_exact {
-            return filter.map_or(Some(part.clone()), |filter| Expr::case(vec![(filter, part)], nothing).ok());
+            return filter
+                .map_or(Some(part.clone()), |filter| Expr::case(vec![(filter, part)], nothing).ok());
         }
         let upper = AggregateCall { filter, ..AggregateCall::new(function, vec![part], false).ok()? };
         let total = self.aggregate(upper)?;
@@ -193,7 +200,8 @@ impl<'s, 'a> RollUp<'s, 'a> {
         if let Some((column, _)) = calls.iter().find(|(_, own)| *own == upper) {
             return Some(Expr::column(column));
         }
-        let column = self.source.ids.tentative_column(upper.function.name().to_owned(), upper.to_string(), upper.ty);
+        let column =
+            self.source.ids.tentative_column(upper.function.name().to_owned(), upper.to_string(), upper.ty);
         calls.push((column.clone(), upper));
         Some(Expr::column(&column))
     }
@@ -225,8 +233,10 @@ impl Top {
 
     /// The expressions that read its input.
     pub fn reads(&self) -> ColumnSet {
-        let (items, calls) = self.grouping.as_ref().map_or((&self.items, &[][..]), |own| (&own.keys, &own.calls));
-        let exprs = items.iter().map(|item| &item.expr).chain(calls.iter().flat_map(|(_, call)| call.exprs()));
+        let (items, calls) =
+            self.grouping.as_ref().map_or((&self.items, &[][..]), |own| (&own.keys, &own.calls));
+        let exprs =
+            items.iter().map(|item| &item.expr).chain(calls.iter().flat_map(|(_, call)| call.exprs()));
         exprs.fold(ColumnSet::new(), |read, expr| read.union(expr.columns()))
     }
 
@@ -242,6 +252,10 @@ impl Top {
                 _ => node.with_op(Aggregate { input, keys, calls }),
             };
         }
-        if items.iter().all(NamedExpr::is_pass_through) { input } else { ids.node(Project { input, items }, node.span()) }
+        if items.iter().all(NamedExpr::is_pass_through) {
+            input
+        } else {
+            ids.node(Project { input, items }, node.span())
+        }
     }
 }

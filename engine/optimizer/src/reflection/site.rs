@@ -35,7 +35,9 @@ pub(super) struct Mask(u64);
 impl Mask {
     pub fn of(leaf: &Plan, columns: &ColumnSet) -> Mask {
         let read = as_scan(leaf).into_iter().flat_map(|scan| &scan.columns);
-        Mask(read.filter(|own| columns.contains(&own.column)).fold(0, |bits, own| bits | Mask::bit(own.index)))
+        Mask(
+            read.filter(|own| columns.contains(&own.column)).fold(0, |bits, own| bits | Mask::bit(own.index)),
+        )
     }
 
     fn bit(index: usize) -> u64 {
@@ -62,23 +64,30 @@ impl Site {
     }
 
     fn new(node: &Plan, block: Block, task: Task) -> Site {
-        let read = |exprs: &mut dyn Iterator<Item = &Expr>| exprs.fold(ColumnSet::new(), |all, own| all.union(own.columns()));
+        let read = |exprs: &mut dyn Iterator<Item = &Expr>| {
+            exprs.fold(ColumnSet::new(), |all, own| all.union(own.columns()))
+        };
         let (role, items, calls) = match &task {
             Task::Rows(items) => (Role::Output, items, &[][..]),
             Task::Groups(grouping) => (Role::Key, &grouping.keys, &grouping.calls[..]),
         };
         let reads = [
             (role, read(&mut items.iter().map(|item| &item.expr))),
-            (Role::Filter, read(&mut block.exprs().chain(block.attachments.iter().flat_map(Attachment::exprs)))),
+            (
+                Role::Filter,
+                read(&mut block.exprs().chain(block.attachments.iter().flat_map(Attachment::exprs))),
+            ),
             (Role::Argument, read(&mut calls.iter().flat_map(|(_, call)| call.exprs()))),
         ];
         let values = reads[0].1.union(&reads[1].1);
-        let masks = block.leaves.iter().map(|leaf| [&values, &reads[2].1].map(|own| Mask::of(leaf, own))).collect();
+        let masks =
+            block.leaves.iter().map(|leaf| [&values, &reads[2].1].map(|own| Mask::of(leaf, own))).collect();
         Site { node: node.clone(), block, task, reads, masks, facts: OnceCell::new() }
     }
 
     pub fn facts(&self) -> &Facts {
-        self.facts.get_or_init(|| Facts::new(&Vec::from_iter(self.block.exprs().cloned()), &self.block.not_null()))
+        self.facts
+            .get_or_init(|| Facts::new(&Vec::from_iter(self.block.exprs().cloned()), &self.block.not_null()))
     }
 
     pub fn is_plain_aggregate(&self) -> bool {
@@ -88,7 +97,9 @@ impl Site {
     /// Fails if a leaf is read for a column of which the reflection knows nothing.
     pub fn check_columns(&self, leaf: usize, known: [Mask; 2], is_grouped: bool) -> Result<(), Miss> {
         let lacking = [0, 1].map(|at| self.masks[leaf][at].0 & !known[at].0);
-        let Some(scan) = as_scan(&self.block.leaves[leaf]).filter(|_| lacking != [0, 0]) else { return Ok(()) };
+        let Some(scan) = as_scan(&self.block.leaves[leaf]).filter(|_| lacking != [0, 0]) else {
+            return Ok(());
+        };
         for (role, columns) in &self.reads {
             let lacking = lacking[usize::from(*role == Role::Argument)];
             let mut read = scan.columns.iter().filter(|own| columns.contains(&own.column));

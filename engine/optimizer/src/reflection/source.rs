@@ -32,7 +32,8 @@ impl Source<'_> {
 
     /// The column of a measure.
     pub fn measure(&mut self, call: &AggregateCall) -> Option<Expr> {
-        let is_it = |stored: &Stored| matches!(stored, Stored::Call(own) if same_call(&self.facts, own, call));
+        let is_it =
+            |stored: &Stored| matches!(stored, Stored::Call(own) if same_call(&self.facts, own, call));
         Some(self.column(self.stored.iter().position(is_it)?))
     }
 
@@ -45,8 +46,9 @@ impl Source<'_> {
         let same = self.value(index).and_then(Expr::as_column).filter(|own| self.covered.contains(own));
         let same = same.filter(is_first).cloned();
         let (table, own) = (&self.table.name, &self.table.columns[index]);
-        let column = same
-            .unwrap_or_else(|| self.ids.tentative_column(own.name.clone(), format!("{table}.{}", own.name), own.ty));
+        let column = same.unwrap_or_else(|| {
+            self.ids.tentative_column(own.name.clone(), format!("{table}.{}", own.name), own.ty)
+        });
         self.columns.push(ScanColumn { column: column.clone(), index });
         Expr::column(&column)
     }
@@ -100,8 +102,10 @@ impl Source<'_> {
 
     /// A rule turns a test of the year into a range of days, and this turns it back.
     fn by_year(&mut self, test: &Expr) -> Option<Expr> {
-        let time = test.args().first().filter(|_| steady_argument(test, DatePart::Year) == Some(0))?.unwidened();
-        let index = self.position(&|value| as_year(value).is_some_and(|own| self.facts.are_same(own, time)))?;
+        let time =
+            test.args().first().filter(|_| steady_argument(test, DatePart::Year) == Some(0))?.unwidened();
+        let index =
+            self.position(&|value| as_year(value).is_some_and(|own| self.facts.are_same(own, time)))?;
         in_years(test, &self.column(index))
     }
 }

@@ -59,7 +59,8 @@ pub(super) struct Reduced {
 }
 
 pub(super) fn pairs_of(block: &Block) -> Vec<JoinPair> {
-    let outer = block.attachments.iter().filter(|own| !has_one_match(own)).filter_map(|own| outer_link(block, own));
+    let outer =
+        block.attachments.iter().filter(|own| !has_one_match(own)).filter_map(|own| outer_link(block, own));
     let mut pairs = Vec::new();
     for link in links(block).into_iter().filter(|link| !link.is_declared || link.has_nulls).chain(outer) {
         if !pairs.contains(&link.pair) {
@@ -88,7 +89,8 @@ impl Joins {
         for attachment in &block.attachments {
             let measured = outer_link(block, attachment).and_then(|link| measured(&link));
             let keeps_rows = has_one_match(attachment) || measured.is_some_and(|own| own.repeated == 0);
-            obstacles.push((!keeps_rows).then(|| refusal(&attachment.side, measured.map(JoinDependency::fault))));
+            obstacles
+                .push((!keeps_rows).then(|| refusal(&attachment.side, measured.map(JoinDependency::fault))));
         }
         Joins { lossless, obstacles }
     }
@@ -102,22 +104,32 @@ impl Joins {
     pub fn reduce(&self, block: &Block, is_kept: &[bool]) -> Result<Reduced, Miss> {
         let mut reduced = Reduced { conditions: block.exprs().cloned().collect(), ..Reduced::default() };
         let attachments = || block.attachments.iter().zip(&is_kept[block.leaves.len()..]);
-        let joined_on: Vec<&Expr> = attachments().filter(|(_, kept)| **kept).flat_map(|(own, _)| own.exprs()).collect();
+        let joined_on: Vec<&Expr> =
+            attachments().filter(|(_, kept)| **kept).flat_map(|(own, _)| own.exprs()).collect();
         for (attachment, _) in attachments().filter(|(_, kept)| !**kept) {
             let columns = attachment.columns().iter().collect();
-            check_unread(&attachment.side, &columns, reduced.conditions.iter().chain(joined_on.iter().copied()))?;
+            check_unread(
+                &attachment.side,
+                &columns,
+                reduced.conditions.iter().chain(joined_on.iter().copied()),
+            )?;
             let side = tables(&attachment.side);
-            reduced.notes.push(format!("Its join with {side} is ignored: it neither drops nor repeats a row."));
+            reduced
+                .notes
+                .push(format!("Its join with {side} is ignored: it neither drops nor repeats a row."));
         }
         let mut waiting: Vec<usize> = (0..block.leaves.len()).filter(|leaf| !is_kept[*leaf]).collect();
         while let Some(&first) = waiting.first() {
             let mut miss = None;
             let is_there = |leaf: usize| is_kept[leaf] || waiting.contains(&leaf);
-            let mut links = self.lossless.iter().filter(|link| waiting.contains(&link.parent) && is_there(link.child));
+            let mut links =
+                self.lossless.iter().filter(|link| waiting.contains(&link.parent) && is_there(link.child));
             let gone = links.find(|link| {
                 link.remove_parent(block, &joined_on, &mut reduced).map_err(|why| miss = Some(why)).is_ok()
             });
-            let gone = gone.ok_or_else(|| miss.unwrap_or_else(|| Miss::ExtraTable(refusal(&block.leaves[first], None))))?;
+            let gone = gone.ok_or_else(|| {
+                miss.unwrap_or_else(|| Miss::ExtraTable(refusal(&block.leaves[first], None)))
+            })?;
             waiting.retain(|leaf| *leaf != gone.parent);
         }
         Ok(reduced)
@@ -132,8 +144,10 @@ impl Link {
             Some((key.as_column().filter(|key| equal_means_same(key.ty()))?.clone(), own.clone()))
         };
         let aliases: Vec<(Column, Expr)> = self.equalities.iter().filter_map(alias).collect();
-        let others = reduced.conditions.iter().filter(|own| self.equalities.iter().all(|[join, ..]| join != *own));
-        let aliased = |column: &Column| aliases.iter().find(|(key, _)| key == column).map(|(_, own)| own.clone());
+        let others =
+            reduced.conditions.iter().filter(|own| self.equalities.iter().all(|[join, ..]| join != *own));
+        let aliased =
+            |column: &Column| aliases.iter().find(|(key, _)| key == column).map(|(_, own)| own.clone());
         let mut conditions: Vec<Expr> = others.map(|condition| condition.substitute(aliased)).collect();
         check_unread(parent, &parent.props().column_set, conditions.iter().chain(joined_on.iter().copied()))?;
         let nullable = self.equalities.iter().filter(|_| self.has_nulls);
@@ -154,7 +168,8 @@ impl Link {
 
 impl JoinDependency {
     fn fault(&self) -> String {
-        let (rows, matches) = if self.repeated > 0 { (self.repeated, "several matches") } else { (self.unmatched, "no match") };
+        let (rows, matches) =
+            if self.repeated > 0 { (self.repeated, "several matches") } else { (self.unmatched, "no match") };
         format!("{} of {} had {matches} there", counted(rows, "row"), self.pair.table)
     }
 }
@@ -165,9 +180,15 @@ fn refusal(part: &Plan, measured: Option<String>) -> Rc<str> {
     format!("It has a join with {names} that the query lacks, and {why}.").into()
 }
 
-fn check_unread<'a>(part: &Plan, columns: &ColumnSet, mut conditions: impl Iterator<Item = &'a Expr>) -> Result<(), Miss> {
+fn check_unread<'a>(
+    part: &Plan,
+    columns: &ColumnSet,
+    mut conditions: impl Iterator<Item = &'a Expr>,
+) -> Result<(), Miss> {
     match conditions.find(|condition| condition.columns().intersects(columns)) {
-        Some(condition) => Err(Miss::ExtraTable(refusal(part, Some(format!("{} may drop rows", brief(condition)))))),
+        Some(condition) => {
+            Err(Miss::ExtraTable(refusal(part, Some(format!("{} may drop rows", brief(condition))))))
+        }
         None => Ok(()),
     }
 }
@@ -186,7 +207,9 @@ fn has_one_match(attachment: &Attachment) -> bool {
 /// For each two scans that are joined, both ways round.
 fn links(block: &Block) -> Vec<Link> {
     let scans = || block.leaves.iter().enumerate().filter_map(|(at, leaf)| Some((at, as_scan(leaf)?)));
-    let pairs = scans().flat_map(|child| scans().filter(move |parent| parent.0 != child.0).map(move |parent| (child, parent)));
+    let pairs = scans().flat_map(|child| {
+        scans().filter(move |parent| parent.0 != child.0).map(move |parent| (child, parent))
+    });
     pairs.filter_map(|(child, parent)| link(child, parent, &mut block.exprs())).collect()
 }
 
@@ -196,7 +219,11 @@ fn outer_link(block: &Block, attachment: &Attachment) -> Option<Link> {
     block.leaves.iter().find_map(|leaf| link((0, as_scan(leaf)?), (0, parent), &mut attachment.exprs()))
 }
 
-fn link(child: (usize, &Scan), parent: (usize, &Scan), conditions: &mut dyn Iterator<Item = &Expr>) -> Option<Link> {
+fn link(
+    child: (usize, &Scan),
+    parent: (usize, &Scan),
+    conditions: &mut dyn Iterator<Item = &Expr>,
+) -> Option<Link> {
     let position = |scan: &Scan, side: &Expr| {
         scan.columns.iter().find(|own| Some(&own.column) == side.unwidened().as_column()).map(|own| own.index)
     };
@@ -225,5 +252,12 @@ fn link(child: (usize, &Scan), parent: (usize, &Scan), conditions: &mut dyn Iter
     columns.dedup_by(|a, b| same_name(&a.0, &b.0) && same_name(&a.1, &b.1));
     let has_nulls = positions.iter().any(|(own, _)| !table.columns[*own].not_null);
     let pair = JoinPair { table: table.name.clone(), parent: other.name.clone(), columns };
-    (!positions.is_empty()).then_some(Link { child: child.0, parent: parent.0, pair, equalities, is_declared, has_nulls })
+    (!positions.is_empty()).then_some(Link {
+        child: child.0,
+        parent: parent.0,
+        pair,
+        equalities,
+        is_declared,
+        has_nulls,
+    })
 }

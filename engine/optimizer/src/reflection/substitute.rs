@@ -59,45 +59,64 @@ impl Judge for Attempt<'_> {
 
     fn judge(&self, mut overlay: Overlay, ids: &mut Ids) -> Result<Substitute, Miss> {
         let (view, query) = (&self.form.block, &self.site.block);
-        let reduced = self.form.joins.reduce(view, &Vec::from_iter(overlay.places.iter().map(Option::is_some)))?;
+        let reduced =
+            self.form.joins.reduce(view, &Vec::from_iter(overlay.places.iter().map(Option::is_some)))?;
         overlay.translation.aliases = reduced.aliases;
         let with_lifted = (!overlay.lifted.is_empty()).then(|| {
             Facts::new(&Vec::from_iter(query.exprs().chain(&overlay.lifted).cloned()), &query.not_null())
         });
         let wanted = with_lifted.as_ref().unwrap_or_else(|| self.site.facts());
         let conditions = reduced.conditions.iter().map(|condition| overlay.translation.expr(condition, ids));
-        let (holding, failing): (Vec<Expr>, Vec<Expr>) = conditions.partition(|condition| wanted.imply(condition));
+        let (holding, failing): (Vec<Expr>, Vec<Expr>) =
+            conditions.partition(|condition| wanted.imply(condition));
         self.check_union(&overlay, &failing, wanted)?;
 
         let mut source = self.source(&mut overlay, &holding, ids);
         let mut rest = self.rest(&overlay, &mut source, wanted)?;
         let (top, rolled) = self.top(&mut overlay, &mut source, wanted, &rest, !failing.is_empty())?;
         let mut notes = [reduced.notes, rest.notes(), rolled].concat();
-        notes.extend(source.coarsened.first().map(|time| format!("{} is exact enough for the query's times.", brief(time))));
+        notes.extend(
+            source
+                .coarsened
+                .first()
+                .map(|time| format!("{} is exact enough for the query's times.", brief(time))),
+        );
         if failing.is_empty() {
             notes.extend(self.add_buckets(&mut source, wanted, &mut rest));
         }
 
         let above = top.reads().union(&rest.reads());
-        let own = rest.free.extract_if(.., |conjunct| conjunct.expr.columns().is_subset(&stored_columns(&source)));
+        let own =
+            rest.free.extract_if(.., |conjunct| conjunct.expr.columns().is_subset(&stored_columns(&source)));
         let mut stored = self.scan(own.collect(), &above, &mut source);
         if !failing.is_empty() {
             let outside = opposite(&failing, wanted);
-            notes.push(format!("The rows that it lacks, with {}, come from the base tables.", brief(&outside)));
+            notes.push(format!(
+                "The rows that it lacks, with {}, come from the base tables.",
+                brief(&outside)
+            ));
             let conditions = [holding, std::mem::take(&mut rest.own), vec![outside]].concat();
             let union = self.with_remainder(&stored, conditions, &rest, &top, &mut overlay, &mut source);
             stored = union.ok_or_else(|| Miss::Narrower(failing[0].clone()))?;
         }
         let scan = stored.nodes().find(|node| as_scan(node).is_some()).map_or(stored.id(), Plan::id);
         let plan = top.over(rest.over(stored, ids), &self.site.node, ids);
-        let covered = overlay.places[..view.leaves.len()].iter().flatten().map(|place| query.leaves[*place].clone());
-        Ok(Substitute { plan, covered: covered.collect(), scan, has_union: !failing.is_empty(), compensation: notes })
+        let covered =
+            overlay.places[..view.leaves.len()].iter().flatten().map(|place| query.leaves[*place].clone());
+        Ok(Substitute {
+            plan,
+            covered: covered.collect(),
+            scan,
+            has_union: !failing.is_empty(),
+            compensation: notes,
+        })
     }
 }
 
 impl<'a> Attempt<'a> {
     pub fn substitute(&self, ids: &mut Ids) -> Result<Substitute, Miss> {
-        Layer { view: &self.form.block, query: &self.site.block, context: &[], judge: self }.find(Translation::default(), ids)
+        Layer { view: &self.form.block, query: &self.site.block, context: &[], judge: self }
+            .find(Translation::default(), ids)
     }
 
     /// Fails unless the rows that these conditions of the reflection drop can be added by a union.
@@ -110,9 +129,7 @@ impl<'a> Attempt<'a> {
             && overlay.places[view.leaves.len()..].iter().all(Option::is_none)
             && self.form.padded.is_empty();
         // The rest of a join is most of a product.
-        let joins = |condition: &Expr| {
-            matches!(condition.as_comparison(), Some((Comparison::Equal, a, b)) if !a.is_constant() && !b.is_constant())
-        };
+        let joins = |condition: &Expr| matches!(condition.as_comparison(), Some((Comparison::Equal, a, b)) if !a.is_constant() && !b.is_constant());
         let stuck = failing.iter().find(|condition| !is_plain || joins(condition));
         stuck.map_or(Ok(()), |condition| Err(Miss::Narrower(condition.clone())))
     }
@@ -131,7 +148,8 @@ impl<'a> Attempt<'a> {
                 Stored::Unusable => {}
             }
         }
-        let not_null: Vec<Column> = self.form.not_null.iter().map(|column| translation.column(column, ids)).collect();
+        let not_null: Vec<Column> =
+            self.form.not_null.iter().map(|column| translation.column(column, ids)).collect();
         Source {
             table: &self.reflection.table,
             stored,
@@ -150,13 +168,16 @@ impl<'a> Attempt<'a> {
         let mut rest = Rest { leaves: leaves.map(|(_, leaf)| leaf.clone()).collect(), ..Rest::default() };
         for (join, witnesses) in &self.form.padded {
             let is_present = |index: &&usize| {
-                source.value(**index).is_some_and(|value| wanted.is_never_null(value) || source.facts.is_never_null(value))
+                source
+                    .value(**index)
+                    .is_some_and(|value| wanted.is_never_null(value) || source.facts.is_never_null(value))
             };
             let witness = witnesses.iter().find(is_present).ok_or_else(|| Miss::Shape(join.clone()))?;
             let unpadded = Expr::not_null_test(source.column(*witness));
             rest.free.push(source.ids.conjunct(unpadded));
         }
-        let lift = |expr: &Expr| Condition { conjunct: source.ids.conjunct(expr.clone()), in_scan: None, after: 0 };
+        let lift =
+            |expr: &Expr| Condition { conjunct: source.ids.conjunct(expr.clone()), in_scan: None, after: 0 };
         let lifted: Vec<Condition> = overlay.lifted.iter().map(lift).collect();
         let (attached, mut taken) = (query.attached_columns().difference(&source.covered), Vec::new());
         for position in 0..=query.attachments.len() {
@@ -182,7 +203,8 @@ impl<'a> Attempt<'a> {
                     rest.free.push(new);
                 }
             }
-            let attachment = query.attachments.get(position).filter(|_| !overlay.has_attachment(view, position));
+            let attachment =
+                query.attachments.get(position).filter(|_| !overlay.has_attachment(view, position));
             rest.ordered.push((ordered, attachment.map(|own| expressed(own, source)).transpose()?));
         }
         Ok(rest)
@@ -210,11 +232,14 @@ impl<'a> Attempt<'a> {
         if keys.is_empty() && !(wanted.keys.is_empty() && rest.joins_nothing()) {
             return Err(Miss::OneGroup);
         }
-        let (known, table_keys) = (Vec::from_iter(wanted.keys.iter().map(|key| &key.expr)), keys_of(&self.site.block));
+        let (known, table_keys) =
+            (Vec::from_iter(wanted.keys.iter().map(|key| &key.expr)), keys_of(&self.site.block));
         let is_single = self.site.is_plain_aggregate()
             && !has_union
             && rest.joins_nothing()
-            && keys.iter().all(|key| facts.determine(&known, &table_keys, &overlay.translation.expr(key, source.ids)));
+            && keys
+                .iter()
+                .all(|key| facts.determine(&known, &table_keys, &overlay.translation.expr(key, source.ids)));
         // A query without keys has a row even where the reflection has none.
         let is_whole = keys.is_empty() && rest.conditions().next().is_none();
         let is_exact = is_single && (is_whole || !wanted.keys.is_empty());
@@ -229,7 +254,8 @@ impl<'a> Attempt<'a> {
             let Some(bucket) = source.value(index) else { continue };
             let fixed = bucket.substitute(|column| wanted.constant(&Expr::column(column)).cloned());
             let Some(number @ Value::Integer(_)) = fixed.constant_value() else { continue };
-            let condition = Expr::comparison(Comparison::Equal, source.column(index), Expr::literal(number, fixed.ty()));
+            let condition =
+                Expr::comparison(Comparison::Equal, source.column(index), Expr::literal(number, fixed.ty()));
             note = Some(format!("Only the bucket with {condition} is read."));
             rest.free.push(source.ids.conjunct(condition));
         }
@@ -237,7 +263,9 @@ impl<'a> Attempt<'a> {
     }
 
     fn scan(&self, filter: Vec<Conjunct>, above: &ColumnSet, source: &mut Source) -> Plan {
-        let is_read = |column: &Column| above.contains(column) || filter.iter().any(|own| own.expr.columns().contains(column));
+        let is_read = |column: &Column| {
+            above.contains(column) || filter.iter().any(|own| own.expr.columns().contains(column))
+        };
         let columns = source.columns.iter().filter(|own| is_read(&own.column)).cloned().collect();
         let (table, alias) = (self.reflection.table.clone(), self.reflection.table.name.clone());
         source.ids.node(Scan { table, alias, columns, filter, beside_star: None }, self.site.node.span())
@@ -255,14 +283,21 @@ impl<'a> Attempt<'a> {
         let mut scans = Vec::new();
         for (own, place) in self.form.block.leaves.iter().zip(overlay.places.clone()) {
             let Some(other) = place.map(|place| &self.site.block.leaves[place]) else { continue };
-            scans.push(Scan { columns: overlay.scan_columns(own, other, source.ids), ..as_scan(other)?.clone() });
+            scans.push(Scan {
+                columns: overlay.scan_columns(own, other, source.ids),
+                ..as_scan(other)?.clone()
+            });
         }
         let above = top.reads().union(&rest.reads());
         let read = source.columns.iter().filter(|own| above.contains(&own.column));
         let wanted: Vec<_> = read.map(|own| (own.column.clone(), &source.stored[own.index])).collect();
         // Grouped by nothing, the rest would be a row even if it had none.
-        let is_one_group = rest.joins_nothing() && top.grouping.as_ref().is_some_and(|own| own.keys.is_empty());
-        if source.is_grouped && !is_one_group && !wanted.iter().any(|(_, stored)| matches!(stored, Stored::Value(_))) {
+        let is_one_group =
+            rest.joins_nothing() && top.grouping.as_ref().is_some_and(|own| own.keys.is_empty());
+        if source.is_grouped
+            && !is_one_group
+            && !wanted.iter().any(|(_, stored)| matches!(stored, Stored::Value(_)))
+        {
             return None;
         }
         Remainder { scans, conditions, is_grouped: source.is_grouped }.union(stored, &wanted, source.ids)
@@ -288,7 +323,10 @@ impl Rest {
     }
 
     fn conditions(&self) -> impl Iterator<Item = &Expr> {
-        self.free.iter().chain(self.ordered.iter().flat_map(|(conditions, _)| conditions)).map(|own| &own.expr)
+        self.free
+            .iter()
+            .chain(self.ordered.iter().flat_map(|(conditions, _)| conditions))
+            .map(|own| &own.expr)
     }
 
     fn joins_nothing(&self) -> bool {
@@ -302,10 +340,12 @@ impl Rest {
 
     fn notes(&self) -> Vec<String> {
         let others: Vec<&Plan> = self.leaves.iter().chain(self.attachments().map(|own| &own.side)).collect();
-        let is_filter = |own: &&Expr| others.iter().all(|other| !other.props().column_set.intersects(own.columns()));
+        let is_filter =
+            |own: &&Expr| others.iter().all(|other| !other.props().column_set.intersects(own.columns()));
         let filters: Vec<&Expr> = self.conditions().filter(is_filter).collect();
         let filter = (!filters.is_empty()).then(|| format!("Its rows are filtered by {}.", listed(filters)));
-        let join = (!others.is_empty()).then(|| format!("It is joined back to {}.", listed(others.iter().map(|own| tables(own)))));
+        let join = (!others.is_empty())
+            .then(|| format!("It is joined back to {}.", listed(others.iter().map(|own| tables(own)))));
         filter.into_iter().chain(join).collect()
     }
 

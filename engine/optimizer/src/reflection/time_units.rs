@@ -44,7 +44,11 @@ pub(super) fn in_years(test: &Expr, year: &Expr) -> Option<Expr> {
     }
     let compare = |(comparison, border): (Comparison, i64)| {
         let number = Year.of_moment(i32::try_from(border.div_euclid(MICROS_PER_DAY)).ok()?, 0)?;
-        Some(Expr::comparison(comparison, year.clone(), Expr::literal(Value::Integer(number.into()), year.ty())))
+        Some(Expr::comparison(
+            comparison,
+            year.clone(),
+            Expr::literal(Value::Integer(number.into()), year.ty()),
+        ))
     };
     borders(test)?.into_iter().map(compare).collect::<Option<_>>().map(Expr::and)
 }

@@ -30,7 +30,9 @@ pub fn upkeep(plan: &Plan, table: TableId) -> Result<Upkeep, String> {
         }
         node = &project.input;
     }
-    let Op::Aggregate(aggregate) = node.op() else { return check_linear(node, table).map(|()| Upkeep::Append) };
+    let Op::Aggregate(aggregate) = node.op() else {
+        return check_linear(node, table).map(|()| Upkeep::Append);
+    };
     check_linear(&aggregate.input, table)?;
     if let Some(key) = aggregate.keys.iter().find(|key| !columns.contains(&Some(&key.column))) {
         return Err(format!("it does not store the group key {}", brief(&key.column)));
@@ -50,14 +52,19 @@ fn check_linear(node: &Plan, table: TableId) -> Result<(), String> {
         return Ok(());
     };
     let is_linear = match (node.op(), node.op().any_join().map(|join| &join.kind)) {
-        (Op::Filter(_) | Op::Project(_) | Op::Series(_) | Op::Unnest(_), _) | (_, Some(JoinKind::Inner)) => true,
+        (Op::Filter(_) | Op::Project(_) | Op::Series(_) | Op::Unnest(_), _) | (_, Some(JoinKind::Inner)) => {
+            true
+        }
         (_, Some(JoinKind::Full)) => false,
         (Op::With(_), _) | (_, Some(JoinKind::Right)) => at == 1,
         (_, Some(_)) => at == 0,
         _ => false,
     };
     if !is_linear {
-        return Err(format!("the new rows go through \"{}\", which needs the old ones too", node.describe().title()));
+        return Err(format!(
+            "the new rows go through \"{}\", which needs the old ones too",
+            node.describe().title()
+        ));
     }
     check_linear(inputs[at], table)
 }

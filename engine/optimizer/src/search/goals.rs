@@ -202,7 +202,8 @@ impl Search<'_> {
         for (input, order, share, terms, runs) in asked {
             inputs.push(Input { goal: self.memo.goal(input, order, share, terms), runs });
         }
-        let mut physical = Physical { way: Some(position as u32), faults, ..self.costed(id, &operation, inputs) };
+        let mut physical =
+            Physical { way: Some(position as u32), faults, ..self.costed(id, &operation, inputs) };
         // A tie goes to the reflection, which was made to be read.
         if reads_reflection {
             physical.effort /= 2.0;

@@ -57,7 +57,8 @@ impl Group {
         let props = self.plan.props();
         if self.facts.is_substituted {
             let (columns, column_set) = (&props.columns, &props.column_set);
-            let bare = || Props { columns: columns.clone(), column_set: column_set.clone(), ..Props::default() };
+            let bare =
+                || Props { columns: columns.clone(), column_set: column_set.clone(), ..Props::default() };
             return self.facts.keyless.get_or_init(|| Box::new(bare()));
         }
         if !self.facts.is_reordered || (props.keys.is_empty() && !props.has_at_most_one_row()) {

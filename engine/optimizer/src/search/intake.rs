@@ -40,7 +40,11 @@ enum Visit {
 }
 
 impl<'s, 'a> Intake<'s, 'a> {
-    pub fn new(search: &'s mut Search<'a>, ids: &'s mut Ids, substitutions: &'s [Substitution]) -> Intake<'s, 'a> {
+    pub fn new(
+        search: &'s mut Search<'a>,
+        ids: &'s mut Ids,
+        substitutions: &'s [Substitution],
+    ) -> Intake<'s, 'a> {
         let join_budget = search.options.join_budget;
         Intake { search, ids, join_budget, copied: HashMap::new(), endless: Vec::new(), substitutions }
     }

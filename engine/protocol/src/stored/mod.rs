@@ -37,7 +37,9 @@ fn each<A, B>(items: Vec<A>, convert: fn(A) -> B) -> Vec<B> {
 }
 
 impl From<Workspace> for StoredWorkspace {
-    fn from(Workspace { tables, waiting, loose_keys, reflections, settings, flipped_rules: _ }: Workspace) -> Self {
+    fn from(
+        Workspace { tables, waiting, loose_keys, reflections, settings, flipped_rules: _ }: Workspace,
+    ) -> Self {
         StoredWorkspace {
             tables: each(tables, Into::into),
             waiting: each(waiting, |Waiting { table, reason, is_set_aside }| StoredWaiting {
@@ -47,7 +49,9 @@ impl From<Workspace> for StoredWorkspace {
             }),
             loose_keys: each(loose_keys, |LooseKey { table, constraint }| (table, constraint.into())),
             settings: each(settings, |Setting { name, value }| (name, value)),
-            reflections: each(reflections, |own| (own.name, own.anchor, own.sources, own.descriptor, own.parts)),
+            reflections: each(reflections, |own| {
+                (own.name, own.anchor, own.sources, own.descriptor, own.parts)
+            }),
         }
     }
 }
@@ -64,7 +68,13 @@ impl From<StoredWorkspace> for Workspace {
             }),
             loose_keys: each(loose_keys, |(table, key)| LooseKey { table, constraint: key.into() }),
             settings: each(settings, |(name, value)| Setting { name, value }),
-            reflections: each(reflections, |(name, anchor, sources, descriptor, parts)| SavedReflection { name, anchor, sources, descriptor, parts }),
+            reflections: each(reflections, |(name, anchor, sources, descriptor, parts)| SavedReflection {
+                name,
+                anchor,
+                sources,
+                descriptor,
+                parts,
+            }),
             flipped_rules: Vec::new(),
         }
     }

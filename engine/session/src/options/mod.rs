@@ -193,12 +193,15 @@ fn valued_options() -> impl Iterator<Item = Listed> {
         "statistics.on_first_use",
         "Whether a column is sampled when a query first filters, joins or groups on it",
     );
-    let reflections = (0..).zip(reflections::NAMED).map(|(at, (name, description))| (Target::Reflections(at), name, description));
-    limits.chain(knobs).chain(dials).chain([statistics]).chain(reflections).map(|(target, name, description)| Listed {
-        name: name.to_owned(),
-        description,
-        target,
-    })
+    let reflections = (0..)
+        .zip(reflections::NAMED)
+        .map(|(at, (name, description))| (Target::Reflections(at), name, description));
+    limits
+        .chain(knobs)
+        .chain(dials)
+        .chain([statistics])
+        .chain(reflections)
+        .map(|(target, name, description)| Listed { name: name.to_owned(), description, target })
 }
 
 fn all_options() -> impl Iterator<Item = Listed> {

@@ -7,9 +7,15 @@ use super::{on_or_off, parse_switch};
 /// Each with its description. All but the first take names with commas between them.
 pub(super) const NAMED: [(&str, &str); 4] = [
     ("reflections.planning.no_reflections", "Whether queries leave all reflections aside"),
-    ("reflections.planning.consider_reflections", "The only reflections that queries may use, if any are named"),
+    (
+        "reflections.planning.consider_reflections",
+        "The only reflections that queries may use, if any are named",
+    ),
     ("reflections.planning.exclude_reflections", "Reflections that queries may not use"),
-    ("reflections.planning.choose_reflections", "Reflections that are used wherever they match, whatever that costs"),
+    (
+        "reflections.planning.choose_reflections",
+        "Reflections that are used wherever they match, whatever that costs",
+    ),
 ];
 
 #[derive(Clone, Default)]

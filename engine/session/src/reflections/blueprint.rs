@@ -59,21 +59,31 @@ fn row_type(plan: &Plan) -> Vec<(String, Type)> {
 impl Blueprint {
     /// An error has its place in the text that `definition` was read from, if it has any.
     pub fn new(anchor: &str, definition: &Definition, tables: &Tables, now: f64) -> Result<Blueprint> {
-        let bound = |sql: &str| normalized(sql, NORMALIZATION, tables, now).map_err(|error| Error { span: None, ..error });
+        let bound = |sql: &str| {
+            normalized(sql, NORMALIZATION, tables, now).map_err(|error| Error { span: None, ..error })
+        };
         let given = row_type(&bound(&format!("SELECT * FROM {}", quoted(anchor)))?.0);
         let mut listing = Listing { anchor: anchor.to_owned(), given, ..Listing::default() };
-        definition.columns.iter().try_for_each(|(column, by_day)| listing.show(column, *by_day, definition))?;
+        definition
+            .columns
+            .iter()
+            .try_for_each(|(column, by_day)| listing.show(column, *by_day, definition))?;
         let shown = listing.items.len();
         let place = |listing: &Listing, column: &Word| listing.place(column, shown, definition);
         definition.distribute.iter().try_for_each(|column| place(&listing, column).map(drop))?;
-        let (mut clustered, mut buckets, mut partitions, mut sort) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut clustered, mut buckets, mut partitions, mut sort) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for (column, transform) in &definition.partitions {
             let at = place(&listing, column)?;
             let (source, name, ty) = listing.items[at].clone();
             if let Transform::Bucket(_) = transform {
                 buckets.push(listing.items.len());
                 clustered.push(listing.items.len());
-                let name = listing.add(transformed(*transform, &source, ty, column)?, &format!("{name}_bucket"), Type::BigInt);
+                let name = listing.add(
+                    transformed(*transform, &source, ty, column)?,
+                    &format!("{name}_bucket"),
+                    Type::BigInt,
+                );
                 partitions.push(quoted(&name));
             } else {
                 clustered.push(at);
@@ -82,8 +92,13 @@ impl Blueprint {
         }
         for column in &definition.sort {
             let at = place(&listing, column)?;
-            if definition.partitions.iter().any(|(own, how)| *how == Transform::Identity && same_name(&own.text, &column.text)) {
-                let message = format!("{} has one value in each partition, so it cannot be sorted by too", column.text);
+            if definition
+                .partitions
+                .iter()
+                .any(|(own, how)| *how == Transform::Identity && same_name(&own.text, &column.text))
+            {
+                let message =
+                    format!("{} has one value in each partition, so it cannot be sorted by too", column.text);
                 return Err(Error::binding(message).at(column.span));
             }
             clustered.extend(sort.is_empty().then_some(at));
@@ -100,7 +115,17 @@ impl Blueprint {
         let sql = format!("SELECT {} FROM {}{grouping}", comma_separated(items), quoted(anchor));
         let (plan, ids) = bound(&sql)?;
         let dimensions = (0..keys).collect();
-        Ok(Blueprint { sql, columns: row_type(&plan), plan, ids, dimensions, clustered, buckets, partitions, sort })
+        Ok(Blueprint {
+            sql,
+            columns: row_type(&plan),
+            plan,
+            ids,
+            dimensions,
+            clustered,
+            buckets,
+            partitions,
+            sort,
+        })
     }
 
     pub fn typed_columns(&self) -> Vec<(String, String)> {
@@ -111,11 +136,14 @@ impl Blueprint {
 impl Listing {
     fn find(&self, column: &Word) -> Result<(String, Type)> {
         let mut found = self.given.iter().filter(|(name, _)| same_name(name, &column.text));
-        let fail = |what: &str| Error::binding(format!("{} has {what} {}", self.anchor, column.text)).at(column.span);
+        let fail = |what: &str| {
+            Error::binding(format!("{} has {what} {}", self.anchor, column.text)).at(column.span)
+        };
         match (found.next(), found.next()) {
             (Some(only), None) => Ok(only.clone()),
             (Some(_), Some(_)) => Err(fail("more than one column")),
-            _ => Err(fail("no column").did_you_mean(&column.text, self.given.iter().map(|(name, _)| name.as_str()))),
+            _ => Err(fail("no column")
+                .did_you_mean(&column.text, self.given.iter().map(|(name, _)| name.as_str()))),
         }
     }
 
@@ -132,8 +160,12 @@ impl Listing {
         match ty {
             _ if self.names.is_taken(&name) => return fail(format!("the column {name} is named twice")),
             _ if definition.is_aggregate && ty.holds_json() => return fail(only_shown(&name, ty)),
-            Type::Timestamp if by_day => self.add(format!("CAST({} AS DATE)", quoted(&name)), &name, Type::Date),
-            _ if by_day && ty != Type::Date => return fail(format!("BY DAY needs a timestamp, but {name} is {ty}")),
+            Type::Timestamp if by_day => {
+                self.add(format!("CAST({} AS DATE)", quoted(&name)), &name, Type::Date)
+            }
+            _ if by_day && ty != Type::Date => {
+                return fail(format!("BY DAY needs a timestamp, but {name} is {ty}"));
+            }
             _ => self.add(quoted(&name), &name, ty),
         };
         Ok(())
@@ -187,10 +219,13 @@ fn transformed(transform: Transform, sql: &str, ty: Type, column: &Word) -> Resu
         }
         Transform::Bucket(count) if ty.is_integer() => return Ok(format!("abs({sql} % {count})")),
         Transform::Bucket(count) if !ty.is_float() && ty != Type::Interval => {
-            let digit = |at: u32| format!("ascii(substr(md5(CAST({sql} AS TEXT)), {at})) * {}", 17_u32.pow(at - 1));
+            let digit =
+                |at: u32| format!("ascii(substr(md5(CAST({sql} AS TEXT)), {at})) * {}", 17_u32.pow(at - 1));
             return Ok(format!("({}) % {count}", [1, 2, 3].map(digit).join(" + ")));
         }
-        Transform::Truncate(width) if ty.is_integer() => return Ok(format!("{wide} - ({wide} % {width} + {width}) % {width}")),
+        Transform::Truncate(width) if ty.is_integer() => {
+            return Ok(format!("{wide} - ({wide} % {width} + {width}) % {width}"));
+        }
         Transform::Truncate(width) if ty == Type::Text => return Ok(format!("left({sql}, {width})")),
         Transform::Time(unit) => format!("{} needs a date or a timestamp", unit.name()),
         Transform::Bucket(_) => "bucket needs exact values".to_owned(),

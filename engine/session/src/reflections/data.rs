@@ -46,8 +46,14 @@ impl Opened {
         if parts.is_empty() || !parts.iter().map(|part| part.bytes.size()).eq(build.files.iter().copied()) {
             return Err(Error::data("its data is missing, or cut short"));
         }
-        let file = |(number, part): (usize, &Rc<Part>)| DataFile { path: format!("{name}-{number}.parquet"), bytes: part.bytes.clone() };
-        let mut request = ReadRequest::of_files(&format!("the data of {name}"), parts.iter().enumerate().map(file).collect());
+        let file = |(number, part): (usize, &Rc<Part>)| DataFile {
+            path: format!("{name}-{number}.parquet"),
+            bytes: part.bytes.clone(),
+        };
+        let mut request = ReadRequest::of_files(
+            &format!("the data of {name}"),
+            parts.iter().enumerate().map(file).collect(),
+        );
         request.options.insert("partitions".to_owned(), "false".to_owned());
         let mut table = loader.read(request.clone()).await.0?;
         if (table.columns().len(), table.rows()) != (build.columns.len(), build.rows) {
@@ -55,19 +61,27 @@ impl Opened {
         }
         let plain = request.options.len();
         for (own, (column, type_name)) in table.columns().iter().zip(&build.columns) {
-            let ty = if type_name == &Type::Null.to_string() { Type::Integer } else { type_named(type_name)? };
+            let ty =
+                if type_name == &Type::Null.to_string() { Type::Integer } else { type_named(type_name)? };
             // Parquet has no integers of 128 bits, so they come back as decimals, in lists too.
-            let is_known = own.ty == written_type(ty) || own.ty.to_string() == type_name.replace("HUGEINT", "DECIMAL(38,0)");
+            let is_known = own.ty == written_type(ty)
+                || own.ty.to_string() == type_name.replace("HUGEINT", "DECIMAL(38,0)");
             if !is_known {
-                return Err(Error::data(format!("its data has {column} as {}, and its plan as {ty}", own.ty)));
+                return Err(Error::data(format!(
+                    "its data has {column} as {}, and its plan as {ty}",
+                    own.ty
+                )));
             }
-            request.options.extend((own.ty != ty).then(|| (format!("{TYPE_OPTION_PREFIX}{}", own.name), ty.to_string())));
+            request.options.extend(
+                (own.ty != ty).then(|| (format!("{TYPE_OPTION_PREFIX}{}", own.name), ty.to_string())),
+            );
         }
         if request.options.len() > plain {
             table = loader.read(request).await.0?;
         }
         let is_weighed = |at: &&usize| table.columns().get(**at).is_some_and(|column| !column.ty.is_nested());
-        let weighed: Vec<_> = build.dimensions.iter().filter(is_weighed).map(|at| (*at, Depth::Sample)).collect();
+        let weighed: Vec<_> =
+            build.dimensions.iter().filter(is_weighed).map(|at| (*at, Depth::Sample)).collect();
         study(&table, name, &weighed, loader.monitor, true).await?;
         let column = |(at, (own, (name, _))): (usize, (&ColumnDef, &(String, String)))| ColumnDef {
             name: name.clone(),

@@ -89,14 +89,22 @@ pub(crate) enum Drift<'a> {
 
 impl Descriptor {
     pub fn new(definition: &str) -> Descriptor {
-        Descriptor { format: FORMAT, definition: definition.to_owned(), enabled: true, refusal: None, build: None }
+        Descriptor {
+            format: FORMAT,
+            definition: definition.to_owned(),
+            enabled: true,
+            refusal: None,
+            build: None,
+        }
     }
 
     pub fn read(json: &str) -> Result<Descriptor, &'static str> {
         let damaged = "its descriptor is damaged";
         match serde_json::from_str::<Descriptor>(json) {
             Ok(descriptor) if descriptor.format == FORMAT => Ok(descriptor),
-            _ if json.starts_with(r#"{"format":"#) && !json.starts_with(&format!(r#"{{"format":{FORMAT},"#)) => {
+            _ if json.starts_with(r#"{"format":"#)
+                && !json.starts_with(&format!(r#"{{"format":{FORMAT},"#)) =>
+            {
                 Err("it was made by a newer version of planlab")
             }
             _ => Err(damaged),
@@ -123,8 +131,15 @@ impl Build {
         }
         let mut appended = Vec::new();
         for source @ SourceTable { name, .. } in &self.tables {
-            let Some(entry) = tables.get(name) else { return Drift::Other(format!("there is no table {name} any more")) };
-            match entry.def.rows.checked_sub(source.rows).filter(|_| entry.stamp == source.stamp && entry.stamp != 0) {
+            let Some(entry) = tables.get(name) else {
+                return Drift::Other(format!("there is no table {name} any more"));
+            };
+            match entry
+                .def
+                .rows
+                .checked_sub(source.rows)
+                .filter(|_| entry.stamp == source.stamp && entry.stamp != 0)
+            {
                 Some(0) => {}
                 Some(new) => appended.push((source, new)),
                 None => return Drift::Other(format!("rows of {name} were changed, deleted or replaced")),
@@ -139,7 +154,9 @@ impl Drift<'_> {
         match self {
             Drift::None => None,
             Drift::Appended(tables) => {
-                let each = tables.iter().map(|(table, new)| format!("{} has {}", table.name, counted(*new, "new row")));
+                let each = tables
+                    .iter()
+                    .map(|(table, new)| format!("{} has {}", table.name, counted(*new, "new row")));
                 Some(each.collect::<Vec<_>>().join(" and "))
             }
             Drift::Other(why) => Some(why.clone()),

@@ -31,7 +31,8 @@ fn table_id(position: usize) -> TableId {
 impl Expansions {
     pub fn of(tables: &Tables) -> Expansions {
         let reflections = tables.reflections().iter().enumerate();
-        let each: Vec<_> = reflections.map(|(at, reflection)| expand(reflection, table_id(at), tables)).collect();
+        let each: Vec<_> =
+            reflections.map(|(at, reflection)| expand(reflection, table_id(at), tables)).collect();
         let (mut by_size, rows) = (Vec::new(), |at: usize| each[at].as_ref().map_or(0, |own| own.table.rows));
         for at in (0..each.len()).filter(|at| each[*at].is_ok()) {
             by_size.insert(by_size.partition_point(|earlier| rows(*earlier) <= rows(at)), at);
@@ -41,7 +42,8 @@ impl Expansions {
 
     /// For the reflection at this position.
     pub fn at(&self, position: usize, tables: &Tables, now: f64) -> Result<Rc<Materialized>, Unusable> {
-        let expiry = tables.reflections()[position].descriptor.build.as_ref().and_then(|build| build.expires_at);
+        let expiry =
+            tables.reflections()[position].descriptor.build.as_ref().and_then(|build| build.expires_at);
         match self.each[position].clone() {
             Ok(_) if expiry.is_some_and(|expiry| now >= expiry) => {
                 Err((ReflectionState::Expired, "its lifetime has ended".to_owned()))
@@ -66,9 +68,14 @@ impl Tables {
             return Offers::default();
         }
         let expansions = self.expansions();
-        let allowed = expansions.by_size.iter().filter(|at| options.objection(&self.reflections()[**at].name).is_none());
-        let all: Rc<[Rc<Materialized>]> = allowed.filter_map(|at| expansions.at(*at, self, now).ok()).collect();
-        let forced = all.iter().filter(|own| options.forces(&own.table.name)).map(|own| own.table.id).collect();
+        let allowed = expansions
+            .by_size
+            .iter()
+            .filter(|at| options.objection(&self.reflections()[**at].name).is_none());
+        let all: Rc<[Rc<Materialized>]> =
+            allowed.filter_map(|at| expansions.at(*at, self, now).ok()).collect();
+        let forced =
+            all.iter().filter(|own| options.forces(&own.table.name)).map(|own| own.table.id).collect();
         Offers { all, forced }
     }
 }
@@ -78,7 +85,9 @@ fn expand(reflection: &Reflection, id: TableId, tables: &Tables) -> Result<Rc<Ma
     if !descriptor.enabled {
         return Err((ReflectionState::Disabled, "it is switched off".to_owned()));
     }
-    let Some(build) = &descriptor.build else { return Err(invalid(descriptor.refusal.clone().unwrap_or_default())) };
+    let Some(build) = &descriptor.build else {
+        return Err(invalid(descriptor.refusal.clone().unwrap_or_default()));
+    };
     if let Some(why) = build.drift(tables).words() {
         return Err((ReflectionState::Stale, descriptor.refusal.clone().unwrap_or(why)));
     }
@@ -87,7 +96,11 @@ fn expand(reflection: &Reflection, id: TableId, tables: &Tables) -> Result<Rc<Ma
     check_types(build, &plan).map_err(invalid)?;
     let table = TableDef::new(id, &reflection.name, data.columns.clone(), build.rows);
     let joins: Vec<JoinDependency> = build.joins.iter().map(StoredJoin::dependency).collect();
-    let layout = Layout { clustered: &build.clustered, buckets: &build.buckets, row_groups: data.table.row_groups().len() };
+    let layout = Layout {
+        clustered: &build.clustered,
+        buckets: &build.buckets,
+        row_groups: data.table.row_groups().len(),
+    };
     Ok(materialized(plan, ids, table, &joins, layout))
 }
 
@@ -107,7 +120,9 @@ fn check_types(build: &Build, plan: &Plan) -> Result<(), String> {
         return Err("its plan has other columns than its data".to_owned());
     }
     match columns.iter().zip(&build.columns).find(|(named, (_, ty))| named.column.ty().to_string() != *ty) {
-        Some((named, (name, ty))) => Err(format!("its data has {name} as {ty}, and its plan as {}", named.column.ty())),
+        Some((named, (name, ty))) => {
+            Err(format!("its data has {name} as {ty}, and its plan as {}", named.column.ty()))
+        }
         None => Ok(()),
     }
 }
@@ -118,8 +133,15 @@ pub(super) struct Layout<'a> {
     pub row_groups: usize,
 }
 
-pub(super) fn materialized(plan: Plan, ids: Ids, table: TableDef, joins: &[JoinDependency], layout: Layout) -> Rc<Materialized> {
-    let (tables, normalized) = (scans(&plan).map(|scan| scan.table.name.clone()).collect(), Normalized::new(plan, ids));
+pub(super) fn materialized(
+    plan: Plan,
+    ids: Ids,
+    table: TableDef,
+    joins: &[JoinDependency],
+    layout: Layout,
+) -> Rc<Materialized> {
+    let (tables, normalized) =
+        (scans(&plan).map(|scan| scan.table.name.clone()).collect(), Normalized::new(plan, ids));
     let (sql, clustered) = (print(normalized.plan(), Dialect::default()), layout.clustered.to_vec());
     let reflection = Some(Arc::new(Reflected { sql, tables, clustered, row_groups: layout.row_groups }));
     let buckets = layout.buckets.iter().copied().filter(|at| *at < table.columns.len()).collect();

@@ -13,7 +13,8 @@ impl Tables {
     pub fn reflection_infos(&self, now: f64) -> Vec<ReflectionInfo> {
         let expansions = self.expansions();
         let each = self.reflections().iter().enumerate().map(|(position, reflection)| {
-            let (state, reason) = expansions.at(position, self, now).err().unwrap_or((ReflectionState::Active, String::new()));
+            let (state, reason) =
+                expansions.at(position, self, now).err().unwrap_or((ReflectionState::Active, String::new()));
             let build = reflection.descriptor.build.as_ref();
             ReflectionInfo {
                 name: reflection.name.clone(),
@@ -26,7 +27,9 @@ impl Tables {
                 age_ms: build.map(|build| (now - build.refreshed_at).max(0.0)),
                 build_ms: build.map_or(0.0, |build| build.took_ms),
                 hits: reflection.hits.get(),
-                refresh: build.map(|build| format!("{}: {}", build.method.word(), build.why)).unwrap_or_default(),
+                refresh: build
+                    .map(|build| format!("{}: {}", build.method.word(), build.why))
+                    .unwrap_or_default(),
             }
         });
         each.collect()
@@ -35,9 +38,10 @@ impl Tables {
 
 pub(crate) fn system_tables(tables: &Tables, now: f64) -> [(&'static str, Table); 2] {
     let infos = tables.reflection_infos(now);
-    let builds = infos.iter().zip(tables.reflections()).filter_map(|(info, own)| {
-        Some(of_build(Some(info), Some(own.descriptor.build.as_ref()?)))
-    });
+    let builds = infos
+        .iter()
+        .zip(tables.reflections())
+        .filter_map(|(info, own)| Some(of_build(Some(info), Some(own.descriptor.build.as_ref()?))));
     [
         ("sys.reflections", table(of_reflection(None), infos.iter().map(|info| of_reflection(Some(info))))),
         ("sys.materializations", table(of_build(None, None), builds)),
@@ -58,7 +62,9 @@ fn of_reflection(info: Option<&ReflectionInfo>) -> Cells {
 }
 
 fn of_build(info: Option<&ReflectionInfo>, build: Option<&Build>) -> Cells {
-    let moment = |name, time: Option<f64>| (name, Type::Timestamp, time.map_or(Value::Null, |ms| Value::Timestamp((ms * 1000.0) as i64)));
+    let moment = |name, time: Option<f64>| {
+        (name, Type::Timestamp, time.map_or(Value::Null, |ms| Value::Timestamp((ms * 1000.0) as i64)))
+    };
     let mut cells = vec![text("reflection", info.map(|info| &*info.name))];
     cells.extend(common(info));
     cells.extend([
@@ -69,7 +75,13 @@ fn of_build(info: Option<&ReflectionInfo>, build: Option<&Build>) -> Cells {
         moment("refreshed_at", build.map(|build| build.refreshed_at)),
         moment("expires_at", build.and_then(|build| build.expires_at)),
         text("sources", build.map(|build| comma_separated(build.tables.iter().map(source))).as_deref()),
-        text("joins", build.map(|build| comma_separated(build.joins.iter().map(join))).as_deref().filter(|own| !own.is_empty())),
+        text(
+            "joins",
+            build
+                .map(|build| comma_separated(build.joins.iter().map(join)))
+                .as_deref()
+                .filter(|own| !own.is_empty()),
+        ),
         count("normalization", build.map(|build| build.normalization.into())),
         text("plan_hash", build.map(|build| &*build.hash)),
     ]);
@@ -105,7 +117,12 @@ fn count(name: &'static str, value: Option<u64>) -> (&'static str, Type, Value) 
 }
 
 fn table(blank: Cells, rows: impl Iterator<Item = Cells>) -> Table {
-    let column = |(name, ty, _): (&str, Type, Value)| ColumnDef { name: name.into(), ty, not_null: false, stats: ColumnStats::default() };
+    let column = |(name, ty, _): (&str, Type, Value)| ColumnDef {
+        name: name.into(),
+        ty,
+        not_null: false,
+        stats: ColumnStats::default(),
+    };
     let mut table = TableBuilder::new(blank.into_iter().map(column).collect());
     rows.for_each(|row| table.push_row(&row.into_iter().map(|(.., value)| value).collect::<Vec<_>>()));
     table.finish()

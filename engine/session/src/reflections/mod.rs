@@ -62,7 +62,10 @@ impl Reflection {
     pub fn saved(&self, save: &mut dyn FnMut(&Part) -> u32) -> SavedReflection {
         let (descriptor, sources) = match &self.foreign {
             Some(saved) => (saved.descriptor.clone(), saved.sources.clone()),
-            None => (self.descriptor.write(), self.descriptor.build.iter().flat_map(Build::source_names).collect()),
+            None => (
+                self.descriptor.write(),
+                self.descriptor.build.iter().flat_map(Build::source_names).collect(),
+            ),
         };
         let parts = self.parts.iter().map(|part| save(part)).collect();
         SavedReflection { name: self.name.clone(), anchor: self.anchor.clone(), sources, descriptor, parts }

@@ -41,9 +41,14 @@ impl Session {
         finish(self.scratch().recommend_in_slices(history, &Monitor::default()))
     }
 
-    pub(crate) async fn recommend_in_slices(mut self, history: &[String], monitor: &Monitor) -> Vec<Recommendation> {
+    pub(crate) async fn recommend_in_slices(
+        mut self,
+        history: &[String],
+        monitor: &Monitor,
+    ) -> Vec<Recommendation> {
         let mut asked = self.plan_all(history, monitor).await;
-        let candidates = candidates(&Vec::from_iter(asked.iter().map(|own| own.traced.plan(own.traced.last_rewrite()))));
+        let candidates =
+            candidates(&Vec::from_iter(asked.iter().map(|own| own.traced.plan(own.traced.last_rewrite()))));
         let mut tried: Vec<Tried> = Vec::new();
         for (done, candidate) in candidates.iter().enumerate() {
             let progress = Some(done as f64 / candidates.len() as f64);
@@ -66,7 +71,9 @@ impl Session {
         for sql in history {
             if let Some(known) = asked.iter_mut().find(|known| known.sql == *sql) {
                 known.times += 1.0;
-            } else if let (Some(Ok(Statement::Query(query))), true) = (parse_last(sql), asked.len() < MOST_QUERIES) {
+            } else if let (Some(Ok(Statement::Query(query))), true) =
+                (parse_last(sql), asked.len() < MOST_QUERIES)
+            {
                 monitor.pause("Planning the history", 0, None).await;
                 collect(&self.needs_of(&query), monitor).await;
                 let Ok(traced) = self.trace(&query) else { continue };
@@ -95,16 +102,24 @@ impl Session {
             }
         };
         let (how, using) = (if candidate.is_grouped { "AGGREGATE" } else { "RAW" }, using(candidate));
-        sql += &format!("ALTER {kind} {} CREATE {how} REFLECTION {}\n{using};", identifier(&anchor), identifier(&name));
-        let blueprint = Blueprint::new(&anchor, &parse_reflection(&format!("{how} {using}"))?, &tables, (self.clock)())?;
+        sql += &format!(
+            "ALTER {kind} {} CREATE {how} REFLECTION {}\n{using};",
+            identifier(&anchor),
+            identifier(&name)
+        );
+        let blueprint =
+            Blueprint::new(&anchor, &parse_reflection(&format!("{how} {using}"))?, &tables, (self.clock)())?;
         let column = |(name, ty): &(String, _)| {
-            let known = candidate.columns.iter().find(|(own, ..)| own == name).map(|(.., stats)| stats.clone());
+            let known =
+                candidate.columns.iter().find(|(own, ..)| own == name).map(|(.., stats)| stats.clone());
             ColumnDef { name: name.clone(), ty: *ty, not_null: false, stats: known.unwrap_or_default() }
         };
         let columns: Vec<ColumnDef> = blueprint.columns.iter().map(column).collect();
-        let (rows, bytes) = (candidate.rows, columns.iter().map(|own| bytes_of(&own.stats, candidate.rows)).sum());
+        let (rows, bytes) =
+            (candidate.rows, columns.iter().map(|own| bytes_of(&own.stats, candidate.rows)).sum());
         let table = TableDef::new(tables.spare_reflection_id(), &name, columns, rows as u64);
-        let layout = Layout { clustered: &blueprint.clustered, buckets: &[], row_groups: SUPPOSED_ROW_GROUPS };
+        let layout =
+            Layout { clustered: &blueprint.clustered, buckets: &[], row_groups: SUPPOSED_ROW_GROUPS };
         let all = [materialized(blueprint.plan, blueprint.ids, table, &[], layout)].into();
         Ok((Recommendation { name, sql, gains: Vec::new(), rows, bytes }, Offers { all, forced: Vec::new() }))
     }
@@ -113,9 +128,15 @@ impl Session {
 /// The one that saves most beyond those that were taken before it.
 fn take_best(tried: &mut Vec<Tried>, asked: &mut [Asked]) -> Option<Recommendation> {
     let helped = |own: &Tried| -> Vec<(usize, f64)> {
-        own.costs.iter().copied().filter(|(at, cost)| cost * LEAST_GAIN <= asked[*at].least && *cost > 0.0).collect()
+        own.costs
+            .iter()
+            .copied()
+            .filter(|(at, cost)| cost * LEAST_GAIN <= asked[*at].least && *cost > 0.0)
+            .collect()
     };
-    let saving = |own: &Tried| -> f64 { helped(own).iter().map(|(at, cost)| (asked[*at].least - cost) * asked[*at].times).sum() };
+    let saving = |own: &Tried| -> f64 {
+        helped(own).iter().map(|(at, cost)| (asked[*at].least - cost) * asked[*at].times).sum()
+    };
     let best = (0..tried.len()).max_by(|a, b| saving(&tried[*a]).total_cmp(&saving(&tried[*b])))?;
     let costs = Some(helped(&tried[best])).filter(|costs| !costs.is_empty())?;
     costs.iter().for_each(|(at, cost)| asked[*at].least = *cost);
@@ -126,13 +147,17 @@ fn take_best(tried: &mut Vec<Tried>, asked: &mut [Asked]) -> Option<Recommendati
 fn name_of(candidate: &Candidate) -> String {
     let is_telling = |own: &Use| if candidate.is_grouped { own.is_shown } else { own.is_sorted };
     let first = candidate.columns.iter().find(|(_, own, _)| is_telling(own));
-    let ending = first.map_or_else(|| if candidate.is_grouped { "totals" } else { "joined" }.to_owned(), |(name, ..)| format!("by_{name}"));
+    let ending = first.map_or_else(
+        || if candidate.is_grouped { "totals" } else { "joined" }.to_owned(),
+        |(name, ..)| format!("by_{name}"),
+    );
     format!("{}_{ending}", candidate.subject).replace(|letter: char| !letter.is_alphanumeric(), "_")
 }
 
 fn using(candidate: &Candidate) -> String {
     let list = |clause: &str, item: &dyn Fn(String, &Use) -> Option<String>| {
-        let items: Vec<String> = candidate.columns.iter().filter_map(|(name, own, _)| item(identifier(name), own)).collect();
+        let items: Vec<String> =
+            candidate.columns.iter().filter_map(|(name, own, _)| item(identifier(name), own)).collect();
         (!items.is_empty()).then(|| format!("{clause} ({})", comma_separated(items)))
     };
     let measure = |name: String, own: &Use| {
@@ -140,7 +165,9 @@ fn using(candidate: &Candidate) -> String {
         (!kinds.is_empty()).then(|| format!("{name} ({kinds})"))
     };
     let clauses = [
-        list(if candidate.is_grouped { "DIMENSIONS" } else { "DISPLAY" }, &|name, own| own.is_shown.then_some(name)),
+        list(if candidate.is_grouped { "DIMENSIONS" } else { "DISPLAY" }, &|name, own| {
+            own.is_shown.then_some(name)
+        }),
         list("MEASURES", &measure),
         list("LOCALSORT BY", &|name, own| own.is_sorted.then_some(name)),
     ];
@@ -150,6 +177,7 @@ fn using(candidate: &Candidate) -> String {
 /// Of one column in Parquet, which has a dictionary where that is smaller.
 fn bytes_of(stats: &ColumnStats, rows: f64) -> f64 {
     const FOOTER_BYTES: f64 = 250.0;
-    let (width, values) = (stats.width.unwrap_or(6.0), stats.distinct.map_or(rows, |own| rows.min(own as f64)));
+    let (width, values) =
+        (stats.width.unwrap_or(6.0), stats.distinct.map_or(rows, |own| rows.min(own as f64)));
     FOOTER_BYTES + (rows * width).min(values * width + rows * values.max(2.0).log2() / 8.0)
 }

@@ -16,7 +16,14 @@ impl Traced {
     pub fn reflection_verdicts(&self) -> Vec<ReflectionVerdict> {
         let each = self.runner.tables.reflections().iter().enumerate().map(|(position, reflection)| {
             let (name, anchor) = (reflection.name.clone(), reflection.anchor.clone());
-            let unused = ReflectionVerdict { name, anchor, stage: MatchStage::Unused, code: None, reason: String::new(), compensation: Vec::new() };
+            let unused = ReflectionVerdict {
+                name,
+                anchor,
+                stage: MatchStage::Unused,
+                code: None,
+                reason: String::new(),
+                compensation: Vec::new(),
+            };
             match self.offer_of(position) {
                 Ok((searched, offer)) => self.judged(searched, offer, unused),
                 Err(reason) => ReflectionVerdict { reason, ..unused },
@@ -26,12 +33,17 @@ impl Traced {
     }
 
     pub(crate) fn reflection_plans(&self, position: usize, script: &Script) -> Result<ReflectionPlans> {
-        self.runner.tables.reflections().get(position).ok_or_else(|| Error::runtime("there is no such reflection"))?;
+        self.runner
+            .tables
+            .reflections()
+            .get(position)
+            .ok_or_else(|| Error::runtime("there is no such reflection"))?;
         let Ok((searched, offer)) = self.offer_of(position) else { return Ok(ReflectionPlans::default()) };
         let (matching, mut estimator) = (searched.matching(), self.estimator());
         // A part may read WITH queries and outer columns, which are defined above it.
         estimator.rows(self.plan(self.last_rewrite()));
-        let made = matching.substitution_of(offer, searched.plan()).map(|(at, _)| &matching.substitutions[at]);
+        let made =
+            matching.substitution_of(offer, searched.plan()).map(|(at, _)| &matching.substitutions[at]);
         let part = made.map(|made| &made.site).or(matching.misses[offer].as_ref().map(|missed| &missed.site));
         let mut own = script.node(&matching.offers.all[offer].plan, &mut self.estimator().unrelated());
         own.forget_ranges();
@@ -39,7 +51,12 @@ impl Traced {
             part: part.map(|part| script.node(part, &mut estimator)),
             own: Some(own),
             substitute: made.map(|made| script.node(&made.substitute, &mut estimator)),
-            rivals: self.with_and_without(position).iter().flatten().map(|plan| self.priced(plan, script)).collect(),
+            rivals: self
+                .with_and_without(position)
+                .iter()
+                .flatten()
+                .map(|plan| self.priced(plan, script))
+                .collect(),
         })
     }
 
@@ -52,8 +69,11 @@ impl Traced {
 
     /// Runs both rivals.
     pub(crate) async fn run_rivals(&self, position: usize, monitor: &Monitor) -> Result<([Ran; 2], Verdict)> {
-        let [without, with] = self.with_and_without(position).ok_or_else(|| Error::runtime("this reflection does not match"))?;
-        let expected = self.runner.run(&without, Allowance::Query, "Running without reflections", monitor).await?;
+        let [without, with] = self
+            .with_and_without(position)
+            .ok_or_else(|| Error::runtime("this reflection does not match"))?;
+        let expected =
+            self.runner.run(&without, Allowance::Query, "Running without reflections", monitor).await?;
         let ran = self.runner.run(&with, Allowance::Query, "Running with the reflection", monitor).await?;
         let verdict = self.verdict(&without, &expected, &ran, monitor).await;
         Ok(([expected, ran], verdict))
@@ -73,7 +93,8 @@ impl Traced {
         }
         let mut counted = Vec::new();
         for id in scans(self.trace.last_plan()).map(|scan| scan.table.id) {
-            if let Some(reflection) = self.runner.tables.reflection_of(id).filter(|_| !counted.contains(&id)) {
+            if let Some(reflection) = self.runner.tables.reflection_of(id).filter(|_| !counted.contains(&id))
+            {
                 reflection.hits.update(|hits| hits + 1);
                 counted.push(id);
             }
@@ -86,8 +107,11 @@ impl Traced {
         let name = &tables.reflections().get(position).ok_or_else(String::new)?.name;
         let expanded = tables.expansions().at(position, tables, self.planned_at);
         let id = expanded.map_err(|(state, why)| format!("It is {}: {why}.", state.word()))?.table.id;
-        options.objection(name).map_or(Ok(()), |option| Err(format!("The option {option} leaves it out.")))?;
-        let searched = self.searched().map_err(|_| "The search is off, and only the search uses reflections.")?;
+        options
+            .objection(name)
+            .map_or(Ok(()), |option| Err(format!("The option {option} leaves it out.")))?;
+        let searched =
+            self.searched().map_err(|_| "The search is off, and only the search uses reflections.")?;
         let offer = searched.matching().offers.all.iter().position(|offer| offer.table.id == id);
         Ok((searched, offer.ok_or_else(String::new)?))
     }
@@ -98,8 +122,11 @@ impl Traced {
         if matching.substitution_of(offer, searched.plan())?.1 {
             return Some((searched.plan().clone(), searched.best().cost));
         }
-        let own = (0..matching.substitutions.len()).filter(|at| matching.substitutions[*at].reflection == offer);
-        let each = own.filter_map(|at| searched.alternative(searched.member_of_substitution(at)?, &mut self.estimator()));
+        let own =
+            (0..matching.substitutions.len()).filter(|at| matching.substitutions[*at].reflection == offer);
+        let each = own.filter_map(|at| {
+            searched.alternative(searched.member_of_substitution(at)?, &mut self.estimator())
+        });
         each.take(4).min_by(|a, b| a.cost.total_cmp(&b.cost)).map(|found| (found.plan, found.cost))
     }
 
@@ -110,17 +137,28 @@ impl Traced {
         };
         let best = figure(searched.best().cost);
         let (stage, reason) = match is_chosen {
-            true if matching.offers.forced.contains(&matching.offers.all[offer].table.id) => {
-                (MatchStage::Chosen, "It matches, and an option says to use it whatever that costs.".to_owned())
-            }
-            true => (MatchStage::Chosen, format!("It matches, and the cheapest plan reads it, at a cost of {best}.")),
+            true if matching.offers.forced.contains(&matching.offers.all[offer].table.id) => (
+                MatchStage::Chosen,
+                "It matches, and an option says to use it whatever that costs.".to_owned(),
+            ),
+            true => (
+                MatchStage::Chosen,
+                format!("It matches, and the cheapest plan reads it, at a cost of {best}."),
+            ),
             false => {
-                let own = self.plan_with(searched, offer).map(|(_, cost)| format!(" With it the query costs {},", figure(cost)));
+                let own = self
+                    .plan_with(searched, offer)
+                    .map(|(_, cost)| format!(" With it the query costs {},", figure(cost)));
                 let costs = own.map(|own| format!("{own} and the winner costs {best}.")).unwrap_or_default();
                 (MatchStage::Matched, format!("It matches, but loses by cost.{costs}"))
             }
         };
-        ReflectionVerdict { stage, reason, compensation: matching.substitutions[at].compensation.clone(), ..unused }
+        ReflectionVerdict {
+            stage,
+            reason,
+            compensation: matching.substitutions[at].compensation.clone(),
+            ..unused
+        }
     }
 }
 

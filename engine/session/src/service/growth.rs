@@ -13,13 +13,21 @@ const COMPARED_AT_ONCE: usize = 1 << 20;
 impl LongCall<'_> {
     /// The table that a reflection reads and whose files are all among these, byte for byte. Gives them with those
     /// first, so that the old rows come before the new.
-    pub(super) async fn grown_from(&self, source: &FileSource, files: &[DataFile]) -> Option<(Rc<Entry>, FileSource)> {
+    pub(super) async fn grown_from(
+        &self,
+        source: &FileSource,
+        files: &[DataFile],
+    ) -> Option<(Rc<Entry>, FileSource)> {
         let is_earlier = |entry: &&Rc<Entry>| {
-            let is_as_read = entry.stamp != 0 && entry.def.version == 1 && entry.files.len() > usize::from(files.len() == 1);
-            is_as_read && matches!(&entry.source, TableSource::File { source: own, .. } if own.name == source.name)
+            let is_as_read = entry.stamp != 0
+                && entry.def.version == 1
+                && entry.files.len() > usize::from(files.len() == 1);
+            is_as_read
+                && matches!(&entry.source, TableSource::File { source: own, .. } if own.name == source.name)
         };
         let earlier = self.state.borrow().session.tables.entries().iter().find(is_earlier)?.clone();
-        let (mut rest, mut ordered): (Vec<(&SourceFile, &DataFile)>, _) = (source.files.iter().zip(files).collect(), Vec::new());
+        let (mut rest, mut ordered): (Vec<(&SourceFile, &DataFile)>, _) =
+            (source.files.iter().zip(files).collect(), Vec::new());
         for old in &earlier.files {
             let (listed, new) = rest.remove(rest.iter().position(|(_, new)| new.path == old.path)?);
             self.are_same(old, new).await.then(|| ordered.push(listed.clone()))?;
@@ -46,9 +54,18 @@ pub(super) fn inherit_stamp(tables: &mut Tables, earlier: &Entry) {
         TableSource::File { report, .. } => Some(report.as_options()),
         _ => None,
     };
-    let row_type = |entry: &Entry| Vec::from_iter(entry.def.columns.iter().map(|own| (own.name.clone(), own.ty)));
-    let is_heir = |new: &Entry| new.def.id != earlier.def.id && reading(new) == reading(earlier) && row_type(new) == row_type(earlier);
-    let has_its_files = |new: &Entry| new.files.iter().map(|own| &own.path).take(earlier.files.len()).eq(earlier.files.iter().map(|own| &own.path));
+    let row_type =
+        |entry: &Entry| Vec::from_iter(entry.def.columns.iter().map(|own| (own.name.clone(), own.ty)));
+    let is_heir = |new: &Entry| {
+        new.def.id != earlier.def.id && reading(new) == reading(earlier) && row_type(new) == row_type(earlier)
+    };
+    let has_its_files = |new: &Entry| {
+        new.files
+            .iter()
+            .map(|own| &own.path)
+            .take(earlier.files.len())
+            .eq(earlier.files.iter().map(|own| &own.path))
+    };
     if let Ok(new) = tables.edit(earlier.name())
         && is_heir(new)
         && has_its_files(new)

@@ -171,9 +171,11 @@ impl Service {
         let (announced, mut has_changed) = (&mut self.announced, false);
         if std::mem::replace(&mut self.announced_revision, revision) != revision {
             let reflections = session.tables.reflections().iter();
-            let reflections = reflections.map(|own| own.saved(&mut |part| snapshot.save_file(part))).collect();
+            let reflections =
+                reflections.map(|own| own.saved(&mut |part| snapshot.save_file(part))).collect();
             has_changed |= renew(&mut announced.reflections, reflections);
-            has_changed |= renew(&mut announced.tables, session.tables.infos(&mut |piece| snapshot.save(piece)));
+            has_changed |=
+                renew(&mut announced.tables, session.tables.infos(&mut |piece| snapshot.save(piece)));
         }
         has_changed |= renew(&mut announced.waiting, waiting.clone());
         has_changed |= renew(&mut announced.loose_keys, loose_keys.clone());

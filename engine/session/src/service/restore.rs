@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use planlab_plan::{ColumnDef, ColumnStats, Error, Result, ViewDef};
 use planlab_protocol::{
-    ColumnInfo, ImportReport, LooseKey, Part, Reply, SavedReflection, TableInfo, TableSource, Waiting, Workspace,
+    ColumnInfo, ImportReport, LooseKey, Part, Reply, SavedReflection, TableInfo, TableSource, Waiting,
+    Workspace,
 };
 use planlab_storage::{DataFile, Draft, ReadRequest, Table};
 

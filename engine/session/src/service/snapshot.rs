@@ -52,8 +52,7 @@ impl Snapshot {
 
     /// A table may list rows that the page has lost. New ones must not get their numbers.
     pub fn reserve(&mut self, workspace: &Workspace) {
-        self.last_number =
-            workspace.saved_parts().fold(self.last_number, u32::max);
+        self.last_number = workspace.saved_parts().fold(self.last_number, u32::max);
     }
 
     pub fn attach(&mut self, number: u32, bytes: Arc<dyn ByteSource>) {

@@ -107,7 +107,9 @@ impl State {
             Request::Illustrate { rule } => {
                 self.illustrator.illustrate(rule).map(Box::new).map(Reply::Illustrated)
             }
-            Request::ListReflections => Ok(Reply::Reflections(self.session.tables.reflection_infos((self.session.clock)()))),
+            Request::ListReflections => {
+                Ok(Reply::Reflections(self.session.tables.reflection_infos((self.session.clock)())))
+            }
             Request::Retrace => self.retrace(),
             Request::Step { trace, step } => self.step(*trace, *step as usize),
             Request::Ask { trace, question } => self

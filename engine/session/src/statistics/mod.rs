@@ -114,26 +114,32 @@ pub(crate) async fn collect(needs: &[Need], monitor: &Monitor) {
 }
 
 /// Finds the statistics of these columns, which the table then keeps.
-pub(crate) async fn study(data: &Table, name: &str, columns: &[(usize, Depth)], monitor: &Monitor, is_strict: bool) -> Result<()> {
-        for (done, &(column, depth)) in columns.iter().enumerate() {
-            if data.findings(column, depth).is_some() {
-                continue;
-            }
-            let activity = format!("Collecting statistics of {name}");
-            let mut study = data.study(column, depth);
-            loop {
-                let fraction = (done as f64 + study.fraction()) / columns.len() as f64;
-                monitor.pause(&activity, 0, Some(fraction)).await;
-                match study.advance() {
-                    Ok(true) => {}
-                    Err(error) if is_strict => return Err(error),
-                    _ => break,
-                }
-            }
-            study.finish();
+pub(crate) async fn study(
+    data: &Table,
+    name: &str,
+    columns: &[(usize, Depth)],
+    monitor: &Monitor,
+    is_strict: bool,
+) -> Result<()> {
+    for (done, &(column, depth)) in columns.iter().enumerate() {
+        if data.findings(column, depth).is_some() {
+            continue;
         }
-        Ok(())
+        let activity = format!("Collecting statistics of {name}");
+        let mut study = data.study(column, depth);
+        loop {
+            let fraction = (done as f64 + study.fraction()) / columns.len() as f64;
+            monitor.pause(&activity, 0, Some(fraction)).await;
+            match study.advance() {
+                Ok(true) => {}
+                Err(error) if is_strict => return Err(error),
+                _ => break,
+            }
+        }
+        study.finish();
     }
+    Ok(())
+}
 
 impl Need {
     /// With `is_strict`, it fails on a column that cannot be read.

@@ -43,7 +43,12 @@ impl Tables {
 
     /// Takes the place of a later state. No revision or table id is given twice.
     pub fn back_from(&self, later: &Tables) -> Tables {
-        Tables { last_id: later.last_id, last_stamp: later.last_stamp, revision: later.revision + 1, ..self.clone() }
+        Tables {
+            last_id: later.last_id,
+            last_stamp: later.last_stamp,
+            revision: later.revision + 1,
+            ..self.clone()
+        }
     }
 
     pub fn catalog(&self) -> Catalog {

@@ -63,7 +63,9 @@ impl Tables {
         for view in self.views.iter_mut().filter(|view| same_name(&view.name, old_name)) {
             Arc::make_mut(view).name = new_name.to_owned();
         }
-        for reflection in Rc::make_mut(&mut self.reflections).iter_mut().filter(|own| same_name(&own.anchor, old_name)) {
+        for reflection in
+            Rc::make_mut(&mut self.reflections).iter_mut().filter(|own| same_name(&own.anchor, old_name))
+        {
             Rc::make_mut(reflection).anchor = new_name.to_owned();
         }
         for entry in self.entries.iter_mut().map(Rc::make_mut) {

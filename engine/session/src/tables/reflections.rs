@@ -19,10 +19,14 @@ impl Tables {
     /// Adds a reflection, in place of any of its name and anchor.
     pub fn put_reflection(&mut self, reflection: Reflection) {
         self.revision += 1;
-        let stamps = reflection.descriptor.build.iter().flat_map(|build| &build.tables).map(|table| table.stamp);
+        let stamps =
+            reflection.descriptor.build.iter().flat_map(|build| &build.tables).map(|table| table.stamp);
         self.reserve_stamp(stamps.max().unwrap_or(0));
         let all = Rc::make_mut(&mut self.reflections);
-        match all.iter_mut().find(|own| same_name(&own.name, &reflection.name) && same_name(&own.anchor, &reflection.anchor)) {
+        match all
+            .iter_mut()
+            .find(|own| same_name(&own.name, &reflection.name) && same_name(&own.anchor, &reflection.anchor))
+        {
             Some(own) => *own = reflection.into(),
             None => all.push(reflection.into()),
         }
@@ -31,7 +35,9 @@ impl Tables {
     /// Without a name, all of the anchor's.
     pub fn remove_reflections(&mut self, anchor: &str, name: Option<&str>) {
         self.revision += 1;
-        let goes = |own: &Reflection| same_name(&own.anchor, anchor) && name.is_none_or(|name| same_name(&own.name, name));
+        let goes = |own: &Reflection| {
+            same_name(&own.anchor, anchor) && name.is_none_or(|name| same_name(&own.name, name))
+        };
         Rc::make_mut(&mut self.reflections).retain(|own| !goes(own));
     }
 
@@ -51,7 +57,9 @@ impl Tables {
 
     /// They are worked out when a query first needs them after a change.
     pub fn expansions(&self) -> Rc<Expansions> {
-        if let Some((_, known)) = self.expansions.borrow().as_ref().filter(|(revision, _)| *revision == self.revision) {
+        if let Some((_, known)) =
+            self.expansions.borrow().as_ref().filter(|(revision, _)| *revision == self.revision)
+        {
             return known.clone();
         }
         let expansions = Rc::new(Expansions::of(self));

@@ -11,11 +11,16 @@ use crate::tables::Tables;
 
 impl Work<'_> {
     /// After an increment, what was counted before still holds for the rows that were there.
-    pub(super) async fn measure_joins(&self, blueprint: &Blueprint, earlier: Option<(&Build, &Increment)>) -> Result<Vec<StoredJoin>> {
+    pub(super) async fn measure_joins(
+        &self,
+        blueprint: &Blueprint,
+        earlier: Option<(&Build, &Increment)>,
+    ) -> Result<Vec<StoredJoin>> {
         let tables = &self.session.tables;
         let rows = |name: &str| tables.get(name).map_or(0, |table| table.def.rows);
         let pairs = Normalized::new(blueprint.plan.clone(), blueprint.ids.clone()).joins_to_measure();
-        let (likely, unlikely): (Vec<_>, Vec<_>) = pairs.into_iter().partition(|pair| rows(&pair.parent) <= rows(&pair.table));
+        let (likely, unlikely): (Vec<_>, Vec<_>) =
+            pairs.into_iter().partition(|pair| rows(&pair.parent) <= rows(&pair.table));
         let mut joins: Vec<StoredJoin> = Vec::new();
         for pair in likely.into_iter().chain(unlikely) {
             // If each of many rows has its one match among fewer, some of those have several.
@@ -28,7 +33,8 @@ impl Work<'_> {
                 continue;
             }
             let known = earlier.and_then(|(build, increment)| {
-                let known = build.joins.iter().find(|own| own.pair() == pair && own.parent != increment.table)?;
+                let known =
+                    build.joins.iter().find(|own| own.pair() == pair && own.parent != increment.table)?;
                 Some((known, increment))
             });
             joins.push(match known {
@@ -36,7 +42,8 @@ impl Work<'_> {
                 Some((known, increment)) if known.table != increment.table => known.clone(),
                 Some((known, increment)) => {
                     let new = self.measure(pair, &increment.tables).await?;
-                    let (unmatched, repeated) = (known.unmatched + new.unmatched, known.repeated + new.repeated);
+                    let (unmatched, repeated) =
+                        (known.unmatched + new.unmatched, known.repeated + new.repeated);
                     StoredJoin { with_null: known.with_null + new.with_null, unmatched, repeated, ..new }
                 }
             });
@@ -44,9 +51,17 @@ impl Work<'_> {
         Ok(joins)
     }
 
-    async fn measure(&self, JoinPair { table, parent, columns }: JoinPair, tables: &Tables) -> Result<StoredJoin> {
+    async fn measure(
+        &self,
+        JoinPair { table, parent, columns }: JoinPair,
+        tables: &Tables,
+    ) -> Result<StoredJoin> {
         let each = |text: &dyn Fn(usize, String, String) -> String| -> Vec<String> {
-            columns.iter().enumerate().map(|(at, (own, key))| text(at + 1, quoted(own), quoted(key))).collect()
+            columns
+                .iter()
+                .enumerate()
+                .map(|(at, (own, key))| text(at + 1, quoted(own), quoted(key)))
+                .collect()
         };
         let has_null = each(&|_, own, _| format!("c.{own} IS NULL")).join(" OR ");
         let sql = format!(
@@ -59,13 +74,16 @@ impl Work<'_> {
             each(&|at, own, _| format!("c.{own} = p.k{at}")).join(" AND "),
         );
         let counts = self.rows_of(tables, &sql).await?.values(0);
-        let [with_null, alone, repeated] = [0, 1, 2].map(|at| counts[at].as_exact().map_or(0, |(count, _)| count as u64));
+        let [with_null, alone, repeated] =
+            [0, 1, 2].map(|at| counts[at].as_exact().map_or(0, |(count, _)| count as u64));
         Ok(StoredJoin { table, parent, columns, with_null, unmatched: alone - with_null, repeated })
     }
 }
 
 /// Whether the pair runs against a declared foreign key into a larger table, where it can hardly hold.
 fn is_child_of_a_key(pair: &JoinPair, tables: &Tables) -> bool {
-    let (Some(table), Some(parent)) = (tables.get(&pair.table), tables.get(&pair.parent)) else { return false };
+    let (Some(table), Some(parent)) = (tables.get(&pair.table), tables.get(&pair.parent)) else {
+        return false;
+    };
     parent.def.rows > table.def.rows && parent.def.foreign_keys.iter().any(|key| key.table == table.def.id)
 }

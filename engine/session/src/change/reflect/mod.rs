@@ -39,7 +39,9 @@ impl Work<'_> {
                 self.session.tables.put_reflection(own);
                 Ok(format!("Reflection {} switched {}", name.text, if *is_on { "on" } else { "off" }))
             }
-            Action::Refresh { name: Some(name), is_full } => self.refresh_one(&*self.reflection(&anchor, name)?, *is_full).await,
+            Action::Refresh { name: Some(name), is_full } => {
+                self.refresh_one(&*self.reflection(&anchor, name)?, *is_full).await
+            }
             Action::Refresh { name: None, is_full } => {
                 let mut summaries = Vec::new();
                 for own in self.session.tables.reflections_on(&anchor) {
@@ -48,7 +50,11 @@ impl Work<'_> {
                         false => format!("Reflection {} is switched off, and left as it is", own.name),
                     });
                 }
-                Ok(if summaries.is_empty() { format!("{anchor} has no reflections") } else { summaries.join(". ") })
+                Ok(if summaries.is_empty() {
+                    format!("{anchor} has no reflections")
+                } else {
+                    summaries.join(". ")
+                })
             }
         }
     }
@@ -61,16 +67,25 @@ impl Work<'_> {
         })
     }
 
-    async fn create_reflection(&mut self, anchor: &str, name: &Word, definition: &Definition) -> Result<String> {
+    async fn create_reflection(
+        &mut self,
+        anchor: &str,
+        name: &Word,
+        definition: &Definition,
+    ) -> Result<String> {
         if self.reflection(anchor, name).is_ok() {
             let message = format!("{anchor} already has a reflection {}; drop it first", name.text);
             return Err(Error::binding(message).at(name.span));
         }
         let blueprint = self.blueprint(anchor, definition)?;
-        let built = self.build(&Reflection::new(&name.text, anchor, &definition.text), &blueprint, definition, true).await?;
+        let built = self
+            .build(&Reflection::new(&name.text, anchor, &definition.text), &blueprint, definition, true)
+            .await?;
         let summary = match (&built.descriptor.build, &built.descriptor.refusal) {
             (Some(build), _) => format!("created with {}", counted(build.rows, "row")),
-            (None, why) => format!("is defined, but will not be built or used: {}", why.as_deref().unwrap_or_default()),
+            (None, why) => {
+                format!("is defined, but will not be built or used: {}", why.as_deref().unwrap_or_default())
+            }
         };
         self.session.tables.put_reflection(built);
         Ok(format!("Reflection {} {summary}", name.text))
@@ -94,7 +109,9 @@ impl Work<'_> {
         let summary = match (&new.descriptor.refusal, &new.descriptor.build) {
             (None, Some(build)) => match build.method {
                 Method::Full => format!("Reflection {} refreshed in full, as {}", new.name, build.why),
-                Method::Incremental => format!("Reflection {} refreshed incrementally, as {}", new.name, build.why),
+                Method::Incremental => {
+                    format!("Reflection {} refreshed incrementally, as {}", new.name, build.why)
+                }
                 Method::Skipped => format!("Reflection {} is up to date", new.name),
             },
             (why, _) => cannot(why.as_deref().unwrap_or_default()),
@@ -105,9 +122,14 @@ impl Work<'_> {
 
     fn blueprint(&self, anchor: &str, definition: &Definition) -> Result<Blueprint> {
         Blueprint::new(anchor, definition, &self.session.tables, self.start).map_err(|error| {
-            let binds = || parse_query(&format!("SELECT * FROM {}", quoted(anchor))).and_then(|all| self.session.bind(&all));
+            let binds = || {
+                parse_query(&format!("SELECT * FROM {}", quoted(anchor)))
+                    .and_then(|all| self.session.bind(&all))
+            };
             match error.kind == ErrorKind::Binding && error.span.is_none() && binds().is_ok() {
-                true => Error::binding(format!("{anchor} reads a built-in table, which can have no reflection")),
+                true => {
+                    Error::binding(format!("{anchor} reads a built-in table, which can have no reflection"))
+                }
                 false => error,
             }
         })

@@ -13,7 +13,9 @@ use planlab_storage::Table;
 use super::Work;
 use crate::files::Loader;
 use crate::quote::quoted;
-use crate::reflections::{Blueprint, Build, Drift, Method, NORMALIZATION, Opened, Part, Reflection, SourceTable, hash_of};
+use crate::reflections::{
+    Blueprint, Build, Drift, Method, NORMALIZATION, Opened, Part, Reflection, SourceTable, hash_of,
+};
 use crate::statistics::collect;
 use crate::tables::Tables;
 use crate::{Rows, Session};
@@ -39,15 +41,27 @@ enum Course {
 
 impl Work<'_> {
     /// The reflection as it is after a refresh. Nothing else changes, but for the stamps of its tables.
-    pub(super) async fn build(&mut self, old: &Reflection, blueprint: &Blueprint, definition: &Definition, is_full: bool) -> Result<Reflection> {
-        let mut new = Reflection { hits: old.hits.clone(), ..Reflection::new(&old.name, &old.anchor, &definition.text) };
+    pub(super) async fn build(
+        &mut self,
+        old: &Reflection,
+        blueprint: &Blueprint,
+        definition: &Definition,
+        is_full: bool,
+    ) -> Result<Reflection> {
+        let mut new = Reflection {
+            hits: old.hits.clone(),
+            ..Reflection::new(&old.name, &old.anchor, &definition.text)
+        };
         new.descriptor.enabled = old.descriptor.enabled;
         if let Some(why) = obstacle(&blueprint.plan) {
             new.descriptor.refusal = Some(why.to_owned());
             return Ok(new);
         }
-        let failed = |error: Error| Error::new(error.kind, format!("while building the reflection {}: {}", old.name, error.message));
-        let (build, parts, data) = self.materialize(old, blueprint, definition, is_full).await.map_err(failed)?;
+        let failed = |error: Error| {
+            Error::new(error.kind, format!("while building the reflection {}: {}", old.name, error.message))
+        };
+        let (build, parts, data) =
+            self.materialize(old, blueprint, definition, is_full).await.map_err(failed)?;
         new.descriptor.build = Some(build);
         Ok(Reflection { parts, data: Ok(data), ..new })
     }
@@ -60,7 +74,11 @@ impl Work<'_> {
         is_full: bool,
     ) -> Result<(Build, Vec<Rc<Part>>, Rc<Opened>)> {
         let began = (self.session.clock)();
-        let formats = self.session.formats.clone().ok_or_else(|| Error::unsupported("this session cannot write Parquet"))?;
+        let formats = self
+            .session
+            .formats
+            .clone()
+            .ok_or_else(|| Error::unsupported("this session cannot write Parquet"))?;
         let loader = Loader { formats: &*formats, monitor: self.monitor };
         let (course, why) = self.course(old, blueprint, is_full)?;
         let (sources, before) = (self.sources(blueprint)?, old.descriptor.build.as_ref());
@@ -70,12 +88,18 @@ impl Work<'_> {
                 (Method::Skipped, old.parts.clone(), rows, joins)
             }
             Course::Full => {
-                let (part, rows) = self.write(&self.session.tables, &blueprint.sql, blueprint, &loader).await?;
+                let (part, rows) =
+                    self.write(&self.session.tables, &blueprint.sql, blueprint, &loader).await?;
                 (Method::Full, vec![part], rows, self.measure_joins(blueprint, None).await?)
             }
             Course::Incremental(increment) => {
                 let (parts, rows) = self.add_increment(old, increment, blueprint, &loader).await?;
-                (Method::Incremental, parts, rows, self.measure_joins(blueprint, before.zip(Some(increment))).await?)
+                (
+                    Method::Incremental,
+                    parts,
+                    rows,
+                    self.measure_joins(blueprint, before.zip(Some(increment))).await?,
+                )
             }
         };
         let mut build = Build {
@@ -112,7 +136,10 @@ impl Work<'_> {
         let drift = build.drift(&self.session.tables);
         let is_same_plan = (build.normalization, &build.plan, &build.hash, &build.columns)
             == (NORMALIZATION, &blueprint.sql, &hash_of(&blueprint.plan), &blueprint.typed_columns());
-        let (news, appended) = (drift.words().unwrap_or_default(), if let Drift::Appended(own) = &drift { &own[..] } else { &[] });
+        let (news, appended) = (
+            drift.words().unwrap_or_default(),
+            if let Drift::Appended(own) = &drift { &own[..] } else { &[] },
+        );
         let (source, data) = match (appended, &old.data) {
             _ if is_full => return full("that was asked for"),
             _ if matches!(drift, Drift::Other(_)) => return full(&news),
@@ -127,11 +154,18 @@ impl Work<'_> {
             Ok(upkeep) => upkeep,
             Err(why) => return full(&format!("{news}, and {why}")),
         };
-        let Some(new_rows) = all.rows_from(source.rows) else { return full(&format!("{news}, among the old ones")) };
+        let Some(new_rows) = all.rows_from(source.rows) else {
+            return full(&format!("{news}, among the old ones"));
+        };
         // As a new table it has no keys, and no foreign key refers to it: they would not hold for these rows alone.
         let mut tables = self.session.tables.clone();
         let put = |tables: &mut Tables, name: &str, rows: Table, source| {
-            tables.put(name, rows, source).def_mut().columns.iter_mut().for_each(|column| column.not_null = false)
+            tables
+                .put(name, rows, source)
+                .def_mut()
+                .columns
+                .iter_mut()
+                .for_each(|column| column.not_null = false)
         };
         put(&mut tables, entry.name(), new_rows, entry.source.clone());
         put(&mut tables, STORED, Arc::unwrap_or_clone(data.table.clone()), TableSource::Created);
@@ -139,14 +173,22 @@ impl Work<'_> {
     }
 
     /// Gives all files, and the rows that they hold.
-    async fn add_increment(&self, old: &Reflection, increment: &Increment, blueprint: &Blueprint, loader: &Loader<'_>) -> Result<(Vec<Rc<Part>>, u64)> {
-        let both = format!("SELECT * FROM ({}) fresh UNION ALL SELECT * FROM {}", blueprint.sql, quoted(STORED));
+    async fn add_increment(
+        &self,
+        old: &Reflection,
+        increment: &Increment,
+        blueprint: &Blueprint,
+        loader: &Loader<'_>,
+    ) -> Result<(Vec<Rc<Part>>, u64)> {
+        let both =
+            format!("SELECT * FROM ({}) fresh UNION ALL SELECT * FROM {}", blueprint.sql, quoted(STORED));
         let (sql, mut kept) = match &increment.upkeep {
             Upkeep::Append if old.parts.len() < MOST_FILES => (blueprint.sql.clone(), old.parts.clone()),
             Upkeep::Append => (both, Vec::new()),
             Upkeep::Merge(mergers) => (merged(&both, &blueprint.columns, mergers), Vec::new()),
         };
-        let earlier = old.descriptor.build.as_ref().filter(|_| !kept.is_empty()).map_or(0, |build| build.rows);
+        let earlier =
+            old.descriptor.build.as_ref().filter(|_| !kept.is_empty()).map_or(0, |build| build.rows);
         let (part, rows) = self.write(&increment.tables, &sql, blueprint, loader).await?;
         kept.extend((rows > 0 || kept.is_empty()).then_some(part));
         Ok((kept, earlier + rows))
@@ -156,7 +198,8 @@ impl Work<'_> {
         let mut sources: Vec<SourceTable> = Vec::new();
         for table in scans(&blueprint.plan).map(|scan| &scan.table) {
             if sources.iter().all(|known| known.name != table.name) {
-                let (stamp, needs_full) = (self.session.tables.stamp(&table.name)?, upkeep(&blueprint.plan, table.id).err());
+                let (stamp, needs_full) =
+                    (self.session.tables.stamp(&table.name)?, upkeep(&blueprint.plan, table.id).err());
                 sources.push(SourceTable { name: table.name.clone(), stamp, rows: table.rows, needs_full });
             }
         }
@@ -176,11 +219,18 @@ impl Work<'_> {
 }
 
 /// The query that makes one group of each stored one and the new one with its keys.
-fn merged(both: &str, columns: &[(String, Type)], mergers: &[Option<planlab_plan::AggregateFunction>]) -> String {
-    let item = |((name, ty), merger): (&(String, Type), &Option<planlab_plan::AggregateFunction>)| match merger {
-        Some(function) => format!("CAST({}({}) AS {ty}) AS {}", function.name(), quoted(name), quoted(name)),
-        None => quoted(name),
-    };
+fn merged(
+    both: &str,
+    columns: &[(String, Type)],
+    mergers: &[Option<planlab_plan::AggregateFunction>],
+) -> String {
+    let item =
+        |((name, ty), merger): (&(String, Type), &Option<planlab_plan::AggregateFunction>)| match merger {
+            Some(function) => {
+                format!("CAST({}({}) AS {ty}) AS {}", function.name(), quoted(name), quoted(name))
+            }
+            None => quoted(name),
+        };
     let keys = comma_separated((1..).zip(mergers).filter(|(_, merger)| merger.is_none()).map(|(at, _)| at));
     let grouping = if keys.is_empty() { keys } else { format!(" GROUP BY {keys}") };
     format!("SELECT {} FROM ({both}) parts{grouping}", comma_separated(columns.iter().zip(mergers).map(item)))
@@ -190,7 +240,9 @@ fn merged(both: &str, columns: &[(String, Type)], mergers: &[Option<planlab_plan
 fn views_behind(anchor: &str, tables: &Tables) -> Vec<(String, Vec<String>, String)> {
     let (mut views, mut waiting) = (Vec::<(String, Vec<String>, String)>::new(), vec![anchor.to_owned()]);
     while let Some(name) = waiting.pop() {
-        if let Some(view) = tables.view(&name).filter(|view| views.iter().all(|(known, ..)| *known != view.name)) {
+        if let Some(view) =
+            tables.view(&name).filter(|view| views.iter().all(|(known, ..)| *known != view.name))
+        {
             waiting.extend(parse_query(&view.sql).iter().flat_map(|query| query.table_names()).cloned());
             views.push((view.name.clone(), view.columns.clone(), view.sql.clone()));
         }

@@ -22,7 +22,13 @@ const SORTED_GROUP_ROWS: Range<usize> = 1024..65_536;
 
 impl Work<'_> {
     /// `sql` gives the blueprint's columns. Also gives the number of its rows.
-    pub(super) async fn write(&self, tables: &Tables, sql: &str, blueprint: &Blueprint, loader: &Loader<'_>) -> Result<(Rc<Part>, u64)> {
+    pub(super) async fn write(
+        &self,
+        tables: &Tables,
+        sql: &str,
+        blueprint: &Blueprint,
+        loader: &Loader<'_>,
+    ) -> Result<(Rc<Part>, u64)> {
         loader.load_formats().await?;
         let rows = self.rows_of(tables, &in_order(sql, blueprint)).await?;
         let width = blueprint.columns.len();
@@ -52,7 +58,8 @@ impl Work<'_> {
 fn in_order(sql: &str, blueprint: &Blueprint) -> String {
     let item = |(name, ty): &(String, Type)| format!("CAST({} AS {})", quoted(name), written_type(*ty));
     let plain = |own: &(String, Type)| if written_type(own.1) == own.1 { quoted(&own.0) } else { item(own) };
-    let items = comma_separated(blueprint.columns.iter().map(plain).chain(blueprint.partitions.iter().cloned()));
+    let items =
+        comma_separated(blueprint.columns.iter().map(plain).chain(blueprint.partitions.iter().cloned()));
     let positions = (1..=blueprint.partitions.len()).map(|at| (blueprint.columns.len() + at).to_string());
     let keys = comma_separated(positions.chain(blueprint.sort.iter().map(|column| format!("laid.{column}"))));
     let order = if keys.is_empty() { keys } else { format!(" ORDER BY {keys}") };

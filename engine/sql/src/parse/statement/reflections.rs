@@ -54,20 +54,27 @@ impl Reader<'_> {
     }
 
     fn reflection_name(&mut self) -> Result<Word> {
-        if self.is_at("USING") { Err(self.cursor.expected("the name of a reflection")) } else { self.name("a reflection") }
+        if self.is_at("USING") {
+            Err(self.cursor.expected("the name of a reflection"))
+        } else {
+            self.name("a reflection")
+        }
     }
 
     /// Whether it is AGGREGATE.
     fn reflection_kind(&mut self) -> Result<bool> {
         self.refuse(&["EXTERNAL REFLECTION"])?;
         match self.eat_one_of(&["AGGREGATE", "AGGREGATION"]) {
-            false if !self.eat("RAW") => Err(self.expected_one_of(&["RAW REFLECTION", "AGGREGATE REFLECTION"])),
+            false if !self.eat("RAW") => {
+                Err(self.expected_one_of(&["RAW REFLECTION", "AGGREGATE REFLECTION"]))
+            }
             is_aggregate => Ok(is_aggregate),
         }
     }
 
     fn definition(&mut self, is_aggregate: bool) -> Result<Definition> {
-        let (start, mut definition) = (self.cursor.index(), Definition { is_aggregate, ..Definition::default() });
+        let (start, mut definition) =
+            (self.cursor.index(), Definition { is_aggregate, ..Definition::default() });
         self.expect("USING")?;
         if !is_aggregate {
             self.expect("DISPLAY")?;
@@ -76,13 +83,16 @@ impl Reader<'_> {
             return Err(self.expected_one_of(&["DIMENSIONS", "MEASURES"]));
         }
         if is_aggregate && self.eat("DIMENSIONS") && !self.eat("( )") {
-            definition.columns = self.parenthesized_list(|this| Ok((this.name("a column")?, this.eat("BY DAY"))))?;
+            definition.columns =
+                self.parenthesized_list(|this| Ok((this.name("a column")?, this.eat("BY DAY"))))?;
         }
         if is_aggregate && self.eat("MEASURES") && !self.eat("( )") {
             definition.measures = self.parenthesized_list(Self::measure)?;
         }
         if definition.columns.is_empty() && definition.measures.is_empty() {
-            return Err(Error::syntax("a reflection needs a dimension or a measure").at(self.cursor.since(start)));
+            return Err(
+                Error::syntax("a reflection needs a dimension or a measure").at(self.cursor.since(start))
+            );
         }
         self.layout(&mut definition)?;
         let kind = if is_aggregate { "AGGREGATE" } else { "RAW" };
@@ -100,7 +110,10 @@ impl Reader<'_> {
             }
             None => Err(this.expected_one_of(&["MIN", "MAX", "SUM", "COUNT", "COUNT DISTINCT"])),
         };
-        Ok((self.name("a column")?, if self.is_at("(") { self.parenthesized_list(kind)? } else { Vec::new() }))
+        Ok((
+            self.name("a column")?,
+            if self.is_at("(") { self.parenthesized_list(kind)? } else { Vec::new() },
+        ))
     }
 
     /// The clauses may come in any order, each once.
@@ -131,10 +144,13 @@ impl Reader<'_> {
             "identity" => Transform::Identity,
             "bucket" => Transform::Bucket(self.size()?),
             "truncate" => Transform::Truncate(self.size()?),
-            other => Transform::Time(DatePart::named(other).filter(|unit| TIME_UNITS.contains(unit)).ok_or_else(|| {
-                let known = "identity, year, month, day, hour, bucket and truncate";
-                Error::syntax(format!("{} is no partition transform; they are {known}", first.text)).at(first.span)
-            })?),
+            other => Transform::Time(
+                DatePart::named(other).filter(|unit| TIME_UNITS.contains(unit)).ok_or_else(|| {
+                    let known = "identity, year, month, day, hour, bucket and truncate";
+                    Error::syntax(format!("{} is no partition transform; they are {known}", first.text))
+                        .at(first.span)
+                })?,
+            ),
         };
         let column = self.name("a column")?;
         self.expect(")").map(|()| (column, transform))
@@ -150,7 +166,11 @@ impl Reader<'_> {
 
     fn lifetime(&mut self) -> Result<f64> {
         self.eat("INTERVAL");
-        let length = if let Token::SingleQuotedString(text) = self.cursor.token() { Interval::parse(text) } else { None };
+        let length = if let Token::SingleQuotedString(text) = self.cursor.token() {
+            Interval::parse(text)
+        } else {
+            None
+        };
         let micros = length.map(Interval::nominal_micros).filter(|micros| *micros > 0);
         let micros = micros.ok_or_else(|| self.cursor.expected("a length of time such as '3 hours'"))?;
         self.cursor.skip(1);
