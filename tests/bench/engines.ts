@@ -14,6 +14,12 @@ export interface Engine<Answer> {
   timePlan(sql: string): Promise<number>;
 }
 
+export interface Planlab extends Engine<Row[]> {
+  /** Any request of the worker's protocol. */
+  call<Reply>(request: unknown): Promise<Reply>;
+  close(): Promise<void>;
+}
+
 export function filesIn(folder: string, extension: string): string[] {
   const names = readdirSync(folder).filter((name) => name.endsWith(extension));
   return names.sort().map((name) => path.join(folder, name));
@@ -26,7 +32,7 @@ async function openWithFiles(browser: Browser, url: string, files: string[]): Pr
   return page;
 }
 
-export async function startPlanlab(browser: Browser, url: string, data?: string): Promise<Engine<Row[]>> {
+export async function startPlanlab(browser: Browser, url: string, data?: string): Promise<Planlab> {
   const page = await openWithFiles(browser, url, data ? filesIn(data, '.parquet') : []);
   const engine = await page.evaluateHandle(() => new window.Harness());
   await engine.evaluate((engine) => engine.addChosenFiles());
@@ -39,8 +45,12 @@ export async function startPlanlab(browser: Browser, url: string, data?: string)
       },
       { method, sql },
     );
+  const call = <Reply>(request: unknown) =>
+    engine.evaluate((engine, request) => engine.call<Reply>(request), request);
   return {
-    execute: (sql) => engine.evaluate((engine, sql) => engine.call<void>({ Submit: { sql } }), sql),
+    call,
+    close: () => page.close(),
+    execute: (sql) => call({ Submit: { sql } }),
     answer: (sql) => engine.evaluate((engine, sql) => engine.query(sql), sql),
     timeQuery: (sql) => time('query', sql),
     timePlan: (sql) => time('trace', sql),

@@ -85,6 +85,8 @@ pub struct Recommendation {
     pub name: String,
     /// The script that creates it.
     pub sql: String,
+    /// The view that the script makes first, unless the reflection is on a table.
+    pub view: Option<String>,
     /// Each query that it would speed up, with its estimated cost now over its cost then.
     pub gains: Vec<(String, f64)>,
     /// Both estimated.

@@ -116,6 +116,15 @@ impl LooseKey {
     }
 }
 
+impl ColumnInfo {
+    pub fn is_numeric(&self) -> bool {
+        let base = self.type_name.split('(').next().filter(|_| !self.type_name.ends_with("[]"));
+        base.is_some_and(|base| {
+            base.ends_with("INT") || matches!(base, "INTEGER" | "DECIMAL" | "DOUBLE" | "REAL" | "FLOAT")
+        })
+    }
+}
+
 impl TableInfo {
     /// Whether it has statistics that were set by hand, and no rows.
     pub fn is_made_up(&self) -> bool {

@@ -110,6 +110,15 @@ pub fn duration(milliseconds: f64) -> String {
     }
 }
 
+/// "5 minutes ago".
+pub fn age(milliseconds: f64) -> String {
+    let units = [(86_400_000.0, "day"), (3_600_000.0, "hour"), (60_000.0, "minute")];
+    match units.into_iter().find(|(length, _)| milliseconds >= *length) {
+        Some((length, unit)) => format!("{} ago", counted((milliseconds / length) as u64, unit)),
+        None => "just now".to_owned(),
+    }
+}
+
 pub fn real_rows(rows: NodeRows) -> String {
     match rows.runs {
         0 => "not run".to_owned(),

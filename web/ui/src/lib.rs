@@ -1,10 +1,12 @@
 //! The planlab page.
 //!
 //! `engine` talks to the worker, `state` holds what the user has done, and `view` draws it. `diff`, `scene`,
-//! `chart`, `map`, `figure`, `address`, `accuracy`, `reading`, `search` and `format` are pure functions, which are tested natively.
+//! `chart`, `map`, `figure`, `address`, `accuracy`, `reading`, `search`, `blueprint` and `format` are pure functions,
+//! which are tested natively.
 
 mod accuracy;
 mod address;
+mod blueprint;
 mod browser;
 mod chart;
 mod diff;

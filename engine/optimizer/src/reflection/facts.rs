@@ -36,7 +36,18 @@ impl Facts {
                 }
             }
         }
-        facts
+        let plain = |condition: &Expr| facts.as_equality(condition).unwrap_or_else(|| condition.clone());
+        match conditions.iter().any(|condition| facts.as_equality(condition).is_some()) {
+            true => Facts::new(&Vec::from_iter(conditions.iter().map(plain)), not_null),
+            false => facts,
+        }
+    }
+
+    /// IS NOT DISTINCT FROM as `=`, where one side is never NULL.
+    fn as_equality(&self, condition: &Expr) -> Option<Expr> {
+        let (Comparison::NotDistinct, a, b) = condition.as_comparison()? else { return None };
+        (self.is_never_null(a) || self.is_never_null(b))
+            .then(|| Expr::comparison(Comparison::Equal, a.clone(), b.clone()))
     }
 
     /// One spelling for all that differ by equal columns or by the order of operands. It is only for comparing.
@@ -127,6 +138,9 @@ impl Facts {
             (ExprKind::And, terms) => terms.iter().all(|term| self.proves(known, term, splits)),
             (ExprKind::Or, terms) => terms.iter().any(|term| self.proves(known, term, 0)),
             (ExprKind::IsNotNull, [value]) => value.is_never_null(&self.not_null),
+            (ExprKind::Compare(Comparison::NotDistinct), [a, b]) => {
+                a == b || self.proves(known, &Expr::comparison(Comparison::Equal, a.clone(), b.clone()), 0)
+            }
             (ExprKind::Compare(Comparison::Equal), [a, b]) if a == b => a.is_never_null(&self.not_null),
             (ExprKind::Compare(Comparison::Equal), [a, b]) => {
                 self.constant(a).is_some_and(|value| self.constant(b) == Some(value))

@@ -10,29 +10,34 @@ mod facts;
 mod fingerprint;
 mod form;
 mod layout;
+mod likeness;
 mod matching;
 mod miss;
 mod overlay;
 mod points;
 mod remainder;
+mod rest;
 mod roll_up;
 mod site;
+mod sketch;
 mod source;
 mod starflake;
 mod substitute;
 mod time_units;
 mod upkeep;
+mod walk;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use advice::{Candidate, Use, candidates};
+pub use advice::{Candidate, candidates};
 pub use fingerprint::fingerprint;
 pub use form::{Normalized, obstacle};
 pub(crate) use layout::share_read;
 pub use matching::{Matching, Missed, Substitution};
 pub use miss::Miss;
 use planlab_plan::{Ids, Op, Plan, Scan, TableDef, TableId};
+pub use sketch::Use;
 pub use starflake::{JoinDependency, JoinPair};
 pub use upkeep::{Upkeep, upkeep};
 

@@ -181,6 +181,7 @@ impl<J: Judge> Layer<'_, J> {
         }
         let attached = self.query.attached_columns();
         let context = self.query.exprs().filter(|condition| !condition.columns().intersects(&attached));
+        let context = context.chain(&overlay.lifted);
         let context: Vec<Expr> = context.chain(self.context).cloned().collect();
         for own in &self.view.attachments {
             let mut free =

@@ -25,6 +25,11 @@ pub(super) struct Source<'a> {
 }
 
 impl Source<'_> {
+    /// The stored columns that are read so far.
+    pub fn column_set(&self) -> ColumnSet {
+        self.columns.iter().map(|own| &own.column).collect()
+    }
+
     /// The same value from stored columns, and from the query's other tables.
     pub fn express(&mut self, expr: &Expr, role: Role) -> Result<Expr, Miss> {
         self.express_part(expr, true).map_err(|lacking| Miss::Missing(lacking, role, self.is_grouped))

@@ -121,7 +121,11 @@ impl Session {
         let layout =
             Layout { clustered: &blueprint.clustered, buckets: &[], row_groups: SUPPOSED_ROW_GROUPS };
         let all = [materialized(blueprint.plan, blueprint.ids, table, &[], layout)].into();
-        Ok((Recommendation { name, sql, gains: Vec::new(), rows, bytes }, Offers { all, forced: Vec::new() }))
+        let view = candidate.table.is_none().then_some(anchor);
+        Ok((
+            Recommendation { name, sql, view, gains: Vec::new(), rows, bytes },
+            Offers { all, forced: Vec::new() },
+        ))
     }
 }
 

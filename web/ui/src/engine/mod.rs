@@ -2,6 +2,7 @@
 
 mod classroom;
 mod recovery;
+mod reflections;
 mod requests;
 mod search;
 mod waiting;

@@ -100,9 +100,12 @@ impl Engine {
         }
     }
 
-    /// Runs a statement that a dialog wrote, and that gives no rows.
-    pub async fn alter(self, sql: String) -> Result<(), Failure> {
-        self.call(Lane::Table, Request::Submit { sql }).await.map(drop)
+    /// Runs a statement that a dialog wrote, and that gives no rows. Says what it did.
+    pub async fn alter(self, sql: String) -> Result<String, Failure> {
+        match self.call(Lane::Table, Request::Submit { sql }).await? {
+            Reply::Changed(summary) => Ok(summary),
+            _ => Ok(String::new()),
+        }
     }
 
     pub async fn submit(self, sql: String) -> Result<Reply, Failure> {

@@ -99,6 +99,7 @@ mod tests {
             columns: Vec::new(),
             constraints: Vec::new(),
             version: 1,
+            stamp: 0,
             parts: None,
             statistics: Default::default(),
         }

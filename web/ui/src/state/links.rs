@@ -23,6 +23,8 @@ pub struct Link {
     pub included: Vec<String>,
     /// With the bytes of each.
     pub too_large: Vec<(TableInfo, u64)>,
+    /// The reflections that the query uses and that were too large.
+    pub lost_reflections: Vec<String>,
     /// The editor's text is not the one whose plan is on the page.
     pub is_of_earlier_text: bool,
 }
@@ -40,10 +42,18 @@ impl App {
             .traced_script()
             .map(|script| script.text())
             .filter(|_| !self.has_earlier_plan.get_untracked());
-        let scanned = if traced.is_some() { self.scanned_tables().await } else { Vec::new() };
+        let (mut scanned, mut reflected) = (Vec::new(), Vec::new());
+        if let Some(last) = self.last_step().filter(|_| traced.is_some()) {
+            (scanned, reflected) = (self.scanned_in(0).await, self.scanned_in(last).await);
+        }
         let sql = traced.unwrap_or_else(|| written.clone());
-        let mut workspace = needed_by(&sql, &scanned, self.engine.workspace.get_untracked());
-        let (kept, mut too_large) = (self.shelf().current(), Vec::new());
+        let mut whole = self.engine.workspace.get_untracked();
+        whole.reflections.retain(|own| {
+            (reflected.contains(&own.name) && !scanned.contains(&own.name))
+                || names(&sql.to_lowercase(), &own.name.to_lowercase())
+        });
+        let mut workspace = needed_by(&sql, &scanned, whole.clone());
+        let (kept, mut too_large, mut lost_reflections) = (self.shelf().current(), Vec::new(), Vec::new());
         let bytes = |table: &TableInfo| {
             table
                 .files()
@@ -56,11 +66,22 @@ impl App {
             let largest = (0..workspace.tables.len()).max_by_key(|at| bytes(&workspace.tables[*at]));
             let largest =
                 largest.map(|at| (at, bytes(&workspace.tables[at]))).filter(|(_, bytes)| *bytes > 0);
-            if largest.is_none_or(|(_, bytes)| bytes <= LARGEST_TABLE) {
+            let stored = workspace
+                .reflections
+                .iter()
+                .flat_map(|own| &own.parts)
+                .map(|id| kept.piece_bytes(*id) as u64);
+            if largest.is_none_or(|(_, bytes)| bytes <= LARGEST_TABLE) && stored.sum::<u64>() <= LARGEST_TABLE
+            {
                 let contents = self.pack_link(&sql, &workspace).await?;
                 if contents.len() <= LONGEST {
                     break contents;
                 }
+            }
+            if !whole.reflections.is_empty() {
+                lost_reflections = whole.reflections.drain(..).map(|own| own.name).collect();
+                workspace = needed_by(&sql, &scanned, whole.clone());
+                continue;
             }
             let (at, bytes) = largest.ok_or_else(|| {
                 format!(
@@ -87,12 +108,13 @@ impl App {
             .iter()
             .filter(|table| bytes(table) > 0)
             .map(|table| table.name.clone())
+            .chain(workspace.reflections.iter().map(|own| format!("the reflection {}", own.name)))
             .collect();
-        Ok(Link { address, included, too_large, is_of_earlier_text: sql != written })
+        Ok(Link { address, included, too_large, lost_reflections, is_of_earlier_text: sql != written })
     }
 
-    async fn scanned_tables(self) -> Vec<String> {
-        let step = self.step_of_trace(0).await.ok();
+    async fn scanned_in(self, step: u32) -> Vec<String> {
+        let step = self.step_of_trace(step).await.ok();
         step.iter().flat_map(|step| step.plan.walk()).filter_map(|(node, _)| node.table.clone()).collect()
     }
 
@@ -102,7 +124,8 @@ impl App {
         };
         let files = ids(workspace.tables.iter().collect());
         let withheld = ids(workspace.waiting.iter().map(|waiting| &waiting.table).collect());
-        let pieces = workspace.tables.iter().flat_map(TableInfo::saved_parts).collect();
+        let reflected = workspace.reflections.iter().flat_map(|own| own.parts.iter().copied());
+        let pieces = workspace.tables.iter().flat_map(TableInfo::saved_parts).chain(reflected).collect();
         let tab =
             Tab { name: "Shared query".to_owned(), sql: sql.to_owned(), replays: true, ..Tab::default() };
         let tables = serde_json::to_string(&StoredWorkspace::from(workspace.clone()))
@@ -123,7 +146,10 @@ fn needed_by(sql: &str, scanned: &[String], mut workspace: Workspace) -> Workspa
             let view = if let TableSource::View { sql, .. } = &table.source { Some(sql) } else { None };
             let is_sample = matches!(table.source, TableSource::Sample { .. }) && table.parts.is_none();
             let is_named = (view.is_some() || scanned.is_empty()) && names(&text, &table.name.to_lowercase());
-            if (is_sample || is_named || scanned.contains(&table.name)) && !kept.contains(&table.name) {
+            let is_source = workspace.reflections.iter().any(|own| own.sources.contains(&table.name));
+            if (is_sample || is_named || is_source || scanned.contains(&table.name))
+                && !kept.contains(&table.name)
+            {
                 kept.push(table.name.clone());
                 texts.extend(view.map(|sql| sql.to_lowercase()));
             }
@@ -159,6 +185,7 @@ mod tests {
             columns,
             constraints,
             version: 1,
+            stamp: 0,
             parts: None,
             statistics,
         }

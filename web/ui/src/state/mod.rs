@@ -22,6 +22,7 @@ mod plan_map;
 mod play;
 mod query;
 mod questions;
+mod reflections;
 mod replaced;
 mod runs;
 mod search;
@@ -61,6 +62,7 @@ pub use panes::{MainTab, Pane, Panes, StepView};
 pub use plan_map::PlanMap;
 pub use play::{Game, Ordering, Standing};
 pub use questions::Asked;
+pub use reflections::{Pairing, Reflecting};
 pub use runs::{Checking, Output, Ran, StepRun};
 pub use search::{STRATEGIES, Search};
 pub use selection::Selection;
@@ -118,6 +120,7 @@ pub struct App {
     pub breaking: Breaking,
     pub comparison: Comparison,
     pub game: Game,
+    pub reflecting: Reflecting,
     pub loading: RwSignal<Loading>,
     pub offline: RwSignal<Option<Offline>>,
     pub tour: RwSignal<Touring>,
@@ -160,6 +163,7 @@ impl App {
             breaking: Breaking::default(),
             comparison: Comparison::default(),
             game: Game::default(),
+            reflecting: Reflecting::default(),
             loading: RwSignal::default(),
             offline: RwSignal::default(),
             tour: RwSignal::default(),

@@ -65,6 +65,7 @@ impl App {
                         }
                     }
                     self.selection.clear();
+                    self.reflecting.forget_pick();
                     self.land(trace, script, landing).await
                 }
                 Reply::Executed(result) => {

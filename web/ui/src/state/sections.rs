@@ -172,6 +172,6 @@ fn outline_of(workspace: &Workspace) -> Outline {
     Outline {
         gist: gist(&names.join(", "), GIST_CHARACTERS),
         sources: sources.collect(),
-        pieces: workspace.all_tables().flat_map(TableInfo::saved_parts).collect(),
+        pieces: workspace.saved_parts().collect(),
     }
 }

@@ -3,24 +3,11 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planlab_protocol::{Failure, NodeRows, ShownStatistic};
+use planlab_protocol::{NodeRows, ShownStatistic};
 
 use super::App;
-use crate::engine::Lane;
 
 impl App {
-    /// Runs the statement, and then has the query on the page planned and run again.
-    pub async fn change_statistics(self, sql: String) -> Result<(), Failure> {
-        // The statement would wait for a query that is about to run again anyway.
-        let was_running = self.engine.is_busy_with(Lane::Query);
-        self.engine.abandon(&[Lane::Query]);
-        let outcome = self.engine.alter(sql).await;
-        if outcome.is_ok() || was_running {
-            self.is_outdated.set(true);
-        }
-        outcome
-    }
-
     pub fn has_edited_statistics(self, name: &str) -> bool {
         let workspace = self.engine.workspace.read();
         workspace.tables.iter().any(|table| table.name == name && !table.statistics.edits.is_empty())

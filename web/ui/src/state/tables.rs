@@ -7,6 +7,7 @@ use leptos::task::spawn_local;
 use planlab_protocol::{ColumnInfo, Failure, FailureKind, Request, ResultColumn, ResultInfo, TableInfo};
 
 use super::{App, Import, MainTab};
+use crate::engine::Lane;
 use crate::format::sentence;
 
 const PREVIEW_ROWS: u32 = 200;
@@ -23,6 +24,8 @@ pub enum Dialog {
     /// Of the table with this name.
     Statistics(String),
     TableOfStatistics,
+    /// With the table or view that its form opens on.
+    Reflections(Option<String>),
     Lessons,
     Share,
     Program,
@@ -63,6 +66,18 @@ impl App {
         });
     }
 
+    /// Runs the statement, and then has the query on the page planned and run again.
+    pub async fn alter_and_replan(self, sql: String) -> Result<String, Failure> {
+        // The statement would wait for a query that is about to run again anyway.
+        let was_running = self.engine.is_busy_with(Lane::Query);
+        self.engine.abandon(&[Lane::Query]);
+        let outcome = self.engine.alter(sql).await;
+        if outcome.is_ok() || was_running {
+            self.is_outdated.set(true);
+        }
+        outcome
+    }
+
     pub fn change_table(self, request: Request) {
         self.notices.clear();
         spawn_local(async move {
@@ -74,9 +89,9 @@ impl App {
 }
 
 fn result_column(column: &ColumnInfo) -> ResultColumn {
-    let base_type =
-        column.type_name.split('(').next().filter(|_| !column.type_name.ends_with("[]")).unwrap_or_default();
-    let numeric = base_type.ends_with("INT")
-        || matches!(base_type, "INTEGER" | "DECIMAL" | "DOUBLE" | "REAL" | "FLOAT");
-    ResultColumn { name: column.name.clone(), type_name: column.type_name.clone(), numeric }
+    ResultColumn {
+        name: column.name.clone(),
+        type_name: column.type_name.clone(),
+        numeric: column.is_numeric(),
+    }
 }

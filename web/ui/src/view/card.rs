@@ -88,7 +88,7 @@ fn as_written(shown: &Shown) -> AnyView {
             <dt><kbd aria-label="Left arrow" role="img">{icon(icons::PREVIOUS)}</kbd>
                 <kbd aria-label="Right arrow" role="img">{icon(icons::NEXT)}</kbd></dt>
             <dd>"Previous and next step"</dd>
-            <dt><kbd>"1"</kbd>"–"<kbd>"6"</kbd></dt><dd>"The tabs above the plan"</dd>
+            <dt><kbd>"1"</kbd>"–"<kbd>"7"</kbd></dt><dd>"The tabs above the plan"</dd>
             <dt><kbd>"E"</kbd></dt><dd>"Edit the SQL (Esc leaves it)"</dd>
             <dt><kbd>"?"</kbd></dt><dd>"All the keys"</dd>
         </dl>
@@ -112,9 +112,15 @@ fn heading(shown: &Shown, rule: &RuleInfo) -> AnyView {
 /// The search is one step here, and has its own tabs for the rest.
 fn search(shown: &Shown, rule: RuleInfo) -> AnyView {
     let app = App::get();
+    let reflections = move || {
+        let open = move || app.open_tab(MainTab::Reflections);
+        (!app.engine.workspace.read().reflections.is_empty())
+            .then(|| button("link", "See what became of each reflection", open))
+    };
     view! {
         {heading(shown, &rule)}
         <p class="reason">{sentence(&shown.summary().reason)}</p>
+        {reflections}
         <div class="ways">
             {button("button primary", "Watch the search", move || app.open_tab(MainTab::Search))}
             {button("button", "See the costs", move || app.open_tab(MainTab::Physical))}

@@ -15,7 +15,7 @@ use crate::state::{App, Dialog, Loading};
 
 pub struct Later {
     /// The main tabs after Rewrite, in their order.
-    pub(super) tabs: [Parts; 5],
+    pub(super) tabs: [Parts; 6],
     pub(super) breach: Parts,
     pub(super) dialog: fn(Dialog) -> AnyView,
     pub(super) rules: fn() -> AnyView,
@@ -37,6 +37,7 @@ static LATER: Later = Later {
         super::plan_map::PARTS,
         super::compare::PARTS,
         super::play::PARTS,
+        super::reflections::PARTS,
     ],
     breach: super::breach::PARTS,
     dialog: super::overlays::opened,

@@ -33,6 +33,7 @@ mod play;
 mod present;
 mod program;
 mod query_tabs;
+mod reflections;
 mod results;
 mod rewrite;
 mod rules;
@@ -48,6 +49,7 @@ mod tables;
 mod text_views;
 mod tour;
 mod verdict;
+mod versus;
 mod why_not;
 mod widgets;
 mod work_chart;
@@ -124,7 +126,7 @@ fn modes(app: App) -> String {
         && match app.panes.tab.get() {
             MainTab::Rewrite | MainTab::Physical => app.selection.node.get().is_some(),
             MainTab::Compare => false,
-            MainTab::Search | MainTab::PlanMap | MainTab::Play => true,
+            MainTab::Search | MainTab::PlanMap | MainTab::Play | MainTab::Reflections => true,
         };
     let modes = [
         ("page", true),

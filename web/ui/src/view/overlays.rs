@@ -12,6 +12,7 @@ use super::inspector::inspector;
 use super::later::deferred;
 use super::lesson::lessons_dialog;
 use super::program::program_dialog;
+use super::reflections::reflections_panel;
 use super::share::share_dialog;
 use super::statistics::{new_table_dialog, statistics_dialog};
 use super::widgets::icon_button;
@@ -31,6 +32,7 @@ pub fn opened(dialog: Dialog) -> AnyView {
         Dialog::Inspector(table) => inspector(table),
         Dialog::Statistics(table) => statistics_dialog(table),
         Dialog::TableOfStatistics => new_table_dialog(),
+        Dialog::Reflections(anchor) => reflections_panel(anchor),
         Dialog::Lessons => lessons_dialog(),
         Dialog::Share => share_dialog(),
         Dialog::Program => program_dialog(),

@@ -52,6 +52,12 @@ fn made(app: App, link: &Link) -> AnyView {
         warning(format!("The table {} ({}) is too large to include. {advice}", table.name, bytes(*size)))
     });
     let mut remarks: Vec<_> = too_large.collect();
+    remarks.extend((!link.lost_reflections.is_empty()).then(|| {
+        warning(format!(
+            "There is no room for reflections ({}), so the plan may differ.",
+            link.lost_reflections.join(", ")
+        ))
+    }));
     remarks.extend(link.is_of_earlier_text.then(|| {
         warning("The link is of the query as it was last run, without your edits since.".to_owned())
     }));

@@ -48,7 +48,7 @@ pub fn tables() -> AnyView {
 
 /// An entry stays as it is while its figures are edited, so that it stays unfolded.
 fn key(table: &TableInfo) -> String {
-    format!("{:?}", TableInfo { statistics: Default::default(), ..table.clone() })
+    format!("{:?}", TableInfo { statistics: Default::default(), stamp: 0, ..table.clone() })
 }
 
 fn table(table: TableInfo) -> AnyView {
@@ -120,6 +120,7 @@ fn contents(table: TableInfo, renaming: RwSignal<bool>) -> AnyView {
             {has_footer.then(|| button("link", "Inspect", inspect))}
             <span class="line-break"></span>
             {button("link", "Query", move || app.query_table(&name.get_value()))}
+            {button("link", "Reflect", move || app.dialog.set(Some(Dialog::Reflections(Some(name.get_value())))))}
             {button("link", "Rename", move || renaming.set(true))}
             {button("link", "Remove", remove)}
         }

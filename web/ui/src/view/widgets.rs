@@ -79,6 +79,16 @@ pub fn main_button(
     .into_any()
 }
 
+/// What the engine is at, for the foot of a dialog.
+pub fn work_in_progress() -> AnyView {
+    let progress = App::get().engine.progress;
+    view! {
+        <progress aria-label="Progress" value=move || progress.get().and_then(|own| own.fraction)></progress>
+        <p>{move || progress.get().map_or_else(|| "Working…".to_owned(), |own| own.activity)}</p>
+    }
+    .into_any()
+}
+
 /// First, previous, next and last. `ends` says whether there is nothing before, and nothing after.
 pub fn step_buttons(noun: &'static str, ends: Memo<[bool; 2]>, step: impl Fn(i32) + 'static) -> AnyView {
     let step: Rc<dyn Fn(i32)> = Rc::new(step);

@@ -7,40 +7,26 @@ mod motion;
 mod picture;
 mod shapes;
 mod still;
+mod tree;
 mod viewport;
 
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planlab_protocol::{NodeCost, NodeRows, PlanNode, PricedPlan, Step};
+use planlab_protocol::{NodeRows, Step};
 
 use super::icons::badge;
-use crate::chart::fitted;
 use crate::diff::{Mark, PlanDiff};
-use crate::format::{cost, percent};
-use crate::scene::{Footer, Room};
+use crate::scene::Room;
 use crate::state::{App, Selection, Shown};
 use canvas::{Role, canvas};
 use picture::Picture;
 pub use picture::{Subject, is_large};
 pub use still::still_pair;
-
-/// In pixels.
-const WIDEST_ORDER: f64 = 170.0;
+pub use tree::{Tree, cumulative};
 
 /// What each operator really produced, once the plan has been run.
 pub type RealRows = Memo<Option<Arc<[NodeRows]>>>;
-
-/// A physical plan that is not a step of the trace.
-#[derive(Clone, PartialEq)]
-pub struct Tree {
-    /// For a screen reader: "The chosen plan".
-    pub name: String,
-    pub plan: PlanNode,
-    /// By the ids of operators.
-    pub marks: Vec<(u32, Mark)>,
-    pub footers: Vec<(u32, Footer)>,
-}
 
 /// A plan with what sets it apart from another.
 #[derive(Clone)]
@@ -50,30 +36,6 @@ pub struct Marked {
     pub name: String,
     pub step: Arc<Step>,
     pub diff: Arc<PlanDiff>,
-}
-
-impl Tree {
-    /// With each operator's cost along its foot.
-    pub fn priced(name: &str, priced: &PricedPlan) -> Tree {
-        let footer = |node: &NodeCost| {
-            let share = priced.share(node.own);
-            let text = match node.runs {
-                0.0 => "paid for by the join".to_owned(),
-                _ if node.own == node.cumulative => format!("cost {} · {}", cost(node.own), percent(share)),
-                _ => {
-                    format!("cost {} · {} · in all {}", cost(node.own), percent(share), cost(node.cumulative))
-                }
-            };
-            let remark = if node.order.is_empty() {
-                String::new()
-            } else {
-                format!("sorted by {}", fitted(&node.order, WIDEST_ORDER))
-            };
-            (node.node, Footer { text, share, remark })
-        };
-        let footers = priced.nodes.iter().map(footer).collect();
-        Tree { name: name.to_owned(), plan: priced.plan.clone(), marks: Vec::new(), footers }
-    }
 }
 
 impl Marked {

@@ -6,17 +6,16 @@ use planlab_protocol::{AlternativeRun, PlanComparison, ResultInfo};
 use super::card::{frame, heading, opening, remark};
 
 use crate::diff::unshared;
-use crate::format::{cost, count, counted, duration, sentence};
-use crate::search::{ratio, what_it_does};
+use crate::format::{counted, duration, sentence};
+use crate::search::what_it_does;
 use crate::state::App;
 use crate::view::icons::{self, icon};
 use crate::view::verdict::against;
+use crate::view::versus::versus;
 use crate::view::working::working;
 
 pub const SIDES: [&str; 2] = ["Winner", "Alternative"];
 const MOST_DIFFERENCES: usize = 3;
-/// Shorter runs differ by chance.
-const TELLING_MS: f64 = 10.0;
 
 pub fn card() -> AnyView {
     let app = App::get();
@@ -64,35 +63,11 @@ pub fn result_summary(result: &ResultInfo) -> Option<AnyView> {
 }
 
 fn figures(comparison: &PlanComparison, ran: Option<&AlternativeRun>) -> AnyView {
-    let row = |name: &'static str, values: [f64; 2], show: fn(f64) -> String, least_telling: f64| {
-        let [winner, alternative] = values.map(show);
-        let excess = (values[0].max(values[1]) >= least_telling).then(|| ratio(values[1], values[0]));
-        view! {
-            <tr>
-                <th scope="row">{name}</th>
-                <td>{winner}</td>
-                <td>{alternative}" "<span class="excess">{excess}</span></td>
-            </tr>
-        }
-    };
-    let mut rows = Vec::new();
-    rows.extend(
-        (!comparison.is_whole)
-            .then(|| row("Cost, group", [0, 1].map(|it| comparison.plans[it].cost), cost, 0.0)),
-    );
-    rows.push(row("Cost, query", comparison.query_costs, cost, 0.0));
-    if let Some(AlternativeRun { runs, .. }) = ran {
-        let handled = runs.each_ref().map(|run| run.rows_handled as f64);
-        rows.push(row("Rows handled", handled, |rows| count(rows as u64), 0.0));
-        rows.push(row("Time", runs.each_ref().map(|run| run.elapsed_ms), duration, TELLING_MS));
-    }
-    view! {
-        <table class="versus" data-testid="versus">
-            <tr><th scope="col"><span class="unseen">"Figure"</span></th><th scope="col">{SIDES[0]}</th><th scope="col">{SIDES[1]}</th></tr>
-            {rows}
-        </table>
-    }
-    .into_any()
+    let costs = [
+        ("Cost, group", [0, 1].map(|side| comparison.plans[side].cost)),
+        ("Cost, query", comparison.query_costs),
+    ];
+    versus(SIDES, 1, &costs[usize::from(comparison.is_whole)..], ran)
 }
 
 fn differences(comparison: &PlanComparison) -> Vec<AnyView> {

@@ -13,6 +13,7 @@ mod trees;
 use std::sync::Arc;
 
 pub use alternative::result_summary;
+pub use card::{frame, heading, remark};
 use leptos::prelude::*;
 use planlab_protocol::{SearchMove, SearchOverview, SearchWindow};
 

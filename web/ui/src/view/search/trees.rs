@@ -8,9 +8,9 @@ use planlab_protocol::{NodeCost, PlanComparison, PlanNode, PricedPlan};
 use super::alternative::SIDES;
 use crate::diff::{Mark, unshared};
 use crate::format::{cost, estimate, particulars, title};
-use crate::scene::{Footer, Room};
+use crate::scene::Room;
 use crate::state::App;
-use crate::view::plan::{Tree, tree_within};
+use crate::view::plan::{Tree, cumulative, tree_within};
 use crate::view::widgets::{button, either};
 
 /// A drawing of more does not fit half of the stage.
@@ -50,36 +50,9 @@ pub fn trees(comparison: Arc<PlanComparison>) -> AnyView {
     .into_any()
 }
 
-fn cumulative(node: &NodeCost) -> String {
-    if node.runs == 0.0 { "in the join".to_owned() } else { cost(node.cumulative) }
-}
-
-/// Leaves a scan its alias and its conditions.
-fn narrow(node: &mut PlanNode) {
-    if let (Some(table), Some(subject)) = (&node.table, &mut node.subject) {
-        if let Some(alias) = subject.strip_prefix(table.as_str()).filter(|alias| alias.starts_with(' ')) {
-            *subject = alias.trim_start().to_owned();
-        }
-        node.lines.retain(|line| line.condition.is_some());
-    }
-    node.children.iter_mut().for_each(narrow);
-}
-
 fn drawing(priced: &PricedPlan, marks: Vec<(u32, Mark)>, side: usize) -> AnyView {
     let opened = App::get().search.opened;
-    let footer = |node: &NodeCost| {
-        (
-            node.node,
-            Footer {
-                text: format!("cost {}", cumulative(node)),
-                share: priced.share(node.cumulative),
-                remark: String::new(),
-            },
-        )
-    };
-    let footers = priced.nodes.iter().map(footer).collect();
-    let mut tree = Tree { marks, footers, ..Tree::priced(SIDES[side], priced) };
-    narrow(&mut tree.plan);
+    let tree = Tree::rival(SIDES[side], priced, marks);
     let real_rows = Memo::new(move |_| {
         let ran = opened.trial.get()?.ok()?;
         // The winner of a group may not be in the plan that ran.

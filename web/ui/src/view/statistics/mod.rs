@@ -9,7 +9,7 @@ pub use new_table::new_table_dialog;
 use planlab_protocol::{ColumnInfo, FailureKind, ShownStatistic, ShownStatistics, TableInfo};
 
 use super::overlays::modal;
-use super::widgets::button;
+use super::widgets::{button, work_in_progress};
 use crate::format::{counted, sentence};
 use crate::state::App;
 
@@ -102,8 +102,8 @@ impl Sheet {
             return;
         }
         spawn_local(async move {
-            let outcome = self.app.change_statistics(sql.clone()).await;
-            self.outcome.try_set(Some(outcome.map(|()| sql).map_err(|failure| failure.message)));
+            let outcome = self.app.alter_and_replan(sql.clone()).await;
+            self.outcome.try_set(Some(outcome.map(|_| sql).map_err(|failure| failure.message)));
             self.calls.try_update(|calls| *calls -= 1);
         });
     }
@@ -179,14 +179,8 @@ impl Sheet {
     }
 
     fn foot(self) -> AnyView {
-        if self.calls.get() > 0
-            && let Some(progress) = self.app.engine.progress.get()
-        {
-            return view! {
-                <progress aria-label="Progress" value=progress.fraction></progress>
-                <p>{progress.activity}</p>
-            }
-            .into_any();
+        if self.calls.get() > 0 && self.app.engine.progress.read().is_some() {
+            return work_in_progress();
         }
         match self.outcome.get() {
             Some(Ok(sql)) => view! { <p class="statement" role="status">{sql}</p> }.into_any(),

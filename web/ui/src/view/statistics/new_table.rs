@@ -26,8 +26,8 @@ pub fn new_table_dialog() -> AnyView {
     let create = move || {
         let (sql, name) = (sql.get_untracked(), name.get_untracked().trim().to_owned());
         spawn_local(async move {
-            match app.change_statistics(sql).await {
-                Ok(()) => {
+            match app.alter_and_replan(sql).await {
+                Ok(_) => {
                     app.newest_table.set(Some(name));
                     app.dialog.set(None);
                 }
