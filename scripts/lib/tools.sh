@@ -72,6 +72,15 @@ need_split() {
   obtain "wasm-split $SPLIT_VERSION" split_works "Check that cargo reaches its registry, and run this again." split_from_cargo
 }
 
+wasm_opt_works() { grep -q reorder-functions-by-name <(wasm-opt --help 2>/dev/null); }
+wasm_opt_from_conda() { conda_install conda-binaryen binaryen && expose wasm-opt "$PLANLAB_CACHE/conda-binaryen/bin/wasm-opt"; }
+wasm_opt_from_apt() { apt_install binaryen; }
+need_wasm_opt() {
+  obtain "Binaryen's wasm-opt" wasm_opt_works \
+    "Install it (Debian, Ubuntu: apt-get install binaryen; macOS: brew install binaryen) or micromamba." \
+    wasm_opt_from_conda wasm_opt_from_apt
+}
+
 clang_works() {
   llvm-ar --version >/dev/null 2>&1 &&
     echo '#include <stddef.h>' | clang --target="$WASM" -x c -c -o /dev/null - 2>/dev/null
@@ -197,4 +206,5 @@ need_site_tools() {
   need_clang
   need_bindgen
   need_split
+  need_wasm_opt
 }

@@ -17,6 +17,8 @@ export interface Engine<Answer> {
 export interface Planlab extends Engine<Row[]> {
   /** Any request of the worker's protocol. */
   call<Reply>(request: unknown): Promise<Reply>;
+  /** Like `timeQuery`, without the planning. */
+  timeRun(sql: string): Promise<number>;
   close(): Promise<void>;
 }
 
@@ -54,6 +56,13 @@ export async function startPlanlab(browser: Browser, url: string, data?: string)
     answer: (sql) => engine.evaluate((engine, sql) => engine.query(sql), sql),
     timeQuery: (sql) => time('query', sql),
     timePlan: (sql) => time('trace', sql),
+    timeRun: (sql) =>
+      engine.evaluate(async (engine, sql) => {
+        const trace = await engine.trace(sql);
+        const start = performance.now();
+        await engine.run(trace);
+        return performance.now() - start;
+      }, sql),
   };
 }
 

@@ -48,22 +48,26 @@ async function createRecommended(engine: Planlab) {
   return { count: listed.length, ms, bytes: listed.reduce((sum, row) => sum + Number(row[2]), 0) };
 }
 
-async function timeDashboard(engine: Planlab): Promise<Pair> {
+async function timeDashboard(engine: Planlab): Promise<{ query: Pair; run: Pair }> {
   const use = (isOn: boolean) => engine.execute(`SET reflections.planning.no_reflections = ${!isOn}`);
-  const times: Pair[] = [];
-  printRow('\nms', ['without', 'with', 'speed-up']);
+  const [queryTimes, runTimes]: [Pair[], Pair[]] = [[], []];
+  printRow('ms', ['without', 'with', 'speed-up', 'run alone', 'with', 'speed-up']);
   for (const [name, sql] of Object.entries(TIMED)) {
     await use(false);
     const base = (await engine.answer(sql)).map((row) => row.map(expected));
     await use(true);
     const fault = base.length > 0 ? difference(await engine.answer(sql), base) : 'it has no rows';
     if (fault !== undefined) throw new Error(`${name}, against the base tables: ${fault}`);
-    const time = await race(runs, (side) => use(side === 'theirs').then(() => engine.timeQuery(sql)));
-    printPairs(name, time);
-    times.push(time);
+    const time = (method: 'timeQuery' | 'timeRun') =>
+      race(runs, (side) => use(side === 'theirs').then(() => engine[method](sql)));
+    const [query, run] = [await time('timeQuery'), await time('timeRun')];
+    printPairs(name, query, run);
+    queryTimes.push(query);
+    runTimes.push(run);
   }
-  printPairs('geomean', geometricMeans(times));
-  return geometricMeans(times);
+  const means = { query: geometricMeans(queryTimes), run: geometricMeans(runTimes) };
+  printPairs('geomean', means.query, means.run);
+  return means;
 }
 
 async function planningMs(engine: Planlab, sql: string): Promise<number> {
@@ -94,7 +98,7 @@ async function benchPlanning(browser: Browser, origin: string): Promise<object> 
   for (const sql of idleReflections(IDLE)) await engines.ours.execute(sql);
   const tpch = filesIn(path.join(data, 'queries'), '.sql').map((file) => readFileSync(file, 'utf8'));
   const summary: Record<string, number> = {};
-  printRow('\nplan, ms', [`${IDLE} idle`, 'none', 'ratio']);
+  printRow('plan, ms', [`${IDLE} idle`, 'none', 'ratio']);
   for (const [name, queries] of Object.entries({ dashboard: Object.values(TIMED), tpch })) {
     const { mean, worst, considered } = await timePlanning(engines, queries);
     printPairs(name, mean);
@@ -107,11 +111,14 @@ async function benchPlanning(browser: Browser, origin: string): Promise<object> 
 async function bench(browser: Browser, origin: string): Promise<object> {
   const engine = await startPlanlab(browser, `${origin}/harness/`, data);
   const built = await createRecommended(engine);
-  console.log(`${built.count} reflections: ${megabytes(built.bytes)}, built in ${(built.ms / 1000).toFixed(1)} s`);
-  const speedUp = ratio(await timeDashboard(engine));
+  console.log(
+    `${built.count} reflections: ${megabytes(built.bytes)}, built in ${(built.ms / 1000).toFixed(1)} s`,
+  );
+  const { query, run } = await timeDashboard(engine);
   await engine.close();
   return {
-    geomean_speed_up: round(speedUp),
+    geomean_speed_up: round(ratio(query)),
+    run_speed_up: round(ratio(run)),
     reflections: built.count,
     build_ms: Math.round(built.ms),
     bytes: built.bytes,

@@ -72,8 +72,10 @@ pub enum MatchStage {
 pub struct ReflectionPlans {
     /// The part of the query that it matched, or came nearest to.
     pub part: Option<PlanNode>,
-    /// Its own plan, if it can be used.
+    /// Its own plan, if it can be used. The estimates in it say nothing.
     pub own: Option<PlanNode>,
+    /// Those that it holds.
+    pub rows: u64,
     /// What stands for that part.
     pub substitute: Option<PlanNode>,
     /// The cheapest plan without any reflection, and the cheapest with this one. Empty unless it matched.

@@ -235,15 +235,12 @@ impl Design {
     pub fn query_near(&self, random: &mut Rng) -> String {
         if random.u8(..8) == 0 {
             let view = self.names().1;
-            let filter = condition(random, self.dimensions[0]);
-            let filter = if filter.matches(self.dimensions[0]).count() > 0
-                && matches!(self.dimensions[0], "a" | "k" | "w" | "v")
-            {
-                let parts: Vec<&str> = filter.split(' ').collect();
-                let renamed = |part: &&str| part.replace(self.dimensions[0], "c0").replace("b", "c0");
-                format!(" WHERE {}", parts.iter().map(renamed).collect::<Vec<_>>().join(" "))
-            } else {
-                String::new()
+            let filter = match self.dimensions[0] {
+                "a" | "b" | "k" | "w" | "v" => pick(
+                    random,
+                    &[" WHERE c0 > 1", " WHERE c0 IN (0, 2)", " WHERE c0 IS NULL", " WHERE c0 = 1"],
+                ),
+                _ => "",
             };
             return format!(
                 "SELECT {} FROM {view}{filter}",

@@ -3,6 +3,7 @@
 mod groups;
 mod parse;
 
+use std::collections::BTreeSet;
 use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
@@ -112,8 +113,10 @@ impl Program {
 impl Rule {
     /// False for a rule that pays only sometimes.
     pub fn is_on_by_default(&self) -> bool {
-        static OPTIONAL: LazyLock<Vec<&Rule>> = LazyLock::new(|| groups::optional_rules().collect());
-        !OPTIONAL.contains(&self)
+        // Each planning asks this of every rule, and lengths tell most names apart.
+        static OPTIONAL: LazyLock<BTreeSet<(usize, &str)>> =
+            LazyLock::new(|| groups::optional_rules().map(|rule| (rule.name.len(), rule.name)).collect());
+        !OPTIONAL.contains(&(self.name.len(), self.name))
     }
 }
 

@@ -45,11 +45,13 @@ impl Traced {
         let made =
             matching.substitution_of(offer, searched.plan()).map(|(at, _)| &matching.substitutions[at]);
         let part = made.map(|made| &made.site).or(matching.misses[offer].as_ref().map(|missed| &missed.site));
-        let mut own = script.node(&matching.offers.all[offer].plan, &mut self.estimator().unrelated());
+        let reflection = &matching.offers.all[offer];
+        let mut own = script.node(reflection.plan.op().inputs()[0], &mut self.estimator().unrelated());
         own.forget_ranges();
         Ok(ReflectionPlans {
             part: part.map(|part| script.node(part, &mut estimator)),
             own: Some(own),
+            rows: reflection.table.rows,
             substitute: made.map(|made| script.node(&made.substitute, &mut estimator)),
             rivals: self
                 .with_and_without(position)

@@ -6,10 +6,10 @@ use planlab_protocol::{FailureKind, Recommendation};
 
 use super::{Panel, Script};
 use crate::engine::Lane;
-use crate::format::{bytes, counted, estimate, gist, sentence};
+use crate::format::{bytes, count, counted, gist, sentence};
 use crate::view::widgets::{button, sql_listing};
 
-const LONGEST_GIST: usize = 200;
+const LONGEST_GIST: usize = 130;
 
 pub fn advice(panel: Panel) -> AnyView {
     let (app, found) = (panel.app, RwSignal::new(None::<Result<Vec<Recommendation>, String>>));
@@ -61,7 +61,7 @@ fn script(recommendation: &Recommendation) -> Script {
 fn entry(panel: Panel, own: Recommendation) -> AnyView {
     let gain = |(sql, gain): &(String, f64)| {
         view! {
-            <li><strong>{format!("{}× cheaper", estimate(*gain))}</strong>" "<code title=sql.clone()>{gist(sql, LONGEST_GIST)}</code></li>
+            <li><strong>{format!("{}× cheaper", count(gain.round() as u64))}</strong>" "<code title=sql.clone()>{gist(sql, LONGEST_GIST)}</code></li>
         }
     };
     let (gains, sql) = (own.gains.iter().map(gain).collect_view(), sql_listing(own.sql.clone()));

@@ -9,8 +9,8 @@ use crate::state::App;
 use crate::view::widgets::{either, main_button, picker};
 
 const KINDS: [&str; 2] = [
-    "Keeps each row, with the columns that you tick. Sort or partition it by what queries filter on.",
-    "Keeps one row for each combination of the dimensions. Tick what queries group by and filter on.",
+    "Keeps some columns of each row. Sort or partition it by what queries filter on.",
+    "Keeps one row for each group. Make a dimension of what queries group by or filter on.",
 ];
 
 pub fn form(panel: Panel, wanted: Option<String>) -> AnyView {

@@ -81,7 +81,7 @@ fn judgement(verdict: ReflectionVerdict) -> AnyView {
         parts.push(heading("Compensation".to_owned()));
         parts.push(match verdict.compensation.is_empty() {
             true => remark("quiet", "None: it holds just the rows that are needed.".to_owned()),
-            false => conditions(verdict.compensation).into_any(),
+            false => view! { <div class="compensation">{conditions(verdict.compensation)}</div> }.into_any(),
         });
     }
     view! {

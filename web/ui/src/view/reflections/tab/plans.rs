@@ -2,23 +2,27 @@
 //! query without and with the reflection.
 
 use leptos::prelude::*;
-use planlab_protocol::ReflectionPlans;
+use planlab_protocol::{PlanNode, ReflectionPlans};
 
 use super::with_plans;
-use crate::diff::unshared;
-use crate::format::cost;
+use crate::diff::{Mark, unshared};
+use crate::format::{cost, counted};
 use crate::scene::Room;
 use crate::state::{App, Pairing};
 use crate::view::plan::{Tree, tree_within};
 
-const PAIRINGS: [(Pairing, &str); 3] =
-    [(Pairing::Match, "Match"), (Pairing::Substitute, "Substitute"), (Pairing::Rivals, "Without and with")];
+/// Each with its title and its legend.
+const PAIRINGS: [(Pairing, &str, &str); 3] = [
+    (Pairing::Match, "Match", "Marked: the tables that both read."),
+    (Pairing::Substitute, "Substitute", "Coloured: the stored rows, and the compensation."),
+    (Pairing::Rivals, "Without and with", "Coloured: in one plan only."),
+];
 
 /// A reflection that missed has only the first.
 pub fn offered(app: App) -> Vec<Pairing> {
     let count =
         |plans: &ReflectionPlans| 1 + usize::from(plans.substitute.is_some()) + plans.rivals.len() / 2;
-    PAIRINGS.iter().take(with_plans(app, count).unwrap_or(1)).map(|(pairing, _)| *pairing).collect()
+    PAIRINGS.iter().take(with_plans(app, count).unwrap_or(1)).map(|(pairing, ..)| *pairing).collect()
 }
 
 pub fn shown(app: App) -> Pairing {
@@ -28,7 +32,7 @@ pub fn shown(app: App) -> Pairing {
 pub fn plans() -> AnyView {
     let (app, reflecting) = (App::get(), App::get().reflecting);
     let pairing = Memo::new(move |_| shown(app));
-    let choice = move |(own, title): (Pairing, &'static str)| {
+    let choice = move |(own, title, _): (Pairing, &'static str, &str)| {
         view! {
             <button
                 aria-pressed=move || (pairing.get() == own).to_string()
@@ -47,9 +51,9 @@ pub fn plans() -> AnyView {
             Some(ran.runs[side].nodes.as_slice().into())
         });
         view! {
-            <figure hidden=move || trees[side].read().is_none()>
+            <figure class:stored=move || side == 1 && pairing.get() == Pairing::Match hidden=move || trees[side].read().is_none()>
                 <figcaption><strong>{move || trees[side].read().as_ref().map(|own| own.name.clone())}</strong></figcaption>
-                {tree_within(Room::TIGHT, trees[side], RwSignal::default(), real_rows)}
+                {tree_within(Room::NARROW, trees[side], RwSignal::default(), real_rows)}
             </figure>
         }
     };
@@ -57,7 +61,7 @@ pub fn plans() -> AnyView {
     view! {
         <div class="timeline">
             <div class="tabs" role="group" aria-label="Plans to compare">{PAIRINGS.map(choice)}</div>
-            <span class="quiet grow">"Coloured: in one plan only."</span>
+            <span class="quiet grow">{move || PAIRINGS[pairing.get() as usize].2}</span>
         </div>
         <div class="search-panes" hidden=is_blank><div class="halves rivals">{half(0)}{half(1)}</div></div>
         <p class="empty quiet" hidden=move || !is_blank()>"The planner was not offered this reflection."</p>
@@ -66,17 +70,35 @@ pub fn plans() -> AnyView {
 }
 
 fn tree(plans: &ReflectionPlans, pairing: Pairing, side: usize) -> Option<Tree> {
-    let (name, other) = match pairing {
-        Pairing::Match => ("What the reflection holds", &plans.own),
-        Pairing::Substitute => ("What can stand for it", &plans.substitute),
-        Pairing::Rivals => {
+    let (name, plan, marks) = match (pairing, side) {
+        (Pairing::Rivals, _) => {
             let (own, other) = (plans.rivals.get(side)?, plans.rivals.get(1 - side)?);
             let name = format!("{}, cost {}", ["Without reflections", "With this one"][side], cost(own.cost));
             return Some(Tree::rival(&name, own, unshared(&own.plan, &other.plan)));
         }
+        (_, 0) => {
+            let part = plans.part.as_ref()?;
+            ("This part of the query".to_owned(), part, shared_scans(part, &plans.own))
+        }
+        (Pairing::Match, _) => {
+            let own = plans.own.as_ref()?;
+            (
+                format!("What the reflection holds: {}", counted(plans.rows, "row")),
+                own,
+                shared_scans(own, &plans.part),
+            )
+        }
+        (Pairing::Substitute, _) => {
+            let own = plans.substitute.as_ref()?;
+            ("What can stand for it".to_owned(), own, unshared(own, plans.part.as_ref()?))
+        }
     };
-    let (names, pair) = (["This part of the query", name], [&plans.part, other]);
-    let plan = pair[side].clone()?;
-    let marks = pair[1 - side].as_ref().map(|other| unshared(&plan, other)).unwrap_or_default();
-    Some(Tree { name: names[side].to_owned(), plan, marks, footers: Vec::new() })
+    Some(Tree { name, plan: plan.clone(), marks, footers: Vec::new() })
+}
+
+fn shared_scans(plan: &PlanNode, other: &Option<PlanNode>) -> Vec<(u32, Mark)> {
+    let is_shared = |scan: &&PlanNode| {
+        scan.table.is_some() && other.iter().flat_map(PlanNode::walk).any(|(own, _)| own.table == scan.table)
+    };
+    plan.walk().map(|(node, _)| node).filter(is_shared).map(|scan| (scan.id, Mark::Matched)).collect()
 }
