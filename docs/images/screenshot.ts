@@ -1,9 +1,14 @@
-// Takes playground.png, search.png and import.png from the site in dist/.
+// Takes playground.png, search.png, reflections.png and import.png from the site in dist/.
 import path from 'node:path';
 import { chromium, expect } from '@playwright/test';
 import { launchOptions } from '../../scripts/site/chromium.ts';
 import { DIST } from '../../scripts/site/paths.ts';
 import { host } from '../../scripts/site/server.ts';
+
+const REFLECTED = `ALTER TABLE shop_items CREATE AGGREGATE REFLECTION sold
+USING DIMENSIONS (product_id, line) MEASURES (quantity);
+SELECT category, avg(quantity) FROM shop_items JOIN shop_products ON id = product_id
+WHERE line < 3 GROUP BY category`;
 
 const site = await host({ '/': DIST });
 const browser = await chromium.launch(launchOptions());
@@ -35,6 +40,15 @@ try {
   }).toPass();
   await page.mouse.move(0, 0);
   await page.screenshot({ path: path.join(import.meta.dirname, 'search.png'), animations: 'disabled' });
+
+  await page.getByTestId('editor').getByRole('textbox').fill(REFLECTED);
+  await page.getByTestId('run').click();
+  await page.getByRole('tab', { name: 'Reflections' }).click();
+  await page.getByRole('button', { name: 'Run with and without' }).click();
+  await expect(card).toContainText('Same rows');
+  await page.getByRole('button', { name: 'Substitute' }).click();
+  await page.mouse.move(0, 0);
+  await page.screenshot({ path: path.join(import.meta.dirname, 'reflections.png'), animations: 'disabled' });
 
   const days = Array.from({ length: 40 }, (_, index) => `${(index % 12) + 1}/${(index % 7) + 1}/2024`);
   const rows = days.map((day, index) => `${day};Café ${index + 1};0${1067 + index};1.${204 + index},50\n`);

@@ -9,6 +9,7 @@ pub enum Action {
     Create {
         name: Word,
         definition: Definition,
+        or_replace: bool,
     },
     Drop {
         name: Word,

@@ -56,6 +56,9 @@ fn shape_06_fewer_alternatives() {
 fn shape_07_a_wider_range_by_a_union() {
     let mut lab = reflecting("SELECT a, s FROM t WHERE s > 12000");
     serves(&mut lab, "SELECT a FROM t WHERE s > 10000", "with s <= 12000, come from the base tables");
+    // All stored rows pass the query's filter, so its column need not be stored.
+    let mut lab = reflecting("SELECT a, sum(n) AS total FROM t WHERE s > 12000 GROUP BY a");
+    serves(&mut lab, "SELECT sum(n) FROM t WHERE s > 10000 AND a > 1", "come from the base tables");
 }
 
 #[test]

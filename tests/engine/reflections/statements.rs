@@ -157,3 +157,12 @@ fn a_number_in_a_view_is_read_wherever_the_view_is_named() {
         assert_eq!(run(&mut lab, &format!("SELECT a FROM{}v", " ".repeat(spaces))).len(), 4);
     }
 }
+
+#[test]
+fn or_replace_takes_the_place_of_a_reflection_unless_it_fails() {
+    let create =
+        |column| format!("ALTER TABLE t CREATE OR REPLACE RAW REFLECTION r USING DISPLAY ({column})");
+    let mut lab = lab(&format!("{}; {}", create("a"), create("b")));
+    lab.rows(&create("nothing")).unwrap_err();
+    assert_eq!(run(&mut lab, "SELECT definition FROM sys.reflections"), ["RAW USING DISPLAY (b)"]);
+}

@@ -16,18 +16,20 @@ pub(super) struct Rest {
     leaves: Vec<Plan>,
     /// These cannot fail, and need no attachment.
     pub free: Vec<Conjunct>,
-    /// Those of them that read the reflection alone, as the query has them.
+    /// The query's conditions on the reflection's tables alone, for the other side of a union.
     pub own: Vec<Expr>,
     /// In the query's order, since one may shield the next. Each attachment comes after its conditions.
     ordered: Vec<(Vec<Conjunct>, Option<Attachment>)>,
 }
 
 impl Rest {
+    /// With a union, `stored` is what is certain of the reflection's rows, and not of the others.
     pub fn of(
         attempt: &Attempt,
         overlay: &Overlay,
         source: &mut Source,
         wanted: &Facts,
+        stored: Option<&Facts>,
     ) -> Result<Rest, Miss> {
         let (view, query) = (&attempt.form.block, &attempt.site.block);
         let leaves = query.leaves.iter().enumerate().filter(|(place, _)| !overlay.has_leaf(view, *place));
@@ -51,6 +53,12 @@ impl Rest {
             for Condition { conjunct, in_scan, after } in lifted.iter().chain(&query.conditions) {
                 let stays_in_scan = in_scan.is_some_and(|leaf| !overlay.has_leaf(view, leaf));
                 if *after != position || stays_in_scan || source.facts.imply(&conjunct.expr) {
+                    continue;
+                }
+                let can_move = conjunct.expr.risk() != Risk::BadValue
+                    && conjunct.expr.columns().is_subset(&source.covered);
+                if can_move && stored.is_some_and(|stored| stored.imply(&conjunct.expr)) {
+                    rest.own.push(conjunct.expr.clone());
                     continue;
                 }
                 let expr = source.express(&conjunct.expr, Role::Filter)?;

@@ -57,7 +57,8 @@ impl Judge for Attempt<'_> {
         self.check_union(&overlay, &failing, wanted)?;
 
         let mut source = self.source(&mut overlay, &holding, ids);
-        let mut rest = Rest::of(self, &overlay, &mut source, wanted)?;
+        let of_stored = (!failing.is_empty()).then(|| Facts::new(&[&holding[..], &failing].concat(), &[]));
+        let mut rest = Rest::of(self, &overlay, &mut source, wanted, of_stored.as_ref())?;
         let (top, rolled) = self.top(&mut overlay, &mut source, wanted, &rest, !failing.is_empty())?;
         let mut notes = [reduced.notes, rest.notes(), rolled].concat();
         notes.extend(

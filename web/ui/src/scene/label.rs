@@ -46,6 +46,8 @@ impl Room {
     /// For the operators above the first fork. Their lines stand beside the title, which saves height.
     pub const WIDE: Room = Room { width: 72, rows: 4 };
     pub const NARROW: Room = Room { width: 33, rows: 3 };
+    /// For half of the stage, where each line matters.
+    pub const TALL: Room = Room { width: 40, rows: 7 };
     /// For a level of the tree that many operators share.
     pub const TIGHT: Room = Room { width: 22, rows: 3 };
 }

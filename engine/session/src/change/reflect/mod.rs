@@ -24,7 +24,14 @@ impl Work<'_> {
             _ => tables.find(anchor)?.name().to_owned(),
         };
         match action {
-            Action::Create { name, definition } => self.create_reflection(&anchor, name, definition).await,
+            Action::Create { name, or_replace: false, .. } if self.reflection(&anchor, name).is_ok() => {
+                let message =
+                    format!("{anchor} already has a reflection {}; write CREATE OR REPLACE", name.text);
+                Err(Error::binding(message).at(name.span))
+            }
+            Action::Create { name, definition, .. } => {
+                self.create_reflection(&anchor, name, definition).await
+            }
             Action::Drop { name, if_exists } => match self.reflection(&anchor, name) {
                 Ok(own) => {
                     self.session.tables.remove_reflections(&anchor, Some(&own.name));
@@ -73,10 +80,6 @@ impl Work<'_> {
         name: &Word,
         definition: &Definition,
     ) -> Result<String> {
-        if self.reflection(anchor, name).is_ok() {
-            let message = format!("{anchor} already has a reflection {}; drop it first", name.text);
-            return Err(Error::binding(message).at(name.span));
-        }
         let blueprint = self.blueprint(anchor, definition)?;
         let built = self
             .build(&Reflection::new(&name.text, anchor, &definition.text), &blueprint, definition, true)

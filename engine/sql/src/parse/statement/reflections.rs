@@ -34,9 +34,13 @@ impl Reader<'_> {
     pub(super) fn reflection_action(&mut self) -> Result<Option<Action>> {
         let is_on = self.is_at("ENABLE");
         Ok(Some(if self.eat("CREATE") {
-            let is_aggregate = self.reflection_kind()?;
+            let (or_replace, is_aggregate) = (self.eat("OR REPLACE"), self.reflection_kind()?);
             self.expect("REFLECTION")?;
-            Action::Create { name: self.reflection_name()?, definition: self.definition(is_aggregate)? }
+            Action::Create {
+                name: self.reflection_name()?,
+                definition: self.definition(is_aggregate)?,
+                or_replace,
+            }
         } else if self.eat("DROP REFLECTION") {
             Action::Drop { if_exists: self.eat("IF EXISTS"), name: self.reflection_name()? }
         } else if self.eat_one_of(&["ENABLE REFLECTION", "DISABLE REFLECTION"]) {

@@ -45,6 +45,7 @@ pub fn plans() -> AnyView {
     };
     let trees =
         [0, 1].map(|side| Memo::new(move |_| with_plans(app, |plans| tree(plans, pairing.get(), side))?));
+    let room = Memo::new(move |_| if pairing.get() == Pairing::Rivals { Room::NARROW } else { Room::TALL });
     let half = move |side: usize| {
         let real_rows = Memo::new(move |_| {
             let ran = reflecting.current_trial().filter(|_| pairing.get() == Pairing::Rivals)?;
@@ -53,7 +54,7 @@ pub fn plans() -> AnyView {
         view! {
             <figure class:stored=move || side == 1 && pairing.get() == Pairing::Match hidden=move || trees[side].read().is_none()>
                 <figcaption><strong>{move || trees[side].read().as_ref().map(|own| own.name.clone())}</strong></figcaption>
-                {tree_within(Room::NARROW, trees[side], RwSignal::default(), real_rows)}
+                {move || room.with(|room| untrack(|| tree_within(*room, trees[side], RwSignal::default(), real_rows)))}
             </figure>
         }
     };
