@@ -1,4 +1,4 @@
-//! Copying a subtree so that both can stand in one plan, and putting one column in another's place.
+//! Copying a subtree so that both can stand in one plan, recognizing such twins, and putting one column in another's place.
 
 use std::collections::HashMap;
 
@@ -58,6 +58,46 @@ impl Plan {
         (self.copy_into(&mut renaming, ids), renaming)
     }
 
+    /// The columns of `other` for its own, if nothing else but aliases tells the two apart, and neither reads from
+    /// outside itself. Their ids may come from different sources.
+    pub fn as_twin_of(&self, other: &Plan) -> Option<Renaming> {
+        let mut renaming = Renaming::default();
+        (self.pair_with(other, &mut renaming) && self.props().outer.is_empty()).then_some(renaming)
+    }
+
+    fn pair_with(&self, other: &Plan, renaming: &mut Renaming) -> bool {
+        let (own, theirs) = (&self.props().columns, &other.props().columns);
+        let (inputs, their_inputs) = (self.op().inputs(), other.op().inputs());
+        if inputs.len() != their_inputs.len() || !own.iter().map(Column::ty).eq(theirs.iter().map(Column::ty))
+        {
+            return false;
+        }
+        let mut op = self.op().clone();
+        match (&mut op, other.op()) {
+            (Op::Scan(own), Op::Scan(other)) => own.alias.clone_from(&other.alias),
+            (Op::WithRef(own), _) if !renaming.withs.contains_key(&own.id) => return false,
+            (Op::WithRef(own), Op::WithRef(other)) => own.alias.clone_from(&other.alias),
+            (Op::With(With { id: own, .. }), Op::With(With { id, name, .. }))
+            | (Op::Recursive(Recursive { id: own, .. }), Op::Recursive(Recursive { id, name, .. })) => {
+                _ = renaming.withs.insert(*own, (*id, name.clone()))
+            }
+            _ => {}
+        }
+        for (column, twin) in own.iter().zip(theirs).filter(|(column, _)| !self.inherits(column)) {
+            renaming.insert(column, twin.clone());
+        }
+        if !inputs.iter().zip(&their_inputs).all(|(own, other)| own.pair_with(other, renaming)) {
+            return false;
+        }
+        op.inputs_mut().into_iter().zip(their_inputs).for_each(|(own, other)| *own = other.clone());
+        renaming.rename_in(&mut op);
+        op == *other.op()
+    }
+
+    fn inherits(&self, column: &Column) -> bool {
+        self.op().inputs().iter().any(|input| input.props().column_set.contains(column))
+    }
+
     fn copy_into(&self, renaming: &mut Renaming, ids: &mut Ids) -> Plan {
         let mut op = self.op().clone();
         let mut alias = None;
@@ -70,10 +110,7 @@ impl Plan {
             _ => {}
         }
         // Before the inputs, since the step of a recursive query reads that query's own columns.
-        let inherited = |column: &&Column| {
-            self.op().inputs().iter().any(|input| input.props().column_set.contains(column))
-        };
-        for column in self.props().columns.iter().filter(|column| !inherited(column)) {
+        for column in self.props().columns.iter().filter(|column| !self.inherits(column)) {
             let label = alias
                 .as_ref()
                 .map_or_else(|| twin_label(column).to_owned(), |alias| format!("{alias}.{}", column.name()));

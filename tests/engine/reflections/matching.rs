@@ -187,3 +187,70 @@ fn one_without_dimensions_serves_only_totals() {
     serves(&mut lab, "SELECT count(*), sum(s) FROM v", "");
     misses(&mut lab, "SELECT name, count(*) FROM v, u GROUP BY name", "NO_ROLL_UP", "no dimension");
 }
+
+#[test]
+fn a_stored_row_that_stands_for_no_rows_is_not_taken_for_one() {
+    for using in ["MEASURES (s)", "DIMENSIONS (b) MEASURES (s)"] {
+        let mut lab = lab(&format!(
+            "CREATE VIEW v AS SELECT * FROM t WHERE a = 9; ALTER VIEW v CREATE AGGREGATE REFLECTION r USING {using}"
+        ));
+        for call in ["max(a)", "sum(a)", "count(DISTINCT a)", "avg(a)", "max(1)", "bool_or(true)"] {
+            for rows in ["a = 9", "a >= 9"] {
+                verdicts(&mut lab, &format!("SELECT {call} FROM t WHERE {rows}"));
+            }
+        }
+        assert_eq!(stage(&mut lab, "SELECT count(*), sum(s) FROM t WHERE a = 9"), Chosen);
+    }
+}
+
+#[test]
+fn a_union_does_not_compute_what_the_query_shields() {
+    let mut lab = lab("INSERT INTO t (a, x, s, k) VALUES (9, 4000000000, 0, 0);
+        CREATE VIEW v AS SELECT a, x * x AS square FROM t WHERE x < 1000;
+        ALTER VIEW v CREATE AGGREGATE REFLECTION r USING DIMENSIONS (a) MEASURES (square)");
+    misses(
+        &mut lab,
+        "SELECT sum(CASE WHEN a = 1 THEN x * x END) FROM t",
+        "FILTER_OVER_SPECIFIED",
+        "x < 1000",
+    );
+    serves(&mut lab, "SELECT sum(x * x) FROM t WHERE a = 1", "from the base tables");
+}
+
+#[test]
+fn proofs_from_many_alternatives_end() {
+    let pairs: Vec<String> = (0..400).map(|number| format!("({number}, {number})")).collect();
+    let query = format!("SELECT s FROM t WHERE (a, n) NOT IN ({})", pairs.join(", "));
+    serves(&mut reflecting("SELECT a, n, s FROM t WHERE n > 5"), &query, "from the base tables");
+}
+
+#[test]
+fn any_view_serves_the_query_for_all_of_it() {
+    for view in [
+        "SELECT a, e FROM t, unnest([b, x]) l(e) WHERE s < 100",
+        "SELECT a, b, sum(s) AS total FROM t GROUP BY ROLLUP (a, b)",
+        "SELECT x, i FROM t, generate_series(1, 2) g(i)",
+        "SELECT x, word FROM t JOIN (VALUES (1, 'one'), (2, 'two')) n(a, word) USING (a)",
+        "SELECT a, b FROM t UNION ALL SELECT 1, 1",
+        "WITH g AS MATERIALIZED (SELECT a, sum(s) AS total FROM t GROUP BY a) SELECT p.a, q.total FROM g p, g q WHERE p.a < q.a",
+        "WITH RECURSIVE up(k) AS (SELECT min(k) FROM u UNION ALL SELECT k + 1 FROM up WHERE k < 5) SELECT k FROM up",
+    ] {
+        let mut lab = reflecting(view);
+        assert!(stage(&mut lab, "SELECT * FROM v") >= Matched, "{view}");
+        let other = view.replace('1', "3").replace("(a, b)", "(b, a)").replace("p.a <", "p.a >");
+        assert_eq!(stage(&mut lab, &other), planlab_protocol::MatchStage::Considered, "{other}");
+    }
+}
+
+#[test]
+fn names_and_formats_of_a_stored_day_roll_up() {
+    let mut lab = lab(BY_A_AND_K);
+    for key in ["strftime(ts, '%Y-%m')", "to_char(ts, 'YYYY-MM-DD')", "monthname(ts)", "dayname(ts)"] {
+        serves(
+            &mut lab,
+            &format!("SELECT {key}, count(ts), count_if(a = 1) FROM t GROUP BY 1"),
+            "exact enough",
+        );
+    }
+    misses(&mut lab, "SELECT strftime(ts, '%d %H'), count(*) FROM t GROUP BY 1", "FIELD_MISSING", "ts");
+}

@@ -76,6 +76,11 @@ fn a_refresh_is_incremental_where_that_is_legal_and_says_why_not() {
         ),
         ("SELECT a, avg(s) AS mean FROM t GROUP BY a", NEW_ROW, "avg(s) cannot be put together"),
         ("SELECT sum(s) AS total FROM t GROUP BY a", NEW_ROW, "does not store the group key a"),
+        (
+            "SELECT k, name, sum(s) AS total FROM u JOIN t USING (k) GROUP BY u.k",
+            "INSERT INTO u VALUES (99, 'new', 0)",
+            "relies on a key",
+        ),
         ("SELECT x.tag FROM w x JOIN w y USING (b)", new_tag, "reads w twice"),
         ("SELECT a FROM t UNION ALL SELECT b FROM w", NEW_ROW, "go through \"Union"),
     ] {

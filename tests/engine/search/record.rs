@@ -41,7 +41,8 @@ fn replaying_the_log_gives_the_groups_members_and_winners() {
 #[test]
 fn every_rule_fires_and_a_search_repeats_itself() {
     let (mut lab, mut unfired) = (small_lab(), RULES.to_vec());
-    for query in QUERIES {
+    let reflected = "ALTER TABLE a CREATE OR REPLACE RAW REFLECTION r USING DISPLAY (x); SELECT x FROM a";
+    for query in QUERIES.iter().chain([&reflected]) {
         let (first, second) = (traced(&mut lab, query), traced(&mut lab, query));
         let searched = record(&first);
         assert_eq!(searched.events(), record(&second).events(), "{query}");

@@ -13,6 +13,10 @@ use super::roll_up::{keys_of, same_call};
 
 /// Pairs the columns of two operators of one kind. Gives the conditions that make the first's rows the second's.
 pub(super) fn alike(own: &Plan, other: &Plan, outer: &mut Translation, ids: &mut Ids) -> Option<Vec<Expr>> {
+    if let Some(renaming) = own.as_twin_of(other) {
+        own.props().columns.iter().for_each(|column| outer.pair(column, &renaming.column(column)));
+        return Some(Vec::new());
+    }
     let inputs = own.op().inputs().into_iter().zip(other.op().inputs());
     let blocks: Vec<[Block; 2]> = inputs.map(|(own, other)| [own, other].map(Block::of)).collect();
     let likeness = |[view, query]: &[Block; 2]| Likeness::of(view, query, &[], &Translation::default(), ids);

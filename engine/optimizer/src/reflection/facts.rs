@@ -1,5 +1,7 @@
 //! What some conditions make certain of each row: equal columns, constants, and other conditions.
 
+use std::cell::Cell;
+
 use planlab_plan::{Column, ColumnSet, Comparison, Expr, ExprKind, Function};
 
 use super::points::{Point, add_tests, points};
@@ -7,6 +9,8 @@ use crate::rules::lineage::equal_means_same;
 
 /// How often an OR that is known may be split into its cases.
 const MOST_SPLITS: usize = 2;
+/// In tests that are looked at, for all proofs from some facts. Planning cannot be canceled.
+const BUDGET: usize = 2_000_000;
 
 #[derive(Clone, Default)]
 pub(super) struct Facts {
@@ -16,6 +20,7 @@ pub(super) struct Facts {
     conditions: Vec<Expr>,
     /// Canonical.
     not_null: ColumnSet,
+    spent: Cell<usize>,
 }
 
 impl Facts {
@@ -30,8 +35,11 @@ impl Facts {
         facts.conditions = conditions.iter().map(|condition| facts.canonical(condition)).collect();
         facts.not_null = not_null.iter().map(|column| facts.leader(column)).collect();
         for condition in &facts.conditions {
+            let mut seen = facts.not_null.clone();
             for column in condition.parts().filter_map(Expr::as_column) {
-                if condition.rejects_nulls(&ColumnSet::from_iter([column])) {
+                let is_new = !seen.contains(column);
+                seen.insert(column);
+                if is_new && condition.rejects_nulls(&ColumnSet::from_iter([column])) {
                     facts.not_null.insert(column);
                 }
             }
@@ -150,6 +158,7 @@ impl Facts {
         let holds_in_each_case = |cases: &&Expr| {
             *cases.kind() == ExprKind::Or
                 && cases.columns().intersects(goal.columns())
+                && self.affords(cases.args().len() * known.len())
                 && cases.args().iter().all(|case| {
                     let others = known.iter().copied().filter(|own| own != cases);
                     self.proves(&others.chain(case.and_terms()).collect::<Vec<_>>(), goal, splits - 1)
@@ -161,12 +170,26 @@ impl Facts {
             || (splits > 0 && known.iter().any(holds_in_each_case))
     }
 
+    /// Once the budget is spent, only what is known word for word is proved.
+    fn affords(&self, work: usize) -> bool {
+        let fits = self.spent.get().saturating_add(work) <= BUDGET;
+        self.spent.update(|spent| if fits { spent + work } else { BUDGET });
+        fits
+    }
+
     /// Whether `goal` tests some term at whose every possible value `holds` is true.
     fn at_every_point(&self, known: &[&Expr], goal: &Expr, holds: &dyn Fn(&Expr, Point) -> bool) -> bool {
+        if !self.affords(known.len()) {
+            return false;
+        }
         let mut tests = Vec::new();
         add_tests(goal, &mut tests);
         let own = tests.len();
         known.iter().for_each(|condition| add_tests(condition, &mut tests));
+        if !self.affords(tests.len()) {
+            return false;
+        }
+        let size: usize = tests.iter().map(|(_, constants)| 1 + constants.len() / 8).sum();
         let mut terms =
             (0..own).filter(|at| tests[..*at].iter().all(|(earlier, _)| *earlier != tests[*at].0));
         terms.any(|at| {
@@ -175,7 +198,8 @@ impl Facts {
                 !(matches!(point, Point::Null) && term.is_never_null(&self.not_null))
                     && known.iter().all(|condition| point.outcomes(term, condition).passes)
             };
-            points(term, &tests)
+            let points = points(term, &tests).filter(|points| self.affords(points.len() * size));
+            points
                 .is_some_and(|points| points.into_iter().filter(is_possible).all(|point| holds(term, point)))
         })
     }

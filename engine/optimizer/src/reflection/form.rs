@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use planlab_plan::{
-    AggregateCall, Column, ColumnSet, Expr, Ids, JoinKind, NamedExpr, NodeId, Op, Plan, TableDef,
+    AggregateCall, Column, ColumnSet, Expr, Ids, JoinKind, NamedExpr, NodeId, Op, Plan, Risk, TableDef,
 };
 
 use super::block::{Attachment, Block};
@@ -54,6 +54,16 @@ pub(super) enum Stored {
     Value(Expr),
     Call(AggregateCall),
     Unusable,
+}
+
+impl Stored {
+    pub fn can_fail(&self) -> bool {
+        match self {
+            Stored::Value(value) => value.risk() != Risk::Never,
+            Stored::Call(call) => call.exprs().any(|expr| expr.risk() != Risk::Never),
+            Stored::Unusable => false,
+        }
+    }
 }
 
 /// Why no reflection may hold the rows of this bound plan.

@@ -129,7 +129,7 @@ impl<J: Judge> Layer<'_, J> {
             places.iter().flatten().next()?;
             let overlay = Overlay { places: places.clone(), translation: start.clone(), lifted: Vec::new() };
             let judged = self.completed(overlay, ids).and_then(|overlay| self.judge.judge(overlay, ids));
-            return judged.map_err(|why| why.keep_furthest(miss)).ok();
+            return judged.map_err(|why| self.note(why, places, miss)).ok();
         };
         for place in (0..self.query.leaves.len()).map(Some).chain([None]) {
             let checked = match (place.map(|place| (place, &self.query.leaves[place])), as_scan(leaf)) {
@@ -148,17 +148,26 @@ impl<J: Judge> Layer<'_, J> {
                 (None, Some(_)) => self.judge.check_optional(places.len()),
                 (None, None) => Err(Miss::Shape(leaf.clone())),
             };
-            if let Err(why) = checked {
-                why.keep_furthest(miss);
-                continue;
-            }
             places.push(place);
-            if let Some(found) = self.place_leaves(places, start, steps, miss, ids) {
+            let checked = checked.map_err(|why| self.note(why, places, miss)).ok();
+            if let Some(found) = checked.and_then(|()| self.place_leaves(places, start, steps, miss, ids)) {
                 return Some(found);
             }
             places.pop();
         }
         None
+    }
+
+    /// An overlay that passes over a table which the query has would blame the query for lacking it.
+    fn note(&self, why: Miss, places: &[Option<usize>], miss: &mut Option<Miss>) {
+        let table = |leaf| as_scan(leaf).map(|scan| scan.table.id);
+        let free = || (0..self.query.leaves.len()).filter(|place| !places.contains(&Some(*place)));
+        let mut left_out = self.view.leaves.iter().zip(places).filter(|(_, place)| place.is_none());
+        if miss.is_none()
+            || !left_out.any(|(own, _)| free().any(|place| table(&self.query.leaves[place]) == table(own)))
+        {
+            why.keep_furthest(miss);
+        }
     }
 
     /// Pairs the columns of the leaves, and finds the attachments.

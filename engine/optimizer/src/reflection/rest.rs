@@ -99,6 +99,10 @@ impl Rest {
         self.leaves.is_empty() && self.attachments().next().is_none()
     }
 
+    pub fn drops_rows_later(&self) -> bool {
+        !self.joins_nothing() || self.ordered.iter().any(|(conditions, _)| !conditions.is_empty())
+    }
+
     pub fn reads(&self) -> ColumnSet {
         let exprs = self.conditions().chain(self.attachments().flat_map(Attachment::exprs));
         exprs.fold(ColumnSet::new(), |read, expr| read.union(expr.columns()))

@@ -2,8 +2,8 @@
 
 use planlab_plan::AggregateFunction::{self, *};
 use planlab_plan::{
-    Aggregate, AggregateCall, Column, ColumnSet, Expr, ExprKind, Function, GroupingSets, Ids, NamedExpr, Op,
-    Plan, Project, Type, Value,
+    Aggregate, AggregateCall, Column, ColumnSet, Comparison, Expr, ExprKind, Function, GroupingSets, Ids,
+    NamedExpr, Op, Plan, Project, Type, Value,
 };
 
 use super::block::{Block, Grouping};
@@ -117,6 +117,11 @@ impl<'s, 'a> RollUp<'s, 'a> {
             None => match self.source.express(argument, Role::Argument) {
                 Ok(value) => self.weighted(call, value)?,
                 Err(_) if *argument.kind() == ExprKind::Case => self.by_cases(call, argument)?,
+                Err(_) if call.function == Count => {
+                    let is_there =
+                        self.source.express(&Expr::not_null_test(argument.clone()), Role::Argument);
+                    self.weighted(&AggregateCall { function: CountIf, ..call.clone() }, is_there.ok()?)?
+                }
                 Err(_) => return None,
             },
         };
@@ -124,7 +129,13 @@ impl<'s, 'a> RollUp<'s, 'a> {
     }
 
     /// `value` is the same in all rows that a stored row stands for.
-    fn weighted(&mut self, call: &AggregateCall, value: Expr) -> Option<Expr> {
+    fn weighted(&mut self, call: &AggregateCall, mut value: Expr) -> Option<Expr> {
+        if self.source.may_have_empty_group && value.columns().is_empty() {
+            let rows = self.source.measure(&AggregateCall::count_rows())?;
+            let (none, nothing) = (Expr::literal(Value::Integer(0), rows.ty()), Expr::null(value.ty()));
+            value =
+                Expr::case(vec![(Expr::comparison(Comparison::Greater, rows, none), value)], nothing).ok()?;
+        }
         if call.ignores_repeats() {
             return Some(value);
         }
@@ -132,6 +143,7 @@ impl<'s, 'a> RollUp<'s, 'a> {
         let zero = Expr::literal(Value::Integer(0), rows.ty());
         let weighted = match call.function {
             Count => Expr::case(vec![(Expr::not_null_test(value), rows)], zero).ok()?,
+            CountIf => Expr::case(vec![(value, rows)], zero).ok()?,
             Sum => {
                 let wide = if value.ty().is_decimal() { value } else { value.coerce(call.ty).ok()? };
                 Expr::call(Function::Multiply, vec![wide, rows]).ok()?
@@ -192,7 +204,8 @@ impl<'s, 'a> RollUp<'s, 'a> {
         for expr in upper.exprs_mut() {
             *expr = self.source.express(expr, Role::Argument).ok()?;
         }
-        self.aggregate(upper)
+        let is_constant = upper.exprs().all(|expr| expr.columns().is_empty());
+        if self.source.may_have_empty_group && is_constant { None } else { self.aggregate(upper) }
     }
 
     fn aggregate(&mut self, upper: AggregateCall) -> Option<Expr> {

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use planlab_plan::{ColumnSet, Expr, JoinKind, NamedExpr, NodeId, Op, Plan};
+use planlab_plan::{AggregateCall, Column, ColumnSet, Expr, ExprKind, JoinKind, NamedExpr, NodeId, Op, Plan};
 
 use super::as_scan;
 use super::block::{Attachment, Block, Grouping};
@@ -31,6 +31,16 @@ pub(super) enum Task {
 /// which can only let too much pass.
 #[derive(Clone, Copy)]
 pub(super) struct Mask(u64);
+
+impl Task {
+    /// Its columns or keys, and its calls.
+    fn parts(&self) -> (&[NamedExpr], &[(Column, AggregateCall)]) {
+        match self {
+            Task::Rows(items) => (items, &[]),
+            Task::Groups(grouping) => (&grouping.keys, &grouping.calls),
+        }
+    }
+}
 
 impl Mask {
     pub fn of(leaf: &Plan, columns: &ColumnSet) -> Mask {
@@ -67,10 +77,8 @@ impl Site {
         let read = |exprs: &mut dyn Iterator<Item = &Expr>| {
             exprs.fold(ColumnSet::new(), |all, own| all.union(own.columns()))
         };
-        let (role, items, calls) = match &task {
-            Task::Rows(items) => (Role::Output, items, &[][..]),
-            Task::Groups(grouping) => (Role::Key, &grouping.keys, &grouping.calls[..]),
-        };
+        let (items, calls) = task.parts();
+        let role = if matches!(task, Task::Rows(_)) { Role::Output } else { Role::Key };
         let reads = [
             (role, read(&mut items.iter().map(|item| &item.expr))),
             (
@@ -88,6 +96,17 @@ impl Site {
     pub fn facts(&self) -> &Facts {
         self.facts
             .get_or_init(|| Facts::new(&Vec::from_iter(self.block.exprs().cloned()), &self.block.not_null()))
+    }
+
+    /// Whether some part of what it gives is computed for only some rows.
+    pub fn has_shield(&self) -> bool {
+        let (items, calls) = self.task.parts();
+        let exprs =
+            items.iter().map(|item| &item.expr).chain(calls.iter().flat_map(|(_, call)| call.exprs()));
+        let is_lazy = |part: &Expr| {
+            matches!(part.kind(), ExprKind::Case | ExprKind::Coalesce | ExprKind::And | ExprKind::Or)
+        };
+        calls.iter().any(|(_, call)| call.filter.is_some()) || exprs.flat_map(Expr::parts).any(is_lazy)
     }
 
     pub fn is_plain_aggregate(&self) -> bool {

@@ -17,6 +17,8 @@ pub(super) struct Source<'a> {
     /// The query's columns that only it can give.
     pub covered: ColumnSet,
     pub is_grouped: bool,
+    /// What is grouped by nothing has a row even where it stands for none.
+    pub may_have_empty_group: bool,
     /// Those that were asked for so far.
     pub columns: Vec<ScanColumn>,
     /// The stored times that stood in for finer ones.

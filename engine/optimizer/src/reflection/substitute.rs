@@ -56,7 +56,7 @@ impl Judge for Attempt<'_> {
             conditions.partition(|condition| wanted.imply(condition));
         self.check_union(&overlay, &failing, wanted)?;
 
-        let mut source = self.source(&mut overlay, &holding, ids);
+        let mut source = self.source(&mut overlay, &holding, !failing.is_empty(), ids);
         let of_stored = (!failing.is_empty()).then(|| Facts::new(&[&holding[..], &failing].concat(), &[]));
         let mut rest = Rest::of(self, &overlay, &mut source, wanted, of_stored.as_ref())?;
         let (top, rolled) = self.top(&mut overlay, &mut source, wanted, &rest, !failing.is_empty())?;
@@ -120,7 +120,13 @@ impl<'a> Attempt<'a> {
         stuck.map_or(Ok(()), |condition| Err(Miss::Narrower(condition.clone())))
     }
 
-    fn source<'b>(&self, overlay: &mut Overlay, holding: &[Expr], ids: &'b mut Ids) -> Source<'b>
+    fn source<'b>(
+        &self,
+        overlay: &mut Overlay,
+        holding: &[Expr],
+        has_union: bool,
+        ids: &'b mut Ids,
+    ) -> Source<'b>
     where
         'a: 'b,
     {
@@ -142,6 +148,7 @@ impl<'a> Attempt<'a> {
             facts: Facts::new(holding, &not_null),
             covered,
             is_grouped: self.form.keys.is_some(),
+            may_have_empty_group: self.form.keys.as_ref().is_some_and(|keys| keys.is_empty() || has_union),
             columns: Vec::new(),
             coarsened: Vec::new(),
             ids,
@@ -229,6 +236,12 @@ impl<'a> Attempt<'a> {
         let above = top.reads().union(&rest.reads());
         let read = source.columns.iter().filter(|own| above.contains(&own.column));
         let wanted: Vec<_> = read.map(|own| (own.column.clone(), &source.stored[own.index])).collect();
+        // The rest computes what is stored for all of its rows, also those that the query would keep from it.
+        if wanted.iter().any(|(_, stored)| stored.can_fail())
+            && (rest.drops_rows_later() || self.site.has_shield())
+        {
+            return None;
+        }
         // Grouped by nothing, the rest would be a row even if it had none.
         let is_one_group =
             rest.joins_nothing() && top.grouping.as_ref().is_some_and(|own| own.keys.is_empty());

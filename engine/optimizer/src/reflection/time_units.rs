@@ -31,6 +31,12 @@ pub(super) fn steady_argument(expr: &Expr, unit: DatePart) -> Option<usize> {
     let (position, is_steady) = match (expr.kind(), expr.args()) {
         (ExprKind::Call(Function::DateTrunc), [own, _]) => (1, is_made_of(part(own)?, unit)),
         (ExprKind::Call(Function::Extract), [own, _]) => (1, is_made_of(unit_of(part(own)?)?, unit)),
+        (ExprKind::Call(Function::MonthName), [_]) => (0, is_made_of(Month, unit)),
+        (ExprKind::Call(Function::DayName), [_]) => (0, is_made_of(Day, unit)),
+        (ExprKind::Call(Function::Strftime), [_, format]) => {
+            let mut codes = format.as_literal()?.as_text()?.split('%').skip(1);
+            (0, codes.all(|code| unit_of_code(code).is_some_and(|own| is_made_of(own, unit))))
+        }
         (ExprKind::Cast { .. }, [_]) => (0, expr.ty() == Type::Date && is_made_of(Day, unit)),
         _ => (0, borders(expr)?.into_iter().all(|(_, border)| unit.start_of(border) == Some(border))),
     };
@@ -95,6 +101,16 @@ fn unit_of(part: DatePart) -> Option<DatePart> {
         IsoYear => Some(Week),
         Epoch => None,
         unit => Some(unit),
+    }
+}
+
+/// The same for what follows a `%` in a format.
+fn unit_of_code(code: &str) -> Option<DatePart> {
+    match code.strip_prefix('-').unwrap_or(code).chars().next()? {
+        'Y' | 'y' => Some(Year),
+        'm' | 'b' | 'B' => Some(Month),
+        'd' | 'j' | 'a' | 'A' | 'u' | 'w' | 'U' | 'W' | 'V' | 'G' => Some(Day),
+        _ => None,
     }
 }
 

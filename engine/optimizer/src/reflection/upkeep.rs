@@ -62,7 +62,7 @@ fn check_linear(node: &Plan, table: TableId) -> Result<(), String> {
     };
     if !is_linear {
         return Err(format!(
-            "the new rows go through \"{}\", which needs the old ones too",
+            "the new rows go through \"{}\", whose result is not theirs alone",
             node.describe().title()
         ));
     }

@@ -11,7 +11,7 @@ mod report;
 use std::cell::Cell;
 use std::rc::Rc;
 
-pub(crate) use blueprint::{Blueprint, NORMALIZATION, hash_of};
+pub(crate) use blueprint::{Blueprint, NORMALIZATION, hash_of, normalized};
 pub(crate) use data::{Opened, Part, written_type};
 pub(crate) use descriptor::{Build, Descriptor, Drift, Method, SourceTable, StoredJoin};
 pub(crate) use expand::Expansions;

@@ -15,6 +15,7 @@ use crate::files::Loader;
 use crate::quote::quoted;
 use crate::reflections::{
     Blueprint, Build, Drift, Method, NORMALIZATION, Opened, Part, Reflection, SourceTable, hash_of,
+    normalized,
 };
 use crate::statistics::collect;
 use crate::tables::Tables;
@@ -169,6 +170,9 @@ impl Work<'_> {
         };
         put(&mut tables, entry.name(), new_rows, entry.source.clone());
         put(&mut tables, STORED, Arc::unwrap_or_clone(data.table.clone()), TableSource::Created);
+        if normalized(&blueprint.sql, NORMALIZATION, &tables, self.start).is_err() {
+            return full(&format!("{news}, and its query relies on a key of that table"));
+        }
         Ok((Course::Incremental(Increment { table: entry.name().to_owned(), tables, upkeep }.into()), news))
     }
 
