@@ -106,7 +106,13 @@ mod tests {
     fn sql(is_aggregate: bool, ticks: &[(usize, Part, bool)]) -> String {
         let columns =
             [("city", "VARCHAR"), ("at", "TIMESTAMP"), ("price", "DECIMAL(8,2)")].map(|(name, ty)| {
-                ColumnInfo { name: name.into(), type_name: ty.into(), not_null: false, in_key: false }
+                ColumnInfo {
+                    name: name.into(),
+                    type_name: ty.into(),
+                    not_null: false,
+                    in_key: false,
+                    default: None,
+                }
             });
         let mut blueprint = Blueprint::of_kind(is_aggregate);
         ticks.iter().for_each(|(column, part, is_on)| blueprint.tick(*column, *part, *is_on));

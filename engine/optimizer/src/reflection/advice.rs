@@ -40,6 +40,9 @@ struct Advisor {
     estimator: Estimator,
 }
 
+/// From a query's columns to those of the advisor's scans, unless the expression reads others too.
+type Bring = Box<dyn Fn(&Expr) -> Option<Expr>>;
+
 /// For rewritten plans.
 pub fn candidates(queries: &[&Plan]) -> Vec<Candidate> {
     let mut advisor = Advisor::default();
@@ -77,11 +80,8 @@ impl Advisor {
         }
     }
 
-    /// Gives the sketch with the block's joins, its filters, and what brings its expressions over.
-    fn begin(
-        &mut self,
-        block: &Block,
-    ) -> Option<(Sketch, Vec<Expr>, impl Fn(&Expr) -> Option<Expr> + use<>)> {
+    /// Gives the sketch with the block's joins, and its filters.
+    fn begin(&mut self, block: &Block) -> Option<(Sketch, Vec<Expr>, Bring)> {
         let (mut sketch, mut pairs) = (Sketch::default(), Vec::<(Column, Column)>::new());
         for scan in block.leaves.iter().filter_map(as_scan) {
             let is_free = |at: &usize| self.scans[*at].table == scan.table && !sketch.scans.contains(at);
@@ -105,7 +105,7 @@ impl Advisor {
         };
         let is_join = |condition: &Expr| self.scans.iter().filter(|scan| reads(condition, scan)).count() > 1;
         let (joins, filters) = conditions.into_iter().partition(is_join);
-        Some((Sketch { fixed: joins, ..sketch }, filters, bring))
+        Some((Sketch { fixed: joins, ..sketch }, filters, Box::new(bring)))
     }
 
     fn add_scan(&mut self, table: &Arc<TableDef>) -> Option<usize> {
