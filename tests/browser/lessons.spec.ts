@@ -145,18 +145,6 @@ test('all eighteen lessons go through in the page, with every live part pressed'
   await expect(lab.dialog).toContainText('Lessons');
 });
 
-test('the reflections of the lessons come as far as their texts say', async ({ lab, page }) => {
-  for (const [address, verdict] of [
-    ['17-reflections&page=2', 'sold chosen'],
-    ['18-reflections-that-stay-right&page=1', 'by_country chosen'],
-    ['18-reflections-that-stay-right&page=3', 'dear matched'],
-  ]) {
-    await page.goto(`./#lesson=${address}`);
-    await expect(page.getByTestId('verdict')).toHaveText([verdict]);
-    await expect(lab.button('Substitute')).toBeEnabled();
-  }
-});
-
 test('a first visit offers the tour, once', async ({ lab, page }) => {
   await lab.button('Take a short tour').click();
   const tour = page.getByRole('dialog', { name: 'Tour' });

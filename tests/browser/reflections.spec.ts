@@ -37,12 +37,13 @@ test('the panel creates, switches, refreshes and drops, and the plan follows', a
   await lab.button('Create reflection').click();
   await expect(entry(lab, '<b>pay')).toContainText(/active.*3 rows/);
   await expect(verdicts(lab)).toHaveText(['<b>pay chosen']);
+  await lab.dialog.getByLabel('Dimension: name').check();
   await lab.button('Create reflection').click();
   await expect(lab.dialog.getByRole('alert')).toContainText('already');
 
   const use = lab.dialog.getByRole('switch');
   await use.click();
-  await expect(verdicts(lab)).toHaveText(['<b>pay unused']);
+  await expect(verdicts(lab)).toHaveText(['<b>pay disabled']);
   await expect(use).toBeFocused();
   await use.click();
   await expect(verdicts(lab)).toHaveText(['<b>pay chosen']);
@@ -60,6 +61,8 @@ test('the panel creates, switches, refreshes and drops, and the plan follows', a
   await lab.button('Drop').click();
   await expect(lab.dialog).toContainText('None yet');
   await expect(verdicts(lab)).toHaveCount(0);
+  await lab.page.keyboard.press('Escape');
+  await expect(lab.dialog).toBeHidden();
 });
 
 test('the tab explains a match and a miss, and runs the query with and without', async ({ lab, page }) => {

@@ -114,7 +114,7 @@ fn describe(traced: &Traced, check: bool) -> Trace {
         Stop { step: stop.step as usize, cause, back_to, message: stop.message }
     });
     let reflections = traced.reflection_verdicts().into_iter().map(|verdict| {
-        let ReflectionVerdict { name, anchor, stage, code, reason, compensation } = verdict;
+        let ReflectionVerdict { name, anchor, stage, code, reason, compensation, .. } = verdict;
         Reflection { name, anchor, stage: stage.word(), code, reason, compensation }
     });
     Trace {

@@ -205,6 +205,7 @@ fn measure(text: &str) -> Result<Measure, String> {
         (_, ("rewrites", "")) => Measure::Rewrites,
         (_, ("loops", "")) => Measure::Loops,
         (_, ("groups", "")) => Measure::Groups,
+        (_, ("matches", "")) => Measure::Matches,
         (_, ("firings", rule)) => Measure::Firings(rule.strip_prefix("of ").ok_or_else(unknown)?.to_owned()),
         (_, ("step", when)) => Measure::Step(moment(when)?),
         (_, ("work", when)) => Measure::Work(moment(when)?),

@@ -46,6 +46,8 @@ pub enum Measure {
     Loops,
     /// The groups of the search's memo.
     Groups,
+    /// How many reflections match.
+    Matches,
     Firings(String),
     /// 1 if the rule declines anywhere in the trace, and else 0.
     Declines(String),

@@ -52,6 +52,8 @@ pub struct ReflectionVerdict {
     pub name: String,
     pub anchor: String,
     pub stage: MatchStage,
+    /// Its state, if it reads a table of the query and is not active.
+    pub obstacle: Option<ReflectionState>,
     /// For a miss, its kind: FIELD_MISSING.
     pub code: Option<String>,
     pub reason: String,

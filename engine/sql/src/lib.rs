@@ -13,7 +13,10 @@ mod words;
 
 pub use bind::bind;
 pub use fragment::Fragment;
-pub use parse::{parse_last, parse_query, parse_reflection, parse_script, parse_statistic_value, statements};
+pub use parse::{
+    last_statement, parse_last, parse_query, parse_reflection, parse_script, parse_statistic_value,
+    statements,
+};
 pub use print::{Dialect, print};
 pub use statement::Statement;
 pub use syntax::{Query, Word};

@@ -123,7 +123,10 @@ fn the_system_tables_list_state_size_age_and_hits() {
         ),
         ["r|1|full|2|1"]
     );
-    assert_eq!(super::verdicts(&mut lab, "SELECT k FROM u")[1].reason, "It is disabled: it is switched off.");
+    assert_eq!(
+        super::verdicts(&mut lab, "SELECT k FROM u")[1].reason,
+        "It is disabled: no query uses it until it is switched on."
+    );
     run(
         &mut lab,
         "ALTER TABLE u ENABLE REFLECTION r; ALTER TABLE t DROP REFLECTION r; ALTER TABLE t DROP REFLECTION IF EXISTS r",

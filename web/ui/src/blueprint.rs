@@ -6,6 +6,7 @@ use planlab_protocol::ColumnInfo;
 pub enum Part {
     /// Displayed, or a dimension.
     Shown,
+    ByDay,
     Sum,
     Count,
     Min,
@@ -25,7 +26,15 @@ const MEASURES: [Part; 4] = [Part::Sum, Part::Count, Part::Min, Part::Max];
 
 impl Part {
     pub fn is_for(self, column: &ColumnInfo) -> bool {
-        self != Part::Sum || column.is_numeric()
+        match self {
+            Part::ByDay => column.type_name == "TIMESTAMP",
+            Part::Sum => column.is_numeric(),
+            _ => true,
+        }
+    }
+
+    fn needs_showing(self) -> bool {
+        self.is_layout() || self == Part::ByDay
     }
 
     fn is_layout(self) -> bool {
@@ -38,14 +47,16 @@ impl Blueprint {
         Blueprint { is_aggregate, ticks: Vec::new() }
     }
 
-    pub fn parts(&self) -> Vec<Part> {
-        let measures = MEASURES.into_iter().filter(|_| self.is_aggregate);
-        [Part::Shown].into_iter().chain(measures).chain([Part::Partition, Part::Sort]).collect()
+    /// Those that some column can have.
+    pub fn parts(&self, columns: &[ColumnInfo]) -> Vec<Part> {
+        let of_groups = [Part::ByDay].into_iter().chain(MEASURES).filter(|_| self.is_aggregate);
+        let all = [Part::Shown].into_iter().chain(of_groups).chain([Part::Partition, Part::Sort]);
+        all.filter(|part| columns.iter().any(|column| part.is_for(column))).collect()
     }
 
     pub fn title(&self, part: Part) -> &'static str {
         let shown = if self.is_aggregate { "Dimension" } else { "Display" };
-        [shown, "Sum", "Count", "Min", "Max", "Partition", "Sort"][part as usize]
+        [shown, "By day", "Sum", "Count", "Min", "Max", "Partition", "Sort"][part as usize]
     }
 
     pub fn has(&self, column: usize, part: Part) -> bool {
@@ -58,10 +69,12 @@ impl Blueprint {
 
     /// Only a column that is shown can lay the data out, and in only one way.
     pub fn tick(&mut self, column: usize, part: Part, is_on: bool) {
-        let ends_layout = if is_on { part.is_layout() } else { part == Part::Shown };
-        self.ticks
-            .retain(|(own, other)| *own != column || !(*other == part || ends_layout && other.is_layout()));
-        if is_on && part.is_layout() && !self.has(column, Part::Shown) {
+        let ends = |other: Part| match is_on {
+            true => part.is_layout() && other.is_layout(),
+            false => part == Part::Shown && other.needs_showing(),
+        };
+        self.ticks.retain(|(own, other)| *own != column || !(*other == part || ends(*other)));
+        if is_on && part.needs_showing() && !self.has(column, Part::Shown) {
             self.ticks.push((column, Part::Shown));
         }
         self.ticks.extend(is_on.then_some((column, part)));
@@ -75,9 +88,7 @@ impl Blueprint {
         };
         let (mut shown, mut measures) = (Vec::new(), Vec::new());
         for (at, column) in columns.iter().enumerate() {
-            // Nearly each moment would be a group of its own.
-            let unit =
-                if self.is_aggregate && column.type_name.starts_with("TIMESTAMP") { " BY DAY" } else { "" };
+            let unit = if self.has(at, Part::ByDay) { " BY DAY" } else { "" };
             shown.extend(self.has(at, Part::Shown).then(|| quote(&column.name) + unit));
             let kinds = MEASURES.into_iter().filter(|kind| self.has(at, *kind));
             let kinds = kinds.map(|kind| self.title(kind).to_uppercase()).collect();
@@ -139,9 +150,9 @@ mod tests {
     }
 
     #[test]
-    fn a_timestamp_is_a_dimension_by_its_day() {
+    fn a_timestamp_by_day_is_a_dimension() {
         assert_eq!(
-            sql(true, &[(2, Part::Max, true), (1, Part::Shown, true), (2, Part::Sum, true)]),
+            sql(true, &[(2, Part::Max, true), (1, Part::ByDay, true), (2, Part::Sum, true)]),
             "CREATE AGGREGATE REFLECTION r USING DIMENSIONS (at BY DAY) MEASURES (price (SUM, MAX))"
         );
     }

@@ -86,7 +86,7 @@ impl Matching {
         Some((chosen.or_else(|| own().next())?, scans(plan).any(|scan| scan.table.id == table)))
     }
 
-    pub(crate) fn summary(&self, chosen: &Plan) -> Option<String> {
+    pub fn summary(&self, chosen: &Plan) -> Option<String> {
         let outcomes =
             self.considered.iter().filter_map(|at| Some((*at, self.substitution_of(*at, chosen)?.1)));
         let outcomes: Vec<(usize, bool)> = outcomes.collect();

@@ -1,8 +1,8 @@
 //! The rows that a reflection's filter left out, from the base tables, in a union with those that it has.
 
 use planlab_plan::{
-    Aggregate, Column, ColumnSet, Comparison, Expr, Ids, NamedExpr, Plan, Project, Renaming, Risk, Scan,
-    ScanColumn, Union, UnionInput,
+    Aggregate, Column, ColumnSet, Comparison, Expr, ExprKind, Ids, NamedExpr, Plan, Project, Renaming, Risk,
+    Scan, ScanColumn, Union, UnionInput,
 };
 
 use super::assemble::joined;
@@ -29,6 +29,7 @@ pub(super) fn opposite(conditions: &[Expr], facts: &Facts) -> Expr {
                 .chain(null)
                 .collect()
         }
+        _ if *condition.kind() == ExprKind::IsNotNull => vec![Expr::null_test(condition.args()[0].clone())],
         _ => vec![Expr::comparison(Comparison::Distinct, condition.clone(), Expr::boolean(true))],
     };
     Expr::or(conditions.iter().flat_map(of_one).collect())

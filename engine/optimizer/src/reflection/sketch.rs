@@ -63,11 +63,12 @@ pub(super) fn dimensions_for(filter: &Expr) -> Vec<Expr> {
 }
 
 pub(super) fn name_of(expr: &Expr) -> String {
-    let first = expr.parts().find_map(Expr::as_column).map_or("constant", Column::name);
+    let mut names = expr.parts().filter_map(Expr::as_column).map(Column::name);
+    let first = names.next().unwrap_or("constant");
     match (as_cut(expr), as_year(expr)) {
         _ if expr.as_column().is_some() => first.to_owned(),
         (Some((_, unit)), _) => format!("{first}_{}", unit.name()),
         (_, Some(_)) => format!("{first}_year"),
-        _ => format!("from_{first}"),
+        _ => format!("{first}_{}", names.find(|name| *name != first).unwrap_or("derived")),
     }
 }

@@ -3,8 +3,8 @@
 use planlab_optimizer::Cause;
 use planlab_plan::{Error, Plan, Result, comma_separated, counted};
 use planlab_protocol::{
-    Cell, Contrast, Examination, Figure, Measure, Measured, Mistake, Moment, Outcome, RowChanges, RowSample,
-    Tally,
+    Cell, Contrast, Examination, Figure, MatchStage, Measure, Measured, Mistake, Moment, Outcome, RowChanges,
+    RowSample, Tally,
 };
 use planlab_sql::{Statement, statements};
 
@@ -62,6 +62,10 @@ impl Subject<'_> {
                 trace.stops.iter().filter(|stop| matches!(stop.cause, Cause::Cycle { .. })).count() as f64
             }
             Measure::Groups => traced.searched()?.memo().groups.len() as f64,
+            Measure::Matches => {
+                traced.reflection_verdicts().iter().filter(|own| own.stage >= MatchStage::Matched).count()
+                    as f64
+            }
             Measure::Firings(name) => {
                 let rule = rule_named(name)?;
                 trace.steps.iter().filter(|step| step.rule == Some(rule)).count() as f64

@@ -1,6 +1,7 @@
 //! Playing the optimizer: a person's moves from step 0, and how good a plan they make.
 
 use planlab_optimizer::by_hand::{self, Finding, JoinBuilder, Rewritten};
+use planlab_optimizer::reflection::Offers;
 use planlab_optimizer::rule::Stake;
 use planlab_optimizer::search::{JoinOrder, SearchOptions, search};
 use planlab_optimizer::{Estimator, Trace, all_rules};
@@ -115,16 +116,19 @@ impl Traced {
     }
 
     /// The player's plan and the optimizer's, both physical. The search picks the player's methods, and nothing else.
+    /// No move leads to a reflection, so neither reads one.
     fn rivals(&self, board: &Board) -> [Plan; 2] {
         let options = SearchOptions {
             join_order: JoinOrder::AsWritten,
             early_aggregation: false,
             inline_with: false,
+            reflections: Offers::default(),
             ..self.runner.options.planner.search.clone()
         };
         let with_methods = |plan, ids| search(plan, ids, &options, &mut self.estimator()).plan().clone();
         let best = match self.searched() {
-            Ok(searched) => searched.plan().clone(),
+            Ok(searched) if searched.matching().substitutions.is_empty() => searched.plan().clone(),
+            Ok(_) => self.search_with(Offers::default()).plan().clone(),
             Err(_) => with_methods(self.trace.last_plan(), self.trace.ids.clone()),
         };
         [with_methods(&board.plan, board.ids.clone()), best]

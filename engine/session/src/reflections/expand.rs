@@ -83,7 +83,7 @@ impl Tables {
 fn expand(reflection: &Reflection, id: TableId, tables: &Tables) -> Result<Rc<Materialized>, Unusable> {
     let (descriptor, invalid) = (&reflection.descriptor, |why: String| (ReflectionState::Invalid, why));
     if !descriptor.enabled {
-        return Err((ReflectionState::Disabled, "it is switched off".to_owned()));
+        return Err((ReflectionState::Disabled, "no query uses it until it is switched on".to_owned()));
     }
     let Some(build) = &descriptor.build else {
         return Err(invalid(descriptor.refusal.clone().unwrap_or_default()));

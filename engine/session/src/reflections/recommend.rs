@@ -3,7 +3,7 @@
 use planlab_optimizer::reflection::{Candidate, Offers, Use, candidates, matches};
 use planlab_plan::{ColumnDef, ColumnStats, Result, TableDef, ViewDef, comma_separated};
 use planlab_protocol::Recommendation;
-use planlab_sql::{Dialect, Statement, identifier, parse_last, parse_reflection, print};
+use planlab_sql::{Dialect, Statement, identifier, last_statement, parse_last, parse_reflection, print};
 
 use super::Blueprint;
 use super::expand::{Layout, materialized};
@@ -20,7 +20,8 @@ const LEAST_GAIN: f64 = 2.0;
 const SUPPOSED_ROW_GROUPS: usize = 32;
 
 struct Asked {
-    sql: String,
+    script: String,
+    query: String,
     traced: Traced,
     /// How often the history has it.
     times: f64,
@@ -69,7 +70,7 @@ impl Session {
     async fn plan_all(&mut self, history: &[String], monitor: &Monitor) -> Vec<Asked> {
         let mut asked: Vec<Asked> = Vec::new();
         for sql in history {
-            if let Some(known) = asked.iter_mut().find(|known| known.sql == *sql) {
+            if let Some(known) = asked.iter_mut().find(|known| known.script == *sql) {
                 known.times += 1.0;
             } else if let (Some(Ok(Statement::Query(query))), true) =
                 (parse_last(sql), asked.len() < MOST_QUERIES)
@@ -78,7 +79,8 @@ impl Session {
                 collect(&self.needs_of(&query), monitor).await;
                 let Ok(traced) = self.trace(&query) else { continue };
                 let Ok(cost) = traced.searched().map(|searched| searched.best().cost) else { continue };
-                asked.push(Asked { sql: sql.clone(), traced, times: 1.0, cost, least: cost });
+                let (script, query) = (sql.clone(), last_statement(sql).to_owned());
+                asked.push(Asked { script, query, traced, times: 1.0, cost, least: cost });
             }
         }
         asked
@@ -144,7 +146,7 @@ fn take_best(tried: &mut Vec<Tried>, asked: &mut [Asked]) -> Option<Recommendati
     let best = (0..tried.len()).max_by(|a, b| saving(&tried[*a]).total_cmp(&saving(&tried[*b])))?;
     let costs = Some(helped(&tried[best])).filter(|costs| !costs.is_empty())?;
     costs.iter().for_each(|(at, cost)| asked[*at].least = *cost);
-    let gains = costs.iter().map(|(at, cost)| (asked[*at].sql.clone(), asked[*at].cost / cost)).collect();
+    let gains = costs.iter().map(|(at, cost)| (asked[*at].query.clone(), asked[*at].cost / cost)).collect();
     Some(Recommendation { gains, ..tried.remove(best).recommendation })
 }
 

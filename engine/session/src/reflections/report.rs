@@ -6,6 +6,7 @@ use planlab_optimizer::search::{SearchOptions, Searched, search};
 use planlab_plan::{Error, Plan, Result};
 use planlab_protocol::{MatchStage, ReflectionPlans, ReflectionVerdict, Verdict};
 
+use super::SourceTable;
 use crate::Traced;
 use crate::display::Script;
 use crate::run::{Allowance, Ran};
@@ -14,19 +15,29 @@ use crate::task::Monitor;
 impl Traced {
     /// For each reflection that there was when the query was planned.
     pub fn reflection_verdicts(&self) -> Vec<ReflectionVerdict> {
-        let each = self.runner.tables.reflections().iter().enumerate().map(|(position, reflection)| {
-            let (name, anchor) = (reflection.name.clone(), reflection.anchor.clone());
+        let (tables, rewritten) = (&self.runner.tables, self.plan(self.last_rewrite()));
+        let each = tables.reflections().iter().enumerate().map(|(position, reflection)| {
             let unused = ReflectionVerdict {
-                name,
-                anchor,
+                name: reflection.name.clone(),
+                anchor: reflection.anchor.clone(),
                 stage: MatchStage::Unused,
+                obstacle: None,
                 code: None,
-                reason: String::new(),
+                reason: "It reads no table that the query reads.".to_owned(),
                 compensation: Vec::new(),
             };
+            let is_read = |source: &SourceTable| scans(rewritten).any(|scan| scan.table.name == source.name);
+            let is_near = reflection.descriptor.build.iter().all(|build| build.tables.iter().any(is_read));
             match self.offer_of(position) {
                 Ok((searched, offer)) => self.judged(searched, offer, unused),
-                Err(reason) => ReflectionVerdict { reason, ..unused },
+                Err(reason) => {
+                    let state = tables.expansions().at(position, tables, self.planned_at).err();
+                    ReflectionVerdict {
+                        reason,
+                        obstacle: state.filter(|_| is_near).map(|own| own.0),
+                        ..unused
+                    }
+                }
             }
         });
         each.collect()
@@ -82,7 +93,7 @@ impl Traced {
     }
 
     /// The search again, with other reflections.
-    pub(super) fn search_with(&self, reflections: Offers) -> Searched {
+    pub(crate) fn search_with(&self, reflections: Offers) -> Searched {
         let rewrites = self.trace.rules.iter().map(|rule| rule.name).collect();
         let options = SearchOptions { reflections, rewrites, ..self.runner.options.planner.search.clone() };
         search(self.plan(self.last_rewrite()), self.ids().clone(), &options, &mut self.estimator())
@@ -143,10 +154,7 @@ impl Traced {
                 MatchStage::Chosen,
                 "It matches, and an option says to use it whatever that costs.".to_owned(),
             ),
-            true => (
-                MatchStage::Chosen,
-                format!("It matches, and the cheapest plan reads it, at a cost of {best}."),
-            ),
+            true => (MatchStage::Chosen, "It matches, and the cheapest plan reads it.".to_owned()),
             false => {
                 let own = self
                     .plan_with(searched, offer)
@@ -166,7 +174,7 @@ impl Traced {
 
 fn missed(matching: &Matching, offer: usize, unused: ReflectionVerdict) -> ReflectionVerdict {
     if !matching.considered.contains(&offer) {
-        return ReflectionVerdict { reason: "It reads no table that the query reads.".to_owned(), ..unused };
+        return unused;
     }
     let miss = matching.misses[offer].as_ref().map(|missed| &missed.miss);
     ReflectionVerdict {

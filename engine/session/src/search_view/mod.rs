@@ -49,7 +49,11 @@ impl<'a> SearchView<'a> {
             profile: options.profile.name().to_owned(),
             profiles: Profile::ALL.iter().map(|profile| profile.name().to_owned()).collect(),
             unit: self.traced.cost_model().unit().to_owned(),
-            notes: distinct_notes(self.searched),
+            notes: [
+                Vec::from_iter(self.searched.matching().summary(self.searched.plan())),
+                distinct_notes(self.searched),
+            ]
+            .concat(),
             strategy: options.join_order.name().to_owned(),
             outcome: outcome(self.searched),
             blocks: self.index.blocks.clone(),

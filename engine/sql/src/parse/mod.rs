@@ -54,6 +54,11 @@ pub fn parse_last(script: &str) -> Option<Result<Statement>> {
     Some(Tokens::read(script, span).and_then(|tokens| statement(script, &tokens)))
 }
 
+/// The text of a script's last statement.
+pub fn last_statement(script: &str) -> &str {
+    split::statements(script).last().map_or("", |span| &script[span.start..span.end])
+}
+
 /// Parses a text that is one query, without a semicolon.
 pub fn parse_query(sql: &str) -> Result<Query> {
     query(Cursor::new(&Tokens::read(sql, Span { start: 0, end: sql.len() })?), &[])

@@ -90,7 +90,9 @@ impl Printer {
         let is_whole = scan.columns.iter().map(|read| read.index).eq(0..scan.table.columns.len());
         let source = match &scan.table.reflection {
             // No other database has it, and no query here can name it.
-            Some(reflected) => layout::parenthesized(&reflected.sql),
+            Some(reflected) => {
+                layout::parenthesized(&format!("/* stored as a reflection */\n{}", reflected.sql))
+            }
             None => table_identifier(&scan.table.name),
         };
         let table = self.table(source, self.names.alias_of(node), named.collect(), is_whole);

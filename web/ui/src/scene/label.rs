@@ -177,7 +177,7 @@ fn chosen_lines(node: &PlanNode, diff: &NodeDiff, room: Room) -> Vec<LabelLine> 
             None if line.text.starts_with(BUILD_SIDE) => 1,
             None if line_diff.mark.is_some() => usize::from(used < room.rows),
             // Its keys say little without its functions.
-            None if node.operator == "Aggregate" => usize::from(used < 2),
+            None if node.operator == "Aggregate" => usize::from(used < 2 || room == Room::TALL),
             None => usize::from(used < room.rows / 2),
         };
         if most_rows > 0 {

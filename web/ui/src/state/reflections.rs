@@ -30,11 +30,11 @@ pub struct Reflecting {
 }
 
 impl Reflecting {
-    /// Each with its position. Those that came furthest are first.
+    /// Each with its position. Those that came furthest are first, and those that the query has nothing to do with last.
     pub fn ranked(self) -> Option<Vec<(u32, ReflectionVerdict)>> {
         let Answer::Reflections(verdicts) = &*self.verdicts.answer()? else { return None };
         let mut ranked: Vec<_> = (0..).zip(verdicts.iter().cloned()).collect();
-        ranked.sort_by_key(|(_, verdict)| std::cmp::Reverse(verdict.stage));
+        ranked.sort_by_key(|(_, verdict)| std::cmp::Reverse((verdict.stage, verdict.obstacle.is_some())));
         Some(ranked)
     }
 

@@ -9,7 +9,9 @@ use crate::state::{App, Dialog, MainTab, StepView};
 
 pub fn listen(app: App) {
     window_event_listener(ev::keydown, move |event| {
-        if !event.default_prevented() && !happened_in(&event, "dialog") && act(app, &event) {
+        // The focus leaves a dialog when the button that had it is removed.
+        let is_of_dialog = happened_in(&event, "dialog") || app.dialog.read_untracked().is_some();
+        if !event.default_prevented() && !is_of_dialog && act(app, &event) {
             event.prevent_default();
         }
     });

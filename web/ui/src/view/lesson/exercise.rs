@@ -95,7 +95,7 @@ fn script(app: App, (number, solution): (usize, usize), start: String, checks: V
         view! { <ul class="checks" data-testid="checks">{checks.read_value().iter().enumerate().map(item).collect_view()}</ul>{error} }
     };
     view! {
-        <p class="quiet" hidden=move || !is_begun.get()>"Change the query in the editor. Run shows what it does."</p>
+        <p class="quiet" hidden=move || !is_begun.get()>"Change the SQL in the editor. Run shows what it does."</p>
         <div aria-live="polite">{list}</div>
         <div class="actions">
             <button class="button primary" hidden=move || !is_begun.get() on:click=check>"Check my answer"</button>

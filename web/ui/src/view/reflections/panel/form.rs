@@ -28,6 +28,12 @@ pub fn form(panel: Panel, wanted: Option<String>) -> AnyView {
     let (blueprint, typed) = (RwSignal::new(Blueprint::of_kind(true)), RwSignal::new(String::new()));
     let is_aggregate = Memo::new(move |_| blueprint.read().is_aggregate);
     let restart = move |is_aggregate| blueprint.set(Blueprint::of_kind(is_aggregate));
+    let count = Memo::new(move |_| app.engine.workspace.read().reflections.len());
+    Effect::watch(
+        move || count.get(),
+        move |now, before, _| (Some(now) > before).then(|| restart(is_aggregate.get_untracked())),
+        false,
+    );
     let anchor_picker = move || {
         let names: Vec<String> = anchors.read().iter().map(|(name, _)| name.clone()).collect();
         let choose = move |at: usize| {
@@ -90,7 +96,7 @@ fn largest_scanned(app: App) -> Option<String> {
 
 fn grid(blueprint: RwSignal<Blueprint>, columns: Vec<ColumnInfo>) -> AnyView {
     let parts: Vec<(Part, &str)> =
-        blueprint.with(|own| own.parts().into_iter().map(|part| (part, own.title(part))).collect());
+        blueprint.with(|own| own.parts(&columns).into_iter().map(|part| (part, own.title(part))).collect());
     let line = |(at, column): (usize, &ColumnInfo)| {
         let cell = |&(part, title): &(Part, &str)| {
             let tick = part.is_for(column).then(|| {

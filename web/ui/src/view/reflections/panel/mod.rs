@@ -74,7 +74,10 @@ impl Panel {
             for Script { sql, view } in scripts {
                 let view = view.filter(|view| app.table(view).is_none());
                 match app.alter_and_replan(sql).await {
-                    Ok(summary) => summaries.push(sentence(&summary)),
+                    Ok(summary) => {
+                        let source = view.map(|view| format!(", on the new view {view}")).unwrap_or_default();
+                        summaries.push(sentence(&(summary + &source)));
+                    }
                     Err(failure) => {
                         if let Some(table) = view {
                             _ = app.engine.change(Request::RemoveTable { table }).await;

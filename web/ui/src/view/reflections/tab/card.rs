@@ -3,14 +3,14 @@
 use leptos::prelude::*;
 use planlab_protocol::{MatchStage, ReflectionVerdict};
 
-use super::with_plans;
+use super::{open_panel, with_plans};
 use crate::format::{counted, sentence};
 use crate::state::App;
 use crate::view::icons::{self, icon};
 use crate::view::search::{frame, heading, remark};
 use crate::view::verdict::against;
 use crate::view::versus::versus;
-use crate::view::widgets::conditions;
+use crate::view::widgets::{button, conditions};
 
 pub const STAGES: [MatchStage; 3] = [MatchStage::Considered, MatchStage::Matched, MatchStage::Chosen];
 const MEANINGS: [&str; 3] = [
@@ -24,7 +24,8 @@ pub fn card() -> AnyView {
     let current = Memo::new(move |_| reflecting.current());
     let figures = move || {
         let costs = with_plans(app, |plans| Some([plans.rivals.first()?.cost, plans.rivals.get(1)?.cost]))??;
-        Some(versus(["Without", "With"], 0, &[("Cost", costs)], reflecting.current_trial().as_deref()))
+        let dearer = usize::from(costs[1] > costs[0]);
+        Some(versus(["Without", "With"], dearer, &[("Cost", costs)], reflecting.current_trial().as_deref()))
     };
     let report = move || {
         let ran = reflecting.current_trial()?;
@@ -77,6 +78,8 @@ fn judgement(verdict: ReflectionVerdict) -> AnyView {
             .code
             .map(|code| view! { <p class="quiet">"Kind of miss: "<code>{code}</code></p> }.into_any()),
     );
+    let app = App::get();
+    parts.extend(verdict.obstacle.map(|_| button("button", "Manage reflections", move || open_panel(app))));
     if verdict.stage >= MatchStage::Matched {
         parts.push(heading("Compensation".to_owned()));
         parts.push(match verdict.compensation.is_empty() {

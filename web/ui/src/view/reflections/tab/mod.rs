@@ -5,7 +5,7 @@ mod plans;
 
 use leptos::html::Button;
 use leptos::prelude::*;
-use planlab_protocol::{Answer, MatchStage, Question, ReflectionPlans, ReflectionVerdict};
+use planlab_protocol::{Answer, MatchStage, Question, ReflectionPlans, ReflectionState, ReflectionVerdict};
 
 use super::{WHAT_THEY_ARE, standing};
 use crate::browser::reveal;
@@ -32,7 +32,7 @@ fn list() -> AnyView {
         let (node, is_current) = (NodeRef::<Button>::new(), move || current.get() == Some(position));
         Effect::new(move || node.get().filter(|_| is_current()).iter().for_each(|own| reveal(own)));
         let (name, title) = (verdict.name.clone(), format!("{} on {}", verdict.name, verdict.anchor));
-        let stage = standing(verdict.stage.word());
+        let stage = standing(verdict.obstacle.map_or(verdict.stage.word(), ReflectionState::word));
         view! {
             <li>
                 <button
