@@ -6,10 +6,12 @@ use planlab_protocol::{FailureKind, Recommendation};
 
 use super::{Panel, Script};
 use crate::engine::Lane;
-use crate::format::{bytes, count, counted, gist, sentence};
+use crate::format::{bytes, counted, gist, sentence, shortened};
 use crate::view::widgets::{button, sql_listing};
 
 const LONGEST_GIST: usize = 130;
+/// Costs leave out what any query takes, however few rows it reads.
+const LARGEST_TELLING_GAIN: f64 = 100.0;
 
 pub fn advice(panel: Panel) -> AnyView {
     let (app, found) = (panel.app, RwSignal::new(None::<Result<Vec<Recommendation>, String>>));
@@ -60,8 +62,13 @@ fn script(recommendation: &Recommendation) -> Script {
 
 fn entry(panel: Panel, own: Recommendation) -> AnyView {
     let gain = |(sql, gain): &(String, f64)| {
+        let times = if *gain > LARGEST_TELLING_GAIN {
+            format!("Over {LARGEST_TELLING_GAIN}")
+        } else {
+            format!("About {gain:.0}")
+        };
         view! {
-            <li><strong>{format!("{}× cheaper", count(gain.round() as u64))}</strong>" "<code title=sql.clone()>{gist(sql, LONGEST_GIST)}</code></li>
+            <li><strong>{times}"× cheaper"</strong>" "<code title=sql.clone()>{shortened(&gist(sql, LONGEST_GIST + 1), LONGEST_GIST)}</code></li>
         }
     };
     let (gains, sql) = (own.gains.iter().map(gain).collect_view(), sql_listing(own.sql.clone()));
