@@ -30,6 +30,9 @@ interface Tab extends Sheet {
   state: EditorState;
 }
 
+/** In characters. */
+const LONG_SELECTION = 2000;
+
 const setMark = StateEffect.define<Range | undefined>();
 const pointedAt = Decoration.mark({ class: 'sql-pointed' });
 
@@ -52,6 +55,14 @@ function positionUnder(event: MouseEvent, view: EditorView): number | undefined 
   const place = position === null ? null : view.coordsAtPos(position);
   const onText = place !== null && Math.abs(place.left - event.x) <= view.defaultCharacterWidth;
   return onText && position !== null ? position : undefined;
+}
+
+/** Chromium takes minutes to delete thousands of coloured words, so it is not left to. */
+function typeOverLongSelection(event: InputEvent, view: EditorView): boolean {
+  const { from, to } = view.state.selection.main;
+  if (event.inputType !== 'insertText' || event.data === null || to - from < LONG_SELECTION) return false;
+  view.dispatch(view.state.replaceSelection(event.data), { userEvent: 'input.type', scrollIntoView: true });
+  return true;
 }
 
 function keys(onRun: () => void): Extension {
@@ -101,6 +112,7 @@ export class SqlEditor {
       EditorView.updateListener.of((update) => this.updated(update, events)),
       // Completions that are still being looked up would open over whatever was clicked next.
       EditorView.domEventObservers({ blur: (_, view) => void closeCompletion(view) }),
+      EditorView.domEventHandlers({ beforeinput: typeOverLongSelection }),
       // A dropped file becomes a table, and must not be pasted in as text too.
       EditorView.domEventHandlers({ drop: (event) => event.dataTransfer?.types.includes('Files') }),
       EditorView.domEventObservers({

@@ -6,7 +6,7 @@ use planlab_protocol::{FailureKind, Recommendation};
 
 use super::{Panel, Script};
 use crate::engine::Lane;
-use crate::format::{bytes, counted, gist, sentence, shortened};
+use crate::format::{bytes, counted, gist, sentence};
 use crate::view::widgets::{button, sql_listing};
 
 const LONGEST_GIST: usize = 130;
@@ -62,13 +62,14 @@ fn script(recommendation: &Recommendation) -> Script {
 
 fn entry(panel: Panel, own: Recommendation) -> AnyView {
     let gain = |(sql, gain): &(String, f64)| {
+        let is_cut = gist(sql, LONGEST_GIST + 1).chars().count() > LONGEST_GIST;
         let times = if *gain > LARGEST_TELLING_GAIN {
             format!("Over {LARGEST_TELLING_GAIN}")
         } else {
             format!("About {gain:.0}")
         };
         view! {
-            <li><strong>{times}"× cheaper"</strong>" "<code title=sql.clone()>{shortened(&gist(sql, LONGEST_GIST + 1), LONGEST_GIST)}</code></li>
+            <li><strong>{times}"× cheaper"</strong>" "<code title=sql.clone()>{gist(sql, LONGEST_GIST)}{is_cut.then_some("…")}</code></li>
         }
     };
     let (gains, sql) = (own.gains.iter().map(gain).collect_view(), sql_listing(own.sql.clone()));
