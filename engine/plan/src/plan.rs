@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-use crate::{HasProps, Method, NodeId, Op, Origin, Props, Span};
+use crate::{HasProps, Method, NodeId, Op, Origin, Props, Scan, Span};
 
 /// Made by [`crate::Ids::node`]. Cheap to clone. Equality ignores ids, origins and spans.
 #[derive(Clone)]
@@ -134,6 +134,15 @@ impl Plan {
     /// Whether both are the very same subtree, shared.
     pub fn is(&self, other: &Plan) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Those of the subtree, in the order of [`Plan::nodes`].
+    pub fn scans(&self) -> impl Iterator<Item = &Scan> {
+        self.nodes().filter_map(Plan::as_scan)
+    }
+
+    pub fn as_scan(&self) -> Option<&Scan> {
+        if let Op::Scan(scan) = self.op() { Some(scan) } else { None }
     }
 
     /// Every node of the subtree, parents first and inputs in order.

@@ -124,7 +124,7 @@ impl Script {
             kind: node_kind(plan.op()),
             operator: description.operator,
             subject: description.subject,
-            table: if let Op::Scan(scan) = plan.op() { Some(scan.table.name.clone()) } else { None },
+            table: plan.as_scan().map(|scan| scan.table.name.clone()),
             lines: lines.collect(),
             columns: match plan.op() {
                 Op::Output(output) => output.columns.iter().map(|named| named.name.clone()).collect(),

@@ -3,8 +3,7 @@
 mod groups;
 mod parse;
 
-use std::collections::BTreeSet;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, LazyLock};
 
 use planlab_plan::{Error, Result, comma_separated};

@@ -13,7 +13,6 @@ use super::block::{Block, Grouping};
 use super::facts::Facts;
 use super::points::as_test;
 use super::sketch::{Sketch, Use, dimensions_for, name_of};
-use super::{as_scan, scans};
 use crate::Estimator;
 
 /// A view, and the reflection to put on it.
@@ -46,7 +45,7 @@ type Bring = Box<dyn Fn(&Expr) -> Option<Expr>>;
 /// For rewritten plans.
 pub fn candidates(queries: &[&Plan]) -> Vec<Candidate> {
     let mut advisor = Advisor::default();
-    queries.iter().flat_map(|query| scans(query)).for_each(|scan| advisor.learn(&scan.table));
+    queries.iter().flat_map(|query| query.scans()).for_each(|scan| advisor.learn(&scan.table));
     queries.iter().for_each(|query| advisor.visit(query, &query.props().column_set));
     std::mem::take(&mut advisor.sketches).iter().map(|sketch| advisor.candidate(sketch)).collect()
 }
@@ -66,7 +65,7 @@ impl Advisor {
 
     fn visit(&mut self, node: &Plan, needed: &ColumnSet) {
         let is_plain = |block: &Block| {
-            block.attachments.is_empty() && block.leaves.iter().all(|leaf| as_scan(leaf).is_some())
+            block.attachments.is_empty() && block.leaves.iter().all(|leaf| leaf.as_scan().is_some())
         };
         let below = node.op().inputs().first().map(|input| Block::of(input)).filter(is_plain);
         let grouped = below.and_then(|block| self.of_groups(&block, &block.grouping(node)?));
@@ -83,7 +82,7 @@ impl Advisor {
     /// Gives the sketch with the block's joins, and its filters.
     fn begin(&mut self, block: &Block) -> Option<(Sketch, Vec<Expr>, Bring)> {
         let (mut sketch, mut pairs) = (Sketch::default(), Vec::<(Column, Column)>::new());
-        for scan in block.leaves.iter().filter_map(as_scan) {
+        for scan in block.leaves.iter().filter_map(Plan::as_scan) {
             let is_free = |at: &usize| self.scans[*at].table == scan.table && !sketch.scans.contains(at);
             let at = (0..self.scans.len()).find(is_free).or_else(|| self.add_scan(&scan.table))?;
             sketch.scans.insert(sketch.scans.partition_point(|earlier| *earlier < at), at);

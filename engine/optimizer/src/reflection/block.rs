@@ -5,8 +5,6 @@ use planlab_plan::{
     NodeId, Op, Plan, Side,
 };
 
-use super::as_scan;
-
 /// Putting definitions in place of names can double an expression at each level.
 const MOST_PARTS: usize = 400;
 
@@ -80,7 +78,7 @@ impl Block {
     /// The columns of its leaves that are never NULL, whatever its conditions say.
     pub fn not_null(&self) -> Vec<Column> {
         let of_leaf = |leaf: &Plan| -> Vec<Column> {
-            match as_scan(leaf) {
+            match leaf.as_scan() {
                 Some(scan) => {
                     let declared = scan.columns.iter().filter(|read| scan.table.columns[read.index].not_null);
                     declared.map(|read| read.column.clone()).collect()

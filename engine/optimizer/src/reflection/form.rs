@@ -72,7 +72,7 @@ pub fn obstacle(plan: &Plan) -> Option<&'static str> {
         Some("it calls a function that gives another value each time")
     } else if plan.nodes().any(|node| matches!(node.op(), Op::Limit(_))) {
         Some("it has a LIMIT")
-    } else if super::scans(plan).next().is_none() {
+    } else if plan.scans().next().is_none() {
         Some("it reads no table")
     } else {
         plan.props().arbitrary.then_some("SQL leaves open which rows it has")

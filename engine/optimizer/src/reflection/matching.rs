@@ -2,8 +2,8 @@
 
 use planlab_plan::{Ids, NodeId, Origin, Plan, TableId, counted};
 
+use super::Offers;
 use super::miss::Miss;
-use super::{Offers, scans};
 use crate::rules::wording::listed;
 
 /// How many reflections one block of joins may read.
@@ -52,7 +52,7 @@ impl Matching {
         if offers.all.is_empty() {
             return (matching, plan);
         }
-        let tables: Vec<TableId> = scans(&plan).map(|scan| scan.table.id).collect();
+        let tables: Vec<TableId> = plan.scans().map(|scan| scan.table.id).collect();
         let is_near = |at: &usize| offers.all[*at].base_tables.iter().any(|table| tables.contains(table));
         matching.considered = (0..offers.all.len()).filter(is_near).collect();
         matching.misses.resize_with(offers.all.len(), || None);
@@ -67,7 +67,7 @@ impl Matching {
             matching.walk(&plan, &optional, None, ids);
         }
         while let Some(base) = matching.substitutions.get(next) {
-            if base.uses.len() < MOST_COMBINED && scans(&base.substitute).nth(1).is_some() {
+            if base.uses.len() < MOST_COMBINED && base.substitute.scans().nth(1).is_some() {
                 let others: Vec<usize> =
                     optional.iter().copied().filter(|at| !base.unions.contains(at)).collect();
                 matching.walk(&plan, &others, Some(next), ids);
@@ -83,7 +83,7 @@ impl Matching {
             || (0..self.substitutions.len()).filter(|at| self.substitutions[*at].reflection == reflection);
         let chosen = own().find(|at| plan.nodes().any(|node| node.id() == self.substitutions[*at].scan));
         let table = self.offers.all[reflection].table.id;
-        Some((chosen.or_else(|| own().next())?, scans(plan).any(|scan| scan.table.id == table)))
+        Some((chosen.or_else(|| own().next())?, plan.scans().any(|scan| scan.table.id == table)))
     }
 
     pub fn summary(&self, chosen: &Plan) -> Option<String> {

@@ -36,7 +36,7 @@ pub use form::{Normalized, obstacle};
 pub(crate) use layout::share_read;
 pub use matching::{Matching, Missed, Substitution};
 pub use miss::Miss;
-use planlab_plan::{Ids, Op, Plan, Scan, TableDef, TableId};
+use planlab_plan::{Ids, Plan, TableDef, TableId};
 pub use sketch::Use;
 pub use starflake::{JoinDependency, JoinPair};
 pub use upkeep::{Upkeep, upkeep};
@@ -71,7 +71,7 @@ impl Materialized {
         buckets: Vec<usize>,
     ) -> Materialized {
         let forms = normalized.forms(&table, joins);
-        let base_tables = scans(&normalized.plan).map(|scan| scan.table.id).collect();
+        let base_tables = normalized.plan.scans().map(|scan| scan.table.id).collect();
         Materialized { table, plan: normalized.plan, base_tables, forms, buckets }
     }
 }
@@ -79,12 +79,4 @@ impl Materialized {
 /// Whether one of the offers can answer a part of a rewritten plan.
 pub fn matches(plan: &Plan, offers: &Offers, mut ids: Ids) -> bool {
     !Matching::of(plan, offers, &mut ids).0.substitutions.is_empty()
-}
-
-pub fn scans(plan: &Plan) -> impl Iterator<Item = &Scan> {
-    plan.nodes().filter_map(as_scan)
-}
-
-fn as_scan(plan: &Plan) -> Option<&Scan> {
-    if let Op::Scan(scan) = plan.op() { Some(scan) } else { None }
 }

@@ -3,7 +3,6 @@
 use planlab_plan::{Column, ColumnSet, Expr, Ids, Plan, ScanColumn};
 
 use super::alike::{alike, attached_alike};
-use super::as_scan;
 use super::block::Block;
 use super::miss::Miss;
 
@@ -95,8 +94,8 @@ impl Overlay {
 
     /// The columns that either reads of a scan of the reflection, as the query's.
     pub fn scan_columns(&mut self, own: &Plan, other: &Plan, ids: &mut Ids) -> Vec<ScanColumn> {
-        let mut columns = as_scan(other).map(|scan| scan.columns.clone()).unwrap_or_default();
-        for read in as_scan(own).into_iter().flat_map(|scan| &scan.columns) {
+        let mut columns = other.as_scan().map(|scan| scan.columns.clone()).unwrap_or_default();
+        for read in own.as_scan().into_iter().flat_map(|scan| &scan.columns) {
             if columns.iter().all(|known| known.index != read.index) {
                 columns.push(ScanColumn {
                     column: self.translation.column(&read.column, ids),
@@ -132,10 +131,10 @@ impl<J: Judge> Layer<'_, J> {
             return judged.map_err(|why| self.note(why, places, miss)).ok();
         };
         for place in (0..self.query.leaves.len()).map(Some).chain([None]) {
-            let checked = match (place.map(|place| (place, &self.query.leaves[place])), as_scan(leaf)) {
+            let checked = match (place.map(|place| (place, &self.query.leaves[place])), leaf.as_scan()) {
                 (Some(_), _) if places.contains(&place) => continue,
                 (Some((place, other)), Some(scan))
-                    if as_scan(other).is_some_and(|own| own.table == scan.table) =>
+                    if other.as_scan().is_some_and(|own| own.table == scan.table) =>
                 {
                     self.judge.check_scan(places.len(), place)
                 }
@@ -160,7 +159,7 @@ impl<J: Judge> Layer<'_, J> {
 
     /// An overlay that passes over a table which the query has would blame the query for lacking it.
     fn note(&self, why: Miss, places: &[Option<usize>], miss: &mut Option<Miss>) {
-        let table = |leaf| as_scan(leaf).map(|scan| scan.table.id);
+        let table = |leaf: &Plan| leaf.as_scan().map(|scan| scan.table.id);
         let free = || (0..self.query.leaves.len()).filter(|place| !places.contains(&Some(*place)));
         let mut left_out = self.view.leaves.iter().zip(places).filter(|(_, place)| place.is_none());
         if miss.is_none()
@@ -174,7 +173,7 @@ impl<J: Judge> Layer<'_, J> {
     fn completed(&self, mut overlay: Overlay, ids: &mut Ids) -> Result<Overlay, Miss> {
         for (leaf, place) in self.view.leaves.iter().zip(&overlay.places) {
             let Some(other) = place.map(|place| &self.query.leaves[place]) else { continue };
-            let Some((own, other)) = as_scan(leaf).zip(as_scan(other)) else {
+            let Some((own, other)) = leaf.as_scan().zip(other.as_scan()) else {
                 let lifted = alike(leaf, other, &mut overlay.translation, ids);
                 overlay.lifted.extend(lifted.ok_or_else(|| Miss::Shape(leaf.clone()))?);
                 continue;

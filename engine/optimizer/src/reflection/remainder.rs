@@ -78,7 +78,7 @@ impl Remainder {
 /// The scan with columns of its own, so that the union can define those that it had.
 fn released(stored: &Plan, ids: &mut Ids) -> (Plan, Renaming) {
     let mut renaming = Renaming::default();
-    for Scan { table, columns, .. } in super::scans(stored) {
+    for Scan { table, columns, .. } in stored.scans() {
         for read in columns {
             let name = &table.columns[read.index].name;
             let label = format!("{}.{name}", table.name);

@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 
 use planlab_plan::{AggregateCall, Column, ColumnSet, Expr, ExprKind, JoinKind, NamedExpr, NodeId, Op, Plan};
 
-use super::as_scan;
 use super::block::{Attachment, Block, Grouping};
 use super::facts::Facts;
 use super::miss::{Miss, Role};
@@ -44,7 +43,7 @@ impl Task {
 
 impl Mask {
     pub fn of(leaf: &Plan, columns: &ColumnSet) -> Mask {
-        let read = as_scan(leaf).into_iter().flat_map(|scan| &scan.columns);
+        let read = leaf.as_scan().into_iter().flat_map(|scan| &scan.columns);
         Mask(
             read.filter(|own| columns.contains(&own.column)).fold(0, |bits, own| bits | Mask::bit(own.index)),
         )
@@ -116,7 +115,7 @@ impl Site {
     /// Fails if a leaf is read for a column of which the reflection knows nothing.
     pub fn check_columns(&self, leaf: usize, known: [Mask; 2], is_grouped: bool) -> Result<(), Miss> {
         let lacking = [0, 1].map(|at| self.masks[leaf][at].0 & !known[at].0);
-        let Some(scan) = as_scan(&self.block.leaves[leaf]).filter(|_| lacking != [0, 0]) else {
+        let Some(scan) = self.block.leaves[leaf].as_scan().filter(|_| lacking != [0, 0]) else {
             return Ok(());
         };
         for (role, columns) in &self.reads {

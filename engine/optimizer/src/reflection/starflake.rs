@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use planlab_plan::{Column, ColumnSet, Comparison, Expr, JoinKind, Op, Plan, Scan, Side, counted, same_name};
 
-use super::as_scan;
 use super::block::{Attachment, Block};
 use super::miss::Miss;
 use crate::rules::lineage::equal_means_same;
@@ -175,7 +174,7 @@ impl JoinDependency {
 }
 
 fn refusal(part: &Plan, measured: Option<String>) -> Rc<str> {
-    let names = listed(super::scans(part).map(|scan| &scan.table.name));
+    let names = listed(part.scans().map(|scan| &scan.table.name));
     let why = measured.unwrap_or_else(|| "nothing shows that this keeps each row exactly once".to_owned());
     format!("It has a join with {names} that the query lacks, and {why}.").into()
 }
@@ -206,7 +205,7 @@ fn has_one_match(attachment: &Attachment) -> bool {
 
 /// For each two scans that are joined, both ways round.
 fn links(block: &Block) -> Vec<Link> {
-    let scans = || block.leaves.iter().enumerate().filter_map(|(at, leaf)| Some((at, as_scan(leaf)?)));
+    let scans = || block.leaves.iter().enumerate().filter_map(|(at, leaf)| Some((at, leaf.as_scan()?)));
     let pairs = scans().flat_map(|child| {
         scans().filter(move |parent| parent.0 != child.0).map(move |parent| (child, parent))
     });
@@ -215,8 +214,8 @@ fn links(block: &Block) -> Vec<Link> {
 
 /// Further conditions only make for fewer matches.
 fn outer_link(block: &Block, attachment: &Attachment) -> Option<Link> {
-    let parent = as_scan(&attachment.side).filter(|_| attachment.kind == JoinKind::Left)?;
-    block.leaves.iter().find_map(|leaf| link((0, as_scan(leaf)?), (0, parent), &mut attachment.exprs()))
+    let parent = attachment.side.as_scan().filter(|_| attachment.kind == JoinKind::Left)?;
+    block.leaves.iter().find_map(|leaf| link((0, leaf.as_scan()?), (0, parent), &mut attachment.exprs()))
 }
 
 fn link(

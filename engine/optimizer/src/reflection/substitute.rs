@@ -2,6 +2,7 @@
 
 use planlab_plan::{Column, ColumnSet, Comparison, Conjunct, Expr, Ids, NodeId, Plan, Scan, Value};
 
+use super::Materialized;
 use super::facts::Facts;
 use super::form::{Form, Stored};
 use super::miss::{Miss, Role};
@@ -11,7 +12,6 @@ use super::rest::Rest;
 use super::roll_up::{RollUp, Top, keys_of};
 use super::site::{Site, Task};
 use super::source::Source;
-use super::{Materialized, as_scan};
 use crate::rules::wording::brief;
 
 pub(super) struct Attempt<'a> {
@@ -85,7 +85,7 @@ impl Judge for Attempt<'_> {
             let union = self.with_remainder(&stored, conditions, &rest, &top, &mut overlay, &mut source);
             stored = union.ok_or_else(|| Miss::Narrower(failing[0].clone()))?;
         }
-        let scan = stored.nodes().find(|node| as_scan(node).is_some()).map_or(stored.id(), Plan::id);
+        let scan = stored.nodes().find(|node| node.as_scan().is_some()).map_or(stored.id(), Plan::id);
         let plan = top.over(rest.over(stored, ids), &self.site.node, ids);
         let covered =
             overlay.places[..view.leaves.len()].iter().flatten().map(|place| query.leaves[*place].clone());
@@ -111,7 +111,7 @@ impl<'a> Attempt<'a> {
         if let Some(condition) = failing.iter().find(|condition| wanted.exclude(condition)) {
             return Err(Miss::Disjoint(condition.clone()));
         }
-        let is_plain = view.leaves.iter().all(|leaf| as_scan(leaf).is_some())
+        let is_plain = view.leaves.iter().all(|leaf| leaf.as_scan().is_some())
             && overlay.places[view.leaves.len()..].iter().all(Option::is_none)
             && self.form.padded.is_empty();
         // The rest of a join is most of a product.
@@ -230,7 +230,7 @@ impl<'a> Attempt<'a> {
             let Some(other) = place.map(|place| &self.site.block.leaves[place]) else { continue };
             scans.push(Scan {
                 columns: overlay.scan_columns(own, other, source.ids),
-                ..as_scan(other)?.clone()
+                ..other.as_scan()?.clone()
             });
         }
         let above = top.reads().union(&rest.reads());

@@ -3,7 +3,6 @@
 use planlab_plan::{AggregateFunction, Column, JoinKind, Op, Plan, TableId};
 
 use super::roll_up::combiner;
-use super::scans;
 use crate::rules::wording::brief;
 
 /// What to do with the plan's result for the new rows alone.
@@ -17,7 +16,7 @@ pub enum Upkeep {
 /// For a bound plan, since a rewrite may rest on a key that the new rows alone do not keep. The error says why not.
 pub fn upkeep(plan: &Plan, table: TableId) -> Result<Upkeep, String> {
     let Op::Output(output) = plan.op() else { return Err("it has no result".to_owned()) };
-    let mut own = scans(plan).filter(|scan| scan.table.id == table);
+    let mut own = plan.scans().filter(|scan| scan.table.id == table);
     if let Some(again) = own.nth(1) {
         return Err(format!("it reads {} twice", again.table.name));
     }
@@ -48,7 +47,7 @@ pub fn upkeep(plan: &Plan, table: TableId) -> Result<Upkeep, String> {
 /// Fails unless each row of the table adds its own rows to the result, whatever the others are.
 fn check_linear(node: &Plan, table: TableId) -> Result<(), String> {
     let inputs = node.op().inputs();
-    let Some(at) = inputs.iter().position(|input| scans(input).any(|scan| scan.table.id == table)) else {
+    let Some(at) = inputs.iter().position(|input| input.scans().any(|scan| scan.table.id == table)) else {
         return Ok(());
     };
     let is_linear = match (node.op(), node.op().any_join().map(|join| &join.kind)) {

@@ -2,12 +2,12 @@
 
 use planlab_plan::{ColumnSet, Ids, NamedExpr, Op, Plan, Project};
 
+use super::Materialized;
 use super::block::Block;
 use super::matching::{Matching, Missed, Substitution};
 use super::miss::Miss;
 use super::site::{Site, Task};
 use super::substitute::{Attempt, Substitute};
-use super::{Materialized, as_scan};
 
 /// Each has its joins ordered anew. The smallest reflections come first.
 const MOST_AT_ONE_SITE: usize = 6;
@@ -81,9 +81,9 @@ impl Walk<'_> {
     fn attempt(&mut self, reflection: &Materialized, site: &Site) -> Result<Substitute, Option<Miss>> {
         let mut miss = None;
         for form in &reflection.forms {
-            let is_near = |leaf: &Plan| match as_scan(leaf) {
+            let is_near = |leaf: &Plan| match leaf.as_scan() {
                 Some(scan) => reflection.base_tables.contains(&scan.table.id),
-                None => form.block.leaves.iter().any(|own| as_scan(own).is_none()),
+                None => form.block.leaves.iter().any(|own| own.as_scan().is_none()),
             };
             match (&site.task, &form.keys) {
                 _ if !site.block.leaves.iter().any(is_near) => {}
@@ -111,7 +111,7 @@ impl Walk<'_> {
     fn offer(&mut self, position: usize, site: &Site, substitute: Substitute) {
         let (reflection, mut is_served) = (self.matching.offers.all[position].clone(), false);
         if let ([only], Task::Rows(_)) = (&substitute.covered[..], &site.task) {
-            let table = |leaf| as_scan(leaf).map(|scan| scan.table.id);
+            let table = |leaf: &Plan| leaf.as_scan().map(|scan| scan.table.id);
             for leaf in
                 site.block.leaves.iter().filter(|leaf| table(only).is_some() && table(leaf) == table(only))
             {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use planlab_optimizer::reflection::{JoinDependency, Materialized, Normalized, Offers, scans};
+use planlab_optimizer::reflection::{JoinDependency, Materialized, Normalized, Offers};
 use planlab_plan::{Ids, Plan, Reflected, TableDef, TableId};
 use planlab_protocol::ReflectionState;
 use planlab_sql::{Dialect, print};
@@ -141,7 +141,7 @@ pub(super) fn materialized(
     layout: Layout,
 ) -> Rc<Materialized> {
     let (tables, normalized) =
-        (scans(&plan).map(|scan| scan.table.name.clone()).collect(), Normalized::new(plan, ids));
+        (plan.scans().map(|scan| scan.table.name.clone()).collect(), Normalized::new(plan, ids));
     let (sql, clustered) = (print(normalized.plan(), Dialect::default()), layout.clustered.to_vec());
     let reflection = Some(Arc::new(Reflected { sql, tables, clustered, row_groups: layout.row_groups }));
     let buckets = layout.buckets.iter().copied().filter(|at| *at < table.columns.len()).collect();

@@ -1,7 +1,7 @@
 //! What one query made of each reflection, and the query with and without one.
 
 use planlab_optimizer::formula::figure;
-use planlab_optimizer::reflection::{Matching, Offers, scans};
+use planlab_optimizer::reflection::{Matching, Offers};
 use planlab_optimizer::search::{SearchOptions, Searched, search};
 use planlab_plan::{Error, Plan, Result};
 use planlab_protocol::{MatchStage, ReflectionPlans, ReflectionVerdict, Verdict};
@@ -26,7 +26,7 @@ impl Traced {
                 reason: "It reads no table that the query reads.".to_owned(),
                 compensation: Vec::new(),
             };
-            let is_read = |source: &SourceTable| scans(rewritten).any(|scan| scan.table.name == source.name);
+            let is_read = |source: &SourceTable| rewritten.scans().any(|scan| scan.table.name == source.name);
             let is_near = reflection.descriptor.build.iter().all(|build| build.tables.iter().any(is_read));
             match self.offer_of(position) {
                 Ok((searched, offer)) => self.judged(searched, offer, unused),
@@ -105,7 +105,7 @@ impl Traced {
             return;
         }
         let mut counted = Vec::new();
-        for id in scans(self.trace.last_plan()).map(|scan| scan.table.id) {
+        for id in self.trace.last_plan().scans().map(|scan| scan.table.id) {
             if let Some(reflection) = self.runner.tables.reflection_of(id).filter(|_| !counted.contains(&id))
             {
                 reflection.hits.update(|hits| hits + 1);
@@ -129,7 +129,7 @@ impl Traced {
         Ok((searched, offer.ok_or_else(String::new)?))
     }
 
-    /// With its cost. Each of its substitutions is tried.
+    /// With its cost. Its first few substitutions are tried.
     fn plan_with(&self, searched: &Searched, offer: usize) -> Option<(Plan, f64)> {
         let matching = searched.matching();
         if matching.substitution_of(offer, searched.plan())?.1 {

@@ -70,8 +70,7 @@ impl Session {
     fn bind_filled(&mut self, query: &Query, now: f64) -> Result<(Tables, (Plan, Ids))> {
         let (tables, (plan, ids)) = self.bind_with(query, |tables| bind(query, &tables.catalog().at(now)))?;
         let reads_all = needs::reads_listing(&plan);
-        match self.tables.fill_samples(&|id| reads_all || needs::scans(&plan).any(|scan| scan.table.id == id))
-        {
+        match self.tables.fill_samples(&|id| reads_all || plan.scans().any(|scan| scan.table.id == id)) {
             true => self.bind_filled(query, now),
             false => Ok((tables, (plan, ids))),
         }

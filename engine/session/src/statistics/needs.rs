@@ -1,15 +1,11 @@
 //! Which columns of which tables a query filters, joins or groups on.
 
-use planlab_plan::{Aggregate, Column, ColumnSet, GroupingSets, Op, Plan, Scan, TableId};
+use planlab_plan::{Aggregate, Column, ColumnSet, GroupingSets, Op, Plan, TableId};
 
 use super::STATISTICS_TABLE;
 
-pub(super) fn scans(plan: &Plan) -> impl Iterator<Item = &Scan> {
-    plan.nodes().filter_map(|node| if let Op::Scan(scan) = node.op() { Some(scan) } else { None })
-}
-
 pub(super) fn reads_listing(plan: &Plan) -> bool {
-    scans(plan).any(|scan| scan.table.name == STATISTICS_TABLE)
+    plan.scans().any(|scan| scan.table.name == STATISTICS_TABLE)
 }
 
 /// Each table that is scanned, with the positions of those columns.
@@ -22,7 +18,7 @@ pub(super) fn weighed_columns(plan: &Plan) -> Vec<(TableId, Vec<usize>)> {
         plan.nodes().for_each(|node| add_origins(node.op(), &mut weighed));
     }
     let mut tables: Vec<(TableId, Vec<usize>)> = Vec::new();
-    for scan in scans(plan) {
+    for scan in plan.scans() {
         let positions = scan.columns.iter().filter(|own| weighed.contains(&own.column)).map(|own| own.index);
         match tables.iter_mut().find(|(id, _)| *id == scan.table.id) {
             Some((_, known)) => known.extend(positions),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use planlab_optimizer::reflection::{Upkeep, obstacle, scans, upkeep};
+use planlab_optimizer::reflection::{Upkeep, obstacle, upkeep};
 use planlab_plan::{Error, Result, Type, comma_separated};
 use planlab_protocol::TableSource;
 use planlab_sql::parse_query;
@@ -200,7 +200,7 @@ impl Work<'_> {
 
     fn sources(&mut self, blueprint: &Blueprint) -> Result<Vec<SourceTable>> {
         let mut sources: Vec<SourceTable> = Vec::new();
-        for table in scans(&blueprint.plan).map(|scan| &scan.table) {
+        for table in blueprint.plan.scans().map(|scan| &scan.table) {
             if sources.iter().all(|known| known.name != table.name) {
                 let (stamp, needs_full) =
                     (self.session.tables.stamp(&table.name)?, upkeep(&blueprint.plan, table.id).err());
