@@ -173,7 +173,7 @@ test('a refresh that is canceled, or whose tab dies, leaves the reflection as it
 
 test('a link holds the reflection that its plan reads, and no other', async ({ lab, browser }) => {
   await lab.run(`${PAY}; ALTER TABLE dept CREATE RAW REFLECTION secret USING DISPLAY (name)`);
-  await lab.run('SELECT sum(sal) FROM emp');
+  await lab.run('SELECT sum(sal) AS secret FROM emp');
   await lab.openTab('Reflections');
   await lab.button('Share').click();
   await expect(lab.dialog).toContainText('all rows of the reflection pay,');

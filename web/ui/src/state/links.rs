@@ -48,9 +48,11 @@ impl App {
         }
         let sql = traced.unwrap_or_else(|| written.clone());
         let mut whole = self.engine.workspace.get_untracked();
+        let is_named = |name: &str| names(&sql.to_lowercase(), &name.to_lowercase());
+        // Its name alone may be that of a column, and its tables would then leave with the link.
         whole.reflections.retain(|own| {
             (reflected.contains(&own.name) && !scanned.contains(&own.name))
-                || names(&sql.to_lowercase(), &own.name.to_lowercase())
+                || (is_named(&own.name) && is_named(&own.anchor))
         });
         let mut workspace = needed_by(&sql, &scanned, whole.clone());
         let (kept, mut too_large, mut lost_reflections) = (self.shelf().current(), Vec::new(), Vec::new());
