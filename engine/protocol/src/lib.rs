@@ -5,6 +5,7 @@
 mod breach;
 mod by_hand;
 mod chart;
+mod code;
 mod constraint;
 mod experiment;
 mod formula;
@@ -31,6 +32,7 @@ pub use by_hand::{
 pub use chart::{
     ChartAxis, ChartCounts, ChartData, ChartKind, ChartPoint, ChartSeries, ChartSpec, MOST_SERIES,
 };
+pub use code::{CalcStep, CodeCache, CodeLine, CodeRun, ExecMode, PipelineRun, Routine};
 pub use constraint::{Constraint, ConstraintKind, Reference, ReferenceAction};
 pub use experiment::{Experiment, Finding};
 pub use formula::Formula;
