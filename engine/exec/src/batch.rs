@@ -57,6 +57,27 @@ impl Slot {
         }
     }
 
+    fn slice(&self, start: usize, rows: usize) -> Slot {
+        match &*self.0 {
+            Source::Picked { from, picks, gathered } if gathered.get().is_none() => {
+                from.picked(picks.slice(start, rows))
+            }
+            _ => self.vector().slice(start, rows).into(),
+        }
+    }
+
+    pub fn picked(&self, picks: Picks) -> Slot {
+        Slot(Rc::new(Source::Picked { from: self.clone(), picks, gathered: OnceCell::new() }))
+    }
+
+    pub fn padded(&self, present: &NullBuffer) -> Slot {
+        Slot(Rc::new(Source::Padded {
+            from: self.clone(),
+            present: present.clone(),
+            gathered: OnceCell::new(),
+        }))
+    }
+
     fn gather(&self, rows: &[u32]) -> Vector {
         match &*self.0 {
             Source::Picked { from, picks, gathered }
@@ -113,26 +134,12 @@ impl Batch {
 
     pub fn take(&self, picks: impl Into<Picks>) -> Batch {
         let picks = picks.into();
-        let picked = |from: &Slot| {
-            Slot(Rc::new(Source::Picked {
-                from: from.clone(),
-                picks: picks.clone(),
-                gathered: OnceCell::new(),
-            }))
-        };
-        Batch::new(self.slots.iter().map(picked), picks.len())
+        Batch::new(self.slots.iter().map(|slot| slot.picked(picks.clone())), picks.len())
     }
 
     /// With NULL in every column of the rows that are not present.
     pub fn padded(&self, present: &NullBuffer) -> Batch {
-        let padded = |from: &Slot| {
-            Slot(Rc::new(Source::Padded {
-                from: from.clone(),
-                present: present.clone(),
-                gathered: OnceCell::new(),
-            }))
-        };
-        Batch::new(self.slots.iter().map(padded), self.rows)
+        Batch::new(self.slots.iter().map(|slot| slot.padded(present)), self.rows)
     }
 
     /// The picked rows, or all if there are no picks.
@@ -144,7 +151,7 @@ impl Batch {
         if rows == self.rows {
             return self.clone();
         }
-        Batch::new(self.columns().map(|column| column.slice(start, rows)), rows)
+        Batch::new(self.slots.iter().map(|slot| slot.slice(start, rows)), rows)
     }
 
     /// Cuts rows of any number into batches, each with the number of its first row.

@@ -9,11 +9,16 @@ use planlab_plan::{
 use planlab_storage::Table;
 
 use crate::expr::{Conditions, Parameter, Program, Scope};
-use crate::node::{Counts, Node, Operator};
-use crate::op;
+use crate::join_filter::Route;
+use crate::node::{Counts, Node, Operator, Port};
+use crate::pipeline::{Journal, Stage};
+use crate::{JoinFilters, op};
 
 /// An operator, and the columns of the batches that it emits.
 pub(crate) type Compiled = (Box<dyn Operator>, Vec<Column>);
+
+/// A pipeline, a stage to add to it, and the columns of the batches that the stage emits.
+pub(crate) type Staged = (Node, Stage, Vec<Column>);
 
 /// What the operators above ask of a node.
 #[derive(Clone, Copy)]
@@ -31,21 +36,61 @@ pub(crate) struct Compiler<'a> {
     /// Of every node, parents first.
     pub counts: Vec<(NodeId, Rc<Counts>)>,
     pub rows_to_scan: u64,
+    pub journals: Vec<Rc<Journal>>,
+    pub join_filters: JoinFilters,
+    /// The filters of the joins so far, for the scans below them to pick up.
+    pub routes: Vec<Rc<Route>>,
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(tables: &'a dyn Fn(TableId) -> Option<Arc<Table>>) -> Compiler<'a> {
-        Compiler { tables, parameters: Vec::new(), withs: Vec::new(), counts: Vec::new(), rows_to_scan: 0 }
+    pub fn new(tables: &'a dyn Fn(TableId) -> Option<Arc<Table>>, join_filters: JoinFilters) -> Compiler<'a> {
+        let (parameters, withs, counts, journals, routes) = Default::default();
+        Compiler { tables, parameters, withs, counts, rows_to_scan: 0, journals, join_filters, routes }
     }
 
     pub fn node(&mut self, plan: &Plan, demand: Demand) -> Result<Node> {
         let counts = self.counts_for(plan);
-        let (operator, emitted) = self.operator(plan, demand)?;
-        let live: Vec<usize> =
-            (0..emitted.len()).filter(|&at| demand.columns.contains(&emitted[at])).collect();
-        let columns = live.iter().map(|&at| emitted[at].clone()).collect();
-        let live = (live.len() < emitted.len()).then_some(live);
-        Ok(Node { plan: plan.clone(), operator, columns, live, counts })
+        let needed = plan.op().needed_from_inputs(demand.columns);
+        let inputs: Vec<Demand> = needed.iter().map(|columns| Demand { columns, ..demand }).collect();
+        let port = |emitted: Vec<Column>| {
+            let live: Vec<usize> =
+                (0..emitted.len()).filter(|&at| demand.columns.contains(&emitted[at])).collect();
+            let columns = live.iter().map(|&at| emitted[at].clone()).collect();
+            Port { plan: plan.clone(), columns, live: (live.len() < emitted.len()).then_some(live), counts }
+        };
+        let (mut node, port) = match self.stage(plan, &inputs)? {
+            Some((mut input, stage, emitted)) => {
+                input.stages.push(stage);
+                (input, port(emitted))
+            }
+            None => {
+                let (source, emitted) = self.source(plan, demand, &inputs)?;
+                (self.pipeline(plan, source, demand), port(emitted))
+            }
+        };
+        (node.plan, node.columns) = (plan.clone(), port.columns.clone());
+        node.journal.operators.borrow_mut().push(plan.clone());
+        node.ports.push(port);
+        Ok(node)
+    }
+
+    fn pipeline(&mut self, plan: &Plan, source: Box<dyn Operator>, demand: Demand) -> Node {
+        let (columns, stages, ports, journal) = Default::default();
+        self.journals.push(Rc::clone(&journal));
+        let (plan, parameters) = (plan.clone(), self.parameters.clone());
+        Node { plan, columns, source, stages, ports, parameters, all_rows: demand.all_rows, journal }
+    }
+
+    /// None unless the operator adds itself to the pipeline of an input.
+    fn stage(&mut self, plan: &Plan, inputs: &[Demand]) -> Result<Option<Staged>> {
+        Ok(Some(match (plan.op(), plan.method()) {
+            (Op::Filter(filter), _) => op::calc::compile_filter(self, filter, inputs[0])?,
+            (Op::Project(project), _) => op::calc::compile_project(self, project, inputs[0])?,
+            (Op::Output(output), _) => op::calc::compile_output(self, output, inputs[0])?,
+            (Op::Join(_), Method::MergeJoin { .. } | Method::IndexJoin { .. }) => return Ok(None),
+            (Op::Join(join), _) => op::join::hash::compile(self, plan, join, inputs[0], inputs[1])?,
+            _ => return Ok(None),
+        }))
     }
 
     pub fn counts_for(&mut self, plan: &Plan) -> Rc<Counts> {
@@ -59,27 +104,23 @@ impl<'a> Compiler<'a> {
         (self.tables)(scan.table.id).ok_or_else(removed)
     }
 
-    fn operator(&mut self, plan: &Plan, demand: Demand) -> Result<Compiled> {
-        let needed = plan.op().needed_from_inputs(demand.columns);
-        let inputs: Vec<Demand> = needed.iter().map(|columns| Demand { columns, ..demand }).collect();
+    fn source(&mut self, plan: &Plan, demand: Demand, inputs: &[Demand]) -> Result<Compiled> {
         match plan.op() {
             Op::Scan(scan) => match plan.method() {
                 Method::IndexScan { path, backward } => {
                     op::index::scan::compile(self, scan, *path, *backward, demand)
                 }
-                _ => op::scan::compile(self, scan, demand),
+                _ => op::scan::compile(self, plan.id(), scan, demand),
             },
             Op::Values(values) => op::values::compile(self, values),
-            Op::Filter(filter) => op::calc::compile_filter(self, filter, inputs[0]),
-            Op::Project(project) => op::calc::compile_project(self, project, inputs[0]),
-            Op::Output(output) => op::calc::compile_output(self, output, inputs[0]),
+            Op::Filter(_) | Op::Project(_) | Op::Output(_) => Err(Error::internal("a stage is no source")),
             Op::Join(join) => op::join::compile(self, join, plan.method(), inputs[0], inputs[1]),
             Op::DependentJoin(dependent) => {
                 op::join::dependent::compile(self, dependent, inputs[0], inputs[1])
             }
-            Op::Aggregate(aggregate) => op::aggregate::compile(self, aggregate, plan.method(), inputs[0]),
-            Op::Union(union) => op::union::compile(self, union, &inputs),
-            Op::GroupingSets(grouping) => op::aggregate::compile_sets(self, grouping, inputs[0]),
+            Op::Aggregate(aggregate) => op::aggregate::compile(self, plan, aggregate, inputs[0]),
+            Op::Union(union) => op::union::compile(self, union, inputs),
+            Op::GroupingSets(grouping) => op::aggregate::compile_sets(self, plan, grouping, inputs[0]),
             Op::Window(window) => op::window::compile(self, window, inputs[0]),
             Op::Series(series) => op::series::compile(self, series, inputs[0]),
             Op::Unnest(unnest) => op::unnest::compile(self, unnest, inputs[0]),

@@ -6,14 +6,17 @@ use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use planlab_plan::{Error, Method, NodeId, Op, Output, Plan, Result, TableId, Type, Value};
-use planlab_protocol::ScanFigures;
+use planlab_protocol::{NodeRows, PipelineRun};
 use planlab_storage::{Table, Vector};
 
+use crate::Tactics;
 use crate::batch::Batch;
 use crate::compile::{Compiler, Demand};
+use crate::join_filter::Route;
 use crate::meter::{Account, Budget, Meter};
 use crate::node::{Counts, Flow, Halt, Node};
 use crate::op::sort::Sort;
+use crate::pipeline::Journal;
 use crate::sort::Order;
 
 /// A query that is running. Drop it to cancel.
@@ -23,21 +26,9 @@ pub struct Execution {
     meter: Rc<Meter>,
     counts: Vec<(NodeId, Rc<Counts>)>,
     rows_to_scan: u64,
-}
-
-/// What one operator has done so far.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NodeRows {
-    pub node: NodeId,
-    /// Over all its runs.
-    pub rows: u64,
-    /// More than one only inside a dependent join or a recursion, or for the look-ups of an index join. None
-    /// if its rows were never asked for.
-    pub runs: u64,
-    /// Whether `rows` may be fewer than it has: it never ran, was stopped early, or was only looked up in.
-    pub is_partial: bool,
-    /// For a scan that has read a file or skipped a row group.
-    pub scan: Option<ScanFigures>,
+    plan: Plan,
+    journals: Vec<Rc<Journal>>,
+    routes: Vec<Rc<Route>>,
 }
 
 /// The rows of a query, in the order of its root's columns and sort keys.
@@ -53,12 +44,13 @@ impl Execution {
         plan: &Plan,
         tables: &dyn Fn(TableId) -> Option<Arc<Table>>,
         budget: Budget,
+        tactics: Tactics,
     ) -> Result<Execution> {
         let Op::Output(output) = plan.op() else {
             return Err(Error::internal("a plan's root must be Output"));
         };
-        let mut compiler = Compiler::new(tables);
-        let meter = Rc::new(Meter::new(budget));
+        let mut compiler = Compiler::new(tables, tactics.join_filters);
+        let meter = Rc::new(Meter::new(budget, tactics));
         let task = match (plan.method(), output.input.op()) {
             (Method::InOrder, Op::Sort(sort)) => {
                 sorted_result(&mut compiler, plan, output, sort, meter.clone())?
@@ -70,6 +62,9 @@ impl Execution {
             meter,
             counts: compiler.counts,
             rows_to_scan: compiler.rows_to_scan,
+            plan: plan.clone(),
+            journals: compiler.journals,
+            routes: compiler.routes,
         })
     }
 
@@ -105,14 +100,29 @@ impl Execution {
 
     /// For every node of the plan.
     pub fn node_rows(&self) -> Vec<NodeRows> {
+        let is_thinned = |node: &NodeId, counts: &Counts| {
+            counts.is_thinned.get() || self.routes.iter().any(|route| route.thinned(*node))
+        };
         let report = |(node, counts): &(NodeId, Rc<Counts>)| NodeRows {
-            node: *node,
+            node: node.0,
             rows: counts.rows.get(),
             runs: counts.runs.get(),
-            is_partial: counts.is_partial.get() || counts.runs.get() == 0,
+            is_partial: counts.is_partial.get() || counts.runs.get() == 0 || is_thinned(node, counts),
+            is_thinned: is_thinned(node, counts),
+            is_compiled: counts.is_compiled.get()
+                || self.journals.iter().any(|journal| journal.grouped_for.get() == Some(*node)),
+            sifted: counts.sifted.get(),
             scan: counts.scan.get(),
         };
         self.counts.iter().map(report).collect()
+    }
+
+    /// In the order in which they began. Their code is there only if [`Tactics::keeps_code`].
+    pub fn pipelines(&self) -> Vec<PipelineRun> {
+        let began = |at| self.journals.iter().find(|journal| journal.began.get() == Some(at));
+        let others = self.journals.iter().filter(|journal| journal.began.get().is_none());
+        let journals = (0..self.meter.begun.get()).filter_map(began).chain(others);
+        journals.map(|journal| journal.report(&self.plan, self.meter.tactics.keeps_code)).collect()
     }
 }
 

@@ -1,4 +1,5 @@
-//! A vectorized, push-based executor. It runs any well-formed plan as it is written, within a budget.
+//! A vectorized, push-based executor. It runs any well-formed plan as it is written, within a budget, and
+//! hands pipelines to generated code where that is asked for or pays.
 
 mod batch;
 mod collect;
@@ -6,11 +7,17 @@ mod compile;
 mod cursor;
 mod execution;
 mod expr;
+mod fused;
+mod join_filter;
 mod keys;
 mod meter;
 mod node;
 mod op;
+mod pipeline;
 mod sort;
+mod tactics;
 
-pub use execution::{Execution, NodeRows, ResultSet};
+pub use execution::{Execution, ResultSet};
 pub use meter::Budget;
+pub use planlab_runtime::cache_figures;
+pub use tactics::{JoinFilters, Tactics};

@@ -5,6 +5,8 @@ use std::task::Poll;
 
 use planlab_plan::{Error, Plan, Resource, Result};
 
+use crate::Tactics;
+
 /// The work between two pauses. A unit is one simple step on one row: a nanosecond or two.
 const WORK_PER_TURN: u64 = 1 << 20;
 /// More than this cannot safely be allocated in the address space.
@@ -23,6 +25,9 @@ pub struct Budget {
 }
 
 pub(crate) struct Meter {
+    pub tactics: Tactics,
+    /// How many pipelines have begun.
+    pub begun: Cell<u32>,
     budget: Budget,
     charged: Cell<u64>,
     memory: Cell<u64>,
@@ -32,11 +37,19 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
-    pub fn new(budget: Budget) -> Meter {
+    pub fn new(budget: Budget, tactics: Tactics) -> Meter {
         let budget = Budget { memory_bytes: budget.memory_bytes.min(MOST_MEMORY), ..budget };
         planlab_storage::limit_cache(budget.memory_bytes);
         let zero = Cell::default;
-        Meter { budget, charged: zero(), memory: zero(), work: zero(), scanned: zero() }
+        Meter {
+            tactics,
+            begun: Cell::new(0),
+            budget,
+            charged: zero(),
+            memory: zero(),
+            work: zero(),
+            scanned: zero(),
+        }
     }
 }
 

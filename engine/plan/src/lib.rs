@@ -10,6 +10,7 @@ mod expr;
 mod function;
 mod ids;
 pub mod json;
+pub mod key_layout;
 mod method;
 mod names;
 mod op;

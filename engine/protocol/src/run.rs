@@ -45,15 +45,22 @@ pub struct ResultColumn {
 }
 
 /// What one operator really produced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NodeRows {
     pub node: u32,
     /// Over all of its runs.
     pub rows: u64,
     /// More than 1 inside a dependent join, and 0 if it was never needed.
     pub runs: u64,
-    /// It was stopped before its end, as by a LIMIT, or only some of its rows were looked up.
+    /// It was stopped before its end, as by a LIMIT, only some of its rows were looked up, or a join's filter kept
+    /// rows from it.
     pub is_partial: bool,
+    /// Whether a join's filter is why.
+    pub is_thinned: bool,
+    /// Whether any of its rows went through generated code.
+    pub is_compiled: bool,
+    /// Those of a scan's `rows` that the filters of joins then dropped.
+    pub sifted: u64,
     /// For a Scan that ran, of a Parquet table or one that had row groups to skip.
     pub scan: Option<ScanFigures>,
 }

@@ -36,6 +36,7 @@ pub enum Skip {
     NoRowPassed,
     ColumnNotNeeded,
     LimitReached,
+    JoinFilter,
 }
 
 /// What became of a file, a row group, a page or a byte.
@@ -47,7 +48,7 @@ pub enum Fate {
 }
 
 impl Skip {
-    pub const ALL: [Skip; 7] = [
+    pub const ALL: [Skip; 8] = [
         Skip::Partition,
         Skip::Statistics,
         Skip::BloomFilter,
@@ -55,6 +56,7 @@ impl Skip {
         Skip::NoRowPassed,
         Skip::ColumnNotNeeded,
         Skip::LimitReached,
+        Skip::JoinFilter,
     ];
 
     /// To follow "3 skipped".
@@ -67,6 +69,7 @@ impl Skip {
             Skip::NoRowPassed => "as no row passed",
             Skip::ColumnNotNeeded => "in unused columns",
             Skip::LimitReached => "after enough rows",
+            Skip::JoinFilter => "by a join's filter",
         }
     }
 }

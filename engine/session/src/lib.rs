@@ -6,6 +6,7 @@ mod change;
 mod chart;
 mod check;
 mod classroom;
+mod code;
 mod compare;
 mod describe;
 mod display;

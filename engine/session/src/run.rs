@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use planlab_exec::{Budget, Execution};
+use planlab_exec::{Budget, Execution, JoinFilters, Tactics};
 use planlab_plan::{Error, Plan, Resource, Result};
-use planlab_protocol::{Effort, NodeRows};
+use planlab_protocol::{Effort, NodeRows, PipelineRun};
 
 use crate::Rows;
 use crate::options::{Limit, Options};
@@ -22,6 +22,8 @@ pub(crate) struct Runner {
 #[derive(Clone, Copy)]
 pub(crate) enum Allowance {
     Query,
+    /// That of a query, whose generated code is kept for showing.
+    Shown,
     Step,
 }
 
@@ -29,6 +31,8 @@ pub(crate) enum Allowance {
 pub(crate) struct Ran {
     pub rows: Rc<Rows>,
     pub nodes: Vec<NodeRows>,
+    /// Empty unless one was compiled, or its code is to be shown.
+    pub pipelines: Vec<PipelineRun>,
     pub rows_handled: u64,
     pub elapsed_ms: f64,
 }
@@ -64,7 +68,7 @@ impl Runner {
         monitor: &Monitor,
     ) -> Result<Ran> {
         let (row_limit, time_limit) = match allowance {
-            Allowance::Query => (Limit::Rows, Limit::Time),
+            Allowance::Query | Allowance::Shown => (Limit::Rows, Limit::Time),
             Allowance::Step => (Limit::StepRows, Limit::StepTime),
         };
         let budget =
@@ -72,7 +76,19 @@ impl Runner {
         let advise = |error: Error| with_advice(error, row_limit);
 
         let start = (self.clock)();
-        let mut execution = Execution::start(plan, &|id| self.tables.data(id), budget).map_err(advise)?;
+        let keeps_code = matches!(allowance, Allowance::Shown);
+        let mut tactics = Tactics {
+            mode: self.options.exec.mode,
+            join_filters: self.options.exec.join_filters,
+            keeps_code,
+            clock: self.clock,
+        };
+        // It learns only from operators that got all of their rows.
+        if self.options.planner.true_counts && tactics.join_filters == JoinFilters::Auto {
+            tactics.join_filters = JoinFilters::Off;
+        }
+        let mut execution =
+            Execution::start(plan, &|id| self.tables.data(id), budget, tactics).map_err(advise)?;
         let result = loop {
             if let Some(result) = execution.advance().map_err(advise)? {
                 break result;
@@ -85,18 +101,12 @@ impl Runner {
             monitor.pause(activity, execution.rows_handled(), execution.fraction()).await;
         };
         self.options.planner.history.record(plan, &execution);
-        let counts = execution.node_rows().into_iter();
+        let nodes = execution.node_rows();
+        let has_code = keeps_code || nodes.iter().any(|node| node.is_compiled);
         Ok(Ran {
             rows: Rc::new(Rows::executed(plan, result)),
-            nodes: counts
-                .map(|count| NodeRows {
-                    node: count.node.0,
-                    rows: count.rows,
-                    runs: count.runs,
-                    is_partial: count.is_partial,
-                    scan: count.scan,
-                })
-                .collect(),
+            nodes,
+            pipelines: if has_code { execution.pipelines() } else { Vec::new() },
             rows_handled: execution.rows_handled(),
             elapsed_ms: (self.clock)() - start,
         })

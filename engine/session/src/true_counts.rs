@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use planlab_exec::Execution;
 use planlab_optimizer::{CountedRun, Profile, TrueCounts};
-use planlab_plan::Plan;
+use planlab_plan::{NodeId, Plan};
 
 const MOST_RUNS: usize = 64;
 
@@ -17,7 +17,7 @@ pub(crate) struct RunHistory(Rc<RefCell<VecDeque<CountedRun>>>);
 impl RunHistory {
     pub fn record(&self, plan: &Plan, ended: &Execution) {
         let whole = ended.node_rows().into_iter().filter(|node| node.runs == 1 && !node.is_partial);
-        let rows = whole.map(|node| (node.node, node.rows)).collect();
+        let rows = whole.map(|node| (NodeId(node.node), node.rows)).collect();
         let mut runs = self.0.borrow_mut();
         runs.retain(|run| run.plan != *plan);
         runs.push_front(CountedRun { plan: plan.clone(), rows });

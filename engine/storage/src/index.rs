@@ -8,7 +8,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
-use crate::{Segment, Table, Vector, mix};
+use planlab_plan::key_layout::mix;
+
+use crate::{Segment, Table, Vector};
 
 /// The keys of some row groups, in order. Equal keys are in the order of their rows.
 pub struct SortedRun {

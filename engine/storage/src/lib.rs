@@ -36,5 +36,5 @@ pub use stats::{Depth, Study};
 pub use summary::{Summary, ValueRange};
 pub use table::{PIECE_ROWS, RowGroup, Segment, Table};
 pub use vector::{
-    Bounds, Data, Interner, Pool, Recoder, TextEncoder, Vector, VectorBuilder, mix, unpack_interval,
+    Bounds, Data, Interner, Pool, Recoder, TextEncoder, Vector, VectorBuilder, unpack_interval,
 };

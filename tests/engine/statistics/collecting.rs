@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use arrow_array::{ArrayRef, Int64Array};
+use planlab_plan::key_layout::mix;
 use planlab_plan::{ColumnStats, Source, Value};
-use planlab_storage::mix;
 use planlab_tests::lab::Lab;
 
 use super::{listed, planned};

@@ -67,7 +67,7 @@ mod tests {
     use crate::fixtures::pushdown;
 
     fn real(node: u32, rows: u64, runs: u64) -> NodeRows {
-        NodeRows { node, rows, runs, is_partial: false, scan: None }
+        NodeRows { node, rows, runs, ..NodeRows::default() }
     }
 
     #[test]

@@ -210,7 +210,7 @@ mod tests {
 
     #[test]
     fn repeated_runs_are_told_apart() {
-        let text = |rows, runs| real_rows(NodeRows { node: 0, rows, runs, is_partial: false, scan: None });
+        let text = |rows, runs| real_rows(NodeRows { node: 0, rows, runs, ..NodeRows::default() });
         assert_eq!([text(0, 0), text(1, 1), text(3, 3)], ["not run", "1 row", "3 runs, 3 rows in all"]);
     }
 

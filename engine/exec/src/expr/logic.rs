@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use arrow_buffer::{BooleanBuffer, NullBuffer};
-use planlab_plan::{Result, Type};
+use planlab_plan::{Expr, Result, Type};
 use planlab_storage::{Data, Vector, VectorBuilder};
 
 use super::Program;
@@ -50,6 +50,10 @@ impl Conditions {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn exprs(&self) -> impl Iterator<Item = &Expr> {
+        self.0.iter().map(Program::expr)
     }
 
     pub fn filter(&self, batch: &Batch, account: Account) -> Result<Batch> {

@@ -28,7 +28,7 @@ pub(crate) use compare::{comparable, float_key, vectors as compare_vectors, with
 pub(crate) use logic::{Conditions, truths};
 pub(crate) use nested::{json_text, sort_keys};
 
-use crate::batch::{Batch, Slot};
+use crate::batch::{BATCH_ROWS, Batch, Slot};
 use crate::meter::Account;
 use in_list::ConstantList;
 use per_entry::PerEntry;
@@ -124,7 +124,7 @@ impl Program {
                 Ok(column.clone())
             }
             Step::Scalar(parameters) => {
-                Ok(Vector::repeat(&self.eval_once(parameters)?, self.ty(), batch.rows()))
+                Ok(Vector::repeat(&eval_once(&self.expr, parameters)?, self.ty(), batch.rows()))
             }
             Step::PerEntry(per_entry) => per_entry.eval(batch, account),
             Step::InConstants(list) => Ok(list.test(&self.args[0].eval(batch, account)?)),
@@ -139,6 +139,18 @@ impl Program {
         }
     }
 
+    pub fn expr(&self) -> &Expr {
+        &self.expr
+    }
+
+    /// If it reads one column with a dictionary: that column, and the result for each entry and then for NULL.
+    pub fn by_entry(&self, batch: &Batch, account: Account) -> Result<Option<(Vector, Vector)>> {
+        match &self.step {
+            Step::PerEntry(per_entry) => per_entry.by_entry(batch, batch.rows().max(BATCH_ROWS), account),
+            _ => Ok(None),
+        }
+    }
+
     /// Leaves a column that only passes through ungathered.
     pub fn slot(&self, batch: &Batch, account: Account) -> Result<Slot> {
         match self.step {
@@ -150,16 +162,9 @@ impl Program {
     /// Its value, if that is the same for all rows.
     pub fn scalar(&self) -> Result<Option<Value>> {
         match &self.step {
-            Step::Scalar(parameters) => self.eval_once(parameters).map(Some),
+            Step::Scalar(parameters) => eval_once(&self.expr, parameters).map(Some),
             _ => Ok(None),
         }
-    }
-
-    fn eval_once(&self, parameters: &[Parameter]) -> Result<Value> {
-        self.expr.eval(&|column| {
-            let bound = parameters.iter().find(|parameter| parameter.column == *column);
-            bound.map_or(Value::Null, |parameter| parameter.value.borrow().clone())
-        })
     }
 
     /// Whether it cannot fail, and is quicker to run on rows that do not matter than to pick the others out.
@@ -236,6 +241,14 @@ impl Program {
 
 pub(crate) fn eval_all(programs: &[Program], batch: &Batch, account: Account) -> Result<Vec<Vector>> {
     programs.iter().map(|program| program.eval(batch, account)).collect()
+}
+
+/// For an expression that reads parameters at most.
+pub(crate) fn eval_once(expr: &Expr, parameters: &[Parameter]) -> Result<Value> {
+    expr.eval(&|column| {
+        let bound = parameters.iter().rfind(|parameter| parameter.column == *column);
+        bound.map_or(Value::Null, |parameter| parameter.value.borrow().clone())
+    })
 }
 
 fn parameters_of(expr: &Expr, scope: Scope) -> Result<Vec<Parameter>> {

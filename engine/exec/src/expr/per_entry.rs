@@ -40,17 +40,24 @@ impl PerEntry {
         }
     }
 
-    pub fn eval(&self, batch: &Batch, account: Account) -> Result<Vector> {
+    /// The column, and the result for each entry and then for NULL. None if that is too much work for so many rows.
+    pub fn by_entry(&self, batch: &Batch, rows: usize, account: Account) -> Result<Option<(Vector, Vector)>> {
         let column = batch.column(self.position);
-        let Data::Text(codes, pool) = column.data() else { unreachable!("text is held in a pool") };
+        let Data::Text(_, pool) = column.data() else { unreachable!("text is held in a pool") };
         let mut known = self.known.borrow_mut();
         let results = match &mut *known {
             Some((own, results)) if Arc::ptr_eq(own, pool) => &*results,
-            _ if pool.len() > ENTRIES_PER_ROW * batch.rows() => {
-                return self.program.eval(&batch.project(&[self.position]), account);
-            }
+            _ if pool.len() > ENTRIES_PER_ROW * rows => return Ok(None),
             stale => &stale.insert((pool.clone(), self.program.eval(&entries_then_null(pool), account)?)).1,
         };
+        Ok(Some((column.clone(), results.clone())))
+    }
+
+    pub fn eval(&self, batch: &Batch, account: Account) -> Result<Vector> {
+        let Some((column, results)) = self.by_entry(batch, batch.rows(), account)? else {
+            return self.program.eval(&batch.project(&[self.position]), account);
+        };
+        let Data::Text(codes, pool) = column.data() else { unreachable!("text is held in a pool") };
         Ok(match column.nulls() {
             None => results.slice(0, pool.len()).take(codes),
             Some(nulls) => {

@@ -1,14 +1,13 @@
 //! Taking dates and timestamps apart, and moving them.
 
-use planlab_plan::calendar::{MICROS_PER_DAY, MICROS_PER_SECOND};
+use planlab_plan::calendar::{self, MICROS_PER_DAY, MICROS_PER_SECOND};
 use planlab_plan::{DatePart, Expr, Function, Interval, Type, Value};
 use planlab_storage::{Data, Vector};
 
 use super::arithmetic::{self, Operation, Range};
 use super::{Kernel, try_each};
 
-/// Days from 1970 that are well within the calendar. Beyond them, the reference implementation decides.
-const SAFE_DAYS: Range = (-90_000_000, 90_000_000);
+const SAFE_DAYS: Range = (-calendar::SAFE_DAYS as i128, calendar::SAFE_DAYS as i128);
 const SAFE_MICROS: Range = (SAFE_DAYS.0 * MICROS_PER_DAY as i128, SAFE_DAYS.1 * MICROS_PER_DAY as i128);
 
 pub(super) fn extract(args: &[Expr]) -> Option<Kernel> {

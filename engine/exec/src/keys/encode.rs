@@ -2,13 +2,10 @@
 
 use arrow_buffer::{Buffer, ScalarBuffer};
 use planlab_plan::Type;
+use planlab_plan::key_layout::{FIRST_PLAIN_WORD, NULL_WORD};
 use planlab_storage::{Bounds, Data, Interner, Recoder, Vector};
 
 use crate::expr::comparable;
-
-/// The lowest words stand for NULL, and then for integers that have no word of their own.
-pub(super) const NULL_WORD: i64 = i64::MIN;
-const FIRST_PLAIN_WORD: i64 = i64::MIN + (1 << 33);
 
 pub(super) struct Encoder {
     ty: Type,

@@ -1,6 +1,6 @@
 //! Placing keys by their hashes, with linear probing. Each key is `width` words.
 
-use planlab_storage::mix;
+use planlab_plan::key_layout::mix;
 
 use super::{Found, Inserted};
 

@@ -8,7 +8,7 @@ use crate::collect::{MOST_HELD_ROWS, too_many_rows};
 use crate::meter::{Account, Reservation};
 
 pub(crate) struct MeteredKeys<'a> {
-    table: KeyTable,
+    pub table: KeyTable,
     account: Account<'a>,
     reservation: Reservation<'a>,
 }
@@ -31,6 +31,13 @@ impl<'a> MeteredKeys<'a> {
         self.account.work(rows * self.table.work_per_row());
         self.reservation.resize_growing(self.table.memory())?;
         Ok(inserted)
+    }
+
+    /// See [`KeyTable::reserve`]. None if the memory might not be enough for a key in every row.
+    pub fn reserve(&mut self, keys: &[Vector], rows: usize) -> Option<Vec<Vector>> {
+        self.account.check_room(2 * rows as u64 * (16 + 8 * keys.len() as u64)).ok()?;
+        let words = self.table.reserve(keys, rows);
+        self.reservation.resize(self.table.memory() as u64).ok().map(|()| words)
     }
 
     pub fn find(&mut self, keys: &[Vector], rows: usize) -> Found {

@@ -12,13 +12,14 @@ mod sieve;
 use std::cell::OnceCell;
 
 use planlab_plan::Type;
+use planlab_plan::key_layout::{NULL_WORD, Placing};
 use planlab_storage::{Bounds, Vector};
 
 use crate::batch::compose;
-use encode::{Encoder, NULL_WORD};
+use encode::Encoder;
 use grid::Grid;
 pub(crate) use metered::MeteredKeys;
-use sieve::Sieve;
+pub(crate) use sieve::Sieve;
 
 /// A grid may have this many places for each row that the table has seen or expects, and a few more.
 const PLACES_PER_ROW: u64 = 16;
@@ -33,13 +34,14 @@ pub(crate) struct KeyTable {
     /// Of each column's words so far.
     bounds: Vec<Bounds>,
     /// The words of each key, one key after another.
-    words: Vec<i64>,
+    pub words: Vec<i64>,
     len: usize,
     /// Each holds a key's number plus one, or zero.
-    places: Vec<u32>,
+    pub places: Vec<u32>,
     /// None if the places are found by hashing.
     grid: Option<Grid>,
-    sieve: OnceCell<Option<Sieve>>,
+    /// With the column that it is of.
+    sieve: OnceCell<Option<(usize, Sieve)>>,
     rows_seen: u64,
     rows_expected: u64,
     most_places: u64,
@@ -120,13 +122,42 @@ impl KeyTable {
             |columns: &[Vector]| hashed::find(&self.places, &self.words, &row_words(columns), columns.len());
         let sieve = (rows >= ROWS_WORTH_A_SIEVE)
             .then(|| self.sieve.get_or_init(|| Sieve::best(&self.words, &self.bounds)));
-        match sieve.and_then(Option::as_ref).map(|sieve| sieve.survivors(&columns)) {
+        match sieve.and_then(Option::as_ref).map(|(column, sieve)| sieve.survivors(&columns[*column])) {
             None => search(&columns),
             Some(survivors) => {
                 let found = search(&take_all(&columns, &survivors));
                 Found { rows: compose(&survivors, &found.rows), ..found }
             }
         }
+    }
+
+    pub fn placing(&self) -> Placing {
+        match &self.grid {
+            Some(grid) => Placing::Grid(grid.0.clone()),
+            None => Placing::Hashed { places: self.places.len() as u32 },
+        }
+    }
+
+    /// The words that one column of keys is looked up by.
+    pub fn words_of(&mut self, column: usize, key: &Vector) -> Vector {
+        self.encoders[column].encode(key, false)
+    }
+
+    /// Lays an empty table out for all of its rows, which generated code then inserts. Gives their words.
+    pub fn reserve(&mut self, keys: &[Vector], rows: usize) -> Vec<Vector> {
+        let columns = self.encode(keys, true);
+        self.make_room(&columns, rows);
+        if self.grid.is_none() {
+            self.words = vec![0; rows * columns.len()];
+        }
+        columns
+    }
+
+    /// Ends what [`KeyTable::reserve`] began.
+    pub fn filled_with(&mut self, keys: usize) {
+        self.len = keys;
+        self.words.truncate(keys * self.encoders.len());
+        self.words.shrink_to_fit();
     }
 
     fn encode(&mut self, keys: &[Vector], inserting: bool) -> Vec<Vector> {

@@ -1,54 +1,81 @@
-//! One bit for each value in the range of a key column. It turns most rows away before they are hashed.
+//! A bitmap of the words of one key column. It turns most rows away before they are looked up.
 
+use planlab_plan::key_layout::Meshing;
 use planlab_storage::{Bounds, Vector};
 
-use super::grid::Axis;
+use super::grid::{axis_over, step_of_held, steps};
 
 const BITS_PER_KEY: u64 = 512;
-const FREE_BITS: u64 = 1 << 20;
+const FREE_BITS: u64 = 1 << 23;
 const MOST_BITS: u64 = 1 << 26;
+/// About one absent word in sixteen passes a Bloom filter with so many.
+const BLOOM_BITS_PER_KEY: u64 = 16;
 
-pub(super) struct Sieve {
-    column: usize,
-    axis: Axis,
-    bits: Vec<u32>,
+pub(crate) struct Sieve {
+    pub meshing: Meshing,
+    pub bits: Vec<u32>,
 }
 
 impl Sieve {
-    /// For the column whose range is emptiest, if one is at most half full and not too wide.
-    pub fn best(words: &[i64], bounds: &[Bounds]) -> Option<Sieve> {
-        let sieves = (0..bounds.len()).filter_map(|column| Sieve::of(words, bounds, column));
-        let rated = sieves.map(|sieve| (sieve.percent_full(), sieve));
-        rated.filter(|(full, _)| *full <= 50).min_by_key(|(full, _)| *full).map(|(_, sieve)| sieve)
+    /// With no bit set. It has one for each word within the bounds, unless those are too many.
+    pub fn for_keys(bounds: Bounds, keys: usize) -> Sieve {
+        let most = (FREE_BITS + BITS_PER_KEY * keys as u64).min(MOST_BITS);
+        let bloom = (BLOOM_BITS_PER_KEY * keys as u64).next_power_of_two().clamp(32, MOST_BITS) as u32;
+        let (meshing, bits) = match axis_over(bounds).filter(|axis| u64::from(axis.span) <= most) {
+            Some(axis) => (Meshing::Exact(axis), axis.steps()),
+            None => (Meshing::Bloom { bits: bloom }, bloom),
+        };
+        Sieve { meshing, bits: vec![0; bits.div_ceil(32) as usize] }
     }
 
-    fn of(words: &[i64], bounds: &[Bounds], column: usize) -> Option<Sieve> {
-        let keys = words.chunks_exact(bounds.len());
-        let most = (FREE_BITS + BITS_PER_KEY * keys.len() as u64).min(MOST_BITS);
-        let axis = Axis::over(bounds[column]).filter(|axis| u64::from(axis.span) <= most)?;
-        let mut bits = vec![0; axis.len().div_ceil(32) as usize];
-        for key in keys {
-            let step = axis.step_of_held(key[column]);
-            bits[step as usize / 32] |= 1 << (step % 32);
+    /// For the column of a table's words whose range is emptiest, if one is at most half full and not too wide.
+    pub(super) fn best(words: &[i64], bounds: &[Bounds]) -> Option<(usize, Sieve)> {
+        let rated = |column: usize| {
+            let keys = words.chunks_exact(bounds.len());
+            let mut sieve = Sieve::for_keys(bounds[column], keys.len());
+            let Meshing::Exact(axis) = sieve.meshing else { return None };
+            keys.for_each(|key| sieve.set(step_of_held(axis, key[column])));
+            Some((100 * sieve.ones() / u64::from(axis.span), (column, sieve)))
+        };
+        let sieves = (0..bounds.len()).filter_map(rated);
+        sieves.filter(|(full, _)| *full <= 50).min_by_key(|(full, _)| *full).map(|(_, sieve)| sieve)
+    }
+
+    #[inline]
+    fn set(&mut self, bit: u32) {
+        self.bits[bit as usize / 32] |= 1 << (bit % 32);
+    }
+
+    /// Adds the integers of a column, but not its NULLs.
+    pub fn add(&mut self, column: &Vector) {
+        let bits = self.bits_of(column);
+        match column.nulls() {
+            None => bits.into_iter().for_each(|bit| self.set(bit)),
+            Some(nulls) => nulls.valid_indices().for_each(|row| self.set(bits[row])),
         }
-        Some(Sieve { column, axis, bits })
     }
 
-    fn percent_full(&self) -> u64 {
-        100 * self.bits.iter().map(|word| u64::from(word.count_ones())).sum::<u64>()
-            / u64::from(self.axis.span)
+    pub fn ones(&self) -> u64 {
+        self.bits.iter().map(|word| u64::from(word.count_ones())).sum()
     }
 
-    /// The rows of encoded columns that may be in the table.
-    pub fn survivors(&self, columns: &[Vector]) -> Vec<u32> {
-        let mut steps_then_rows = self.axis.steps(&columns[self.column]);
+    fn bits_of(&self, column: &Vector) -> Vec<u32> {
+        match self.meshing {
+            Meshing::Exact(axis) => steps(axis, column),
+            bloom => column.to_i64().unwrap_or_default().iter().map(|&word| bloom.bit(word)).collect(),
+        }
+    }
+
+    /// The rows that may have a key, of a column that has bounds.
+    pub fn survivors(&self, column: &Vector) -> Vec<u32> {
+        let mut bits_then_rows = self.bits_of(column);
         let mut kept = 0;
-        for row in 0..steps_then_rows.len() {
-            let step = steps_then_rows[row];
-            steps_then_rows[kept] = row as u32;
-            kept += (self.bits[step as usize / 32] >> (step % 32)) as usize & 1;
+        for row in 0..bits_then_rows.len() {
+            let bit = bits_then_rows[row];
+            bits_then_rows[kept] = row as u32;
+            kept += (self.bits[bit as usize / 32] >> (bit % 32)) as usize & 1;
         }
-        steps_then_rows.truncate(kept);
-        steps_then_rows
+        bits_then_rows.truncate(kept);
+        bits_then_rows
     }
 }

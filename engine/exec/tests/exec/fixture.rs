@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use planlab_exec::{Budget, Execution};
+use planlab_exec::{Budget, Execution, JoinFilters, Tactics};
 use planlab_plan::{
     Aggregate, AggregateCall, Column, ColumnDef, ColumnStats, Comparison, Conjunct, Expr, Filter, Ids, Join,
     JoinKind, NamedExpr, Op, Output, OutputColumn, Plan, Project, Result, Scan, ScanColumn, SortKey,
     TableDef, TableId, Type, Value, verify,
 };
+use planlab_protocol::ExecMode;
 use planlab_storage::{Draft, Table, TableBuilder};
 
 use crate::model::Model;
@@ -130,8 +131,12 @@ impl Fixture {
     }
 
     pub fn start(&self, root: &Plan, budget: Budget) -> Execution {
+        self.start_with(root, budget, tactics(ExecMode::Interpreted, JoinFilters::Off))
+    }
+
+    pub fn start_with(&self, root: &Plan, budget: Budget, tactics: Tactics) -> Execution {
         verify(root).unwrap();
-        Execution::start(root, &|id| self.tables.get(id.0 as usize).cloned(), budget).unwrap()
+        Execution::start(root, &|id| self.tables.get(id.0 as usize).cloned(), budget, tactics).unwrap()
     }
 
     pub fn run(&mut self, plan: &Plan, budget: Budget) -> Result<Vec<Row>> {
@@ -143,7 +148,8 @@ impl Fixture {
         Model::new(&self.rows).rows(plan)
     }
 
-    /// Holds the executor to the model's rows in any order, or to failing as it does. Gives the rows.
+    /// Holds the executor to the model's rows in any order, or to failing as it does, and generated code to the
+    /// executor. Gives the rows.
     #[track_caller]
     pub fn check(&mut self, plan: &Plan) -> Option<Vec<Row>> {
         self.check_as(plan, |_| {})
@@ -161,6 +167,7 @@ impl Fixture {
 
     #[track_caller]
     fn check_as(&mut self, plan: &Plan, blur: fn(&mut Value)) -> Option<Vec<Row>> {
+        crate::compiled::agree(self, plan);
         let in_order = |mut rows: Vec<Row>| {
             rows.iter_mut().flatten().for_each(blur);
             rows.sort_by_cached_key(|row| format!("{row:?}"));
@@ -179,6 +186,10 @@ impl Fixture {
     }
 }
 
+pub fn tactics(mode: ExecMode, join_filters: JoinFilters) -> Tactics {
+    Tactics { mode, join_filters, keeps_code: true, clock: || 0.0 }
+}
+
 pub fn finish(execution: &mut Execution) -> Result<Vec<Row>> {
     loop {
         if let Some(result) = execution.advance()? {
@@ -189,7 +200,7 @@ pub fn finish(execution: &mut Execution) -> Result<Vec<Row>> {
 
 /// The rows that a node produced, and its runs.
 pub fn counts(execution: &Execution, node: &Plan) -> (u64, u64) {
-    let counts = execution.node_rows().into_iter().find(|counts| counts.node == node.id()).unwrap();
+    let counts = execution.node_rows().into_iter().find(|counts| counts.node == node.id().0).unwrap();
     (counts.rows, counts.runs)
 }
 

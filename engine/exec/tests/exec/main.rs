@@ -2,6 +2,7 @@
 
 mod aggregates;
 mod budgets;
+mod compiled;
 mod fixture;
 mod indexes;
 mod joins;

@@ -47,7 +47,7 @@ pub struct Random(pub u64);
 impl Random {
     pub fn below(&mut self, bound: usize) -> usize {
         self.0 += 1;
-        (planlab_storage::mix(7, self.0) >> 32) as usize % bound
+        (planlab_plan::key_layout::mix(7, self.0) >> 32) as usize % bound
     }
 
     pub fn pick<T: Clone>(&mut self, options: &[T]) -> T {

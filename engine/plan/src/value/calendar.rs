@@ -6,6 +6,8 @@ pub const MICROS_PER_SECOND: i64 = 1_000_000;
 pub const MICROS_PER_MINUTE: i64 = 60 * MICROS_PER_SECOND;
 pub const MICROS_PER_HOUR: i64 = 60 * MICROS_PER_MINUTE;
 pub const MICROS_PER_DAY: i64 = 24 * MICROS_PER_HOUR;
+/// Days from 1970, either way, that are well within the calendar. Fast paths leave the others to the reference.
+pub const SAFE_DAYS: i64 = 90_000_000;
 
 /// The days from the start of the common era to 1970-01-01.
 const EPOCH: i32 = 719_163;

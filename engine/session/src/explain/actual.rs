@@ -1,7 +1,8 @@
 //! What an operator really did, beside its estimate.
 
 use planlab_optimizer::formula::figure;
-use planlab_protocol::{BAD_FACTOR, ScanFigures, Tally};
+use planlab_plan::counted;
+use planlab_protocol::{BAD_FACTOR, PipelineRun, ScanFigures, Tally};
 
 use super::entry::Entry;
 
@@ -13,7 +14,7 @@ pub(super) fn words(entry: &Entry) -> Option<String> {
         runs => format!("actual rows: {} in {runs} runs", node.rows),
     };
     if node.is_partial && node.runs > 0 {
-        rows += " (not read to its end)";
+        rows += if node.is_thinned { " (fewer through a join's filter)" } else { " (not read to its end)" };
     }
     if let Some(error) = node.q_error(entry.rows) {
         let error = (error * 100.0).round() / 100.0;
@@ -24,6 +25,7 @@ pub(super) fn words(entry: &Entry) -> Option<String> {
         );
     }
     let mut parts = vec![rows];
+    parts.extend((node.sifted > 0).then(|| format!("dropped by the filters of joins: {}", node.sifted)));
     if let Some(ScanFigures { files, row_groups, pages, bytes, .. }) = node.scan {
         let tallies =
             [("files", files, 2), ("row groups", row_groups, 1), ("pages", pages, 1), ("bytes", bytes, 1)];
@@ -31,6 +33,24 @@ pub(super) fn words(entry: &Entry) -> Option<String> {
         parts.extend(shown.map(|(name, tally, _)| format!("{name}: {}", fates(tally))));
     }
     Some(parts.join("; "))
+}
+
+pub(super) fn mark(entry: &Entry) -> &'static str {
+    if entry.actual.is_some_and(|node| node.is_compiled) { "  [compiled]" } else { "" }
+}
+
+/// A line for each pipeline that has code.
+pub(super) fn pipelines(pipelines: &[PipelineRun]) -> Vec<String> {
+    let line = |(number, pipeline): (usize, &PipelineRun)| {
+        let PipelineRun { title, compiled_rows, source_rows, routines, .. } = pipeline;
+        let hits = routines.iter().filter(|routine| routine.is_cache_hit).count();
+        format!(
+            "Pipeline {number}: {title}; {compiled_rows} of {source_rows} rows in generated code; code cache: {}, {} compiled now",
+            counted(hits, "hit"),
+            routines.len() - hits,
+        )
+    };
+    (1..).zip(pipelines).filter(|(_, pipeline)| !pipeline.routines.is_empty()).map(line).collect()
 }
 
 fn fates(tally: &Tally) -> String {

@@ -49,8 +49,9 @@ fn own_members(entry: &Entry, explained: &Explained) -> Members {
     }
     if let Some(counted) = &entry.actual {
         let error = counted.q_error(entry.rows).map_or("null".to_owned(), number);
-        let figures =
+        let mut figures =
             vec![("rows", counted.rows.to_string()), ("runs", counted.runs.to_string()), ("q_error", error)];
+        figures.extend(counted.is_compiled.then(|| ("compiled", true.to_string())));
         members.push(("actual", object(figures)));
     }
     members

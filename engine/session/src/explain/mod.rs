@@ -13,7 +13,7 @@ use std::rc::Rc;
 use planlab_optimizer::Profile;
 use planlab_optimizer::cost::price;
 use planlab_plan::{Result, Value};
-use planlab_protocol::NodeRows;
+use planlab_protocol::{NodeRows, PipelineRun};
 use planlab_sql::statement::{Attributes, Explain, PlanFormat};
 
 use crate::task::Monitor;
@@ -23,26 +23,27 @@ use entry::{Entry, Reader};
 const COLUMN: &str = "plan";
 
 /// What the writers of all formats take.
-struct Explained {
+struct Explained<'a> {
     root: Entry,
     profile: Profile,
     attributes: Attributes,
     /// Where the search had to settle, such as for a method that is off.
     notes: Vec<String>,
+    pipelines: &'a [PipelineRun],
 }
 
 impl Traced {
     pub(crate) fn explain(&self, explain: Explain) -> Rows {
-        self.explain_run(explain, &[])
+        self.explain_run(explain, &[], &[])
     }
 
     /// Runs the plan first, for what each operator does.
     pub(crate) async fn analyze(&self, explain: Explain, monitor: &Monitor) -> Result<Rc<Rows>> {
         let ran = self.run(self.explained_step(explain), monitor).await?;
-        Ok(Rc::new(self.explain_run(explain, &ran.nodes)))
+        Ok(Rc::new(self.explain_run(explain, &ran.nodes, &ran.pipelines)))
     }
 
-    fn explain_run(&self, explain: Explain, counted: &[NodeRows]) -> Rows {
+    fn explain_run(&self, explain: Explain, counted: &[NodeRows], pipelines: &[PipelineRun]) -> Rows {
         let (plan, profile) = (self.plan(self.explained_step(explain)), self.profile());
         let mut estimator = self.estimator();
         let costs = price(plan, &mut estimator, profile.cost_model()).nodes.into_iter();
@@ -52,7 +53,7 @@ impl Traced {
         let searched = self.searched().ok().filter(|_| shows_working && !explain.is_logical);
         let notes =
             searched.iter().flat_map(|searched| searched.notes()).map(|note| note.text.clone()).collect();
-        let explained = Explained { root, profile, attributes: explain.attributes, notes };
+        let explained = Explained { root, profile, attributes: explain.attributes, notes, pipelines };
         let document = match explain.format {
             PlanFormat::Text => return Rows::lines(COLUMN, &text::write(&explained)),
             PlanFormat::Json => json::write(&explained),

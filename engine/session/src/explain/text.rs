@@ -14,14 +14,15 @@ pub(super) fn write(explained: &Explained) -> String {
         let label = entry.label.as_ref().map(|label| format!("{label}    ")).unwrap_or_default();
         let indent = format!("{label}{}", "  ".repeat(depth));
         if matches!(explained.profile, Profile::Calcite | Profile::Drill) {
-            lines.push(format!("{indent}{}", their_line(entry, explained)));
+            lines.push(format!("{indent}{}{}", their_line(entry, explained), actual::mark(entry)));
             continue;
         }
-        lines.push(format!("{indent}{}", our_line(entry, explained)));
+        lines.push(format!("{indent}{}{}", our_line(entry, explained), actual::mark(entry)));
         for (formulas, topic) in entry.working.iter().zip(["estimate", "cost"]) {
             lines.extend(formulas.iter().map(|formula| format!("{indent}  | {topic}: {}", worked(formula))));
         }
     }
+    lines.extend(actual::pipelines(explained.pipelines));
     lines.extend(explained.notes.iter().map(|note| format!("Note: {note}")));
     // A line break in a name or a constant must not look like another operator.
     lines.iter().map(|line| line.replace('\n', "\\n").replace('\r', "\\r")).collect::<Vec<_>>().join("\n")

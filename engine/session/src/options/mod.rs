@@ -1,10 +1,12 @@
 //! Options and rule switches: what SET changes and `sys.options` lists.
 
+mod exec;
 mod limits;
 mod planner;
 mod reflections;
 mod search;
 
+use exec::ExecOptions;
 pub(crate) use limits::Limit;
 use limits::SPECS;
 use planlab_optimizer::search::SearchOptions;
@@ -31,6 +33,7 @@ const ALIASES: [(&str, &str); 3] = [
 #[derive(Clone, Copy)]
 enum Target {
     Limit(usize),
+    Exec(usize),
     Knob(Knob),
     Dial(Dial),
     Statistics,
@@ -47,6 +50,7 @@ struct Listed {
 #[derive(Clone)]
 pub(crate) struct Options {
     limits: [u64; SPECS.len()],
+    pub exec: ExecOptions,
     pub planner: Planner,
     /// Whether the first query that needs the statistics of a column collects them.
     pub collects_statistics: bool,
@@ -57,6 +61,7 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             limits: SPECS.map(|spec| spec.default),
+            exec: ExecOptions::default(),
             planner: Planner::default(),
             collects_statistics: true,
             reflections: ReflectionOptions::default(),
@@ -106,6 +111,7 @@ impl Options {
     fn assign(&mut self, target: Target, value: &str) -> Result<()> {
         match target {
             Target::Limit(index) => self.limits[index] = SPECS[index].parse(value)?,
+            Target::Exec(position) => self.exec.set(position, value)?,
             Target::Knob(knob) => self.planner.turn(knob, value)?,
             Target::Dial(dial) => {
                 dial.turn(&mut self.planner.search, value)?;
@@ -123,6 +129,7 @@ impl Options {
     fn value(&self, target: Target) -> String {
         match target {
             Target::Limit(index) => SPECS[index].show(self.limits[index]),
+            Target::Exec(position) => self.exec.show(position),
             Target::Knob(knob) => self.planner.show(knob),
             Target::Dial(dial) => dial.show(self.planner.search.clone()),
             Target::Statistics => on_or_off(self.collects_statistics).to_owned(),
@@ -163,6 +170,7 @@ impl Target {
     fn default_value(self) -> String {
         match self {
             Target::Limit(index) => SPECS[index].show(SPECS[index].default),
+            Target::Exec(position) => ExecOptions::default().show(position),
             Target::Knob(knob) => knob.default_value().to_owned(),
             Target::Dial(dial) => dial.show(SearchOptions::default()),
             Target::Statistics => on_or_off(true).to_owned(),
@@ -186,6 +194,7 @@ fn parse_switch(what: &str, value: &str) -> Result<bool> {
 fn valued_options() -> impl Iterator<Item = Listed> {
     let limits =
         SPECS.iter().enumerate().map(|(index, spec)| (Target::Limit(index), spec.name, spec.description));
+    let exec = (0..).zip(exec::NAMED).map(|(at, (name, description))| (Target::Exec(at), name, description));
     let knobs = KNOBS.map(|(knob, name, description)| (Target::Knob(knob), name, description));
     let dials = DIALS.iter().map(|&(dial, name, description)| (Target::Dial(dial), name, description));
     let statistics = (
@@ -197,6 +206,7 @@ fn valued_options() -> impl Iterator<Item = Listed> {
         .zip(reflections::NAMED)
         .map(|(at, (name, description))| (Target::Reflections(at), name, description));
     limits
+        .chain(exec)
         .chain(knobs)
         .chain(dials)
         .chain([statistics])

@@ -1,10 +1,11 @@
 //! Taking values out of the rows that pass by: those of some rows, or each distinct one with its count.
 
 use hashbrown::HashTable;
+use planlab_plan::key_layout::mix;
 use planlab_plan::{Type, Value};
 
 use super::survey::hash;
-use crate::{Data, Vector, mix};
+use crate::{Data, Vector};
 
 /// Of the texts that one collection holds. Longer ones are documents, which no histogram describes.
 const MOST_BYTES: usize = 8 << 20;

@@ -1,10 +1,11 @@
 //! The bounds, NULLs and distinct count of a column, kept up as its rows pass by.
 
+use planlab_plan::key_layout::mix;
 use planlab_plan::{ColumnStats, Source, Sources, Type, Value};
 
 use super::distinct::Sketch;
 use crate::vector::hash_bytes;
-use crate::{Data, Vector, mix};
+use crate::{Data, Vector};
 
 /// Sees a column piece by piece.
 #[derive(Clone, Default)]

@@ -10,7 +10,7 @@ use planlab_plan::{Interval, Type, Value};
 
 pub use builder::VectorBuilder;
 pub(crate) use pool::hash_bytes;
-pub use pool::{Interner, Pool, Recoder, TextEncoder, mix};
+pub use pool::{Interner, Pool, Recoder, TextEncoder};
 
 /// Cheap to clone and to slice. A NULL's slot holds any value within the bounds, or any code of the pool.
 #[derive(Clone, Debug)]

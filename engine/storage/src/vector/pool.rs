@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashTable;
+use planlab_plan::key_layout::mix;
 
 /// Byte strings end to end, found by their codes. They need not be distinct.
 #[derive(Clone, Debug)]
@@ -38,6 +39,11 @@ impl Pool {
 
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Where each entry begins and the last one ends, and the bytes.
+    pub fn buffers(&self) -> (&[usize], &[u8]) {
+        (&self.offsets, &self.bytes)
     }
 
     pub fn memory(&self) -> usize {
@@ -99,13 +105,6 @@ impl Interner {
 /// The table reads the ends of a hash, and on 32-bit targets only its low half.
 fn both_halves(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
-}
-
-/// Stirs a word into a hash, whose high bits are the best. It has no seed, so every run is the same.
-#[inline]
-pub fn mix(hash: u64, word: u64) -> u64 {
-    let stirred = (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    (stirred ^ stirred >> 32).wrapping_mul(0xD6E8_FEB8_6659_FD93)
 }
 
 pub(crate) fn hash_bytes(bytes: &[u8]) -> u32 {

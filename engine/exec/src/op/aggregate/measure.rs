@@ -1,5 +1,6 @@
 //! What an aggregate reads of its input, wherever it is called: its filter, arguments and order.
 
+use planlab_codegen::Fold;
 use planlab_plan::{AggregateCall, AggregateFunction, Column, Expr, Result, Type, Value};
 
 use crate::batch::{Batch, Picks, compose};
@@ -69,6 +70,21 @@ impl Measure {
         let values =
             compiler.programs(call.args.iter().chain(call.order.iter().map(|key| &key.expr)), columns)?;
         Ok(Measure { call: call.clone(), method: Method::of(call), filter: Conditions::new(filter), values })
+    }
+
+    pub fn for_generator(&self) -> Option<planlab_codegen::Measure> {
+        let argument = self.call.args.first().cloned();
+        let is_plain =
+            argument.as_ref().is_some_and(|value| !value.ty().is_pooled() && value.ty() != Type::Interval);
+        let fold = match self.method {
+            _ if self.call.distinct || !self.call.order.is_empty() => return None,
+            Method::Count => Fold::Count,
+            Method::ExactSum | Method::FloatSum => Fold::Sum,
+            Method::Least if is_plain => Fold::Least,
+            Method::Greatest if is_plain => Fold::Greatest,
+            _ => return None,
+        };
+        Some(planlab_codegen::Measure { fold, argument, filter: self.filter.exprs().cloned().collect() })
     }
 
     /// Whether its state also answers `call`.

@@ -3,6 +3,7 @@
 
 mod extreme;
 mod general;
+mod intake;
 mod measure;
 mod mode;
 mod spread;
@@ -10,6 +11,7 @@ mod stream;
 mod sum;
 mod tally;
 
+use planlab_codegen::Grouping;
 use planlab_plan::{self as plan, AggregateCall, Column, NamedExpr, Plan, Result, Type, Value};
 use planlab_storage::Vector;
 
@@ -21,6 +23,7 @@ use crate::keys::MeteredKeys;
 use crate::meter::{Account, Reservation};
 use crate::node::{Flow, Node, Operator, Outlet, Task};
 pub(super) use general::quantile;
+use intake::Intake;
 pub(super) use measure::{ACCUMULATOR_WORK, Measure, Method};
 use stream::Streaming;
 pub(super) use tally::Tally;
@@ -34,6 +37,8 @@ struct Aggregate {
     measures: Vec<Measure>,
     /// Each call, and the measure that it is read from. `count(*)` needs none.
     calls: Vec<(AggregateCall, Option<usize>)>,
+    /// None if the generator lacks one of the measures.
+    grouping: Option<Grouping>,
 }
 
 struct GroupingSet {
@@ -45,20 +50,21 @@ struct GroupingSet {
 
 pub(crate) fn compile(
     compiler: &mut Compiler,
+    plan: &Plan,
     plan::Aggregate { input, keys, calls }: &plan::Aggregate<Plan>,
-    method: &plan::Method,
     demand: Demand,
 ) -> Result<Compiled> {
     // Without keys there is one group, and nothing to hash or to compare.
-    let streams = *method == plan::Method::StreamAggregate && !keys.is_empty();
+    let streams = *plan.method() == plan::Method::StreamAggregate && !keys.is_empty();
     let input = compiler.node(input, if streams { demand } else { demand.in_full() })?;
     let set = GroupingSet { keys: (0..keys.len()).collect(), masks: Vec::new() };
-    let (aggregate, columns) = assemble(compiler, input, keys, calls, vec![set])?;
+    let (aggregate, columns) = assemble(compiler, plan, input, keys, calls, vec![set])?;
     Ok((if streams { Box::new(Streaming(aggregate)) } else { Box::new(aggregate) }, columns))
 }
 
 pub(crate) fn compile_sets(
     compiler: &mut Compiler,
+    plan: &Plan,
     plan::GroupingSets { input, keys, sets, calls, masks }: &plan::GroupingSets<Plan>,
     demand: Demand,
 ) -> Result<Compiled> {
@@ -67,13 +73,15 @@ pub(crate) fn compile_sets(
         keys: (0..keys.len()).filter(|&at| set.contains(&keys[at].column)).collect(),
         masks: masks.iter().map(|mask| mask.value_in(set)).collect(),
     };
-    let (operator, mut columns) = assemble(compiler, input, keys, calls, sets.iter().map(placed).collect())?;
+    let (operator, mut columns) =
+        assemble(compiler, plan, input, keys, calls, sets.iter().map(placed).collect())?;
     columns.extend(masks.iter().map(|mask| mask.column.clone()));
     Ok((Box::new(operator), columns))
 }
 
 fn assemble(
     compiler: &Compiler,
+    plan: &Plan,
     input: Node,
     keys: &[NamedExpr],
     named_calls: &[(Column, AggregateCall)],
@@ -89,8 +97,11 @@ fn assemble(
         calls.push((call.clone(), measure));
     }
     let columns = keys.iter().map(|key| &key.column).chain(named_calls.iter().map(|call| &call.0));
+    let grouping = measures.iter().map(Measure::for_generator).collect::<Option<_>>().map(|measures| {
+        Grouping { node: plan.id(), keys: keys.iter().map(|key| key.expr.clone()).collect(), measures }
+    });
     let keys = compiler.programs(keys.iter().map(|key| &key.expr), &input.columns)?;
-    Ok((Aggregate { input, keys, sets, measures, calls }, columns.cloned().collect()))
+    Ok((Aggregate { input, keys, sets, measures, calls, grouping }, columns.cloned().collect()))
 }
 
 /// The groups of one set.
@@ -108,13 +119,10 @@ impl Operator for Aggregate {
     fn run<'a>(&'a self, mut out: Outlet<'a>) -> Task<'a> {
         Box::pin(async move {
             let account = out.account;
-            let mut sets: Vec<Groups> =
-                self.sets.iter().map(|set| self.start(set, account)).collect::<Result<_>>()?;
-            let mut add = async |batch: Batch| {
-                Ok(self.add(&mut sets, &batch, account).await.map_err(|error| account.locate(error))?)
-            };
-            self.input.run(account.meter, &mut add).await?;
-            for groups in sets {
+            let sets = self.sets.iter().map(|set| self.start(set, account)).collect::<Result<_>>()?;
+            let mut intake = Intake { aggregate: self, sets, account };
+            self.input.run(account.meter, &mut intake).await?;
+            for groups in intake.sets {
                 self.emit(groups, &mut out).await?;
             }
             Ok(())

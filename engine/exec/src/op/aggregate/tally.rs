@@ -12,8 +12,9 @@ use super::measure::{ACCUMULATOR_WORK, Measure, Method, Reading};
 use super::mode::Modes;
 use super::spread::Spreads;
 use super::sum::{ExactSums, FloatSums};
-use crate::batch::{BATCH_ROWS, Batch, compose};
+use crate::batch::{BATCH_ROWS, Batch, Picks, compose};
 use crate::collect::Collector;
+use crate::fused::PartialMeasure;
 use crate::keys::MeteredKeys;
 use crate::meter::{Account, Reservation};
 use crate::sort::{Order, OrderKey};
@@ -114,6 +115,24 @@ impl<'a> Tally<'a> {
             Some(unsorted) => unsorted.append(&values.with(id_vector(&ids, self.groups))),
             None => self.update(&ids, &values),
         }
+    }
+
+    /// Takes partial results, one for each of `ids`, that stand for `sizes` rows.
+    pub(super) fn merge(&mut self, ids: &[u32], sizes: &[i64], partial: &PartialMeasure) -> Result<()> {
+        if partial.counted != sizes {
+            self.skipped.resize(self.groups, 0);
+            for ((&id, size), counted) in ids.iter().zip(sizes).zip(&partial.counted) {
+                self.skipped[id as usize] += size - counted;
+            }
+        }
+        let present: Vec<u32> =
+            (0..).zip(&partial.counted).filter(|(_, rows)| **rows > 0).map(|(at, _)| at).collect();
+        let present = (present.len() < ids.len()).then(|| present.into());
+        let ids = present.as_ref().map_or(Cow::Borrowed(ids), |present: &Picks| compose(ids, present).into());
+        for values in partial.values.iter().filter(|_| !ids.is_empty()) {
+            self.update(&ids, &Batch::new([values.clone()], sizes.len()).keep(present.as_ref()))?;
+        }
+        self.reserve()
     }
 
     fn note_skipped(&mut self, all_ids: &[u32], counted: &[u32]) {

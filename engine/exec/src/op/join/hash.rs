@@ -1,26 +1,32 @@
 //! The hash join and the nested loop. One side is held, and the other streams by. A nested loop has no keys, so
 //! every streamed row meets every held one.
 
-use planlab_plan::{Column, Expr, Join, JoinKey, JoinKind, Plan, Result, Side};
+use std::rc::Rc;
+
+use planlab_plan::{Column, Expr, Join, JoinKey, JoinKind, Method, Plan, Result, Side};
 
 use super::marks::Mark;
 use super::matcher::Pairing;
 use super::probe::Prober;
 use super::table::SearchSide;
-use crate::compile::{Compiled, Compiler, Demand};
+use crate::compile::{Compiler, Demand, Staged};
 use crate::expr::Conditions;
-use crate::node::{Node, Operator, Outlet, Task};
+use crate::join_filter::{self, JoinFilter};
+use crate::meter::Account;
+use crate::node::{Flow, Node};
+use crate::pipeline::Stage;
 
 /// Each equality of a row that is IN a subquery triples the searches, so any further ones are only tested.
 const MOST_TEST_KEYS: usize = 3;
 
-pub(super) struct HashJoin {
-    pub pairing: Pairing,
-    held: Node,
-    streamed: Node,
-    pub searches: Vec<Search>,
+pub(crate) struct HashJoin {
+    pub(super) pairing: Pairing,
+    pub held: Node,
+    pub(super) searches: Vec<Search>,
     /// For a product that will run to its end: the fewest rows that the held and the streamed side can have.
     certain_rows: Option<(u64, u64)>,
+    /// Each with the position of its key.
+    filters: Vec<(usize, Rc<JoinFilter>)>,
 }
 
 /// One way in which rows find each other. Only an IN subquery has more than one.
@@ -33,13 +39,16 @@ pub(super) struct Search {
     pub mark: Mark,
 }
 
-pub(super) fn compile(
+pub(crate) fn compile(
     compiler: &mut Compiler,
+    plan: &Plan,
     join: &Join<Plan>,
-    hashes: bool,
     of_left: Demand,
     of_right: Demand,
-) -> Result<Compiled> {
+) -> Result<Staged> {
+    let hashes = *plan.method() != Method::NestedLoop;
+    let keys: Vec<JoinKey> = join.condition_keys().filter(|_| hashes).collect();
+    let filters = join_filter::lay_routes(compiler, plan.id(), join, &keys);
     let is_whole_product = join.kind == JoinKind::Inner && join.on.is_empty() && of_left.all_rows;
     let certain = |side| compiler.certain_rows(join.input(side));
     let certain_rows = is_whole_product.then(|| (certain(join.build), certain(join.build.other())));
@@ -47,7 +56,6 @@ pub(super) fn compile(
         compiler.node(&join.left, if join.build == Side::Left { of_left.in_full() } else { of_left })?;
     let right =
         compiler.node(&join.right, if join.build == Side::Right { of_right.in_full() } else { of_right })?;
-    let keys: Vec<JoinKey> = join.condition_keys().filter(|_| hashes).collect();
     let test_keys: Vec<JoinKey> = join.test_keys().filter(|_| hashes).take(MOST_TEST_KEYS).collect();
     let test = join.kind.test().filter(|test| test.and_terms().len() > test_keys.len());
     let (pairing, columns) =
@@ -55,7 +63,11 @@ pub(super) fn compile(
     let searches = Searches { compiler, left: &left.columns, right: &right.columns, held: join.build };
     let searches = searches.plan(&keys, &test_keys)?;
     let (held, streamed) = if join.build == Side::Left { (left, right) } else { (right, left) };
-    Ok((Box::new(HashJoin { pairing, held, streamed, searches, certain_rows }), columns))
+    Ok((
+        streamed,
+        Stage::Join(Box::new(HashJoin { pairing, held, searches, certain_rows, filters })),
+        columns,
+    ))
 }
 
 struct Searches<'a> {
@@ -106,17 +118,16 @@ impl Searches<'_> {
     }
 }
 
-impl Operator for HashJoin {
-    fn run<'a>(&'a self, mut out: Outlet<'a>) -> Task<'a> {
-        Box::pin(async move {
-            let account = out.account;
-            let (least_held, least_streamed) = self.certain_rows.unwrap_or_default();
-            account.foresee(least_held.saturating_mul(least_streamed))?;
-            let held = self.held.collect(account).await?;
-            account.foresee(least_streamed.saturating_mul(held.rows.rows() as u64))?;
-            let mut prober = Prober::new(self, &held.rows, account)?;
-            self.streamed.run(account.meter, &mut async |batch| prober.probe(&batch, &mut out).await).await?;
-            prober.finish(&mut out).await
-        })
+impl HashJoin {
+    /// Runs the held side, and makes the filters for the scans of the other.
+    pub async fn hold<'a>(&'a self, account: Account<'a>) -> Flow<Prober<'a>> {
+        let (least_held, least_streamed) = self.certain_rows.unwrap_or_default();
+        account.foresee(least_held.saturating_mul(least_streamed))?;
+        let held = self.held.collect(account).await?;
+        account.foresee(least_streamed.saturating_mul(held.rows.rows() as u64))?;
+        for (key, filter) in &self.filters {
+            filter.fill(&self.searches[0].held.keys[*key], &held.rows, account).await?;
+        }
+        Ok(Prober::new(self, held, account)?)
     }
 }

@@ -21,7 +21,7 @@ pub(super) struct Pairing {
     pub shape: Shape,
     pub held_side: Side,
     /// The conditions that are not keys, for pairs of a left and a right row.
-    residual: Conditions,
+    pub residual: Conditions,
     /// The comparison of an IN subquery, unless the keys settle it.
     test: Option<Program>,
 }

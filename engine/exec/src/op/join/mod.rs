@@ -1,16 +1,16 @@
 //! Joins. The methods differ in how they find pairs of rows, and share what is then made of those.
 
 pub(crate) mod dependent;
-mod hash;
+pub(crate) mod hash;
 mod lookup;
 mod marks;
 mod matcher;
 mod merge;
-mod probe;
+pub(crate) mod probe;
 mod runs;
-mod table;
+pub(crate) mod table;
 
-use planlab_plan::{Join, Method, Plan, Result};
+use planlab_plan::{Error, Join, Method, Plan, Result};
 
 use crate::compile::{Compiled, Compiler, Demand};
 
@@ -24,6 +24,6 @@ pub(crate) fn compile(
     match method {
         Method::MergeJoin { keys } => merge::compile(compiler, join, keys, of_left, of_right),
         Method::IndexJoin { path, keys } => lookup::compile(compiler, join, *path, keys, of_left, of_right),
-        _ => hash::compile(compiler, join, *method != Method::NestedLoop, of_left, of_right),
+        _ => Err(Error::internal("a join that holds one side is a stage of the other")),
     }
 }

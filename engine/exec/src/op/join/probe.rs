@@ -1,20 +1,24 @@
 //! Looking the streamed rows of a hash join up among the held ones.
 
-use planlab_plan::{Result, Side};
+use planlab_codegen::{Probe, Slot};
+use planlab_plan::{Column, ErrorKind, Result, Side};
+use planlab_storage::Vector;
 
 use super::hash::HashJoin;
 use super::marks::Mark;
 use super::matcher::{Matcher, Pairs};
 use super::table::{JoinTable, Seekers};
 use crate::batch::{BATCH_ROWS, Batch};
+use crate::collect::Held;
+use crate::expr::Program;
 use crate::keys::Found;
 use crate::meter::Account;
 use crate::node::{Flow, Outlet};
 
 /// One run of a join, once its held side is complete.
-pub(super) struct Prober<'a> {
+pub(crate) struct Prober<'a> {
     join: &'a HashJoin,
-    held: &'a Batch,
+    pub held: Held<'a>,
     matcher: Matcher<'a>,
     /// One for each search, built when the first streamed row needs it.
     tables: Vec<Option<JoinTable<'a>>>,
@@ -22,21 +26,80 @@ pub(super) struct Prober<'a> {
 }
 
 impl<'a> Prober<'a> {
-    pub fn new(join: &'a HashJoin, held: &'a Batch, account: Account<'a>) -> Result<Prober<'a>> {
+    pub(super) fn new(join: &'a HashJoin, held: Held<'a>, account: Account<'a>) -> Result<Prober<'a>> {
         let mut matcher = Matcher::new(&join.pairing, account);
-        matcher.hold(held.clone())?;
+        matcher.hold(held.rows.clone())?;
         Ok(Prober { join, held, matcher, tables: join.searches.iter().map(|_| None).collect(), account })
     }
 
+    /// Builds the table, and describes the probe for the generator. Gives what keeps it from that, if anything does.
+    pub async fn describe(&mut self) -> Result<std::result::Result<Probe<'a>, &'static str>> {
+        let (join, search) = (self.join, &self.join.searches[0]);
+        if join.pairing.shape.kind.test().is_some() {
+            return Ok(Err("an IN that may be NULL"));
+        }
+        if self.held.rows.rows() == 0 {
+            return Ok(Err("a join that holds no rows"));
+        }
+        let table = match &mut self.tables[0] {
+            Some(table) => table,
+            unbuilt => match JoinTable::build(&join.held, &self.held.rows, search, self.account).await {
+                // It is an error only if a streamed row gets this far.
+                Err(error) if error.kind == ErrorKind::Runtime => return Ok(Err("a key that fails")),
+                built => unbuilt.insert(built?),
+            },
+        };
+        Ok(Ok(Probe {
+            node: self.account.plan.id(),
+            kind: &join.pairing.shape.kind,
+            held_side: join.pairing.held_side,
+            held: &join.held.columns,
+            keys: search
+                .streamed
+                .keys
+                .iter()
+                .map(Program::expr)
+                .zip(search.null_safe.iter().copied())
+                .collect(),
+            residual: join.pairing.residual.exprs().collect(),
+            placing: table.keys.table.placing(),
+            has_lists: table.lists.is_some(),
+        }))
+    }
+
+    pub fn columns(&self) -> &'a [Column] {
+        &self.join.held.columns
+    }
+
+    /// Once it has been described.
+    pub fn table(&self) -> &JoinTable<'a> {
+        self.tables[0].as_ref().expect("the table is built before code is generated for it")
+    }
+
+    pub fn words_of(&mut self, key: usize, values: &Vector) -> Option<Vector> {
+        Some(self.tables[0].as_mut()?.keys.table.words_of(key, values))
+    }
+
+    /// Takes over the marks that generated code has set.
+    pub fn raise_marks(&mut self, marks: &[u8]) {
+        for (own, _) in
+            self.matcher.held_marks.iter_mut().zip(marks).filter(|(_, mark)| **mark == Slot::MATCHED)
+        {
+            *own = Mark::Matched;
+        }
+    }
+
     pub async fn probe(&mut self, batch: &Batch, out: &mut Outlet<'_>) -> Flow {
-        let (held, pairing, matcher) = (self.held, &self.join.pairing, &mut self.matcher);
+        let (held, pairing, matcher) = (&self.held.rows, &self.join.pairing, &mut self.matcher);
         matcher.stream(batch);
         for (search, table) in self.join.searches.iter().zip(&mut self.tables).filter(|_| held.rows() > 0) {
             let seekers = Seekers::of(batch, &search.streamed, &search.null_safe, self.account)?;
             let table = match table {
                 _ if seekers.count == 0 => continue,
                 Some(table) => table,
-                unbuilt => unbuilt.insert(JoinTable::build(held, search, self.account).await?),
+                unbuilt => {
+                    unbuilt.insert(JoinTable::build(&self.join.held, held, search, self.account).await?)
+                }
             };
             let found = table.find(&seekers);
             match (pairing.shape.kind.outputs_right(), pairing.held_side) {

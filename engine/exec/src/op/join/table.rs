@@ -10,23 +10,26 @@ use super::hash::Search;
 use super::matcher::Places;
 use crate::batch::{BATCH_ROWS, Batch, Picks, compose};
 use crate::expr::{Conditions, Program, eval_all};
+use crate::fused;
 use crate::keys::{Found, MeteredKeys};
 use crate::meter::{Account, Reservation};
+use crate::node::Node;
 
 /// For each row: its key's number and its own while the table is built, its place in a list, and a range.
 const BYTES_PER_ROW: u64 = 20;
 
-pub(super) struct JoinTable<'a> {
-    keys: MeteredKeys<'a>,
+pub(crate) struct JoinTable<'a> {
+    pub keys: MeteredKeys<'a>,
     /// None if each row has a key of its own, which then has the row's number.
-    lists: Option<Lists>,
+    pub lists: Option<Lists>,
     _reservation: Reservation<'a>,
 }
 
 /// The rows of each key, one key after another.
-struct Lists {
-    ranges: Vec<Range<u32>>,
-    rows: Vec<u32>,
+pub(crate) struct Lists {
+    /// Where each key's begin and end.
+    pub ranges: Vec<[u32; 2]>,
+    pub rows: Vec<u32>,
 }
 
 pub(super) struct SearchSide {
@@ -68,35 +71,44 @@ impl Seekers {
 }
 
 impl<'a> JoinTable<'a> {
-    pub async fn build(held: &Batch, search: &Search, account: Account<'a>) -> Result<JoinTable<'a>> {
+    /// `held` are the rows of `pipeline`.
+    pub(super) async fn build(
+        pipeline: &Node,
+        held: &Batch,
+        search: &Search,
+        account: Account<'a>,
+    ) -> Result<JoinTable<'a>> {
         let mut reservation = account.reservation();
         reservation.resize(BYTES_PER_ROW * held.rows() as u64)?;
-        let mut keys = MeteredKeys::new(search.held.keys.iter().map(Program::ty), held.rows(), account);
-        let (mut rows, mut ids) = (Vec::with_capacity(held.rows()), Vec::with_capacity(held.rows()));
-        for (start, batch) in held.chunks() {
-            let seekers = Seekers::of(&batch, &search.held, &search.null_safe, account)?;
-            ids.extend(keys.insert(&seekers.keys, seekers.count)?.ids);
-            match seekers.picks {
-                Some(picks) => rows.extend(picks.iter().map(|row| start as u32 + row)),
-                None => rows.extend(start as u32..(start + batch.rows()) as u32),
-            }
-            account.pause_after(batch.rows()).await;
+        let empty = || MeteredKeys::new(search.held.keys.iter().map(Program::ty), held.rows(), account);
+        let mut keys = empty();
+        let mut ids = None;
+        if search.held.filter.is_empty() {
+            ids = fused::index(pipeline, held, &search.held.keys, &search.null_safe, &mut keys, account)
+                .await?;
         }
+        let ids = match ids {
+            Some(ids) => ids,
+            None => {
+                keys = empty();
+                number_rows(held, search, &mut keys, account).await?
+            }
+        };
         let lists = match keys.len() == held.rows() {
             true => None,
-            false => Some(Lists::of(&rows, &ids, keys.len(), account).await),
+            false => Some(Lists::of(&ids, keys.len(), account).await),
         };
         reservation.resize(lists.as_ref().map_or(0, Lists::memory))?;
         Ok(JoinTable { keys, lists, _reservation: reservation })
     }
 
     /// None if each row has a key of its own.
-    pub fn places(&self) -> Places<'_> {
+    pub(super) fn places(&self) -> Places<'_> {
         self.lists.as_ref().map(|lists| lists.rows.as_slice())
     }
 
     /// The rows that are found are numbered as in the seekers' batch.
-    pub fn find(&mut self, seekers: &Seekers) -> Found {
+    pub(super) fn find(&mut self, seekers: &Seekers) -> Found {
         let found = self.keys.find(&seekers.keys, seekers.count);
         match &seekers.picks {
             Some(picks) => Found { rows: compose(picks, &found.rows), ..found },
@@ -107,7 +119,9 @@ impl<'a> JoinTable<'a> {
     /// Where a key's rows are listed, for [`JoinTable::row`].
     #[inline]
     pub fn list(&self, id: u32) -> Range<u32> {
-        self.lists.as_ref().map_or(id..id + 1, |lists| lists.ranges[id as usize].clone())
+        self.lists
+            .as_ref()
+            .map_or(id..id + 1, |lists| lists.ranges[id as usize][0]..lists.ranges[id as usize][1])
     }
 
     #[inline]
@@ -121,42 +135,69 @@ impl<'a> JoinTable<'a> {
         let Some(Lists { ranges, rows }) = &mut self.lists else {
             return id..id + u32::from(!is_settled(id));
         };
-        let range = &mut ranges[id as usize];
-        let mut end = range.start;
-        for place in range.clone() {
+        let [start, end] = &mut ranges[id as usize];
+        let mut kept = *start;
+        for place in *start..*end {
             let row = rows[place as usize];
-            rows[end as usize] = row;
-            end += u32::from(!is_settled(row));
+            rows[kept as usize] = row;
+            kept += u32::from(!is_settled(row));
         }
-        range.end = end;
-        range.clone()
+        *end = kept;
+        *start..kept
     }
 }
 
+/// Inserts the keys, and gives each row's number for its key. A row that can match nothing gets one that no key has.
+async fn number_rows(
+    held: &Batch,
+    search: &Search,
+    keys: &mut MeteredKeys<'_>,
+    account: Account<'_>,
+) -> Result<Vec<u32>> {
+    let mut ids = Vec::with_capacity(held.rows());
+    for (start, batch) in held.chunks() {
+        let seekers = Seekers::of(&batch, &search.held, &search.null_safe, account)?;
+        let own = keys.insert(&seekers.keys, seekers.count)?.ids;
+        match seekers.picks {
+            None => ids.extend(own),
+            Some(picks) => {
+                ids.resize(start + batch.rows(), u32::MAX);
+                picks.iter().zip(own).for_each(|(&row, id)| ids[start + row as usize] = id);
+            }
+        }
+        account.pause_after(batch.rows()).await;
+    }
+    Ok(ids)
+}
+
 impl Lists {
-    /// A counting sort of `rows` by their `ids`.
-    async fn of(rows: &[u32], ids: &[u32], keys: usize, account: Account<'_>) -> Lists {
-        let mut lists = Lists { ranges: vec![0..0; keys], rows: vec![0; rows.len()] };
+    /// A counting sort of the rows by their `ids`.
+    async fn of(ids: &[u32], keys: usize, account: Account<'_>) -> Lists {
+        let mut ranges = vec![[0; 2]; keys];
         for ids in ids.chunks(BATCH_ROWS) {
-            ids.iter().for_each(|&id| lists.ranges[id as usize].end += 1);
+            for &id in ids {
+                ranges.get_mut(id as usize).into_iter().for_each(|[_, count]| *count += 1);
+            }
             account.pause_after(4 * ids.len()).await;
         }
         let mut start = 0;
-        for range in &mut lists.ranges {
-            start += std::mem::replace(range, start..start).end;
+        for range in &mut ranges {
+            start += std::mem::replace(range, [start; 2])[1];
         }
-        for (rows, ids) in rows.chunks(BATCH_ROWS).zip(ids.chunks(BATCH_ROWS)) {
-            lists.append(rows, ids);
+        let mut lists = Lists { ranges, rows: vec![0; start as usize] };
+        for (first, ids) in (0..).step_by(BATCH_ROWS).zip(ids.chunks(BATCH_ROWS)) {
+            lists.append(first, ids);
             account.pause_after(8 * ids.len()).await;
         }
         lists
     }
 
-    fn append(&mut self, rows: &[u32], ids: &[u32]) {
-        for (&row, &id) in rows.iter().zip(ids) {
-            let range = &mut self.ranges[id as usize];
-            self.rows[range.end as usize] = row;
-            range.end += 1;
+    fn append(&mut self, first: u32, ids: &[u32]) {
+        for (row, &id) in (first..).zip(ids) {
+            if let Some([_, end]) = self.ranges.get_mut(id as usize) {
+                self.rows[*end as usize] = row;
+                *end += 1;
+            }
         }
     }
 

@@ -35,8 +35,17 @@ impl Pace {
 /// A piece whose rows have been tested, and which waits for its other columns.
 struct Sifted {
     tested: Batch,
-    /// For each batch: the rows that passed, or None if all did.
-    passed: Vec<Option<Picks>>,
+    /// For each batch.
+    passed: Vec<Passed>,
+    /// Whether the page index ruled out none of its rows.
+    is_whole: bool,
+}
+
+struct Passed {
+    /// None if all rows did.
+    picks: Option<Picks>,
+    /// The rows that passed the conditions, but not the filter of a join.
+    sifted: usize,
 }
 
 pub(super) struct GroupScan<'a> {
@@ -109,10 +118,9 @@ impl<'a> GroupScan<'a> {
             if self.waiting.is_empty() && self.readers[others.clone()].iter().all(is_ready) {
                 let piece = self.fetch(0..others.end, &pieces[index..]).await?;
                 self.reached = self.shape.span(wanted.piece).end;
-                for (start, batch) in piece.chunks() {
-                    let passed = self.select(&batch, start, wanted, out)?;
-                    out.emit(batch.keep(passed.as_ref())).await?;
-                    note_progress(out, batch.rows() as u64);
+                let taken = if wanted.runs.is_none() { offer(&piece, out).await? } else { 0 };
+                for (start, batch) in piece.slice(taken, piece.rows() - taken).chunks() {
+                    pass_on(&batch, &self.select(&batch, start, wanted, out)?, out).await?;
                 }
                 continue;
             }
@@ -146,8 +154,8 @@ impl<'a> GroupScan<'a> {
         (0..self.shape.pieces()).filter_map(within).collect()
     }
 
-    /// The rows that pass of a batch that begins at row `start` of its piece, or None if all do.
-    fn select(&self, batch: &Batch, start: usize, wanted: &Wanted, out: &Outlet) -> Result<Option<Picks>> {
+    /// The rows that pass of a batch that begins at row `start` of its piece.
+    fn select(&self, batch: &Batch, start: usize, wanted: &Wanted, out: &Outlet) -> Result<Passed> {
         let conditions = &self.scan.conditions;
         let passed = match &wanted.runs {
             None => conditions.select(batch, self.account)?,
@@ -166,7 +174,10 @@ impl<'a> GroupScan<'a> {
         if !out.is_first_run() {
             self.account.charge(passed.as_ref().map_or(0, |passed| batch.rows() - passed.len()))?;
         }
-        Ok(passed)
+        let rows = |picks: &Option<Picks>| picks.as_ref().map_or(batch.rows(), |picks| picks.len());
+        let before = rows(&passed);
+        let picks = self.scan.sieves.select(batch, passed, self.account);
+        Ok(Passed { sifted: before - rows(&picks), picks })
     }
 
     /// Tests a piece, and lets it wait if rows pass. After an error it waits with those that passed before.
@@ -185,12 +196,13 @@ impl<'a> GroupScan<'a> {
         let rows = tested.rows();
         let wanted = Wanted::covering(candidates.piece, rows, &mut runs_of(&passed, rows));
         if wanted.runs.as_ref().is_some_and(Vec::is_empty) {
-            note_progress(out, rows as u64);
-            return outcome;
+            note_read(out, rows);
+            return outcome.and_then(|()| out.note_sifted(passed.iter().map(|passed| passed.sifted).sum()));
         }
-        let picks: usize = passed.iter().flatten().map(|picks| picks.inner().len()).sum();
+        let picks: usize =
+            passed.iter().flat_map(|passed| &passed.picks).map(|picks| picks.inner().len()).sum();
         self.waiting_bytes += (tested.columns().map(Vector::memory).sum::<usize>() + picks) as u64;
-        self.waiting.push(Sifted { tested, passed });
+        self.waiting.push(Sifted { tested, passed, is_whole: candidates.runs.is_none() && outcome.is_ok() });
         self.wanted.push(wanted);
         outcome.and_then(|()| self.reservation.resize_buffers(self.reader_bytes + self.waiting_bytes))
     }
@@ -198,13 +210,14 @@ impl<'a> GroupScan<'a> {
     /// Fetches the other columns of the pieces that wait, and passes their rows on.
     async fn flush(&mut self, out: &mut Outlet<'_>) -> Flow {
         let (waiting, wanted) = (std::mem::take(&mut self.waiting), std::mem::take(&mut self.wanted));
-        for (index, Sifted { tested, passed }) in waiting.into_iter().enumerate() {
+        for (index, Sifted { tested, passed, is_whole }) in waiting.into_iter().enumerate() {
             let others = self.fetch(self.scan.tested..self.readers.len(), &wanted[index..]).await?;
             self.reached = self.shape.span(wanted[index].piece).end;
             let piece = tested.beside(others);
-            for ((_, batch), passed) in piece.chunks().zip(&passed) {
-                out.emit(batch.keep(passed.as_ref())).await?;
-                note_progress(out, batch.rows() as u64);
+            // A piece that was decoded in part has fillers, which no code may see.
+            let taken = if is_whole && wanted[index].runs.is_none() { offer(&piece, out).await? } else { 0 };
+            for ((_, batch), passed) in piece.chunks().zip(&passed).skip(taken.div_ceil(BATCH_ROWS)) {
+                pass_on(&batch, passed, out).await?;
             }
         }
         self.waiting_bytes = 0;
@@ -257,9 +270,31 @@ impl<'a> GroupScan<'a> {
     }
 }
 
+fn note_read(out: &Outlet, rows: usize) {
+    out.counts().read.update(|before| before + rows as u64);
+    note_progress(out, rows as u64);
+}
+
+/// Gives how many of the piece's rows generated code took: all, or some whole batches.
+async fn offer(piece: &Batch, out: &mut Outlet<'_>) -> Flow<usize> {
+    let taken = out.offer(piece, false).await?;
+    note_read(out, taken);
+    Ok(taken)
+}
+
+async fn pass_on(batch: &Batch, passed: &Passed, out: &mut Outlet<'_>) -> Flow {
+    out.note_sifted(passed.sifted)?;
+    let rows = batch.keep(passed.picks.as_ref());
+    if rows.rows() == 0 || out.offer(&rows, true).await? == 0 {
+        out.emit(rows).await?;
+    }
+    note_read(out, batch.rows());
+    Ok(())
+}
+
 /// The rows that passed, counted from the first of a piece of `rows` rows.
-fn runs_of(passed: &[Option<Picks>], rows: usize) -> impl Iterator<Item = Range<usize>> {
-    passed.iter().zip((0..).step_by(BATCH_ROWS)).flat_map(move |(picks, start): (_, usize)| {
+fn runs_of(passed: &[Passed], rows: usize) -> impl Iterator<Item = Range<usize>> {
+    passed.iter().zip((0..).step_by(BATCH_ROWS)).flat_map(move |(Passed { picks, .. }, start): (_, usize)| {
         let all = picks.is_none().then(|| start..rows.min(start + BATCH_ROWS));
         let some = picks.iter().flatten().map(move |&row| start + row as usize..start + row as usize + 1);
         all.into_iter().chain(some)

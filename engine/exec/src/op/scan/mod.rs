@@ -7,22 +7,26 @@ mod pruning;
 
 use std::sync::Arc;
 
-use planlab_plan::{self as plan, Column, Result, ScanColumn};
+use planlab_plan::{self as plan, Column, NodeId, Result, ScanColumn};
 use planlab_protocol::{Fate, ScanFigures, Skip};
 use planlab_storage::{Summary, Table};
 
 use crate::compile::{Compiled, Compiler, Demand};
 use crate::expr::Conditions;
+use crate::join_filter::Sieves;
 use crate::node::{Flow, Halt, Operator, Outlet, Task};
 pub(super) use decoding::{DECODING_WORK, blame, share};
 use group::{GroupScan, Pace};
 use pruning::Test;
 
-struct Scan {
-    table: Arc<Table>,
-    /// Positions in the table. Those that the conditions read come first.
+pub(crate) struct Scan {
+    pub table: Arc<Table>,
+    /// Positions in the table. Those that the conditions and the filters of joins read come first.
     columns: Vec<usize>,
+    /// The same columns, as the plan knows them.
+    pub emitted: Vec<Column>,
     tested: usize,
+    pub sieves: Sieves,
     conditions: Conditions,
     /// The conditions again, for asking statistics about them.
     test: Test,
@@ -32,10 +36,19 @@ struct Scan {
     decoded_bytes: u64,
 }
 
-pub(crate) fn compile(compiler: &mut Compiler, scan: &plan::Scan, demand: Demand) -> Result<Compiled> {
+pub(crate) fn compile(
+    compiler: &mut Compiler,
+    node: NodeId,
+    scan: &plan::Scan,
+    demand: Demand,
+) -> Result<Compiled> {
     let table = compiler.table(scan)?;
     compiler.rows_to_scan += table.rows();
     let (mut reads, others) = tested_and_others(scan);
+    let routes: Vec<_> = compiler.routes.iter().filter(|route| route.scan == node).cloned().collect();
+    let (sifted, others): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|read| routes.iter().any(|route| route.column == read.column));
+    reads.extend(sifted);
     let tested = reads.len();
     reads.extend(others);
     let emitted: Vec<Column> = reads.iter().map(|read| read.column.clone()).collect();
@@ -46,6 +59,8 @@ pub(crate) fn compile(compiler: &mut Compiler, scan: &plan::Scan, demand: Demand
         conditions: compiler.conditions(&scan.filter, &emitted[..tested])?,
         test: Test::all(scan.filter.iter().map(|conjunct| &conjunct.expr), &emitted[..tested]),
         all_rows: demand.all_rows,
+        sieves: Sieves::new(routes, &emitted),
+        emitted: emitted.clone(),
         table,
         columns,
         tested,
@@ -62,9 +77,14 @@ pub(super) fn tested_and_others(scan: &plan::Scan) -> (Vec<&ScanColumn>, Vec<&Sc
 }
 
 impl Operator for Scan {
+    fn as_scan(&self) -> Option<&Scan> {
+        Some(self)
+    }
+
     fn run<'a>(&'a self, mut out: Outlet<'a>) -> Task<'a> {
         Box::pin(async move {
             let mut figures = out.counts().scan.get().unwrap_or_default();
+            self.sieves.begin(&self.table, &self.columns);
             let mut pace = Pace::new(self, out.account);
             let mut fates = Vec::with_capacity(self.table.row_groups().len());
             let mut outcome = Ok(());
@@ -107,7 +127,12 @@ impl Scan {
         let tested = &self.columns[..self.tested];
         let summaries: Vec<Summary> = tested.iter().map(|&at| self.table.summary(group, at)).collect();
         out.account.pause_after(self.test.work()).await;
-        let why = if self.test.outcomes(&summaries).may_pass {
+        let why = if !self.test.outcomes(&summaries).may_pass {
+            self.what_ruled_out(group, summaries)
+        } else if self.sieves.rule_out(&summaries) {
+            out.counts().is_thinned.set(true);
+            Skip::JoinFilter
+        } else {
             let mut scan = GroupScan::new(self, group, pace, out.account);
             let why = scan.narrow(summaries).await;
             let Some(why) = why else {
@@ -116,8 +141,6 @@ impl Scan {
             };
             scan.report_lookups(figures);
             why
-        } else {
-            self.what_ruled_out(group, summaries)
         };
         note_progress(out, self.table.row_groups()[group].rows());
         (self.skip(group, why, figures), Ok(()))

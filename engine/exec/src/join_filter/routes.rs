@@ -1,0 +1,108 @@
+//! Which scans a join's key comes from unchanged, so that dropping a row there drops only rows that the join would.
+
+use std::rc::Rc;
+
+use planlab_plan::{Column, Expr, Join, JoinKey, JoinKind, NamedExpr, NodeId, Op, Plan, Risk, Side, Type};
+
+use super::{JoinFilter, Route};
+use crate::compile::Compiler;
+
+/// A scan, its column, and the operators on the way.
+type Target<'a> = (&'a Plan, Column, Vec<NodeId>);
+
+/// Gives the filters for the join to fill, each with the position of its key.
+pub(crate) fn lay_routes(
+    compiler: &mut Compiler,
+    node: NodeId,
+    join: &Join<Plan>,
+    keys: &[JoinKey],
+) -> Vec<(usize, Rc<JoinFilter>)> {
+    let (streamed, mut filters) = (join.build.other(), Vec::new());
+    // A subquery would make its filters anew for every outer row.
+    if join.kind.keeps_unmatched(streamed) || !compiler.parameters.is_empty() {
+        return filters;
+    }
+    for (position, key) in keys.iter().enumerate() {
+        let held = key.side(join.build);
+        let is_usable = !key.null_safe && held.risk() == Risk::Never;
+        let Some(column) = integer_column(key.side(streamed)).filter(|_| is_usable) else { continue };
+        let mut targets = Vec::new();
+        descend(join.input(streamed), column, &mut Vec::new(), &mut targets);
+        let rows = |(scan, ..): &Target| {
+            scan.as_scan().and_then(|scan| compiler.table(scan).ok()).map_or(0, |table| table.rows())
+        };
+        targets.retain(|target| compiler.join_filters.apply_to(rows(target)));
+        let Some(most_scanned) = targets.iter().map(rows).max() else { continue };
+        let filter = Rc::new(JoinFilter { join: node, most_scanned, keys: Default::default() });
+        for (scan, column, between) in targets {
+            let (filter, has_dropped_rows) = (filter.clone(), Default::default());
+            compiler.routes.push(Rc::new(Route {
+                scan: scan.id(),
+                column,
+                filter,
+                between,
+                has_dropped_rows,
+            }));
+        }
+        filters.push((position, filter));
+    }
+    filters
+}
+
+/// The column, if the expression is one that is held as the very same integers.
+fn integer_column(expr: &Expr) -> Option<&Column> {
+    let column = expr.unwidened().as_column()?;
+    let (from, to) = (column.ty(), expr.ty());
+    let is_exact = from.exact_range().and(to.exact_range()).is_some() && from.scale() == to.scale();
+    (is_exact || (from == to && matches!(to, Type::Date | Type::Time | Type::Timestamp))).then_some(column)
+}
+
+fn descend<'a>(plan: &'a Plan, column: &Column, way: &mut Vec<NodeId>, targets: &mut Vec<Target<'a>>) {
+    if plan.as_scan().is_some() {
+        return targets.push((plan, column.clone(), way.clone()));
+    }
+    way.push(plan.id());
+    for (input, column) in sources(plan, column) {
+        if input.props().column_set.contains(&column) {
+            descend(input, &column, way, targets);
+        }
+    }
+    way.pop();
+}
+
+/// The inputs, with a column of each, whose rows matter only for the rows where `column` has the same value.
+fn sources<'a>(plan: &'a Plan, column: &Column) -> Vec<(&'a Plan, Column)> {
+    let through = |input: &'a Plan, items: &[NamedExpr]| {
+        let item = items.iter().find(|item| item.column == *column);
+        Vec::from_iter(item.and_then(|item| Some((input, integer_column(&item.expr)?.clone()))))
+    };
+    match plan.op() {
+        Op::Filter(filter) => vec![(&filter.input, column.clone())],
+        Op::Sort(sort) => vec![(&sort.input, column.clone())],
+        Op::Project(project) => through(&project.input, &project.items),
+        Op::Aggregate(aggregate) => through(&aggregate.input, &aggregate.keys),
+        Op::Union(union) => {
+            let position = union.columns.iter().position(|own| own == column);
+            union
+                .inputs
+                .iter()
+                .filter_map(|branch| Some((&branch.input, branch.columns[position?].clone())))
+                .collect()
+        }
+        Op::Join(join) => {
+            let own = if join.left.props().column_set.contains(column) { Side::Left } else { Side::Right };
+            if join.kind.pads(own) || join.kind == JoinKind::Single {
+                return Vec::new();
+            }
+            let mut sources = vec![(join.input(own), column.clone())];
+            for key in join.condition_keys().filter(|key| integer_column(key.side(own)) == Some(column)) {
+                sources.extend(
+                    integer_column(key.side(own.other()))
+                        .map(|other| (join.input(own.other()), other.clone())),
+                );
+            }
+            sources
+        }
+        _ => Vec::new(),
+    }
+}
