@@ -5,6 +5,7 @@ mod analytics;
 mod answers;
 mod changes;
 mod classroom;
+mod compiled;
 mod constraints;
 mod corpora;
 mod estimates;

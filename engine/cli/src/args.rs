@@ -40,6 +40,14 @@ pub enum Command {
         #[arg(long)]
         check: bool,
     },
+    /// Run the earlier statements, and show the pipelines of the last with their generated code
+    Code {
+        #[command(flatten)]
+        input: Input,
+        /// Show WebAssembly's text format in place of the listing
+        #[arg(long)]
+        wasm: bool,
+    },
     /// Show how each file is read, and the row groups of Parquet files
     Inspect {
         #[command(flatten)]

@@ -1,6 +1,7 @@
 //! The planlab command line: the page's engine, run natively.
 
 mod args;
+mod code;
 mod data_args;
 mod disk;
 mod input;
@@ -50,6 +51,7 @@ fn run(command: Command, out: &mut dyn Write) -> io::Result<ExitCode> {
             query::run(input.load()?, &destination, keep_going, out)
         }
         Command::Trace { input, format, check } => trace::run(input.load()?, format, check, out),
+        Command::Code { input, wasm } => code::run(input.load()?, wasm, out),
         Command::Inspect { tables } => inspect::run(tables.load()?, out).map(|()| ExitCode::SUCCESS),
         Command::Lesson { files } => lesson::run(&files, out),
         Command::Rules { format } => list_rules(format, out).map(|()| ExitCode::SUCCESS),

@@ -84,7 +84,7 @@ pub fn run(
     Ok(ExitCode::SUCCESS)
 }
 
-fn trace_last(session: &mut Session, script: &str) -> Result<Traced> {
+pub fn trace_last(session: &mut Session, script: &str) -> Result<Traced> {
     let mut statements = parse_script(script).into_iter().collect::<Result<Vec<_>>>()?;
     let Some(Statement::Query(query) | Statement::Explain(query, _)) = statements.pop() else {
         return Err(Error::unsupported("the last statement must be a query, since that is what is traced"));

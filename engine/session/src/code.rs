@@ -8,9 +8,8 @@ use crate::run::{Allowance, Ran};
 use crate::task::{Monitor, finish};
 
 impl Traced {
-    /// Runs the last step, and gives what became of each pipeline. Without a mode it takes that of `exec.mode`.
-    pub fn code(&self, mode: Option<ExecMode>) -> Result<CodeRun> {
-        let mode = mode.unwrap_or(self.runner.options.exec.mode);
+    /// Runs the last step, and gives what became of each pipeline.
+    pub fn code(&self, mode: ExecMode) -> Result<CodeRun> {
         Ok(finish(self.run_for_code(mode, &Monitor::default()))?.1)
     }
 

@@ -29,7 +29,7 @@ pub struct Case {
     pub tables: Sql,
     /// Rule switches and the match order.
     pub settings: Sql,
-    /// The options of the search.
+    /// The options of the search and of the executor.
     pub search: Sql,
     pub query: Sql,
 }

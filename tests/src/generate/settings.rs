@@ -1,4 +1,4 @@
-//! Random options for the rewrites and for the search.
+//! Random options for the rewrites, for the search and for running plans.
 
 use planlab_optimizer::search::JoinOrder;
 use planlab_optimizer::{MatchOrder, Profile, all_rules};
@@ -37,6 +37,9 @@ impl Generator {
         };
         let mut statements = vec![set(30, "join_order", order), set(10, "join_budget", &budget.to_string())];
         statements.extend(METHODS.map(|method| set(percent_off, &format!("enable_{method}"), "off")));
+        for option in ["mode = 'compiled'", "join_filters = 'always'"] {
+            statements.push(self.perhaps(40, |_| format!("SET exec.{option};\n").into()));
+        }
         Sql::Sequence(statements.into_iter().flatten().collect())
     }
 }
