@@ -60,9 +60,10 @@ impl Lab {
     /// Runs the earlier statements and traces the last.
     pub fn trace(&mut self, script: &str) -> Result<Traced> {
         let mut statements = parse_script(script).into_iter().collect::<Result<Vec<_>>>()?;
-        let Some(Statement::Query(query)) = statements.pop() else { panic!("no query in {script}") };
+        let last = statements.pop().expect("there is a statement");
         statements.iter().try_for_each(|statement| self.0.execute(statement).map(drop))?;
-        self.0.trace(&query)
+        let Statement::Query(query) = &*self.0.resolve(&last)? else { panic!("no query in {script}") };
+        self.0.trace(query)
     }
 
     /// Panics unless each step is well formed, changes the plan, gives a reason, has step 0's rows, and

@@ -86,13 +86,18 @@ pub fn run(
 
 fn trace_last(session: &mut Session, script: &str) -> Result<Traced> {
     let mut statements = parse_script(script).into_iter().collect::<Result<Vec<_>>>()?;
-    let Some(Statement::Query(query) | Statement::Explain(query, _)) = statements.pop() else {
-        return Err(Error::unsupported("the last statement must be a query, since that is what is traced"));
+    let no_query = || Error::unsupported("the last statement must be a query, since that is what is traced");
+    let is_traced = |last: &Statement| {
+        matches!(last, Statement::Query(_) | Statement::Explain(..) | Statement::Execute(_))
     };
+    let last = statements.pop().filter(is_traced).ok_or_else(no_query)?;
     for earlier in &statements {
         session.execute(earlier)?;
     }
-    session.trace(&query)
+    match &*session.resolve(&last)? {
+        Statement::Query(query) | Statement::Explain(query, _) => session.trace(query),
+        _ => Err(no_query()),
+    }
 }
 
 fn describe(traced: &Traced, check: bool) -> Trace {

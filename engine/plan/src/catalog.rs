@@ -99,6 +99,18 @@ impl TableDef {
         }
     }
 
+    fn declares_the_same(&self, other: &TableDef) -> bool {
+        let is_same =
+            |(a, b): (&ColumnDef, &ColumnDef)| a.name == b.name && a.ty == b.ty && a.not_null == b.not_null;
+        self.id == other.id
+            && self.name == other.name
+            && self.keys == other.keys
+            && self.foreign_keys == other.foreign_keys
+            && self.indexes == other.indexes
+            && self.columns.len() == other.columns.len()
+            && self.columns.iter().zip(&other.columns).all(is_same)
+    }
+
     pub fn is_csv(&self) -> bool {
         self.file.as_ref().is_some_and(|file| file.format == "csv")
     }
@@ -195,6 +207,14 @@ impl Catalog {
 
     pub fn tables(&self) -> &[Arc<TableDef>] {
         &self.tables
+    }
+
+    /// Whether every plan that is right under one is right under the other. Rows and statistics may differ.
+    pub fn declares_the_same(&self, other: &Catalog) -> bool {
+        self.views == other.views
+            && self.files == other.files
+            && self.tables.len() == other.tables.len()
+            && self.tables.iter().zip(&other.tables).all(|(a, b)| a.declares_the_same(b))
     }
 }
 

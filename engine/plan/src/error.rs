@@ -53,11 +53,13 @@ pub struct Error {
     pub suggestion: Option<String>,
     /// The budget that ran out, if a larger one could help.
     pub exceeded: Option<Resource>,
+    /// The parameter whose value was needed, and not only its type.
+    pub awaited: Option<u16>,
 }
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
-        Error { kind, message: message.into(), span: None, suggestion: None, exceeded: None }
+        Error { kind, message: message.into(), span: None, suggestion: None, exceeded: None, awaited: None }
     }
 
     pub fn syntax(message: impl Into<String>) -> Error {
@@ -88,12 +90,22 @@ impl Error {
         Error::new(ErrorKind::Internal, message)
     }
 
+    pub(crate) fn awaiting(parameter: u16) -> Error {
+        let message = format!("the value of ${} is not known while planning", parameter + 1);
+        Error { awaited: Some(parameter), ..Error::binding(message) }
+    }
+
     pub fn division_by_zero() -> Error {
         Error::runtime("division by zero")
     }
 
     pub fn overflow(ty: crate::Type) -> Error {
         Error::runtime(format!("overflow: a value is out of range for {ty}"))
+    }
+
+    /// For an error whose own place is in another text.
+    pub fn moved_to(self, span: Span) -> Error {
+        Error { span: Some(span), suggestion: None, ..self }
     }
 
     /// For a call whose arguments fit no form of the function.

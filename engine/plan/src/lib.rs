@@ -13,6 +13,7 @@ pub mod json;
 mod method;
 mod names;
 mod op;
+mod parameter;
 mod plan;
 mod props;
 mod statistics;

@@ -226,7 +226,7 @@ fn well_typed(expr: &Expr) -> Checked {
             _ => branch[0].ty() == expr.ty(),
         }),
         ExprKind::Cast { .. } => args[0].ty().can_cast_to(expr.ty()),
-        ExprKind::IsNull | ExprKind::IsNotNull | ExprKind::Call(_) => true,
+        ExprKind::Parameter(_) | ExprKind::IsNull | ExprKind::IsNotNull | ExprKind::Call(_) => true,
     };
     require(holds, || format!("{expr} is badly typed"))
 }

@@ -55,6 +55,8 @@ pub(crate) struct Script {
     pub text: String,
     /// After each character of several bytes: the byte offset there, and how far UTF-16 has fallen behind.
     lags: Vec<(usize, usize)>,
+    /// Set if it executes a query that another script prepared, so that a plan has no places in it.
+    pub lacks_query: bool,
 }
 
 impl Script {
@@ -65,20 +67,20 @@ impl Script {
                 lag += character.len_utf8() - character.len_utf16();
                 (offset + character.len_utf8(), lag)
             });
-        Script { text: text.to_owned(), lags: lags.collect() }
+        Script { text: text.to_owned(), lags: lags.collect(), lacks_query: false }
     }
 
     pub fn failure(&self, error: Error) -> Failure {
         Failure {
             kind: failure_kind(error.kind),
             message: error.message,
-            range: self.range(error.span),
+            range: error.span.map(|span| self.range_of(span)),
             suggestion: error.suggestion,
         }
     }
 
     pub fn range(&self, span: Option<Span>) -> Option<TextRange> {
-        span.map(|span| self.range_of(span))
+        span.filter(|_| !self.lacks_query).map(|span| self.range_of(span))
     }
 
     pub fn range_of(&self, span: Span) -> TextRange {
@@ -216,7 +218,7 @@ impl Traced {
         Step {
             plan: script.node(plan, &mut estimator),
             text: plan.to_string(),
-            sql: print(plan, Dialect::default()),
+            sql: print(&self.runner.bound(plan), Dialect::default()),
             matched,
             estimated_work: estimator.work(plan),
             declined: Vec::new(),

@@ -42,6 +42,7 @@ impl Runner {
         if root.props().volatile {
             return Some("The query calls random(), so each run gives its own rows.".to_owned());
         }
+        let root = &self.bound(root);
         let mut waiting = vec![Place {
             root,
             node: root,

@@ -18,6 +18,7 @@ mod illustrate;
 mod options;
 mod physical;
 mod plan_map;
+mod prepared;
 mod probe;
 mod quote;
 mod reflections;

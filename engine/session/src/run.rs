@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use planlab_exec::{Budget, Execution};
-use planlab_plan::{Error, Plan, Resource, Result};
+use planlab_plan::{Error, Expr, Plan, Resource, Result, Span};
 use planlab_protocol::{Effort, NodeRows};
 
 use crate::Rows;
@@ -12,10 +12,15 @@ use crate::tables::Tables;
 use crate::task::{Clock, Monitor};
 
 /// The tables and options as they were when a query was planned.
+#[derive(Clone)]
 pub(crate) struct Runner {
     pub tables: Tables,
     pub options: Options,
     pub clock: Clock,
+    /// For a prepared query, a literal for each parameter.
+    pub arguments: Vec<Expr>,
+    /// Its EXECUTE, where errors are placed, since its own words may be in another script.
+    pub executed_at: Option<Span>,
 }
 
 /// Early steps are often huge products, so they get a smaller budget than the plan that answers the query.
@@ -45,9 +50,14 @@ impl Runner {
 
     /// One whose runs no later query learns from.
     pub fn aside(&self) -> Runner {
-        let mut options = self.options.clone();
-        options.planner.history = Default::default();
-        Runner { tables: self.tables.clone(), options, clock: self.clock }
+        let mut runner = self.clone();
+        runner.options.planner.history = Default::default();
+        runner
+    }
+
+    /// The plan as it runs and prints as SQL: without parameters.
+    pub fn bound(&self, plan: &Plan) -> Plan {
+        plan.with_arguments(&self.arguments)
     }
 
     pub fn aside_for_small_tables(&self) -> Runner {
@@ -69,7 +79,11 @@ impl Runner {
         };
         let budget =
             Budget { rows: self.options.limit(row_limit), memory_bytes: self.options.limit(Limit::Memory) };
-        let advise = |error: Error| with_advice(error, row_limit);
+        let advise = |error: Error| match self.executed_at {
+            Some(span) => with_advice(error, row_limit).moved_to(span),
+            None => with_advice(error, row_limit),
+        };
+        let plan = &self.bound(plan);
 
         let start = (self.clock)();
         let mut execution = Execution::start(plan, &|id| self.tables.data(id), budget).map_err(advise)?;

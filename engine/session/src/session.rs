@@ -1,17 +1,19 @@
 //! A session: tables and options, and a handler for each kind of statement.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use planlab_optimizer::Rule;
-use planlab_plan::{Error, ErrorKind, Ids, Plan, Result};
+use planlab_plan::{Error, ErrorKind, Ids, Plan, Result, Span};
 use planlab_protocol::{FileLayout, FileSource, ImportReport, LayoutWindow, Setting, TableSource};
-use planlab_sql::statement::Explain;
+use planlab_sql::statement::{Change, Explain};
 use planlab_sql::{Query, Statement, bind};
 use planlab_storage::{Formats, ReadRequest};
 
 use crate::change::{Changed, KeySets, Pending};
 use crate::files::{Loader, put_tables};
 use crate::options::{Limit, Options};
+use crate::prepared::{PREPARED_TABLE, Prepared};
 use crate::reflections::system_tables;
 use crate::run::Runner;
 use crate::statistics::{STATISTICS_TABLE, listing};
@@ -26,6 +28,7 @@ pub struct Session {
     pub(crate) tables: Tables,
     pub(crate) options: Options,
     pub(crate) key_sets: KeySets,
+    pub(crate) prepared: Rc<Vec<Prepared>>,
     pub(crate) clock: Clock,
     /// What writes the files of reflections.
     pub(crate) formats: Option<Rc<dyn Formats>>,
@@ -62,6 +65,7 @@ impl Session {
             tables: Tables::default(),
             options: Options::default(),
             key_sets: KeySets::default(),
+            prepared: Rc::default(),
             clock,
             formats: None,
         }
@@ -120,6 +124,7 @@ impl Session {
     /// Makes each phase try a rule that is not in the library, until the program is set or reset.
     pub fn add_rule(&mut self, rule: &'static Rule) {
         self.options.planner.add_rule(rule);
+        self.forget_plans();
     }
 
     /// Runs a statement to its end, and gives its rows if it has any.
@@ -149,22 +154,36 @@ impl Session {
 
     /// A session with the same tables and the default options, whose changes stay its own.
     pub(crate) fn scratch(&self) -> Session {
-        Session { tables: self.tables.clone(), formats: self.formats.clone(), ..Session::new(self.clock) }
+        Session {
+            tables: self.tables.clone(),
+            prepared: self.prepared.clone(),
+            formats: self.formats.clone(),
+            ..Session::new(self.clock)
+        }
     }
 
     /// Binds and plans a query, but runs nothing.
     pub fn trace(&mut self, query: &Query) -> Result<Traced> {
-        self.trace_at(query, (self.clock)())
+        let start = (self.clock)();
+        match query.parameters.executed_at {
+            Some(span) => self.trace_execution(query, start).map_err(|error| error.moved_to(span)),
+            None => self.trace_at(query, start),
+        }
     }
 
     /// `start` is what `now()` gives.
     pub(crate) fn trace_at(&mut self, query: &Query, start: f64) -> Result<Traced> {
         let offers = self.tables.offers(&self.options.reflections, start);
         let (tables, plan, ids) = self.bind_with_statistics(query, start)?;
-        let mut runner = Runner { tables, options: self.options.clone(), clock: self.clock };
+        let mut runner = self.runner(query, tables, &self.options)?;
         runner.options.planner.fix_counts();
         runner.options.planner.search.reflections = offers;
         Ok(Traced::new(plan, ids, runner, start))
+    }
+
+    pub(crate) fn runner(&self, query: &Query, tables: Tables, options: &Options) -> Result<Runner> {
+        let (arguments, executed_at) = (query.parameters.values()?, query.parameters.executed_at);
+        Ok(Runner { tables, options: options.clone(), clock: self.clock, arguments, executed_at })
     }
 
     pub(crate) fn bind(&self, query: &Query) -> Result<(Plan, Ids)> {
@@ -191,24 +210,38 @@ impl Session {
         let listed = |rows| Handled::Ended(Outcome::Rows(Rc::new(rows)));
         let done = |()| Handled::Ended(Outcome::Done);
         match statement {
-            Statement::Query(query) => Ok(Handled::Planned(Box::new(self.trace(query)?))),
-            Statement::Explain(query, explain) if explain.analyze => {
-                Ok(Handled::Analyzed(Box::new(self.trace(query)?), *explain))
-            }
-            Statement::Explain(query, explain) => Ok(listed(self.trace(query)?.explain(*explain))),
+            Statement::Query(query) => self.handle_query(query, None),
+            Statement::Explain(query, explain) => self.handle_query(query, Some(*explain)),
             Statement::Set { name, value } => self.options.set(name, value).map(done),
             Statement::Reset { name } => self.options.reset(name.as_ref()).map(done),
             Statement::Describe { table, query } => self.describe(table.as_ref(), query).map(listed),
             Statement::ShowTables => Ok(listed(self.show_tables())),
-            Statement::Change(change, span) => {
-                let session = Session {
-                    options: self.options.clone(),
-                    key_sets: self.key_sets.clone(),
-                    ..self.scratch()
-                };
-                Ok(Handled::Pending(Box::new(Pending { session, change, span: *span })))
-            }
+            Statement::Change(change, span) => Ok(self.handle_change(Cow::Borrowed(change), *span)),
+            Statement::Prepare(prepare) => self.prepare(prepare).map(done),
+            Statement::Deallocate { name } => self.deallocate(name.as_ref()).map(done),
+            Statement::Execute(execute) => match self.executed(execute)? {
+                Statement::Change(change, span) => Ok(self.handle_change(Cow::Owned(*change), span)),
+                Statement::Query(query) | Statement::Explain(query, _) => {
+                    self.handle_query(&query, execute.explain)
+                }
+                _ => Err(Error::internal("a statement of this kind cannot be prepared")),
+            },
         }
+    }
+
+    fn handle_query(&mut self, query: &Query, explain: Option<Explain>) -> Result<Handled<'static>> {
+        let traced = Box::new(self.trace(query)?);
+        Ok(match explain {
+            None => Handled::Planned(traced),
+            Some(explain) if explain.analyze => Handled::Analyzed(traced, explain),
+            Some(explain) => Handled::Ended(Outcome::Rows(Rc::new(traced.explain(explain)))),
+        })
+    }
+
+    fn handle_change<'a>(&self, change: Cow<'a, Change>, span: Span) -> Handled<'a> {
+        let session =
+            Session { options: self.options.clone(), key_sets: self.key_sets.clone(), ..self.scratch() };
+        Handled::Pending(Box::new(Pending { session, change, span }))
     }
 
     /// The one moment at which a change takes effect.
@@ -230,6 +263,7 @@ impl Session {
             (OPTIONS_TABLE, self.options.table()),
             (FUNCTIONS_TABLE, function_list::table()),
             (STATISTICS_TABLE, listing(&[])),
+            (PREPARED_TABLE, self.prepared_table()),
         ]
         .into_iter()
         .chain(system_tables(&self.tables, (self.clock)()))

@@ -1,6 +1,7 @@
 //! A query that has been bound, rewritten and searched, with all its steps, ready to be shown or run.
 
 use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
 
 use planlab_optimizer::search::{CHOOSE_CHEAPEST_PLAN, MemberId, Searched};
 use planlab_optimizer::{Estimator, Trace};
@@ -13,8 +14,8 @@ use crate::run::{Allowance, Ran, Runner};
 use crate::task::{Monitor, finish};
 
 pub struct Traced {
-    pub(crate) trace: Trace,
-    searched: Option<Searched>,
+    pub(crate) trace: Rc<Trace>,
+    pub(crate) searched: Option<Rc<Searched>>,
     /// As they were at step 0.
     pub(crate) bound_ids: Ids,
     pub(crate) runner: Runner,
@@ -32,7 +33,8 @@ impl Traced {
         let planner = &runner.options.planner;
         let mut trace = planner.rewrite(plan, ids.clone());
         let searches = planner.is_enabled(&CHOOSE_CHEAPEST_PLAN);
-        let searched = searches.then(|| trace.search(&planner.search, &mut planner.estimator()));
+        let searched = searches.then(|| trace.search(&planner.search, &mut planner.estimator()).into());
+        let trace = trace.into();
         let planning_ms = (runner.clock)() - start;
         let (has_run, baseline) = Default::default();
         Traced { trace, searched, bound_ids: ids, runner, planned_at: start, planning_ms, has_run, baseline }
@@ -40,7 +42,7 @@ impl Traced {
 
     /// The record of the search whose winner is the last step.
     pub fn searched(&self) -> Result<&Searched> {
-        self.searched.as_ref().ok_or_else(|| {
+        self.searched.as_deref().ok_or_else(|| {
             Error::runtime(format!(
                 "the search is off (RESET rules.{} brings it back)",
                 CHOOSE_CHEAPEST_PLAN.name
@@ -73,7 +75,7 @@ impl Traced {
     }
 
     pub fn sql(&self, step: usize) -> String {
-        print(self.plan(step), Dialect::default())
+        print(&self.runner.bound(self.plan(step)), Dialect::default())
     }
 
     pub(crate) async fn run(&self, step: usize, monitor: &Monitor) -> Result<Ran> {
@@ -94,7 +96,7 @@ impl Traced {
     }
 
     /// Runs any plan for this query to its end, under the budget of a step.
-    pub fn rows_of(&self, plan: &Plan) -> Result<std::rc::Rc<Rows>> {
+    pub fn rows_of(&self, plan: &Plan) -> Result<Rc<Rows>> {
         Ok(finish(self.runner.run(plan, Allowance::Step, "", &Monitor::default()))?.rows)
     }
 

@@ -23,6 +23,10 @@ impl Fragment {
         &self.query
     }
 
+    pub(crate) fn query_mut(&mut self) -> &mut Query {
+        &mut self.query
+    }
+
     pub fn sql(&self) -> &str {
         &self.text.sql
     }

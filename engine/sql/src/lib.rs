@@ -4,6 +4,7 @@ mod bind;
 mod fragment;
 mod limits;
 mod number;
+mod parameters;
 mod parse;
 mod print;
 pub mod reflection;
@@ -11,8 +12,9 @@ pub mod statement;
 mod syntax;
 mod words;
 
-pub use bind::bind;
+pub use bind::{bind, infer_parameters};
 pub use fragment::Fragment;
+pub use parameters::Parameters;
 pub use parse::{
     last_statement, parse_last, parse_query, parse_reflection, parse_script, parse_statistic_value,
     statements,

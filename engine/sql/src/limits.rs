@@ -32,6 +32,8 @@ pub(crate) const PLAN_DEPTH: usize = 256;
 /// Entries of one select list, GROUP BY or ORDER BY, and aggregates of one SELECT.
 pub(crate) const LIST: usize = 10_000;
 
+/// Parameters of one prepared statement.
+pub(crate) const PARAMETERS: usize = 1000;
 /// Sets of one GROUP BY. A CUBE of 12 keys has this many.
 pub(crate) const GROUPING_SETS: usize = 4096;
 

@@ -1,8 +1,10 @@
 //! The kinds of statement, and the parts of those that define or change tables.
 
+use std::sync::Arc;
+
 use planlab_plan::{Span, Type};
 
-use crate::{Fragment, Query, Word};
+use crate::{Fragment, Parameters, Query, Word};
 
 /// What the queries of UPDATE, DELETE and CHECK call their table. Their subqueries know it by its own name.
 pub const TARGET: &str = "#target";
@@ -30,6 +32,34 @@ pub enum Statement {
     ShowTables,
     /// The span is that of the whole statement.
     Change(Box<Change>, Span),
+    Prepare(Arc<Prepare>),
+    Execute(Execute),
+    /// Without a name for `DEALLOCATE ALL`.
+    Deallocate {
+        name: Option<Word>,
+    },
+}
+
+#[derive(Debug)]
+pub struct Prepare {
+    pub name: Word,
+    /// With the types that were declared.
+    pub parameters: Parameters,
+    /// A query, INSERT, UPDATE or DELETE.
+    pub body: Statement,
+    /// Of the body, as is `span`.
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Execute {
+    pub name: Word,
+    /// Each is a SELECT of one value.
+    pub arguments: Vec<(Fragment, Span)>,
+    /// For `EXPLAIN … EXECUTE`.
+    pub explain: Option<Explain>,
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -267,7 +297,12 @@ impl Statement {
             }
             Statement::Describe { query, .. } => vec![query.query()],
             Statement::Change(change, _) => change.queries().into_iter().map(Fragment::query).collect(),
-            Statement::Set { .. } | Statement::Reset { .. } | Statement::ShowTables => Vec::new(),
+            Statement::Prepare(prepare) => return prepare.body.table_names(),
+            Statement::Execute(_)
+            | Statement::Deallocate { .. }
+            | Statement::Set { .. }
+            | Statement::Reset { .. }
+            | Statement::ShowTables => Vec::new(),
         };
         queries.into_iter().flat_map(Query::table_names).map(String::as_str).collect()
     }
@@ -278,9 +313,34 @@ impl Query {
     pub fn table_names(&self) -> &[String] {
         &self.tables
     }
+
+    pub fn with_parameters(&self, parameters: Parameters) -> Query {
+        Query { root: self.root.clone(), tables: self.tables.clone(), parameters }
+    }
+
+    /// Whether both come from the very same words.
+    pub fn is(&self, other: &Query) -> bool {
+        Arc::ptr_eq(&self.root, &other.root)
+    }
 }
 
 impl Change {
+    /// Gives the queries of an INSERT, UPDATE or DELETE the arguments of an EXECUTE.
+    pub fn supply(&mut self, parameters: &Parameters) {
+        let give = |query: &mut Fragment| {
+            query.query_mut().parameters = Parameters { are_of_change: true, ..parameters.clone() };
+        };
+        match self {
+            Change::Insert { source: InsertSource::Query(query), .. }
+            | Change::Update { rows: query, .. }
+            | Change::Delete { rows: Some(query), .. } => give(query),
+            Change::Insert { source: InsertSource::Values(rows), .. } => {
+                rows.iter_mut().flat_map(|row| &mut row.query).for_each(give)
+            }
+            _ => {}
+        }
+    }
+
     fn queries(&self) -> Vec<&Fragment> {
         match self {
             Change::CreateTable(CreateTable { query, .. }) | Change::Delete { rows: query, .. } => {

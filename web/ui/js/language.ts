@@ -24,14 +24,15 @@ const KEYWORDS =
   'view when where window with within';
 
 /** They are coloured and completed, and are names anywhere but in their statements. */
-const REFLECTION_WORDS = 'aggregate dimensions display localsort measures raw reflection reflections refresh';
+const STATEMENT_WORDS =
+  'aggregate deallocate dimensions display execute localsort measures prepare raw reflection reflections refresh';
 
 function isKeyword(name: string): boolean {
   return KEYWORDS.split(' ').includes(name.toLowerCase());
 }
 
 const dialect = SQLDialect.define({
-  keywords: `${KEYWORDS} ${REFLECTION_WORDS}`,
+  keywords: `${KEYWORDS} ${STATEMENT_WORDS}`,
   types: 'bigint boolean char date decimal double int integer numeric real smallint text timestamp varchar',
   builtin: [...FUNCTION_NAMES.filter((name) => !isKeyword(name)), 'extract', 'try_cast'].join(' '),
   identifierQuotes: '"`',

@@ -20,7 +20,7 @@ impl OnColumn<'_> {
     /// and there is no `guess` for it.
     pub fn share(&self, guess: Option<Term>, sheet: &mut Sheet) -> Option<Term> {
         let (domain, column) = (self.domain, self.column);
-        if self.may_be_slow() || (!domain.knows_nulls && self.keeps(&Value::Null)) {
+        if self.cannot_be_tried() || (!domain.knows_nulls && self.keeps(&Value::Null)) {
             return None;
         }
         let rest = domain.rest();
@@ -51,15 +51,17 @@ impl OnColumn<'_> {
     /// The column in the rows that pass. `otherwise` is the share to go by where the statistics give none.
     pub fn left(&self, otherwise: impl FnOnce() -> f64) -> Domain {
         let range = Range::allowed_by_all(self.conditions, self.column);
-        if self.may_be_slow() {
+        if self.cannot_be_tried() {
             return self.domain.clone();
         }
         let of_rest = self.of_rest(&mut Sheet::silent()).map_or_else(otherwise, |share| share.value);
         self.domain.narrowed(&|value| self.keeps(value), of_rest, range).0
     }
 
-    fn may_be_slow(&self) -> bool {
-        self.conditions.iter().any(|condition| condition.parts().any(may_be_slow))
+    fn cannot_be_tried(&self) -> bool {
+        self.conditions
+            .iter()
+            .any(|condition| condition.has_parameter() || condition.parts().any(may_be_slow))
     }
 
     fn keeps(&self, value: &Value) -> bool {

@@ -91,7 +91,7 @@ impl Sample {
 impl Sampler {
     /// The sample of an expression whose columns are all sampled, and from one table.
     pub fn evaluate(&self, expr: &Expr, scope: &Scope) -> Option<Sample> {
-        scope.sampled_source(expr)?;
+        scope.sampled_source(expr).filter(|_| !expr.has_parameter())?;
         let columns: Vec<(&Column, &Sample)> = scope
             .read_by(expr)
             .filter_map(|(column, domain)| Some((column, domain.sample.as_ref()?)))

@@ -47,7 +47,7 @@ pub(super) fn lone_share(
     of_terms: &mut dyn FnMut(&[&Expr], &mut Sheet) -> Term,
 ) -> Term {
     match (condition.kind(), condition.args()) {
-        _ if condition.is_constant() => {
+        _ if condition.is_constant() && !condition.has_parameter() => {
             f64::from(u8::from(condition.constant_value() == Some(Value::Boolean(true)))).into()
         }
         (ExprKind::Or, terms) => {

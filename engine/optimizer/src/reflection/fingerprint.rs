@@ -134,6 +134,7 @@ impl Hasher {
             ExprKind::Column(column) => return self.column(column),
             ExprKind::Cast { implicit: true } => return self.expr(&expr.args()[0]),
             ExprKind::Literal(value) => self.word(format_args!("{} {value}", value.is_null())),
+            ExprKind::Parameter(_) => self.word(expr),
             ExprKind::Cast { .. } => self.word(expr.ty()),
             ExprKind::Compare(comparison) => self.word(comparison.symbol()),
             ExprKind::Call(function) => self.word(function.name()),

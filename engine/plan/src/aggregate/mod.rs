@@ -171,6 +171,7 @@ impl AggregateCall {
 
 /// As in PostgreSQL, NULL separates with nothing.
 fn separator(written: &Expr) -> Result<Expr> {
+    written.check_known()?;
     let text = match written.constant_value() {
         Some(Value::Null) => Value::text(""),
         Some(value) => value.cast(Type::Text)?,
@@ -183,6 +184,7 @@ fn separator(written: &Expr) -> Result<Expr> {
 }
 
 fn fraction(written: &Expr, least: f64) -> Result<Expr> {
+    written.check_known()?;
     let is_fraction = |value: &Value| value.as_f64().is_some_and(|number| (least..=1.0).contains(&number));
     let value = written.constant_value().filter(is_fraction).ok_or_else(|| {
         Error::binding(format!("the fraction must be a constant from {least} to 1, but is {written}"))

@@ -11,7 +11,7 @@ impl Expr {
         match self.kind() {
             ExprKind::Column(column) => nulls.contains(column),
             ExprKind::Literal(value) => value.is_null(),
-            ExprKind::IsNull | ExprKind::IsNotNull => false,
+            ExprKind::Parameter(_) | ExprKind::IsNull | ExprKind::IsNotNull => false,
             ExprKind::And | ExprKind::Or | ExprKind::Coalesce => args.iter().all(null),
             ExprKind::Case => self.case_results().all(null),
             ExprKind::InList | ExprKind::Between => null(&args[0]) || args[1..].iter().all(null),
@@ -39,6 +39,7 @@ impl Expr {
         match self.kind() {
             ExprKind::Column(column) => not_null.contains(column),
             ExprKind::Literal(value) => !value.is_null(),
+            ExprKind::Parameter(_) => false,
             ExprKind::IsNull | ExprKind::IsNotNull => true,
             ExprKind::Compare(comparison) if comparison.is_null_safe() => true,
             ExprKind::Coalesce => self.args().iter().any(present),

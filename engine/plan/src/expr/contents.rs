@@ -28,6 +28,7 @@ impl Contents {
     pub const TRUTH_VALUE: Contents = Contents(1 << 13);
     /// An operation that reads no column.
     pub const CONSTANT_WORK: Contents = Contents(1 << 14);
+    pub const PARAMETER: Contents = Contents(1 << 15);
 
     pub fn has(self, sort: Contents) -> bool {
         self.0 & sort.0 != 0
@@ -57,6 +58,7 @@ impl Contents {
             ExprKind::Literal(Value::Null) => return Contents::NULL,
             ExprKind::Literal(Value::Boolean(_)) => return Contents::TRUTH_VALUE,
             ExprKind::Literal(_) => return Contents::default(),
+            ExprKind::Parameter(_) => return Contents::PARAMETER,
             ExprKind::Column(_) | ExprKind::Between | ExprKind::Call(_) => Contents::default(),
         };
         let work = if reads_no_column { Contents::CONSTANT_WORK } else { Contents::default() };

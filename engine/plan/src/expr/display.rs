@@ -53,6 +53,7 @@ impl Writer<'_> {
         match expr.kind() {
             ExprKind::Column(column) => (column.to_string(), Binding::Atom),
             ExprKind::Literal(value) => atom(value.to_literal()),
+            ExprKind::Parameter(index) => atom(format!("${}", index + 1)),
             ExprKind::And => (self.joined(args, " AND "), Binding::Connective),
             ExprKind::Or => (self.joined(args, " OR "), Binding::Connective),
             ExprKind::Not => self.negation(&args[0]),

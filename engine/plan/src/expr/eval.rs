@@ -30,6 +30,7 @@ impl Expr {
         Ok(match (self.kind(), self.args()) {
             (ExprKind::Column(column), _) => row(column),
             (ExprKind::Literal(value), _) => value.clone(),
+            (ExprKind::Parameter(index), _) => return Err(Error::awaiting(*index)),
             (ExprKind::And, _) => decided_by(false, truths())?,
             (ExprKind::Or, _) => decided_by(true, truths())?,
             (ExprKind::Not, [term]) => term.eval(row)?.as_bool().map(|truth| !truth).into(),

@@ -38,6 +38,8 @@ struct Node {
 pub enum ExprKind {
     Column(Column),
     Literal(Value),
+    /// `$1` of a prepared statement, counted from 0: one value for the whole query, unknown until it runs.
+    Parameter(u16),
     /// Two or more arguments, from the left, each only where none before it was false.
     And,
     /// Two or more arguments, from the left, each only where none before it was true.

@@ -38,6 +38,7 @@ pub(super) fn integer_literal(number: i32) -> Expr {
 
 /// The text of an argument that must be known before any row is.
 pub(super) fn constant_text(arg: &Expr, role: &str) -> Result<String> {
+    arg.check_known()?;
     arg.constant_value().as_ref().and_then(Value::as_text).map(str::to_owned).ok_or_else(|| {
         Error::binding(format!("the {role} must be constant text, but is {arg}")).at(arg.span())
     })

@@ -190,6 +190,10 @@ impl Function {
         if self == Function::Substring && args.len() == 2 && is_pattern(&args[1]) {
             return shorthand::substring_by_pattern(args);
         }
+        // Their digits decide the type of the result.
+        if let (Function::Round | Function::Trunc, [_, digits]) = (self, args.as_slice()) {
+            digits.check_known()?;
+        }
         let function = lists::overload(self, &args);
         (function.definition().prepare)(&mut args).map_err(|error| match error.kind {
             ErrorKind::Runtime => Error { kind: ErrorKind::Binding, ..error },

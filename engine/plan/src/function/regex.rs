@@ -31,6 +31,7 @@ pub(super) const EXTRACT: Definition = Definition {
     risk: |args| pattern_risk(args, 3),
     prepare: |args| {
         if let Some(group) = args.get_mut(2) {
+            group.check_known()?;
             let Some(Value::Integer(number @ 0..=MOST_GROUPS)) = group.constant_value() else {
                 let message = format!("the group must be a constant from 0 to {MOST_GROUPS}, but is {group}");
                 return Err(Error::binding(message).at(group.span()));

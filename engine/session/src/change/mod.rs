@@ -17,6 +17,7 @@ mod update;
 mod values;
 mod verify;
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -27,7 +28,7 @@ use planlab_plan::{Error, Result, Span};
 use planlab_sql::Fragment;
 use planlab_sql::statement::Change;
 use planlab_storage::{Draft, Piece, Table};
-pub(crate) use values::type_named;
+pub(crate) use values::{select_list, type_named};
 
 use crate::options::Limit;
 use crate::run::advice;
@@ -39,7 +40,8 @@ use crate::{Rows, Session};
 /// A statement that has still to run.
 pub(crate) struct Pending<'a> {
     pub session: Session,
-    pub change: &'a Change,
+    /// Owned if it was prepared. Its own places are then not those of the script.
+    pub change: Cow<'a, Change>,
     pub span: Span,
 }
 
@@ -73,7 +75,10 @@ impl Pending<'_> {
             bytes: Cell::new(0),
             originals: BTreeMap::new(),
         };
-        let summary = work.apply(self.change).await.map_err(|error| error.at(self.span))?;
+        let summary = work.apply(&self.change).await.map_err(|error| match self.change {
+            Cow::Borrowed(_) => error.at(self.span),
+            Cow::Owned(_) => error.moved_to(self.span),
+        })?;
         Ok(Changed { tables: work.session.tables, base, summary })
     }
 }

@@ -14,7 +14,7 @@ use crate::quote::quoted;
 use crate::tables::{Entry, output_columns};
 
 /// The select list of a query that reads no table. None if that takes a plan to compute.
-pub(super) fn select_list(query: &Query, now: f64) -> Result<Option<Vec<Expr>>> {
+pub(crate) fn select_list(query: &Query, now: f64) -> Result<Option<Vec<Expr>>> {
     let (plan, _) = bind(query, &Catalog::default().at(now))?;
     let [_, Op::Project(project), Op::Values(_)] = operators(&plan)[..] else { return Ok(None) };
     let expr = |named: &OutputColumn| {

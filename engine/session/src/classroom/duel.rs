@@ -65,7 +65,7 @@ impl Traced {
         let (situation, aim, forced) = match breach {
             Breach::Query(sql) => {
                 let other = self.trace_beside(sql)?;
-                let duel = Duel::of_queries(self.plan(0), other.plan(0), &other)?;
+                let duel = Duel::of_queries(&self.runner.bound(self.plan(0)), other.plan(0), &other)?;
                 return Ok((
                     duel,
                     Cause { step: Some(0), matched: None, stake: Stake::Rows, overridden: Vec::new() },
@@ -89,6 +89,7 @@ impl Traced {
             overridden: forced.overridden.into_iter().map(|refusal| refusal.reason).collect(),
         };
         let (sound, doubtful) = (self.board(&situation)?.plan, forced.rewritten.plan);
+        let (sound, doubtful) = (self.runner.bound(&sound), self.runner.bound(&doubtful));
         Ok((Duel { sound, doubtful, runner: self.runner.aside() }, cause))
     }
 
@@ -115,7 +116,7 @@ impl Traced {
 
     /// The last query of another script, on the same tables and under the same options.
     pub(super) fn trace_beside(&self, script: &str) -> Result<Traced> {
-        let Runner { tables, options, clock } = self.runner.aside();
+        let Runner { tables, options, clock, .. } = self.runner.aside();
         let traced = match parse_last(script).transpose() {
             Ok(Some(Statement::Query(query))) => {
                 Session { tables, options, ..Session::new(clock) }.trace(&query)

@@ -22,6 +22,7 @@ impl Rex<'_> {
         let operator = match expr.kind() {
             ExprKind::Column(column) => return self.column(column),
             ExprKind::Literal(value) => return value.to_literal(),
+            ExprKind::Parameter(index) => return format!("?{index}"),
             ExprKind::Cast { implicit: true } => return self.expr(args[0]),
             ExprKind::Cast { .. } => return format!("CAST({}):{}", self.expr(args[0]), expr.ty()),
             ExprKind::Compare(comparison) => {

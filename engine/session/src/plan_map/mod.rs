@@ -35,9 +35,20 @@ pub(crate) struct PlanMap<'a> {
 }
 
 impl PlanMap<'_> {
+    fn found(&self) -> Result<Vec<constants::Found<'_>>> {
+        self.refuse_prepared()?;
+        Ok(constants::find(self.traced.plan(0), &self.script.text))
+    }
+
+    fn refuse_prepared(&self) -> Result<()> {
+        let why =
+            "a prepared query has one plan for all its values; write the query with constants to map it";
+        self.traced.runner.executed_at.map_or(Ok(()), |_| Err(Error::unsupported(why)))
+    }
+
     pub fn constants(&self) -> Result<Vec<Constant>> {
         self.traced.searched()?;
-        let found = constants::find(self.traced.plan(0), &self.script.text);
+        let found = self.found()?;
         let shown = (0..).zip(&found).map(|(position, constant)| Constant {
             subject: constant.subject.clone(),
             words: self.script.text[constant.span.start..constant.span.end].to_owned(),
@@ -49,7 +60,7 @@ impl PlanMap<'_> {
     }
 
     pub fn axes(&self, ranges: &[AxisRange]) -> Result<Vec<MapAxis>> {
-        let found = constants::find(self.traced.plan(0), &self.script.text);
+        let found = self.found()?;
         let axis = |range: &AxisRange| {
             let constant = found.get(range.constant as usize);
             let constant = constant.ok_or_else(|| Error::runtime("the query has no such constant"))?;
@@ -105,6 +116,7 @@ impl PlanMap<'_> {
     /// On the tables and under the options that the query was planned with, but by estimates: true counts hold only for
     /// the values that were run.
     pub fn trace(&self, edits: &[TextEdit]) -> Result<Traced> {
+        self.refuse_prepared()?;
         let Some(Statement::Query(query)) = parse_last(&self.script.edited(edits)?).transpose()? else {
             return Err(Error::runtime("the script no longer ends in a query"));
         };

@@ -62,11 +62,11 @@ impl<'a> SearchView<'a> {
 
     /// Plans the query from its first step with another join strategy, since that also steers the rewrites.
     pub fn try_strategy(&self, strategy: &str) -> Result<StrategyOutcome> {
-        let Runner { tables, options, clock } = &self.traced.runner;
+        let Runner { options, clock, .. } = &self.traced.runner;
         if options.planner.search.join_order.name() == strategy {
             return Ok(outcome(self.searched));
         }
-        let mut runner = Runner { tables: tables.clone(), options: options.clone(), clock: *clock };
+        let mut runner = self.traced.runner.clone();
         runner
             .options
             .restore(&Setting { name: "planner.join_order".to_owned(), value: strategy.to_owned() })?;

@@ -6,7 +6,7 @@ use planlab_sql::{Statement, statements};
 
 use super::long_calls::LongCall;
 use super::{Answer, unplaced};
-use crate::display::Script;
+
 use crate::statistics::collect;
 
 impl LongCall<'_> {
@@ -43,9 +43,10 @@ impl LongCall<'_> {
     pub(super) async fn trace_aside(&self, sql: &str, settings: Option<Vec<Setting>>) -> Result<Reply> {
         let mut session = self.state.borrow().session.scratch();
         let mut script = statements(sql).collect::<Result<Vec<_>>>()?;
-        let Some(Statement::Query(query)) = script.pop() else {
-            return Err(Error::syntax("the script must end in a query"));
-        };
+        let no_query = || Error::syntax("the script must end in a query");
+        let last = script.pop().ok_or_else(no_query)?;
+        session.prepare_for(&last, &script)?;
+        let Statement::Query(query) = session.resolve(&last)?.into_owned() else { return Err(no_query()) };
         if let Some(settings) = settings {
             settings.iter().try_for_each(|setting| session.options.restore(setting))?;
         } else {
@@ -56,7 +57,8 @@ impl LongCall<'_> {
         }
         collect(&session.needs_of(&query), self.monitor).await;
         let traced = session.trace(&query)?;
-        Ok(Reply::Traced(self.state.borrow_mut().keep_aside(traced, query, Script::new(sql))))
+        let script = session.script_of(&query, sql);
+        Ok(Reply::Traced(self.state.borrow_mut().keep_aside(traced, query, script)))
     }
 
     pub(super) async fn examine(&self, examination: &Examination) -> Answer {

@@ -74,11 +74,10 @@ pub(super) struct LongCall<'a> {
 
 impl LongCall<'_> {
     async fn submit(&self, sql: &str, may_change: bool) -> Answer {
-        let script = Rc::new(Script::new(sql));
-        self.run_script(sql, script.clone(), may_change).await.map_err(|error| script.failure(error))
+        self.run_script(sql, may_change).await.map_err(|error| Script::new(sql).failure(error))
     }
 
-    async fn run_script(&self, sql: &str, script: Rc<Script>, may_change: bool) -> Result<Reply> {
+    async fn run_script(&self, sql: &str, may_change: bool) -> Result<Reply> {
         let mut parsed = Vec::new();
         for statement in statements(sql) {
             if !parsed.is_empty() {
@@ -91,13 +90,19 @@ impl LongCall<'_> {
             self.execute(earlier).await?;
             self.monitor.pause("Running the script", 0, Some(index as f64 / parsed.len() as f64)).await;
         }
-        Ok(match last {
+        if !may_change {
+            self.state.borrow_mut().session.prepare_for(&last, &parsed)?;
+        }
+        let last = self.state.borrow_mut().session.resolve(&last)?;
+        Ok(match &*last {
             Statement::Query(query) => {
-                self.collect_statistics(&query).await;
-                self.state.borrow_mut().trace(query, script)?
+                self.collect_statistics(query).await;
+                let mut state = self.state.borrow_mut();
+                let script = state.session.script_of(query, sql);
+                state.trace(query.clone(), script.into())?
             }
             _ if !may_change => Reply::Done,
-            other => match self.execute(&other).await? {
+            other => match self.execute(other).await? {
                 Outcome::Rows(rows) => Reply::Executed(Some(self.state.borrow_mut().keep(rows))),
                 Outcome::Changed(summary) => Reply::Changed(summary),
                 Outcome::Done => Reply::Executed(None),
@@ -106,6 +111,8 @@ impl LongCall<'_> {
     }
 
     pub(super) async fn execute(&self, statement: &Statement) -> Result<Outcome> {
+        let statement = self.state.borrow_mut().session.resolve(statement)?;
+        let statement = &*statement;
         if let Statement::Query(query) | Statement::Explain(query, _) = statement {
             self.collect_statistics(query).await;
         }

@@ -49,7 +49,7 @@ impl Latest {
     }
 
     fn hindsight(&self) -> Result<Option<Hindsight>> {
-        if !self.traced.uses_true_counts() {
+        if !self.traced.uses_true_counts() || self.traced.runner.executed_at.is_some() {
             return Ok(None);
         }
         Ok(Some(self.traced.hindsight(&self.plan_map().trace(&[])?)))

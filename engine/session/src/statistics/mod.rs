@@ -51,7 +51,8 @@ impl Session {
         let may_take_long = |entry: &Rc<Entry>| {
             entry.edits.has_analyzed() || entry.data.as_ref().is_some_and(|data| data.is_in_file())
         };
-        if !self.tables.entries().iter().any(may_take_long) {
+        if !self.tables.entries().iter().any(may_take_long) || self.kept_plan(query, (self.clock)()).is_some()
+        {
             return Vec::new();
         }
         // Tracing the query will report its errors.

@@ -14,7 +14,10 @@ impl Binder<'_> {
     /// `alias` labels the column that an aggregate or a subquery makes, if that is the whole expression.
     pub(super) fn named_expr(&mut self, written: &syntax::Expr, alias: Option<&str>) -> Result<Expr> {
         match self.nested(|this| this.unplaced_expr(written, alias)) {
-            Ok(expr) => Ok(expr.at(written.span)),
+            Ok(expr) => {
+                self.infer_from(&expr);
+                Ok(expr.at(written.span))
+            }
             Err(error) => Err(error.at(written.span)),
         }
     }
@@ -26,6 +29,7 @@ impl Binder<'_> {
             Form::Column { table: Some(table), name } => self.qualified_name(table, name),
             Form::Path(names) => self.path(names),
             Form::Literal(value, ty) => Ok(Expr::literal(value.clone(), *ty)),
+            Form::Parameter(index) => self.parameter(*index),
             Form::And => self.conditions(args, "AND").map(Expr::and),
             Form::Or => self.conditions(args, "OR").map(Expr::or),
             Form::Not => self.condition(&args[0], "NOT").map(Expr::negation),

@@ -14,6 +14,9 @@ const MISSING: &str = "approx_count_distinct approx_quantile array decode encode
 /// Those whose first argument may be a bare unit, as in `datediff(day, a, b)`.
 const TAKE_UNITS: [&str; 4] = ["date_add", "dateadd", "date_diff", "datediff"];
 
+/// In microseconds since 1970.
+const ANOTHER_DAY_AND_TIME: i64 = 1 << 50;
+
 impl Binder<'_> {
     /// `name` is in lower case.
     pub(super) fn scalar_call(&mut self, name: &str, args: &[syntax::Expr]) -> Result<Expr> {
@@ -26,9 +29,16 @@ impl Binder<'_> {
         };
         let unit = bare_unit(name, args);
         let values = self.exprs(&args[usize::from(unit.is_some())..])?;
-        let values = unit.into_iter().chain(values).collect();
+        let values: Vec<Expr> = unit.into_iter().chain(values).collect();
         match expand {
-            Some(expand) => expand(name, values, self.catalog.now()),
+            Some(expand) => {
+                let at = |moment| expand(name, values.clone(), moment);
+                // Only the calls that read the clock differ between two moments.
+                if self.parameters.executed_at.is_some() && at(0) != at(ANOTHER_DAY_AND_TIME) {
+                    self.parameters.reads_clock = true;
+                }
+                at(self.catalog.now())
+            }
             None => Function::named(name).ok_or_else(|| wrong_count(name, args.len()))?.bind(values),
         }
     }

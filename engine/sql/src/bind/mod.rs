@@ -13,6 +13,7 @@ mod labels;
 mod list;
 mod lookup;
 mod order;
+mod parameter;
 mod query;
 mod recursive;
 mod round_types;
@@ -33,16 +34,27 @@ use planlab_plan::{
     Values,
 };
 
-use crate::{Query, limits};
+use crate::{Parameters, Query, limits};
 use labels::Labels;
+pub use parameter::infer_parameters;
 use query::WithTable;
 use scope::Scope;
 use view::Views;
 
 /// The naive plan, and the source of identities with which rewrites carry on.
 pub fn bind(query: &Query, catalog: &Catalog) -> Result<(Plan, Ids)> {
+    let mut parameters = query.parameters.clone();
+    if parameters.are_of_change {
+        parameters = infer_parameters(query, catalog)?;
+        parameters.list.iter_mut().for_each(|parameter| parameter.is_inlined = true);
+    }
+    bind_with(query, catalog, &mut parameters)
+}
+
+fn bind_with(query: &Query, catalog: &Catalog, parameters: &mut Parameters) -> Result<(Plan, Ids)> {
     let mut binder = Binder {
         catalog,
+        parameters,
         ids: Ids::new(),
         labels: Labels::new(query, catalog),
         scope: Scope::default(),
@@ -62,6 +74,7 @@ pub fn bind(query: &Query, catalog: &Catalog) -> Result<(Plan, Ids)> {
 
 struct Binder<'a> {
     catalog: &'a Catalog,
+    parameters: &'a mut Parameters,
     ids: Ids,
     labels: Labels,
     /// What the expression that is being bound can see.
@@ -118,6 +131,7 @@ enum Purpose {
 impl Binder<'_> {
     fn node(&mut self, op: impl Into<Op<Plan>>, span: Span) -> Result<Plan> {
         let plan = self.ids.node(op, Some(span));
+        plan.op().for_each_expr(&mut |expr| self.infer_from(expr));
         self.columns.insert_all(&plan.props().column_set);
         limits::check(
             plan.depth(),

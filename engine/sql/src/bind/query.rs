@@ -150,6 +150,9 @@ impl Binder<'_> {
     /// None for NULL, which sets no bound.
     fn row_count(&mut self, written: &syntax::Expr, clause: &'static str) -> Result<Option<u64>> {
         let count = self.constant(written, clause)?;
+        if self.defers_row_count(&count) {
+            return Ok(Some(1));
+        }
         let is_number = count.ty().is_numeric() || matches!(count.ty(), Type::Null | Type::Text);
         match count.eval(&|_| Value::Null)?.cast(Type::BigInt) {
             Ok(Value::Null) => Ok(None),

@@ -21,9 +21,23 @@ use tokens::Tokens;
 
 const QUERY_WORDS: [&str; 5] = ["SELECT", "WITH", "VALUES", "FROM", "TABLE"];
 
-const STATEMENT_WORDS: [&str; 13] = [
-    "ANALYZE", "EXPLAIN", "SET", "RESET", "CREATE", "ALTER", "DROP", "INSERT", "UPDATE", "DELETE",
-    "TRUNCATE", "DESCRIBE", "SHOW",
+const STATEMENT_WORDS: [&str; 16] = [
+    "ANALYZE",
+    "EXPLAIN",
+    "SET",
+    "RESET",
+    "CREATE",
+    "ALTER",
+    "DROP",
+    "INSERT",
+    "UPDATE",
+    "DELETE",
+    "TRUNCATE",
+    "DESCRIBE",
+    "SHOW",
+    "PREPARE",
+    "EXECUTE",
+    "DEALLOCATE",
 ];
 
 const OTHER_STATEMENTS: &str = "ALTER ANALYZE ATTACH BEGIN CALL CHECKPOINT COMMENT COMMIT COPY CREATE \

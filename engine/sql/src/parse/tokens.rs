@@ -39,6 +39,7 @@ impl<'a> Tokens<'a> {
         }
         tokens.push(Token::EOF, tokens.spans.last().copied().unwrap_or(statement));
         tokens.demote_keywords();
+        tokens.number_question_marks();
         Ok(tokens)
     }
 
@@ -50,6 +51,26 @@ impl<'a> Tokens<'a> {
         let place = Location::new(1, self.tokens.len() as u64 + 1);
         self.tokens.push(TokenWithSpan::new(token, tokenizer::Span::new(place, place)));
         self.spans.push(span);
+    }
+
+    fn number_question_marks(&mut self) {
+        let is_mark = |token: &Token| matches!(token, Token::Placeholder(text) if text == "?");
+        for (mark, number) in self.tokens.iter_mut().filter(|own| is_mark(&own.token)).zip(1_usize..) {
+            mark.token = Token::Placeholder(format!("?{number}"));
+        }
+    }
+
+    /// Which parameter the token is, counted from 0, if it is one.
+    pub fn parameter(&self, index: usize) -> Result<Option<u16>> {
+        let Token::Placeholder(text) = self.token(index) else { return Ok(None) };
+        match text.get(1..).and_then(|digits| digits.parse::<u16>().ok()) {
+            Some(number) if (1..=limits::PARAMETERS).contains(&number.into()) => Ok(Some(number - 1)),
+            _ => {
+                let message =
+                    format!("parameters are $1 to ${}, and not {}", limits::PARAMETERS, self.shown(index));
+                Err(Error::syntax(message).at(self.span(index)))
+            }
+        }
     }
 
     /// Makes plain names of keywords that their neighbours show to be names, as in `t.order` or `top + 1`.

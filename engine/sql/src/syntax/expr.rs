@@ -25,6 +25,8 @@ pub(crate) enum Form {
     /// `a[b]`
     Subscript,
     Literal(Value, Type),
+    /// Counted from 0.
+    Parameter(u16),
     And,
     Or,
     Not,

@@ -20,6 +20,8 @@ pub struct Query {
     pub(crate) root: Arc<QueryExpr>,
     /// Every name that stands for a table or a WITH query, at any depth.
     pub(crate) tables: Arc<[String]>,
+    /// Empty unless it is prepared.
+    pub parameters: crate::Parameters,
 }
 
 #[derive(Debug)]

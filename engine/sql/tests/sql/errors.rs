@@ -269,7 +269,6 @@ fn unsupported() {
             "SELECT [1, 2][1:2:1]",
             "SELECT name COLLATE nocase FROM emp",
             "SELECT id < ANY ([1]) FROM emp",
-            "SELECT $1",
             "SELECT X'00'",
         ]
     ));

@@ -29,7 +29,7 @@ fn fold_constants(node: &Plan, context: &mut Context) -> Attempt {
         Contents::CONSTANT_WORK,
         "It reads no column, so it is the same for every row.",
         |part| {
-            if part.columns().is_empty() {
+            if part.columns().is_empty() && !part.has_parameter() {
                 folded(part, &|_| Value::Null, context.guard())
             } else {
                 Err(Miss::NoMatch)
@@ -43,6 +43,10 @@ pub(crate) fn folded(expr: &Expr, row: &dyn Fn(&Column) -> Value, guard: Guard) 
     if expr.is_volatile() {
         let why = format!("{} gives another value each time it is computed.", brief(expr));
         return declined(why, remedies::VOLATILE);
+    }
+    if expr.has_parameter() {
+        let why = format!("{} is not known until EXECUTE.", brief(expr));
+        return declined(why, "Write a constant in place of the parameter.");
     }
     match expr.eval(row) {
         Ok(Value::Text(text)) if text.len() > MAX_FOLDED_BYTES => {

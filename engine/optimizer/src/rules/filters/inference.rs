@@ -65,7 +65,8 @@ fn restrictions<'a>(plan: &'a Plan, column: &'a Column) -> impl Iterator<Item = 
     known_conditions(plan, &ColumnSet::from_iter([column])).into_iter().filter(move |condition| {
         let compares =
             matches!(condition.kind(), ExprKind::Compare(_) | ExprKind::Between | ExprKind::InList);
-        let variables = condition.args().iter().filter(|arg| arg.as_literal().is_none());
+        let variables =
+            condition.args().iter().filter(|arg| arg.as_literal().is_none() && arg.as_parameter().is_none());
         compares && variables.map(Expr::as_column).eq([Some(column)])
     })
 }

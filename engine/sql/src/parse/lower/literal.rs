@@ -37,7 +37,12 @@ impl Lowering<'_> {
             }
             ast::Value::Boolean(truth) => (Value::Boolean(truth), Type::Boolean),
             ast::Value::Null => (Value::Null, Type::Null),
-            ast::Value::Placeholder(_) => return Err(self.cursor.unsupported("a parameter", 1)),
+            ast::Value::Placeholder(_) => {
+                let start = self.cursor.index();
+                let index = self.cursor.tokens().parameter(start)?.ok_or_else(|| self.unknown_syntax())?;
+                self.cursor.skip(1);
+                return Ok(self.node(Form::Parameter(index), Vec::new(), start));
+            }
             _ => return Err(self.cursor.unsupported("this kind of constant", 1)),
         };
         self.cursor.skip(1);

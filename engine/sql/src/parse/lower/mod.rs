@@ -28,7 +28,7 @@ pub(super) fn query(tree: ast::Query, cursor: Cursor) -> Result<Query> {
     if *lowering.cursor.token() != Token::EOF {
         return Err(lowering.unknown_syntax());
     }
-    Ok(Query { root: root.into(), tables: lowering.tables.into() })
+    Ok(Query { root: root.into(), tables: lowering.tables.into(), parameters: Default::default() })
 }
 
 /// Boxed, because sqlparser's expressions are large and would otherwise be copied into each stack frame.

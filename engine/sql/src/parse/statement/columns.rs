@@ -85,7 +85,7 @@ impl Reader<'_> {
     }
 
     /// A type means what it does in a CAST.
-    fn column_type(&mut self) -> Result<Type> {
+    pub(super) fn column_type(&mut self) -> Result<Type> {
         if !matches!(self.cursor.token(), Token::Word(_)) {
             return Err(self.cursor.expected("a type"));
         }

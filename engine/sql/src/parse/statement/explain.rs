@@ -42,6 +42,10 @@ impl Reader<'_> {
         if self.eat("PLAN") {
             self.explain_clauses(&mut explain)?;
         }
+        if self.eat("EXECUTE") {
+            let statement = self.execute(Some(explain))?;
+            return self.end(statement);
+        }
         Ok(Statement::Explain(query(self.cursor, &[])?, explain))
     }
 

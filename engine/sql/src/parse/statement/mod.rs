@@ -3,6 +3,7 @@
 mod columns;
 mod define;
 mod explain;
+mod prepared;
 mod reader;
 mod reflections;
 mod rows;
@@ -24,16 +25,24 @@ pub(super) fn read<'a>(script: &'a str, cursor: Cursor<'a>) -> Result<Option<Sta
     if reader.eat("EXPLAIN") {
         return reader.explain().map(Some);
     }
-    let Some(statement) = reader.statement()? else { return Ok(None) };
-    reader.refuse(&["RETURNING", "ON CONFLICT", "ON DUPLICATE"])?;
-    match reader.cursor.token() {
-        Token::EOF => Ok(Some(statement)),
-        _ => Err(reader.cursor.expected("a semicolon")),
+    if reader.eat("PREPARE") {
+        return reader.prepare().map(Some);
     }
+    let Some(statement) = reader.statement()? else { return Ok(None) };
+    reader.end(statement).map(Some)
 }
 
 impl Reader<'_> {
+    fn end(&self, statement: Statement) -> Result<Statement> {
+        self.refuse(&["RETURNING", "ON CONFLICT", "ON DUPLICATE"])?;
+        match self.cursor.token() {
+            Token::EOF => Ok(statement),
+            _ => Err(self.cursor.expected("a semicolon")),
+        }
+    }
+
     fn statement(&mut self) -> Result<Option<Statement>> {
+        let start = self.cursor.index();
         let with = self.with_before_change();
         let change = if self.eat("INSERT") {
             self.insert(with)?
@@ -53,17 +62,21 @@ impl Reader<'_> {
             self.analyze()?
         } else if self.eat_one_of(&["DESCRIBE", "DESC", "SHOW COLUMNS FROM"]) {
             return self.describe().map(Some);
+        } else if self.eat("EXECUTE") {
+            return self.execute(None).map(Some);
+        } else if self.eat("DEALLOCATE") {
+            return self.deallocate().map(Some);
         } else if self.eat("SHOW") {
             return self.show().map(Some);
         } else {
             return Ok(None);
         };
-        Ok(Some(Statement::Change(Box::new(change), self.cursor.since(0))))
+        Ok(Some(Statement::Change(Box::new(change), self.cursor.since(start))))
     }
 
     /// Moves past a WITH clause if INSERT, UPDATE or DELETE follows it, and gives it to begin their queries.
     fn with_before_change(&mut self) -> Splice {
-        let mut ahead = *self;
+        let (start, mut ahead) = (self.cursor.index(), *self);
         if ahead.is_at("WITH") {
             let begins_change = |reader: &Reader| {
                 *reader.previous() == Token::RParen
@@ -72,7 +85,7 @@ impl Reader<'_> {
             ahead.skip_until(|reader| begins_change(reader) || reader.is_at("SELECT"));
             if begins_change(&ahead) {
                 *self = ahead;
-                return Splice::default().copy(self.script, self.cursor.since(0)).write(" ");
+                return Splice::default().copy(self.script, self.cursor.since(start)).write(" ");
             }
         }
         Splice::default()
