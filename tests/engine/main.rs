@@ -22,6 +22,7 @@ mod page;
 mod physical_tab;
 mod plan_map;
 mod planted;
+mod prepared;
 mod profiles;
 mod programs;
 mod pruning;
