@@ -198,6 +198,7 @@ fn types_come_from_the_context() {
         ),
         ("AS SELECT 1 FROM t WHERE id = $1 AND $1 = $2", "INTEGER, INTEGER"),
         ("(bigint, double precision) AS SELECT 1 FROM t WHERE id = $3", "BIGINT, DOUBLE, INTEGER"),
+        ("AS SELECT $1 * INTERVAL 1 DAY, INTERVAL 1 DAY / $2", "DOUBLE, DOUBLE"),
         ("AS SELECT date_trunc($1, day) FROM t", "ANY"),
     ] {
         rows(lab, &format!("PREPARE p {statement}"));

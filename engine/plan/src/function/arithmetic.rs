@@ -52,6 +52,15 @@ fn operand_types(args: &[Expr]) -> Option<(Type, Type)> {
     Some((beside(a, b), beside(b, a)))
 }
 
+/// The same for `*` and `/`, where a NULL beside an interval can only be a number.
+fn factor_types(args: &[Expr]) -> Option<(Type, Type)> {
+    match args {
+        [a, b] if (a.ty(), b.ty()) == (Type::Null, Type::Interval) => Some((Type::Double, Type::Interval)),
+        [a, b] if (a.ty(), b.ty()) == (Type::Interval, Type::Null) => Some((Type::Interval, Type::Double)),
+        _ => operand_types(args),
+    }
+}
+
 fn common_number(a: Type, b: Type) -> Option<Type> {
     a.common(b).filter(|common| common.is_numeric())
 }
@@ -102,7 +111,7 @@ fn subtract_signature(args: &[Expr]) -> Option<Signature> {
 
 /// Decimals keep their own scales, which add up in the result.
 fn multiply_signature(args: &[Expr]) -> Option<Signature> {
-    match operand_types(args)? {
+    match factor_types(args)? {
         (Type::Interval, factor) if factor.is_numeric() => {
             Signature::new([Type::Interval, Type::Double], Type::Interval)
         }
@@ -124,7 +133,7 @@ fn multiply_signature(args: &[Expr]) -> Option<Signature> {
 }
 
 fn divide_signature(args: &[Expr]) -> Option<Signature> {
-    match operand_types(args)? {
+    match factor_types(args)? {
         (Type::Interval, divisor) if divisor.is_numeric() => {
             Signature::new([Type::Interval, Type::Double], Type::Interval)
         }
