@@ -23,6 +23,7 @@ mod page;
 mod physical_tab;
 mod plan_map;
 mod planted;
+mod prepared;
 mod profiles;
 mod programs;
 mod pruning;

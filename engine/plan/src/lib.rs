@@ -14,6 +14,7 @@ pub mod key_layout;
 mod method;
 mod names;
 mod op;
+mod parameter;
 mod plan;
 mod props;
 mod statistics;
