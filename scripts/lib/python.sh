@@ -25,3 +25,19 @@ need_python() {
     python_from_system python_from_conda python_from_apt
   export PLANLAB_DUCKDB_PYTHON=$PYTHON_HOME/bin/python
 }
+
+BENCH_PACKAGES=tests/bench/requirements.txt
+
+bench_python_works() { cmp -s "$BENCH_PACKAGES" "$PYTHON_HOME/installed-bench"; }
+bench_python_from_pip() {
+  say "installing $BENCH_PACKAGES from PyPI into $PYTHON_HOME"
+  "$PYTHON_HOME/bin/python" -m pip install --quiet --disable-pip-version-check --requirement "$BENCH_PACKAGES" &&
+    cp "$BENCH_PACKAGES" "$PYTHON_HOME/installed-bench"
+}
+
+# Adds what only the benchmarks need to the tests' Python.
+need_bench_python() {
+  need_python
+  obtain "the packages of $BENCH_PACKAGES" bench_python_works "Check that pip reaches PyPI, and run this again." \
+    bench_python_from_pip
+}

@@ -26,3 +26,14 @@ need_tpcds() {
   "$PYTHON_HOME/bin/tpcgen-cli" tpcds parquet --scale-factor "$1" --output-dir "$PLANLAB_TPCDS.partial"
   mv "$PLANLAB_TPCDS.partial" "$PLANLAB_TPCDS"
 }
+
+# need_tpcds_arrow: adds the Arrow streams that DuckDB-Wasm loads to PLANLAB_TPCDS.
+need_tpcds_arrow() {
+  local folder=$PLANLAB_TPCDS/arrow
+  [ -d "$folder" ] && return
+  need_bench_python
+  say "converting TPC-DS to Arrow streams in $folder"
+  rm -rf "$folder.partial"
+  "$PYTHON_HOME/bin/python" tests/bench/to_arrow.py "$PLANLAB_TPCDS" "$folder.partial"
+  mv "$folder.partial" "$folder"
+}

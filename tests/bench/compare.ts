@@ -1,5 +1,5 @@
 // Compares planlab's answer with the peer's, cell by cell and in order.
-import type { Row } from '../worker/harness.ts';
+import type { Row, Table } from '../worker/harness.ts';
 
 /** One of the peer's cells. An exact number is its digits with the point `scale` places from the right. */
 export type Expected = null | { text: string } | { float: number } | { digits: string; scale: number };
@@ -19,6 +19,17 @@ function sameCell(cell: string | null, expected: Expected): boolean {
   if ('text' in expected) return cell === expected.text;
   if ('digits' in expected) return sameExactNumber(cell, expected.digits, expected.scale);
   return cell !== '' && Math.abs(Number(cell) - expected.float) <= FLOAT_TOLERANCE * Math.abs(expected.float);
+}
+
+/** One of planlab's own answers as the reference: all but its floats must be printed alike. */
+export function asExpected({ columns, rows }: Table): Expected[][] {
+  const isFloat = columns.map(({ type_name }) => /^(DOUBLE|REAL|FLOAT)/.test(type_name));
+  return rows.map((row) =>
+    row.map((cell, at) => {
+      if (cell === null) return null;
+      return isFloat[at] && Number.isFinite(Number(cell)) ? { float: Number(cell) } : { text: cell };
+    }),
+  );
 }
 
 /** Describes the first difference, if there is one. */

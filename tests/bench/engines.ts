@@ -2,8 +2,9 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Browser, Page } from '@playwright/test';
-import type { Row } from '../worker/harness.ts';
+import type { Row, Table } from '../worker/harness.ts';
 import type { Expected } from './compare.ts';
+import { engineBytes, exposeMemory } from './memory.ts';
 
 /** Times are in milliseconds, and are taken inside the page. */
 export interface Engine<Answer> {
@@ -11,7 +12,12 @@ export interface Engine<Answer> {
   execute(sql: string): Promise<void>;
   answer(sql: string): Promise<Answer>;
   timeQuery(sql: string): Promise<number>;
+  /** `timeQuery` and `answer` of one run. */
+  timeAnswer(sql: string): Promise<{ ms: number; answer: Answer }>;
   timePlan(sql: string): Promise<number>;
+  /** The size of its WebAssembly memory. */
+  memoryBytes(): Promise<number>;
+  close(): Promise<void>;
 }
 
 export interface Planlab extends Engine<Row[]> {
@@ -19,7 +25,14 @@ export interface Planlab extends Engine<Row[]> {
   call<Reply>(request: unknown): Promise<Reply>;
   /** Like `timeQuery`, without the planning. */
   timeRun(sql: string): Promise<number>;
-  close(): Promise<void>;
+  /** Like `answer`, with the columns' types. */
+  table(sql: string): Promise<Table>;
+}
+
+export interface Peer extends Engine<Expected[][]> {
+  version: string;
+  /** The memory that it counts as held by its tables. */
+  tableBytes(): Promise<number>;
 }
 
 export function filesIn(folder: string, extension: string): string[] {
@@ -29,6 +42,7 @@ export function filesIn(folder: string, extension: string): string[] {
 
 async function openWithFiles(browser: Browser, url: string, files: string[]): Promise<Page> {
   const page = await browser.newPage({ serviceWorkers: 'block' });
+  await exposeMemory(page);
   await page.goto(url);
   await page.locator('input').setInputFiles(files);
   return page;
@@ -54,7 +68,15 @@ export async function startPlanlab(browser: Browser, url: string, data?: string)
     close: () => page.close(),
     execute: (sql) => call({ Submit: { sql } }),
     answer: (sql) => engine.evaluate((engine, sql) => engine.query(sql), sql),
+    table: (sql) => engine.evaluate(async (engine, sql) => engine.table(await engine.trace(sql)), sql),
+    memoryBytes: () => engineBytes(page),
     timeQuery: (sql) => time('query', sql),
+    timeAnswer: (sql) =>
+      engine.evaluate(async (engine, sql) => {
+        const start = performance.now();
+        const answer = await engine.query(sql);
+        return { ms: performance.now() - start, answer };
+      }, sql),
     timePlan: (sql) => time('trace', sql),
     timeRun: (sql) =>
       engine.evaluate(async (engine, sql) => {
@@ -66,14 +88,24 @@ export async function startPlanlab(browser: Browser, url: string, data?: string)
   };
 }
 
-export async function startPeer(
+/** With its own tables, loaded from the Arrow streams in `data`. */
+export async function startPeer(browser: Browser, url: string, data?: string): Promise<Peer> {
+  const files = data ? filesIn(path.join(data, 'arrow'), '.arrows') : [];
+  return peerIn(await openWithFiles(browser, url, files), 'addChosenFiles');
+}
+
+/** With views that read the Parquet files of `data` in place. */
+export async function startParquetPeer(
   browser: Browser,
   url: string,
-  data?: string,
-): Promise<Engine<Expected[][]> & { version: string }> {
-  const page = await openWithFiles(browser, url, data ? filesIn(path.join(data, 'arrow'), '.arrows') : []);
+  data: string,
+): Promise<Engine<Expected[][]>> {
+  return peerIn(await openWithFiles(browser, url, filesIn(data, '.parquet')), 'attachChosenFiles');
+}
+
+async function peerIn(page: Page, load: 'addChosenFiles' | 'attachChosenFiles'): Promise<Peer> {
   const peer = await page.evaluateHandle(() => window.peer);
-  await peer.evaluate((peer) => peer.addChosenFiles());
+  await peer.evaluate((peer, load) => peer[load](), load);
   const timeQuery = (sql: string) =>
     peer.evaluate(async (peer, sql) => {
       const start = performance.now();
@@ -85,7 +117,20 @@ export async function startPeer(
     execute: async (sql) => void (await timeQuery(sql)),
     answer: (sql) => peer.evaluate((peer, sql) => peer.answer(sql), sql),
     timeQuery,
+    timeAnswer: (sql) =>
+      peer.evaluate(async (peer, sql) => {
+        const start = performance.now();
+        const table = await peer.query(sql);
+        return { ms: performance.now() - start, answer: peer.rowsOf(table) };
+      }, sql),
     timePlan: (sql) => timeQuery(`EXPLAIN ${sql}`),
+    memoryBytes: () => engineBytes(page),
+    tableBytes: () =>
+      peer.evaluate(async (peer) => {
+        const table = await peer.query('SELECT sum(memory_usage_bytes)::DOUBLE FROM duckdb_memory()');
+        return table.getChildAt(0)?.get(0) as number;
+      }),
+    close: () => page.close(),
   };
 }
 

@@ -3,8 +3,8 @@ import { execFile } from 'node:child_process';
 import { readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual, promisify } from 'node:util';
-import type { Browser, Page } from '@playwright/test';
-import { runBeforeWorker } from '../worker/blank-page.ts';
+import type { Browser } from '@playwright/test';
+import { engineBytes, exposeMemory } from './memory.ts';
 import { megabytes, round, runBench } from './stage.ts';
 
 const MEMORY_LIMIT = '256MB';
@@ -13,14 +13,6 @@ const QUERY = `
   SELECT sensor, count(*), sum(counter), max(stamp), sum(CASE WHEN level > 0.5 THEN 1 ELSE 0 END)
   FROM readings GROUP BY sensor ORDER BY sensor`;
 const SAMPLE_EVERY_MS = 200;
-/** Nothing outside the worker's script can otherwise see the engine's memory. */
-const EXPOSE_MEMORY = `
-  const instantiate = WebAssembly.instantiate;
-  WebAssembly.instantiate = async (...given) => {
-    const instance = await instantiate(...given);
-    globalThis.engineMemory ??= instance.exports.memory;
-    return instance;
-  };`;
 
 const [file = ''] = process.argv.slice(2);
 
@@ -38,13 +30,6 @@ async function peakResidentBytes(browser: Browser, work: Promise<unknown>): Prom
   return peak;
 }
 
-/** A WebAssembly memory never shrinks, so its size is its peak. */
-async function engineBytes(page: Page): Promise<number> {
-  const bytes = await page.workers()[0]?.evaluate<number>('engineMemory.buffer.byteLength');
-  if (!bytes) throw new Error("the engine's memory was not found");
-  return bytes;
-}
-
 async function timed<Result>(work: () => Promise<Result>): Promise<[Result, number]> {
   const start = performance.now();
   return [await work(), performance.now() - start];
@@ -54,7 +39,7 @@ await runBench(
   `A large Parquet file under exec.memory_limit = '${MEMORY_LIMIT}'`,
   async (browser, origin) => {
     const page = await browser.newPage({ serviceWorkers: 'block' });
-    await runBeforeWorker(page, EXPOSE_MEMORY);
+    await exposeMemory(page);
     await page.goto(`${origin}/harness/`);
     await page.locator('input').setInputFiles(file);
     const engine = await page.evaluateHandle(() => new window.Harness());

@@ -1,6 +1,6 @@
 // What every benchmark needs: the blank pages, one Chromium, and a way to print figures.
-import { readFileSync } from 'node:fs';
-import { cpus } from 'node:os';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
 import path from 'node:path';
 import { type Browser, chromium } from '@playwright/test';
 import { launchOptions } from '../../scripts/site/chromium.ts';
@@ -10,14 +10,26 @@ import { SITE_PATH, writeBlankPage } from '../worker/blank-page.ts';
 import { type Pair, ratio } from './timing.ts';
 
 const PEER_PACKAGE = path.join(import.meta.dirname, 'node_modules/@duckdb/duckdb-wasm');
+const PARQUET_PEER_PACKAGE = path.join(import.meta.dirname, 'node_modules/duckdb-wasm-parquet');
 
-export const PEER = `DuckDB-Wasm ${JSON.parse(readFileSync(path.join(PEER_PACKAGE, 'package.json'), 'utf8')).version}`;
+const nameOf = (folder: string): string =>
+  `DuckDB-Wasm ${JSON.parse(readFileSync(path.join(folder, 'package.json'), 'utf8')).version}`;
+export const PEER = nameOf(PEER_PACKAGE);
+export const PARQUET_PEER = nameOf(PARQUET_PEER_PACKAGE);
+
+/** PLANLAB_DIST names a copy of another build, to compare with. */
+const SITE = path.resolve(process.env.PLANLAB_DIST || DIST);
+/** Each run has its own, since two may overlap and be of different builds. */
+const PAGES = mkdtempSync(path.join(tmpdir(), 'planlab-bench-'));
+process.on('exit', () => rmSync(PAGES, { recursive: true }));
 
 export const FOLDERS = {
-  [SITE_PATH]: DIST,
-  '/harness/': path.join(ROOT, 'target/bench/harness'),
-  '/peer/': path.join(ROOT, 'target/bench/peer'),
+  [SITE_PATH]: SITE,
+  '/harness/': path.join(PAGES, 'harness'),
+  '/peer/': path.join(PAGES, 'peer'),
   '/duckdb/': path.join(PEER_PACKAGE, 'dist'),
+  '/parquet-peer/': path.join(PAGES, 'parquet-peer'),
+  '/parquet-duckdb/': path.join(PARQUET_PEER_PACKAGE, 'dist'),
 };
 
 export const round = (value: number): number => Number(value.toFixed(3));
@@ -34,13 +46,23 @@ export function printPairs(label: string, ...pairs: Pair[]): void {
   );
 }
 
+async function writePages(): Promise<void> {
+  await writeBlankPage(path.join(ROOT, 'tests/worker/harness.ts'), FOLDERS['/harness/']);
+  await writeBlankPage(path.join(import.meta.dirname, 'peer.ts'), FOLDERS['/peer/']);
+  await writeBlankPage(path.join(import.meta.dirname, 'parquet-peer.ts'), FOLDERS['/parquet-peer/']);
+  // The harness names the worker's files as in dist/, and those of another build have other hashes.
+  const script = path.join(FOLDERS['/harness/'], 'page.js');
+  const assets = readdirSync(path.join(SITE, 'assets'));
+  const inSite = (name: string, prefix: string) => assets.find((asset) => asset.startsWith(prefix)) ?? name;
+  writeFileSync(script, readFileSync(script, 'utf8').replace(/(?<=assets\/)(\w+-)[\w.-]+/g, inSite));
+}
+
 /** Prints the summary that `bench` gives as one line of JSON, or else its error. */
 export async function runBench(
   title: string,
   bench: (browser: Browser, origin: string) => Promise<object>,
 ): Promise<void> {
-  await writeBlankPage(path.join(ROOT, 'tests/worker/harness.ts'), FOLDERS['/harness/']);
-  await writeBlankPage(path.join(import.meta.dirname, 'peer.ts'), FOLDERS['/peer/']);
+  await writePages();
   const browser = await chromium.launch(launchOptions());
   const server = await host(FOLDERS);
   try {

@@ -56,8 +56,8 @@ export function gzipBytes(files: string[]): number {
 }
 
 /** All of the site's code, whenever it loads. */
-export function siteCode(): string[] {
-  return readdirSync(DIST, { recursive: true, encoding: 'utf8' })
+export function siteCode(site = DIST): string[] {
+  return readdirSync(site, { recursive: true, encoding: 'utf8' })
     .filter((file) => /\.(wasm|js|css|html)$/.test(file))
-    .map((file) => path.join(DIST, file));
+    .map((file) => path.join(site, file));
 }

@@ -20,8 +20,14 @@ interface Trace {
 
 export type Row = (string | null)[];
 
+export interface Table {
+  columns: { type_name: string }[];
+  rows: Row[];
+}
+
 interface ResultInfo {
   id: number;
+  columns: Table['columns'];
   rows: number;
   first_rows: Row[];
 }
@@ -67,7 +73,7 @@ export class Harness {
   }
 
   /** Runs a trace's last step, and brings all of its rows over. */
-  async run({ id, steps }: Trace): Promise<Row[]> {
+  async table({ id, steps }: Trace): Promise<Table> {
     const request = { RunStep: { trace: id, step: steps.length - 1, check: false } };
     const { result } = (await this.call<{ Ran: { result: ResultInfo } }>(request)).Ran;
     let rows = result.first_rows;
@@ -77,7 +83,11 @@ export class Harness {
       if (more.length === 0) throw new Error(`only ${rows.length} of ${result.rows} rows arrived`);
       rows = rows.concat(more);
     }
-    return rows;
+    return { columns: result.columns, rows };
+  }
+
+  async run(trace: Trace): Promise<Row[]> {
+    return (await this.table(trace)).rows;
   }
 
   async query(sql: string): Promise<Row[]> {
