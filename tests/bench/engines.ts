@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Browser, Page } from '@playwright/test';
 import type { Row, Table } from '../worker/harness.ts';
 import type { Expected } from './compare.ts';
-import { engineBytes, exposeMemory } from './memory.ts';
+import { engineBytes, exposeMemory } from '../worker/webassembly.ts';
 
 /** Times are in milliseconds, and are taken inside the page. */
 export interface Engine<Answer> {

@@ -91,10 +91,11 @@ def from_duckdb(node: Node) -> Operator:
 
 
 def planlab_plans(binary: str, tables: Path, queries: list[str]) -> list[Operator]:
-    script = "".join(f"EXPLAIN ANALYZE PLAN AS JSON FOR {query}\n;\n" for query in queries)
+    script = "SET exec.join_filters = off;\n"
+    script += "".join(f"EXPLAIN ANALYZE PLAN AS JSON FOR {query}\n;\n" for query in queries)
     command = [binary, "query", "--data", str(tables), "--format", "json"]
     ended = subprocess.run(command, input=script, capture_output=True, text=True, check=False)
-    answers = [json.loads(line) for line in ended.stdout.splitlines()]
+    answers = [json.loads(line) for line in ended.stdout.splitlines()[1:]]
     if ended.returncode or len(answers) != len(queries):
         sys.exit(f"planlab failed on query {len(answers)} of {tables}: {answers[-1:]} {ended.stderr}")
     return [from_planlab(json.loads(answer["rows"][0][0])["plan"]) for answer in answers]

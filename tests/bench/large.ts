@@ -4,7 +4,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual, promisify } from 'node:util';
 import type { Browser } from '@playwright/test';
-import { engineBytes, exposeMemory } from './memory.ts';
+import { engineBytes, exposeMemory } from '../worker/webassembly.ts';
 import { megabytes, round, runBench } from './stage.ts';
 
 const MEMORY_LIMIT = '256MB';

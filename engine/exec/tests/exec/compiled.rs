@@ -51,7 +51,7 @@ fn modulo(value: Expr, divisor: i128) -> Expr {
 }
 
 fn aggregate(function: AggregateFunction, value: Expr) -> AggregateCall {
-    AggregateCall::new(function, vec![value]).unwrap()
+    AggregateCall::new(function, vec![value], false).unwrap()
 }
 
 fn listing(pipeline: &PipelineRun) -> String {
