@@ -22,8 +22,9 @@ fn explain_analyze_marks_what_ran_as_code_and_says_when_it_came_from_the_cache()
     for operator in ["TableScan emp", "TableScan dept", "Join"] {
         assert!(first.lines().any(|line| line.contains(operator) && line.ends_with("[compiled]")), "{first}");
     }
-    assert!(first.contains("0 hits, 1 compiled now") && !first.contains("0 compiled now"), "{first}");
-    assert!(second.contains("0 compiled now") && !second.contains("1 compiled now"), "{second}");
+    let probing = "probe HashJoin → HashAgg; 4 of 4 rows in generated code; code cache:";
+    assert!(first.contains(&format!("{probing} 0 hits, 1 compiled now")), "{first}");
+    assert!(second.contains(&format!("{probing} 1 hit, 0 compiled now")), "{second}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What the reference page says of each function.
 
-use crate::{AggregateFunction, Function, Positional, Shorthand};
+use crate::{AggregateFunction, Arrange, Function, Positional, Shorthand};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
@@ -64,7 +64,7 @@ pub fn reference() -> Vec<Entry> {
     entries.extend(Shorthand::ALL.iter().map(|shorthand| shorthand.entry));
     entries.extend(AggregateFunction::ALL.map(|function| *function.entry()));
     entries.extend(Positional::ALL.map(window_entry));
-    entries.sort_by_key(|entry| entry.family);
+    entries.arrange_by_key(|entry| entry.family);
     entries
 }
 

@@ -17,6 +17,7 @@ mod op;
 mod parameter;
 mod plan;
 mod props;
+mod sorting;
 mod statistics;
 mod text;
 mod types;
@@ -45,6 +46,7 @@ pub use op::{
 };
 pub use plan::Plan;
 pub use props::{HasProps, Props};
+pub use sorting::Arrange;
 pub use statistics::{Bucket, ColumnStats, CommonValue, Source, Sources};
 pub use text::{Description, Detail, comma_separated, counted};
 pub use types::{Field, Shape, ShapeId, Type};

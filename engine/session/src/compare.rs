@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use planlab_plan::Value;
+use planlab_plan::{Arrange, Value};
 
 use crate::Rows;
 use crate::task::Monitor;
@@ -33,8 +33,8 @@ pub(crate) async fn difference(expected: &Rows, actual: &Rows, monitor: &Monitor
         total.add_unpaired(expected, actual.remove(&key).unwrap_or_default());
     }
     total.extra.extend(actual.into_values().flatten().map(|(_, place)| place));
-    total.missing.sort_unstable();
-    total.extra.sort_unstable();
+    total.missing.arrange();
+    total.extra.arrange();
     total
 }
 
@@ -68,8 +68,8 @@ impl Difference {
         let order = |(a, _): &Row, (b, _): &Row| {
             coarse(a).cmp(&coarse(b)).then(a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal))
         };
-        expected.sort_by(order);
-        actual.sort_by(order);
+        expected.arrange_by(order);
+        actual.arrange_by(order);
         let close = |(a, b): (&f64, &f64)| (a - b).abs() <= DOUBLE_TOLERANCE * a.abs().max(b.abs()).max(1.0);
         let place = |(_, place): Row| place;
         while let (Some(a), Some(b)) = (expected.last(), actual.last()) {

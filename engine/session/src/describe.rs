@@ -1,6 +1,6 @@
 //! DESCRIBE and SHOW TABLES. Their columns are DuckDB's.
 
-use planlab_plan::{OutputColumn, Result, Value};
+use planlab_plan::{Arrange, OutputColumn, Result, Value};
 use planlab_protocol::{ColumnDefault, Constraint, ConstraintKind};
 use planlab_sql::{Fragment, Word};
 
@@ -27,7 +27,7 @@ impl Session {
         let views = self.tables.views().iter().map(|view| view.name.as_str());
         let mut names: Vec<&str> =
             self.tables.entries().iter().map(|table| table.name()).chain(views).collect();
-        names.sort_unstable();
+        names.arrange();
         Rows::listed(&["name"], names.into_iter().map(|name| vec![Value::text(name)]).collect())
     }
 }

@@ -69,6 +69,9 @@ impl Checks<'_, '_> {
 
     pub fn within(&mut self, value: Val, (least, most): Range) -> Val {
         let (least, most) = (least.max(i64::MIN.into()), most.min(i64::MAX.into()));
+        if least <= value.range().0 && value.range().1 <= most {
+            return value;
+        }
         let (value, (min, max)) = (self.lowering.code.name(self.name, value.clone()), value.range());
         self.fail_if(
             value.with(Binary::Less, least as i64).or(&value.with(Binary::Greater, most as i64)),

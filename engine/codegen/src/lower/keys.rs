@@ -38,9 +38,13 @@ impl Lowering<'_> {
     }
 
     /// The lowest integers have no word of their own, so they are left to the interpreter.
-    pub(super) fn word(&mut self, key: &Scalar) -> Val {
+    fn plain_word(&mut self, key: &Scalar) -> Val {
         let mut checks = Checks { lowering: self, null: &key.null, name: "word" };
-        let plain = checks.within(key.value.wide(), (FIRST_PLAIN_WORD.into(), i64::MAX.into()));
+        checks.within(key.value.wide(), (FIRST_PLAIN_WORD.into(), i64::MAX.into()))
+    }
+
+    pub(super) fn word(&mut self, key: &Scalar) -> Val {
+        let plain = self.plain_word(key);
         self.code.name("word", key.null.select(&Val::long(NULL_WORD), &plain))
     }
 
@@ -54,7 +58,8 @@ impl Lowering<'_> {
                         place = place
                             .binary(Binary::Multiply, &self.passed_in("steps", Ty::I32, axis.steps().into()));
                     }
-                    place = place.plus(&self.step(&key.value.wide(), &key.null, axis));
+                    let word = self.plain_word(key);
+                    place = place.plus(&self.step(&word, &key.null, axis));
                 }
                 self.find_at(places, place)
             }

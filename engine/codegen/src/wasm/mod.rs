@@ -15,8 +15,8 @@ use crate::ir::{Function, Ty};
 use crate::listing::names;
 
 pub(crate) fn bytes(function: &Function) -> Vec<u8> {
-    let locals = local_types(function).map(|ty| (1, [ValType::I32, ValType::I64, ValType::F64][ty as usize]));
-    let mut body = wasm_encoder::Function::new(locals.collect::<Vec<_>>());
+    let locals = local_types(function).map(|ty| [ValType::I32, ValType::I64, ValType::F64][ty as usize]);
+    let mut body = wasm_encoder::Function::new_with_locals_types(locals);
     body.raw(Code::of(function, None).bytes).instructions().end();
 
     let (mut types, mut imports, mut functions) =

@@ -6,6 +6,7 @@ use super::{Found, Inserted};
 
 /// Below this many keys, room is cheaper than collisions and growing often.
 const FEW_KEYS: usize = 32 * 1024;
+const CACHED_PLACES: usize = 64 * 1024;
 
 /// Calls `$work` with a constant width where that is common, so that its loops over words unroll.
 macro_rules! with_width {
@@ -47,10 +48,10 @@ pub(super) fn find(places: &[u32], words: &[i64], wanted: &[i64], width: usize) 
 #[inline(always)]
 fn insert_each(places: &mut [u32], words: &mut Vec<i64>, incoming: &[i64], width: usize) -> Inserted {
     let len = words.len() / width;
-    let mut ids = vec![0; incoming.len() / width];
+    let mut ids = homes(places, incoming, width);
     let mut fresh = Vec::with_capacity(ids.len());
     for (row, (key, id)) in incoming.chunks_exact(width).zip(&mut ids).enumerate() {
-        let place = locate(places, words, key);
+        let place = locate(places, words, key, *id);
         if places[place] == 0 {
             words.extend(key.iter().copied());
             fresh.push(row as u32);
@@ -65,8 +66,8 @@ fn insert_each(places: &mut [u32], words: &mut Vec<i64>, incoming: &[i64], width
 fn find_each(places: &[u32], words: &[i64], wanted: &[i64], width: usize) -> Found {
     let rows = wanted.len() / width;
     let mut found = Found { rows: Vec::with_capacity(rows), ids: Vec::with_capacity(rows) };
-    for (row, key) in wanted.chunks_exact(width).enumerate() {
-        if let Some(id) = places[locate(places, words, key)].checked_sub(1) {
+    for (row, (key, home)) in wanted.chunks_exact(width).zip(homes(places, wanted, width)).enumerate() {
+        if let Some(id) = places[locate(places, words, key, home)].checked_sub(1) {
             found.rows.push(row as u32);
             found.ids.push(id);
         }
@@ -74,10 +75,20 @@ fn find_each(places: &[u32], words: &[i64], wanted: &[i64], width: usize) -> Fou
     found
 }
 
+/// Also brings those places into the processor's cache. WebAssembly has no prefetch, but loads that nothing waits for overlap.
+#[inline(always)]
+fn homes(places: &[u32], keys: &[i64], width: usize) -> Vec<u32> {
+    let homes: Vec<u32> = keys.chunks_exact(width).map(|key| home(places, key) as u32).collect();
+    if places.len() > CACHED_PLACES {
+        std::hint::black_box(homes.iter().fold(0, |any, &home| any | places[home as usize]));
+    }
+    homes
+}
+
 /// The place that holds the key, or the empty one where it belongs.
 #[inline(always)]
-fn locate(places: &[u32], words: &[i64], key: &[i64]) -> usize {
-    let mut place = home(places, key);
+fn locate(places: &[u32], words: &[i64], key: &[i64], home: u32) -> usize {
+    let mut place = home as usize;
     while let Some(id) = places[place].checked_sub(1) {
         let held = &words[id as usize * key.len()..][..key.len()];
         if held.iter().zip(key).all(|(a, b)| a == b) {

@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use planlab_plan::{Comparison, Expr, Plan};
+use planlab_plan::{Arrange, Comparison, Expr, Plan};
 
 use super::class::{Class, Member};
 use super::range::{Brief, bare};
@@ -36,7 +36,7 @@ impl Default for Block {
 
 impl Block {
     pub fn sort(&mut self) {
-        self.classes.sort_by(|a, b| a.members[0].compare(&b.members[0]));
+        self.classes.arrange_by(|a, b| a.members[0].compare(&b.members[0]));
     }
 
     pub fn are_equal(&self, a: &Expr, b: &Expr) -> bool {
@@ -151,7 +151,7 @@ impl Estimator {
         is_null_safe: bool,
         sheet: &mut Sheet,
     ) -> (Rc<Class>, Vec<Term>) {
-        members.sort_by(Member::compare);
+        members.arrange_by(Member::compare);
         if self.is_textbook() {
             return (Class::uniform(members, is_null_safe).into(), Vec::new());
         }

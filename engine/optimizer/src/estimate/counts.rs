@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use planlab_plan::{NodeId, Op, Plan};
+use planlab_plan::{Arrange, NodeId, Op, Plan};
 
 use super::Estimator;
 use super::signature::{Signature, Signatures};
@@ -62,7 +62,7 @@ impl TrueCounts {
                 }
             }
         }
-        counts.0.sort_by_key(|count| std::cmp::Reverse(count.signature.parts.len()));
+        counts.0.arrange_by_key(|count| std::cmp::Reverse(count.signature.parts.len()));
         counts
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use planlab_plan::{ColumnDef, Expr, NodeId, Source, Sources, TableDef, Value};
+use planlab_plan::{Arrange, ColumnDef, Expr, NodeId, Source, Sources, TableDef, Value};
 
 use super::range::{Brief, Range, place, step};
 use super::sample::Sample;
@@ -275,7 +275,7 @@ pub(super) fn thinned(distinct: f64, rows: f64, kept: f64) -> f64 {
 /// Each value once, with the sum of its weights, in ascending order.
 pub(super) fn merged(listed: impl IntoIterator<Item = (Value, f64)>) -> Vec<(Value, f64)> {
     let mut listed: Vec<_> = listed.into_iter().collect();
-    listed.sort_unstable_by(|a, b| a.0.compare(&b.0));
+    listed.arrange_by(|a, b| a.0.compare(&b.0));
     listed.dedup_by(|next, kept| {
         let is_same = next.0 == kept.0;
         if is_same {

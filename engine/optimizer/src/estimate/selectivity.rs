@@ -1,6 +1,6 @@
 //! The share of rows that conditions keep, by the best statistic that each has.
 
-use planlab_plan::{Column, Comparison, Expr, ExprKind};
+use planlab_plan::{Arrange, Column, Comparison, Expr, ExprKind};
 
 use super::distribution::OnColumn;
 use super::domain::{Basis, Domain};
@@ -194,7 +194,7 @@ fn sampled(tally: &Tally, sheet: &Sheet) -> Term {
 fn chance_below(a: &Domain, b: &Domain) -> Option<f64> {
     a.bounds().and(b.bounds())?;
     let mut up_to: Vec<(f64, f64)> = a.points().collect();
-    up_to.sort_unstable_by(|x, y| x.0.total_cmp(&y.0));
+    up_to.arrange_by(|x, y| x.0.total_cmp(&y.0));
     for index in 1..up_to.len() {
         up_to[index].1 += up_to[index - 1].1;
     }

@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use planlab_plan::{
-    Aggregate, Column, ColumnId, Comparison, Expr, ExprKind, GroupingSets, Join, JoinKind, NamedExpr, Op,
-    Plan, SetOperation, Side, SortKey, Union, WindowCall, WithId,
+    Aggregate, Arrange, Column, ColumnId, Comparison, Expr, ExprKind, GroupingSets, Join, JoinKind,
+    NamedExpr, Op, Plan, SetOperation, Side, SortKey, Union, WindowCall, WithId,
 };
 
 use super::{address, conditions_of};
@@ -66,7 +66,7 @@ impl Signatures {
             }
         }
         let mut signature = self.derive(plan, &inputs);
-        signature.parts.sort_unstable();
+        signature.parts.arrange();
         signature.parts.dedup();
         let signature = Rc::new(signature);
         self.known.insert(address(plan), (plan.clone(), signature.clone()));
@@ -222,7 +222,7 @@ impl Signatures {
                 .flatten()
                 .collect();
             class.extend(sides);
-            class.sort_unstable();
+            class.arrange();
             class.dedup();
             for (index, a) in class.iter().enumerate() {
                 signature.parts.extend(class[..index].iter().map(|b| hash([*a, *b])));

@@ -6,7 +6,7 @@ mod parse;
 use std::collections::{BTreeSet, HashSet};
 use std::sync::{Arc, LazyLock};
 
-use planlab_plan::{Error, Result, comma_separated};
+use planlab_plan::{Arrange, Error, Result, comma_separated};
 
 use crate::{Profile, Rule};
 
@@ -124,7 +124,7 @@ pub fn all_rules() -> &'static [&'static Rule] {
     static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
         let mut rules = Program::standard().rules;
         rules.push(&crate::search::CHOOSE_CHEAPEST_PLAN);
-        rules.sort_by_key(|rule| rule.family);
+        rules.arrange_by_key(|rule| rule.family);
         rules
     });
     &RULES

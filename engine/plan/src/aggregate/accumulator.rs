@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use super::AggregateFunction::{self, *};
 use super::moments::{HigherMoments, Moments, PairMoments};
 use super::{AggregateCall, Quantile};
-use crate::{Error, Interval, Result, Type, Value, decimal, json};
+use crate::{Arrange, Error, Interval, Result, Type, Value, decimal, json};
 
 /// The state of one call for one group. FILTER, DISTINCT and ORDER BY are left to the caller.
 #[derive(Clone, Debug)]
@@ -231,7 +231,7 @@ fn heap_bytes(value: &Value) -> usize {
 
 fn most_frequent(values: &[Value]) -> Value {
     let mut rows: Vec<usize> = (0..values.len()).collect();
-    rows.sort_by(|&a, &b| values[a].compare(&values[b]));
+    rows.arrange_by(|&a, &b| values[a].compare(&values[b]));
     let runs = rows.chunk_by(|&a, &b| values[a].compare(&values[b]).is_eq());
     let best = runs.max_by_key(|run| (run.len(), std::cmp::Reverse(run[0])));
     best.map_or(Value::Null, |run| values[run[0]].clone())

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Value, same_name};
+use planlab_plan::{Arrange, ColumnDef, ColumnStats, Error, Result, Value, same_name};
 use planlab_protocol::{ColumnDefault, ConstraintKind};
 use planlab_sql::Word;
 use planlab_sql::statement::{self, Alteration, Constraint, NewColumn};
@@ -187,7 +187,7 @@ impl Work<'_> {
 /// A foreign key may refer to a key of its own table that is declared after it.
 fn references_last<'a>(alterations: impl IntoIterator<Item = &'a Alteration>) -> VecDeque<&'a Alteration> {
     let mut ordered = Vec::from_iter(alterations);
-    ordered.sort_by_key(|alteration| {
+    ordered.arrange_by_key(|alteration| {
         matches!(
             alteration,
             Alteration::Add(Constraint { kind: statement::ConstraintKind::References { .. }, .. })

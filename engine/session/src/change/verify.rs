@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planlab_plan::{Error, Result, Value, comma_separated};
+use planlab_plan::{Arrange, Error, Result, Value, comma_separated};
 use planlab_protocol::{Constraint, ConstraintKind, Reference};
 use planlab_storage::{Interner, Table};
 
@@ -42,7 +42,7 @@ impl<'a> Suspects<'a> {
 /// A key's columns in the table's order, so that all who ask for its set ask for the same.
 pub(super) fn key_columns(table: &Entry, key: &Constraint) -> Vec<usize> {
     let mut columns = table.positions(&key.columns);
-    columns.sort_unstable();
+    columns.arrange();
     columns
 }
 
@@ -55,7 +55,7 @@ pub(super) fn paired_columns(
 ) -> [Vec<usize>; 2] {
     let mut pairs: Vec<_> =
         child.positions(&key.columns).into_iter().zip(parent.positions(&to.columns)).collect();
-    pairs.sort_unstable_by_key(|(_, referenced)| *referenced);
+    pairs.arrange_by_key(|(_, referenced)| *referenced);
     <(Vec<_>, Vec<_>)>::from_iter(pairs).into()
 }
 

@@ -1,6 +1,6 @@
 //! Keeping the few samples that draw the same picture as all of them.
 
-use planlab_plan::Value;
+use planlab_plan::{Arrange, Value};
 use planlab_protocol::ChartKind;
 
 use super::reading::Sample;
@@ -100,7 +100,7 @@ impl Reducer {
     pub fn finish(self) -> Vec<Sample> {
         let mut samples = Vec::new();
         for mut kept in self.cells {
-            kept.sort_by(|a, b| a.x.total_cmp(&b.x));
+            kept.arrange_by(|a, b| a.x.total_cmp(&b.x));
             if matches!(self.method, Method::Outline) {
                 kept.dedup_by(|a, b| (a.x, a.y) == (b.x, b.y));
             }

@@ -1,7 +1,7 @@
 //! Measuring what a lesson says of a script, and what an exercise asks of an answer.
 
 use planlab_optimizer::Cause;
-use planlab_plan::{Error, Plan, Result, comma_separated, counted};
+use planlab_plan::{Arrange, Error, Plan, Result, comma_separated, counted};
 use planlab_protocol::{
     Cell, Contrast, Examination, Figure, MatchStage, Measure, Measured, Mistake, Moment, Outcome, RowChanges,
     RowSample, Tally,
@@ -180,7 +180,7 @@ fn values(rows: RowSample) -> Result<String> {
         return Err(Error::runtime(format!("{} are too many to list", counted(rows.count, "row"))));
     }
     let mut cells: Vec<&str> = rows.first_rows.iter().filter_map(|row| row.first()).map(text_of).collect();
-    cells.sort_unstable();
+    cells.arrange();
     Ok(cells.join(", "))
 }
 

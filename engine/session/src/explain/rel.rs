@@ -3,8 +3,8 @@
 use planlab_optimizer::Profile;
 use planlab_optimizer::cost::bindable_scan_cost;
 use planlab_plan::{
-    AggregateCall, Column, Expr, Join, JoinKind, Limit, Method, NamedExpr, Op, OrderedExpr, Output, Plan,
-    Scan, SetKind, Side, comma_separated,
+    AggregateCall, Arrange, Column, Expr, Join, JoinKind, Limit, Method, NamedExpr, Op, OrderedExpr, Output,
+    Plan, Scan, SetKind, Side, comma_separated,
 };
 
 use super::entry::{Entry, Field};
@@ -55,7 +55,7 @@ pub(super) fn translate(mut entry: Entry, node: &Plan, profile: Profile) -> Entr
         Op::Scan(scan) => return calcite_scan(entry, scan, convention),
         Op::Output(output) => return result(entry, output, node.method(), convention),
         Op::Project(_) | Op::Aggregate(_) | Op::GroupingSets(_) => {}
-        _ => entry.fields.sort_by_key(|field| rex.position(&field.column).unwrap_or(usize::MAX)),
+        _ => entry.fields.arrange_by_key(|field| rex.position(&field.column).unwrap_or(usize::MAX)),
     }
     let (names, details) = operator(node, rex);
     entry.operator = convention.name(names);

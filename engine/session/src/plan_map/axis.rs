@@ -1,7 +1,7 @@
 //! The values that a constant takes along an axis of the map.
 
 use planlab_plan::calendar::{MICROS_PER_DAY, MICROS_PER_SECOND};
-use planlab_plan::{Error, Result, Type, Value};
+use planlab_plan::{Arrange, Error, Result, Type, Value};
 use planlab_protocol::{AxisRange, AxisStop, MapAxis, TextEdit};
 
 use super::constants::Found;
@@ -69,7 +69,7 @@ fn texts<'a>(constant: &'a Found) -> Vec<&'a str> {
         stats.common.iter().map(|common| &common.value).chain(bounds).chain(&stats.min).chain(&stats.max)
     });
     let mut texts: Vec<_> = known.chain([&constant.value]).filter_map(Value::as_text).collect();
-    texts.sort_unstable();
+    texts.arrange();
     texts.dedup();
     texts
 }

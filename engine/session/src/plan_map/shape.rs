@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use planlab_plan::{Conjunct, Expr, JoinKind, Method, Op, Plan, Side};
+use planlab_plan::{Arrange, Conjunct, Expr, JoinKind, Method, Op, Plan, Side};
 use planlab_protocol::PlanShape;
 
 pub(crate) fn shape(plan: &Plan) -> PlanShape {
@@ -52,7 +52,7 @@ fn tables(plan: &Plan) -> String {
         _ => None,
     });
     let mut aliases: Vec<_> = aliases.collect();
-    aliases.sort_unstable();
+    aliases.arrange();
     match aliases[..] {
         [] => "constants".to_owned(),
         [only] => only.to_owned(),

@@ -1,6 +1,7 @@
 //! One pass over a search's log, after which any window on it needs only the events of the groups in view.
 
 use planlab_optimizer::search::{Event, GroupId, MemberId, Searched};
+use planlab_plan::Arrange;
 use planlab_protocol::{EventKind, JoinBlock};
 
 use super::graph;
@@ -65,7 +66,7 @@ pub(super) fn up_to(events: &[u32], event: u32) -> &[u32] {
 
 /// Numbers in the order of the keys before them.
 pub(super) fn sorted(mut keyed: Vec<(u64, u64, u32)>) -> impl Iterator<Item = u32> {
-    keyed.sort_unstable();
+    keyed.arrange();
     keyed.into_iter().map(|(.., number)| number)
 }
 

@@ -8,7 +8,7 @@ use parquet::bloom_filter::Sbbf;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::page_index::index_reader::{decode_column_index, decode_offset_index};
 use parquet::file::page_index::offset_index::PageLocation;
-use planlab_plan::Value;
+use planlab_plan::{Arrange, Value};
 
 use super::page_header::PageHeader;
 use super::pages::byte_range;
@@ -188,7 +188,7 @@ impl<'a> Indexes<'a> {
                 }
             }
         }
-        found.sort_unstable_by_key(|range| range.end);
+        found.arrange_by_key(|range| range.end);
         found
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
-use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Type, same_name};
+use planlab_plan::{Arrange, ColumnDef, ColumnStats, Error, Result, Type, same_name};
 use planlab_protocol::{Choice, ImportReport, TYPE_OPTION_PREFIX};
 
 use super::cause::{guarded, refusal};
@@ -226,7 +226,7 @@ impl ParquetFile {
         }
         if let Some(values) = partition {
             let mut values: Vec<_> = values.iter().filter(|value| !value.is_null()).collect();
-            values.sort_unstable_by(|a, b| a.compare(b));
+            values.arrange_by(|a, b| a.compare(b));
             values.dedup();
             stats.distinct = Some(values.len() as u64);
         }

@@ -6,6 +6,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::ByteViewType;
 use arrow_array::{Array, ArrayRef, GenericByteViewArray};
 use arrow_schema::DataType;
+use planlab_plan::key_layout::MIX_FACTORS;
 use planlab_plan::{Type, Value};
 
 use super::cause::{Cause, over_cap, unsupported};
@@ -17,6 +18,7 @@ use crate::{Data, Vector};
 const MOST_TEXT_BYTES: usize = 256 << 20;
 /// Views that add up to more than this mostly point at the same few long strings.
 const MOST_VIEWED_BYTES: u64 = 16 << 20;
+const MOST_RECENT_VIEWS: usize = 1024;
 
 pub(super) fn strings(array: &ArrayRef, ty: Type) -> Result<Data, Cause> {
     match array.data_type() {
@@ -72,9 +74,29 @@ fn checked_json(data: Data, array: &dyn Array) -> Result<Data, Cause> {
 fn viewed<T: ByteViewType>(array: &GenericByteViewArray<T>) -> Result<Data, Cause> {
     let bytes = |row| AsRef::<[u8]>::as_ref(array.value(row));
     if array.lengths().map(u64::from).sum::<u64>() <= MOST_VIEWED_BYTES {
-        return encode(array, |row, encoder| encoder.push(bytes(row)));
+        return Ok(by_recent_views(array, array.views(), bytes));
     }
     each_view_once(array, array.views(), &bytes)
+}
+
+/// The rows of a dictionary page repeat the views of its entries, so most get their code without a look at their text.
+fn by_recent_views<'a>(array: &dyn Array, views: &[u128], bytes: impl Fn(usize) -> &'a [u8]) -> Data {
+    let (mut encoder, nulls) = (TextEncoder::default(), array.nulls());
+    // No view has all of its bits set, since that would be four gigabytes long.
+    let mut recent = vec![(u128::MAX, 0); views.len().next_power_of_two().min(MOST_RECENT_VIEWS)];
+    let last = recent.len() - 1;
+    for (row, &view) in views.iter().enumerate() {
+        let folded = (view as u64 ^ ((view >> 64) as u64).rotate_left(17)).wrapping_mul(MIX_FACTORS[0]);
+        match &mut recent[(folded >> 48) as usize & last] {
+            _ if nulls.is_some_and(|nulls| nulls.is_null(row)) => encoder.push_null(),
+            (own, code) if *own == view => encoder.repeat(*code),
+            other => {
+                encoder.push(bytes(row));
+                *other = (view, encoder.last_code());
+            }
+        }
+    }
+    encoder.finish()
 }
 
 fn each_view_once<'a>(

@@ -1,6 +1,6 @@
 //! From counted values to the common ones and an equi-depth histogram of the others.
 
-use planlab_plan::{Bucket, ColumnStats, CommonValue, Value};
+use planlab_plan::{Arrange, Bucket, ColumnStats, CommonValue, Value};
 
 const MOST_COMMON: usize = 100;
 const BUCKETS: usize = 100;
@@ -24,7 +24,7 @@ impl Distribution {
     /// The values may repeat, and may be NULL.
     pub fn new(mut counts: Vec<(Value, u64)>) -> Distribution {
         counts.retain(|(value, _)| !value.is_null());
-        counts.sort_unstable_by(|a, b| a.0.compare(&b.0));
+        counts.arrange_by(|a, b| a.0.compare(&b.0));
         counts.dedup_by(|next, kept| {
             let is_repeat = next.0.compare(&kept.0).is_eq();
             kept.1 += if is_repeat { next.1 } else { 0 };
@@ -64,7 +64,7 @@ impl Distribution {
         let least = self.least_common_count(distinct, seen);
         let mut candidates: Vec<u64> =
             self.counts.iter().map(|(_, count)| *count).filter(|n| *n >= least).collect();
-        candidates.sort_unstable();
+        candidates.arrange();
         let least = candidates.iter().rev().nth(MOST_COMMON).map_or(least, |too_rare| too_rare + 1);
         let mut common: Vec<CommonValue> = Vec::new();
         for (value, count) in self.counts.extract_if(.., |(_, count)| *count >= least) {

@@ -65,11 +65,12 @@ impl Data {
 
     /// Takes the narrowest width that holds the values.
     pub fn from_i64(values: ScalarBuffer<i64>) -> Data {
-        let bounds = Bounds::of(&values);
-        match bounds.fit_32_bits() {
-            true => Data::Int32(values.iter().map(|&x| x as i32).collect::<Vec<_>>().into(), bounds),
-            false => Data::Int64(values, bounds),
+        // WebAssembly's SIMD has no minimum of 64-bit lanes, so bounds are taken after narrowing.
+        if values.iter().fold(0, |high, &x| high | (x.wrapping_add(1 << 31) as u64) >> 32) == 0 {
+            return Data::from_i32(values.iter().map(|&x| x as i32).collect::<Vec<_>>().into());
         }
+        let bounds = Bounds::of(&values);
+        Data::Int64(values, bounds)
     }
 
     /// Takes the narrowest width that holds the values.

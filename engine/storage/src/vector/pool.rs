@@ -177,6 +177,16 @@ impl TextEncoder {
         }
     }
 
+    pub(crate) fn last_code(&self) -> u32 {
+        self.codes.last().copied().unwrap_or_default()
+    }
+
+    /// Adds a row with the text of an earlier one.
+    #[inline]
+    pub(crate) fn repeat(&mut self, code: u32) {
+        self.codes.push(code);
+    }
+
     pub fn push_null(&mut self) {
         self.codes.push(0);
     }

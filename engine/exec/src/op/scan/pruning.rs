@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use planlab_plan::{Column, Comparison, Expr, ExprKind, Function, Type, Value};
+use planlab_plan::{Arrange, Column, Comparison, Expr, ExprKind, Function, Type, Value};
 use planlab_storage::{Summary, ValueRange};
 
 use super::outcomes::{Outcomes, begins_with, compared};
@@ -127,7 +127,7 @@ impl Test {
         account: Account<'_>,
     ) -> Vec<Range<u64>> {
         let (mut candidates, work) = (Vec::<Range<u64>>::new(), self.work());
-        pages.sort_unstable_by_key(|(first_row, ..)| *first_row);
+        pages.arrange_by_key(|(first_row, ..)| *first_row);
         let mut pages = pages.into_iter().peekable();
         while let Some((start, column, summary)) = pages.next() {
             summaries[column] = summary;

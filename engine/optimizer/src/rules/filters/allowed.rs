@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use planlab_plan::{Column, Comparison, Expr, ExprKind, Value};
+use planlab_plan::{Arrange, Column, Comparison, Expr, ExprKind, Value};
 
 /// The column of a NULL test, or of a plain comparison with constants that are not NULL.
 pub(super) fn restricted_column(condition: &Expr) -> Option<&Column> {
@@ -72,7 +72,7 @@ impl<'a> Allowed<'a> {
             allowed.requires_null |= is_null_test;
             allowed.rejects_null |= !is_null_test;
         }
-        allowed.excluded.sort_by(|a, b| order(a.constant, b.constant));
+        allowed.excluded.arrange_by(|a, b| order(a.constant, b.constant));
         allowed
     }
 
@@ -81,7 +81,7 @@ impl<'a> Allowed<'a> {
         if let Some(known) = &self.values {
             values.retain(|value| known.binary_search_by(|other| order(other, value)).is_ok());
         }
-        values.sort_by(|a, b| order(a, b));
+        values.arrange_by(|a, b| order(a, b));
         self.values = Some(values);
     }
 
@@ -119,7 +119,7 @@ impl<'a> Allowed<'a> {
         let holes = self.excluded.iter().filter(|hole| self.is_in_range(hole.constant));
         let mut members: Vec<usize> =
             self.lower.iter().chain(&self.upper).chain(holes).map(|bound| bound.member).collect();
-        members.sort_unstable();
+        members.arrange();
         members.dedup();
         // Otherwise all are the same NULL test.
         if members.is_empty() { vec![0] } else { members }

@@ -1,6 +1,6 @@
 //! Conditions that compare one column with constants, taken together.
 
-use planlab_plan::{Column, Comparison, Conjunct, Expr, ExprKind, Plan, Type};
+use planlab_plan::{Arrange, Column, Comparison, Conjunct, Expr, ExprKind, Plan, Type};
 
 use super::allowed::{Allowed, restricted_column};
 use crate::rule::{Attempt, Context, Family, Guard, Miss, NO_MATCH, Rule, fired};
@@ -23,7 +23,7 @@ fn groups<'a>(conjuncts: &'a [Conjunct], guard: Guard) -> Vec<Group<'a>> {
     let mut members: Vec<(&Column, usize)> = (conjuncts.iter().enumerate())
         .filter_map(|(place, conjunct)| Some((restricted_column(&conjunct.expr)?, place)))
         .collect();
-    members.sort_by_key(|(column, _)| column.id());
+    members.arrange_by_key(|(column, _)| column.id());
     let chunks = members.chunk_by(|a, b| a.0 == b.0);
     chunks
         .filter(|chunk| may_shrink(chunk.len(), &conjuncts[chunk[0].1].expr))
