@@ -10,6 +10,7 @@ mod corpora;
 mod estimates;
 mod forcing;
 mod functions;
+mod iterators;
 mod job;
 mod join_order;
 mod join_traps;

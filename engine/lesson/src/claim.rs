@@ -1,6 +1,6 @@
 //! The little language of citations and checks: `12: rows of "Product" at step 0`, `fires merge_filters`.
 
-use planlab_protocol::{Figure, Measure, Measured, Moment, Outcome};
+use planlab_protocol::{CodeFigure, Figure, Measure, Measured, Moment, Outcome};
 
 /// Something that the prose says, and the engine can confirm.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,13 +40,14 @@ pub(crate) enum Test {
 
 const OUTCOMES: [(&str, Outcome); 3] =
     [("wrong ", Outcome::Wrong), ("lost ", Outcome::Lost), ("gained ", Outcome::Gained)];
-const FIGURES: [(&str, Figure); 6] = [
+const FIGURES: [(&str, Figure); 7] = [
     ("count", Figure::Count),
     ("rows", Figure::Rows),
     ("estimate", Figure::Estimate),
     ("runs", Figure::Runs),
     ("row groups", Figure::RowGroups),
     ("bytes", Figure::Bytes),
+    ("next calls", Figure::NextCalls),
 ];
 const SAME_ROWS: &str = "same rows";
 
@@ -206,6 +207,11 @@ fn measure(text: &str) -> Result<Measure, String> {
         (_, ("loops", "")) => Measure::Loops,
         (_, ("groups", "")) => Measure::Groups,
         (_, ("matches", "")) => Measure::Matches,
+        (_, ("next", "calls")) => Measure::NextCalls,
+        (_, ("pipelines", "")) => Measure::Code(CodeFigure::Pipelines),
+        (_, ("calc", "terms")) => Measure::Code(CodeFigure::CalcTerms),
+        (_, ("compiled", "calls")) => Measure::Code(CodeFigure::Calls),
+        (_, ("parameters", "")) => Measure::Code(CodeFigure::Parameters),
         (_, ("firings", rule)) => Measure::Firings(rule.strip_prefix("of ").ok_or_else(unknown)?.to_owned()),
         (_, ("step", when)) => Measure::Step(moment(when)?),
         (_, ("work", when)) => Measure::Work(moment(when)?),

@@ -15,7 +15,7 @@ use std::fmt;
 pub use audit::{Examined, Trial};
 pub use claim::{Check, Citation, Cited};
 pub use markup::{Element, Markup};
-use planlab_protocol::{MainTab, Mistake, Moment};
+use planlab_protocol::{CodeView, MainTab, Mistake, Moment};
 pub use read::{MOST_BYTES, SIGNATURE};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,6 +59,8 @@ pub struct Query {
     pub name: Option<String>,
     pub sql: String,
     pub tab: MainTab,
+    /// For the Code tab.
+    pub view: CodeView,
     pub moment: Moment,
     /// The first words of the operator to select.
     pub select: Option<String>,

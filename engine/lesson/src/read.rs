@@ -1,6 +1,6 @@
 //! From a file's bytes to a lesson.
 
-use planlab_protocol::{MainTab, Mistake, Moment};
+use planlab_protocol::{CodeView, MainTab, Mistake, Moment};
 
 use crate::claim::moment;
 use crate::fields::{Field, Fields};
@@ -14,7 +14,7 @@ pub const SIGNATURE: &str = "planlab-lesson";
 const VERSION: u32 = 1;
 pub const MOST_BYTES: usize = 1 << 20;
 
-const QUERY_FIELDS: [&str; 5] = ["sql", "name", "show", "tab", "select"];
+const QUERY_FIELDS: [&str; 6] = ["sql", "name", "show", "tab", "view", "select"];
 const NUMBER_WORDS: [&str; 12] =
     ["zero", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
 
@@ -153,6 +153,11 @@ impl Draft {
             let known = MainTab::ALL.map(MainTab::title).join(", ");
             MainTab::named(name).ok_or_else(|| format!("there is no tab \"{name}\"; they are {known}"))
         };
+        let view = |name: &str| {
+            let known = CodeView::ALL.map(CodeView::title).join(", ");
+            let found = CodeView::ALL.into_iter().find(|view| view.title().eq_ignore_ascii_case(name));
+            found.ok_or_else(|| format!("there is no view \"{name}\"; they are {known}"))
+        };
         let moment = fields.optional("show")?.map_or(Ok(Moment::Number(0)), |field| field.parsed(moment))?;
         let mistake = match (fields.text("rule")?, fields.text("wrong")?) {
             (Some(_), Some(_)) => {
@@ -174,6 +179,7 @@ impl Draft {
             name,
             sql: fields.required(script)?.value.clone(),
             tab: fields.optional("tab")?.map_or(Ok(MainTab::Rewrite), |field| field.parsed(tab))?,
+            view: fields.optional("view")?.map_or(Ok(CodeView::default()), |field| field.parsed(view))?,
             moment,
             select: fields.text("select")?,
             mistake,

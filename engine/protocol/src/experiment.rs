@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AlternativeRun, Breach, Broken, Effort, Hunt, Move, ResultInfo, Score, Situation};
+use crate::{
+    AlternativeRun, Breach, Broken, CodeRun, Effort, ExecMode, Hunt, Iteration, Move, Race, ResultInfo,
+    Score, Situation,
+};
 
 /// Each is answered by the [`Finding`] of the same name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +28,12 @@ pub enum Experiment {
     },
     /// Runs the query without any reflection, and then with the one at this position.
     Rivals(u32),
+    /// Runs the last step in this mode, and records its pipelines and their code.
+    Code(ExecMode),
+    /// Runs it interpreted and compiled, in turns.
+    Race,
+    /// Runs it as iterators.
+    Iterators,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,4 +46,7 @@ pub enum Finding {
     EstimatedWork(Vec<f64>),
     Effort(Effort),
     Rivals(AlternativeRun),
+    Code(CodeRun),
+    Race(Race),
+    Iterators(Iteration),
 }

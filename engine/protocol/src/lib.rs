@@ -11,11 +11,13 @@ mod experiment;
 mod formula;
 mod import;
 mod inspect;
+mod iterators;
 mod measure;
 mod message;
 mod physical;
 mod plan_map;
 mod question;
+mod race;
 mod reflection;
 mod run;
 mod scan;
@@ -41,11 +43,13 @@ pub use import::{
     Remark, SHEET_OPTION, SourceFile, TYPE_OPTION_PREFIX,
 };
 pub use inspect::{ChunkLayout, FileLayout, GroupLayout, LayoutWindow, StatedBound};
-pub use measure::{Examination, Figure, Measure, Measured, Mistake, Moment, Outcome};
+pub use iterators::{Act, Alone, Iteration, IteratorEvent, IteratorInfo, IteratorKind};
+pub use measure::{CodeFigure, Examination, Figure, Measure, Measured, Mistake, Moment, Outcome};
 pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
 pub use physical::{Candidate, Hindsight, NodeCost, OperatorChoice, PhysicalPlan, PricedPlan, SearchOption};
 pub use plan_map::{AxisRange, AxisStop, Constant, MapAxis, MapPoint, MapPoints, PlanShape, TextEdit};
 pub use question::{Answer, Question};
+pub use race::Race;
 pub use reflection::{
     MatchStage, Recommendation, ReflectionInfo, ReflectionPlans, ReflectionState, ReflectionVerdict,
     SavedReflection,
@@ -62,8 +66,8 @@ pub use search::{
 pub use statistics::{ShownBucket, ShownStatistic, ShownStatistics, StatisticEdit, StatisticsState};
 pub use stored::StoredWorkspace;
 pub use trace::{
-    Decline, Example, Illustration, Line, MainTab, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop,
-    StopCause, TextRange, Trace,
+    CodeView, Decline, Example, Illustration, Line, MainTab, NodeKind, PlanNode, RuleInfo, Step, StepSummary,
+    Stop, StopCause, TextRange, Trace,
 };
 pub use workspace::{
     ColumnDefault, ColumnInfo, LooseKey, Part, Setting, TableInfo, TableSource, Waiting, Workspace,

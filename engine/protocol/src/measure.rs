@@ -48,6 +48,9 @@ pub enum Measure {
     Groups,
     /// How many reflections match.
     Matches,
+    /// Over all iterators of the last step.
+    NextCalls,
+    Code(CodeFigure),
     Firings(String),
     /// 1 if the rule declines anywhere in the trace, and else 0.
     Declines(String),
@@ -82,6 +85,19 @@ pub enum Figure {
     /// What a scan needed, whether from the file or from memory.
     RowGroups,
     Bytes,
+    /// Those that it gets as an iterator.
+    NextCalls,
+}
+
+/// Of the last step, when all that can be is compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CodeFigure {
+    Pipelines,
+    /// Of the longest Calc program.
+    CalcTerms,
+    /// Of all generated functions.
+    Calls,
+    Parameters,
 }
 
 impl Moment {

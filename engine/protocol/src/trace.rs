@@ -178,10 +178,30 @@ pub enum MainTab {
     Compare,
     Play,
     Reflections,
+    Code,
+}
+
+/// What the Code tab has beside the plan.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CodeView {
+    Iterators,
+    Calc,
+    #[default]
+    Listing,
+    Wasm,
+    Race,
+}
+
+impl CodeView {
+    pub const ALL: [CodeView; 5] = [Self::Iterators, Self::Calc, Self::Listing, Self::Wasm, Self::Race];
+
+    pub fn title(self) -> &'static str {
+        ["Iterators", "Calc", "Listing", "Wasm", "Race"][self as usize]
+    }
 }
 
 impl MainTab {
-    pub const ALL: [MainTab; 7] = [
+    pub const ALL: [MainTab; 8] = [
         Self::Rewrite,
         Self::Search,
         Self::Physical,
@@ -189,10 +209,11 @@ impl MainTab {
         Self::Compare,
         Self::Play,
         Self::Reflections,
+        Self::Code,
     ];
 
     pub fn title(self) -> &'static str {
-        ["Rewrite", "Search", "Physical", "Plan map", "Compare", "Play", "Reflections"][self as usize]
+        ["Rewrite", "Search", "Physical", "Plan map", "Compare", "Play", "Reflections", "Code"][self as usize]
     }
 
     /// By its title, in any case, and with a hyphen or a space.

@@ -15,6 +15,7 @@ mod files;
 mod freedom;
 mod function_list;
 mod illustrate;
+mod iterators;
 mod options;
 mod physical;
 mod plan_map;

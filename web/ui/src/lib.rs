@@ -1,7 +1,7 @@
 //! The planlab page.
 //!
 //! `engine` talks to the worker, `state` holds what the user has done, and `view` draws it. `diff`, `scene`,
-//! `chart`, `map`, `figure`, `address`, `accuracy`, `reading`, `search`, `blueprint` and `format` are pure functions,
+//! `chart`, `code`, `map`, `figure`, `address`, `accuracy`, `reading`, `search`, `blueprint` and `format` are pure functions,
 //! which are tested natively.
 
 mod accuracy;
@@ -9,6 +9,7 @@ mod address;
 mod blueprint;
 mod browser;
 mod chart;
+mod code;
 mod diff;
 mod engine;
 mod figure;

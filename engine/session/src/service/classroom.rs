@@ -36,6 +36,8 @@ impl LongCall<'_> {
             Experiment::Rivals(position) => {
                 Finding::Rivals(self.keep_second(traced.run_rivals(position as usize, monitor).await?))
             }
+            Experiment::Iterators => Finding::Iterators(traced.iterate_in_slices(monitor).await),
+            Experiment::Code(_) | Experiment::Race => return Err(Error::internal("MERGE")),
             Experiment::Effort { step } => Finding::Effort(traced.run(step as usize, monitor).await?.into()),
         })
     }

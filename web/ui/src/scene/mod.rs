@@ -22,5 +22,5 @@ pub use label::{BASELINE, FOOTER_HEIGHT, Footer, Label, LabelLine, PADDING, ROW_
 pub use skeleton::Skeleton;
 
 pub use morph::{Morph, Traveller};
-pub use picture::{Input, Scene, SceneNode, Style, Target};
+pub use picture::{Accent, Input, Scene, SceneNode, Style, Target};
 pub use scan_note::scan_note;

@@ -39,6 +39,16 @@ pub struct Target {
     pub range: Option<TextRange>,
 }
 
+/// How a view sets an operator and its edge off, without moving them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Accent {
+    pub node: u32,
+    pub class: String,
+    pub edge_class: String,
+    /// Beside the edge.
+    pub note: String,
+}
+
 /// Which input of its parent an operator is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {

@@ -165,6 +165,7 @@ impl App {
             mistake: query.mistake.filter(|_| errs),
             keeps_focus: true,
         };
+        self.code.view.set(query.view);
         self.lessons.live.set(Some(number));
         self.lessons.exercise.set(None);
         self.with_lesson_tables(move || self.run_and_land(tab, &query.sql, landing));

@@ -1,6 +1,7 @@
 //! All that the page knows, and the actions that change it. Views read it from the context.
 
 mod breach;
+mod code;
 mod compare;
 mod draft;
 mod editor;
@@ -44,6 +45,7 @@ use leptos::prelude::*;
 use planlab_protocol::{Example, RuleInfo, Setting};
 
 pub use breach::{Breached, Breaking, Hunting};
+pub use code::{Coding, Job, MODE_OPTION, Stage};
 pub use compare::Comparison;
 pub use draft::Draft;
 pub use editor::{Editor, Problem};
@@ -121,6 +123,7 @@ pub struct App {
     pub comparison: Comparison,
     pub game: Game,
     pub reflecting: Reflecting,
+    pub code: Coding,
     pub loading: RwSignal<Loading>,
     pub offline: RwSignal<Option<Offline>>,
     pub tour: RwSignal<Touring>,
@@ -164,6 +167,7 @@ impl App {
             comparison: Comparison::default(),
             game: Game::default(),
             reflecting: Reflecting::default(),
+            code: Coding::default(),
             loading: RwSignal::default(),
             offline: RwSignal::default(),
             tour: RwSignal::default(),

@@ -9,7 +9,7 @@ use planlab_protocol::{Check, Experiment, Failure, FailureKind, Finding, NodeRow
 use super::App;
 use crate::engine::Lane;
 
-/// A check runs the query again, so it is made unasked only for a query this quick and this small.
+/// Only a query this quick and this small is run again unasked, as for a check.
 const CHEAP_MILLISECONDS: f64 = 400.0;
 const CHEAP_ROWS: u64 = 200_000;
 
@@ -52,6 +52,12 @@ pub enum Checking {
     AtWork,
     Done(Check),
     Failed(String),
+}
+
+impl Ran {
+    pub fn is_cheap(&self) -> bool {
+        self.elapsed_ms < CHEAP_MILLISECONDS && self.rows < CHEAP_ROWS
+    }
 }
 
 impl App {
@@ -107,9 +113,10 @@ impl App {
         };
         let (rows, rows_handled, elapsed_ms) = (run.result.rows, run.rows_handled, run.elapsed_ms);
         let ran = Ran { rows, nodes: run.nodes.into(), rows_handled, elapsed_ms, check: Checking::NotAsked };
+        let is_checked = index > 0 && (always_check || ran.is_cheap());
         self.runs.write().insert(index, StepRun::Ran(ran));
         self.show_rows(run.result, Some(index), None);
-        if index > 0 && (always_check || (elapsed_ms < CHEAP_MILLISECONDS && rows < CHEAP_ROWS)) {
+        if is_checked {
             self.check(index);
         }
         Ok(())

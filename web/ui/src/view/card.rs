@@ -88,7 +88,7 @@ fn as_written(shown: &Shown) -> AnyView {
             <dt><kbd aria-label="Left arrow" role="img">{icon(icons::PREVIOUS)}</kbd>
                 <kbd aria-label="Right arrow" role="img">{icon(icons::NEXT)}</kbd></dt>
             <dd>"Previous and next step"</dd>
-            <dt><kbd>"1"</kbd>"–"<kbd>"7"</kbd></dt><dd>"The tabs above the plan"</dd>
+            <dt><kbd>"1"</kbd>"–"<kbd>"8"</kbd></dt><dd>"The tabs above the plan"</dd>
             <dt><kbd>"E"</kbd></dt><dd>"Edit the SQL (Esc leaves it)"</dd>
             <dt><kbd>"?"</kbd></dt><dd>"All the keys"</dd>
         </dl>

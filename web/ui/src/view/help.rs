@@ -13,7 +13,7 @@ const KEYS: [(&str, &[(&str, &str)]); 2] = [
             ("Ctrl+Enter", "Run the SQL"),
             ("← →", "Previous and next step. PageUp and PageDown do the same"),
             ("Home End", "First and last step"),
-            ("1 – 7", "The tabs above the plan"),
+            ("1 – 8", "The tabs above the plan"),
             ("E", "Edit the SQL. Esc leaves the editor"),
             ("Tab Enter", "Reach an operator of the plan, and select it"),
             ("O", "The plan as an outline of text, and back"),

@@ -4,6 +4,7 @@
 mod breach;
 mod card;
 mod chart;
+mod code;
 mod compare;
 mod declines;
 mod details;
@@ -126,7 +127,7 @@ fn modes(app: App) -> String {
         && match app.panes.tab.get() {
             MainTab::Rewrite | MainTab::Physical => app.selection.node.get().is_some(),
             MainTab::Compare => false,
-            MainTab::Search | MainTab::PlanMap | MainTab::Play | MainTab::Reflections => true,
+            MainTab::Search | MainTab::PlanMap | MainTab::Play | MainTab::Reflections | MainTab::Code => true,
         };
     let modes = [
         ("page", true),

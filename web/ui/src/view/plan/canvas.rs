@@ -8,7 +8,7 @@ use super::picture::Picture;
 use super::shapes::{self, Drawing};
 use super::viewport::Viewport;
 use super::{RealRows, edges};
-use crate::scene::{Camera, Fit};
+use crate::scene::{Accent, Camera, Fit};
 use crate::state::{App, Selection};
 use crate::view::icons;
 use crate::view::widgets::icon_button;
@@ -21,6 +21,8 @@ pub enum Role {
     Main,
     /// Changes at once.
     Still,
+    /// Changes at once, and has accents.
+    Accented(Memo<Vec<Accent>>),
 }
 
 pub fn canvas(picture: Memo<Picture>, role: Role, selection: Selection, real_rows: RealRows) -> AnyView {
@@ -38,7 +40,8 @@ pub fn canvas(picture: Memo<Picture>, role: Role, selection: Selection, real_row
         app.panes.plan_overflows.set_value(!Camera::readable(bounds, size).shows(bounds, size));
     });
 
-    let drawing = Drawing { motion, viewport, selection, real_rows };
+    let accents = if let Role::Accented(accents) = role { Some(accents) } else { None };
+    let drawing = Drawing { motion, viewport, selection, real_rows, accents };
     let ids = move |with_leaving: bool| {
         let morph = motion.morph.get();
         let leaving = morph.leaving().filter(|_| with_leaving);

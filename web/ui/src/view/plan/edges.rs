@@ -3,13 +3,13 @@
 use leptos::prelude::*;
 use planlab_protocol::NodeRows;
 
-use super::shapes::{Drawing, translate, watch};
+use super::shapes::{Drawing, accent, translate, watch};
 use crate::accuracy::Miss;
 use crate::format::{estimate, real_rows};
 use crate::scene::{Curve, Input, SceneNode};
 
 /// The edge from an operator up to its parent, with the rows that flow along it.
-pub fn edge(Drawing { motion, real_rows: counts, .. }: Drawing, id: u32) -> AnyView {
+pub fn edge(Drawing { motion, real_rows: counts, accents, .. }: Drawing, id: u32) -> AnyView {
     let node = watch(motion, id);
     let real = Memo::new(move |_| counts.get()?.iter().find(|rows| rows.node == id).copied());
     let ends = Memo::new(move |_| {
@@ -30,9 +30,14 @@ pub fn edge(Drawing { motion, real_rows: counts, .. }: Drawing, id: u32) -> AnyV
             .is_some_and(|miss| miss.is_bad())
     };
     let above_the_end = move || ends.get().map(|(curve, _)| translate(curve.end.x, curve.end.y - 4.5));
-    let notes = move || node.get().map(|node| notes(&node, real.get()));
+    let notes = move || match accent(accents, id) {
+        Some(accent) => accent_note(&node.get()?, accent.note),
+        None => notes(&node.get()?, real.get()),
+    };
+    let class =
+        move || accent(accents, id).map_or("edge".to_owned(), |own| format!("edge {}", own.edge_class));
     view! {
-        <g class="edge" opacity=move || ends.get().map_or(0.0, |ends| ends.1)>
+        <g class=class opacity=move || ends.get().map_or(0.0, |ends| ends.1)>
             <path
                 class:missed=is_missed
                 class:repeated=move || node.read().as_ref().is_some_and(|node| node.input == Input::Repeated)
@@ -43,6 +48,11 @@ pub fn edge(Drawing { motion, real_rows: counts, .. }: Drawing, id: u32) -> AnyV
         </g>
     }
     .into_any()
+}
+
+fn accent_note(node: &SceneNode, note: String) -> Option<AnyView> {
+    node.parent?;
+    Some(view! { <text x="8">{note}</text> }.into_any())
 }
 
 fn notes(node: &SceneNode, real: Option<NodeRows>) -> Option<AnyView> {

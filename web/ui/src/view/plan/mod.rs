@@ -17,7 +17,7 @@ use planlab_protocol::{NodeRows, Step};
 
 use super::icons::badge;
 use crate::diff::{Mark, PlanDiff};
-use crate::scene::Room;
+use crate::scene::{Accent, Room};
 use crate::state::{App, Selection, Shown};
 use canvas::{Role, canvas};
 use picture::Picture;
@@ -67,8 +67,22 @@ pub fn tree_within(
     selected: RwSignal<Option<u32>>,
     real_rows: RealRows,
 ) -> AnyView {
+    canvas(tree_picture(trunk, tree, selected), Role::Still, Selection::of(selected), real_rows)
+}
+
+/// Its edges have the accents' notes in place of row counts.
+pub fn accented_tree(
+    tree: Memo<Option<Tree>>,
+    selected: RwSignal<Option<u32>>,
+    accents: Memo<Vec<Accent>>,
+) -> AnyView {
+    let picture = tree_picture(Room::NARROW, tree, selected);
+    canvas(picture, Role::Accented(accents), Selection::of(selected), Memo::new(|_| None))
+}
+
+fn tree_picture(trunk: Room, tree: Memo<Option<Tree>>, selected: RwSignal<Option<u32>>) -> Memo<Picture> {
     let app = App::get();
-    let picture = Memo::new(move |last: Option<&Picture>| {
+    Memo::new(move |last: Option<&Picture>| {
         let Some(Tree { name, plan, marks, footers }) = &*tree.read() else { return Picture::default() };
         let diff = &PlanDiff::marking(plan, marks);
         let subject = Subject { plan, diff, footers, trunk, selected: selected.get() };
@@ -77,8 +91,7 @@ pub fn tree_within(
             |own: &Picture| own.scene.nodes.iter().map(|node| node.title.clone()).collect::<Vec<_>>();
         let count = last.map_or(0, |last| last.series.0 + u32::from(titles(last) != titles(&picture)));
         Picture { series: (count, true), ..picture }
-    });
-    canvas(picture, Role::Still, Selection::of(selected), real_rows)
+    })
 }
 
 /// It has the whole stage, and moves from one plan to the next.

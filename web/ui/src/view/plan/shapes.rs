@@ -12,7 +12,7 @@ use crate::browser::happened_in;
 use crate::diff::{Edit, Mark, Span};
 use crate::format::gist;
 use crate::scene::{
-    BASELINE, FOOTER_HEIGHT, Footer, LabelLine, PADDING, Point, ROW_HEIGHT, SceneNode, Size, Target,
+    Accent, BASELINE, FOOTER_HEIGHT, Footer, LabelLine, PADDING, Point, ROW_HEIGHT, SceneNode, Size, Target,
     Traveller, scan_note,
 };
 use crate::state::{App, Selection};
@@ -28,6 +28,12 @@ pub struct Drawing {
     pub viewport: Viewport,
     pub selection: Selection,
     pub real_rows: RealRows,
+    pub accents: Option<Memo<Vec<Accent>>>,
+}
+
+/// None if the plan has no accents at all.
+pub fn accent(accents: Option<Memo<Vec<Accent>>>, id: u32) -> Option<Accent> {
+    Some(accents?.read().iter().find(|accent| accent.node == id).cloned().unwrap_or_default())
 }
 
 /// An operator as it will be, or as it last was if it is leaving.
@@ -48,7 +54,10 @@ fn mark_class(base: &str, mark: Option<Mark>) -> String {
     mark.map_or_else(|| base.to_owned(), |mark| format!("{base} {}", mark.name()))
 }
 
-pub fn operator(Drawing { motion, viewport, selection, real_rows: counts }: Drawing, id: u32) -> AnyView {
+pub fn operator(
+    Drawing { motion, viewport, selection, real_rows: counts, accents }: Drawing,
+    id: u32,
+) -> AnyView {
     let app = App::get();
     let node = watch(motion, id);
     let pose = Memo::new(move |_| motion.pose(id));
@@ -83,6 +92,10 @@ pub fn operator(Drawing { motion, viewport, selection, real_rows: counts }: Draw
             line.filter(|_| has_several).and_then(|line| line.get_attribute("data-condition")?.parse().ok()),
         );
     };
+    let class = move || match accent(accents, id) {
+        Some(accent) => format!("operator {}", accent.class),
+        None => mark_class("operator", node.read().as_ref().and_then(|node| node.mark)),
+    };
     let name = move || node.read().as_ref().map(spoken);
     let focus = move |event: FocusEvent| {
         if happened_in(&event, ":focus-visible") {
@@ -98,7 +111,7 @@ pub fn operator(Drawing { motion, viewport, selection, real_rows: counts }: Draw
     };
     view! {
         <g
-            class=move || mark_class("operator", node.read().as_ref().and_then(|node| node.mark))
+            class=class
             data-testid="plan-node"
             data-pointed=move || app.pointed.get().is_some_and(|target| target.node == id)
             role="button"

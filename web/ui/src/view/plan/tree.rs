@@ -21,6 +21,13 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// For a part of the stage.
+    pub fn slender(name: &str, plan: &PlanNode, footers: Vec<(u32, Footer)>) -> Tree {
+        let mut plan = plan.clone();
+        narrow(&mut plan);
+        Tree { name: name.to_owned(), plan, marks: Vec::new(), footers }
+    }
+
     /// With each operator's cost along its foot.
     pub fn priced(name: &str, priced: &PricedPlan) -> Tree {
         let footer = |node: &NodeCost| {
@@ -49,9 +56,7 @@ impl Tree {
             let text = format!("cost {}", cumulative(node));
             (node.node, Footer { text, share: priced.share(node.cumulative), remark: String::new() })
         };
-        let mut plan = priced.plan.clone();
-        narrow(&mut plan);
-        Tree { name: name.to_owned(), plan, marks, footers: priced.nodes.iter().map(footer).collect() }
+        Tree { marks, ..Tree::slender(name, &priced.plan, priced.nodes.iter().map(footer).collect()) }
     }
 }
 

@@ -48,6 +48,15 @@ pub fn bar() -> AnyView {
         let said = format!(". {}", window.note.as_ref().unwrap_or(&window.sentence));
         view! { {format!("Event {event} of {last}")}<span class="unseen">{said}</span> }.into_any()
     });
+    view! {
+        {step_buttons("event", ends, move |distance| app.step_search(SearchMove::By(distance)))}
+        <p class="position grow" data-testid="search-position" aria-live="polite" aria-atomic="true">{position}</p>
+    }
+    .into_any()
+}
+
+fn joins_or_memo() -> AnyView {
+    let app = App::get();
     let search = app.search;
     let is_memo = Memo::new(move |_| search.window.get().is_some_and(|window| window.place.block.is_none()));
     let has_joins = move || search.overview.get().is_some_and(|overview| !overview.blocks.is_empty());
@@ -57,12 +66,7 @@ pub fn bar() -> AnyView {
             app.move_in_search(SearchMove::List((!wants_memo).then_some(0)));
         }
     };
-    view! {
-        {step_buttons("event", ends, move |distance| app.step_search(SearchMove::By(distance)))}
-        <p class="position grow" data-testid="search-position" aria-live="polite" aria-atomic="true">{position}</p>
-        <div hidden=move || !has_joins()>{either("View", ["Joins", "Memo"], is_memo.into(), Callback::new(list))}</div>
-    }
-    .into_any()
+    view! { <div hidden=move || !has_joins()>{either("View", ["Joins", "Memo"], is_memo.into(), Callback::new(list))}</div> }.into_any()
 }
 
 pub fn timeline() -> AnyView {
@@ -84,6 +88,7 @@ pub fn timeline() -> AnyView {
     let kinds = picker("Jump to".to_owned(), &names, search.sought.into(), sought);
     view! {
         <div class="timeline">
+            {joins_or_memo()}
             {blocks()}
             <input node_ref=slider type="range" min="1" aria-label="Event" on:input=slide />
             <span class="quiet" aria-hidden="true">"Jump to"</span>
