@@ -41,6 +41,11 @@ pub fn load(bytes: &[u8]) -> Result<(Rc<Module>, bool), String> {
     })
 }
 
+/// So that the next run has to compile, as the first of a race must.
+pub fn empty_cache() {
+    CACHE.with_borrow_mut(|cache| cache.entries.clear());
+}
+
 pub fn cache_figures() -> CodeCache {
     CACHE.with_borrow(|cache| CodeCache {
         entries: cache.entries.len() as u32,

@@ -9,7 +9,7 @@ mod embedded;
 #[cfg(target_arch = "wasm32")]
 mod linked;
 
-pub use cache::{cache_figures, load};
+pub use cache::{cache_figures, empty_cache, load};
 #[cfg(not(target_arch = "wasm32"))]
 use embedded as host;
 pub use host::{Instance, Module};

@@ -21,7 +21,6 @@ impl Traced {
         Ok((ran, run))
     }
 
-    #[allow(dead_code)]
     pub(crate) async fn run_in_mode(&self, mode: ExecMode, monitor: &Monitor) -> Result<Ran> {
         self.run_aside(mode, false, monitor).await
     }

@@ -22,6 +22,7 @@ mod physical;
 mod plan_map;
 mod probe;
 mod quote;
+mod race;
 mod reflections;
 mod rows;
 mod run;

@@ -33,7 +33,10 @@ impl Traced {
             if turn >= FEWEST_TURNS && (self.runner.clock)() - start > PATIENCE_MS {
                 break;
             }
-            let sides = [(ExecMode::Interpreted, &mut race.interpreted_ms), (ExecMode::Compiled, &mut race.compiled_ms)];
+            let sides = [
+                (ExecMode::Interpreted, &mut race.interpreted_ms),
+                (ExecMode::Compiled, &mut race.compiled_ms),
+            ];
             for (mode, times) in sides {
                 monitor.pause("Racing", 0, Some(turn as f64 / MOST_TURNS as f64)).await;
                 times.push(self.run_in_mode(mode, monitor).await?.elapsed_ms);

@@ -3,8 +3,8 @@
 use planlab_optimizer::Cause;
 use planlab_plan::{Error, Plan, Result, comma_separated, counted};
 use planlab_protocol::{
-    Cell, Contrast, Examination, Figure, MatchStage, Measure, Measured, Mistake, Moment, Outcome, RowChanges,
-    RowSample, Tally,
+    Act, Cell, CodeFigure, Contrast, Examination, ExecMode, Figure, MatchStage, Measure, Measured, Mistake,
+    Moment, Outcome, RowChanges, RowSample, Tally,
 };
 use planlab_sql::{Statement, statements};
 
@@ -75,6 +75,8 @@ impl Subject<'_> {
                 let mut all = trace.steps.iter().flat_map(|step| &step.declined).chain(&trace.declined);
                 f64::from(all.any(|decline| decline.rule == rule))
             }
+            Measure::NextCalls => self.next_calls(None).await?,
+            Measure::Code(figure) => self.of_code(*figure).await? as f64,
             Measure::Step(moment) => self.step(moment)? as f64,
             Measure::Work(moment) => traced.run(self.step(moment)?, self.monitor).await?.rows_handled as f64,
             Measure::Cost(moment) => traced.cost_of(traced.plan(self.step(moment)?)),
@@ -104,6 +106,12 @@ impl Subject<'_> {
         }
         let node: &Plan =
             named.next().ok_or_else(|| Error::runtime(format!("step {step} has no \"{words}\"")))?;
+        if figure == Figure::NextCalls {
+            return match step + 1 == self.traced.step_count() {
+                true => self.next_calls(Some(node.id().0)).await,
+                false => Err(Error::runtime("only the last step runs as iterators")),
+            };
+        }
         if figure == Figure::Estimate {
             let mut estimator = self.traced.estimator();
             estimator.rows(plan);
@@ -121,6 +129,33 @@ impl Subject<'_> {
         count
             .map(|count| count as f64)
             .ok_or_else(|| Error::runtime(format!("\"{words}\" reads no row groups")))
+    }
+
+    /// Those that one operator gets, or all.
+    async fn next_calls(&self, node: Option<u32>) -> Result<f64> {
+        let iteration = self.traced.iterate_in_slices(self.monitor).await;
+        if iteration.is_cut_short {
+            return Err(Error::limit("it has too many rows to run as iterators"));
+        }
+        let own = iteration.events.iter().filter(|event| node.is_none_or(|node| node == event.node));
+        let calls = own.filter(|event| event.act == Act::Next).count() as f64;
+        iteration.failure.map_or(Ok(calls), |why| Err(Error::runtime(why)))
+    }
+
+    async fn of_code(&self, figure: CodeFigure) -> Result<usize> {
+        let pipelines = self.traced.run_for_code(ExecMode::Compiled, self.monitor).await?.1.pipelines;
+        let routines = pipelines.iter().flat_map(|pipeline| &pipeline.routines);
+        let programs = pipelines.iter().flat_map(|pipeline| &pipeline.calc_steps).map(|step| &step.program);
+        Ok(match figure {
+            CodeFigure::Pipelines => pipelines.len(),
+            CodeFigure::CalcTerms => {
+                let terms =
+                    programs.map(|lines| lines.iter().filter(|line| line.text.starts_with('$')).count());
+                terms.max().unwrap_or(0)
+            }
+            CodeFigure::Calls => routines.map(|routine| routine.calls as usize).sum(),
+            CodeFigure::Parameters => routines.map(|routine| routine.parameters.len()).sum(),
+        })
     }
 
     async fn rows(&self, outcome: Outcome) -> Result<RowSample> {

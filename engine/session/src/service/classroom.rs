@@ -37,7 +37,8 @@ impl LongCall<'_> {
                 Finding::Rivals(self.keep_second(traced.run_rivals(position as usize, monitor).await?))
             }
             Experiment::Iterators => Finding::Iterators(traced.iterate_in_slices(monitor).await),
-            Experiment::Code(_) | Experiment::Race => return Err(Error::internal("MERGE")),
+            Experiment::Code(mode) => Finding::Code(traced.run_for_code(mode, monitor).await?.1),
+            Experiment::Race => Finding::Race(traced.race(monitor).await?),
             Experiment::Effort { step } => Finding::Effort(traced.run(step as usize, monitor).await?.into()),
         })
     }
