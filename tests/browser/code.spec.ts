@@ -6,7 +6,7 @@ test.use({ reducedMotion: 'reduce' });
 
 const HASHED = 'SET planner.enable_nestedloopjoin = off; SET planner.enable_mergejoin = off;';
 const TOTALS = `${HASHED} SELECT d.name, sum(e.sal) FROM emp e JOIN dept d ON e.dept_id = d.id GROUP BY d.name`;
-const SALES = `SELECT p.category, sum(i.quantity) FROM shop_items i JOIN shop_products p ON p.id = i.product_id
+const SALES = `SELECT p.category, sum(i.quantity * p.price) FROM shop_items i JOIN shop_products p ON p.id = i.product_id
   WHERE i.quantity > 1 GROUP BY 1`;
 const VIEWS = ['Iterators', 'Calc', 'Listing', 'Wasm', 'Race'];
 
@@ -90,6 +90,7 @@ test('a costly query runs again only when asked, and can be canceled', async ({ 
   await lab.start(
     'SELECT count(*) FROM shop_items a, shop_items b WHERE a.order_id || b.line LIKE b.quantity || a.line',
   );
+  await expect(lab.node('Scan shop_items')).toHaveCount(2);
   await lab.button('Cancel').click();
   await lab.idle();
   await lab.openTab('Code');

@@ -24,6 +24,9 @@ pub fn conclusion(race: &Race) -> (String, String) {
     let best = |times: &[f64]| times.iter().copied().fold(f64::INFINITY, f64::min);
     let overlaps =
         interpreted.min(compiled) + 1.5 * TICK_MS > best(&race.interpreted_ms).max(best(&race.compiled_ms));
+    let is_unsteady = [&race.interpreted_ms, &race.compiled_ms]
+        .into_iter()
+        .any(|times| median(times) > 2.0 * best(times).max(TELLING_MS));
     let factor = interpreted.max(compiled) / interpreted.min(compiled).max(TICK_MS);
     let (headline, reason) = if race.routines == 0 {
         ("Nothing was compiled", "The generator covers no pipeline of this plan, so both sides did the same.")
@@ -31,6 +34,11 @@ pub fn conclusion(race: &Race) -> (String, String) {
         (
             "Too quick to tell apart",
             "The browser's clock moves in steps of 0.1 ms or more. Try a query on more rows.",
+        )
+    } else if is_unsteady {
+        (
+            "Too unsteady to call",
+            "Most runs of one side took over twice as long as its best. The computer may be busy.",
         )
     } else if overlaps || factor < 1.05 {
         ("Too close to call", "The two sides differ by no more than the runs of one side do.")
@@ -81,6 +89,7 @@ mod tests {
     fn a_winner_is_named_only_where_the_times_show_one() {
         assert_eq!(said(&[0.3, 0.2, 0.3], &[0.1, 0.0, 0.1]).0, "Too quick to tell apart");
         assert_eq!(said(&[10.0, 14.0, 15.0], &[9.0, 11.0, 16.0]).0, "Too close to call");
+        assert_eq!(said(&[1.3, 1.8, 1.9], &[6.0, 22.0, 27.0]).0, "Too unsteady to call");
         assert_eq!(said(&[5.0, 5.0, 5.0], &[9.0, 10.0, 11.0]).0, "Interpreted was 2.0 times as fast");
         let (headline, reason) = said(&[12.0, 11.0, 40.0], &[4.0, 3.9, 4.2]);
         assert_eq!(headline, "Compiled was 3.0 times as fast");

@@ -85,7 +85,7 @@ fn stage() -> AnyView {
 }
 
 fn legend() -> AnyView {
-    view! { <span class="quiet code-legend">"A colour and a number for each pipeline. Dashed: interpreted."</span> }
+    view! { <span class="quiet code-legend">"Each pipeline has a number. Dashed means interpreted."</span> }
         .into_any()
 }
 

@@ -39,6 +39,9 @@ fn account(app: App, run: &CodeRun, pipeline: &PipelineRun) -> AnyView {
     let (standing, read) = (Standing::of(pipeline), counted(pipeline.source_rows, "row"));
     let summary = match standing {
         Standing::Interpreted => format!("Interpreted. Its source read {read}."),
+        _ if pipeline.compiled_rows == 0 => {
+            format!("Its source read {read}. Generated code took over further on.")
+        }
         _ => format!(
             "Its source read {read}, and {} went through generated code.",
             count(pipeline.compiled_rows)
@@ -47,7 +50,7 @@ fn account(app: App, run: &CodeRun, pipeline: &PipelineRun) -> AnyView {
     let mut parts = vec![remark("reason", summary)];
     parts.extend(pipeline.remarks.iter().map(|text| remark("quiet", sentence(text))));
     parts.extend(own_mode(app, pipeline));
-    parts.extend(pipeline.routines.iter().map(|own| routine(own, pipeline.routines.len() > 1)));
+    parts.extend(pipeline.routines.iter().map(|own| routine(own, own.title != pipeline.title)));
     parts.push(cache(run.cache));
     view! {
         <p class="eyebrow">{format!("Pipeline {} · {}", app.code.pipeline.get() + 1, standing.words())}</p>
@@ -99,7 +102,7 @@ fn routine(routine: &Routine, is_named: bool) -> AnyView {
         }
     });
     view! {
-        {heading(if is_named { routine.title.clone() } else { "Its routine".to_owned() })}
+        {heading(if is_named { format!("Routine: {}", routine.title) } else { "Its routine".to_owned() })}
         <dl class="figures tight" data-testid="routine">{figures}</dl>
         {parameters}
     }

@@ -52,7 +52,8 @@ pub fn edge(Drawing { motion, real_rows: counts, accents, .. }: Drawing, id: u32
 
 fn accent_note(node: &SceneNode, note: String) -> Option<AnyView> {
     node.parent?;
-    Some(view! { <text x="8">{note}</text> }.into_any())
+    let (x, anchor) = if node.input == Input::Left { ("-8", "end") } else { ("8", "start") };
+    Some(view! { <text x=x text-anchor=anchor>{note}</text> }.into_any())
 }
 
 fn notes(node: &SceneNode, real: Option<NodeRows>) -> Option<AnyView> {
