@@ -1,6 +1,7 @@
 //! The classroom's calls, as the page makes them.
 
 mod breaking;
+mod coding;
 mod comparing;
 mod examining;
 mod node_rows;
