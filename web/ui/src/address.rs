@@ -100,7 +100,7 @@ mod tests {
 
     #[test]
     fn what_is_unknown_is_passed_over() {
-        assert_eq!(Address::parse("#top&step=-1&tab=code&page=0&novelty=1"), Address::default());
+        assert_eq!(Address::parse("#top&step=-1&tab=nowhere&page=0&novelty=1"), Address::default());
     }
 
     #[test]
