@@ -20,6 +20,7 @@ mod iterators;
 mod options;
 mod physical;
 mod plan_map;
+mod prepared;
 mod probe;
 mod quote;
 mod race;
