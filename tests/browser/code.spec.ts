@@ -171,6 +171,13 @@ test('iterators say when they stop early, and what they leave to the executor', 
   await expect(page.getByTestId('early-end')).toContainText('division by zero');
 });
 
+test('the iterators of a prepared query get its arguments', async ({ lab, page }) => {
+  await openCode(lab, 'PREPARE low AS SELECT name FROM emp WHERE sal < $1; EXECUTE low(60)', 'Iterators');
+  await expect(page.getByTestId('code-lines')).toContainText('skip unless sal < 60');
+  await lab.button('Last step').click();
+  await expect(page.getByTestId('result-so-far').getByRole('cell')).toHaveText(['Cy']);
+});
+
 test('hostile names and values stay text', async ({ lab, page }) => {
   const name = '"<img src=x onerror=alert(1)>\n);"';
   await lab.run(`CREATE TABLE t (${name} TEXT); INSERT INTO t VALUES ('<script>alert(2)</script>'), ('b')`);

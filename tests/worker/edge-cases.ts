@@ -50,8 +50,11 @@ export function edgeCase(seed: number): EdgeCase {
     ])();
   const expression = pick([number, number, condition])(2);
   const columns = Object.entries(types);
-  const cell = (type: Type) => `CAST(${pick(['NULL', ...EDGES[type].map((edge) => `'${edge}'`)])} AS ${type})`;
-  const rows = Array.from({ length: ROWS }, () => Object.fromEntries(columns.map(([name, type]) => [name, cell(type)])));
+  const cell = (type: Type) =>
+    `CAST(${pick(['NULL', ...EDGES[type].map((edge) => `'${edge}'`)])} AS ${type})`;
+  const rows = Array.from({ length: ROWS }, () =>
+    Object.fromEntries(columns.map(([name, type]) => [name, cell(type)])),
+  );
   const over = (value: (name: string) => string) => expression.replace(/\{(\w)\}/g, (_, name) => value(name));
   return {
     table: `DROP TABLE IF EXISTS t; CREATE TABLE t (${columns.map((column) => column.join(' '))});

@@ -30,7 +30,7 @@ impl Traced {
     }
 
     pub(crate) async fn iterate_in_slices(&self, monitor: &Monitor) -> Iteration {
-        let root = self.plan(self.step_count() - 1);
+        let root = &self.runner.bound(self.plan(self.step_count() - 1));
         let (mut supplies, mut waiting) = (Vec::new(), vec![root]);
         while let Some(plan) = waiting.pop() {
             if matches!(kind_of(plan), IteratorKind::Scan | IteratorKind::IndexScan | IteratorKind::Whole) {
