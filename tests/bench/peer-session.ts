@@ -41,9 +41,9 @@ export async function startSession({ AsyncDuckDB, DuckDBDataProtocol, VoidLogger
       SET default_null_order = 'nulls_last_on_asc_first_on_desc'`);
 
   /** Lets SQL read each chosen file by its name, in place. */
-  async function registerChosenFiles(directIO = true): Promise<void> {
+  async function registerChosenFiles(): Promise<void> {
     for (const file of chosenFiles()) {
-      await database.registerFileHandle(file.name, file, DuckDBDataProtocol.BROWSER_FILEREADER, directIO);
+      await database.registerFileHandle(file.name, file, DuckDBDataProtocol.BROWSER_FILEREADER, true);
     }
   }
 
@@ -66,9 +66,9 @@ export async function startSession({ AsyncDuckDB, DuckDBDataProtocol, VoidLogger
     /** Makes a view of each chosen `<table>.parquet`. */
     async attachChosenFiles(): Promise<void> {
       await configure();
-      // Without its page buffer, the peer asks the browser for every few bytes, and is many times slower.
-      await registerChosenFiles(false);
       for (const file of chosenFiles()) {
+        // The peer's fastest way. It is slower when it reads in place.
+        await database.registerFileBuffer(file.name, new Uint8Array(await file.arrayBuffer()));
         await connection.query(
           `CREATE VIEW "${tableOf(file)}" AS SELECT * FROM read_parquet('${file.name}')`,
         );

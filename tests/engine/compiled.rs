@@ -119,3 +119,17 @@ fn budgets_and_limits_hold_in_generated_code() {
     );
     assert_eq!(lab.rows(&format!("SELECT a.n {pairs} LIMIT 3")).unwrap().len(), 3);
 }
+
+#[test]
+fn a_join_filter_never_makes_up_a_row_that_fails() {
+    let mut lab = Lab::empty();
+    lab.rows(
+        "CREATE TABLE wanted AS SELECT 1 AS k; CREATE TABLE few AS SELECT n AS k FROM generate_series(1, 3) g(n);
+         CREATE TABLE many AS SELECT n AS k FROM generate_series(1, 100000) g(n)",
+    )
+    .unwrap();
+    // As written, only `many` is large enough to be filtered. That would pad two rows of `few`, and divide by zero.
+    let padded = "SELECT few.k, 10 / coalesce(many.k, 0) AS share FROM few LEFT JOIN many ON few.k = many.k";
+    let traced = lab.trace(&format!("SELECT share FROM ({padded}) p JOIN wanted ON p.k = wanted.k")).unwrap();
+    assert_eq!(planlab_tests::lab::lines(&traced.rows_of(traced.plan(0)).unwrap()), ["10"]);
+}

@@ -128,6 +128,11 @@ impl Node {
         Ok(collector.finish()?)
     }
 
+    /// Whether it is a scan without conditions and nothing more.
+    pub fn only_passes_rows_on(&self) -> bool {
+        self.plan.as_scan().is_some_and(|scan| scan.filter.is_empty())
+    }
+
     pub fn types(&self) -> impl Iterator<Item = Type> {
         self.columns.iter().map(Column::ty)
     }

@@ -78,5 +78,7 @@ pub(crate) async fn index(
         account.pause_after(WORK_PER_ROW * morsel.rows()).await;
     }
     table.table.filled_with(count[0] as usize);
+    node.journal.compiled_rows.update(|before| before.max(held.rows() as u64));
+    node.ports[node.ports.len() - 1].counts.is_compiled.update(|before| before || node.only_passes_rows_on());
     Ok(Some(numbers))
 }

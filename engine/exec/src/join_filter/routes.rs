@@ -27,7 +27,8 @@ pub(crate) fn lay_routes(
         let is_usable = !key.null_safe && held.risk() == Risk::Never;
         let Some(column) = integer_column(key.side(streamed)).filter(|_| is_usable) else { continue };
         let mut targets = Vec::new();
-        descend(join.input(streamed), column, &mut Vec::new(), &mut targets);
+        let may_fail = keys.iter().any(|key| key.side(streamed).risk() == Risk::BadValue);
+        descend(join.input(streamed), column, may_fail, &mut Vec::new(), &mut targets);
         let rows = |(scan, ..): &Target| {
             scan.as_scan().and_then(|scan| compiler.table(scan).ok()).map_or(0, |table| table.rows())
         };
@@ -57,21 +58,26 @@ fn integer_column(expr: &Expr) -> Option<&Column> {
     (is_exact || (from == to && matches!(to, Type::Date | Type::Time | Type::Timestamp))).then_some(column)
 }
 
-fn descend<'a>(plan: &'a Plan, column: &Column, way: &mut Vec<NodeId>, targets: &mut Vec<Target<'a>>) {
+/// `may_fail` says that something on the way can fail on a bad value.
+fn descend<'a>(plan: &'a Plan, column: &Column, may_fail: bool, way: &mut Vec<NodeId>, targets: &mut Vec<Target<'a>>) {
     if plan.as_scan().is_some() {
         return targets.push((plan, column.clone(), way.clone()));
     }
     way.push(plan.id());
-    for (input, column) in sources(plan, column) {
+    let may_fail_here = may_fail || plan.op().exprs().iter().any(|expr| expr.risk() == Risk::BadValue);
+    for (input, column) in sources(plan, column, may_fail) {
         if input.props().column_set.contains(&column) {
-            descend(input, &column, way, targets);
+            descend(input, &column, may_fail_here, way, targets);
         }
     }
     way.pop();
 }
 
 /// The inputs, with a column of each, whose rows matter only for the rows where `column` has the same value.
-fn sources<'a>(plan: &'a Plan, column: &Column) -> Vec<(&'a Plan, Column)> {
+///
+/// A filter need not drop every such row. So a group may be left with some of its rows, or a row without its match, until
+/// the join drops it. What `may_fail` must never see such a made-up row.
+fn sources<'a>(plan: &'a Plan, column: &Column, may_fail: bool) -> Vec<(&'a Plan, Column)> {
     let through = |input: &'a Plan, items: &[NamedExpr]| {
         let item = items.iter().find(|item| item.column == *column);
         Vec::from_iter(item.and_then(|item| Some((input, integer_column(&item.expr)?.clone()))))
@@ -80,7 +86,7 @@ fn sources<'a>(plan: &'a Plan, column: &Column) -> Vec<(&'a Plan, Column)> {
         Op::Filter(filter) => vec![(&filter.input, column.clone())],
         Op::Sort(sort) => vec![(&sort.input, column.clone())],
         Op::Project(project) => through(&project.input, &project.items),
-        Op::Aggregate(aggregate) => through(&aggregate.input, &aggregate.keys),
+        Op::Aggregate(aggregate) if !may_fail => through(&aggregate.input, &aggregate.keys),
         Op::Union(union) => {
             let position = union.columns.iter().position(|own| own == column);
             union
@@ -95,6 +101,9 @@ fn sources<'a>(plan: &'a Plan, column: &Column) -> Vec<(&'a Plan, Column)> {
                 return Vec::new();
             }
             let mut sources = vec![(join.input(own), column.clone())];
+            if may_fail && join.kind.keeps_unmatched(own) {
+                return sources;
+            }
             for key in join.condition_keys().filter(|key| integer_column(key.side(own)) == Some(column)) {
                 sources.extend(
                     integer_column(key.side(own.other()))
