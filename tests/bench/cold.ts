@@ -8,8 +8,8 @@ import { type Engine, startParquetPeer, startPlanlab } from './engines.ts';
 import { reportMemory, reportRatios } from './figures.ts';
 import { ARGUMENTS, SETUP, TUNING } from './options.ts';
 import { type Query, readQueries } from './queries.ts';
-import { PARQUET_PEER, printPairs, printRow, runBench } from './stage.ts';
-import { geometricMeans, type Pair, race } from './timing.ts';
+import { PARQUET_PEER, printPairs, printRow, round, runBench } from './stage.ts';
+import { geometricMeans, median, type Pair, race, ratio } from './timing.ts';
 
 const [data = '', scale, runsText] = ARGUMENTS;
 const runs = Number(runsText);
@@ -39,20 +39,24 @@ async function benchQuery(browser: Browser, origin: string, { name, sql }: Query
       ours.push(run);
       return run.ms;
     },
-    async theirs() {
-      const engine = await startParquetPeer(browser, `${origin}/parquet-peer/`, data);
-      const run = await naming(`${name}, in the peer`, runOnce(engine, sql));
-      theirs.push(run);
-      return run.ms;
-    },
+    theirs: () => runPeer('attachChosenFiles', theirs),
   };
+  async function runPeer(load: Parameters<typeof startParquetPeer>[3], record: FirstRun<Expected[][]>[]) {
+    const engine = await startParquetPeer(browser, `${origin}/parquet-peer/`, data, load);
+    const run = await naming(`${name}, in the peer`, runOnce(engine, sql));
+    record.push(run);
+    return run.ms;
+  }
   const time = await race(runs, (side) => measure[side]());
+  const preloaded: FirstRun<Expected[][]>[] = [];
+  while (preloaded.length < runs) await runPeer('preloadChosenFiles', preloaded);
   for (const [index, { answer }] of ours.entries()) {
     const fault = difference(answer, theirs[index]?.answer ?? []);
     if (fault !== undefined) throw new Error(`the answers disagree\n${name}: ${fault}`);
   }
   const peak = (all: FirstRun<unknown>[]) => Math.max(...all.map(({ bytes }) => bytes));
-  return { time, bytes: { ours: peak(ours), theirs: peak(theirs) } };
+  const beside = { ours: time.ours, theirs: median(preloaded.map(({ ms }) => ms)) };
+  return { time, preloaded: beside, bytes: { ours: peak(ours), theirs: peak(theirs) } };
 }
 
 await runBench(
@@ -60,19 +64,32 @@ await runBench(
   async (browser, origin) => {
     const queries = readQueries(path.join(data, 'queries'));
     const times = new Map<string, Pair>();
+    const preloadedTimes: Pair[] = [];
     const peak = { ours: 0, theirs: 0 };
-    printRow('ms', ['planlab', 'DuckDB', 'ratio', 'planlab MB', 'DuckDB MB', 'ratio']);
+    printRow('ms', [
+      'planlab',
+      'DuckDB',
+      'ratio',
+      'planlab',
+      'preloaded',
+      'ratio',
+      'planlab MB',
+      'DuckDB MB',
+      'ratio',
+    ]);
     for (const query of queries) {
-      const { time, bytes } = await benchQuery(browser, origin, query);
-      printPairs(query.name, time, { ours: bytes.ours / 1e6, theirs: bytes.theirs / 1e6 });
+      const { time, preloaded, bytes } = await benchQuery(browser, origin, query);
+      preloadedTimes.push(preloaded);
+      printPairs(query.name, time, preloaded, { ours: bytes.ours / 1e6, theirs: bytes.theirs / 1e6 });
       times.set(query.name, time);
       peak.ours = Math.max(peak.ours, bytes.ours);
       peak.theirs = Math.max(peak.theirs, bytes.theirs);
     }
-    printPairs('geomean', geometricMeans([...times.values()]));
+    printPairs('geomean', geometricMeans([...times.values()]), geometricMeans(preloadedTimes));
     console.log(`\nAll ${times.size} answers agree.`);
     return {
       ...reportRatios(times),
+      preloaded_ratio: round(ratio(geometricMeans(preloadedTimes))),
       ...reportMemory(peak),
       answers_agreed: times.size,
       scale: Number(scale),

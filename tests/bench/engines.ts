@@ -99,11 +99,12 @@ export async function startParquetPeer(
   browser: Browser,
   url: string,
   data: string,
+  load: 'attachChosenFiles' | 'preloadChosenFiles',
 ): Promise<Engine<Expected[][]>> {
-  return peerIn(await openWithFiles(browser, url, filesIn(data, '.parquet')), 'attachChosenFiles');
+  return peerIn(await openWithFiles(browser, url, filesIn(data, '.parquet')), load);
 }
 
-async function peerIn(page: Page, load: 'addChosenFiles' | 'attachChosenFiles'): Promise<Peer> {
+async function peerIn(page: Page, load: `${'add' | 'attach' | 'preload'}ChosenFiles`): Promise<Peer> {
   const peer = await page.evaluateHandle(() => window.peer);
   await peer.evaluate((peer, load) => peer[load](), load);
   const timeQuery = (sql: string) =>

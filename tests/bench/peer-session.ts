@@ -41,9 +41,17 @@ export async function startSession({ AsyncDuckDB, DuckDBDataProtocol, VoidLogger
       SET default_null_order = 'nulls_last_on_asc_first_on_desc'`);
 
   /** Lets SQL read each chosen file by its name, in place. */
-  async function registerChosenFiles(): Promise<void> {
+  async function registerChosenFiles(directIO = true): Promise<void> {
     for (const file of chosenFiles()) {
-      await database.registerFileHandle(file.name, file, DuckDBDataProtocol.BROWSER_FILEREADER, true);
+      await database.registerFileHandle(file.name, file, DuckDBDataProtocol.BROWSER_FILEREADER, directIO);
+    }
+  }
+
+  /** Makes a view of each chosen `<table>.parquet`. */
+  async function makeViews(): Promise<void> {
+    await configure();
+    for (const file of chosenFiles()) {
+      await connection.query(`CREATE VIEW "${tableOf(file)}" AS SELECT * FROM read_parquet('${file.name}')`);
     }
   }
 
@@ -63,16 +71,18 @@ export async function startSession({ AsyncDuckDB, DuckDBDataProtocol, VoidLogger
       }
     },
 
-    /** Makes a view of each chosen `<table>.parquet`. */
     async attachChosenFiles(): Promise<void> {
-      await configure();
+      // Without its page buffer, the peer asks the browser for every few bytes, and is many times slower.
+      await registerChosenFiles(false);
+      await makeViews();
+    },
+
+    /** The same, over copies of the files in the peer's own memory. */
+    async preloadChosenFiles(): Promise<void> {
       for (const file of chosenFiles()) {
-        // The peer's fastest way. It is slower when it reads in place.
         await database.registerFileBuffer(file.name, new Uint8Array(await file.arrayBuffer()));
-        await connection.query(
-          `CREATE VIEW "${tableOf(file)}" AS SELECT * FROM read_parquet('${file.name}')`,
-        );
       }
+      await makeViews();
     },
 
     /** Ends when the whole result is an Arrow table on the main thread. */

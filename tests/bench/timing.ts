@@ -7,7 +7,7 @@ export interface Pair {
 
 export const ratio = ({ ours, theirs }: Pair): number => ours / theirs;
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;

@@ -1,5 +1,6 @@
 // The worker's message loop: it runs the engine in slices, and lets messages in between them.
 import init, { Engine } from 'planlab-worker';
+import { forgetBlocks } from './blocks.ts';
 import { compile } from './compile.ts';
 import { takeIsWaiting } from './formats.ts';
 import { takePanic } from './host.ts';
@@ -64,6 +65,7 @@ function serve(engine: Engine, memory: WebAssembly.Memory): void {
     try {
       const more = action();
       report(engine);
+      if (!more) forgetBlocks();
       if (more && !turnIsQueued) {
         turnIsQueued = true;
         if (takeIsWaiting()) setTimeout(() => turns.port2.postMessage(null), WAITING_MS);

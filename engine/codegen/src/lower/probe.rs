@@ -185,7 +185,8 @@ impl<'a> Lowering<'a> {
             self.spend(&end.minus(&first));
         }
         let (at, label) = self.code.open_count("candidate", first, end, 1);
-        if may_end_early && lookup.probe.has_lists {
+        // Without other conditions a list is marked once and whole, so no call may stop halfway through it.
+        if may_end_early && lookup.probe.has_lists && !lookup.probe.residual.is_empty() {
             self.spend(&Val::int(1));
         }
         let row = self.listed(lookup, &at);

@@ -13,7 +13,15 @@ impl Lowering<'_> {
         self.code.node = node;
         let terms =
             columns.iter().map(|column| self.term(&Expr::column(column))).collect::<Lowered<Vec<_>>>()?;
-        self.at_node(node);
+        let is_ready = |&term: &TermId| {
+            let column = self.terms[term].expr.as_column();
+            column.and_then(|column| self.place_of(column)).is_some() || self.constant_value(term).is_some()
+        };
+        if self.walk.is_sifting() && self.is_in_step() && terms.iter().all(is_ready) {
+            self.code.remark("every row goes on as it is, so there is no loop");
+        } else {
+            self.at_node(node);
+        }
         if self.is_in_step() {
             self.counts.push((Count::Made, self.walk.rows.clone()));
             return self.write_row(&terms, &self.inputs[0].row.clone(), true);

@@ -42,14 +42,13 @@ pub(crate) async fn index(
     let Some(words) = table.reserve(&eval_all(keys, held, account)?, held.rows()) else { return Ok(None) };
     let (words, mut ids) = (Batch::new(words, held.rows()), Ids::default());
     let columns: Vec<_> =
-        keys.iter().map(|key| ids.column("", &key.expr().to_string(), Type::BigInt)).collect();
+        keys.iter().map(|key| ids.column("", key.expr().to_string(), Type::BigInt)).collect();
     let join = account.plan.id();
     let sink = Sink::Index { node: join, placing: table.table.placing(), null_safe };
     let pipeline = Pipeline { node: join, columns: &columns, stages: Vec::new(), sink };
     let mut feeding = Feeding::new(node, &columns, &words, &mut [], &[], &[], account);
     let title = format!("build {}", account.plan.describe().title());
-    let Ok(Some(Linked { routine, mut caller })) = Linked::new(&pipeline, &mut feeding, vec![join], title)?
-    else {
+    let Ok(Linked { routine, mut caller }) = Linked::new(&pipeline, &mut feeding, vec![join], title)? else {
         return Ok(None);
     };
     let (mut numbers, mut count) = (vec![0_u32; held.rows()], [0_u32]);

@@ -6,7 +6,7 @@ use planlab_codegen::{Lack, Pipeline, Routine, Status, generate};
 use planlab_plan::{Error, NodeId, Result};
 use planlab_runtime::{Argument, Instance, RUNS_NATIVELY};
 
-use super::Feeding;
+use super::{Attempt, Feeding};
 use crate::meter::Meter;
 use crate::pipeline::Journal;
 
@@ -25,13 +25,13 @@ pub(super) struct Caller {
 }
 
 impl Linked {
-    /// None within if a browser refuses to compile it. Without a title, it is named after its `nodes`.
+    /// Without a title, it is named after its `nodes`.
     pub fn new(
         pipeline: &Pipeline,
         feeding: &mut Feeding,
         nodes: Vec<NodeId>,
         title: String,
-    ) -> Result<std::result::Result<Option<Linked>, Lack>> {
+    ) -> Attempt<Linked> {
         let (tactics, journal) = (feeding.account.meter.tactics, feeding.node.journal.clone());
         let began = (tactics.clock)();
         let generated = generate(pipeline, feeding);
@@ -47,8 +47,10 @@ impl Linked {
         let (instance, is_cache_hit) = match loaded {
             Ok(loaded) => loaded,
             Err(why) if RUNS_NATIVELY => {
-                journal.remark(format!("The browser would not compile its code: {why}"));
-                return Ok(Ok(None));
+                return Ok(Err(Lack {
+                    node: pipeline.node,
+                    what: format!("the browser, which says: {why}"),
+                }));
             }
             Err(why) => return Err(failure(&why)),
         };
@@ -65,7 +67,7 @@ impl Linked {
             (report.listing, report.wasm_text) = (routine.listing(), routine.wasm_text());
             report.parameters.clone_from(&routine.parameters);
         }
-        Ok(Ok(Some(Linked { routine, caller: Caller { instance, place: journal.add(report), journal } })))
+        Ok(Ok(Linked { routine, caller: Caller { instance, place: journal.add(report), journal } }))
     }
 
     pub fn work(&self) -> usize {

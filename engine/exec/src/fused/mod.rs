@@ -33,6 +33,9 @@ const PLACES_PER_GROUP: usize = 4;
 /// Code may hand back this many more morsels than it finishes.
 const PATIENCE: i32 = 12;
 
+/// An error fails the query. A lack only leaves an operator to the interpreter.
+pub(crate) type Attempt<T> = Result<std::result::Result<T, Lack>>;
+
 pub(crate) struct Fused {
     linked: Linked,
     start: usize,
@@ -61,21 +64,16 @@ pub(crate) enum Made {
 }
 
 impl Fused {
-    /// None within if the runtime refuses the code.
-    pub fn generate(
-        pipeline: &Pipeline,
-        mut feeding: Feeding,
-        positions: Range<usize>,
-    ) -> Result<std::result::Result<Option<Fused>, Lack>> {
+    pub fn generate(pipeline: &Pipeline, mut feeding: Feeding, positions: Range<usize>) -> Attempt<Fused> {
         let (node, account) = (feeding.node, feeding.account);
         let aggregate = if let Sink::Groups(grouping) = pipeline.sink { Some(grouping.node) } else { None };
         let fused = node.ports[positions.clone()].iter().map(|port| port.plan.id()).chain(aggregate);
         let linked = match Linked::new(pipeline, &mut feeding, fused.collect(), String::new())? {
-            Ok(Some(linked)) => linked,
-            other => return Ok(other.map(|_| None)),
+            Ok(linked) => linked,
+            Err(lack) => return Ok(Err(lack)),
         };
         account.work(linked.work());
-        Ok(Ok(Some(Fused {
+        Ok(Ok(Fused {
             buffers: vec![Vec::new(); linked.routine.slots.len()],
             linked,
             start: positions.start,
@@ -87,7 +85,7 @@ impl Fused {
             // A limit may be content with the first batch.
             morsel_rows: if node.all_rows { MOST_ROWS } else { BATCH_ROWS },
             patience: PATIENCE,
-        })))
+        }))
     }
 
     pub fn makes_groups(&self) -> bool {

@@ -59,7 +59,13 @@ fn integer_column(expr: &Expr) -> Option<&Column> {
 }
 
 /// `may_fail` says that something on the way can fail on a bad value.
-fn descend<'a>(plan: &'a Plan, column: &Column, may_fail: bool, way: &mut Vec<NodeId>, targets: &mut Vec<Target<'a>>) {
+fn descend<'a>(
+    plan: &'a Plan,
+    column: &Column,
+    may_fail: bool,
+    way: &mut Vec<NodeId>,
+    targets: &mut Vec<Target<'a>>,
+) {
     if plan.as_scan().is_some() {
         return targets.push((plan, column.clone(), way.clone()));
     }

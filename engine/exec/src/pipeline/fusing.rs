@@ -6,7 +6,7 @@ use planlab_protocol::ExecMode;
 
 use super::Chain;
 use crate::batch::{BATCH_ROWS, Batch};
-use crate::fused::{Feeding, Fused, Partial};
+use crate::fused::{Attempt, Feeding, Fused, Partial};
 use crate::join_filter::ActiveSieve;
 use crate::node::Flow;
 
@@ -126,16 +126,17 @@ impl Chain<'_, '_> {
             Reach { end: ports.len(), groups: is_aggregate == Some(true) && !terms.has_many_groups };
         while self.is_worth(reach) {
             let Lack { node, what } = match self.generate_within(reach, rows, terms).await? {
-                Ok(fused) => return Ok(fused),
+                Ok(fused) => return Ok(Some(fused)),
                 Err(lack) => lack,
             };
             let culprit = (self.position..reach.end).find(|&at| ports[at].plan.id() == node);
+            let culprit = culprit.or((!reach.groups).then(|| reach.end - 1));
             self.remark(|| {
                 let title =
                     culprit.map_or("The aggregate".to_owned(), |at| ports[at].plan.describe().title());
                 format!("{title} is interpreted, because of {what}.")
             });
-            reach = Reach { end: culprit.unwrap_or(reach.end - usize::from(!reach.groups)), groups: false };
+            reach = Reach { end: culprit.unwrap_or(reach.end), groups: false };
         }
         Ok(None)
     }
@@ -155,20 +156,14 @@ impl Chain<'_, '_> {
         reach.groups || plans.any(|plan| self.meter.tactics.mode == ExecMode::Compiled || has_work(plan))
     }
 
-    /// None within if the runtime refuses the code.
-    async fn generate_within(
-        &mut self,
-        mut reach: Reach,
-        rows: &Batch,
-        terms: &Terms,
-    ) -> Result<std::result::Result<Option<Fused>, Lack>> {
+    async fn generate_within(&mut self, mut reach: Reach, rows: &Batch, terms: &Terms) -> Attempt<Fused> {
         let (node, position) = (self.node, self.position);
         let mut probes = Vec::new();
         for (at, prober) in (position..reach.end).zip(self.probers.iter_mut()) {
             let Some(prober) = prober else { continue };
             let probe = match prober.describe().await? {
                 Ok(probe) => probe,
-                Err(what) => return Ok(Err(Lack { node: node.ports[at].plan.id(), what: what.to_owned() })),
+                Err(lack) => return Ok(Err(lack)),
             };
             let only_marks = !probe.kind.outputs_right() && probe.held_side == planlab_plan::Side::Left;
             probes.push((at, probe));

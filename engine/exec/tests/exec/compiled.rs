@@ -2,7 +2,7 @@
 
 use planlab_exec::JoinFilters;
 use planlab_plan::{
-    AggregateCall, AggregateFunction, Comparison, Expr, Function, JoinKind, Plan, Side, Type, Value,
+    AggregateCall, AggregateFunction, Comparison, Expr, Function, Join, JoinKind, Plan, Side, Type, Value,
 };
 use planlab_protocol::{CodeLine, ExecMode, PipelineRun};
 
@@ -287,4 +287,26 @@ fn other_constants_hit_the_cache_and_no_text_is_in_the_code() {
     assert_eq!((first.is_cache_hit, second.is_cache_hit), (false, true));
     assert_eq!(text_of(&first.wasm_text), text_of(&second.wasm_text));
     assert_eq!(second.parameters[0], ("p1".to_owned(), "9000".to_owned()));
+}
+
+#[test]
+fn a_table_that_the_interpreter_left_without_keys_is_not_probed() {
+    let mut fixture = Fixture::default();
+    let (left, right) = (fixture.numbers(5), fixture.table(vec![(Type::BigInt, vec![Value::Null; 2])]));
+    let may_fail = call(Function::Divide, [integer(1), at(&right, 0)]);
+    let join =
+        fixture.join(JoinKind::Left, &left, &right, vec![compare(at(&left, 0), Comparison::Equal, may_fail)]);
+    let plan = fixture.node(join);
+    assert_eq!(fixture.check(&plan).unwrap().len(), 5);
+}
+
+#[test]
+fn more_held_rows_than_a_call_may_pair_are_all_marked() {
+    let mut fixture = Fixture::default();
+    let (left, right) = (fixture.numbers(1_100_000), fixture.numbers(9000));
+    let on = vec![compare(modulo(at(&left, 0), 999), Comparison::Equal, at(&right, 0))];
+    let join = Join { build: Side::Left, ..fixture.join(JoinKind::Semi, &left, &right, on) };
+    let semi = fixture.node(join);
+    let plan = fixture.aggregate(&semi, Vec::new(), vec![AggregateCall::count_rows()]);
+    assert!(agree(&mut fixture, &plan).iter().all(all_compiled));
 }

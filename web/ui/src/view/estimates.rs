@@ -25,6 +25,10 @@ pub fn estimate_of(node: &PlanNode, step: u32) -> AnyView {
         let verdict = match Miss::of(estimated, real) {
             Some(miss) if miss.is_bad() => view! { <strong class="miss">{miss.words()}</strong> }.into_any(),
             Some(miss) => miss.words().into_any(),
+            None if real.is_thinned => {
+                "not judged, as a join's filter dropped rows early (SET exec.join_filters = off counts all)"
+                    .into_any()
+            }
             None => "not judged, as not all rows were read".into_any(),
         };
         let each = real.per_run().filter(|_| real.runs > 1).map(|rows| figure("In one run", estimate(rows)));

@@ -1,6 +1,6 @@
 //! Looking the streamed rows of a hash join up among the held ones.
 
-use planlab_codegen::{Probe, Slot};
+use planlab_codegen::{Lack, Probe, Slot};
 use planlab_plan::{Column, ErrorKind, Result, Side};
 use planlab_storage::Vector;
 
@@ -11,6 +11,7 @@ use super::table::{JoinTable, Seekers};
 use crate::batch::{BATCH_ROWS, Batch};
 use crate::collect::Held;
 use crate::expr::Program;
+use crate::fused::Attempt;
 use crate::keys::Found;
 use crate::meter::Account;
 use crate::node::{Flow, Outlet};
@@ -32,25 +33,30 @@ impl<'a> Prober<'a> {
         Ok(Prober { join, held, matcher, tables: join.searches.iter().map(|_| None).collect(), account })
     }
 
-    /// Builds the table, and describes the probe for the generator. Gives what keeps it from that, if anything does.
-    pub async fn describe(&mut self) -> Result<std::result::Result<Probe<'a>, &'static str>> {
+    /// Builds the table, and describes the probe for the generator.
+    pub async fn describe(&mut self) -> Attempt<Probe<'a>> {
+        let node = self.account.plan.id();
+        let lack = |what: &str| Ok(Err(Lack { node, what: what.to_owned() }));
         let (join, search) = (self.join, &self.join.searches[0]);
         if join.pairing.shape.kind.test().is_some() {
-            return Ok(Err("an IN that may be NULL"));
+            return lack("an IN that may be NULL");
         }
         if self.held.rows.rows() == 0 {
-            return Ok(Err("a join that holds no rows"));
+            return lack("a join that holds no rows");
         }
         let table = match &mut self.tables[0] {
             Some(table) => table,
             unbuilt => match JoinTable::build(&join.held, &self.held.rows, search, self.account).await {
                 // It is an error only if a streamed row gets this far.
-                Err(error) if error.kind == ErrorKind::Runtime => return Ok(Err("a key that fails")),
+                Err(error) if error.kind == ErrorKind::Runtime => return lack("a key that fails"),
                 built => unbuilt.insert(built?),
             },
         };
+        if table.keys.len() == 0 {
+            return lack("a join that holds only NULL keys");
+        }
         Ok(Ok(Probe {
-            node: self.account.plan.id(),
+            node,
             kind: &join.pairing.shape.kind,
             held_side: join.pairing.held_side,
             held: &join.held.columns,
