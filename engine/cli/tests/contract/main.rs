@@ -155,3 +155,16 @@ fn a_path_in_the_sql_is_loaded_once_and_leaves_the_plain_name_free() {
     let same_file = format!("DELETE FROM rain WHERE mm = 5; SELECT * FROM '{}/./rain.csv'", folder.display());
     assert_eq!(planlab(&["query", "--format", "csv", "--data", &path, &same_file], "").out, "mm\n7\n");
 }
+
+#[test]
+fn code_shows_the_listing_or_the_webassembly_of_each_pipeline() {
+    let query = "SELECT sum(sal * 12) FROM emp WHERE id > 2";
+    let (listing, wasm) =
+        (planlab(&["code", "--sample", query], ""), planlab(&["code", "--sample", "--wasm", query], ""));
+    assert_eq!((listing.code, wasm.code), (0, 0));
+    for part in ["Pipeline 1: TableScan emp", "filter_to_calc", "= 12", "simd("] {
+        assert!(listing.out.contains(part), "{part}: {}", listing.out);
+    }
+    assert!(wasm.out.contains("i32x4.gt_s") && !listing.out.contains("i32x4"), "{}", wasm.out);
+    assert_eq!(planlab(&["code", "SELECT 1 / 0"], "").code, 1);
+}
