@@ -60,15 +60,17 @@ fn every_profile_gives_the_same_rows() {
 fn generated_code_takes_most_scanned_rows_and_gives_the_same_answers() {
     let (mut lab, mut scanned, mut compiled) = (lab("tpch-compiled"), 0, 0);
     for (sql, number) in queries(SCALE).iter().zip(1..) {
-        let expected = lab.rows(&format!("SET exec.mode = interpreted; SET exec.join_filters = off; {sql}"));
-        for filters in ["off", "always"] {
-            let script = format!("SET exec.mode = compiled; SET exec.join_filters = {filters}; {sql}");
-            assert_eq!(lab.rows(&script), expected, "Q{number}, filters {filters}");
-        }
+        // Nothing is decoded yet, as in a first run.
+        planlab_storage::limit_cache(0);
         for pipeline in lab.trace(sql).unwrap().code(ExecMode::Compiled).unwrap().pipelines {
             if pipeline.title.starts_with("TableScan") {
                 (scanned, compiled) = (scanned + pipeline.source_rows, compiled + pipeline.compiled_rows);
             }
+        }
+        let expected = lab.rows(&format!("SET exec.mode = interpreted; SET exec.join_filters = off; {sql}"));
+        for filters in ["off", "always"] {
+            let script = format!("SET exec.mode = compiled; SET exec.join_filters = {filters}; {sql}");
+            assert_eq!(lab.rows(&script), expected, "Q{number}, filters {filters}");
         }
     }
     assert!(scanned > 500_000 && compiled * 100 >= scanned * 80, "{compiled} of {scanned}");

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use planlab_plan::Result;
-use planlab_protocol::{Fate, ScanFigures, Skip};
+use planlab_protocol::{ExecMode, Fate, ScanFigures, Skip};
 use planlab_storage::{ColumnReader, Reach, RowGroup, Summary, Vector, Wanted};
 
 use super::{DECODING_WORK, Scan, blame, foremost, note_progress, share};
@@ -111,11 +111,13 @@ impl<'a> GroupScan<'a> {
         let tested = 0..self.scan.tested;
         let others = tested.end..self.readers.len();
         let pieces = self.candidate_pieces();
+        // Generated code tests the conditions itself, so it needs all columns of all rows at once.
+        let reads_whole = self.account.meter.tactics.mode == ExecMode::Compiled;
         let mut unread = self.shape.rows();
         for (index, wanted) in pieces.iter().enumerate() {
             unread -= self.shape.rows_in(wanted.piece) as u64;
             let is_ready = |reader: &ColumnReader| reader.is_ready(wanted.piece);
-            if self.waiting.is_empty() && self.readers[others.clone()].iter().all(is_ready) {
+            if self.waiting.is_empty() && (reads_whole || self.readers[others.clone()].iter().all(is_ready)) {
                 let piece = self.fetch(0..others.end, &pieces[index..]).await?;
                 self.reached = self.shape.span(wanted.piece).end;
                 let taken = if wanted.runs.is_none() { offer(&piece, out).await? } else { 0 };
