@@ -6,7 +6,7 @@ use std::sync::Arc;
 use planlab_formats::AllFormats;
 use planlab_protocol::{StopCause, Verdict};
 use planlab_session::{
-    ErrorKind, ReadRequest, Result, Rows, Session, Statement, StepCheck, Traced, parse_script,
+    ErrorKind, ReadRequest, Result, Rows, Session, Statement, StepCheck, Threads, Traced, parse_script,
 };
 
 pub struct Lab(pub Session);
@@ -26,7 +26,7 @@ pub struct Proof {
 impl Lab {
     /// Its clock stands still, so that no test depends on the speed of the machine.
     pub fn empty() -> Lab {
-        Lab(Session::new(|| 0.0).with_formats(Rc::new(AllFormats)))
+        Lab(Session::new(|| 0.0).with_formats(Rc::new(AllFormats)).with_workers(Threads::new(|| 0.0)))
     }
 
     pub fn with_samples() -> Lab {

@@ -48,6 +48,11 @@ pub enum Command {
         #[arg(long)]
         wasm: bool,
     },
+    /// Run the earlier statements, and print the last as an executable plan, which `query` takes in place of SQL
+    Plan {
+        #[command(flatten)]
+        input: Input,
+    },
     /// Show how each file is read, and the row groups of Parquet files
     Inspect {
         #[command(flatten)]

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use planlab_session::Session;
+use planlab_session::{Session, Threads};
 
 use crate::args::{Input, Tables};
 use crate::disk::unreadable;
@@ -19,8 +19,9 @@ pub struct Loaded {
 
 impl Tables {
     pub fn load(&self) -> io::Result<Loader> {
-        let mut session =
-            Session::new(milliseconds).with_formats(std::rc::Rc::new(planlab_formats::AllFormats));
+        let mut session = Session::new(milliseconds)
+            .with_formats(std::rc::Rc::new(planlab_formats::AllFormats))
+            .with_workers(Threads::new(milliseconds));
         if self.sample {
             session.load_samples();
         }

@@ -9,6 +9,7 @@ mod inspect;
 mod lesson;
 mod load;
 mod output;
+mod plan;
 mod query;
 mod report;
 mod table;
@@ -52,6 +53,7 @@ fn run(command: Command, out: &mut dyn Write) -> io::Result<ExitCode> {
         }
         Command::Trace { input, format, check } => trace::run(input.load()?, format, check, out),
         Command::Code { input, wasm } => code::run(input.load()?, wasm, out),
+        Command::Plan { input } => plan::run(input.load()?, out),
         Command::Inspect { tables } => inspect::run(tables.load()?, out).map(|()| ExitCode::SUCCESS),
         Command::Lesson { files } => lesson::run(&files, out),
         Command::Rules { format } => list_rules(format, out).map(|()| ExitCode::SUCCESS),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use planlab_session::{Outcome, Rows, parse_script};
+use planlab_session::{Outcome, Rows, statements_with_text};
 
 use crate::args::ResultFormat;
 use crate::input::Loaded;
@@ -18,8 +18,8 @@ pub fn run(
     out: &mut dyn Write,
 ) -> io::Result<ExitCode> {
     let (mut has_failed, mut last) = (false, None);
-    for statement in parse_script(&script) {
-        match (guarded(|| session.run(&statement?)), destination) {
+    for (text, statement) in statements_with_text(&script) {
+        match (guarded(|| session.submit(text, statement)), destination) {
             (Ok(outcome), Destination::Printed(format)) => print(outcome, *format, out)?,
             (Ok(outcome), Destination::File(..)) => last = outcome.rows().or(last),
             (Err(error), _) => {

@@ -88,7 +88,10 @@ pub fn trace_last(session: &mut Session, script: &str) -> Result<Traced> {
     let mut statements = parse_script(script).into_iter().collect::<Result<Vec<_>>>()?;
     let no_query = || Error::unsupported("the last statement must be a query, since that is what is traced");
     let is_traced = |last: &Statement| {
-        matches!(last, Statement::Query(_) | Statement::Explain(..) | Statement::Execute(_))
+        matches!(
+            last,
+            Statement::Query(_) | Statement::Explain(..) | Statement::Execute(_) | Statement::Plan(_)
+        )
     };
     let last = statements.pop().filter(is_traced).ok_or_else(no_query)?;
     for earlier in &statements {
@@ -96,6 +99,7 @@ pub fn trace_last(session: &mut Session, script: &str) -> Result<Traced> {
     }
     match &*session.resolve(&last)? {
         Statement::Query(query) | Statement::Explain(query, _) => session.trace(query),
+        Statement::Plan(text) => session.trace_plan(text),
         _ => Err(no_query()),
     }
 }

@@ -108,6 +108,10 @@ impl Batch {
         self.rows
     }
 
+    pub fn width(&self) -> usize {
+        self.slots.len()
+    }
+
     pub fn column(&self, position: usize) -> &Vector {
         self.slots[position].vector()
     }

@@ -47,6 +47,7 @@ impl<'a> Collector<'a> {
             self.account.work(added / 2);
             self.reservation.resize_growing(self.bytes)?;
         }
+        self.account.note_time();
         Ok(())
     }
 

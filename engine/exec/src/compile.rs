@@ -4,11 +4,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use planlab_plan::{
-    Column, ColumnSet, Conjunct, Error, Expr, JoinKind, Method, NodeId, Op, Plan, Result, Scan, TableId,
+    Column, ColumnSet, Conjunct, Error, Expr, JoinKind, Method, NodeId, Op, Plan, Result, Scan,
 };
 use planlab_storage::Table;
 
 use crate::expr::{Conditions, Parameter, Program, Scope};
+use crate::fragment::{Inlet, Site, receive};
 use crate::join_filter::Route;
 use crate::node::{Counts, Node, Operator, Port};
 use crate::pipeline::{Journal, Stage};
@@ -28,24 +29,33 @@ pub(crate) struct Demand<'a> {
     pub all_rows: bool,
 }
 
+/// For one minor fragment.
 pub(crate) struct Compiler<'a> {
-    pub tables: &'a dyn Fn(TableId) -> Option<Arc<Table>>,
+    pub site: &'a Site,
+    /// Its major and its minor number.
+    pub place: (usize, usize),
     /// The columns that enclosing dependent joins supply, the innermost last.
     pub parameters: Vec<Parameter>,
     pub withs: Vec<Rc<op::with::Definition>>,
+    pub inlets: Vec<Rc<Inlet>>,
+    pub join_filters: JoinFilters,
+    pub books: Books,
+}
+
+/// Where the operators note what they do.
+#[derive(Default)]
+pub(crate) struct Books {
     /// Of every node, parents first.
     pub counts: Vec<(NodeId, Rc<Counts>)>,
-    pub rows_to_scan: u64,
     pub journals: Vec<Rc<Journal>>,
-    pub join_filters: JoinFilters,
     /// The filters of the joins so far, for the scans below them to pick up.
     pub routes: Vec<Rc<Route>>,
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(tables: &'a dyn Fn(TableId) -> Option<Arc<Table>>, join_filters: JoinFilters) -> Compiler<'a> {
-        let (parameters, withs, counts, journals, routes) = Default::default();
-        Compiler { tables, parameters, withs, counts, rows_to_scan: 0, journals, join_filters, routes }
+    pub fn new(site: &'a Site, place: (usize, usize), join_filters: JoinFilters) -> Compiler<'a> {
+        let (parameters, withs, inlets, books) = Default::default();
+        Compiler { site, place, parameters, withs, inlets, join_filters, books }
     }
 
     pub fn node(&mut self, plan: &Plan, demand: Demand) -> Result<Node> {
@@ -64,8 +74,12 @@ impl<'a> Compiler<'a> {
                 (input, port(emitted))
             }
             None => {
+                let earlier = self.inlets.len();
                 let (source, emitted) = self.source(plan, demand, &inputs)?;
-                (self.pipeline(plan, source, demand), port(emitted))
+                (
+                    Node { inlets: self.inlets[earlier..].to_vec(), ..self.pipeline(plan, source, demand) },
+                    port(emitted),
+                )
             }
         };
         (node.plan, node.columns) = (plan.clone(), port.columns.clone());
@@ -75,10 +89,10 @@ impl<'a> Compiler<'a> {
     }
 
     fn pipeline(&mut self, plan: &Plan, source: Box<dyn Operator>, demand: Demand) -> Node {
-        let (columns, stages, ports, journal) = Default::default();
-        self.journals.push(Rc::clone(&journal));
+        let (columns, stages, ports, inlets, journal) = Default::default();
+        self.books.journals.push(Rc::clone(&journal));
         let (plan, parameters) = (plan.clone(), self.parameters.clone());
-        Node { plan, columns, source, stages, ports, parameters, all_rows: demand.all_rows, journal }
+        Node { plan, columns, source, stages, ports, inlets, parameters, all_rows: demand.all_rows, journal }
     }
 
     /// None unless the operator adds itself to the pipeline of an input.
@@ -95,13 +109,13 @@ impl<'a> Compiler<'a> {
 
     pub fn counts_for(&mut self, plan: &Plan) -> Rc<Counts> {
         let counts = Rc::<Counts>::default();
-        self.counts.push((plan.id(), counts.clone()));
+        self.books.counts.push((plan.id(), counts.clone()));
         counts
     }
 
     pub fn table(&self, scan: &Scan) -> Result<Arc<Table>> {
         let removed = || Error::binding(format!("the table {} has been removed", scan.table.name));
-        (self.tables)(scan.table.id).ok_or_else(removed)
+        self.site.table(scan.table.id).ok_or_else(removed)
     }
 
     fn source(&mut self, plan: &Plan, demand: Demand, inputs: &[Demand]) -> Result<Compiled> {
@@ -128,6 +142,7 @@ impl<'a> Compiler<'a> {
             Op::Recursive(recursive) => op::recursive::compile(self, recursive, inputs[0], inputs[1]),
             Op::Limit(limit) => op::limit::compile(self, limit, plan.method(), inputs[0]),
             Op::Sort(sort) => op::sort::compile(self, sort, inputs[0]),
+            Op::Exchange(exchange) => receive::compile(self, exchange, demand),
             Op::With(with) => op::with::compile(self, with, inputs[0], inputs[1]),
             Op::WithRef(reference) => op::with::compile_reference(self, reference),
         }
@@ -156,7 +171,7 @@ impl<'a> Compiler<'a> {
     pub fn certain_rows(&self, plan: &Plan) -> u64 {
         match plan.op() {
             Op::Scan(scan) if scan.filter.is_empty() => {
-                (self.tables)(scan.table.id).map_or(0, |table| table.rows())
+                self.site.table(scan.table.id).map_or(0, |table| table.rows())
             }
             Op::Project(project) => self.certain_rows(&project.input),
             Op::Join(join) if join.kind == JoinKind::Inner && join.on.is_empty() => {

@@ -1,42 +1,28 @@
-//! One run of a plan, a turn at a time, and its result.
+//! One worker's part in a run of a plan, a turn at a time. A worker that is alone runs all of it.
 
-use std::pin::Pin;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::task::{Context, Poll, Waker};
 
-use planlab_plan::{Error, Method, NodeId, Op, Output, Plan, Result, TableId, Type, Value};
-use planlab_protocol::{NodeRows, PipelineRun};
-use planlab_storage::{Table, Vector};
+use planlab_plan::{Error, Plan, Result, TableId};
+use planlab_protocol::{FragmentState, MinorReport, NodeRows, PipelineRun};
+use planlab_storage::Table;
 
-use crate::Tactics;
-use crate::batch::Batch;
-use crate::compile::{Compiler, Demand};
-use crate::join_filter::Route;
-use crate::meter::{Account, Budget, Meter};
-use crate::node::{Counts, Flow, Halt, Node};
-use crate::op::sort::Sort;
-use crate::pipeline::Journal;
-use crate::sort::Order;
+use crate::fragment::{self, Minor, Seat, Site};
+use crate::meter::{Budget, Meter};
+use crate::{ResultSet, Tactics};
 
 /// A query that is running. Drop it to cancel.
 pub struct Execution {
-    /// None once it has ended.
-    task: Option<ResultTask>,
+    /// By their major numbers, so that a receiver has its turn before its senders.
+    minors: Vec<Minor>,
+    site: Site,
     meter: Rc<Meter>,
-    counts: Vec<(NodeId, Rc<Counts>)>,
+    /// Until all fragments have ended.
+    result: Option<ResultSet>,
+    /// Of the minor fragments on other workers.
+    heard: Vec<MinorReport>,
     rows_to_scan: u64,
-    plan: Plan,
-    journals: Vec<Rc<Journal>>,
-    routes: Vec<Rc<Route>>,
-}
-
-/// The rows of a query, in the order of its root's columns and sort keys.
-#[derive(Clone, Debug)]
-pub struct ResultSet {
-    columns: Vec<(Vector, Type)>,
-    rows: usize,
-    order: Option<Vec<u32>>,
+    has_ended: bool,
 }
 
 impl Execution {
@@ -46,53 +32,120 @@ impl Execution {
         budget: Budget,
         tactics: Tactics,
     ) -> Result<Execution> {
-        let Op::Output(output) = plan.op() else {
-            return Err(Error::internal("a plan's root must be Output"));
-        };
-        let mut compiler = Compiler::new(tables, tactics.join_filters);
-        let meter = Rc::new(Meter::new(budget, tactics));
-        let task = match (plan.method(), output.input.op()) {
-            (Method::InOrder, Op::Sort(sort)) => {
-                sorted_result(&mut compiler, plan, output, sort, meter.clone())?
+        Execution::start_at(Seat::ALONE, plan, tables, budget, tactics)
+    }
+
+    /// Each worker has a budget of its own, and needs only the tables that its fragments scan.
+    pub fn start_at(
+        seat: Seat,
+        plan: &Plan,
+        tables: &dyn Fn(TableId) -> Option<Arc<Table>>,
+        budget: Budget,
+        tactics: Tactics,
+    ) -> Result<Execution> {
+        let (site, meter) = (Site::new(plan, tables, seat), Rc::new(Meter::new(budget, tactics)));
+        let (mut minors, mut rows_to_scan) = (Vec::new(), 0);
+        for (major, fragment) in plan.fragments().iter().enumerate() {
+            let scans =
+                fragment.operators().into_iter().filter_map(|node| site.table(node.as_scan()?.table.id));
+            let rows: u64 = scans.map(|table| table.rows()).sum();
+            for minor in (0..fragment.width).filter(|minor| seat.runs(*minor)) {
+                minors.push(Minor::new(major, minor, seat.worker));
+                rows_to_scan += rows / fragment.width as u64;
             }
-            _ => collected_result(&mut compiler, plan, output, meter.clone())?,
-        };
-        Ok(Execution {
-            task: Some(task),
-            meter,
-            counts: compiler.counts,
-            rows_to_scan: compiler.rows_to_scan,
-            plan: plan.clone(),
-            journals: compiler.journals,
-            routes: compiler.routes,
-        })
+        }
+        if seat.runs(0) {
+            minors[0].begin(&site, &meter)?;
+        }
+        Ok(Execution { minors, site, meter, result: None, heard: Vec::new(), rows_to_scan, has_ended: false })
     }
 
-    /// Works for a millisecond or a few, and gives the result once it is complete.
+    /// Works for a millisecond or a few. On the root's worker, it gives the result once all fragments have ended.
     pub fn advance(&mut self) -> Result<Option<ResultSet>> {
-        let task = self.task.as_mut().ok_or_else(|| Error::internal("the query has already ended"))?;
-        let Poll::Ready(outcome) = task.as_mut().poll(&mut Context::from_waker(Waker::noop())) else {
-            return Ok(None);
-        };
-        self.task = None;
-        outcome.map(Some).map_err(|halt| match halt {
-            Halt::Failed(error) => error,
-            Halt::Enough => Error::internal("the query was stopped by a limit that it does not have"),
-        })
+        if self.has_ended {
+            return Err(Error::internal("the query has already ended"));
+        }
+        self.meter.begin_turn();
+        while !self.meter.is_turn_over() && !self.is_waiting() {
+            for minor in self.minors.iter_mut().filter(|minor| minor.is_ready(&self.site)) {
+                match minor.advance(&self.site, &self.meter) {
+                    Ok(result) => self.result = self.result.take().or(result),
+                    // The rows that it failed on were not needed.
+                    Err(_) if self.result.is_some() => {}
+                    Err(error) => {
+                        self.stop();
+                        return Err(error);
+                    }
+                }
+            }
+        }
+        let all: usize = self.site.majors.iter().map(|major| major.width).sum();
+        if self.is_done() && self.minors.len() + self.heard.len() == all {
+            self.has_ended = true;
+            return Ok(self.result.take());
+        }
+        match self.is_waiting() && self.site.post.seat.workers == 1 {
+            true => Err(Error::internal("the fragments of the plan wait for each other")),
+            false => Ok(None),
+        }
     }
 
-    /// The rows that all operators have produced.
+    /// Frees all that its fragments hold. Their reports are still there.
+    pub fn stop(&mut self) {
+        for minor in self.minors.iter_mut().filter(|minor| !minor.has_ended()) {
+            minor.end(FragmentState::Cancelled, &self.site, &self.meter);
+        }
+        self.has_ended = true;
+    }
+
+    /// Whether nothing more can be done until a letter comes.
+    pub fn is_waiting(&self) -> bool {
+        !self.minors.iter().any(|minor| minor.is_ready(&self.site))
+    }
+
+    /// Whether all of this worker's fragments have ended.
+    pub fn is_done(&self) -> bool {
+        self.minors.iter().all(Minor::has_ended)
+    }
+
+    /// Whether the root has all of its rows, so that nothing which still runs matters.
+    pub fn has_result(&self) -> bool {
+        self.result.is_some()
+    }
+
+    /// Each with the worker that must get it. Those for one worker must arrive in this order.
+    pub fn take_letters(&mut self) -> Vec<(usize, Vec<u8>)> {
+        self.site.post.take_outgoing()
+    }
+
+    pub fn deliver(&mut self, letter: Vec<u8>) -> Result<()> {
+        self.site.post.deliver(letter)
+    }
+
+    /// Takes those of another worker, whose fragments have all ended.
+    pub fn hear(&mut self, reports: Vec<MinorReport>) {
+        self.heard.extend(reports);
+    }
+
+    /// This worker's, and those that it has heard.
+    pub fn reports(&self) -> Vec<MinorReport> {
+        self.minors.iter().map(Minor::report).chain(self.heard.iter().cloned()).collect()
+    }
+
+    /// The rows that all operators have produced, as far as this worker knows.
     pub fn rows_handled(&self) -> u64 {
-        self.counts.iter().map(|(_, counts)| counts.rows.get()).sum()
+        let own =
+            self.minors.iter().flat_map(|minor| &minor.books.counts).map(|(_, counts)| counts.rows.get());
+        own.chain(self.heard.iter().flat_map(|own| &own.run.operators).map(|own| own.counted.rows)).sum()
     }
 
-    /// The share of its tables' rows that the query is done with. None while that says nothing:
+    /// The share of its part of the tables that this worker is done with. None while that says nothing:
     /// before the first batch is through, and after the last.
     pub fn fraction(&self) -> Option<f64> {
         let scanned = self.meter.scanned.get();
-        match self.task {
-            None => Some(1.0),
-            Some(_) => {
+        match self.has_ended {
+            true => Some(1.0),
+            false => {
                 (1..self.rows_to_scan).contains(&scanned).then(|| scanned as f64 / self.rows_to_scan as f64)
             }
         }
@@ -100,103 +153,17 @@ impl Execution {
 
     /// For every node of the plan.
     pub fn node_rows(&self) -> Vec<NodeRows> {
-        let is_thinned = |node: &NodeId, counts: &Counts| {
-            counts.is_thinned.get() || self.routes.iter().any(|route| route.thinned(*node))
-        };
-        let report = |(node, counts): &(NodeId, Rc<Counts>)| NodeRows {
-            node: node.0,
-            rows: counts.rows.get(),
-            runs: counts.runs.get(),
-            is_partial: counts.is_partial.get() || counts.runs.get() == 0 || is_thinned(node, counts),
-            is_thinned: is_thinned(node, counts),
-            is_compiled: counts.is_compiled.get()
-                || self.journals.iter().any(|journal| journal.grouped_for.get() == Some(*node)),
-            sifted: counts.sifted.get(),
-            scan: counts.scan.get(),
-        };
-        self.counts.iter().map(report).collect()
+        fragment::node_rows(&self.site.plan, &self.reports())
     }
 
-    /// In the order in which they began. Their code is there only if [`Tactics::keeps_code`].
+    /// Those of the first minor fragment of each major one, in the order in which they began. Their code is there
+    /// only if [`Tactics::keeps_code`].
     pub fn pipelines(&self) -> Vec<PipelineRun> {
-        let began = |at| self.journals.iter().find(|journal| journal.began.get() == Some(at));
-        let others = self.journals.iter().filter(|journal| journal.began.get().is_none());
+        let all =
+            || self.minors.iter().filter(|minor| minor.is_first()).flat_map(|minor| &minor.books.journals);
+        let began = |at| all().find(|journal| journal.began.get() == Some(at));
+        let others = all().filter(|journal| journal.began.get().is_none());
         let journals = (0..self.meter.begun.get()).filter_map(began).chain(others);
-        journals.map(|journal| journal.report(&self.plan, self.meter.tactics.keeps_code)).collect()
-    }
-}
-
-type ResultTask = Pin<Box<dyn Future<Output = Flow<ResultSet>>>>;
-
-fn collected_result(
-    compiler: &mut Compiler,
-    plan: &Plan,
-    output: &Output<Plan>,
-    meter: Rc<Meter>,
-) -> Result<ResultTask> {
-    let root = compiler.node(plan, Demand { columns: &plan.op().reads(), all_rows: true })?;
-    let shown = shown_columns(output, &root)?;
-    let order = Order::new(if *plan.method() == Method::InOrder { &[] } else { &output.order }, &root)?;
-    Ok(Box::pin(async move {
-        let account = Account { meter: &meter, plan: &root.plan };
-        let held = root.collect(account).await?;
-        let order = if order.is_empty() { None } else { Some(order.sort(&held.rows, account).await?) };
-        Ok(ResultSet::new(&held.rows, &shown, order))
-    }))
-}
-
-/// A Sort right under the root hands over what it holds, so that the rows are not copied a second time.
-fn sorted_result(
-    compiler: &mut Compiler,
-    plan: &Plan,
-    output: &Output<Plan>,
-    sort: &planlab_plan::Sort<Plan>,
-    meter: Rc<Meter>,
-) -> Result<ResultTask> {
-    let nodes = [plan, &output.input].map(|node| (node.clone(), compiler.counts_for(node)));
-    let columns = plan.op().reads().union(&output.input.op().reads());
-    let sort = Sort::new(compiler, sort, Demand { columns: &columns, all_rows: true })?;
-    let shown = shown_columns(output, &sort.input)?;
-    Ok(Box::pin(async move {
-        nodes.iter().for_each(|(_, counts)| counts.runs.set(1));
-        let (held, order) = sort.sorted(Account { meter: &meter, plan: &nodes[1].0 }).await?;
-        nodes.iter().for_each(|(_, counts)| counts.rows.set(order.len() as u64));
-        Account { meter: &meter, plan: &nodes[0].0 }.charge(order.len())?;
-        Ok(ResultSet::new(&held.rows, &shown, Some(order)))
-    }))
-}
-
-/// Where the result's columns are among those of `source`.
-fn shown_columns(output: &Output<Plan>, source: &Node) -> Result<Vec<(usize, Type)>> {
-    output.columns.iter().map(|named| Ok((source.position(&named.column)?, named.column.ty()))).collect()
-}
-
-impl ResultSet {
-    fn new(rows: &Batch, shown: &[(usize, Type)], order: Option<Vec<u32>>) -> ResultSet {
-        let columns = shown.iter().map(|&(at, ty)| (rows.column(at).clone(), ty)).collect();
-        ResultSet { columns, rows: rows.rows(), order }
-    }
-
-    pub fn len(&self) -> usize {
-        self.rows
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.rows == 0
-    }
-
-    /// Panics unless `index` is less than [`ResultSet::len`].
-    pub fn row(&self, index: usize) -> Vec<Value> {
-        let row = self.order.as_ref().map_or(index, |order| order[index] as usize);
-        self.columns.iter().map(|(vector, ty)| vector.value(row, *ty)).collect()
-    }
-
-    /// So many rows from `start` on, column by column. Panics unless there are that many.
-    pub fn vectors(&self, start: usize, rows: usize) -> Vec<(Vector, Type)> {
-        let part = |vector: &Vector| match &self.order {
-            Some(order) => vector.take(&order[start..start + rows]),
-            None => vector.slice(start, rows),
-        };
-        self.columns.iter().map(|(vector, ty)| (part(vector), *ty)).collect()
+        journals.map(|journal| journal.report(&self.site.plan, self.meter.tactics.keeps_code)).collect()
     }
 }

@@ -6,6 +6,7 @@ use std::task::Poll;
 use planlab_plan::{Error, Plan, Resource, Result};
 
 use crate::Tactics;
+use crate::stopwatch::Stopwatch;
 
 /// The work between two pauses. A unit is one simple step on one row: a nanosecond or two.
 const WORK_PER_TURN: u64 = 1 << 20;
@@ -28,6 +29,7 @@ pub(crate) struct Meter {
     pub tactics: Tactics,
     /// How many pipelines have begun.
     pub begun: Cell<u32>,
+    pub watch: Stopwatch,
     budget: Budget,
     charged: Cell<u64>,
     memory: Cell<u64>,
@@ -44,12 +46,21 @@ impl Meter {
         Meter {
             tactics,
             begun: Cell::new(0),
+            watch: Stopwatch::new(tactics.clock),
             budget,
             charged: zero(),
             memory: zero(),
             work: zero(),
             scanned: zero(),
         }
+    }
+
+    pub fn begin_turn(&self) {
+        self.work.set(0);
+    }
+
+    pub fn is_turn_over(&self) -> bool {
+        self.work.get() >= WORK_PER_TURN
     }
 }
 
@@ -64,18 +75,22 @@ pub(crate) struct Account<'a> {
 impl<'a> Account<'a> {
     pub fn work(self, units: usize) {
         self.meter.work.update(|work| work + units as u64);
+        self.meter.watch.count(units as u64);
     }
 
     /// Counts work, and suspends the query if its turn is over.
     pub fn pause_after(self, units: usize) -> impl Future<Output = ()> {
         self.work(units);
-        std::future::poll_fn(move |_| {
-            if self.meter.work.get() < WORK_PER_TURN {
-                return Poll::Ready(());
-            }
-            self.meter.work.set(0);
-            Poll::Pending
-        })
+        self.note_time();
+        let mut is_due = self.meter.is_turn_over();
+        std::future::poll_fn(
+            move |_| if std::mem::take(&mut is_due) { Poll::Pending } else { Poll::Ready(()) },
+        )
+    }
+
+    /// Takes the time since the last operator did this as its own.
+    pub fn note_time(self) {
+        self.meter.watch.lap_if_due(self.plan.id());
     }
 
     /// Takes rows out of the budget.

@@ -1,18 +1,19 @@
 //! The running form of a plan. An operator runs its inputs, and pushes batches into the sink that it is given.
 //!
 //! Operators are async only so that a query can be suspended anywhere, however deep in joins and
-//! subqueries. Nothing runs concurrently.
+//! subqueries. Nothing on one worker runs concurrently.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::pin::Pin;
 use std::rc::Rc;
 
 use planlab_plan::{Column, Error, Plan, Result, Type};
-use planlab_protocol::ScanFigures;
+use planlab_protocol::{Fate, ScanFigures};
 
 use crate::batch::Batch;
 use crate::collect::{Collector, Held};
 use crate::expr::Parameter;
+use crate::fragment::Inlet;
 use crate::fused::GroupSink;
 use crate::meter::{Account, Meter};
 use crate::op::scan::Scan;
@@ -85,9 +86,11 @@ pub(crate) struct Counts {
     pub is_thinned: Cell<bool>,
     pub is_compiled: Cell<bool>,
     pub sifted: Cell<u64>,
-    /// The rows that a scan looked at.
+    /// The rows that a scan looked at, or an exchange received.
     pub read: Cell<u64>,
     pub scan: Cell<Option<ScanFigures>>,
+    /// Of a scan that shares its files with other minor fragments: what became of its part of each.
+    pub files: RefCell<Vec<(usize, Fate)>>,
 }
 
 /// Where the rows of one operator leave it.
@@ -109,6 +112,8 @@ pub(crate) struct Node {
     pub stages: Vec<Stage>,
     /// The source's, and then one for each stage.
     pub ports: Vec<Port>,
+    /// The exchanges in its source.
+    pub inlets: Vec<Rc<Inlet>>,
     /// The columns that enclosing dependent joins supply.
     pub parameters: Vec<Parameter>,
     /// False where a limit or an EXISTS may stop it early.

@@ -44,6 +44,8 @@ impl Tactics {
 }
 
 impl JoinFilters {
+    pub const ALL: [JoinFilters; 3] = [Self::Off, Self::Auto, Self::Always];
+
     pub(crate) fn apply_to(self, table_rows: u64) -> bool {
         self == JoinFilters::Always || (self == JoinFilters::Auto && table_rows >= ROWS_WORTH_SIFTING)
     }

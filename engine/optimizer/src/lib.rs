@@ -5,6 +5,7 @@ pub mod cost;
 mod driver;
 mod estimate;
 pub mod formula;
+mod physical;
 mod profile;
 mod program;
 pub mod reflection;
@@ -16,6 +17,7 @@ mod trace;
 
 pub use driver::{Settings, optimize};
 pub use estimate::{CountedRun, Estimator, RowModel, TrueCounts};
+pub use physical::is_top_project;
 pub use profile::Profile;
 pub use program::{MatchOrder, Phase, Program, all_rules};
 pub use rule::{Family, Rule};

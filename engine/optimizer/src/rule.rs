@@ -45,6 +45,8 @@ pub enum Family {
     Sets,
     Limits,
     Search,
+    /// The passes after the search.
+    Physical,
 }
 
 impl Family {
@@ -60,6 +62,7 @@ impl Family {
             Family::Sets => "sets",
             Family::Limits => "limits",
             Family::Search => "search",
+            Family::Physical => "physical",
         }
     }
 }

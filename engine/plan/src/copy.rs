@@ -35,7 +35,9 @@ impl Renaming {
         let mut op = plan.op().clone();
         op.inputs_mut().into_iter().for_each(|input| *input = self.plan(input));
         self.rename_in(&mut op);
-        plan.with_op(op)
+        let mut method = plan.method().clone();
+        method.exprs_mut().into_iter().for_each(|expr| *expr = self.expr(expr));
+        plan.remade(op, method)
     }
 
     fn rename_in(&self, op: &mut Op<Plan>) {
@@ -178,7 +180,7 @@ fn named_columns(op: &mut Op<Plan>) -> Vec<&mut Column> {
             left.columns.iter_mut().chain(&mut right.columns).chain(columns).collect()
         }
         Op::Limit(limit) => limit.order.iter_mut().map(|key| &mut key.column).collect(),
-        Op::Sort(_) => Vec::new(),
+        Op::Sort(_) | Op::Exchange(_) => Vec::new(),
         Op::With(with) => with.columns.iter_mut().collect(),
         Op::WithRef(reference) => {
             reference.columns.iter_mut().flat_map(|read| [&mut read.column, &mut read.source]).collect()

@@ -70,6 +70,11 @@ impl Ids {
         WithId(self.next())
     }
 
+    /// Makes sure that no later operator gets this id.
+    pub(crate) fn pass(&mut self, taken: NodeId) {
+        self.next_other = self.next_other.max(taken.0);
+    }
+
     fn next(&mut self) -> u32 {
         self.next_other += 1;
         self.next_other

@@ -6,6 +6,7 @@ mod column;
 mod copy;
 mod entry;
 mod error;
+mod executable;
 mod expr;
 mod function;
 mod ids;
@@ -34,15 +35,17 @@ pub use column::{Column, ColumnId, ColumnSet};
 pub use copy::Renaming;
 pub use entry::{Entry, Family, reference};
 pub use error::{Error, ErrorKind, Resource, Result, Span};
+pub use executable::FindTable;
 pub use expr::{Comparison, Contents, Expr, ExprKind, Respell};
-pub use function::{DatePart, Expansion, Function, Matcher, Risk, Shorthand, Syntax};
+pub use function::{DatePart, Expansion, Function, Matcher, Risk, Shorthand, Syntax, stir_random};
 pub use ids::{ConjunctId, Ids, NodeId, Origin, WithId};
-pub use method::{Delivery, JoinKey, Method, Seek, SeekBound};
+pub use method::{Delivery, Distribution, Fragment, JoinKey, Method, Seek, SeekBound, Spread};
 pub use names::UniqueNames;
 pub use op::{
-    Aggregate, Conjunct, DependentJoin, Filter, GroupingMask, GroupingSets, Join, JoinKind, Limit, NamedExpr,
-    Op, Output, OutputColumn, Project, Recursive, Scan, ScanColumn, Series, SetKind, SetOperation, Side,
-    Sort, SortKey, Union, UnionInput, Unnest, Values, Window, With, WithColumn, WithRef,
+    Aggregate, Conjunct, DependentJoin, Exchange, Filter, FirstPhase, GroupingMask, GroupingSets, Join,
+    JoinKind, Limit, MOST_WORKERS, NamedExpr, Op, Output, OutputColumn, Project, Recursive, Routing, Scan,
+    ScanColumn, Series, SetKind, SetOperation, Side, Sort, SortKey, Union, UnionInput, Unnest, Values,
+    Window, With, WithColumn, WithRef,
 };
 pub use plan::Plan;
 pub use props::{HasProps, Props};

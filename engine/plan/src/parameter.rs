@@ -1,6 +1,6 @@
 //! The parameters of a prepared statement, and a plan with values in their places.
 
-use crate::{Contents, Error, Expr, ExprKind, Method, Plan, Result};
+use crate::{Contents, Error, Expr, ExprKind, Plan, Result};
 
 impl Expr {
     pub fn as_parameter(&self) -> Option<u16> {
@@ -40,19 +40,9 @@ impl Plan {
         for input in op.inputs_mut() {
             *input = input.with_arguments(arguments);
         }
-        let mut exprs = op.exprs_mut();
-        if let Method::MergeJoin { keys } | Method::IndexJoin { keys, .. } = &mut method {
-            for key in keys {
-                exprs.extend([&mut key.left, &mut key.right]);
-            }
-        }
-        for expr in exprs {
+        for expr in op.exprs_mut().into_iter().chain(method.exprs_mut()) {
             *expr = expr.with_arguments(arguments);
         }
-        let bound = self.implemented(*op, method);
-        match self.planned_rows() {
-            Some(rows) => bound.planned_for(rows),
-            None => bound,
-        }
+        self.remade(*op, method)
     }
 }

@@ -86,6 +86,12 @@ impl Plan {
         Plan::new(self.id(), self.origin(), self.span(), op.into(), method)
     }
 
+    /// The same, for an operator that makes the rows which this one was planned for.
+    pub fn remade(&self, op: impl Into<Op<Plan>>, method: Method) -> Plan {
+        let node = self.implemented(op, method);
+        self.planned_rows().into_iter().fold(node, Plan::planned_for)
+    }
+
     /// The rows that the search counted on here. It has one estimate for all plans that make the same rows.
     pub fn planned_rows(&self) -> Option<f64> {
         self.0.planned_rows
@@ -103,7 +109,7 @@ impl Plan {
     pub fn with_input(&self, index: usize, input: Plan) -> Plan {
         let mut op = self.op().clone();
         *op.inputs_mut()[index] = input;
-        self.with_op(op)
+        self.remade(op, self.method().clone())
     }
 
     /// The operators from this one down to the one with that id.

@@ -2,16 +2,19 @@
 
 use std::collections::HashSet;
 
-use crate::method::check_method;
+use crate::method::{check_fragments, check_method};
 use crate::{
     Column, ColumnSet, ConjunctId, Error, Expr, ExprKind, GroupingSets, JoinKind, NamedExpr, NodeId, Op,
     Plan, Recursive, Result, SetOperation, Type, With, WithId,
 };
 
 pub fn verify(plan: &Plan) -> Result<()> {
-    Verifier::default()
-        .node(plan, &ColumnSet::new(), true)
-        .map_err(|fault| Error::internal(format!("malformed plan: {fault}\n{plan}")))
+    check(plan).map_err(|fault| Error::internal(format!("malformed plan: {fault}\n{plan}")))
+}
+
+pub(crate) fn check(plan: &Plan) -> Checked {
+    Verifier::default().node(plan, &ColumnSet::new(), true)?;
+    check_fragments(plan)
 }
 
 pub(crate) type Checked = std::result::Result<(), String>;
@@ -157,7 +160,7 @@ impl<'a> Verifier<'a> {
                     self.define(&read.column, read.source.ty())
                 })
             }
-            Op::Sort(_) | Op::Output(_) => Ok(()),
+            Op::Sort(_) | Op::Exchange(_) | Op::Output(_) => Ok(()),
         }
     }
 

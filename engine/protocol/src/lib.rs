@@ -16,6 +16,7 @@ mod measure;
 mod message;
 mod physical;
 mod plan_map;
+mod query;
 mod question;
 mod race;
 mod reflection;
@@ -48,6 +49,10 @@ pub use measure::{CodeFigure, Examination, Figure, Measure, Measured, Mistake, M
 pub use message::{Call, Event, Failure, FailureKind, Reply, Request};
 pub use physical::{Candidate, Hindsight, NodeCost, OperatorChoice, PhysicalPlan, PricedPlan, SearchOption};
 pub use plan_map::{AxisRange, AxisStop, Constant, MapAxis, MapPoint, MapPoints, PlanShape, TextEdit};
+pub use query::{
+    FragmentState, MajorFragment, MinorReport, MinorRun, OperatorRun, QueryId, QueryProfile, QueryState,
+    QuerySummary, Traffic,
+};
 pub use question::{Answer, Question};
 pub use race::Race;
 pub use reflection::{
@@ -66,8 +71,8 @@ pub use search::{
 pub use statistics::{ShownBucket, ShownStatistic, ShownStatistics, StatisticEdit, StatisticsState};
 pub use stored::StoredWorkspace;
 pub use trace::{
-    CodeView, Decline, Example, Illustration, Line, MainTab, NodeKind, PlanNode, RuleInfo, Step, StepSummary,
-    Stop, StopCause, TextRange, Trace,
+    CodeView, Decline, Example, FragmentPlace, Illustration, Line, MainTab, NodeKind, PlanNode, RuleInfo,
+    Step, StepSummary, Stop, StopCause, TextRange, Trace,
 };
 pub use workspace::{
     ColumnDefault, ColumnInfo, LooseKey, Part, Setting, TableInfo, TableSource, Waiting, Workspace,

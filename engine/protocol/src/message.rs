@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     AlternativeRun, Answer, Cell, ChartData, ChartSpec, Examination, Example, Experiment, ExportFormat,
     FileLayout, FileSource, Finding, Illustration, ImportPreview, LayoutWindow, MapPoints, Measured, Phase,
-    Progress, Question, Recommendation, ReflectionInfo, ResultInfo, RuleInfo, Run, Setting, ShownStatistics,
-    SourceFile, Step, TextEdit, TextRange, Trace, Workspace,
+    Progress, QueryId, QueryProfile, QuerySummary, Question, Recommendation, ReflectionInfo, ResultInfo,
+    RuleInfo, Run, Setting, ShownStatistics, SourceFile, Step, TextEdit, TextRange, Trace, Workspace,
 };
 
 /// A request, with the id that its events will carry.
@@ -74,6 +74,16 @@ pub enum Request {
     /// [`Reply::Traced`]. Any other statement is run, and the answer is [`Reply::Executed`] or
     /// [`Reply::Changed`].
     Submit { sql: String },
+    /// Queues a script to be run to its end, whoever waits. Answered at once by [`Reply::Launched`].
+    Launch { sql: String },
+    /// What came of a launched script, once it has ended. Answered as `Submit` is for a statement that is no query.
+    Results { query: QueryId },
+    /// In whichever state it is. Answered by [`Reply::Done`].
+    CancelQuery { query: QueryId },
+    /// Answered by [`Reply::Queries`].
+    History,
+    /// Answered by [`Reply::Profile`].
+    Profile { query: QueryId },
     /// Like `Submit`, to get back the trace of a script that has run: it runs none of its statements.
     Resubmit { sql: String },
     /// Traces the latest query again under today's switches. Answered by [`Reply::Traced`].
@@ -113,6 +123,11 @@ pub enum Event {
     Ready,
     /// Tables, options or switches changed. Sent before the call that changed them ends.
     Workspace(Workspace),
+    /// The id of the query that a call plans or runs. It comes at once, even if the call must wait for its turn.
+    Accepted {
+        call: u32,
+        query: QueryId,
+    },
     Progress {
         call: u32,
         progress: Progress,
@@ -154,6 +169,10 @@ pub enum Reply {
     Reflections(Vec<ReflectionInfo>),
     Recommended(Vec<Recommendation>),
     Traced(Trace),
+    Launched(QueryId),
+    /// The newest first.
+    Queries(Vec<QuerySummary>),
+    Profile(Box<QueryProfile>),
     /// A statement that is not a query ended, with rows (EXPLAIN) or without (SET).
     Executed(Option<ResultInfo>),
     /// A statement changed tables, as this says: "3 rows inserted into t".

@@ -63,12 +63,25 @@ pub struct NodeRows {
     pub sifted: u64,
     /// For a Scan that ran, of a Parquet table or one that had row groups to skip.
     pub scan: Option<ScanFigures>,
+    /// For an exchange, what went from one worker to another.
+    pub shipped_bytes: u64,
 }
 
 /// An estimate that is off by this factor stands out.
 pub const BAD_FACTOR: f64 = 4.0;
 
 impl NodeRows {
+    /// Adds what the same operator did in another minor fragment.
+    pub fn add(&mut self, other: &NodeRows) {
+        self.rows += other.rows;
+        self.runs = self.runs.max(other.runs);
+        self.is_partial |= other.is_partial;
+        self.is_thinned |= other.is_thinned;
+        self.is_compiled |= other.is_compiled;
+        self.sifted += other.sifted;
+        self.scan = self.scan.into_iter().chain(other.scan).reduce(ScanFigures::plus);
+    }
+
     /// None where the count says nothing, because the operator was not left to finish.
     pub fn per_run(self) -> Option<f64> {
         (self.runs > 0 && !self.is_partial).then(|| self.rows as f64 / self.runs as f64)

@@ -27,7 +27,7 @@ pub struct Tally {
 }
 
 /// Why something was not read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Skip {
     Partition,
     Statistics,
@@ -40,7 +40,7 @@ pub enum Skip {
 }
 
 /// What became of a file, a row group, a page or a byte.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fate {
     Read,
     Cached,
@@ -74,7 +74,33 @@ impl Skip {
     }
 }
 
+impl Fate {
+    /// Of a whole with these parts: read if any was read, or else cached if any was.
+    pub fn foremost(parts: impl Iterator<Item = Fate>) -> Option<Fate> {
+        parts.filter(|fate| !matches!(fate, Fate::Skipped(_))).max_by_key(|fate| *fate == Fate::Read)
+    }
+}
+
+impl ScanFigures {
+    pub(crate) fn plus(self, other: ScanFigures) -> ScanFigures {
+        ScanFigures {
+            files: self.files.plus(other.files),
+            row_groups: self.row_groups.plus(other.row_groups),
+            pages: self.pages.plus(other.pages),
+            bytes: self.bytes.plus(other.bytes),
+            reads: self.reads + other.reads,
+        }
+    }
+}
+
 impl Tally {
+    fn plus(mut self, other: Tally) -> Tally {
+        self.add(Fate::Read, other.read);
+        self.add(Fate::Cached, other.cached);
+        other.reasons().for_each(|(why, amount)| self.add(Fate::Skipped(why), amount));
+        self
+    }
+
     pub fn add(&mut self, fate: Fate, amount: u64) {
         let count = match fate {
             Fate::Read => &mut self.read,

@@ -12,7 +12,7 @@ pub struct TextRange {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trace {
     pub id: u32,
-    /// Step 0 is the query as written, the last is the choice of the search, and each other one is one firing.
+    /// Step 0 is the query as written, and each later one is one firing, or the choice of the search.
     pub steps: Vec<StepSummary>,
     /// The last step before the search, and the last of all if that is switched off.
     pub last_rewrite: u32,
@@ -94,7 +94,17 @@ pub struct PlanNode {
     /// The rule that made the operator, or none if the query did.
     pub made_by: Option<String>,
     pub estimated_rows: f64,
+    /// Set in a plan that has exchanges.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fragment: Option<FragmentPlace>,
     pub children: Vec<PlanNode>,
+}
+
+/// The major fragment of an operator. An exchange counts with the one that receives from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FragmentPlace {
+    pub major: u32,
+    pub width: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -115,6 +125,7 @@ pub enum NodeKind {
     Limit,
     With,
     WithRef,
+    Exchange,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -179,6 +190,7 @@ pub enum MainTab {
     Play,
     Reflections,
     Code,
+    Profile,
 }
 
 /// What the Code tab has beside the plan.
@@ -201,7 +213,7 @@ impl CodeView {
 }
 
 impl MainTab {
-    pub const ALL: [MainTab; 8] = [
+    pub const ALL: [MainTab; 9] = [
         Self::Rewrite,
         Self::Search,
         Self::Physical,
@@ -210,10 +222,12 @@ impl MainTab {
         Self::Play,
         Self::Reflections,
         Self::Code,
+        Self::Profile,
     ];
 
     pub fn title(self) -> &'static str {
-        ["Rewrite", "Search", "Physical", "Plan map", "Compare", "Play", "Reflections", "Code"][self as usize]
+        ["Rewrite", "Search", "Physical", "Plan map", "Compare", "Play", "Reflections", "Code", "Profile"]
+            [self as usize]
     }
 
     /// By its title, in any case, and with a hyphen or a space.
@@ -224,6 +238,11 @@ impl MainTab {
 
 impl Trace {
     pub fn is_search(&self, step: u32) -> bool {
+        step == self.last_rewrite + 1
+    }
+
+    /// The search's step, or that of a pass after it.
+    pub fn is_physical(&self, step: u32) -> bool {
         step > self.last_rewrite
     }
 }

@@ -2,10 +2,10 @@
 
 use planlab_optimizer::formula::{self, figure};
 use planlab_optimizer::{Cause, Estimator, all_rules};
-use planlab_plan::{Error, ErrorKind, Join, JoinKind, Op, Origin, Plan, Result, Span};
+use planlab_plan::{Error, ErrorKind, Fragment, Join, JoinKind, Op, Origin, Plan, Result, Span};
 use planlab_protocol::{
-    Decline, Failure, FailureKind, Formula, Line, NodeKind, PlanNode, RuleInfo, Step, StepSummary, Stop,
-    StopCause, TextEdit, TextRange, Trace,
+    Decline, Failure, FailureKind, Formula, FragmentPlace, Line, NodeKind, PlanNode, RuleInfo, Step,
+    StepSummary, Stop, StopCause, TextEdit, TextRange, Trace,
 };
 
 use planlab_sql::{Dialect, print};
@@ -108,6 +108,19 @@ impl Script {
     }
 
     pub fn node(&self, plan: &Plan, estimator: &mut Estimator) -> PlanNode {
+        let fragments = plan.fragments();
+        self.node_in(plan, if fragments.len() > 1 { &fragments } else { &[] }, 0, estimator)
+    }
+
+    /// `major` is the fragment of its parent. A plan without exchanges has no `fragments`.
+    fn node_in(
+        &self,
+        plan: &Plan,
+        fragments: &[Fragment],
+        major: usize,
+        estimator: &mut Estimator,
+    ) -> PlanNode {
+        let major = fragments.iter().position(|own| own.top.is(plan)).unwrap_or(major);
         let description = plan.describe();
         let lines = description.details.into_iter().map(|detail| Line {
             text: detail.text,
@@ -136,7 +149,15 @@ impl Script {
             range: self.range(plan.span()),
             made_by: if let Origin::Rule(rule) = plan.origin() { Some(rule.to_owned()) } else { None },
             estimated_rows: estimator.rows(plan),
-            children: plan.op().inputs().into_iter().map(|input| self.node(input, estimator)).collect(),
+            fragment: fragments
+                .get(major)
+                .map(|own| FragmentPlace { major: major as u32, width: own.width as u32 }),
+            children: plan
+                .op()
+                .inputs()
+                .into_iter()
+                .map(|input| self.node_in(input, fragments, major, estimator))
+                .collect(),
         }
     }
 }
@@ -162,6 +183,7 @@ fn node_kind(op: &Op<Plan>) -> NodeKind {
         Op::Window(_) => NodeKind::Window,
         Op::Union(_) | Op::SetOperation(_) | Op::Recursive(_) => NodeKind::Union,
         Op::Limit(_) | Op::Sort(_) => NodeKind::Limit,
+        Op::Exchange(_) => NodeKind::Exchange,
         Op::With(_) => NodeKind::With,
         Op::WithRef(_) => NodeKind::WithRef,
         Op::Output(_) => NodeKind::Output,

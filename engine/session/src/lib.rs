@@ -17,7 +17,9 @@ mod freedom;
 mod function_list;
 mod illustrate;
 mod iterators;
+mod lifecycle;
 mod options;
+mod outcome;
 mod physical;
 mod plan_map;
 mod prepared;
@@ -37,18 +39,23 @@ mod task;
 mod text_table;
 mod traced;
 mod true_counts;
+mod workers;
 
 pub use check::StepCheck;
 pub use display::{failure_kind, rule_infos};
 pub use export::Written;
+pub use outcome::Outcome;
 pub use planlab_plan::{Error, ErrorKind, Result};
-pub use planlab_sql::{Query, Statement, parse_script};
+pub use planlab_sql::{Query, Statement, parse_script, statements_with_text};
 pub use planlab_storage::{
     ByteSource, DataFile, Formats, ReadRequest, as_one_table, group_files, is_data_file,
 };
 pub use rows::Rows;
 pub use sample::examples;
 pub use service::{ExportPart, Service};
-pub use session::{Outcome, Session};
+pub use session::Session;
 pub use task::Clock;
 pub use traced::Traced;
+#[cfg(not(target_family = "wasm"))]
+pub use workers::Threads;
+pub use workers::{Arrival, Helper, Workers};

@@ -2,7 +2,7 @@
 
 use planlab_optimizer::cost::{CostModel, Priced, price};
 use planlab_optimizer::search::{MemberId, Outcome, Searched};
-use planlab_plan::{Error, NodeId, Plan, Result, comma_separated};
+use planlab_plan::{Distribution, Error, NodeId, Plan, Result, comma_separated};
 use planlab_protocol::{Candidate, Formula, Hindsight, NodeCost, OperatorChoice, PhysicalPlan, PricedPlan};
 
 use crate::Traced;
@@ -110,7 +110,10 @@ impl Traced {
             let (member, standing) = others.remove(cheapest);
             choice.candidates.push(candidate(searched, member, standing));
         }
-        let required = comma_separated(&goal.required.order);
+        let spread = Some(&goal.required.distribution).filter(|own| **own != Distribution::Singleton);
+        let required = comma_separated(
+            goal.required.order.iter().map(ToString::to_string).chain(spread.map(ToString::to_string)),
+        );
         Ok(OperatorChoice { group: Some(goal.group.0), required, more: others.len() as u32, ..choice })
     }
 }

@@ -2,14 +2,16 @@
 
 use std::rc::Rc;
 
-use planlab_exec::{Budget, Execution, JoinFilters, Tactics};
+use planlab_exec::{Budget, JoinFilters, Tactics};
 use planlab_plan::{Error, Expr, Plan, Resource, Result, Span};
 use planlab_protocol::{Effort, NodeRows, PipelineRun};
 
-use crate::Rows;
+use crate::lifecycle::Foreman;
 use crate::options::{Limit, Options};
 use crate::tables::Tables;
 use crate::task::{Clock, Monitor};
+use crate::workers::{Pool, Supervised};
+use crate::{Rows, Session};
 
 /// The tables and options as they were when a query was planned.
 #[derive(Clone)]
@@ -17,6 +19,7 @@ pub(crate) struct Runner {
     pub tables: Tables,
     pub options: Options,
     pub clock: Clock,
+    pub pool: Option<Rc<Pool>>,
     /// For a prepared query, a literal for each parameter.
     pub arguments: Vec<Expr>,
     /// Its EXECUTE, where errors are placed, since its own words may be in another script.
@@ -52,6 +55,11 @@ impl Runner {
     /// The rows that a plan may handle on tables of a few rows.
     pub const SMALL_BUDGET: u64 = 100_000;
 
+    pub fn of(session: &Session, tables: Tables, options: &Options) -> Runner {
+        let (clock, pool) = (session.clock, session.pool.clone());
+        Runner { tables, options: options.clone(), clock, pool, arguments: Vec::new(), executed_at: None }
+    }
+
     /// One whose runs no later query learns from.
     pub fn aside(&self) -> Runner {
         let mut runner = self.clone();
@@ -72,6 +80,18 @@ impl Runner {
 
     pub async fn run(
         &self,
+        plan: &Plan,
+        allowance: Allowance,
+        activity: &str,
+        monitor: &Monitor,
+    ) -> Result<Ran> {
+        self.run_under(None, plan, allowance, activity, monitor).await
+    }
+
+    /// A Foreman hears when the plan starts and runs, and what its fragments did.
+    pub async fn run_under(
+        &self,
+        foreman: Option<&Foreman>,
         plan: &Plan,
         allowance: Allowance,
         activity: &str,
@@ -101,10 +121,9 @@ impl Runner {
         if self.options.planner.true_counts && tactics.join_filters == JoinFilters::Auto {
             tactics.join_filters = JoinFilters::Off;
         }
-        let mut execution =
-            Execution::start(plan, &|id| self.tables.data(id), budget, tactics).map_err(advise)?;
+        let mut run = Supervised::start(self, plan, (budget, tactics), foreman, monitor).map_err(advise)?;
         let result = loop {
-            if let Some(result) = execution.advance().map_err(advise)? {
+            if let Some(result) = run.advance().map_err(advise)? {
                 break result;
             }
             let allowed = self.options.limit(time_limit);
@@ -112,10 +131,10 @@ impl Runner {
                 let message = format!("the plan ran past the time limit of {}", time_limit.show(allowed));
                 return Err(Error::limit(advice(&message, time_limit)));
             }
-            monitor.pause(activity, execution.rows_handled(), execution.fraction()).await;
+            run.pause(activity, monitor).await;
         };
-        self.options.planner.history.record(plan, &execution);
-        let nodes = execution.node_rows();
+        let (execution, nodes) = (&run.execution, run.execution.node_rows());
+        self.options.planner.history.record(plan, &nodes);
         let has_code = keeps_code || nodes.iter().any(|node| node.is_compiled);
         Ok(Ran {
             rows: Rc::new(Rows::executed(plan, result)),

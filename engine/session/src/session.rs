@@ -3,22 +3,27 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use planlab_optimizer::Rule;
-use planlab_plan::{Error, ErrorKind, Ids, Plan, Result, Span};
-use planlab_protocol::{FileLayout, FileSource, ImportReport, LayoutWindow, Setting, TableSource};
+use planlab_optimizer::{Profile, Rule};
+use planlab_plan::{Error, ErrorKind, Ids, Plan, Result, Span, same_name};
+use planlab_protocol::{
+    FileLayout, FileSource, ImportReport, LayoutWindow, QueryState, Setting, TableSource,
+};
 use planlab_sql::statement::{Change, Explain};
 use planlab_sql::{Query, Statement, bind};
 use planlab_storage::{Formats, ReadRequest};
 
 use crate::change::{Changed, KeySets, Pending};
 use crate::files::{Loader, put_tables};
+use crate::lifecycle::{Foreman, History, QUERIES_TABLE};
 use crate::options::{Limit, Options};
+use crate::outcome::{Done, Handled, Outcome};
 use crate::prepared::{PREPARED_TABLE, Prepared};
 use crate::reflections::system_tables;
 use crate::run::Runner;
 use crate::statistics::{STATISTICS_TABLE, listing};
 use crate::tables::{Tables, no_table};
 use crate::task::{Clock, Monitor, finish};
+use crate::workers::{Pool, Workers};
 use crate::{Rows, Traced, function_list, sample};
 
 const OPTIONS_TABLE: &str = "sys.options";
@@ -32,31 +37,8 @@ pub struct Session {
     pub(crate) clock: Clock,
     /// What writes the files of reflections.
     pub(crate) formats: Option<Rc<dyn Formats>>,
-}
-
-/// What a statement came to.
-pub enum Outcome {
-    Rows(Rc<Rows>),
-    /// It changed tables, as this says: "3 rows inserted into t".
-    Changed(String),
-    Done,
-}
-
-/// What is left to do for a statement once its handler has returned.
-pub(crate) enum Handled<'a> {
-    Ended(Outcome),
-    /// A query, whose last step is still to be run.
-    Planned(Box<Traced>),
-    /// A query that is still to be run, for what its operators do.
-    Analyzed(Box<Traced>, Explain),
-    /// A change, which is still to be run and then committed.
-    Pending(Box<Pending<'a>>),
-}
-
-impl Outcome {
-    pub fn rows(self) -> Option<Rc<Rows>> {
-        if let Outcome::Rows(rows) = self { Some(rows) } else { None }
-    }
+    pub(crate) pool: Option<Rc<Pool>>,
+    pub(crate) history: Rc<History>,
 }
 
 impl Session {
@@ -68,12 +50,19 @@ impl Session {
             prepared: Rc::default(),
             clock,
             formats: None,
+            pool: None,
+            history: Rc::default(),
         }
     }
 
     /// Without them, no reflection can be built.
     pub fn with_formats(self, formats: Rc<dyn Formats>) -> Session {
         Session { formats: Some(formats), ..self }
+    }
+
+    /// Without them, all fragments of a plan take turns on the session's own thread.
+    pub fn with_workers(self, workers: impl Workers + 'static) -> Session {
+        Session { pool: Some(Rc::new(Pool::new(Box::new(workers)))), ..self }
     }
 
     pub fn load_samples(&mut self) {
@@ -134,22 +123,33 @@ impl Session {
 
     /// Runs a statement to its end.
     pub fn run(&mut self, statement: &Statement) -> Result<Outcome> {
-        finish(self.run_in_slices(statement, &Monitor::default()))
+        finish(self.run_in_slices(statement, None, &Monitor::default()))
+    }
+
+    /// The same under a Foreman, so that `sys.queries` lists it, even if it could not be parsed.
+    pub fn submit(&mut self, text: &str, parsed: Result<Statement>) -> Result<Outcome> {
+        let foreman = self.history.submit(text, self.clock);
+        foreman.go(QueryState::Planning)?;
+        let outcome =
+            parsed.and_then(|own| finish(self.run_in_slices(&own, Some(&foreman), &Monitor::default())));
+        self.tend_workers();
+        foreman.end(outcome)
     }
 
     pub(crate) async fn run_in_slices(
         &mut self,
         statement: &Statement,
+        foreman: Option<&Foreman>,
         monitor: &Monitor,
     ) -> Result<Outcome> {
-        match self.handle(statement)? {
-            Handled::Ended(outcome) => Ok(outcome),
-            Handled::Planned(traced) => {
-                Ok(Outcome::Rows(traced.run(traced.step_count() - 1, monitor).await?.rows))
-            }
-            Handled::Analyzed(traced, explain) => traced.analyze(explain, monitor).await.map(Outcome::Rows),
-            Handled::Pending(change) => self.commit(change.run(monitor).await?),
+        match self.handle(statement)?.run(foreman, monitor).await? {
+            Done::Ended(outcome) => Ok(outcome),
+            Done::Uncommitted(changed) => self.commit(*changed),
         }
+    }
+
+    pub(crate) fn tend_workers(&self) {
+        self.pool.iter().for_each(|pool| pool.tend(self.options.exec.most_workers()));
     }
 
     /// A session with the same tables and the default options, whose changes stay its own.
@@ -158,6 +158,8 @@ impl Session {
             tables: self.tables.clone(),
             prepared: self.prepared.clone(),
             formats: self.formats.clone(),
+            pool: self.pool.clone(),
+            history: self.history.clone(),
             ..Session::new(self.clock)
         }
     }
@@ -177,13 +179,18 @@ impl Session {
         let (tables, plan, ids) = self.bind_with_statistics(query, start)?;
         let mut runner = self.runner(query, tables, &self.options)?;
         runner.options.planner.fix_counts();
-        runner.options.planner.search.reflections = offers;
+        let (workers, search) = (runner.options.exec.workers, &mut runner.options.planner.search);
+        search.reflections = offers;
+        search.parallel.shared_tables = runner.tables.shared();
+        // The other profiles show how a planner thinks, which must not depend on the machine.
+        let automatic = self.pool.as_ref().filter(|_| search.profile == Profile::Default);
+        search.parallel.workers = workers.or(automatic.map(|pool| pool.host.automatic_count())).unwrap_or(1);
         Ok(Traced::new(plan, ids, runner, start))
     }
 
     pub(crate) fn runner(&self, query: &Query, tables: Tables, options: &Options) -> Result<Runner> {
         let (arguments, executed_at) = (query.parameters.values()?, query.parameters.executed_at);
-        Ok(Runner { tables, options: options.clone(), clock: self.clock, arguments, executed_at })
+        Ok(Runner { arguments, executed_at, ..Runner::of(self, tables, options) })
     }
 
     pub(crate) fn bind(&self, query: &Query) -> Result<(Plan, Ids)> {
@@ -198,7 +205,8 @@ impl Session {
     ) -> Result<(Tables, T)> {
         match bind(&self.tables) {
             Err(error) if error.kind == ErrorKind::Binding => {
-                let mut tables = self.visible_tables();
+                let mut tables = self.tables.clone();
+                self.add_built_in_tables(&mut tables, query.table_names());
                 tables.put_unlisted(query.table_names());
                 bind(&tables).map(|bound| (tables, bound))
             }
@@ -212,6 +220,7 @@ impl Session {
         match statement {
             Statement::Query(query) => self.handle_query(query, None),
             Statement::Explain(query, explain) => self.handle_query(query, Some(*explain)),
+            Statement::Plan(text) => Ok(Handled::Planned(self.trace_plan(text)?.into())),
             Statement::Set { name, value } => self.options.set(name, value).map(done),
             Statement::Reset { name } => self.options.reset(name.as_ref()).map(done),
             Statement::Describe { table, query } => self.describe(table.as_ref(), query).map(listed),
@@ -239,8 +248,10 @@ impl Session {
     }
 
     fn handle_change<'a>(&self, change: Cow<'a, Change>, span: Span) -> Handled<'a> {
-        let session =
+        let mut session =
             Session { options: self.options.clone(), key_sets: self.key_sets.clone(), ..self.scratch() };
+        // The rows that a statement writes keep the order in which they were read.
+        session.options.exec.workers = Some(1);
         Handled::Pending(Box::new(Pending { session, change, span }))
     }
 
@@ -256,13 +267,15 @@ impl Session {
         Ok(Outcome::Changed(summary))
     }
 
-    /// The user's tables and the built-in ones.
-    fn visible_tables(&self) -> Tables {
-        let mut tables = self.tables.clone();
+    /// The history takes long to write out, so it has rows only if one of `names`, or a view, may mean it.
+    pub(crate) fn add_built_in_tables(&self, tables: &mut Tables, names: &[String]) {
+        let is_read = names.iter().any(|name| same_name(name, QUERIES_TABLE) || tables.view(name).is_some());
+        let history = if is_read { self.history.table() } else { History::default().table() };
         for (name, table) in [
             (OPTIONS_TABLE, self.options.table()),
             (FUNCTIONS_TABLE, function_list::table()),
             (STATISTICS_TABLE, listing(&[])),
+            (QUERIES_TABLE, history),
             (PREPARED_TABLE, self.prepared_table()),
         ]
         .into_iter()
@@ -270,6 +283,5 @@ impl Session {
         {
             tables.put(name, table, TableSource::Sample { name: name.to_owned() });
         }
-        tables
     }
 }

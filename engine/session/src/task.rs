@@ -14,9 +14,15 @@ pub type Clock = fn() -> f64;
 pub(crate) struct Monitor {
     progress: RefCell<Option<Progress>>,
     is_idle: Cell<bool>,
+    /// Whether the host gets to deliver messages between two slices. Not if the task is polled to its end.
+    pub has_event_loop: bool,
 }
 
 impl Monitor {
+    pub fn in_event_loop() -> Monitor {
+        Monitor { has_event_loop: true, ..Monitor::default() }
+    }
+
     pub async fn pause(&self, activity: &str, rows_handled: u64, fraction: Option<f64>) {
         self.progress.replace(Some(Progress { activity: activity.to_owned(), rows_handled, fraction }));
         let mut paused = false;
@@ -28,8 +34,13 @@ impl Monitor {
 
     /// A pause that ends the slice, since only the host can bring what the task waits for.
     pub async fn wait(&self, activity: &str) {
-        self.is_idle.set(true);
+        self.end_slice();
         self.pause(activity, 0, None).await;
+    }
+
+    /// At the next pause.
+    pub fn end_slice(&self) {
+        self.is_idle.set(true);
     }
 
     pub fn take(&self) -> Option<Progress> {

@@ -4,12 +4,13 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 use planlab_optimizer::search::{CHOOSE_CHEAPEST_PLAN, MemberId, Searched};
-use planlab_optimizer::{Estimator, Trace};
+use planlab_optimizer::{Estimator, Rule, Trace};
 use planlab_plan::{Error, Ids, Plan, Result};
 use planlab_sql::{Dialect, print};
 
 use crate::Rows;
 use crate::check::Baseline;
+use crate::lifecycle::Foreman;
 use crate::run::{Allowance, Ran, Runner};
 use crate::task::{Monitor, finish};
 
@@ -33,14 +34,25 @@ impl Traced {
         let planner = &runner.options.planner;
         let mut trace = planner.rewrite(plan, ids.clone());
         let searches = planner.is_enabled(&CHOOSE_CHEAPEST_PLAN);
-        let searched = searches.then(|| trace.search(&planner.search, &mut planner.estimator()).into());
-        let trace = trace.into();
-        let planning_ms = (runner.clock)() - start;
-        let (has_run, baseline) = Default::default();
-        Traced { trace, searched, bound_ids: ids, runner, planned_at: start, planning_ms, has_run, baseline }
+        let is_on = &|rule: &Rule| planner.is_enabled(rule);
+        let searched =
+            searches.then(|| trace.search(&planner.search, is_on, &mut planner.estimator()).into());
+        Traced::of(trace.into(), searched, ids, runner, start)
     }
 
-    /// The record of the search whose winner is the last step.
+    pub(crate) fn of(
+        trace: Rc<Trace>,
+        searched: Option<Rc<Searched>>,
+        bound_ids: Ids,
+        runner: Runner,
+        start: f64,
+    ) -> Traced {
+        let planning_ms = (runner.clock)() - start;
+        let (has_run, baseline) = Default::default();
+        Traced { trace, searched, bound_ids, runner, planned_at: start, planning_ms, has_run, baseline }
+    }
+
+    /// The record of the search whose winner follows the last rewrite.
     pub fn searched(&self) -> Result<&Searched> {
         self.searched.as_deref().ok_or_else(|| {
             Error::runtime(format!(
@@ -52,7 +64,8 @@ impl Traced {
 
     /// The last step before the search.
     pub fn last_rewrite(&self) -> usize {
-        self.step_count() - 1 - usize::from(self.searched.is_some())
+        let search = self.trace.steps.iter().rposition(|step| step.rule == Some(&CHOOSE_CHEAPEST_PLAN));
+        search.unwrap_or(self.step_count()) - 1
     }
 
     pub fn step_count(&self) -> usize {
@@ -78,12 +91,30 @@ impl Traced {
         print(&self.runner.bound(self.plan(step)), Dialect::default())
     }
 
+    /// The last step as JSON, which can be submitted in place of SQL.
+    pub fn executable(&self) -> String {
+        self.runner.bound(self.plan(self.step_count() - 1)).to_executable()
+    }
+
     pub(crate) async fn run(&self, step: usize, monitor: &Monitor) -> Result<Ran> {
+        self.run_under(None, step, monitor).await
+    }
+
+    /// A Foreman must be that of this query, and the step its last.
+    pub(crate) async fn run_under(
+        &self,
+        foreman: Option<&Foreman>,
+        step: usize,
+        monitor: &Monitor,
+    ) -> Result<Ran> {
         let (allowance, activity) = match step + 1 == self.step_count() {
             true => (Allowance::Query, "Running the query".to_owned()),
             false => (Allowance::Step, format!("Running step {step}")),
         };
-        let ran = self.runner.run(self.plan(self.existing(step)?), allowance, &activity, monitor).await?;
+        let ran = self
+            .runner
+            .run_under(foreman, self.plan(self.existing(step)?), allowance, &activity, monitor)
+            .await?;
         if matches!(allowance, Allowance::Query) {
             self.count_hits();
         }

@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use planlab_exec::Execution;
 use planlab_optimizer::{CountedRun, Profile, TrueCounts};
 use planlab_plan::{NodeId, Plan};
+use planlab_protocol::NodeRows;
 
 const MOST_RUNS: usize = 64;
 
@@ -15,8 +15,14 @@ const MOST_RUNS: usize = 64;
 pub(crate) struct RunHistory(Rc<RefCell<VecDeque<CountedRun>>>);
 
 impl RunHistory {
-    pub fn record(&self, plan: &Plan, ended: &Execution) {
-        let whole = ended.node_rows().into_iter().filter(|node| node.runs == 1 && !node.is_partial);
+    pub fn record(&self, plan: &Plan, counted: &[NodeRows]) {
+        // A first phase looks like the whole operator, but has more rows.
+        let partial = plan.nodes().filter_map(|node| Some((node, node.as_exchange()?)));
+        let partial = partial.filter(|(_, exchange)| exchange.first_phase.is_some());
+        let partial: Vec<u32> =
+            partial.flat_map(|(node, exchange)| [node.id().0, exchange.input.id().0]).collect();
+        let whole =
+            counted.iter().filter(|node| node.runs == 1 && !node.is_partial && !partial.contains(&node.node));
         let rows = whole.map(|node| (NodeId(node.node), node.rows)).collect();
         let mut runs = self.0.borrow_mut();
         runs.retain(|run| run.plan != *plan);

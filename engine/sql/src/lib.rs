@@ -17,7 +17,7 @@ pub use fragment::Fragment;
 pub use parameters::Parameters;
 pub use parse::{
     last_statement, parse_last, parse_query, parse_reflection, parse_script, parse_statistic_value,
-    statements,
+    statements, statements_with_text,
 };
 pub use print::{Dialect, print};
 pub use statement::Statement;

@@ -16,6 +16,8 @@ pub const ROW_NUMBER: &str = "#row";
 pub enum Statement {
     Query(Query),
     Explain(Query, Explain),
+    /// The JSON of an executable plan, which is a whole script.
+    Plan(Arc<str>),
     Set {
         name: Word,
         value: Word,
@@ -299,6 +301,7 @@ impl Statement {
             Statement::Change(change, _) => change.queries().into_iter().map(Fragment::query).collect(),
             Statement::Prepare(prepare) => return prepare.body.table_names(),
             Statement::Execute(_)
+            | Statement::Plan(_)
             | Statement::Deallocate { .. }
             | Statement::Set { .. }
             | Statement::Reset { .. }

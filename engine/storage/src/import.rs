@@ -36,10 +36,16 @@ impl Import {
     }
 
     pub fn start(request: ReadRequest, formats: &dyn Formats) -> Import {
-        Import(match Import::is_parquet(&request) {
-            true if has_table_log(&request) => State::Log(Replay::new(request)),
-            true => State::Parquet(Opening::new(request)),
-            false => State::Other(Loading::new(request, formats)),
+        match Import::is_parquet(&request) {
+            true => Import::of_parquet(request),
+            false => Import(State::Other(Loading::new(request, formats))),
+        }
+    }
+
+    pub fn of_parquet(request: ReadRequest) -> Import {
+        Import(match has_table_log(&request) {
+            true => State::Log(Replay::new(request)),
+            false => State::Parquet(Opening::new(request)),
         })
     }
 

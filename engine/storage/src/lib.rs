@@ -35,6 +35,4 @@ pub use source::{ByteSource, DataFile, read_up_to};
 pub use stats::{Depth, Study};
 pub use summary::{Summary, ValueRange};
 pub use table::{PIECE_ROWS, RowGroup, Segment, Table};
-pub use vector::{
-    Bounds, Data, Interner, Pool, Recoder, TextEncoder, Vector, VectorBuilder, unpack_interval,
-};
+pub use vector::{Bounds, Data, Interner, Pool, Recoder, TextEncoder, Vector, VectorBuilder, hash_bytes};

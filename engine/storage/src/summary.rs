@@ -3,7 +3,6 @@
 use planlab_plan::{Type, Value};
 
 use crate::Vector;
-use crate::vector::integer_value;
 
 /// Bounds of the values that are neither NULL nor NaN. None need reach them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -50,8 +49,8 @@ impl Summary {
         }
         let bounds = vector.bounds().filter(|_| ty != Type::Interval);
         let range = ValueRange {
-            low: bounds.map(|bounds| integer_value(bounds.min.into(), ty)),
-            high: bounds.map(|bounds| integer_value(bounds.max.into(), ty)),
+            low: bounds.map(|bounds| Value::from_held(bounds.min.into(), ty)),
+            high: bounds.map(|bounds| Value::from_held(bounds.max.into(), ty)),
         };
         Summary { range: Some(range), may_be_null: nulls > 0, ..Summary::unknown(ty) }
     }

@@ -1,7 +1,8 @@
 //! A table: row groups, each cut into pieces that are read one column at a time.
 
+use std::any::Any;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use planlab_plan::{ColumnDef, ColumnStats, Type};
 
@@ -115,6 +116,15 @@ impl Table {
         let mut table = Table { numbering: Some(self.columns.len()), ..self.clone() };
         table.columns.push(ColumnDef { name: name.to_owned(), ty: Type::BigInt, not_null: true, stats });
         table
+    }
+
+    /// If its rows are just those of its Parquet files, so that another worker can open it from those: a handle
+    /// that lives as long as the open files do.
+    pub fn whole_file(&self) -> Option<Weak<dyn Any>> {
+        let file = self.file.as_ref().filter(|file| file.rows == self.rows() && self.numbering.is_none())?;
+        let is_in_place =
+            |(at, segment): (usize, &Segment)| matches!(segment, Segment::InFile(own) if *own == at);
+        self.segments.iter().enumerate().all(is_in_place).then(|| Arc::downgrade(file) as Weak<dyn Any>)
     }
 
     /// One for each row group.

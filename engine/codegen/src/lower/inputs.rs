@@ -137,12 +137,7 @@ impl Lowering<'_> {
         }
         let expr = self.terms[term].expr.clone();
         let Some(value) = self.constant_value(term) else { return Ok(None) };
-        let integer = match value {
-            Value::Boolean(truth) => truth.into(),
-            Value::Date(days) => days.into(),
-            Value::Time(micros) | Value::Timestamp(micros) => micros.into(),
-            _ => value.as_exact().map_or(0, |(units, _)| units),
-        };
+        let integer = value.held();
         let (ty, bits, range) = match Scalar::type_of(expr.ty()) {
             _ if value.is_null() => return Ok(Some(Scalar::null(expr.ty()))),
             _ if expr.ty().is_pooled() || expr.ty() == Type::Interval => {

@@ -1,7 +1,7 @@
 //! Comparisons. Every type but text is compared as integers.
 
-use planlab_plan::{Comparison, Type, Value};
-use planlab_storage::{Data, Vector, unpack_interval};
+use planlab_plan::{Comparison, Interval, Type, Value};
+use planlab_storage::{Data, Vector};
 
 use super::{either_null, zip_with};
 
@@ -15,7 +15,7 @@ pub(crate) fn float_key(number: f64) -> i64 {
 
 /// Integers or text, with the same order and equalities as the values.
 pub(crate) fn comparable(vector: &Vector, ty: Type) -> Vector {
-    let nominal = |row| unpack_interval(vector.integer(row)).nominal_micros();
+    let nominal = |row| Interval::from_held(vector.integer(row)).nominal_micros();
     match vector.data() {
         Data::Float(numbers) => {
             vector.with_data(Data::from_i64(numbers.iter().map(|&x| float_key(x)).collect::<Vec<_>>().into()))

@@ -2,6 +2,7 @@
 //! can drop the rows whose key it does not hold, before any further column is fetched.
 
 mod routes;
+mod shipping;
 mod sieves;
 
 use std::cell::{Cell, RefCell};
@@ -10,6 +11,7 @@ use std::rc::Rc;
 use planlab_plan::{Column, NodeId, Result};
 use planlab_storage::Bounds;
 pub(crate) use routes::lay_routes;
+pub(crate) use shipping::{pack, unite};
 pub(crate) use sieves::{ActiveSieve, Sieves};
 
 use crate::batch::Batch;
@@ -20,6 +22,8 @@ use crate::meter::Account;
 /// For one key of a join.
 pub(crate) struct JoinFilter {
     join: NodeId,
+    /// Its position among the join's.
+    key: usize,
     /// The rows of the largest table that it reaches.
     most_scanned: u64,
     /// None unless the join has made it.
@@ -66,8 +70,8 @@ impl JoinFilter {
 }
 
 impl Route {
-    /// Whether this operator got fewer rows because of it.
-    pub fn thinned(&self, node: NodeId) -> bool {
-        self.has_dropped_rows.get() && self.between.contains(&node)
+    /// The operators that got fewer rows because of it.
+    pub fn thinned(&self) -> &[NodeId] {
+        if self.has_dropped_rows.get() { &self.between } else { &[] }
     }
 }

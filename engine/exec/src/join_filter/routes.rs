@@ -30,14 +30,17 @@ pub(crate) fn lay_routes(
         let may_fail = keys.iter().any(|key| key.side(streamed).risk() == Risk::BadValue);
         descend(join.input(streamed), column, may_fail, &mut Vec::new(), &mut targets);
         let rows = |(scan, ..): &Target| {
-            scan.as_scan().and_then(|scan| compiler.table(scan).ok()).map_or(0, |table| table.rows())
+            // The table may be on another worker.
+            scan.as_scan()
+                .map_or(0, |scan| compiler.table(scan).map_or(scan.table.rows, |table| table.rows()))
         };
         targets.retain(|target| compiler.join_filters.apply_to(rows(target)));
         let Some(most_scanned) = targets.iter().map(rows).max() else { continue };
-        let filter = Rc::new(JoinFilter { join: node, most_scanned, keys: Default::default() });
+        let filter =
+            Rc::new(JoinFilter { join: node, key: position, most_scanned, keys: Default::default() });
         for (scan, column, between) in targets {
             let (filter, has_dropped_rows) = (filter.clone(), Default::default());
-            compiler.routes.push(Rc::new(Route {
+            compiler.books.routes.push(Rc::new(Route {
                 scan: scan.id(),
                 column,
                 filter,
@@ -91,6 +94,7 @@ fn sources<'a>(plan: &'a Plan, column: &Column, may_fail: bool) -> Vec<(&'a Plan
     match plan.op() {
         Op::Filter(filter) => vec![(&filter.input, column.clone())],
         Op::Sort(sort) => vec![(&sort.input, column.clone())],
+        Op::Exchange(exchange) => vec![(&exchange.input, column.clone())],
         Op::Project(project) => through(&project.input, &project.items),
         Op::Aggregate(aggregate) if !may_fail => through(&aggregate.input, &aggregate.keys),
         Op::Union(union) => {

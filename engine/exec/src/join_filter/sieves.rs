@@ -118,11 +118,7 @@ impl ActiveSieve {
 
 /// As the integers that the column is held as. It is empty if all rows are NULL.
 fn range_of(summary: &Summary) -> (i64, i64) {
-    let held = |bound: &Option<Value>| match *bound.as_ref()? {
-        Value::Date(days) => Some(days.into()),
-        Value::Time(micros) | Value::Timestamp(micros) => Some(micros),
-        ref number => number.as_exact()?.0.try_into().ok(),
-    };
+    let held = |bound: &Option<Value>| bound.as_ref()?.held().try_into().ok();
     summary.range.as_ref().map_or((i64::MAX, i64::MIN), |range| {
         (held(&range.low).unwrap_or(i64::MIN), held(&range.high).unwrap_or(i64::MAX))
     })

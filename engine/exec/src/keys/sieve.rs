@@ -55,6 +55,37 @@ impl Sieve {
         }
     }
 
+    /// One that passes what either does. `bounds` are those of the words of both.
+    pub fn united_with(mut self, other: &Sieve, bounds: Bounds) -> Sieve {
+        if self.meshing == other.meshing {
+            self.bits.iter_mut().zip(&other.bits).for_each(|(own, other)| *own |= other);
+            return self;
+        }
+        // A Bloom filter can be folded into a smaller one, but its words cannot be had back.
+        let sizes = [&self, other]
+            .map(|own| if let Meshing::Bloom { bits } = own.meshing { Some(bits) } else { None });
+        let mut both = match sizes.into_iter().flatten().min() {
+            Some(bits) => Sieve { meshing: Meshing::Bloom { bits }, bits: vec![0; bits as usize / 32] },
+            None => Sieve::for_keys(bounds, (self.ones() + other.ones()) as usize),
+        };
+        for source in [&self, other] {
+            for bit in source.set_bits() {
+                both.set(match source.meshing {
+                    Meshing::Exact(axis) => both.meshing.bit(axis.min.wrapping_add(bit.into())),
+                    Meshing::Bloom { .. } => bit % (32 * both.bits.len() as u32),
+                });
+            }
+        }
+        both
+    }
+
+    fn set_bits(&self) -> impl Iterator<Item = u32> {
+        (0..).step_by(32).zip(&self.bits).flat_map(|(first, &word): (u32, _)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|rest| *rest != 0).map(move |rest| first + rest.trailing_zeros())
+        })
+    }
+
     pub fn ones(&self) -> u64 {
         self.bits.iter().map(|word| u64::from(word.count_ones())).sum()
     }

@@ -45,6 +45,8 @@ pub(crate) async fn run<'a>(node: &'a Node, meter: &'a Meter, sink: &mut dyn Sin
     let mut fusions: Vec<Fusion> = positions.map(|_| Fusion::Undecided).collect();
     let mut chain = Chain { node, meter, position: 0, probers: &mut probers, fusions: &mut fusions, sink };
     let outcome = node.source.run(node.ports[0].outlet(meter, &mut chain)).await;
+    // A source need not read all of its inputs, and their senders would wait for it.
+    node.inlets.iter().for_each(|inlet| inlet.close());
     node.journal.begin(meter);
     node.journal.note_source(node);
     outcome?;
@@ -92,7 +94,8 @@ impl<'a> Chain<'_, 'a> {
             let morsel = rows.slice(taken, fused.morsel_rows.min(rows.rows() - taken));
             let (end, made) =
                 (fused.end, fused.run(self.node, &morsel, self.probers, is_sifted, self.meter)?);
-            self.node.ports[0].account(self.meter).pause_after(2 * morsel.rows()).await;
+            let first = &self.node.ports[self.position.min(self.node.ports.len() - 1)];
+            first.account(self.meter).pause_after(2 * morsel.rows()).await;
             let outcome = match made {
                 Made::Misfit => {
                     self.regenerate();

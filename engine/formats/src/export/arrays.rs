@@ -14,8 +14,8 @@ use arrow_array::{
 use arrow_buffer::{IntervalMonthDayNano, OffsetBuffer};
 use arrow_schema::{Field, FieldRef, Schema, SchemaRef};
 use planlab_plan::decimal::MAX_PRECISION;
-use planlab_plan::{Error, Result, Shape, Type, Value, json};
-use planlab_storage::{Columns, Data, Piece, Vector, VectorBuilder, unpack_interval};
+use planlab_plan::{Error, Interval, Result, Shape, Type, Value, json};
+use planlab_storage::{Columns, Data, Piece, Vector, VectorBuilder};
 
 pub(super) const PARQUET_INTERVAL_BYTES: i32 = 12;
 
@@ -200,7 +200,7 @@ fn floats<T: ArrowPrimitiveType>(vector: &Vector, narrow: fn(f64) -> T::Native) 
 fn arrow_intervals(vector: &Vector) -> Result<ArrayRef> {
     let slots =
         converted(vector, Type::Interval, "the hours of an interval must be under 292 years", |held| {
-            let span = unpack_interval(held);
+            let span = Interval::from_held(held);
             Some(IntervalMonthDayNano::new(span.months, span.days, span.micros.checked_mul(1000)?))
         })?;
     Ok(Arc::new(PrimitiveArray::<IntervalMonthDayNanoType>::from_iter(slots)))
@@ -210,7 +210,7 @@ fn arrow_intervals(vector: &Vector) -> Result<ArrayRef> {
 fn parquet_intervals(vector: &Vector) -> Result<ArrayRef> {
     let rule = "a Parquet interval has no negative part, no microseconds, and at most 1193 hours";
     let slots = converted(vector, Type::Interval, rule, |held| {
-        let span = unpack_interval(held);
+        let span = Interval::from_held(held);
         let millis = (span.micros % 1000 == 0).then_some(span.micros / 1000)?;
         let parts = [span.months.into(), span.days.into(), millis].map(|part: i64| u32::try_from(part).ok());
         Some([parts[0]?, parts[1]?, parts[2]?].map(u32::to_le_bytes).concat())

@@ -58,7 +58,7 @@ fn rows_and_cpu(operation: &Operation, sheet: &mut Sheet) -> (Term, Term) {
             (rows.clone(), rows * (1.0 + sheet.term("keys", keys) + sheet.term("calls", calls)))
         }
         Work::Share { input } => (sheet.term("input", input.rows), sheet.term("input", input.rows)),
-        Work::Limit { .. } | Work::Other { .. } => (output.clone(), output),
+        Work::Limit { .. } | Work::Exchange(_) | Work::Other { .. } => (output.clone(), output),
     }
 }
 

@@ -3,7 +3,7 @@
 
 use planlab_plan::Side;
 
-use super::{AggregateWork, Cost, CostModel, Flow, JoinWork, Operation, Work};
+use super::{AggregateWork, Cost, CostModel, Delivery, ExchangeWork, Flow, JoinWork, Operation, Work};
 use crate::formula::{Sheet, Term};
 
 /// Nanoseconds for each thing that an operator does.
@@ -54,6 +54,13 @@ const QUERIES_PER_BUILD: f64 = 1000.0;
 /// where an estimate of fewer is right, and take quadratic time where it is wrong.
 const FEWEST_TRUSTED_ROWS: f64 = 100.0;
 
+/// Starting the fragment below an exchange, and waiting for its last rows.
+pub(crate) const EXCHANGE_START: f64 = 400_000.0;
+/// Packing a value for another worker, and unpacking it there.
+const SHIP: f64 = 1.0;
+/// Finding the receiver of a row, for each key.
+const ROUTE: f64 = 1.5;
+
 impl Calibrated {
     pub const MEASURED: Calibrated = Calibrated {
         pass: 0.3,
@@ -91,6 +98,10 @@ impl CostModel for Calibrated {
     }
 
     fn stops_early(&self) -> bool {
+        true
+    }
+
+    fn counts_time(&self) -> bool {
         true
     }
 }
@@ -139,6 +150,7 @@ impl Calibrated {
                 let computing = rows(input) * sheet.term("calls", *calls) * self.fetch;
                 self.holding(input, sheet) + self.sorting(input.rows, *keys, sheet) + computing
             }
+            Work::Exchange(work) => self.exchange(work, sheet),
             Work::Share { input } => self.holding(input, sheet),
             Work::Other { input } => (rows(input) + out) * self.pass,
             Work::Limit { .. } | Work::Output { .. } => out * self.pass,
@@ -184,6 +196,28 @@ impl Calibrated {
         sheet.line("group", finding + groups * keys * self.insert)
             + self.calls(work, sheet)
             + self.holding(output, sheet)
+    }
+
+    /// The time of the busiest worker. Rows that stay on their worker are not packed.
+    fn exchange(&self, work: &ExchangeWork, sheet: &mut Sheet) -> Term {
+        let (rows, keys) = (sheet.term("rows", work.rows.rows), sheet.term("keys", work.keys));
+        let (senders, receivers) =
+            (sheet.term("senders", work.senders), sheet.term("receivers", work.receivers));
+        let shipped = match work.delivery {
+            Delivery::Union | Delivery::Merge => rows.clone() * (senders.clone() - 1.0) / senders.clone(),
+            Delivery::Hash | Delivery::RoundRobin => {
+                rows.clone() * (receivers.clone() - 1.0) / receivers / senders.clone()
+            }
+            Delivery::Broadcast => rows.clone(),
+        };
+        let shipped = sheet.line("shipped", shipped);
+        let time = sheet.term("start", EXCHANGE_START)
+            + sheet.line("ship", shipped * sheet.term("columns", work.rows.columns) * SHIP);
+        match work.delivery {
+            Delivery::Merge => time + sheet.line("merge", rows * keys * self.step),
+            Delivery::Hash => time + sheet.line("route", rows / senders * keys * ROUTE),
+            _ => time,
+        }
     }
 
     fn calls(&self, work: &AggregateWork, sheet: &mut Sheet) -> Term {

@@ -2,7 +2,7 @@
 
 use planlab_plan::Side;
 
-use super::{Cost, CostModel, Flow, JoinWork, Operation, Work};
+use super::{Cost, CostModel, Delivery, ExchangeWork, Flow, JoinWork, Operation, Work};
 use crate::formula::{Sheet, Term};
 
 /// The cpu that one row costs, for one key or one expression.
@@ -11,21 +11,28 @@ const PROJECT: f64 = 4.0;
 const HASH: f64 = 8.0;
 const CALL: f64 = 12.0;
 const NESTED_LOOP_FACTOR: f64 = 100.0;
+/// Taking a row out of a batch, to send it.
+const COPY: f64 = 8.0;
+const NETWORK_PER_BYTE: f64 = 512.0;
 /// In bytes.
 const FIELD_WIDTH: f64 = 8.0;
 const HASH_TABLE_FACTOR: f64 = 1.1;
 
 pub(crate) struct Drill;
 
-/// Rows, cpu and memory. One fragment reads no network, and 1.1 charges no io.
+/// Rows, cpu and memory. Only an exchange uses the network, and 1.1 charges no io.
 type Parts = [Term; 3];
 
 impl CostModel for Drill {
     fn cost(&self, operation: &Operation, sheet: &mut Sheet) -> Cost {
         let [rows, cpu, memory] = parts(operation, sheet);
         let (rows, cpu) = (sheet.line("rows", rows), sheet.line("cpu", cpu));
-        let cost = Cost { rows: rows.value, cpu: cpu.value, memory: memory.value, ..Cost::default() };
-        let total = if memory.value > 0.0 { cpu + sheet.line("memory", memory) } else { cpu };
+        let mut cost = Cost { rows: rows.value, cpu: cpu.value, memory: memory.value, ..Cost::default() };
+        let mut total = if memory.value > 0.0 { cpu + sheet.line("memory", memory) } else { cpu };
+        if let Work::Exchange(work) = &operation.work {
+            let network = sheet.line("network", network(work, sheet));
+            (cost.network, total) = (network.value, total + network);
+        }
         sheet.line("cost", total);
         cost
     }
@@ -81,6 +88,11 @@ fn parts(operation: &Operation, sheet: &Sheet) -> Parts {
             let kept = sheet.term("kept", kept.min(input.rows));
             [n(input), comparisons(n(input), keys, kept, sheet), 0.0.into()]
         }
+        Work::Exchange(work) => match work.delivery {
+            Delivery::Merge => per_row(n(work.rows), COPY + COMPARE * sheet.term("N", work.senders).log2()),
+            Delivery::Hash => per_row(n(work.rows), HASH / sheet.term("k", work.keys) + COPY),
+            _ => per_row(n(work.rows), COPY.into()),
+        },
         Work::Limit { .. } => per_row(n(output), COMPARE.into()),
         Work::Window { input, .. } | Work::Share { input } => per_row(n(input), 1.0.into()),
         Work::Other { input } => per_row(sheet.term("n", input.rows.max(output.rows)), 1.0.into()),
@@ -97,6 +109,14 @@ fn hash_join(join: JoinWork, build: Side, sheet: &Sheet) -> Parts {
     let rows = left.clone() + right.clone();
     let cpu = HASH * keys.clone() * rows.clone() + COMPARE * keys.clone() * left;
     [rows, cpu, hash_table(keys, right)]
+}
+
+fn network(work: &ExchangeWork, sheet: &Sheet) -> Term {
+    let bytes = sheet.term("n", work.rows.rows) * FIELD_WIDTH * sheet.term("columns", work.rows.columns);
+    match work.delivery {
+        Delivery::Broadcast => NETWORK_PER_BYTE * bytes * (sheet.term("N", work.receivers) - 0.9),
+        _ => NETWORK_PER_BYTE * bytes,
+    }
 }
 
 /// An entry has its keys, a hash value and a link.

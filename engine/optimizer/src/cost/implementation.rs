@@ -56,6 +56,7 @@ impl Flow {
         let columns = match plan.op() {
             Op::Output(output) => output.columns.len(),
             Op::Scan(scan) => scan.fields().count(),
+            Op::Exchange(exchange) => return Flow::of(&exchange.input, rows),
             _ => plan.props().columns.len(),
         };
         Flow { rows, columns: columns as f64 }

@@ -13,11 +13,12 @@ use std::ops::Add;
 pub(crate) use calcite::Calcite;
 pub use calcite::bindable_scan_cost;
 pub use calibrated::Calibrated;
+pub(crate) use calibrated::EXCHANGE_START;
 pub(crate) use drill::Drill;
 pub(crate) use implementation::{Demand, Implementation, Reading};
 pub use price::{NodeCost, Priced, price};
 pub(crate) use textbook::Textbook;
-pub use work::{AggregateWork, Flow, JoinWork, Operation, Work};
+pub use work::{AggregateWork, Delivery, ExchangeWork, Flow, JoinWork, Operation, Work};
 
 use crate::formula::Sheet;
 
@@ -44,6 +45,16 @@ pub trait CostModel {
     /// Whether operators that stream into a LIMIT pay only for the rows that it is expected to take.
     fn stops_early(&self) -> bool {
         false
+    }
+
+    /// Whether its cost is the time that passes, which copies of an operator share, and not the work of all.
+    fn counts_time(&self) -> bool {
+        false
+    }
+
+    /// The part of an operator's rows that its cost is for, when it runs in so many minor fragments.
+    fn share_of_one(&self, width: u32) -> f64 {
+        if self.counts_time() { 1.0 / f64::from(width) } else { 1.0 }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use planlab_plan::{NodeId, Plan};
 
-use super::{Cost, CostModel, Demand, Flow, Implementation, Reading};
+use super::{Cost, CostModel, Demand, Flow, Implementation, Operation, Reading};
 use crate::Estimator;
 use crate::formula::{Formula, Sheet};
 
@@ -37,8 +37,9 @@ impl Priced {
 pub fn price(plan: &Plan, estimator: &mut Estimator, model: &dyn CostModel) -> Priced {
     estimator.rows(plan);
     let mut nodes: Vec<NodeCost> = Vec::new();
-    let mut waiting = vec![(plan, Demand { share: 1.0, runs: 1.0, reading: Reading::Streams })];
-    while let Some((node, Demand { share, runs, reading })) = waiting.pop() {
+    let mut waiting = vec![(plan, Demand { share: 1.0, runs: 1.0, reading: Reading::Streams }, 1)];
+    while let Some((node, Demand { share, runs, reading }, width)) = waiting.pop() {
+        let (exchange, each) = (node.as_exchange(), model.share_of_one(width));
         let share = if model.stops_early() { share } else { 1.0 };
         let how = Implementation::of(node, estimator);
         let mut flow =
@@ -48,16 +49,17 @@ pub fn price(plan: &Plan, estimator: &mut Estimator, model: &dyn CostModel) -> P
         let mut read = whole.clone();
         for (number, input) in inputs.into_iter().enumerate().rev() {
             let demand = how.demand(node.op(), number, &whole, share);
-            if model.stops_early() {
-                read[number] = whole[number].part(demand.share);
-            }
-            waiting.push((input, demand));
+            let part = if model.stops_early() { demand.share } else { 1.0 };
+            read[number] = whole[number].part(if input.is_broadcast() { part } else { part * each });
+            waiting.push((input, demand, exchange.map_or(width, |exchange| exchange.senders)));
         }
-        let mut sheet = Sheet::written();
-        let own = match reading {
-            Reading::LooksUp => Cost::default(),
-            _ => model.cost(&how.operation(node.op(), &read, flow(node).part(share), share), &mut sheet),
+        let operation = match exchange {
+            Some(exchange) => Operation::of_exchange(exchange, flow(node).part(share), width),
+            None => how.operation(node.op(), &read, flow(node).part(share * each), share * each),
         };
+        let mut sheet = Sheet::written();
+        let own =
+            if reading == Reading::LooksUp { Cost::default() } else { model.cost(&operation, &mut sheet) };
         nodes.push(NodeCost { own, cumulative: own, runs, share, working: sheet.into_lines() });
     }
     // Inputs are added from left to right, as Calcite does, so that even the last digits are its own.

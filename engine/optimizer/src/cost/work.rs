@@ -1,7 +1,7 @@
 //! A physical operator in numbers: all that a cost model may know of it. The search costs many thousands of
 //! these without building a plan for any.
 
-use planlab_plan::Side;
+use planlab_plan::{Exchange, Routing, Side};
 
 /// Rows of some width.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -91,6 +91,7 @@ pub enum Work {
     Other {
         input: Flow,
     },
+    Exchange(ExchangeWork),
     /// It picks the result's columns from those of its input.
     Output {
         input: Flow,
@@ -114,6 +115,41 @@ pub struct AggregateWork {
     pub calls: f64,
     /// How many of the calls are SUM.
     pub sums: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ExchangeWork {
+    /// Of all senders together.
+    pub rows: Flow,
+    pub delivery: Delivery,
+    pub keys: f64,
+    pub senders: f64,
+    pub receivers: f64,
+}
+
+/// A [`Routing`] without its keys.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Delivery {
+    Union,
+    Merge,
+    Hash,
+    Broadcast,
+    RoundRobin,
+}
+
+impl Operation {
+    pub(crate) fn of_exchange<C>(exchange: &Exchange<C>, rows: Flow, receivers: u32) -> Operation {
+        let delivery = match exchange.routing {
+            Routing::Union => Delivery::Union,
+            Routing::Merge(_) => Delivery::Merge,
+            Routing::Hash(_) => Delivery::Hash,
+            Routing::Broadcast => Delivery::Broadcast,
+            Routing::RoundRobin => Delivery::RoundRobin,
+        };
+        let (keys, senders) = (exchange.routing.keys().len() as f64, exchange.senders.into());
+        let work = ExchangeWork { rows, delivery, keys, senders, receivers: receivers.into() };
+        Operation { work: Work::Exchange(work), output: rows, is_logical: false }
+    }
 }
 
 impl JoinWork {

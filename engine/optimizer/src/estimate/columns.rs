@@ -70,6 +70,7 @@ impl Estimator {
             Op::Project(project) => &project.input,
             Op::Window(window) => &window.input,
             Op::Sort(sort) => &sort.input,
+            Op::Exchange(exchange) => &exchange.input,
             Op::Output(output) => &output.input,
             Op::With(with) => &with.body,
             op => {

@@ -106,7 +106,7 @@ impl Estimator {
                 Some((_, rows)) => sheet.term(format_args!("rows({})", reference.name), *rows),
                 None => sheet.term("a guess", 1.0),
             },
-            Op::Project(_) | Op::Window(_) | Op::Sort(_) | Op::With(_) | Op::Output(_) => {
+            Op::Project(_) | Op::Window(_) | Op::Sort(_) | Op::Exchange(_) | Op::With(_) | Op::Output(_) => {
                 let inputs = plan.op().inputs();
                 let input = inputs[inputs.len() - 1];
                 return (self.input("input rows", input, sheet), Some(Block::clone(&self.block(input))));

@@ -101,7 +101,13 @@ impl Signatures {
                 );
                 return self.restricted(Signature { parts: vec![table], ..Signature::default() }, op);
             }
-            Op::Filter(_) | Op::Project(_) | Op::Sort(_) | Op::With(_) | Op::Output(_) | Op::Window(_) => {
+            Op::Filter(_)
+            | Op::Project(_)
+            | Op::Sort(_)
+            | Op::Exchange(_)
+            | Op::With(_)
+            | Op::Output(_)
+            | Op::Window(_) => {
                 self.name_columns(op, below);
                 return self.restricted(Signature::clone(&inputs[inputs.len() - 1]), op);
             }

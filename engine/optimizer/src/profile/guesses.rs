@@ -77,7 +77,7 @@ pub(super) fn rows(plan: &Plan, inputs: &[f64], sheet: &mut Sheet) -> Option<Ter
                 None => rest,
             }
         }
-        Op::Project(_) | Op::Window(_) | Op::Sort(_) | Op::Output(_) => input(0),
+        Op::Project(_) | Op::Window(_) | Op::Sort(_) | Op::Exchange(_) | Op::Output(_) => input(0),
         Op::With(_) => input(1),
         _ => return None,
     })

@@ -10,9 +10,6 @@ use crate::RowModel;
 use crate::cost::{self, CostModel};
 use crate::search::{JoinOrder, SearchOptions};
 
-/// Drill swaps the inputs of a hash join unless the left one is this many times as large as the right.
-const SWAP_MARGIN: f64 = 1.1;
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Profile {
     /// Calibrated on this executor.
@@ -64,14 +61,12 @@ impl Profile {
 
     /// The input that a hash join or a nested loop must hold. None leaves that to their costs.
     pub fn held_side(self, kind: &JoinKind, left_rows: f64, right_rows: f64) -> Option<Side> {
-        let margin = match (self, kind) {
-            (Self::Default, _) | (Self::Calcite, JoinKind::Inner) => return None,
+        match (self, kind) {
+            (Self::Default, _) | (Self::Calcite, JoinKind::Inner) => None,
             // Both sides cost the same.
-            (Self::Textbook, _) => 1.0,
-            (Self::Drill, JoinKind::Inner) => SWAP_MARGIN,
-            (Self::Calcite | Self::Drill, _) => return Some(Side::Right),
-        };
-        Some(if left_rows < margin * right_rows { Side::Left } else { Side::Right })
+            (Self::Textbook, _) if left_rows < right_rows => Some(Side::Left),
+            _ => Some(Side::Right),
+        }
     }
 }
 

@@ -124,6 +124,7 @@ pub fn all_rules() -> &'static [&'static Rule] {
     static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
         let mut rules = Program::standard().rules;
         rules.push(&crate::search::CHOOSE_CHEAPEST_PLAN);
+        rules.extend(crate::physical::rules());
         rules.arrange_by_key(|rule| rule.family);
         rules
     });

@@ -49,7 +49,7 @@ impl Search<'_> {
         let target = self.memo[detour.target].clone();
         let Some(physical) = target.physical().filter(|_| target.group == goal.group) else { return false };
         let terms = Terms { is_detour: false, ..goal.progress.terms };
-        if self.memo.goal(target.group, goal.required.order.clone(), goal.share, terms) != physical.goal {
+        if self.memo.goal(target.group, goal.required.clone(), goal.share, terms) != physical.goal {
             return false;
         }
         let form = Form::Physical(Physical { goal: id, outcome: Outcome::Untried, ..physical.clone() });

@@ -1,8 +1,7 @@
 //! From the winners in the memo to a plan.
 
-use planlab_plan::{Ids, Method, NodeId, Op, Origin, Plan, Sort};
+use planlab_plan::{Ids, Method, NodeId, Op, Origin, Plan};
 
-use super::rules::SORT;
 use super::ways::Way;
 use super::{Alternative, GoalId, Logical, MemberId, Memo};
 
@@ -13,17 +12,11 @@ impl Memo {
         Some((self[member.source?].logical()?, &self.ways[member.physical()?.way? as usize]))
     }
 
-    /// The Sort that gives a goal its order.
-    pub(super) fn sort_for(&self, goal: GoalId, input: Plan) -> Sort<Plan> {
-        Sort { input, order: self[goal].required.order.clone() }
-    }
-
     /// None if the goal has no winner. `rewritten` lends its nodes' identities to the joins that are new.
     pub(super) fn extract(&self, root: GoalId, rewritten: &Plan, ids: &mut Ids) -> Option<Alternative> {
         let winners = self.winners_below(root)?;
         let nodes = winners.iter().filter_map(|(_, member)| self.way_of(*member));
         let mut spare = SpareJoins::new(rewritten, nodes.map(|(logical, _)| logical.node.id()).collect());
-        ids.set_origin(Origin::Rule(SORT.name));
         let (mut built, mut members, mut subplan) = (Vec::<Plan>::new(), Vec::new(), None);
         for &(goal, member) in winners.iter().rev() {
             let node = match self.way_of(member) {
@@ -40,9 +33,11 @@ impl Memo {
                     way.how.apply(spare.identity_for(&logical.node), op)
                 }
                 None => {
-                    let span = self[goal].required.order.first().and_then(|key| key.expr.span());
-                    let sort = ids.node(self.sort_for(goal, built.pop()?), span);
-                    sort.implemented(sort.op().clone(), Method::Plain)
+                    let enforcer = self.enforcer(member, built.pop()?)?;
+                    let span = enforcer.exprs().first().and_then(|key| key.span());
+                    ids.set_origin(Origin::Rule(self[member].rule.name));
+                    let node = ids.node(enforcer, span);
+                    node.implemented(node.op().clone(), Method::Plain)
                 }
             };
             let node = node.planned_for(self[self[goal].group].rows);
@@ -65,7 +60,7 @@ impl Memo {
     }
 
     /// Parents first, and inputs in order.
-    fn winners_below(&self, root: GoalId) -> Option<Vec<(GoalId, MemberId)>> {
+    pub(super) fn winners_below(&self, root: GoalId) -> Option<Vec<(GoalId, MemberId)>> {
         let (mut winners, mut waiting) = (Vec::new(), vec![root]);
         while let Some(goal) = waiting.pop() {
             let member = self[goal].winner?.member;

@@ -1,8 +1,9 @@
 //! Goals, and the physical members that can meet them: traits go down to the inputs, or an enforcer adds them.
 
-use planlab_plan::{Delivery, Method, Op, OrderedExpr};
+use planlab_plan::{Delivery, Distribution, Method, Op, OrderedExpr, Spread};
 use smallvec::{SmallVec, smallvec};
 
+use super::parallel::is_enforced_only;
 use super::rules::SORT;
 use super::score::{Score, effort};
 use super::turns::Turns;
@@ -35,37 +36,54 @@ pub(super) struct Terms {
     pub must_stream: bool,
     /// Whether its plan must use the member that an alternative is wanted for.
     pub is_detour: bool,
+    /// Whether its plan may have exchanges.
+    pub is_parallel: bool,
+    /// Whether an exchange reads it, so that its own top may not be another.
+    pub is_unmoved: bool,
 }
 
 type Orders = SmallVec<[Vec<OrderedExpr>; 2]>;
 
 impl Memo {
     /// Made if the group has none like it. An order that its rows cannot fail to have counts as none.
-    pub(super) fn goal(&mut self, id: GroupId, order: Vec<OrderedExpr>, share: f64, terms: Terms) -> GoalId {
+    pub(super) fn goal(&mut self, id: GroupId, required: Traits, share: f64, mut terms: Terms) -> GoalId {
         let group = &self[id];
+        if !group.placing.is_wide && required.distribution == Distribution::Singleton {
+            (terms.is_parallel, terms.is_unmoved) = (false, false);
+        }
         let fits = |goal: &Goal| {
             goal.share == share
                 && goal.progress.terms == terms
-                && group.has_as_one(&goal.required.order, &order)
+                && goal.required.distribution == required.distribution
+                && group.has_as_one(&goal.required.order, &required.order)
         };
         if let Some(found) = group.goals.iter().find(|goal| fits(&self[**goal])) {
             return *found;
         }
-        if !order.is_empty() && group.order_props().order_implies(&[], &order) {
-            return self.goal(id, Vec::new(), share, terms);
+        if !required.order.is_empty() && group.order_props().order_implies(&[], &required.order) {
+            return self.goal(id, required.unordered(), share, terms);
         }
-        let goal = GoalId(self.goals.len() as u32);
-        let (required, progress) = (Traits::ordered(order), Progress { terms, ..Progress::default() });
-        self.goals.push(Goal { group: id, required, share, members: Vec::new(), winner: None, progress });
-        self[id].goals.push(goal);
-        goal
+        let progress = Progress { terms, ..Progress::default() };
+        let mut goal = Goal { group: id, required, share, members: Vec::new(), winner: None, progress };
+        if terms.is_parallel {
+            goal.progress.turns =
+                Turns::only(if is_enforced_only(&goal, self) { &[] } else { &group.placing.members });
+        }
+        let made = GoalId(self.goals.len() as u32);
+        self.goals.push(goal);
+        self[id].goals.push(made);
+        made
     }
 
     /// No plan for the goal costs less. An order is never free, so the same rows without one bound it too.
     pub(super) fn floor(&self, id: GoalId) -> f64 {
         let goal = &self[id];
         let group = &self[goal.group];
-        if goal.progress.is_solved || goal.required.order.is_empty() || group.facts.has_aggregate {
+        if goal.progress.is_solved
+            || goal.required.order.is_empty()
+            || group.facts.has_aggregate
+            || goal.progress.terms.is_parallel
+        {
             return goal.progress.floor;
         }
         let unordered = group.goals.iter().map(|other| &self[*other]).find(|other| {
@@ -76,7 +94,7 @@ impl Memo {
         goal.progress.floor.max(unordered.map_or(0.0, |other| other.progress.floor))
     }
 
-    fn flow(&self, group: GroupId) -> Flow {
+    pub(super) fn flow(&self, group: GroupId) -> Flow {
         Flow::of(&self[group].plan, self[group].rows)
     }
 
@@ -131,21 +149,35 @@ fn grouping_order(mut start: Vec<OrderedExpr>, way: &Way) -> Option<Vec<OrderedE
 }
 
 impl Search<'_> {
-    /// Sorts the group's best plan without an order.
-    pub(super) fn add_enforcer(&mut self, id: GoalId) {
+    /// Sorts the group's best plan without an order, if the goal requires one.
+    pub(super) fn add_sort(&mut self, id: GoalId) {
         let goal = &self.memo[id];
-        let (group, terms, flow) = (goal.group, goal.progress.terms, self.memo.flow(goal.group));
+        if goal.required.order.is_empty() || !self.may_sort(id) {
+            return;
+        }
+        let (group, terms) = (goal.group, goal.progress.terms);
+        let flow = self.memo.flow(group).part(self.model.share_of_one(self.memo.width(id)));
         let work = Work::Sort { input: flow, keys: goal.required.order.len() as f64 };
         let operation = Operation { work, output: flow.part(goal.share), is_logical: false };
-        let unordered = self.memo.goal(group, Vec::new(), 1.0, Terms { must_stream: false, ..terms });
-        let inputs = smallvec![Input { goal: unordered, runs: 1.0 }];
+        let below = Terms { must_stream: false, is_unmoved: false, ..terms };
+        let inputs = smallvec![Input {
+            goal: self.memo.goal(group, goal.required.unordered(), 1.0, below),
+            runs: 1.0
+        }];
         let physical = Physical { faults: terms.must_stream.into(), ..self.costed(id, &operation, inputs) };
         self.add_physical(Member { group, rule: &SORT, source: None, form: Form::Physical(physical) });
     }
 
     pub(super) fn implement_all(&mut self, goal: GoalId, source: MemberId) {
-        for way in self.ways(source) {
-            self.implement(goal, source, way);
+        let ways = self.ways(source);
+        for way in ways.clone() {
+            if !self.memo[goal].progress.terms.is_parallel {
+                self.implement(goal, source, way, &Spread::new());
+                continue;
+            }
+            for spread in self.spreads(goal, source, &self.memo.ways[way], &self.memo.ways[ways.clone()]) {
+                self.implement(goal, source, way, &spread);
+            }
         }
     }
 
@@ -172,13 +204,15 @@ impl Search<'_> {
         range
     }
 
-    fn implement(&mut self, id: GoalId, source: MemberId, position: usize) -> Option<()> {
+    /// An input for which `spread` has no distribution is in the same one fragment.
+    fn implement(&mut self, id: GoalId, source: MemberId, position: usize, spread: &Spread) -> Option<()> {
         let (goal, logical, way) = (&self.memo[id], self.memo[source].logical()?, &self.memo.ways[position]);
         let (group, share, terms, op) = (goal.group, goal.share, goal.progress.terms, logical.node.op());
         let detour = if terms.is_detour { self.detour.as_ref()?.input_of(source, logical)? } else { None };
         let orders = self.memo.input_orders(goal, logical, way)?;
         let whole: SmallVec<[Flow; 2]> = logical.inputs.iter().map(|input| self.memo.flow(*input)).collect();
         let (mut read, mut faults) = (whole.clone(), u32::from(way.is_off));
+        let each = self.model.share_of_one(self.memo.width(id));
         let mut asked: SmallVec<[_; 2]> = SmallVec::new();
         for (number, (&input, order)) in logical.inputs.iter().zip(orders).enumerate() {
             let demand = way.how.demand(op, number, &whole, share);
@@ -192,15 +226,30 @@ impl Search<'_> {
                 Reading::Drains => false,
             };
             faults += u32::from(is_endless && terms.must_stream && !must_stream);
-            read[number] = whole[number].part(share);
-            asked.push((input, order, share, Terms { must_stream, is_detour }, demand.runs));
+            let distribution = spread.get(number).cloned().unwrap_or_default();
+            read[number] = whole[number].part(if distribution == Distribution::Broadcast {
+                share
+            } else {
+                share * each
+            });
+            // A fragment runs only once.
+            let is_repeated = matches!((op, number), (Op::DependentJoin(_), 1) | (Op::Recursive(_), _));
+            let is_parallel = terms.is_parallel && !is_repeated;
+            let terms = Terms { must_stream, is_detour, is_parallel, is_unmoved: false };
+            asked.push((
+                input,
+                Traits { order, distribution, ..Traits::default() },
+                share,
+                terms,
+                demand.runs,
+            ));
         }
-        let (rule, operation) =
-            (way.rule, way.how.operation(op, &read, self.memo.flow(group).part(share), share));
+        let (rule, own) = (way.rule, share * each);
+        let operation = way.how.operation(op, &read, self.memo.flow(group).part(own), own);
         let reads_reflection = matches!(op, Op::Scan(scan) if scan.table.reflection.is_some());
         let mut inputs = SmallVec::new();
-        for (input, order, share, terms, runs) in asked {
-            inputs.push(Input { goal: self.memo.goal(input, order, share, terms), runs });
+        for (input, required, share, terms, runs) in asked {
+            inputs.push(Input { goal: self.memo.goal(input, required, share, terms), runs });
         }
         let mut physical =
             Physical { way: Some(position as u32), faults, ..self.costed(id, &operation, inputs) };
@@ -212,7 +261,12 @@ impl Search<'_> {
         Some(())
     }
 
-    fn costed(&self, goal: GoalId, operation: &Operation, inputs: SmallVec<[Input; 2]>) -> Physical {
+    pub(super) fn costed(
+        &self,
+        goal: GoalId,
+        operation: &Operation,
+        inputs: SmallVec<[Input; 2]>,
+    ) -> Physical {
         let own_cost = self.model.total(&self.model.cost(operation, &mut Sheet::silent())).min(f64::MAX);
         let effort = effort(operation).min(f64::MAX);
         Physical { goal, inputs, own_cost, outcome: Outcome::Untried, way: None, faults: 0, effort }

@@ -55,7 +55,7 @@ impl Group {
     /// What every plan of the group can prove of itself, as far as orders depend on it.
     pub(super) fn order_props(&self) -> &Props {
         let props = self.plan.props();
-        if self.facts.is_substituted {
+        if self.facts.is_substituted || self.placing.first_phase.is_some() {
             let (columns, column_set) = (&props.columns, &props.column_set);
             let bare =
                 || Props { columns: columns.clone(), column_set: column_set.clone(), ..Props::default() };
@@ -80,6 +80,7 @@ impl Search<'_> {
             logical: Vec::new(),
             goals: Vec::new(),
             facts,
+            placing: Default::default(),
         });
         self.events.push(Event::GroupMade(id));
         id

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::goals::Progress;
 use super::groups::Facts;
 use super::joins::{JoinBlock, LeafSet};
+use super::parallel::Placing;
 use super::ways::Way;
 use super::{JoinOrder, SearchRule, Traits};
 
@@ -19,6 +20,8 @@ pub struct Memo {
     pub goals: Vec<Goal>,
     pub blocks: Vec<Block>,
     pub(super) ways: Vec<Way>,
+    /// The width of each fragment that is spread, while plans are compared.
+    pub(super) workers: u32,
 }
 
 /// Ways to make the same rows.
@@ -33,6 +36,7 @@ pub struct Group {
     pub logical: Vec<MemberId>,
     pub goals: Vec<GoalId>,
     pub(super) facts: Facts,
+    pub(super) placing: Placing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

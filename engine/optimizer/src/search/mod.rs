@@ -9,6 +9,7 @@ mod intake;
 pub mod joins;
 mod memo;
 mod options;
+mod parallel;
 mod rules;
 mod score;
 mod searched;
@@ -26,11 +27,12 @@ pub use memo::{
     Physical, Subset, Winner,
 };
 pub use options::{JoinOrder, SearchOptions};
+pub use parallel::Parallelism;
 use planlab_plan::{Ids, NodeId, Plan};
 pub use rules::{RULES, RuleKind, SearchRule};
 pub use searched::{Alternative, Searched};
 pub use step::CHOOSE_CHEAPEST_PLAN;
-pub use traits::{Convention, Distribution, Traits};
+pub use traits::{Convention, Traits};
 
 use crate::Estimator;
 use crate::cost::CostModel;
@@ -41,9 +43,10 @@ pub fn search(plan: &Plan, mut ids: Ids, options: &SearchOptions, estimator: &mu
     let (matching, ref plan) = Matching::of(plan, &options.reflections, &mut ids);
     let mut search = Search::new(Memo::default(), options, estimator);
     let (root, substitutes) = Intake::new(&mut search, &mut ids, &matching.substitutions).take(plan);
-    let goal = search.memo.goal(root, Vec::new(), 1.0, Terms::default());
+    let goal = search.memo.goal(root, Traits::default(), 1.0, Terms::default());
     search.make_room();
-    search.solve(goal);
+    search.solve(goal, f64::INFINITY);
+    let goal = search.parallelize(goal, &mut ids);
     let best = search.memo.extract(goal, plan, &mut ids).expect("each operator has a way to run");
     search.note_methods_that_are_off(&best.members);
     let Search { memo, events, notes, .. } = search;

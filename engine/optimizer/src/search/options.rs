@@ -1,5 +1,6 @@
 //! What steers the search.
 
+use super::Parallelism;
 use crate::reflection::Offers;
 use crate::rules::joins::{
     HOLD_LEFT_SIDE, ORDER_JOINS_GREEDILY, PUSH_JOIN_BELOW_OUTER_JOIN, PUSH_SEMI_JOIN_DOWN, SWAP_JOIN_INPUTS,
@@ -37,6 +38,7 @@ pub struct SearchOptions {
     /// Branch and bound. It never changes the winner's cost.
     pub pruning: bool,
     pub reflections: Offers,
+    pub parallel: Parallelism,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -97,6 +99,7 @@ impl Default for SearchOptions {
             rewrites: Vec::new(),
             pruning: true,
             reflections: Offers::default(),
+            parallel: Parallelism::default(),
         }
     }
 }

@@ -109,7 +109,11 @@ impl Searched {
             (_, Method::StreamAggregate) => self.memo[physical.inputs[0].goal].required.order.clone(),
             _ => Vec::new(),
         };
-        if own.len() > required.order.len() { Traits::ordered(own) } else { required.clone() }
+        if own.len() > required.order.len() {
+            Traits { order: own, ..required.clone() }
+        } else {
+            required.clone()
+        }
     }
 
     /// The cheapest plan for the whole query that uses `member`, even if that is logical or was pruned.
@@ -119,9 +123,11 @@ impl Searched {
         estimator.rows(rewritten);
         let mut search = Search::new(self.memo.clone(), &self.options, estimator);
         search.detour = Some(Detour::to(member, &self.memo));
-        let goal =
-            search.memo.goal(self.root, Vec::new(), 1.0, Terms { is_detour: true, ..Terms::default() });
-        search.solve(goal);
+        let goal = self.memo[member].physical().map(|physical| &self.memo[physical.goal]);
+        let is_parallel = goal.is_some_and(|goal| goal.progress.terms.is_parallel);
+        let terms = Terms { is_detour: true, is_parallel, ..Terms::default() };
+        let goal = search.memo.goal(self.root, Traits::default(), 1.0, terms);
+        search.solve(goal, f64::INFINITY);
         let mut found = search.memo.extract(goal, rewritten, &mut self.ids.clone())?;
         found.members.retain(|(_, own)| (own.0 as usize) < self.memo.members.len());
         Some(found)
@@ -133,9 +139,11 @@ impl Searched {
         match (&member.form, self.memo.way_of(id)) {
             (Form::Logical(logical), _) => logical.node.clone(),
             (_, Some((logical, way))) => way.how.apply(&logical.node, logical.node.op().clone()),
-            (Form::Physical(enforcer), None) => {
+            (Form::Physical(_), None) => {
                 let plan = &self.memo[member.group].plan;
-                plan.implemented(self.memo.sort_for(enforcer.goal, plan.clone()), Method::Plain)
+                self.memo
+                    .enforcer(id, plan.clone())
+                    .map_or(plan.clone(), |op| plan.implemented(op, Method::Plain))
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The search as the last step of a trace.
+//! The search as a step of a trace.
 
 use super::{SearchOptions, Searched, search};
 use crate::formula::figure;
@@ -24,12 +24,17 @@ pub const CHOOSE_CHEAPEST_PLAN: Rule = Rule {
 };
 
 impl Trace {
-    /// Searches from the last plan, and adds the winner as one more step.
-    pub fn search(&mut self, options: &SearchOptions, estimator: &mut Estimator) -> Searched {
+    /// Searches from the last plan, and adds the winner as one more step, and then those of the passes that are on.
+    pub fn search(
+        &mut self,
+        options: &SearchOptions,
+        is_on: &dyn Fn(&Rule) -> bool,
+        estimator: &mut Estimator,
+    ) -> Searched {
         let rewritten = self.last_plan().clone();
         let options =
             &SearchOptions { rewrites: self.rules.iter().map(|rule| rule.name).collect(), ..options.clone() };
-        let searched = search(&rewritten, self.ids.clone(), options, estimator);
+        let mut searched = search(&rewritten, self.ids.clone(), options, estimator);
         let mut reason = format!(
             "The search held {} in {} of plans that give the same rows. This plan is the cheapest of those, at an estimated cost of {} ({}).",
             counted(searched.memo().members.len(), "operator"),
@@ -49,6 +54,7 @@ impl Trace {
             plan: searched.plan().clone(),
             declined,
         });
+        self.run_passes(options, is_on, &mut searched.ids);
         searched
     }
 }

@@ -13,8 +13,8 @@ enum Task {
 }
 
 impl Search<'_> {
-    pub(super) fn solve(&mut self, goal: GoalId) {
-        let mut tasks = vec![Task::Begin { goal, bound: f64::INFINITY }];
+    pub(super) fn solve(&mut self, goal: GoalId, bound: f64) {
+        let mut tasks = vec![Task::Begin { goal, bound }];
         while let Some(task) = tasks.pop() {
             match task {
                 Task::Begin { goal, bound } => {
@@ -43,8 +43,9 @@ impl Search<'_> {
         (progress.was_begun, progress.bound, progress.floor) = (true, bound, f64::INFINITY);
         progress.turns.retry_those_passed_over();
         self.events.push(Event::GoalBegun { goal, bound });
-        if !was_begun && !self.ends_detour(goal) && !self.memo[goal].required.order.is_empty() {
-            self.add_enforcer(goal);
+        if !was_begun && !self.ends_detour(goal) {
+            self.add_sort(goal);
+            self.add_exchanges(goal);
         }
     }
 

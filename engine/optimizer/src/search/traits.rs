@@ -1,11 +1,11 @@
 //! Traits: what a parent may require of its input besides the right rows.
 
-use planlab_plan::OrderedExpr;
+use planlab_plan::{Distribution, OrderedExpr};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Traits {
     pub convention: Convention,
-    /// Empty for any order.
+    /// Within each minor fragment. Empty for any order.
     pub order: Vec<OrderedExpr>,
     pub distribution: Distribution,
 }
@@ -19,16 +19,8 @@ pub enum Convention {
     Physical,
 }
 
-/// Where the rows are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Distribution {
-    /// All in one stream.
-    #[default]
-    Singleton,
-}
-
 impl Traits {
-    pub(super) fn ordered(order: Vec<OrderedExpr>) -> Traits {
-        Traits { order, ..Traits::default() }
+    pub(super) fn unordered(&self) -> Traits {
+        Traits { order: Vec::new(), ..self.clone() }
     }
 }

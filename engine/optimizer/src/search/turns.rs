@@ -22,6 +22,11 @@ pub(super) struct Turns {
 }
 
 impl Turns {
+    /// For a goal that implements these and their twins, and no other member of its group.
+    pub fn only(members: &[MemberId]) -> Turns {
+        Turns { position: usize::MAX, retries: members.to_vec(), ..Turns::default() }
+    }
+
     pub fn retry_those_passed_over(&mut self) {
         self.retries.extend(self.passed_over.drain(..).rev());
     }

@@ -147,11 +147,17 @@ fn width_bucket(args: &[Value], ty: Type) -> Result<Value> {
     Value::exact(Some((position.floor() as i128).clamp(-1, count) + 1), ty)
 }
 
+const RANDOM_STEP: u64 = 0x9E37_79B9_7F4A_7C15;
+static RANDOM_STATE: AtomicU64 = AtomicU64::new(RANDOM_STEP);
+
+/// Moves `random()` to another place in its sequence, so that two workers do not draw the same numbers.
+pub fn stir_random(seed: u64) {
+    RANDOM_STATE.fetch_add(crate::key_layout::mix(0, seed), Ordering::Relaxed);
+}
+
 /// SplitMix64 over a counter: the engine has no source of entropy, and needs none.
 fn random(_: &[Value], _: Type) -> Result<Value> {
-    const STEP: u64 = 0x9E37_79B9_7F4A_7C15;
-    static STATE: AtomicU64 = AtomicU64::new(STEP);
-    let mut bits = STATE.fetch_add(STEP, Ordering::Relaxed);
+    let mut bits = RANDOM_STATE.fetch_add(RANDOM_STEP, Ordering::Relaxed);
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
     Ok(Value::Double(((bits ^ (bits >> 31)) >> 11) as f64 / (1_u64 << 53) as f64))

@@ -23,6 +23,7 @@ mod table;
 mod temporal;
 mod text;
 
+pub use math::stir_random;
 pub use part::DatePart;
 pub use regex::Matcher;
 pub use shorthand::{Expansion, Shorthand};
@@ -230,6 +231,12 @@ impl Function {
 
     pub(crate) fn signature(self, args: &[Expr]) -> Option<Signature> {
         (self.definition().signature)(args)
+    }
+
+    /// Whether a call with these very arguments, as binding leaves them, gives `ty`.
+    pub(crate) fn accepts(self, args: &[Expr], ty: Type) -> bool {
+        let fits = |own: Signature| own.result == ty && own.params.into_iter().eq(args.iter().map(Expr::ty));
+        self.signature(args).is_some_and(fits)
     }
 
     /// The reference implementation, given the values of the arguments of `call`.

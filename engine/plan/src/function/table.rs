@@ -21,6 +21,12 @@ macro_rules! functions {
                 &DEFINITIONS[self as usize]
             }
 
+            /// Its name in an executable plan. Users keep those, so no variant may be renamed.
+            pub fn identifier(self) -> &'static str {
+                static IDENTIFIERS: &[&str] = &[$($(stringify!($function),)*)*];
+                IDENTIFIERS[self as usize]
+            }
+
             pub fn entry(self) -> &'static Entry {
                 static ENTRIES: &[Entry] = &[$($(Entry {
                     family: Family::$family, names: $names, usage: $usage, summary: $summary, example: $example,

@@ -1,12 +1,17 @@
 //! How an operator runs. A physical plan is a [`crate::Plan`] in which every node has a method, so whatever
 //! reads a logical plan reads a physical one too.
 
+mod distribution;
 mod fit;
+mod fragments;
 mod joins;
 mod order;
 mod seek;
 
+pub use distribution::{Distribution, Spread};
 pub(crate) use fit::check_method;
+pub use fragments::Fragment;
+pub(crate) use fragments::check_fragments;
 pub use order::Delivery;
 pub use seek::{Seek, SeekBound};
 
@@ -56,4 +61,11 @@ pub struct JoinKey {
     pub right: Expr,
     /// Whether NULL matches NULL.
     pub null_safe: bool,
+}
+
+impl Method {
+    pub(crate) fn exprs_mut(&mut self) -> Vec<&mut Expr> {
+        let (Method::MergeJoin { keys } | Method::IndexJoin { keys, .. }) = self else { return Vec::new() };
+        keys.iter_mut().flat_map(|key| [&mut key.left, &mut key.right]).collect()
+    }
 }

@@ -5,8 +5,8 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use crate::{
-    Column, ColumnSet, Comparison, Conjunct, Expr, ExprKind, HasProps, Join, JoinKey, JoinKind, Method,
-    NamedExpr, Op, OrderedExpr, Plan, Props, Risk, Side, SortKey,
+    Column, ColumnSet, Comparison, Conjunct, Exchange, Expr, ExprKind, HasProps, Join, JoinKey, JoinKind,
+    Method, NamedExpr, Op, OrderedExpr, Plan, Props, Risk, Routing, Side, SortKey,
 };
 
 /// Whether an operator's rows come in some order.
@@ -94,7 +94,7 @@ impl<C: HasProps> Op<C> {
             (Op::Aggregate(aggregate), Method::StreamAggregate) => {
                 aggregate.keys.iter().map(|key| OrderedExpr::ascending(key.expr.clone())).collect()
             }
-            (_, Method::InOrder) => self.own_order(method),
+            (Op::Exchange(_), _) | (_, Method::InOrder) => self.own_order(method),
             _ => Vec::new(),
         }
     }
@@ -124,6 +124,7 @@ impl<C: HasProps> Op<C> {
                 JoinKey::order(keys, Side::Left)
             }
             (Op::Sort(sort), _) => sort.order.clone(),
+            (Op::Exchange(Exchange { routing: Routing::Merge(order), .. }), _) => order.clone(),
             (Op::Limit(limit), _) => OrderedExpr::of_keys(&limit.order),
             (Op::Output(output), _) => OrderedExpr::of_keys(&output.order),
             _ => Vec::new(),

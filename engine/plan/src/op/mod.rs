@@ -1,5 +1,6 @@
 //! The operators. None relies on the order of its input's rows or columns, unless its method says so.
 
+mod exchange;
 mod grouping;
 mod join;
 mod parts;
@@ -9,6 +10,7 @@ mod with;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+pub use exchange::{Exchange, FirstPhase, MOST_WORKERS, Routing};
 pub use grouping::{Aggregate, GroupingMask, GroupingSets};
 pub use join::{DependentJoin, Join, JoinKind, Side};
 pub use sets::{Recursive, SetKind, SetOperation, Union, UnionInput};
@@ -51,6 +53,8 @@ pub enum Op<C> {
     Limit(Limit<C>),
     /// The same rows in an order. Only the search makes it, for a method that needs that order.
     Sort(Sort<C>),
+    /// The same rows, moved from the minor fragments below to those above. Only the search makes it.
+    Exchange(Exchange<C>),
     /// Computes a WITH query once, for the references to it in the body.
     With(With<C>),
     /// Reads the rows of the enclosing [`Op::With`] or [`Op::Recursive`] that has its id.
@@ -265,6 +269,7 @@ operator_from_parts!(
     Recursive<C>,
     Limit<C>,
     Sort<C>,
+    Exchange<C>,
     With<C>,
     WithRef,
     Output<C>

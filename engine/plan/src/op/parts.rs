@@ -18,6 +18,7 @@ impl<C> Op<C> {
             Op::Unnest(unnest) => smallvec![&unnest.input],
             Op::Limit(limit) => smallvec![&limit.input],
             Op::Sort(sort) => smallvec![&sort.input],
+            Op::Exchange(exchange) => smallvec![&exchange.input],
             Op::Output(output) => smallvec![&output.input],
             Op::Join(join) | Op::DependentJoin(DependentJoin { join, .. }) => {
                 smallvec![&join.left, &join.right]
@@ -41,6 +42,7 @@ impl<C> Op<C> {
             Op::Unnest(unnest) => smallvec![&mut unnest.input],
             Op::Limit(limit) => smallvec![&mut limit.input],
             Op::Sort(sort) => smallvec![&mut sort.input],
+            Op::Exchange(exchange) => smallvec![&mut exchange.input],
             Op::Output(output) => smallvec![&mut output.input],
             Op::Join(join) | Op::DependentJoin(DependentJoin { join, .. }) => {
                 smallvec![&mut join.left, &mut join.right]
@@ -129,6 +131,7 @@ impl<C> Op<C> {
             Op::Series(series) => [&series.start, &series.stop, &series.step].into_iter().for_each(visit),
             Op::Unnest(unnest) => unnest.lists.iter().for_each(|list| visit(&list.expr)),
             Op::Sort(sort) => sort.order.iter().for_each(|key| visit(&key.expr)),
+            Op::Exchange(exchange) => exchange.routing.keys().into_iter().for_each(visit),
             _ => {}
         }
     }
@@ -153,6 +156,7 @@ impl<C> Op<C> {
             Op::Series(series) => vec![&mut series.start, &mut series.stop, &mut series.step],
             Op::Unnest(unnest) => unnest.lists.iter_mut().map(|list| &mut list.expr).collect(),
             Op::Sort(sort) => sort.order.iter_mut().map(|key| &mut key.expr).collect(),
+            Op::Exchange(exchange) => exchange.routing.keys_mut(),
             Op::Union(_)
             | Op::SetOperation(_)
             | Op::Recursive(_)

@@ -58,6 +58,7 @@ impl Props {
             Op::Recursive(recursive) => of_recursive(recursive),
             Op::Limit(limit) => of_limit(limit),
             Op::Sort(sort) => sort.input.props().clone(),
+            Op::Exchange(exchange) => of_exchange(exchange),
             Op::With(with) => with.body.props().clone(),
             Op::WithRef(reference) => Props::with_columns(reference.columns.iter().map(|c| c.column.clone())),
             Op::Output(output) => output.input.props().clone(),

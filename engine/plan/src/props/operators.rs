@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::{HasProps, Props};
 use crate::{
-    Aggregate, Column, ColumnSet, GroupingSets, Limit, Positional, Recursive, Scan, Series, SetKind,
-    SetOperation, Union, Unnest, Values, Window,
+    Aggregate, Column, ColumnSet, Exchange, FirstPhase, GroupingSets, Limit, Positional, Recursive, Scan,
+    Series, SetKind, SetOperation, Union, Unnest, Values, Window,
 };
 
 pub(super) fn of_scan(scan: &Scan) -> Props {
@@ -167,4 +167,15 @@ pub(super) fn of_limit<C: HasProps>(limit: &Limit<C>) -> Props {
     let kept = |rows: u64| rows.saturating_sub(limit.offset).min(limit.fetch.unwrap_or(u64::MAX));
     (props.min_rows, props.max_rows) = (kept(props.min_rows), props.max_rows.map(kept).or(limit.fetch));
     props
+}
+
+/// What a first phase makes true holds for each sender's rows, and not for all together.
+pub(super) fn of_exchange<C: HasProps>(exchange: &Exchange<C>) -> Props {
+    let mut props = exchange.input.props().clone();
+    if exchange.first_phase == Some(FirstPhase::Aggregate) {
+        // That of all its keys, which comes last.
+        props.keys.pop();
+        props.keys.retain(|key| !key.is_empty());
+    }
+    Props { max_rows: props.max_rows.filter(|_| exchange.first_phase.is_none()), ..props }
 }

@@ -138,6 +138,7 @@ impl Plan {
                 .naming(&reference.name, &reference.alias)
                 .lines([column_list(reference.columns.iter().map(|read| &read.column))]),
             Op::Sort(sort) => Description::new("Sort").lines([comma_separated(&sort.order)]),
+            Op::Exchange(exchange) => physical::describe_exchange(exchange),
             Op::Output(output) => describe_output(output),
         }
     }

@@ -1,7 +1,7 @@
 //! What a method changes in the words for an operator.
 
 use super::{Description, comma_separated};
-use crate::{Join, JoinKey, JoinKind, Method, Op, Plan, Scan};
+use crate::{Exchange, Join, JoinKey, JoinKind, Method, Op, Plan, Routing, Scan, counted};
 
 impl Description {
     pub(super) fn by_method(mut self, plan: &Plan) -> Description {
@@ -20,7 +20,7 @@ impl Description {
             }
             (_, Method::IndexLookup) => ("IndexLookup".into(), None),
             (Op::Scan(_), _) => ("TableScan".into(), None),
-            (Op::Values(values), _) => ("ValuesScan".into(), Some(crate::counted(values.rows.len(), "row"))),
+            (Op::Values(values), _) => ("ValuesScan".into(), Some(counted(values.rows.len(), "row"))),
             (Op::Join(join), Method::HashJoin) => {
                 (of_join("HashJoin", join), Some(format!("build {}", join.build)))
             }
@@ -51,6 +51,18 @@ impl Description {
         longer.details.rotate_right(1);
         longer
     }
+}
+
+pub(super) fn describe_exchange(
+    Exchange { routing, senders, first_phase, .. }: &Exchange<Plan>,
+) -> Description {
+    let keys = match routing {
+        Routing::Merge(order) => Some(format!("merges by {}", comma_separated(order))),
+        Routing::Hash(keys) => Some(format!("hashes {}", comma_separated(keys))),
+        _ => None,
+    };
+    let what = if first_phase.is_some() { "partial results from" } else { "from" };
+    Description::new(routing.name()).lines(keys).lines([format!("{what} {}", counted(*senders, "sender"))])
 }
 
 fn left_sides(keys: &[JoinKey]) -> String {

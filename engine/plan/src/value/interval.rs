@@ -16,6 +16,12 @@ pub struct Interval {
 }
 
 impl Interval {
+    /// The one that a vector holds as this integer.
+    #[inline]
+    pub fn from_held(held: i128) -> Interval {
+        Interval { months: (held >> 96) as i32, days: (held >> 64) as i32, micros: held as i64 }
+    }
+
     /// The length by which intervals compare: a month counts 30 days.
     pub fn nominal_micros(self) -> i128 {
         let days = i128::from(self.months) * i128::from(DAYS_PER_MONTH) + i128::from(self.days);

@@ -55,6 +55,35 @@ impl Value {
         }
     }
 
+    /// The value of type `ty` that a vector holds as this integer.
+    #[inline]
+    pub fn from_held(held: i128, ty: Type) -> Value {
+        match ty {
+            Type::Boolean => Value::Boolean(held != 0),
+            Type::Decimal { scale, .. } => Value::Decimal { units: held, scale },
+            Type::Date => Value::Date(held as i32),
+            Type::Time => Value::Time(held as i64),
+            Type::Timestamp => Value::Timestamp(held as i64),
+            Type::Interval => Value::Interval(Interval::from_held(held)),
+            _ => Value::Integer(held),
+        }
+    }
+
+    /// The integer as which a vector holds it. 0 for NULL, floats and text.
+    #[inline]
+    pub fn held(&self) -> i128 {
+        match *self {
+            Value::Boolean(truth) => truth.into(),
+            Value::Integer(units) | Value::Decimal { units, .. } => units,
+            Value::Date(days) => days.into(),
+            Value::Time(micros) | Value::Timestamp(micros) => micros.into(),
+            Value::Interval(Interval { months, days, micros }) => {
+                i128::from(months) << 96 | i128::from(days as u32) << 64 | i128::from(micros as u64)
+            }
+            _ => 0,
+        }
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self, Value::Null)
     }

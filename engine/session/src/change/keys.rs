@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
-use planlab_plan::{Result, Type};
-use planlab_storage::{Data, Interner, PIECE_ROWS, Table, unpack_interval};
+use planlab_plan::{Interval, Result, Type};
+use planlab_storage::{Data, Interner, PIECE_ROWS, Table};
 
 use super::Work;
 use super::scan::{Chunk, Scanner};
@@ -99,7 +99,7 @@ impl Chunk {
                     out.extend(if values[row].is_nan() { f64::NAN } else { values[row] + 0.0 }.to_le_bytes());
                 }
                 (_, Type::Interval) => {
-                    write_number(unpack_interval(vector.integer(row)).nominal_micros(), out)
+                    write_number(Interval::from_held(vector.integer(row)).nominal_micros(), out)
                 }
                 _ => {
                     let (mut units, mut scale) = (vector.integer(row), ty.scale());

@@ -33,7 +33,7 @@ impl Session {
             return Err(Error::syntax("the script must end in a query"));
         };
         for statement in &script {
-            self.run_in_slices(statement, monitor).await?;
+            self.run_in_slices(statement, None, monitor).await?;
         }
         let subject = Subject { traced: &self.trace(&query)?, mistake: mistake.as_ref(), monitor };
         let mut values = Vec::new();

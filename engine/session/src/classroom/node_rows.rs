@@ -1,6 +1,6 @@
 //! The rows that leave one operator.
 
-use planlab_plan::{Column, Error, NodeId, Op, Plan, Result};
+use planlab_plan::{Column, Error, Exchange, Ids, NodeId, Op, Plan, Result, Routing};
 use planlab_protocol::Situation;
 
 use crate::Traced;
@@ -23,9 +23,22 @@ impl Traced {
         } else {
             let (suppliers, mut columns) = suppliers_of(&path);
             columns.extend(part.props().columns.iter().cloned());
-            probe(root, &suppliers, part.clone(), &columns, &[], &mut board.ids)?
+            let part = gathered(&path, &mut board.ids);
+            probe(root, &suppliers, part, &columns, &[], &mut board.ids)?
         };
         self.runner.aside().run(&whole, Allowance::Step, "Running the operator", monitor).await
+    }
+}
+
+/// The end of a path, with the rows of all minor fragments that run it.
+fn gathered(path: &[&Plan], ids: &mut Ids) -> Plan {
+    let (input, above) = (path[path.len() - 1].clone(), &path[..path.len() - 1]);
+    match above.iter().rev().find_map(|node| node.as_exchange()) {
+        Some(own) if own.senders > 1 && !input.is_broadcast() => {
+            let first_phase = own.first_phase.filter(|_| own.input.is(&input));
+            ids.node(Exchange { input, routing: Routing::Union, senders: own.senders, first_phase }, None)
+        }
+        _ => input,
     }
 }
 

@@ -26,6 +26,7 @@ pub(super) fn words(entry: &Entry) -> Option<String> {
     }
     let mut parts = vec![rows];
     parts.extend((node.sifted > 0).then(|| format!("dropped by the filters of joins: {}", node.sifted)));
+    parts.extend(entry.sender.map(|_| format!("bytes between workers: {}", node.shipped_bytes)));
     if let Some(ScanFigures { files, row_groups, pages, bytes, .. }) = node.scan {
         let tallies =
             [("files", files, 2), ("row groups", row_groups, 1), ("pages", pages, 1), ("bytes", bytes, 1)];

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use planlab_optimizer::cost::{Cost, NodeCost};
 use planlab_optimizer::formula::Formula;
 use planlab_optimizer::{Estimator, Profile};
-use planlab_plan::{Column, Op, Plan};
+use planlab_plan::{Column, Fragment, Op, Plan};
 use planlab_protocol::NodeRows;
 
 use super::rel;
@@ -30,6 +30,8 @@ pub(super) struct Entry {
     pub inputs: Vec<Entry>,
     /// Whether its right input is listed first, as Drill does after a swap.
     pub is_swapped: bool,
+    /// For an exchange, the number of the fragment below it.
+    pub sender: Option<usize>,
 }
 
 #[derive(Clone)]
@@ -44,6 +46,7 @@ pub(super) struct Reader<'a> {
     /// Those of the nodes that are still to come.
     pub costs: std::vec::IntoIter<NodeCost>,
     pub counted: &'a [NodeRows],
+    pub fragments: &'a [Fragment<'a>],
     pub shows_working: bool,
 }
 
@@ -76,6 +79,10 @@ impl Reader<'_> {
             actual: self.counted.iter().find(|counted| counted.node == node.id().0).copied(),
             inputs,
             is_swapped: false,
+            sender: self
+                .fragments
+                .iter()
+                .position(|own| own.exchange.is_some_and(|(exchange, _)| exchange.is(node))),
         };
         match self.profile {
             Profile::Default | Profile::Textbook => entry,
@@ -118,17 +125,19 @@ impl Entry {
         })
     }
 
-    /// Drill counts each level from right to left, in a fragment of which there is only one here.
+    /// Drill counts each level from right to left, and anew in each fragment, where 0 is the sending end.
     pub fn number(&mut self, as_drill: bool) {
-        let mut waiting = VecDeque::from([self]);
-        let mut next = 0;
-        while let Some(entry) = waiting.pop_front() {
-            entry.id = next;
-            entry.label = as_drill.then(|| format!("00-{next:02}"));
-            next += 1;
+        let (mut waiting, mut id) = (VecDeque::from([(self, 0)]), 0);
+        let mut numbers = vec![0];
+        while let Some((entry, major)) = waiting.pop_front() {
+            numbers.resize(numbers.len().max(major + 1), 1);
+            (entry.id, entry.label) = (id, as_drill.then(|| format!("{major:02}-{:02}", numbers[major])));
+            (id, numbers[major]) = (id + 1, numbers[major] + 1);
+            let below = entry.sender.unwrap_or(major);
+            let inputs = entry.inputs.iter_mut().map(|input| (input, below));
             match as_drill {
-                true => waiting.extend(entry.inputs.iter_mut().rev()),
-                false => waiting.extend(&mut entry.inputs),
+                true => waiting.extend(inputs.rev()),
+                false => waiting.extend(inputs),
             }
         }
     }

@@ -16,6 +16,7 @@ use planlab_plan::{Result, Value};
 use planlab_protocol::{NodeRows, PipelineRun};
 use planlab_sql::statement::{Attributes, Explain, PlanFormat};
 
+use crate::lifecycle::Foreman;
 use crate::task::Monitor;
 use crate::{Rows, Traced};
 use entry::{Entry, Reader};
@@ -38,8 +39,13 @@ impl Traced {
     }
 
     /// Runs the plan first, for what each operator does.
-    pub(crate) async fn analyze(&self, explain: Explain, monitor: &Monitor) -> Result<Rc<Rows>> {
-        let ran = self.run(self.explained_step(explain), monitor).await?;
+    pub(crate) async fn analyze(
+        &self,
+        explain: Explain,
+        foreman: Option<&Foreman>,
+        monitor: &Monitor,
+    ) -> Result<Rc<Rows>> {
+        let ran = self.run_under(foreman, self.explained_step(explain), monitor).await?;
         Ok(Rc::new(self.explain_run(explain, &ran.nodes, &ran.pipelines)))
     }
 
@@ -48,8 +54,9 @@ impl Traced {
         let mut estimator = self.estimator();
         let costs = price(plan, &mut estimator, profile.cost_model()).nodes.into_iter();
         let shows_working = explain.attributes == Attributes::All;
-        let mut root = Reader { profile, estimator, costs, counted, shows_working }.entry(plan);
-        root.number(profile == Profile::Drill && !explain.is_logical);
+        let fragments = &plan.fragments();
+        let mut root = Reader { profile, estimator, costs, counted, fragments, shows_working }.entry(plan);
+        root.number(fragments.len() > 1 || (profile == Profile::Drill && !explain.is_logical));
         let searched = self.searched().ok().filter(|_| shows_working && !explain.is_logical);
         let notes =
             searched.iter().flat_map(|searched| searched.notes()).map(|note| note.text.clone()).collect();

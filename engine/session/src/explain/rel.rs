@@ -1,10 +1,10 @@
 //! Operators as Calcite and Drill name and describe them.
 
-use planlab_optimizer::Profile;
 use planlab_optimizer::cost::bindable_scan_cost;
+use planlab_optimizer::{Profile, is_top_project};
 use planlab_plan::{
     AggregateCall, Arrange, Column, Expr, Join, JoinKind, Limit, Method, NamedExpr, Op, OrderedExpr, Output,
-    Plan, Scan, SetKind, Side, comma_separated,
+    Plan, Routing, Scan, SetKind, Side, comma_separated,
 };
 
 use super::entry::{Entry, Field};
@@ -97,6 +97,14 @@ fn operator(node: &Plan, rex: Rex) -> ([&'static str; 3], Option<Vec<String>>) {
             (names, aggregate_details(&aggregate.keys, &aggregate.calls, rex))
         }
         (Op::Sort(sort), _) => (["Sort"; 3], rex.order(&sort.order)),
+        (Op::Exchange(exchange), _) => {
+            let hashed = |(at, key): (usize, &Expr)| format!("dist{at}=[[{}]]", rex.expr(key));
+            let details = match &exchange.routing {
+                Routing::Merge(order) => rex.order(order),
+                routing => routing.keys().into_iter().enumerate().map(hashed).collect(),
+            };
+            ([exchange.routing.name(); 3], details)
+        }
         (Op::Limit(limit), method) => limit_operator(limit, method, rex),
         (Op::Union(union), _) => {
             (["Union", "Union", if union.all { "UnionAll" } else { "Union" }], all(union.all))
@@ -154,7 +162,7 @@ fn result(mut entry: Entry, output: &Output<Plan>, method: &Method, convention: 
         let sort = convention.part("Sort", rex.order(&OrderedExpr::of_keys(&output.order)), top, &entry);
         top = Entry { fields: read.clone(), cost: entry.cost, ..sort };
     }
-    if convention.is_drill || read.len() != output.columns.len() {
+    if (convention.is_drill && !is_top_project(&output.input)) || read.len() != output.columns.len() {
         let item = |field: &Field| format!("{}=[{}]", field.name, rex.column(&field.column));
         top = convention.part("Project", entry.fields.iter().map(item).collect(), top, &entry);
     }

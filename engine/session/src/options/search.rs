@@ -11,8 +11,8 @@ use super::{Options, on_or_off, parse_switch};
 pub(super) enum Dial {
     Profile,
     JoinOrder,
-    /// With the most that it may be, since a search cannot be canceled.
-    Budget(fn(&mut SearchOptions) -> &mut u64, u64),
+    /// A number, with the most that it may be. Budgets have a limit, since a search cannot be canceled.
+    Number(fn(&mut SearchOptions) -> &mut u64, u64),
     Switch(fn(&mut SearchOptions) -> &mut bool),
 }
 
@@ -29,12 +29,12 @@ pub(super) const DIALS: &[(Dial, &str, &str)] = &[
         "How join orders are found: dphyp, selinger, greedy or as_written",
     ),
     (
-        Dial::Budget(|o| &mut o.join_budget, 500_000),
+        Dial::Number(|o| &mut o.join_budget, 500_000),
         "planner.join_budget",
         "The pairs of subsets that are tried before join order turns greedy",
     ),
     (
-        Dial::Budget(|o| &mut o.search_budget, 2_000_000),
+        Dial::Number(|o| &mut o.search_budget, 2_000_000),
         "planner.search_budget",
         "The physical operators that are costed before the search settles for the first plans it finds",
     ),
@@ -104,6 +104,31 @@ pub(super) const DIALS: &[(Dial, &str, &str)] = &[
         "planner.enable_pruning",
         "Whether the search gives up on a plan once it costs more than the best so far",
     ),
+    (
+        Dial::Number(|o| &mut o.parallel.slice_target, i64::MAX as u64),
+        "planner.slice_target",
+        "The rows that are worth a minor fragment. Below its default, larger inputs are spread whatever that costs",
+    ),
+    (
+        Dial::Number(|o| &mut o.parallel.broadcast_threshold, i64::MAX as u64),
+        "planner.broadcast_threshold",
+        "The rows from which a side of a join is too large to broadcast",
+    ),
+    (
+        Dial::Switch(|o| &mut o.parallel.broadcast_join),
+        "planner.enable_broadcast_join",
+        "Whether the search offers to copy one side of a join to every minor fragment",
+    ),
+    (
+        Dial::Switch(|o| &mut o.parallel.multiphase_aggregation),
+        "planner.enable_multiphase_agg",
+        "Whether the search offers to aggregate both before and after an exchange",
+    ),
+    (
+        Dial::Switch(|o| &mut o.parallel.disable_exchanges),
+        "planner.disable_exchanges",
+        "Whether every query runs as one fragment",
+    ),
 ];
 
 impl Options {
@@ -114,7 +139,7 @@ impl Options {
                 Dial::Profile => &Profile::ALL.map(Profile::name)[..],
                 Dial::JoinOrder => &JoinOrder::ALL.map(JoinOrder::name),
                 Dial::Switch(_) => &[],
-                Dial::Budget(..) => return None,
+                Dial::Number(..) => return None,
             };
             Some(SearchOption {
                 name: name.to_string(),
@@ -132,7 +157,7 @@ impl Dial {
         match self {
             Dial::Profile => options.profile.name().to_owned(),
             Dial::JoinOrder => options.join_order.name().to_owned(),
-            Dial::Budget(field, _) => field(&mut options).to_string(),
+            Dial::Number(field, _) => field(&mut options).to_string(),
             Dial::Switch(field) => on_or_off(*field(&mut options)).to_owned(),
         }
     }
@@ -146,9 +171,9 @@ impl Dial {
                 options.join_order =
                     JoinOrder::ALL[among(&JoinOrder::ALL.map(JoinOrder::name), "join order", value)?]
             }
-            Dial::Budget(field, most) => {
+            Dial::Number(field, most) => {
                 *field(options) = value.parse().ok().filter(|count| *count <= most).ok_or_else(|| {
-                    Error::binding(format!("this budget is a whole number from 0 to {most}, not '{value}'"))
+                    Error::binding(format!("this option is a whole number from 0 to {most}, not '{value}'"))
                 })?
             }
             Dial::Switch(field) => *field(options) = parse_switch("this option", value)?,

@@ -43,16 +43,14 @@ struct ReadTable {
 impl Session {
     pub(crate) fn trace_execution(&mut self, query: &Query, start: f64) -> Result<Traced> {
         if let Some(kept) = self.kept_plan(query, start) {
-            return Ok(Traced {
-                trace: kept.trace.clone(),
-                searched: kept.searched.clone(),
-                bound_ids: kept.bound_ids.clone(),
-                runner: self.runner(query, self.tables.clone(), &kept.options)?,
-                planned_at: start,
-                planning_ms: (self.clock)() - start,
-                has_run: Default::default(),
-                baseline: Default::default(),
-            });
+            let runner = self.runner(query, self.tables.clone(), &kept.options)?;
+            return Ok(Traced::of(
+                kept.trace.clone(),
+                kept.searched.clone(),
+                kept.bound_ids.clone(),
+                runner,
+                start,
+            ));
         }
         let traced = self.trace_at(query, start)?;
         if let Some(position) = self.prepared_as(query) {

@@ -2,7 +2,7 @@
 
 use planlab_optimizer::formula::{Sheet, figure};
 use planlab_optimizer::search::{Event, GoalId, MemberId};
-use planlab_plan::{comma_separated, counted};
+use planlab_plan::{Distribution, comma_separated, counted};
 use planlab_protocol::Formula;
 
 use super::SearchView;
@@ -149,10 +149,13 @@ impl SearchView<'_> {
         let order = (!order.is_empty()).then(|| format!("ordered by {}", comma_separated(order)));
         let share =
             (goal.share < 1.0).then(|| format!("read for {}% of its rows", figure(goal.share * 100.0)));
-        order.into_iter().chain(share).reduce(|order, share| format!("{order}, {share}"))
+        let spread = (goal.required.distribution != Distribution::Singleton)
+            .then(|| goal.required.distribution.to_string());
+        let round = goal.parallel_terms().map(str::to_owned);
+        order.into_iter().chain(spread).chain(round).chain(share).reduce(|all, more| format!("{all}, {more}"))
     }
 
-    /// The order that a member delivers, and those that it requires of its inputs.
+    /// The order that a member delivers, and the traits that it requires of its inputs.
     pub(super) fn traits(&self, member: MemberId) -> Vec<String> {
         let Some(physical) = self.memo[member].physical() else { return Vec::new() };
         let orders = physical.inputs.iter().map(|input| &self.memo[input.goal].required.order);
@@ -160,7 +163,11 @@ impl SearchView<'_> {
         let delivered = self.searched.delivered(member).order;
         let needs = (!needed.is_empty()).then(|| format!("needs order {}", needed.join(" and ")));
         let gives = (!delivered.is_empty()).then(|| format!("gives order {}", comma_separated(&delivered)));
-        needs.into_iter().chain(gives).collect()
+        let spreads = physical.inputs.iter().map(|input| &self.memo[input.goal].required.distribution);
+        let is_spread = spreads.clone().any(|own| *own != Distribution::Singleton);
+        let spreads: Vec<String> = spreads.map(ToString::to_string).collect();
+        let places = is_spread.then(|| format!("needs rows {}", spreads.join(" and ")));
+        needs.into_iter().chain(places).chain(gives).collect()
     }
 }
 

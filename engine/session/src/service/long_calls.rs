@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use planlab_plan::{Error, Result};
-use planlab_protocol::{AlternativeRun, Effort, Reply, Request, Run, Verdict};
+use planlab_protocol::{AlternativeRun, Effort, QueryState, Reply, Request, Run, Verdict};
 use planlab_sql::{Query, Statement, statements};
 use planlab_storage::Formats;
 
@@ -12,9 +12,10 @@ use super::state::State;
 use super::{Answer, unplaced};
 use crate::chart::chart;
 use crate::display::Script;
+use crate::lifecycle::Foreman;
+use crate::outcome::{Done, Outcome};
 use crate::quote::quoted;
 use crate::run::Ran;
-use crate::session::{Handled, Outcome};
 use crate::statistics::collect;
 use crate::tables::Tables;
 use crate::task::Monitor;
@@ -22,13 +23,26 @@ use crate::task::Monitor;
 /// Smaller pieces are saved only when the workspace is announced, as the next INSERT often replaces them.
 const LARGE_PIECE_BYTES: usize = 64 << 10;
 
-pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor: Rc<Monitor>) -> Answer {
+/// `foreman` is that of the query which the call plans or runs, if it does.
+pub(super) async fn answer(
+    request: Request,
+    foreman: Option<Foreman>,
+    state: Rc<RefCell<State>>,
+    monitor: Rc<Monitor>,
+) -> Answer {
     let formats = state.borrow().formats.clone();
     let call = LongCall { state: &state, monitor: &monitor, formats: &*formats };
     match request {
-        Request::Submit { sql } => call.submit(&sql, true).await,
-        Request::Resubmit { sql } => call.submit(&sql, false).await,
-        Request::RunStep { trace, step, check } => call.run_step(trace, step as usize, check).await,
+        Request::Submit { ref sql } | Request::Resubmit { ref sql } | Request::Launch { ref sql } => {
+            let foreman = foreman.ok_or_else(|| unplaced(Error::internal("a query has no Foreman")))?;
+            if let Request::Launch { .. } = request {
+                return call.launch(sql, &foreman).await;
+            }
+            let may_change = matches!(request, Request::Submit { .. });
+            call.submit(sql, may_change, foreman).await.map_err(|error| Script::new(sql).failure(error))
+        }
+        Request::Results { query } => call.results(&query),
+        Request::RunStep { trace, step, check } => call.run_step(trace, step as usize, check, foreman).await,
         Request::RunAlternative { trace, member } => call.run_alternative(trace, member).await,
         Request::Try { trace, experiment } => {
             call.experiment(trace, experiment).await.map(Box::new).map(Reply::Found).map_err(unplaced)
@@ -73,11 +87,31 @@ pub(super) struct LongCall<'a> {
 }
 
 impl LongCall<'_> {
-    async fn submit(&self, sql: &str, may_change: bool) -> Answer {
-        self.run_script(sql, may_change).await.map_err(|error| Script::new(sql).failure(error))
+    async fn submit(&self, sql: &str, may_change: bool, foreman: Foreman) -> Result<Reply> {
+        let last =
+            self.run_all_but_last(sql, may_change, &foreman).await.map_err(|error| foreman.fail(error))?;
+        let script = match &last {
+            Statement::Query(query) => {
+                self.collect_statistics(query).await;
+                self.state.borrow().session.script_of(query, sql)
+            }
+            Statement::Plan(_) => Script::new(sql),
+            _ if !may_change => return foreman.complete(None).map(|()| Reply::Done),
+            other => {
+                let outcome = foreman.end(self.execute_under(other, Some(&foreman)).await)?;
+                return Ok(self.state.borrow_mut().reply_with(outcome));
+            }
+        };
+        self.state.borrow_mut().trace(last, script.into(), foreman)
     }
 
-    async fn run_script(&self, sql: &str, may_change: bool) -> Result<Reply> {
+    /// Gives the last statement, which is then to be planned. The earlier ones count as its preparation.
+    pub(super) async fn run_all_but_last(
+        &self,
+        sql: &str,
+        may_change: bool,
+        foreman: &Foreman,
+    ) -> Result<Statement> {
         let mut parsed = Vec::new();
         for statement in statements(sql) {
             if !parsed.is_empty() {
@@ -90,45 +124,34 @@ impl LongCall<'_> {
             self.execute(earlier).await?;
             self.monitor.pause("Running the script", 0, Some(index as f64 / parsed.len() as f64)).await;
         }
+        foreman.go(QueryState::Planning)?;
+        let session = &mut self.state.borrow_mut().session;
         if !may_change {
-            self.state.borrow_mut().session.prepare_for(&last, &parsed)?;
+            session.prepare_for(&last, &parsed)?;
         }
-        let last = self.state.borrow_mut().session.resolve(&last)?;
-        Ok(match &*last {
-            Statement::Query(query) => {
-                self.collect_statistics(query).await;
-                let mut state = self.state.borrow_mut();
-                let script = state.session.script_of(query, sql);
-                state.trace(query.clone(), script.into())?
-            }
-            _ if !may_change => Reply::Done,
-            other => match self.execute(other).await? {
-                Outcome::Rows(rows) => Reply::Executed(Some(self.state.borrow_mut().keep(rows))),
-                Outcome::Changed(summary) => Reply::Changed(summary),
-                Outcome::Done => Reply::Executed(None),
-            },
-        })
+        Ok(session.resolve(&last)?.into_owned())
     }
 
     pub(super) async fn execute(&self, statement: &Statement) -> Result<Outcome> {
+        self.execute_under(statement, None).await
+    }
+
+    pub(super) async fn execute_under(
+        &self,
+        statement: &Statement,
+        foreman: Option<&Foreman>,
+    ) -> Result<Outcome> {
         let statement = self.state.borrow_mut().session.resolve(statement)?;
         let statement = &*statement;
         if let Statement::Query(query) | Statement::Explain(query, _) = statement {
             self.collect_statistics(query).await;
         }
         let handled = self.state.borrow_mut().session.handle(statement)?;
-        match handled {
-            Handled::Ended(outcome) => Ok(outcome),
-            Handled::Planned(traced) => {
-                Ok(Outcome::Rows(traced.run(traced.step_count() - 1, self.monitor).await?.rows))
-            }
-            Handled::Analyzed(traced, explain) => {
-                traced.analyze(explain, self.monitor).await.map(Outcome::Rows)
-            }
-            Handled::Pending(change) => {
-                let changed = change.run(self.monitor).await?;
+        match handled.run(foreman, self.monitor).await? {
+            Done::Ended(outcome) => Ok(outcome),
+            Done::Uncommitted(changed) => {
                 self.save_large_pieces(&changed.tables).await;
-                self.state.borrow_mut().session.commit(changed)
+                self.state.borrow_mut().session.commit(*changed)
             }
         }
     }
@@ -154,10 +177,14 @@ impl LongCall<'_> {
         }
     }
 
-    async fn run_step(&self, trace: u32, step: usize, check: bool) -> Answer {
+    async fn run_step(&self, trace: u32, step: usize, check: bool, foreman: Option<Foreman>) -> Answer {
         let latest = self.state.borrow().latest(trace).map_err(unplaced)?;
-        let ran =
-            latest.traced.run(step, self.monitor).await.map_err(|error| latest.script.failure(error))?;
+        let ran = latest.traced.run_under(foreman.as_ref(), step, self.monitor).await;
+        let ran = match &foreman {
+            Some(foreman) => foreman.end(ran.clone().map(|ran| Outcome::Rows(ran.rows))).and(ran),
+            None => ran,
+        };
+        let ran = ran.map_err(|error| latest.script.failure(error))?;
         let check = if check { Some(latest.traced.compare(step, &ran, self.monitor).await) } else { None };
         let result = self.state.borrow_mut().keep(ran.rows);
         Ok(Reply::Ran(Run {

@@ -6,6 +6,7 @@ mod export;
 mod growth;
 mod imports;
 mod long_calls;
+mod queries;
 mod questions;
 mod restore;
 mod snapshot;
@@ -20,12 +21,13 @@ use std::sync::Arc;
 
 pub use export::ExportPart;
 use planlab_plan::{Error, ErrorKind};
-use planlab_protocol::{Call, Event, Failure, Reply, Request, Workspace};
+use planlab_protocol::{Call, Event, Failure, QueryId, Reply, Request, Workspace};
 use planlab_storage::{ByteSource, Formats};
 use state::State;
 
 use crate::display::Script;
 use crate::task::{Clock, Monitor, advance};
+use crate::workers::{Pool, Workers};
 
 const SLICE_MS: f64 = 15.0;
 const PROGRESS_EVERY_MS: f64 = 100.0;
@@ -47,7 +49,10 @@ pub struct Service {
 }
 
 struct LongCall {
-    id: u32,
+    /// None for a launched query, which nobody waits for.
+    id: Option<u32>,
+    /// The one that it plans or runs.
+    query: Option<QueryId>,
     is_restore: bool,
     task: Pin<Box<dyn Future<Output = Answer>>>,
 }
@@ -67,13 +72,19 @@ impl Service {
         Service {
             state: Rc::new(RefCell::new(State::new(clock, formats))),
             waiting: VecDeque::new(),
-            monitor: Rc::default(),
+            monitor: Rc::new(Monitor::in_event_loop()),
             events: Vec::new(),
             announced: Workspace::default(),
             announced_revision: 0,
             clock,
             last_report: None,
         }
+    }
+
+    /// See [`crate::Session::with_workers`].
+    pub fn with_workers(self, workers: impl Workers + 'static) -> Service {
+        self.state.borrow_mut().session.pool = Some(Rc::new(Pool::new(Box::new(workers))));
+        self
     }
 
     /// Makes a file's bytes available to the call that names its id.
@@ -102,22 +113,37 @@ impl Service {
     }
 
     pub fn receive(&mut self, Call { id, request }: Call) {
-        if let Request::Cancel { call } = request {
-            self.cancel(call);
+        match &request {
+            Request::Cancel { call } => self.cancel(|own| own.id == Some(*call)),
+            Request::CancelQuery { query } => {
+                self.cancel(|own| own.query.as_ref() == Some(query));
+                self.state.borrow().cancel_enqueued(query);
+            }
+            _ => {}
         }
         let answer = self.state.borrow_mut().answer_at_once(&request);
         match answer {
-            Some(answer) => self.end(id, answer.map_err(unplaced)),
-            None => {
-                let is_restore = matches!(request, Request::Restore(_));
-                let task = Box::pin(long_calls::answer(request, self.state.clone(), self.monitor.clone()));
-                self.waiting.push_back(LongCall { id, is_restore, task });
-            }
+            Some(answer) => self.end(Some(id), answer.map_err(unplaced)),
+            None => self.enqueue(id, request),
         }
+    }
+
+    fn enqueue(&mut self, call: u32, request: Request) {
+        let foreman = self.state.borrow_mut().foreman_for(&request);
+        let query = foreman.as_ref().map(|foreman| foreman.id().to_owned());
+        let (is_restore, is_launch) =
+            (matches!(request, Request::Restore(_)), matches!(request, Request::Launch { .. }));
+        self.events.extend(query.clone().map(|query| match is_launch {
+            true => Event::Done { call, reply: Reply::Launched(query) },
+            false => Event::Accepted { call, query },
+        }));
+        let task = Box::pin(long_calls::answer(request, foreman, self.state.clone(), self.monitor.clone()));
+        self.waiting.push_back(LongCall { id: (!is_launch).then_some(call), query, is_restore, task });
     }
 
     /// Works until a slice of time is over or a call ends, and tells whether more is left.
     pub fn work(&mut self) -> bool {
+        self.state.borrow().session.tend_workers();
         let Some(call) = self.waiting.front_mut() else { return false };
         let (id, start) = (call.id, (self.clock)());
         let last_report = *self.last_report.get_or_insert(start);
@@ -135,8 +161,8 @@ impl Service {
                 self.last_report = Some(now);
                 // What a script has done so far must not be lost if its next statement traps.
                 self.announce();
-                self.events
-                    .extend(self.monitor.take().map(|progress| Event::Progress { call: id, progress }));
+                let progress = self.monitor.take().zip(id);
+                self.events.extend(progress.map(|(progress, call)| Event::Progress { call, progress }));
             }
             return true;
         }
@@ -146,8 +172,9 @@ impl Service {
         std::mem::take(&mut self.events)
     }
 
-    fn cancel(&mut self, id: u32) {
-        if let Some(index) = self.waiting.iter().position(|call| call.id == id) {
+    fn cancel(&mut self, is_meant: impl Fn(&LongCall) -> bool) {
+        if let Some(index) = self.waiting.iter().position(is_meant) {
+            let id = self.waiting[index].id;
             self.remove(index);
             self.end(id, Err(unplaced(Error::new(ErrorKind::Canceled, "canceled"))));
         }
@@ -190,8 +217,10 @@ impl Service {
         }
     }
 
-    fn end(&mut self, call: u32, answer: Answer) {
+    fn end(&mut self, call: Option<u32>, answer: Answer) {
         self.announce();
+        self.state.borrow().session.tend_workers();
+        let Some(call) = call else { return };
         self.events.push(match answer {
             Ok(reply) => Event::Done { call, reply },
             Err(failure) => Event::Failed { call, failure },

@@ -1,7 +1,8 @@
 //! Answers what the page asks about the latest trace.
 
-use planlab_plan::Result;
+use planlab_plan::{Error, Result};
 use planlab_protocol::{Answer, Hindsight, Question};
+use planlab_sql::Statement;
 
 use super::state::Latest;
 use crate::plan_map::PlanMap;
@@ -10,6 +11,13 @@ use crate::search_view::SearchView;
 impl Latest {
     pub fn answer(&self, question: &Question) -> Result<Answer> {
         let traced = &self.traced;
+        if matches!(self.statement, Statement::Plan(_))
+            && !matches!(question, Question::Estimate { .. } | Question::Hindsight)
+        {
+            return Err(Error::unsupported(
+                "a submitted plan runs as it stands, with no rules and no search",
+            ));
+        }
         Ok(match question {
             Question::Estimate { step, node } => {
                 Answer::Estimate(traced.estimate_working(*step as usize, *node)?)

@@ -1,19 +1,21 @@
 //! What the service remembers between calls, and the calls that it can answer at once.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use planlab_plan::{Error, Result};
-use planlab_protocol::{LooseKey, Reply, Request, ResultInfo, Trace, Waiting};
-use planlab_sql::Query;
+use planlab_protocol::{LooseKey, QueryState, Reply, Request, ResultInfo, Trace, Waiting};
+use planlab_sql::{Query, Statement};
 use planlab_storage::{ByteSource, Formats, group_files};
 
 use super::ExportPart;
+use super::queries::{Unfetched, profile};
 use super::snapshot::Snapshot;
 use crate::display::Script;
 use crate::illustrate::Illustrator;
+use crate::lifecycle::Foreman;
 use crate::plan_map::Winners;
 use crate::search_view::Index;
 use crate::tables::Tables;
@@ -34,7 +36,9 @@ pub(super) struct State {
     pub exported: VecDeque<ExportPart>,
     pub waiting: Vec<Waiting>,
     pub loose_keys: Vec<LooseKey>,
-    latest: Option<Rc<Latest>>,
+    pub latest: Option<Rc<Latest>>,
+    /// What came of launched queries, the newest first.
+    pub unfetched: VecDeque<Unfetched>,
     /// What the latest is being compared with.
     aside: Option<Rc<Latest>>,
     /// The tables that each query of the open lesson begins with.
@@ -47,7 +51,10 @@ pub(super) struct State {
 /// The query that the page is stepping through.
 pub(super) struct Latest {
     id: u32,
-    query: Query,
+    /// A query, or an executable plan.
+    pub statement: Statement,
+    /// Until its last step is run.
+    pub foreman: RefCell<Option<Foreman>>,
     pub script: Rc<Script>,
     pub traced: Traced,
     pub winners: Winners,
@@ -71,6 +78,7 @@ impl State {
             loose_keys: Vec::new(),
             exported: VecDeque::new(),
             latest: None,
+            unfetched: VecDeque::new(),
             aside: None,
             base: None,
             results: VecDeque::new(),
@@ -118,7 +126,9 @@ impl State {
                 .map(Box::new)
                 .map(Reply::Answer),
             Request::Rows { result, offset, count } => self.rows(*result, *offset, *count),
-            Request::Cancel { .. } => Ok(Reply::Done),
+            Request::History => Ok(Reply::Queries(self.session.history.summaries())),
+            Request::Profile { query } => profile(self, query),
+            Request::Cancel { .. } | Request::CancelQuery { .. } => Ok(Reply::Done),
             Request::Restore(_)
             | Request::Resume { .. }
             | Request::AddFile { .. }
@@ -136,6 +146,8 @@ impl State {
             | Request::RunAlternative { .. }
             | Request::Export { .. }
             | Request::Chart { .. }
+            | Request::Launch { .. }
+            | Request::Results { .. }
             | Request::Submit { .. }
             | Request::Resubmit { .. }
             | Request::RunStep { .. } => {
@@ -144,21 +156,28 @@ impl State {
         })
     }
 
-    /// Traces a query, and makes it the latest.
-    pub fn trace(&mut self, query: Query, script: Rc<Script>) -> Result<Reply> {
-        let traced = self.session.trace(&query)?;
-        let latest = self.numbered(traced, query, script);
+    /// Traces a query or a plan, and makes it the latest, which waits to be run.
+    pub fn trace(&mut self, statement: Statement, script: Rc<Script>, foreman: Foreman) -> Result<Reply> {
+        let traced = match &statement {
+            Statement::Query(query) => self.session.trace(query),
+            Statement::Plan(text) => self.session.trace_plan(text),
+            _ => Err(Error::internal("only a query can be traced")),
+        };
+        let traced = traced.map_err(|error| foreman.fail(error))?;
+        foreman.planned(&traced)?;
+        let latest = self.numbered(traced, statement, script);
+        latest.foreman.replace(Some(foreman));
         Ok(Reply::Traced(self.latest.insert(latest).summary()))
     }
 
     pub fn keep_aside(&mut self, traced: Traced, query: Query, script: Script) -> Trace {
-        let aside = self.numbered(traced, query, script.into());
+        let aside = self.numbered(traced, Statement::Query(query), script.into());
         self.aside.insert(aside).summary()
     }
 
-    fn numbered(&mut self, traced: Traced, query: Query, script: Rc<Script>) -> Rc<Latest> {
-        let (winners, search_index) = (Winners::default(), OnceCell::new());
-        Rc::new(Latest { id: self.next_id(), query, script, winners, search_index, traced })
+    fn numbered(&mut self, traced: Traced, statement: Statement, script: Rc<Script>) -> Rc<Latest> {
+        let (winners, search_index, foreman) = Default::default();
+        Rc::new(Latest { id: self.next_id(), statement, foreman, script, winners, search_index, traced })
     }
 
     pub fn latest(&self, trace: u32) -> Result<Rc<Latest>> {
@@ -204,7 +223,9 @@ impl State {
 
     fn retrace(&mut self) -> Result<Reply> {
         let latest = self.latest.clone().ok_or_else(|| Error::runtime("no query has been traced yet"))?;
-        self.trace(latest.query.clone(), latest.script.clone())
+        let foreman = self.session.history.submit(&latest.script.text, self.session.clock);
+        foreman.go(QueryState::Planning)?;
+        self.trace(latest.statement.clone(), latest.script.clone(), foreman)
     }
 
     fn step(&self, trace: u32, step: usize) -> Result<Reply> {

@@ -1,6 +1,7 @@
 //! One table: its rows, and what is declared of them.
 
-use std::sync::Arc;
+use std::any::Any;
+use std::sync::{Arc, Weak};
 
 use planlab_plan::{ColumnDef, Error, Index, Result, TableDef, same_name};
 use planlab_protocol::{ColumnDefault, ColumnInfo, Constraint, Part, TableInfo, TableSource};
@@ -38,6 +39,11 @@ impl Entry {
 
     pub fn is_sample(&self) -> bool {
         matches!(self.source, TableSource::Sample { .. })
+    }
+
+    /// Set if another worker can open the same table from its files: see [`Table::whole_file`].
+    pub fn shareable(&self) -> Option<Weak<dyn Any>> {
+        self.data.as_ref().filter(|_| self.def.version == 1 && !self.files.is_empty())?.whole_file()
     }
 
     pub fn def_mut(&mut self) -> &mut TableDef {

@@ -69,6 +69,12 @@ impl Tables {
         }
     }
 
+    /// Those that any worker can read, each with the number of its row groups.
+    pub fn shared(&self) -> Vec<(TableId, usize)> {
+        let shareable = self.entries.iter().filter(|entry| entry.shareable().is_some());
+        shareable.filter_map(|entry| Some((entry.def.id, entry.data.as_ref()?.row_groups().len()))).collect()
+    }
+
     pub fn entries(&self) -> &[Rc<Entry>] {
         &self.entries
     }

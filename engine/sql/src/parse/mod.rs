@@ -58,8 +58,20 @@ pub(crate) fn parse_view(sql: &str, place: Span) -> Result<Query> {
 
 /// Like [`parse_script`], a statement at a time.
 pub fn statements(script: &str) -> impl Iterator<Item = Result<Statement>> {
-    split::statements(script)
-        .map(|span| Tokens::read(script, span).and_then(|tokens| statement(script, &tokens)))
+    statements_with_text(script).map(|(_, statement)| statement)
+}
+
+pub fn statements_with_text(script: &str) -> impl Iterator<Item = (&str, Result<Statement>)> {
+    // No SQL begins with a brace.
+    let is_plan = script.trim_start_matches('\u{feff}').trim_start().starts_with('{');
+    let plan = is_plan.then(|| (script, Ok(Statement::Plan(script.trim_start_matches('\u{feff}').into()))));
+    let parsed = move |span: Span| {
+        (
+            &script[span.start..span.end],
+            Tokens::read(script, span).and_then(|tokens| statement(script, &tokens)),
+        )
+    };
+    plan.into_iter().chain(split::statements(if is_plan { "" } else { script }).map(parsed))
 }
 
 /// Parses only the last statement of a script.

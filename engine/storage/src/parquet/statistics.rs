@@ -12,7 +12,6 @@ use super::Stored;
 use super::convert::to_micros;
 use super::schema::FileColumn;
 use crate::stats::widen;
-use crate::vector::integer_value;
 use crate::{Summary, ValueRange};
 
 /// What a writer stated of a column chunk or a page.
@@ -204,5 +203,5 @@ fn decode(bytes: &[u8], physical: Physical, column: &FileColumn) -> Option<Value
         }
         _ => integer,
     };
-    Some(integer_value(held, column.ty))
+    Some(Value::from_held(held, column.ty))
 }

@@ -3,7 +3,7 @@
 use arrow_buffer::{ArrowNativeType, NullBufferBuilder, ScalarBuffer};
 use planlab_plan::{Result, Type, Value, json};
 
-use super::{Bounds, Data, Pool, Recoder, TextEncoder, Vector, bytes_of, integer_of};
+use super::{Bounds, Data, Pool, Recoder, TextEncoder, Vector, bytes_of};
 
 /// It copies what it is given, so the result keeps no other vector's pool alive.
 pub struct VectorBuilder {
@@ -35,7 +35,7 @@ impl VectorBuilder {
 
     pub fn push(&mut self, value: &Value) {
         self.nulls.append(!value.is_null());
-        let integer = integer_of(value);
+        let integer = value.held();
         self.make_room(i64::try_from(integer).ok().map(|only| Bounds { min: only, max: only }));
         match &mut self.values {
             Growing::Int32(values) => values.push(integer as i32),

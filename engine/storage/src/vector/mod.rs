@@ -6,11 +6,10 @@ mod pool;
 use std::sync::Arc;
 
 use arrow_buffer::{BooleanBuffer, NullBuffer, ScalarBuffer};
-use planlab_plan::{Interval, Type, Value};
+use planlab_plan::{Type, Value};
 
 pub use builder::VectorBuilder;
-pub(crate) use pool::hash_bytes;
-pub use pool::{Interner, Pool, Recoder, TextEncoder};
+pub use pool::{Interner, Pool, Recoder, TextEncoder, hash_bytes};
 
 /// Cheap to clone and to slice. A NULL's slot holds any value within the bounds, or any code of the pool.
 #[derive(Clone, Debug)]
@@ -115,7 +114,7 @@ impl Vector {
                 pool.push(bytes_of(value));
                 Data::Text(vec![0; rows].into(), Arc::new(pool))
             }
-            _ => Data::repeat_integer(integer_of(value), rows),
+            _ => Data::repeat_integer(value.held(), rows),
         };
         Vector::new(data, value.is_null().then(|| NullBuffer::new_null(rows)))
     }
@@ -214,7 +213,7 @@ impl Vector {
             (_, Data::Float(values)) => Value::Double(values[row]),
             (Type::Blob, _) => Value::Blob(self.bytes(row).into()),
             _ if ty.is_pooled() => Value::text(String::from_utf8_lossy(self.bytes(row))),
-            _ => integer_value(self.integer(row), ty),
+            _ => Value::from_held(self.integer(row), ty),
         }
     }
 
@@ -258,37 +257,6 @@ impl Vector {
         };
         values + self.nulls.as_ref().map_or(0, |nulls| nulls.len() / 8)
     }
-}
-
-/// The value of type `ty` that is held as this integer.
-pub(crate) fn integer_value(held: i128, ty: Type) -> Value {
-    match ty {
-        Type::Boolean => Value::Boolean(held != 0),
-        Type::Decimal { scale, .. } => Value::Decimal { units: held, scale },
-        Type::Date => Value::Date(held as i32),
-        Type::Time => Value::Time(held as i64),
-        Type::Timestamp => Value::Timestamp(held as i64),
-        Type::Interval => Value::Interval(unpack_interval(held)),
-        _ => Value::Integer(held),
-    }
-}
-
-fn integer_of(value: &Value) -> i128 {
-    match *value {
-        Value::Boolean(truth) => truth.into(),
-        Value::Integer(units) | Value::Decimal { units, .. } => units,
-        Value::Date(days) => days.into(),
-        Value::Time(micros) | Value::Timestamp(micros) => micros.into(),
-        Value::Interval(Interval { months, days, micros }) => {
-            i128::from(months) << 96 | i128::from(days as u32) << 64 | i128::from(micros as u64)
-        }
-        _ => 0,
-    }
-}
-
-/// The interval that is held as this integer.
-pub fn unpack_interval(held: i128) -> Interval {
-    Interval { months: (held >> 96) as i32, days: (held >> 64) as i32, micros: held as i64 }
 }
 
 fn bytes_of(value: &Value) -> &[u8] {

@@ -107,7 +107,7 @@ fn both_halves(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
-pub(crate) fn hash_bytes(bytes: &[u8]) -> u32 {
+pub fn hash_bytes(bytes: &[u8]) -> u32 {
     let last = match bytes.last_chunk() {
         Some(word) => u64::from_le_bytes(*word),
         None => bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)),

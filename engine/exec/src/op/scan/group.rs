@@ -6,7 +6,7 @@ use planlab_plan::Result;
 use planlab_protocol::{ExecMode, Fate, ScanFigures, Skip};
 use planlab_storage::{ColumnReader, Reach, RowGroup, Summary, Vector, Wanted};
 
-use super::{DECODING_WORK, Scan, blame, foremost, note_progress, share};
+use super::{DECODING_WORK, Scan, blame, note_progress, share};
 use crate::batch::{BATCH_ROWS, Batch, Picks, compose};
 use crate::meter::{Account, Reservation};
 use crate::node::{Flow, Outlet};
@@ -264,7 +264,8 @@ impl<'a> GroupScan<'a> {
         let unused = Fate::Skipped(Skip::ColumnNotNeeded);
         figures.bytes.add(unused, used.fold(bytes, u64::saturating_sub));
         let reach = Reach { candidates: &self.candidates, end: self.reached };
-        foremost(self.readers.iter().filter_map(|reader| reader.report(&reach, figures))).unwrap_or(unused)
+        Fate::foremost(self.readers.iter().filter_map(|reader| reader.report(&reach, figures)))
+            .unwrap_or(unused)
     }
 
     pub fn report_lookups(&self, figures: &mut ScanFigures) {

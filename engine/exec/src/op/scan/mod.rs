@@ -21,6 +21,8 @@ use pruning::Test;
 
 pub(crate) struct Scan {
     pub table: Arc<Table>,
+    /// The row groups of this minor fragment. They are the same in each query, so its worker finds them in its cache.
+    groups: Vec<usize>,
     /// Positions in the table. Those that the conditions and the filters of joins read come first.
     columns: Vec<usize>,
     /// The same columns, as the plan knows them.
@@ -43,9 +45,11 @@ pub(crate) fn compile(
     demand: Demand,
 ) -> Result<Compiled> {
     let table = compiler.table(scan)?;
-    compiler.rows_to_scan += table.rows();
+    let (major, minor) = compiler.place;
+    let width = compiler.site.majors[major].width;
+    let groups: Vec<usize> = (minor..table.row_groups().len()).step_by(width).collect();
     let (mut reads, others) = tested_and_others(scan);
-    let routes: Vec<_> = compiler.routes.iter().filter(|route| route.scan == node).cloned().collect();
+    let routes: Vec<_> = compiler.books.routes.iter().filter(|route| route.scan == node).cloned().collect();
     let (sifted, others): (Vec<_>, Vec<_>) =
         others.into_iter().partition(|read| routes.iter().any(|route| route.column == read.column));
     reads.extend(sifted);
@@ -53,7 +57,7 @@ pub(crate) fn compile(
     reads.extend(others);
     let emitted: Vec<Column> = reads.iter().map(|read| read.column.clone()).collect();
     let columns: Vec<usize> = reads.iter().map(|read| read.index).collect();
-    let chunks = (0..table.row_groups().len()).flat_map(|group| columns.iter().map(move |&at| (group, at)));
+    let chunks = groups.iter().flat_map(|&group| columns.iter().map(move |&at| (group, at)));
     let operator = Scan {
         decoded_bytes: chunks.map(|(group, at)| table.chunk_bytes(group, at).1).fold(0, u64::saturating_add),
         conditions: compiler.conditions(&scan.filter, &emitted[..tested])?,
@@ -62,6 +66,7 @@ pub(crate) fn compile(
         sieves: Sieves::new(routes, &emitted),
         emitted: emitted.clone(),
         table,
+        groups,
         columns,
         tested,
     };
@@ -86,9 +91,9 @@ impl Operator for Scan {
             let mut figures = out.counts().scan.get().unwrap_or_default();
             self.sieves.begin(&self.table, &self.columns);
             let mut pace = Pace::new(self, out.account);
-            let mut fates = Vec::with_capacity(self.table.row_groups().len());
+            let mut fates = Vec::with_capacity(self.groups.len());
             let mut outcome = Ok(());
-            for group in 0..self.table.row_groups().len() {
+            for &group in &self.groups {
                 let fate = match outcome {
                     Ok(()) => {
                         let (fate, flow) = self.scan_group(group, &mut pace, &mut figures, &mut out).await;
@@ -102,18 +107,17 @@ impl Operator for Scan {
                 fates.extend(self.table.place_of(group).map(|(file, _)| (file, fate)));
             }
             for file in fates.chunk_by(|a, b| a.0 == b.0) {
-                figures.files.add(foremost(file.iter().map(|(_, fate)| *fate)).unwrap_or(file[0].1), 1);
+                let fate = Fate::foremost(file.iter().map(|(_, fate)| *fate)).unwrap_or(file[0].1);
+                figures.files.add(fate, 1);
+                if self.groups.len() < self.table.row_groups().len() {
+                    out.counts().files.borrow_mut().push((file[0].0, fate));
+                }
             }
             let has_news = figures.files.total() > 0 || figures.row_groups.skipped() > 0;
             out.counts().scan.set(has_news.then_some(figures));
             outcome
         })
     }
-}
-
-/// Read if any part was read, or else cached if any was.
-fn foremost(fates: impl Iterator<Item = Fate>) -> Option<Fate> {
-    fates.filter(|fate| !matches!(fate, Fate::Skipped(_))).max_by_key(|fate| *fate == Fate::Read)
 }
 
 impl Scan {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use planlab_plan::calendar::MICROS_PER_DAY;
 use planlab_plan::{Bound, Exclusion, Frame, FrameUnit, Interval, Type, Value};
-use planlab_storage::{Data, Vector, unpack_interval};
+use planlab_storage::{Data, Vector};
 
 use super::layout::{Layout, Place};
 use crate::expr::float_key;
@@ -115,7 +115,7 @@ fn magnitude(column: &Vector, row: usize, ty: Type) -> i128 {
     match (column.data(), ty) {
         (Data::Float(numbers), _) => float_key(numbers[row]).into(),
         (_, Type::Date) => column.integer(row) * i128::from(MICROS_PER_DAY),
-        (_, Type::Interval) => unpack_interval(column.integer(row)).nominal_micros(),
+        (_, Type::Interval) => planlab_plan::Interval::from_held(column.integer(row)).nominal_micros(),
         _ => column.integer(row),
     }
 }

@@ -15,6 +15,7 @@ pub(crate) use grouping_sets::*;
 pub(crate) use keys::*;
 use planlab_plan::{Aggregate, AggregateCall, Column, ColumnSet, Error, NamedExpr, Op, Plan};
 pub(crate) use removal::*;
+pub(crate) use stages::in_two_stages;
 
 use crate::rule::Miss;
 

@@ -1,8 +1,8 @@
 //! Computing a call in two stages: for parts of a group, and then over the parts.
 
-use planlab_plan::{Aggregate, AggregateCall, AggregateFunction, Expr, NamedExpr, Plan, Value};
+use planlab_plan::{Aggregate, AggregateCall, AggregateFunction, Expr, NamedExpr, NodeId, Plan, Value};
 
-use super::{Call, ill_typed};
+use super::{Call, as_aggregate, ill_typed, same_keys};
 use crate::rule::{Context, Guard, Miss, Stake};
 use crate::rules::rebuild::{define, named};
 use crate::rules::wording::brief;
@@ -32,6 +32,15 @@ pub(super) fn combiner(call: &AggregateCall, guard: Guard) -> Result<AggregateFu
             Ok(if adds_up { AggregateFunction::Sum } else { call.function })
         }
     }
+}
+
+/// An aggregate above another with the same keys, and which operator that lower one is.
+pub(crate) fn in_two_stages(node: &Plan, context: &mut Context) -> Result<(Plan, NodeId), Miss> {
+    let (aggregate, mut stages) = (as_aggregate(node)?, Stages::default());
+    aggregate.calls.iter().try_for_each(|call| stages.split(call, context))?;
+    let lower = context.ids.node(Aggregate { calls: stages.lower.clone(), ..aggregate.clone() }, node.span());
+    let id = lower.id();
+    Ok((stages.finish(node, lower, same_keys(&aggregate.keys), context), id))
 }
 
 impl Stages {

@@ -93,7 +93,7 @@ fn promising(
 }
 
 /// The aggregate with sums and counts in place of its averages, and the projections that divide them, top first.
-fn without_averages(node: &Plan, context: &mut Context) -> (Vec<Plan>, Plan) {
+pub(in crate::search) fn without_averages(node: &Plan, context: &mut Context) -> (Vec<Plan>, Plan) {
     let (mut quotients, mut node) = (Vec::new(), node.clone());
     loop {
         let mut context = context.needing(&node.props().column_set);

@@ -4,6 +4,7 @@ mod early;
 mod inline;
 mod pull_up;
 
+pub(super) use early::without_averages;
 use planlab_plan::{Ids, NodeId, Op, Origin, Plan};
 
 use super::rules::{AGGREGATE_EARLY, INLINE_WITH, PULL_UP_PROJECT};
@@ -61,7 +62,7 @@ impl<'a> Explorer<'a> {
 }
 
 /// `project` over `input`, as one operator if that is a projection too.
-fn stacked(project: &Plan, input: Plan, context: &mut Context) -> Plan {
+pub(super) fn stacked(project: &Plan, input: Plan, context: &mut Context) -> Plan {
     let both = project.with_input(0, input);
     (MERGE_PROJECTS.apply)(&both, context).map_or(both, |firing| firing.replacement)
 }

@@ -1,0 +1,87 @@
+//! The second round of a search: the same memo is asked for the same rows again, now with distribution as a trait.
+//!
+//! Each group keeps to the logical member that won the first round, so join order is not searched twice.
+
+mod enforcers;
+mod options;
+mod spreading;
+mod two_phases;
+
+pub(super) use enforcers::is_enforced_only;
+pub use options::Parallelism;
+use planlab_plan::{Distribution, FirstPhase, Ids, Op};
+
+use super::goals::Terms;
+use super::{Goal, GoalId, MemberId, Search, Traits};
+use crate::cost::EXCHANGE_START;
+
+/// What the second round knows of a group.
+#[derive(Clone, Default)]
+pub(super) struct Placing {
+    /// Whether a table below it is worth more than one minor fragment.
+    pub is_wide: bool,
+    /// Whether it must stay in its parent's fragment, since it reads from there or may never end.
+    pub is_bound: bool,
+    /// Set if it is the first of two phases, which runs only right below an exchange.
+    pub first_phase: Option<FirstPhase>,
+    /// The logical members that the round implements: the first round's winner, and the same in two phases.
+    pub members: Vec<MemberId>,
+}
+
+impl Goal {
+    /// What tells it from a goal of the same traits, in a few words. None in the first round.
+    pub fn parallel_terms(&self) -> Option<&'static str> {
+        match self.progress.terms {
+            Terms { is_unmoved: true, .. } => Some("before an exchange"),
+            Terms { is_parallel, .. } => (is_parallel
+                && self.required.distribution == Distribution::Singleton)
+                .then_some("with exchanges allowed"),
+        }
+    }
+}
+
+impl Search<'_> {
+    /// The goal that has the better plan: `serial` itself, or its parallel twin.
+    pub(super) fn parallelize(&mut self, serial: GoalId, ids: &mut Ids) -> GoalId {
+        let (parallel, profile) = (&self.options.parallel, self.options.profile);
+        let bound = match self.memo[serial].winner {
+            _ if parallel.is_insistent(profile) => f64::INFINITY,
+            winner => winner.map_or(0.0, |winner| winner.cost),
+        };
+        let root = self.memo[serial].group;
+        if !parallel.is_on(profile) || bound < EXCHANGE_START || !self.settle_winners(serial, ids) {
+            return serial;
+        }
+        self.memo.workers = parallel.workers;
+        let goal =
+            self.memo.goal(root, Traits::default(), 1.0, Terms { is_parallel: true, ..Terms::default() });
+        self.solve(goal, bound);
+        let winners = self.memo.winners_below(goal).unwrap_or_default();
+        let has_exchange = winners.iter().any(|(_, member)| self.memo[*member].is_exchange());
+        if has_exchange { goal } else { serial }
+    }
+
+    /// Tells whether anything is worth spreading.
+    fn settle_winners(&mut self, root: GoalId, ids: &mut Ids) -> bool {
+        for (goal, winner) in self.memo.winners_below(root).unwrap_or_default().into_iter().rev() {
+            let (group, Some(source)) = (self.memo[goal].group, self.memo[winner].source) else { continue };
+            let member =
+                self.memo[source].source.filter(|_| self.memo[source].is_commuted()).unwrap_or(source);
+            let Some(logical) = self.memo[member].logical() else { continue };
+            let (node, profile) = (&logical.node, self.options.profile);
+            let is_wide = match node.op() {
+                Op::Scan(scan) => self.options.parallel.is_large(profile.table_rows(&scan.table), profile),
+                _ => logical.inputs.iter().any(|input| self.memo[*input].placing.is_wide),
+            };
+            let is_bound = self.memo[group].facts.is_endless
+                || !node.props().outer.is_empty()
+                || node.reads_outer_with();
+            self.memo[group].placing =
+                Placing { is_wide, is_bound, first_phase: None, members: vec![member] };
+            if is_wide && !is_bound {
+                self.add_two_phases(member, ids);
+            }
+        }
+        self.memo[self.memo[root].group].placing.is_wide
+    }
+}
