@@ -18,6 +18,7 @@ mod fixtures;
 mod format;
 mod host;
 mod map;
+mod profile;
 mod reading;
 mod scene;
 mod search;

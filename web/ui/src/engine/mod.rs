@@ -1,6 +1,7 @@
 //! The page's side of the protocol: calls that can be awaited and canceled, to a worker that may die.
 
 mod classroom;
+mod queries;
 mod recovery;
 mod reflections;
 mod requests;
@@ -13,7 +14,7 @@ use futures_channel::oneshot;
 use js_sys::{Array, Object, Reflect};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use planlab_protocol::{Call, Event, Failure, FailureKind, Progress, Reply, Request, SourceFile, Workspace};
+use planlab_protocol::{Call, Event, Failure, FailureKind, Progress, QueryId, Reply, Request, SourceFile, Workspace};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
@@ -74,6 +75,8 @@ struct Link {
     /// The workers started since one last got its tables back.
     failed_starts: u32,
     last_call: u32,
+    /// The latest that the user waits for. It may be between two calls, as when it is planned and not yet run.
+    awaited_query: Option<QueryId>,
     pending: BTreeMap<u32, Pending>,
 }
 
@@ -131,9 +134,14 @@ impl Engine {
     fn cancel(self, lanes: &[Lane], cancel_lane: Lane) {
         let doomed = |(id, pending): (&u32, &Pending)| lanes.contains(&pending.lane).then_some(*id);
         let calls: Vec<u32> = self.link.read_value().pending.iter().filter_map(doomed).collect();
+        let is_query_meant = lanes.contains(&Lane::Query) && self.is_busy_with(Lane::Query);
+        let query = self.link.write_value().awaited_query.take_if(|_| is_query_meant);
         for call in calls {
             self.settle(call, Err(canceled()));
             drop(self.send(cancel_lane, Request::Cancel { call }));
+        }
+        if let Some(query) = query {
+            drop(self.send(cancel_lane, Request::CancelQuery { query }));
         }
     }
 
@@ -182,6 +190,11 @@ impl Engine {
                 self.link.update_value(|link| (link.has_workspace, link.has_changed) = (true, true));
                 self.workspace.set(workspace);
             }
+            Ok(Event::Accepted { call, query }) => self.link.update_value(|link| {
+                if link.pending.get(&call).is_some_and(|pending| pending.lane == Lane::Query) {
+                    link.awaited_query = Some(query);
+                }
+            }),
             Ok(Event::Progress { call, progress }) => {
                 let is_awaited = |call: &Pending| !matches!(call.lane, Lane::Check | Lane::Aside);
                 if self.link.read_value().pending.get(&call).is_some_and(is_awaited) {

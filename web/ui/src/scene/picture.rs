@@ -1,6 +1,6 @@
 //! The picture of one step.
 
-use planlab_protocol::{Line, NodeKind, PlanNode, TextRange};
+use planlab_protocol::{FragmentPlace, Line, NodeKind, PlanNode, TextRange};
 
 use super::label::Room;
 use super::layout::{Item, LEVEL_GAP, place};
@@ -56,6 +56,8 @@ pub enum Input {
     Left,
     /// The right side of a dependent join, which runs once for each row of the left.
     Repeated,
+    /// The top of a fragment, below its exchange.
+    Sent,
     Other,
 }
 
@@ -70,6 +72,7 @@ pub struct SceneNode {
     pub lines: Vec<Line>,
     pub estimated_rows: f64,
     pub input: Input,
+    pub fragment: Option<FragmentPlace>,
     pub mark: Option<Mark>,
     pub removed_above: Vec<String>,
     pub label: Label,
@@ -105,6 +108,7 @@ impl Scene {
                 let input = match side {
                     0 if node.children.len() > 1 => Input::Left,
                     1 if node.kind == NodeKind::DependentJoin => Input::Repeated,
+                    _ if node.kind == NodeKind::Exchange => Input::Sent,
                     _ => Input::Other,
                 };
                 waiting.push((child, Some(nodes.len()), level + 1, input));
@@ -120,6 +124,7 @@ impl Scene {
                 lines: node.lines.clone(),
                 estimated_rows: node.estimated_rows,
                 input,
+ fragment: node.fragment,
                 mark: node_diff.mark,
                 removed_above: node_diff.removed_above.clone(),
                 label,

@@ -32,12 +32,17 @@ pub struct Entry {
 pub struct History {
     /// The latest first.
     pub entries: RwSignal<Vec<Entry>>,
-    running: StoredValue<u32>,
+    /// The tab of each script that is running.
+    running: StoredValue<Vec<u32>>,
 }
 
 impl History {
     pub fn is_running(self) -> bool {
-        self.running.get_value() > 0
+        !self.running.read_value().is_empty()
+    }
+
+    pub(super) fn is_running_in(self, tab: u32) -> bool {
+        self.running.read_value().contains(&tab)
     }
 
     pub(super) fn keep_closed(self, tab: &Tab) {
@@ -80,9 +85,9 @@ impl App {
         let (history, tab, start) = (self.history, self.tabs.active.get_untracked(), browser::now());
         let begun = history.add(sql, UNFINISHED.to_owned(), None);
         self.tabs.edit(tab, |tab| tab.replays = false);
-        *history.running.write_value() += 1;
+        history.running.write_value().push(tab);
         let result = work.await;
-        *history.running.write_value() -= 1;
+        history.running.update_value(|tabs| _ = tabs.iter().position(|own| *own == tab).map(|at| tabs.remove(at)));
 
         let elapsed = browser::now() - start;
         let output = self.output.get_untracked();

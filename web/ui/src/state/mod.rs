@@ -21,6 +21,7 @@ mod opening;
 mod panes;
 mod plan_map;
 mod play;
+mod profile;
 mod query;
 mod questions;
 mod reflections;
@@ -63,6 +64,7 @@ pub use notices::{Notice, Notices};
 pub use panes::{MainTab, Pane, Panes, StepView};
 pub use plan_map::PlanMap;
 pub use play::{Game, Ordering, Standing};
+pub use profile::{ProfileView, Profiling};
 pub use questions::Asked;
 pub use reflections::{Pairing, Reflecting};
 pub use runs::{Checking, Output, Ran, StepRun};
@@ -124,6 +126,7 @@ pub struct App {
     pub game: Game,
     pub reflecting: Reflecting,
     pub code: Coding,
+    pub profiling: Profiling,
     pub loading: RwSignal<Loading>,
     pub offline: RwSignal<Option<Offline>>,
     pub tour: RwSignal<Touring>,
@@ -168,6 +171,7 @@ impl App {
             game: Game::default(),
             reflecting: Reflecting::default(),
             code: Coding::default(),
+profiling: Profiling::default(),
             loading: RwSignal::default(),
             offline: RwSignal::default(),
             tour: RwSignal::default(),

@@ -43,6 +43,10 @@ impl Shown {
         self.trace.is_search(self.index)
     }
 
+    pub fn is_physical(&self) -> bool {
+ self.trace.is_physical(self.index)
+ }
+
     pub fn last(&self) -> u32 {
         last_of(&self.trace)
     }

@@ -1,9 +1,11 @@
 //! Query tabs. The editor shows one, and each holds its text as it is typed.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use serde::{Deserialize, Serialize};
 
 use super::App;
+use crate::engine::Lane;
 
 /// Stored as it is: see `docs/workspace.md` before changing it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,15 +82,26 @@ impl App {
         // A run that the user started goes on, and keeps the panes.
         if !self.history.is_running() {
             self.clear_plan();
-            leptos::task::spawn_local(self.replay());
+            spawn_local(self.replay());
         }
     }
 
-    /// Its text goes to the history, from where it can be opened again.
+    /// Its text goes to the history, from where it can be opened again. Its query is canceled.
     pub fn close_tab(self, id: u32) {
         let all = self.tabs.all.get_untracked();
         let Some(index) = all.iter().position(|tab| tab.id == id) else { return };
         self.history.keep_closed(&all[index]);
+        let has_the_plan = id == self.tabs.active.get_untracked() && !self.history.is_running();
+        if has_the_plan || self.history.is_running_in(id) {
+            self.engine.abandon(&[Lane::Query, Lane::Check]);
+        }
+        if self.history.is_running_in(id) {
+            // The run hears first that it is over, and then leaves the panes to the tab that stays.
+            spawn_local(async move {
+                self.clear_plan();
+                self.replay().await;
+            });
+        }
         self.tabs.all.write().remove(index);
         if id == self.tabs.active.get_untracked() {
             let neighbour = all.get(index + 1).or_else(|| all.get(index.checked_sub(1)?));

@@ -61,7 +61,7 @@ fn as_written(shown: &Shown) -> AnyView {
     let app = App::get();
     let rewrites = shown.trace.last_rewrite;
     let example = app.traced_example().map(super::examples::note_of);
-    let ending = if shown.trace.is_search(shown.last()) {
+    let ending = if shown.trace.is_physical(shown.last()) {
         ", and then searches for the cheapest way to run it"
     } else {
         ""
@@ -88,7 +88,7 @@ fn as_written(shown: &Shown) -> AnyView {
             <dt><kbd aria-label="Left arrow" role="img">{icon(icons::PREVIOUS)}</kbd>
                 <kbd aria-label="Right arrow" role="img">{icon(icons::NEXT)}</kbd></dt>
             <dd>"Previous and next step"</dd>
-            <dt><kbd>"1"</kbd>"–"<kbd>"8"</kbd></dt><dd>"The tabs above the plan"</dd>
+            <dt><kbd>"1"</kbd>"–"<kbd>"9"</kbd></dt><dd>"The tabs above the plan"</dd>
             <dt><kbd>"E"</kbd></dt><dd>"Edit the SQL (Esc leaves it)"</dd>
             <dt><kbd>"?"</kbd></dt><dd>"All the keys"</dd>
         </dl>
@@ -125,6 +125,7 @@ fn search(shown: &Shown, rule: RuleInfo) -> AnyView {
             {button("button primary", "Watch the search", move || app.open_tab(MainTab::Search))}
             {button("button", "See the costs", move || app.open_tab(MainTab::Physical))}
         </div>
+        {shown.step.plan.fragment.map(|_| button("link", "See what each fragment did", move || app.open_tab(MainTab::Profile)))}
         {work(shown)}
     }
     .into_any()

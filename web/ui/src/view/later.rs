@@ -15,7 +15,7 @@ use crate::state::{App, Dialog, Loading};
 
 pub struct Later {
     /// The main tabs after Rewrite, in their order.
-    pub(super) tabs: [Parts; 7],
+    pub(super) tabs: [Parts; 8],
     pub(super) breach: Parts,
     pub(super) dialog: fn(Dialog) -> AnyView,
     pub(super) rules: fn() -> AnyView,
@@ -39,6 +39,7 @@ static LATER: Later = Later {
         super::play::PARTS,
         super::reflections::PARTS,
         super::code::PARTS,
+        super::profile::PARTS,
     ],
     breach: super::breach::PARTS,
     dialog: super::overlays::opened,

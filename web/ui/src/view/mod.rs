@@ -32,6 +32,7 @@ mod plan;
 mod plan_map;
 mod play;
 mod present;
+mod profile;
 mod program;
 mod query_tabs;
 mod reflections;
@@ -127,7 +128,7 @@ fn modes(app: App) -> String {
         && match app.panes.tab.get() {
             MainTab::Rewrite | MainTab::Physical => app.selection.node.get().is_some(),
             MainTab::Compare => false,
-            MainTab::Search | MainTab::PlanMap | MainTab::Play | MainTab::Reflections | MainTab::Code => true,
+            MainTab::Search | MainTab::PlanMap | MainTab::Play | MainTab::Reflections | MainTab::Code | MainTab::Profile => true,
         };
     let modes = [
         ("page", true),

@@ -33,7 +33,7 @@ pub fn of_step() -> AnyView {
             (asked.answer()?, place.get_untracked()?, app.shown.get_untracked()?);
         let Answer::WhyNot(answers) = &*answer else { return None };
         let inquiry = Inquiry { situation, plan: &shown.step.plan, aim, answers };
-        let of_last_rewrite = shown.is_search().then(|| {
+        let of_last_rewrite = shown.is_physical().then(|| {
             view! { <p class="quiet">"Rules rewrite logical plans, so these are their answers before the search."</p> }
         });
         Some(view! { {of_last_rewrite} {inquiry.declined(|_| true)} {inquiry.willing()} })

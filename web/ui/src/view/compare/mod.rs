@@ -56,7 +56,7 @@ fn rows_handled(app: App, side: usize, step: u32) -> Option<u64> {
 /// Steps of one trace share their ids, so what moved can be shown. Others differ by what their operators do.
 fn diffs(app: App, [(a, first), (b, second)]: &[(u32, Arc<Step>); 2]) -> [Arc<PlanDiff>; 2] {
     let is_logical =
-        |step: u32| app.comparison.sides[1].trace.get().is_some_and(|trace| !trace.is_search(step));
+        |step: u32| app.comparison.sides[1].trace.get().is_some_and(|trace| !trace.is_physical(step));
     let (first, second) = (&first.plan, &second.plan);
     let diffs = match app.comparison.is_live(0) && is_logical(*a) && is_logical(*b) {
         true => [PlanDiff::foretold(first, second, None), PlanDiff::new(first, second, None)],

@@ -75,5 +75,9 @@ fn notes(node: &SceneNode, real: Option<NodeRows>) -> Option<AnyView> {
         let text = format!("− {}", node.removed_above.join(", "));
         view! { <text class="ghost" x=x text-anchor=anchor>{text}</text> }
     });
-    Some(view! { <text class="rows" x=x text-anchor=anchor><tspan class="estimate">{estimate}</tspan>{miss}{real}</text>{ghost} }.into_any())
+    let fragment = node.fragment.filter(|_| node.input == Input::Sent && node.removed_above.is_empty()).map(|place| {
+        let (x, anchor) = side(!on_the_left);
+        view! { <text class="fragment-name" x=x text-anchor=anchor>{format!("{:02} × {}", place.major, place.width)}</text> }
+    });
+    Some(view! { {fragment}<text class="rows" x=x text-anchor=anchor><tspan class="estimate">{estimate}</tspan>{miss}{real}</text>{ghost} }.into_any())
 }

@@ -42,7 +42,7 @@ impl Marked {
     /// No operator moves between a logical plan and a physical one, so they are two series.
     fn of_step(shown: &Shown) -> Marked {
         Marked {
-            series: (shown.query, shown.is_search()),
+            series: (shown.query, shown.is_physical()),
             name: format!("The plan of step {}", shown.index),
             step: shown.step.clone(),
             diff: shown.diff.clone(),
@@ -149,7 +149,7 @@ fn pair(app: App, shown: &Shown) -> [Picture; 2] {
     } else {
         PlanDiff::foretold(&old.plan, &shown.step.plan, shown.step.matched)
     };
-    let (series, name) = ((shown.query, false), format!("The plan of step {index}"));
+    let (series, name) = ((shown.query, shown.trace.is_physical(index)), format!("The plan of step {index}"));
     let before = Marked { series, name, step: old.clone(), diff: foretold.into() };
     let pictures =
         [before, Marked::of_step(shown)].map(|own| own.picture(app, Room::NARROW, app.selection.node.get()));

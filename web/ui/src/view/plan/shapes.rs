@@ -9,6 +9,7 @@ use super::RealRows;
 use super::motion::Motion;
 use super::viewport::Viewport;
 use crate::browser::happened_in;
+use crate::code::tone;
 use crate::diff::{Edit, Mark, Span};
 use crate::format::gist;
 use crate::scene::{
@@ -54,6 +55,11 @@ fn mark_class(base: &str, mark: Option<Mark>) -> String {
     mark.map_or_else(|| base.to_owned(), |mark| format!("{base} {}", mark.name()))
 }
 
+fn operator_class(node: &SceneNode) -> String {
+    let fragment = node.fragment.map(|place| format!(" fragment {}", tone(place.major as usize)));
+    mark_class("operator", node.mark) + &fragment.unwrap_or_default()
+}
+
 pub fn operator(
     Drawing { motion, viewport, selection, real_rows: counts, accents }: Drawing,
     id: u32,
@@ -94,7 +100,7 @@ pub fn operator(
     };
     let class = move || match accent(accents, id) {
         Some(accent) => format!("operator {}", accent.class),
-        None => mark_class("operator", node.read().as_ref().and_then(|node| node.mark)),
+        None => node.read().as_ref().map_or_else(|| "operator".to_owned(), operator_class),
     };
     let name = move || node.read().as_ref().map(spoken);
     let focus = move |event: FocusEvent| {
@@ -140,7 +146,7 @@ pub fn operator(
 pub fn still_operator(node: &SceneNode, motion: Motion) -> AnyView {
     let rect = node.rect;
     view! {
-        <g class=mark_class("operator", node.mark) transform=translate(rect.x, rect.y)>
+        <g class=operator_class(node) transform=translate(rect.x, rect.y)>
             <rect class="box" rx="5" width=rect.width height=rect.height />
             {contents(node, motion, Selection::default())}
         </g>
@@ -151,10 +157,12 @@ pub fn still_operator(node: &SceneNode, motion: Motion) -> AnyView {
 /// The same whether it is drawn in words or in symbols.
 fn spoken(node: &SceneNode) -> String {
     let lines = node.lines.iter().take(SPOKEN_LINES).map(|line| gist(&line.text, SPOKEN_CHARACTERS));
+    let fragment = node.fragment.map(|place| format!("in fragment {}", place.major));
     let state = if node.is_fold { Some("folded") } else { node.mark.map(Mark::name) };
     [node.title.clone()]
         .into_iter()
         .chain(lines)
+        .chain(fragment)
         .chain(state.map(str::to_owned))
         .collect::<Vec<_>>()
         .join(", ")
