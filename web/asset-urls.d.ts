@@ -15,6 +15,11 @@ declare module 'planlab-worker/wasm' {
   export default url;
 }
 
+declare module 'planlab-worker/later-wasm' {
+  const url: string;
+  export default url;
+}
+
 declare module 'planlab-worker/script' {
   const url: string;
   export default url;

@@ -9,7 +9,7 @@ import { build, type Metafile, type Plugin } from 'esbuild';
 import { thirdPartyNotices } from './notices.ts';
 import { addServiceWorker } from './offline.ts';
 import { DIST, ROOT } from './paths.ts';
-import { splitLoader } from './split.ts';
+import { splitEngine, splitLoader } from './split.ts';
 
 const MARKER = '<!-- assets -->';
 const FIRST_SCRIPT = 'web/ui/js/main.ts';
@@ -22,17 +22,19 @@ interface Bundle {
   metafile: Metafile;
 }
 
-/** Makes the default export of `planlab-CRATE/wasm` and `planlab-worker/script` that file's URL. */
+/** Makes the default export of `planlab-CRATE/wasm`, `planlab-worker/later-wasm` and `planlab-worker/script` that file's URL. */
 function assetUrls(workerScript?: string): Plugin {
   const declarePath = (module: string): string => {
     if (module === 'planlab-worker/script') return `const path = ${JSON.stringify(workerScript)};`;
+    if (module === 'planlab-worker/later-wasm')
+      return `import path from './target/bindings/worker/split_engine.wasm';`;
     const crate = module.slice('planlab-'.length, -'/wasm'.length);
     return `import path from './target/bindings/${crate}/planlab_${crate}_bg.wasm';`;
   };
   return {
     name: 'asset-urls',
     setup(builder) {
-      const filter = /^planlab-(\w+\/wasm|worker\/script)$/;
+      const filter = /^planlab-(\w+\/wasm|worker\/(script|later-wasm))$/;
       builder.onResolve({ filter }, ({ path }) => ({ path, namespace: 'url' }));
       builder.onLoad({ filter, namespace: 'url' }, ({ path }) => ({
         contents: `${declarePath(path)} export default new URL(path, import.meta.url).href;`,
@@ -50,7 +52,7 @@ async function bundle(entry: string, site: string, workerScript?: string): Promi
     entryNames: '[name]-[hash]',
     assetNames: '[name]-[hash]',
     loader: Object.fromEntries(COPIED.map((extension) => [extension, 'file'])),
-    plugins: [assetUrls(workerScript), splitLoader],
+    plugins: [assetUrls(workerScript), splitEngine, splitLoader],
     tsconfig: 'tsconfig.json',
     // The first releases with WebAssembly SIMD and module workers.
     target: ['chrome91', 'firefox114', 'safari16.4'],

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use planlab_formats::AllFormats;
 use planlab_protocol::*;
-use planlab_session::Service;
+use planlab_session::{Later, Service};
 
 /// Ticks once for each reading, so slices end whatever the speed of the machine.
 fn ticking_clock() -> f64 {
@@ -25,7 +25,7 @@ pub struct Page {
 impl Page {
     fn blank() -> Page {
         Page {
-            service: Service::new(ticking_clock, Rc::new(AllFormats)),
+            service: Service::new(ticking_clock, Rc::new(AllFormats), Later::linked),
             workspace: Workspace::default(),
             files: BTreeMap::new(),
             saved_rows: BTreeMap::new(),
@@ -70,7 +70,7 @@ impl Page {
 
     /// Replaces the service, and gives the new one only what a page stores.
     pub fn restart(&mut self) -> Result<Reply, Failure> {
-        self.service = Service::new(ticking_clock, Rc::new(AllFormats));
+        self.service = Service::new(ticking_clock, Rc::new(AllFormats), Later::linked);
         self.files.iter().for_each(|(file, bytes)| self.service.attach_file(*file, bytes.clone()));
         self.saved_rows
             .iter()

@@ -1,5 +1,5 @@
 //! Gives the worker the stack of a native main thread, since plans and expressions are walked by recursion,
-//! and a function table that generated code can be linked into.
+//! a function table that generated code can be linked into, and the relocations by which wasm-split cuts it in two.
 
 const STACK_BYTES: usize = 16 << 20;
 
@@ -8,6 +8,6 @@ fn main() {
     if std::env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "wasm32") {
         println!("cargo::rustc-link-arg-cdylib=-zstack-size={STACK_BYTES}");
         println!("cargo::rustc-link-arg-cdylib=--export-table");
-        println!("cargo::rustc-link-arg-cdylib=--growable-table");
+        println!("cargo::rustc-link-arg-cdylib=--emit-relocs");
     }
 }

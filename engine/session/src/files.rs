@@ -8,9 +8,11 @@ use planlab_storage::{DataFile, Formats, Import, ReadRequest, Table, table_name}
 
 use crate::tables::Tables;
 use crate::task::Monitor;
+use crate::{Later, LoadLater};
 
 pub(crate) struct Loader<'a> {
     pub formats: &'a dyn Formats,
+    pub later: LoadLater,
     pub monitor: &'a Monitor,
 }
 
@@ -25,12 +27,28 @@ pub(crate) struct Loaded {
 impl Loader<'_> {
     /// Waits until a reader or a writer can be asked for.
     pub async fn load_formats(&self) -> Result<()> {
+        self.wait_for("Loading the file formats", || self.formats.load()).await
+    }
+
+    pub async fn load_later(&self) -> Result<&'static Later> {
+        self.wait_for("Loading the rest of the engine", self.later).await
+    }
+
+    async fn wait_for<T>(&self, activity: &str, load: impl Fn() -> Poll<T>) -> T {
         loop {
-            match self.formats.load() {
+            match load() {
                 Poll::Ready(outcome) => return outcome,
-                Poll::Pending => self.monitor.wait("Loading the file formats").await,
+                Poll::Pending => self.monitor.wait(activity).await,
             }
         }
+    }
+
+    async fn start(&self, request: ReadRequest) -> Result<Import> {
+        if Import::is_parquet(&request) {
+            return Ok((self.load_later().await?.import_parquet)(request));
+        }
+        self.load_formats().await?;
+        Ok(Import::of_other(request, self.formats))
     }
 
     /// The report comes even if the table does not.
@@ -41,13 +59,11 @@ impl Loader<'_> {
                 ImportReport::default(),
             );
         }
-        if !Import::is_parquet(&request)
-            && let Err(error) = self.load_formats().await
-        {
-            return (Err(error), ImportReport::default());
-        }
         let activity = format!("Reading {}", request.name);
-        let mut import = Import::start(request, self.formats);
+        let mut import = match self.start(request).await {
+            Ok(import) => import,
+            Err(error) => return (Err(error), ImportReport::default()),
+        };
         loop {
             match import.advance().transpose() {
                 Some(outcome) => return (outcome, import.report()),

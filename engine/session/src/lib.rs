@@ -48,7 +48,7 @@ pub use planlab_storage::{
 };
 pub use rows::Rows;
 pub use sample::examples;
-pub use service::{ExportPart, Service};
+pub use service::{ExportPart, Later, LoadLater, Service};
 pub use session::{Outcome, Session};
 pub use task::Clock;
 pub use traced::Traced;

@@ -19,7 +19,7 @@ use crate::run::Runner;
 use crate::statistics::{STATISTICS_TABLE, listing};
 use crate::tables::{Tables, no_table};
 use crate::task::{Clock, Monitor, finish};
-use crate::{Rows, Traced, function_list, sample};
+use crate::{Later, LoadLater, Rows, Traced, function_list, sample};
 
 const OPTIONS_TABLE: &str = "sys.options";
 const FUNCTIONS_TABLE: &str = "sys.functions";
@@ -30,8 +30,8 @@ pub struct Session {
     pub(crate) key_sets: KeySets,
     pub(crate) prepared: Rc<Vec<Prepared>>,
     pub(crate) clock: Clock,
-    /// What writes the files of reflections.
-    pub(crate) formats: Option<Rc<dyn Formats>>,
+    /// What writes the files of reflections, and what reads them.
+    pub(crate) formats: Option<(Rc<dyn Formats>, LoadLater)>,
 }
 
 /// What a statement came to.
@@ -73,7 +73,7 @@ impl Session {
 
     /// Without them, no reflection can be built.
     pub fn with_formats(self, formats: Rc<dyn Formats>) -> Session {
-        Session { formats: Some(formats), ..self }
+        Session { formats: Some((formats, Later::linked)), ..self }
     }
 
     pub fn load_samples(&mut self) {
@@ -93,7 +93,7 @@ impl Session {
     ) -> Result<Vec<(String, ImportReport)>> {
         let source = FileSource { name: request.name.clone(), ..FileSource::default() };
         let request = ReadRequest { most_bytes: self.options.limit(Limit::Memory), ..request };
-        let loader = Loader { formats, monitor: &Monitor::default() };
+        let loader = Loader { formats, later: Later::linked, monitor: &Monitor::default() };
         let mut loaded = finish(loader.read_tables(request, name.is_none()))?;
         let names = match name {
             None => put_tables(&mut self.tables, &source, loaded),

@@ -12,13 +12,21 @@ use crate::table_log::{Replay, has_table_log};
 use crate::{Formats, ReadRequest, Table, read_up_to};
 
 /// Files that are being read. Drop it to cancel.
-pub struct Import(State);
+pub struct Import(Box<dyn Importer>);
 
-enum State {
+/// [`Import`] says what each method does.
+pub(crate) trait Importer {
+    fn advance(&mut self) -> Result<Option<Table>>;
+
+    fn fraction(&self) -> f64;
+
+    fn report(&self) -> ImportReport;
+}
+
+enum ParquetImport {
     /// Finding out which of a folder's files are still a part of its table.
     Log(Replay),
-    Parquet(Opening),
-    Other(Loading),
+    Files(Opening),
 }
 
 impl Import {
@@ -36,44 +44,67 @@ impl Import {
     }
 
     pub fn start(request: ReadRequest, formats: &dyn Formats) -> Import {
-        Import(match Import::is_parquet(&request) {
-            true if has_table_log(&request) => State::Log(Replay::new(request)),
-            true => State::Parquet(Opening::new(request)),
-            false => State::Other(Loading::new(request, formats)),
-        })
+        if Import::is_parquet(&request) {
+            Import::of_parquet(request)
+        } else {
+            Import::of_other(request, formats)
+        }
+    }
+
+    /// The only way into the Parquet reader.
+    pub fn of_parquet(request: ReadRequest) -> Import {
+        Import(Box::new(match has_table_log(&request) {
+            true => ParquetImport::Log(Replay::new(request)),
+            false => ParquetImport::Files(Opening::new(request)),
+        }))
+    }
+
+    pub fn of_other(request: ReadRequest, formats: &dyn Formats) -> Import {
+        Import(Box::new(Loading::new(request, formats)))
     }
 
     /// Works for a few milliseconds, and gives the table once it is complete.
     pub fn advance(&mut self) -> Result<Option<Table>> {
-        match &mut self.0 {
-            State::Log(replay) => {
-                if let Some(request) = replay.advance()? {
-                    self.0 = State::Parquet(Opening::new(request));
-                }
-                Ok(None)
-            }
-            State::Parquet(opening) => opening.advance(),
-            State::Other(loading) => loading.advance(),
-        }
+        self.0.advance()
     }
 
     /// How much is done, from 0 to 1.
     pub fn fraction(&self) -> f64 {
-        match &self.0 {
-            State::Log(_) => 0.0,
-            State::Parquet(opening) => opening.fraction(),
-            State::Other(loading) => loading.fraction(),
-        }
+        self.0.fraction()
     }
 
     /// All that is known so far. It may be asked for after an error.
     pub fn report(&self) -> ImportReport {
-        match &self.0 {
-            State::Log(_) => {
+        self.0.report()
+    }
+}
+
+impl Importer for ParquetImport {
+    fn advance(&mut self) -> Result<Option<Table>> {
+        match self {
+            ParquetImport::Log(replay) => {
+                if let Some(request) = replay.advance()? {
+                    *self = ParquetImport::Files(Opening::new(request));
+                }
+                Ok(None)
+            }
+            ParquetImport::Files(opening) => opening.advance(),
+        }
+    }
+
+    fn fraction(&self) -> f64 {
+        match self {
+            ParquetImport::Log(_) => 0.0,
+            ParquetImport::Files(opening) => opening.fraction(),
+        }
+    }
+
+    fn report(&self) -> ImportReport {
+        match self {
+            ParquetImport::Log(_) => {
                 ImportReport { choices: vec![Choice::format("parquet")], ..ImportReport::default() }
             }
-            State::Parquet(opening) => opening.report(),
-            State::Other(loading) => loading.report(),
+            ParquetImport::Files(opening) => opening.report(),
         }
     }
 }

@@ -16,6 +16,7 @@ mod reader;
 mod retype;
 mod source;
 mod stats;
+mod stored;
 mod summary;
 mod table;
 mod table_log;

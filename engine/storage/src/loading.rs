@@ -4,6 +4,7 @@ use planlab_plan::{ColumnDef, ColumnStats, Error, Result, Type, Value, same_name
 use planlab_protocol::{ImportOptions, ImportReport, TYPE_OPTION_PREFIX};
 
 use crate::choices::{given_types, type_choice};
+use crate::import::Importer;
 use crate::partitions::{PARTITIONS, Partitions};
 use crate::retype::retype;
 use crate::{Columns, Draft, Formats, Piece, ReadRequest, Reader, Reading, Table, Vector, unreadable};
@@ -47,7 +48,29 @@ impl Loading {
         Loading { name, reader, partitions, key_types, keys: Vec::new(), table: None }
     }
 
-    pub fn advance(&mut self) -> Result<Option<Table>> {
+    fn with_keys(&mut self, mut columns: Columns) -> Result<Columns> {
+        let keys = self.partitions.as_ref().map_err(Error::clone)?.keys();
+        let names: Vec<String> = keys.iter().map(|key| key.name.clone()).collect();
+        for (key, given) in keys.iter().zip(given_types(&self.key_types, &names)?) {
+            self.keys.push(match columns.iter().position(|(name, _)| same_name(name, &key.name)) {
+                Some(position) => {
+                    let (name, own) = columns[position].clone();
+                    columns[position].1 = given.unwrap_or(own);
+                    KeyColumn { name, ty: given.unwrap_or(own), values: KeyValues::InFiles(position, own) }
+                }
+                None => {
+                    let ty = given.unwrap_or_else(|| key.detected_type());
+                    columns.push((key.name.clone(), ty));
+                    KeyColumn { name: key.name.clone(), ty, values: KeyValues::OfFolders(key.values(ty)?) }
+                }
+            });
+        }
+        Ok(columns)
+    }
+}
+
+impl Importer for Loading {
+    fn advance(&mut self) -> Result<Option<Table>> {
         match (self.reader.advance()?, self.table.as_mut()) {
             (Reading::Working, _) => {}
             (Reading::Columns(columns), _) => {
@@ -67,11 +90,11 @@ impl Loading {
         Ok(None)
     }
 
-    pub fn fraction(&self) -> f64 {
+    fn fraction(&self) -> f64 {
         self.reader.fraction()
     }
 
-    pub fn report(&self) -> ImportReport {
+    fn report(&self) -> ImportReport {
         let mut report = self.reader.report();
         let choices = &mut report.choices;
         let types = choices.iter().position(|choice| choice.option.starts_with(TYPE_OPTION_PREFIX));
@@ -85,26 +108,6 @@ impl Loading {
             }
         }
         report
-    }
-
-    fn with_keys(&mut self, mut columns: Columns) -> Result<Columns> {
-        let keys = self.partitions.as_ref().map_err(Error::clone)?.keys();
-        let names: Vec<String> = keys.iter().map(|key| key.name.clone()).collect();
-        for (key, given) in keys.iter().zip(given_types(&self.key_types, &names)?) {
-            self.keys.push(match columns.iter().position(|(name, _)| same_name(name, &key.name)) {
-                Some(position) => {
-                    let (name, own) = columns[position].clone();
-                    columns[position].1 = given.unwrap_or(own);
-                    KeyColumn { name, ty: given.unwrap_or(own), values: KeyValues::InFiles(position, own) }
-                }
-                None => {
-                    let ty = given.unwrap_or_else(|| key.detected_type());
-                    columns.push((key.name.clone(), ty));
-                    KeyColumn { name: key.name.clone(), ty, values: KeyValues::OfFolders(key.values(ty)?) }
-                }
-            });
-        }
-        Ok(columns)
     }
 }
 

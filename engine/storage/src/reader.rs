@@ -5,7 +5,7 @@ use std::ops::Range;
 use planlab_plan::{Result, Value};
 use planlab_protocol::{Fate, ScanFigures, Skip};
 
-use crate::parquet::ChunkReading;
+use crate::stored::StoredChunk;
 use crate::{Summary, Table, Vector};
 
 /// Fewer rows than this take less time to decode than to skip.
@@ -84,7 +84,7 @@ pub struct ColumnReader<'a> {
     group: usize,
     column: usize,
     /// None unless the values are in a file.
-    chunk: Option<Box<ChunkReading<'a>>>,
+    chunk: Option<Box<dyn StoredChunk + 'a>>,
 }
 
 impl Table {
@@ -100,8 +100,8 @@ impl Table {
     fn open_reader(&self, group: usize, column: usize, is_aside: bool) -> ColumnReader<'_> {
         let in_file = self.in_file(group, column);
         let chunk =
-            in_file.and_then(|(file, number)| file.reading(number, column, self.groups[group], is_aside));
-        ColumnReader { table: self, group, column, chunk: chunk.map(Box::new) }
+            in_file.and_then(|(file, number)| file.chunk(number, column, self.groups[group], is_aside));
+        ColumnReader { table: self, group, column, chunk }
     }
 }
 

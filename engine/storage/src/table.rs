@@ -6,8 +6,8 @@ use std::sync::Arc;
 use planlab_plan::{ColumnDef, ColumnStats, Type};
 
 use crate::cache::Shelf;
-use crate::parquet::ParquetFile;
 use crate::stats::{Findings, Survey};
+use crate::stored::StoredFile;
 use crate::{Data, Piece, Summary, Vector, unique_names};
 
 /// The most rows in a piece: few enough that one column of them decodes in a few milliseconds.
@@ -42,7 +42,7 @@ pub enum Segment {
 }
 
 pub(crate) struct OpenFile {
-    pub parquet: ParquetFile,
+    pub parquet: Box<dyn StoredFile>,
     /// Of all its rows, whether or not the table still has them.
     pub stats: Vec<ColumnStats>,
     pub rows: u64,
@@ -102,7 +102,11 @@ impl Table {
         }
     }
 
-    pub(crate) fn of_file(columns: Vec<ColumnDef>, groups: Vec<RowGroup>, parquet: ParquetFile) -> Table {
+    pub(crate) fn of_file(
+        columns: Vec<ColumnDef>,
+        groups: Vec<RowGroup>,
+        parquet: Box<dyn StoredFile>,
+    ) -> Table {
         let stats = columns.iter().map(|column| column.stats.clone()).collect();
         let file = OpenFile { parquet, stats, rows: groups.iter().map(|group| group.rows).sum() };
         let segments = (0..groups.len()).map(Segment::InFile).collect();
@@ -177,10 +181,10 @@ impl Table {
     }
 
     /// The file that holds this column of this row group, and the group's number there.
-    pub(crate) fn in_file(&self, group: usize, column: usize) -> Option<(&ParquetFile, usize)> {
+    pub(crate) fn in_file(&self, group: usize, column: usize) -> Option<(&dyn StoredFile, usize)> {
         match (&self.segments[group], &self.file) {
             (Segment::InFile(group), Some(file)) if self.numbering != Some(column) => {
-                Some((&file.parquet, *group))
+                Some((&*file.parquet, *group))
             }
             _ => None,
         }

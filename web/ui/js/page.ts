@@ -1,12 +1,12 @@
 // Mounts the page, and hands it its JavaScript parts.
 import init, { start } from 'planlab-ui';
 import wasmUrl from 'planlab-ui/wasm';
-import { type startWorker, takeExport } from '../../worker/js/client.ts';
+import { preloadLater, type startWorker, takeExport } from '../../worker/js/client.ts';
 import { saveAs } from './download.ts';
 import { type EditorEvents, SqlEditor } from './editor.ts';
 import { chosenFiles, droppedFiles } from './files.ts';
 import { renderSql, sqlName } from './language.ts';
-import { keepOffline } from './offline.ts';
+import { keepOffline, type OfflineState } from './offline.ts';
 import { fontFaces, savePng } from './pictures.ts';
 import { LessonShelf } from './store/lessons.ts';
 import type { Shelf } from './store/shelf.ts';
@@ -51,7 +51,10 @@ export async function openPage(startEngine: typeof startWorker, shelf: Promise<S
     fontFaces,
     recall: (name: string) => recall('localStorage', name),
     remember: (name: string, value: string | undefined) => remember('localStorage', name, value),
-    keepOffline,
+    keepOffline: (onState: (state: OfflineState) => void) => {
+      preloadLater();
+      keepOffline(onState);
+    },
     lessons: new LessonShelf(),
   });
 }

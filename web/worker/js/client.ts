@@ -4,8 +4,10 @@ import wasmUrl from 'planlab-worker/wasm';
 import {
   type AttachedFile,
   type CallMessage,
+  isLaterMessage,
   isSnapshotMessage,
   isTrapped,
+  type LaterMessage,
   READY,
   type SnapshotMessage,
   type StartMessage,
@@ -21,6 +23,14 @@ export interface EngineWorker {
 
 /** What the first worker compiled, kept so that a restart downloads nothing big. */
 let compiled: WebAssembly.Module | undefined;
+let later: WebAssembly.Module | undefined;
+
+let latestWorker: { post(message: LaterMessage): void } | undefined;
+
+/** Has the engine download its later module, before a call needs it. */
+export function preloadLater(): void {
+  latestWorker?.post({ later });
+}
 
 /** The rows that statements wrote, which outlive the worker. A browser may keep large blobs on disk. */
 export const savedRows = new Map<number, Blob>();
@@ -42,7 +52,7 @@ export function takeExport(): Blob | undefined {
 /** Starts an engine. However it dies, its last event is one `Trapped`. */
 export function startWorker(onEvent: (eventJson: string) => void): EngineWorker {
   const worker = new Worker(scriptUrl, { type: 'module', name: 'planlab engine' });
-  let waiting: CallMessage[] | undefined = [];
+  let waiting: (CallMessage | LaterMessage)[] | undefined = later ? [{ later }] : [];
   let ended = false;
   let isFirstCall = true;
 
@@ -64,14 +74,20 @@ export function startWorker(onEvent: (eventJson: string) => void): EngineWorker 
   function send(callJson: string, files: AttachedFile[] = []): void {
     const rows = isFirstCall ? [...savedRows].map(([id, file]) => ({ id, file })) : [];
     isFirstCall = false;
-    const message: CallMessage = { callJson, files, savedRows: rows };
+    post({ callJson, files, savedRows: rows });
+  }
+
+  function post(message: CallMessage | LaterMessage): void {
     if (waiting) waiting.push(message);
     else worker.postMessage(message);
   }
 
-  worker.onmessage = ({ data }: MessageEvent<string | Blob | WebAssembly.Module | SnapshotMessage>) => {
+  worker.onmessage = ({
+    data,
+  }: MessageEvent<string | Blob | WebAssembly.Module | LaterMessage | SnapshotMessage>) => {
     if (typeof data === 'string') deliver(data);
     else if (data instanceof Blob) exported = data;
+    else if (isLaterMessage(data)) later = data.later;
     else if (!isSnapshotMessage(data)) compiled = data;
     else if (!ended) updateSnapshot(data);
   };
@@ -81,5 +97,6 @@ export function startWorker(onEvent: (eventJson: string) => void): EngineWorker 
     deliver(trapped(event.message || `The engine could not be loaded: ${scriptUrl} did not arrive.`));
   };
   worker.postMessage((compiled ?? wasmUrl) satisfies StartMessage);
+  latestWorker = { post };
   return { send, terminate };
 }

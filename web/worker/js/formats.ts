@@ -3,39 +3,14 @@
 import init, { __wbg_reset_state as renewInstance, Job } from 'planlab-formats';
 import wasmUrl from 'planlab-formats/wasm';
 import { compile } from './compile.ts';
+import { Download } from './download.ts';
 import { takePanic } from './host.ts';
 import { messageOf } from './messages.ts';
 
-let download: 'not begun' | 'under way' | 'done' | Error = 'not begun';
-let isWaiting = false;
+const download = new Download(async () => init({ module_or_path: await compile(wasmUrl) }));
 
-async function fetchModule(): Promise<void> {
-  download = 'under way';
-  try {
-    await init({ module_or_path: await compile(wasmUrl) });
-    download = 'done';
-  } catch (error) {
-    download = new Error(messageOf(error));
-  }
-}
-
-/** Tells whether the module is there. A failed download throws once, and the next call tries again. */
 export function loadFormats(): boolean {
-  if (download instanceof Error) {
-    const failure = download;
-    download = 'not begun';
-    throw failure;
-  }
-  if (download === 'not begun') void fetchModule();
-  isWaiting = download !== 'done';
-  return !isWaiting;
-}
-
-/** Whether the engine's last turn ended in waiting for the module. */
-export function takeIsWaiting(): boolean {
-  const wasWaiting = isWaiting;
-  isWaiting = false;
-  return wasWaiting;
+  return download.poll();
 }
 
 /** One file that is read or written. Jobs never overlap, as long calls take turns. */

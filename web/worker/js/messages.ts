@@ -23,6 +23,15 @@ export function isSnapshotMessage(message: object): message is SnapshotMessage {
   return 'saved' in message || 'released' in message;
 }
 
+/** The engine's later module, for the other side to keep. Without one, it asks the worker to download it. */
+export interface LaterMessage {
+  later: WebAssembly.Module | undefined;
+}
+
+export function isLaterMessage(message: object): message is LaterMessage {
+  return 'later' in message;
+}
+
 export const READY = JSON.stringify('Ready');
 
 export function trapped(message: string): string {

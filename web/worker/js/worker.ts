@@ -2,10 +2,13 @@
 import init, { Engine } from 'planlab-worker';
 import { forgetBlocks } from './blocks.ts';
 import { compile } from './compile.ts';
-import { takeIsWaiting } from './formats.ts';
+import { takeIsWaiting } from './download.ts';
 import { takePanic } from './host.ts';
+import { receiveLater } from './later.ts';
 import {
   type CallMessage,
+  isLaterMessage,
+  type LaterMessage,
   messageOf,
   READY,
   type SnapshotMessage,
@@ -81,8 +84,12 @@ function serve(engine: Engine, memory: WebAssembly.Memory): void {
     turnIsQueued = false;
     advance(() => engine.work());
   };
-  onmessage = ({ data }: MessageEvent<CallMessage>) =>
+  onmessage = ({ data }: MessageEvent<CallMessage | LaterMessage>) =>
     advance(() => {
+      if (isLaterMessage(data)) {
+        receiveLater(data);
+        return true;
+      }
       for (const { id, file } of data.files) engine.attachFile(id, file);
       for (const { id, file } of data.savedRows ?? []) engine.attachSavedRows(id, file);
       engine.receive(data.callJson);

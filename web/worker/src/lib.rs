@@ -1,6 +1,7 @@
 //! The engine as the worker's script sees it: calls go in and events come out, both as JSON.
 
 mod formats;
+mod later;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -65,7 +66,7 @@ impl Engine {
     #[wasm_bindgen(constructor)]
     pub fn new() -> Self {
         keep_headroom();
-        Self(Service::new(host::now, Rc::new(Remote(formats::LazyModule))))
+        Self(Service::new(host::now, Rc::new(Remote(formats::LazyModule)), later::load))
     }
 
     #[wasm_bindgen(js_name = attachFile)]

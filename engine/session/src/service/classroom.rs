@@ -23,16 +23,7 @@ impl LongCall<'_> {
                 let ran = traced.run_node(&situation, node, monitor).await?;
                 Finding::NodeRows(self.state.borrow_mut().keep(ran.rows))
             }
-            Experiment::EstimatedWork => {
-                let mut work = Vec::new();
-                for step in 0..traced.step_count() {
-                    work.push(traced.estimator().work(traced.plan(step)));
-                    monitor
-                        .pause("Estimating each step", 0, Some(step as f64 / traced.step_count() as f64))
-                        .await;
-                }
-                Finding::EstimatedWork(work)
-            }
+            Experiment::EstimatedWork => self.estimate_work(trace).await?,
             Experiment::Rivals(position) => {
                 Finding::Rivals(self.keep_second(traced.run_rivals(position as usize, monitor).await?))
             }
@@ -41,6 +32,18 @@ impl LongCall<'_> {
             Experiment::Race => Finding::Race(traced.race(monitor).await?),
             Experiment::Effort { step } => Finding::Effort(traced.run(step as usize, monitor).await?.into()),
         })
+    }
+
+    pub(super) async fn estimate_work(&self, trace: u32) -> Result<Finding> {
+        let latest = self.state.borrow().latest(trace)?;
+        let (traced, mut work) = (&latest.traced, Vec::new());
+        for step in 0..traced.step_count() {
+            work.push(traced.estimator().work(traced.plan(step)));
+            self.monitor
+                .pause("Estimating each step", 0, Some(step as f64 / traced.step_count() as f64))
+                .await;
+        }
+        Ok(Finding::EstimatedWork(work))
     }
 
     pub(super) async fn trace_aside(&self, sql: &str, settings: Option<Vec<Setting>>) -> Result<Reply> {

@@ -14,7 +14,7 @@ use crate::{Rows, Session};
 
 impl LongCall<'_> {
     pub(super) fn loader(&self) -> Loader<'_> {
-        Loader { formats: self.formats, monitor: self.monitor }
+        Loader { formats: self.formats, later: self.state.borrow().later, monitor: self.monitor }
     }
 
     pub(super) fn request_for(&self, source: &FileSource) -> Result<ReadRequest> {

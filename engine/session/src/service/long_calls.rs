@@ -4,13 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use planlab_plan::{Error, Result};
-use planlab_protocol::{AlternativeRun, Effort, Reply, Request, Run, Verdict};
+use planlab_protocol::{AlternativeRun, Effort, Experiment, Reply, Request, Run, Verdict};
 use planlab_sql::{Query, Statement, statements};
 use planlab_storage::Formats;
 
 use super::state::State;
 use super::{Answer, unplaced};
-use crate::chart::chart;
 use crate::display::Script;
 use crate::quote::quoted;
 use crate::run::Ran;
@@ -29,12 +28,10 @@ pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor:
         Request::Submit { sql } => call.submit(&sql, true).await,
         Request::Resubmit { sql } => call.submit(&sql, false).await,
         Request::RunStep { trace, step, check } => call.run_step(trace, step as usize, check).await,
-        Request::RunAlternative { trace, member } => call.run_alternative(trace, member).await,
-        Request::Try { trace, experiment } => {
-            call.experiment(trace, experiment).await.map(Box::new).map(Reply::Found).map_err(unplaced)
+        // The page asks for this one with each result, so it cannot wait for the later code.
+        Request::Try { trace, experiment: Experiment::EstimatedWork } => {
+            call.estimate_work(trace).await.map(Box::new).map(Reply::Found).map_err(unplaced)
         }
-        Request::TraceAside { sql, settings } => call.trace_aside(&sql, settings).await.map_err(unplaced),
-        Request::Examine(examination) => call.examine(&examination).await,
         // They wait for their turn, since a statement before them may still be changing tables.
         Request::KeepBase => Ok(state.borrow_mut().keep_base()),
         Request::BackToBase => state.borrow_mut().go_back_to_base().map_err(unplaced),
@@ -49,20 +46,11 @@ pub(super) async fn answer(request: Request, state: Rc<RefCell<State>>, monitor:
         Request::Statistics { table, column } => {
             call.statistics(&table, column as usize).await.map_err(unplaced)
         }
-        Request::Recommend { history } => {
-            let session = state.borrow().session.scratch();
-            Ok(Reply::Recommended(session.recommend_in_slices(&history, &monitor).await))
-        }
         Request::Export { result, format } => call.export(result, format).await.map_err(unplaced),
-        Request::PlanPoints { trace, points, rivals } => {
-            let latest = state.borrow().latest(trace).map_err(unplaced)?;
-            latest.plan_map().points(&points, &rivals, &monitor).await.map(Reply::Points).map_err(unplaced)
+        other => {
+            let later = call.loader().load_later().await.map_err(unplaced)?;
+            (later.answer)(call, other).await
         }
-        Request::Chart { result, spec } => {
-            let rows = state.borrow().result(result).map_err(unplaced)?;
-            chart(&rows, &spec, &monitor).await.map(Reply::Charted).map_err(unplaced)
-        }
-        _ => Err(unplaced(Error::internal("a short call was queued"))),
     }
 }
 
@@ -169,7 +157,7 @@ impl LongCall<'_> {
         }))
     }
 
-    async fn run_alternative(&self, trace: u32, member: u32) -> Answer {
+    pub(super) async fn run_alternative(&self, trace: u32, member: u32) -> Answer {
         let latest = self.state.borrow().latest(trace).map_err(unplaced)?;
         let outcome = latest.search_view().map_err(unplaced)?.run(member, self.monitor).await;
         let outcome = outcome.map_err(|error| latest.script.failure(error))?;

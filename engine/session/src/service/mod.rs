@@ -5,6 +5,7 @@ mod classroom;
 mod export;
 mod growth;
 mod imports;
+mod later;
 mod long_calls;
 mod questions;
 mod restore;
@@ -19,6 +20,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use export::ExportPart;
+pub use later::{Later, LoadLater};
 use planlab_plan::{Error, ErrorKind};
 use planlab_protocol::{Call, Event, Failure, Reply, Request, Workspace};
 use planlab_storage::{ByteSource, Formats};
@@ -63,9 +65,9 @@ fn renew<T: PartialEq>(own: &mut T, new: T) -> bool {
 }
 
 impl Service {
-    pub fn new(clock: Clock, formats: Rc<dyn Formats>) -> Service {
+    pub fn new(clock: Clock, formats: Rc<dyn Formats>, later: LoadLater) -> Service {
         Service {
-            state: Rc::new(RefCell::new(State::new(clock, formats))),
+            state: Rc::new(RefCell::new(State::new(clock, formats, later))),
             waiting: VecDeque::new(),
             monitor: Rc::default(),
             events: Vec::new(),

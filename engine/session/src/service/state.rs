@@ -10,8 +10,8 @@ use planlab_protocol::{LooseKey, Reply, Request, ResultInfo, Trace, Waiting};
 use planlab_sql::Query;
 use planlab_storage::{ByteSource, Formats, group_files};
 
-use super::ExportPart;
 use super::snapshot::Snapshot;
+use super::{ExportPart, LoadLater};
 use crate::display::Script;
 use crate::illustrate::Illustrator;
 use crate::plan_map::Winners;
@@ -27,6 +27,7 @@ const FIRST_ROWS: usize = 100;
 pub(super) struct State {
     pub session: Session,
     pub formats: Rc<dyn Formats>,
+    pub later: LoadLater,
     /// Files that are attached, until no call waits.
     pub files: HashMap<u32, Arc<dyn ByteSource>>,
     pub snapshot: Snapshot,
@@ -61,10 +62,11 @@ impl Latest {
 }
 
 impl State {
-    pub fn new(clock: Clock, formats: Rc<dyn Formats>) -> State {
+    pub fn new(clock: Clock, formats: Rc<dyn Formats>, later: LoadLater) -> State {
         State {
-            session: Session::new(clock).with_formats(formats.clone()),
+            session: Session { formats: Some((formats.clone(), later)), ..Session::new(clock) },
             formats,
+            later,
             files: HashMap::new(),
             snapshot: Snapshot::default(),
             waiting: Vec::new(),

@@ -22,7 +22,7 @@ impl Table {
 }
 
 impl ParquetFile {
-    fn layout(&self, window: LayoutWindow) -> FileLayout {
+    pub(super) fn file_layout(&self, window: LayoutWindow) -> FileLayout {
         let mut writers: Vec<String> = Vec::new();
         for writer in self.parts.iter().filter_map(|part| part.metadata.file_metadata().created_by()) {
             if writers.len() < MOST_WRITERS && !writers.iter().any(|known| known == writer) {

@@ -27,19 +27,20 @@ use std::sync::Arc;
 
 use parquet::file::metadata::ParquetMetaData;
 use planlab_plan::{Type, Value};
+use planlab_protocol::{FileLayout, LayoutWindow};
 
 pub use arrow_types::{arrow_remarks, arrow_type};
 use cause::{Cause, corrupt, guarded, refusal};
 pub use convert::arrow_vector;
 pub(crate) use opening::Opening;
-pub(crate) use reading::ChunkReading;
 use schema::FileColumn;
 
 use crate::cache::Shelf;
-use crate::{ByteSource, Summary};
+use crate::stored::{StoredChunk, StoredFile};
+use crate::{ByteSource, RowGroup, Summary};
 
 /// One file, or all the parts of a folder. Its row groups are numbered through.
-pub(crate) struct ParquetFile {
+struct ParquetFile {
     parts: Vec<Part>,
     /// For each row group: its part, and its number there.
     groups: Vec<(usize, usize)>,
@@ -101,30 +102,44 @@ impl ParquetFile {
         let (part, group) = self.groups[group];
         (&self.parts[part], group)
     }
+}
 
-    pub fn summary(&self, group: usize, column: usize) -> Summary {
+impl StoredFile for ParquetFile {
+    fn summary(&self, group: usize, column: usize) -> Summary {
         match self.place(group, column) {
             Place::Constant(value) => Summary::of_constant(value),
             Place::Stored(stored) => statistics::of_group(stored),
         }
     }
 
-    pub fn is_partition(&self, column: usize) -> bool {
+    fn is_partition(&self, column: usize) -> bool {
         self.columns[column].partition.is_some()
     }
 
-    /// The number of the part that holds a row group, and the group's compressed size.
-    pub fn group_place(&self, group: usize) -> (usize, u64) {
+    fn group_place(&self, group: usize) -> (usize, u64) {
         let (part, within) = self.part_of(group);
         let chunks = part.metadata.row_group(within).columns().iter();
         let bytes = chunks.map(|chunk| chunk.compressed_size().unsigned_abs()).fold(0, u64::saturating_add);
         (self.groups[group].0, bytes)
     }
 
-    /// Compressed, and about how many once decoded.
-    pub fn chunk_bytes(&self, group: usize, column: usize) -> (u64, u64) {
+    fn chunk_bytes(&self, group: usize, column: usize) -> (u64, u64) {
         let Place::Stored(stored) = self.place(group, column) else { return (0, 0) };
         let unpacked = stored.leaves().iter().map(|leaf| leaf.uncompressed_size().unsigned_abs());
         (stored.bytes(), unpacked.fold(0, u64::saturating_add).max(stored.rows().saturating_mul(4)))
+    }
+
+    fn chunk(
+        &self,
+        group: usize,
+        column: usize,
+        shape: RowGroup,
+        is_aside: bool,
+    ) -> Option<Box<dyn StoredChunk + '_>> {
+        Some(Box::new(self.reading(group, column, shape, is_aside)?))
+    }
+
+    fn layout(&self, window: LayoutWindow) -> FileLayout {
+        self.file_layout(window)
     }
 }

@@ -132,7 +132,8 @@ impl Opening {
             ParquetFile { parts, groups, columns, schemas, shelf: Shelf::new(), side_shelf: Shelf::new() };
         self.report.remarks = remarks::of(&file);
         let shapes = file.parts.iter().flat_map(|part| part.metadata.row_groups()).map(shape).collect();
-        Ok(Table::of_file((0..names.len()).map(|column| file.definition(column)).collect(), shapes, file))
+        let columns = (0..names.len()).map(|column| file.definition(column)).collect();
+        Ok(Table::of_file(columns, shapes, Box::new(file)))
     }
 }
 

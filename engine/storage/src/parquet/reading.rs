@@ -17,6 +17,7 @@ use super::pages::Allowance;
 use super::window::Traffic;
 use super::{Cause, ParquetFile, Place, Stored, guarded, refusal};
 use crate::cache::{Item, PieceId, Shelf};
+use crate::stored::StoredChunk;
 use crate::{Reach, RowGroup, Share, Summary, Vector, VectorBuilder, Wanted};
 
 /// Without an offset index a decoder finds its first row from the chunk's start, so only this many are made.
@@ -26,7 +27,7 @@ const SEARCHES_BEFORE_A_WALK: usize = 2;
 /// Nested rows are skipped by decoding their levels, and nothing can pause that.
 const MOST_NESTED_BYTES_SEARCHED: u64 = 64 << 20;
 
-pub(crate) struct ChunkReading<'a> {
+pub(super) struct ChunkReading<'a> {
     file: &'a ParquetFile,
     shelf: &'a Shelf,
     stored: Stored<'a>,
@@ -48,8 +49,7 @@ pub(crate) struct ChunkReading<'a> {
 }
 
 impl ParquetFile {
-    /// None for a column whose values are not stored.
-    pub fn reading(
+    pub(super) fn reading(
         &self,
         group: usize,
         column: usize,
@@ -80,33 +80,6 @@ impl ParquetFile {
 impl ChunkReading<'_> {
     fn id(&self, piece: usize) -> PieceId {
         PieceId { group: self.place.0, column: self.place.1, piece }
-    }
-
-    pub fn is_cached(&self, piece: usize) -> bool {
-        self.shelf.has(Item::Piece(self.id(piece)))
-    }
-
-    pub fn cached(&mut self, piece: usize) -> Option<Vector> {
-        let vector = self.shelf.piece(self.id(piece))?;
-        self.ledger.cached.push(self.shape.span(piece));
-        Some(vector)
-    }
-
-    pub fn decode(&mut self, wanted: &[Wanted], share: Share) -> Result<Option<Vector>> {
-        let decoded = guarded(|| {
-            let piece = wanted[0].piece;
-            if self.planned.binary_search_by_key(&piece, |planned| planned.piece).is_err() {
-                if self.decoders_made >= SEARCHES_BEFORE_A_WALK && !self.indexes.walk() {
-                    return Ok(None);
-                }
-                self.plan(wanted, share)?;
-            }
-            self.step(piece, share)
-        });
-        decoded.map_err(|cause| {
-            let (column, Stored { part, group, .. }) = (&self.file.columns[self.place.1].name, self.stored);
-            refusal(&format!("column {column} in row group {} of {}", group + 1, part.path), cause)
-        })
     }
 
     fn plan(&mut self, wanted: &[Wanted], share: Share) -> std::result::Result<(), Cause> {
@@ -218,22 +191,51 @@ impl ChunkReading<'_> {
         self.parts.drain(..).for_each(|part| builder.append(&part));
         builder.finish().as_dictionary()
     }
+}
 
-    pub fn page_summaries(&mut self) -> Option<Vec<(u64, Summary)>> {
+impl StoredChunk for ChunkReading<'_> {
+    fn is_cached(&self, piece: usize) -> bool {
+        self.shelf.has(Item::Piece(self.id(piece)))
+    }
+
+    fn cached(&mut self, piece: usize) -> Option<Vector> {
+        let vector = self.shelf.piece(self.id(piece))?;
+        self.ledger.cached.push(self.shape.span(piece));
+        Some(vector)
+    }
+
+    fn decode(&mut self, wanted: &[Wanted], share: Share) -> Result<Option<Vector>> {
+        let decoded = guarded(|| {
+            let piece = wanted[0].piece;
+            if self.planned.binary_search_by_key(&piece, |planned| planned.piece).is_err() {
+                if self.decoders_made >= SEARCHES_BEFORE_A_WALK && !self.indexes.walk() {
+                    return Ok(None);
+                }
+                self.plan(wanted, share)?;
+            }
+            self.step(piece, share)
+        });
+        decoded.map_err(|cause| {
+            let (column, Stored { part, group, .. }) = (&self.file.columns[self.place.1].name, self.stored);
+            refusal(&format!("column {column} in row group {} of {}", group + 1, part.path), cause)
+        })
+    }
+
+    fn page_summaries(&mut self) -> Option<Vec<(u64, Summary)>> {
         self.indexes.page_summaries()
     }
 
-    pub fn lacks_all(&mut self, values: &[Value]) -> bool {
+    fn lacks_all(&mut self, values: &[Value]) -> bool {
         // Testing the values themselves is quicker than unpacking a filter.
         !self.is_cached(0) && self.indexes.lacks_all(values) == Some(true)
     }
 
-    pub fn memory(&self) -> u64 {
+    fn memory(&self) -> u64 {
         let parts: usize = self.parts.iter().map(Vector::memory).sum();
         self.traffic.log().bytes_held + (parts + self.latest_bytes) as u64
     }
 
-    pub fn report(&self, reach: &Reach, figures: &mut ScanFigures) -> Option<Fate> {
+    fn report(&self, reach: &Reach, figures: &mut ScanFigures) -> Option<Fate> {
         self.report_lookups(figures);
         let log = self.traffic.log();
         figures.reads += log.reads;
@@ -263,7 +265,7 @@ impl ChunkReading<'_> {
         }
     }
 
-    pub fn report_lookups(&self, figures: &mut ScanFigures) {
+    fn report_lookups(&self, figures: &mut ScanFigures) {
         figures.reads += self.indexes.reads;
         figures.bytes.add(Fate::Read, self.indexes.bytes_read);
     }

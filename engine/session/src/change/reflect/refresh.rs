@@ -75,12 +75,12 @@ impl Work<'_> {
         is_full: bool,
     ) -> Result<(Build, Vec<Rc<Part>>, Rc<Opened>)> {
         let began = (self.session.clock)();
-        let formats = self
+        let (formats, later) = self
             .session
             .formats
             .clone()
             .ok_or_else(|| Error::unsupported("this session cannot write Parquet"))?;
-        let loader = Loader { formats: &*formats, monitor: self.monitor };
+        let loader = Loader { formats: &*formats, later, monitor: self.monitor };
         let (course, why) = self.course(old, blueprint, is_full)?;
         let (sources, before) = (self.sources(blueprint)?, old.descriptor.build.as_ref());
         let (method, parts, rows, joins) = match &course {
