@@ -23,6 +23,34 @@ export function isSnapshotMessage(message: object): message is SnapshotMessage {
   return 'saved' in message || 'released' in message;
 }
 
+/** The engine's later module, for the other side to keep. Without one, it asks the worker to download it. */
+export interface LaterMessage {
+  later: WebAssembly.Module | undefined;
+}
+
+export function isLaterMessage(message: object): message is LaterMessage {
+  return 'later' in message;
+}
+
+/** What the engine's worker posts first to a helper that it starts. */
+export interface HelperStart {
+  helper: number;
+  engine: WebAssembly.Module;
+}
+
+export function isHelperStart(message: StartMessage | HelperStart): message is HelperStart {
+  return typeof message === 'object' && 'helper' in message;
+}
+
+/** A letter, the files of a table, or the way to another helper. */
+export type ToHelper =
+  | Uint8Array
+  | { key: number; files: Blob[]; later: WebAssembly.Module | undefined }
+  | { peer: number; port: MessagePort };
+
+/** A letter, the cause of its death, or the name of the lock that it holds while it lives. */
+export type FromHelper = Uint8Array | { died: string } | { holds: string };
+
 export const READY = JSON.stringify('Ready');
 
 export function trapped(message: string): string {

@@ -2,33 +2,29 @@
 import init, { Engine } from 'planlab-worker';
 import { forgetBlocks } from './blocks.ts';
 import { compile } from './compile.ts';
-import { takeIsWaiting } from './formats.ts';
+import { takeIsWaiting } from './download.ts';
+import { help } from './helper.ts';
 import { takePanic } from './host.ts';
+import { receiveLater } from './later.ts';
 import {
   type CallMessage,
+  type HelperStart,
+  isHelperStart,
+  isLaterMessage,
+  type LaterMessage,
   messageOf,
   READY,
   type SnapshotMessage,
   type StartMessage,
   trapped,
 } from './messages.ts';
+import { openPool, takeIsAwaitingMail } from './pool.ts';
+import { causeOf, Turns } from './turns.ts';
 
-const MEGABYTE = 1 << 20;
 /** The rest between turns while a call only waits for a download. */
-const WAITING_MS = 25;
-
-/** Says why the engine died. Rust aborts without a panic only when it cannot allocate. */
-function causeOf(error: unknown, memory: WebAssembly.Memory): string {
-  const message = messageOf(error);
-  const panic = takePanic();
-  if (panic !== undefined) return `The engine ${panic}`;
-  if (/call stack|recursion/i.test(message))
-    return 'The engine ran out of stack: the query is nested too deeply.';
-  if (/unreachable/i.test(message)) {
-    return `The engine ran out of memory while holding ${Math.round(memory.buffer.byteLength / MEGABYTE)} MB.`;
-  }
-  return `The engine stopped: ${message}`;
-}
+const DOWNLOAD_WAIT_MS = 25;
+/** A helper's letter ends this rest at once. It is only for the query's time limit. */
+const MAIL_WAIT_MS = 100;
 
 /** The start of the file that is being exported. A browser may keep blobs on disk. */
 const exported: Blob[] = [];
@@ -55,34 +51,32 @@ function report(engine: Engine): void {
   if (released.length > 0) postMessage({ released } satisfies SnapshotMessage);
 }
 
-function serve(engine: Engine, memory: WebAssembly.Memory): void {
-  // A timer would be held back by 4 ms or more each time; a channel is not.
-  const turns = new MessageChannel();
-  let turnIsQueued = false;
+function serve(engine: Engine, module: WebAssembly.Module, memory: WebAssembly.Memory): void {
+  const turns = new Turns(() => advance(() => engine.work()));
+  openPool(module, () => turns.soon());
 
   /** Runs `action`, which tells whether work may be left, and passes on the events that it caused. */
   function advance(action: () => boolean): void {
     try {
       const more = action();
       report(engine);
+      const [awaitsDownload, awaitsMail] = [takeIsWaiting(), takeIsAwaitingMail()];
       if (!more) forgetBlocks();
-      if (more && !turnIsQueued) {
-        turnIsQueued = true;
-        if (takeIsWaiting()) setTimeout(() => turns.port2.postMessage(null), WAITING_MS);
-        else turns.port2.postMessage(null);
-      }
+      else if (awaitsDownload) turns.after(DOWNLOAD_WAIT_MS);
+      else if (awaitsMail) turns.after(MAIL_WAIT_MS);
+      else turns.soon();
     } catch (error) {
-      postMessage(trapped(causeOf(error, memory)));
+      postMessage(trapped(`The engine ${causeOf(error, memory)}`));
       close();
     }
   }
 
-  turns.port1.onmessage = () => {
-    turnIsQueued = false;
-    advance(() => engine.work());
-  };
-  onmessage = ({ data }: MessageEvent<CallMessage>) =>
+  onmessage = ({ data }: MessageEvent<CallMessage | LaterMessage>) =>
     advance(() => {
+      if (isLaterMessage(data)) {
+        receiveLater(data);
+        return true;
+      }
       for (const { id, file } of data.files) engine.attachFile(id, file);
       for (const { id, file } of data.savedRows ?? []) engine.attachSavedRows(id, file);
       engine.receive(data.callJson);
@@ -99,12 +93,12 @@ async function compileEngine(url: string): Promise<WebAssembly.Module> {
   return module;
 }
 
-onmessage = async ({ data }: MessageEvent<StartMessage>) => {
+onmessage = async ({ data }: MessageEvent<StartMessage | HelperStart>) => {
+  if (isHelperStart(data)) return help(data);
   try {
-    const { memory } = await init({
-      module_or_path: typeof data === 'string' ? await compileEngine(data) : data,
-    });
-    serve(new Engine(), memory);
+    const module = typeof data === 'string' ? await compileEngine(data) : data;
+    const { memory } = await init({ module_or_path: module });
+    serve(new Engine(), module, memory);
   } catch (error) {
     postMessage(trapped(`The engine could not be loaded: ${takePanic() ?? messageOf(error)}`));
   }

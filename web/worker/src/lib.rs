@@ -1,6 +1,9 @@
 //! The engine as the worker's script sees it: calls go in and events come out, both as JSON.
 
 mod formats;
+mod helper;
+mod later;
+mod pool;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -65,7 +68,8 @@ impl Engine {
     #[wasm_bindgen(constructor)]
     pub fn new() -> Self {
         keep_headroom();
-        Self(Service::new(host::now, Rc::new(Remote(formats::LazyModule))))
+        let service = Service::new(host::now, Rc::new(Remote(formats::LazyModule)), later::load);
+        Self(service.with_workers(pool::WebWorkers))
     }
 
     #[wasm_bindgen(js_name = attachFile)]

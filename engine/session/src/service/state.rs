@@ -10,9 +10,9 @@ use planlab_protocol::{LooseKey, QueryState, Reply, Request, ResultInfo, Trace, 
 use planlab_sql::{Query, Statement};
 use planlab_storage::{ByteSource, Formats, group_files};
 
-use super::ExportPart;
 use super::queries::{Unfetched, profile};
 use super::snapshot::Snapshot;
+use super::{ExportPart, LoadLater};
 use crate::display::Script;
 use crate::illustrate::Illustrator;
 use crate::lifecycle::Foreman;
@@ -29,6 +29,7 @@ const FIRST_ROWS: usize = 100;
 pub(super) struct State {
     pub session: Session,
     pub formats: Rc<dyn Formats>,
+    pub later: LoadLater,
     /// Files that are attached, until no call waits.
     pub files: HashMap<u32, Arc<dyn ByteSource>>,
     pub snapshot: Snapshot,
@@ -68,10 +69,11 @@ impl Latest {
 }
 
 impl State {
-    pub fn new(clock: Clock, formats: Rc<dyn Formats>) -> State {
+    pub fn new(clock: Clock, formats: Rc<dyn Formats>, later: LoadLater) -> State {
         State {
-            session: Session::new(clock).with_formats(formats.clone()),
+            session: Session { formats: Some((formats.clone(), later)), ..Session::new(clock) },
             formats,
+            later,
             files: HashMap::new(),
             snapshot: Snapshot::default(),
             waiting: Vec::new(),

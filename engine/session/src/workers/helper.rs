@@ -2,17 +2,20 @@
 //! with them the columns of its row groups.
 
 use std::sync::Arc;
+use std::task::Poll;
 
 use planlab_exec::{Budget, Execution, JoinFilters, Seat, Tactics};
 use planlab_plan::{Error, Plan, Result, TableId, stir_random};
 use planlab_storage::{ByteSource, DataFile, Import, ReadRequest, Table};
 
 use super::letters::{Ending, Kind, Letter, Order, SharedTable, written};
+use crate::LoadLater;
 use crate::task::Clock;
 
 pub struct Helper {
     number: usize,
     clock: Clock,
+    later: LoadLater,
     tables: Vec<Kept>,
     /// The latest that it was told to start.
     run: u32,
@@ -35,11 +38,12 @@ enum Job {
 }
 
 impl Helper {
-    pub fn new(number: usize, clock: Clock) -> Helper {
+    pub fn new(number: usize, clock: Clock, later: LoadLater) -> Helper {
         stir_random(clock().to_bits() ^ number as u64);
         Helper {
             number,
             clock,
+            later,
             tables: Vec::new(),
             run: 0,
             job: None,
@@ -99,7 +103,7 @@ impl Helper {
 
     fn advance(&mut self) -> Result<()> {
         if let Some(Job::Opening(order, import)) = &mut self.job {
-            if !open_some(&mut self.tables, order, import)? {
+            if !open_some(&mut self.tables, order, import, self.later)? {
                 return Ok(());
             }
             let execution = start(order, &self.tables, self.number, self.clock)?;
@@ -138,14 +142,15 @@ impl Helper {
 }
 
 /// Tells whether all of the order's tables are open.
-fn open_some(tables: &mut [Kept], order: &Order, import: &mut Option<Box<Import>>) -> Result<bool> {
+fn open_some(tables: &mut [Kept], order: &Order, import: &mut Option<Box<Import>>, later: LoadLater) -> Result<bool> {
     for shared in &order.tables {
         let kept = tables.iter_mut().find(|kept| kept.key == shared.key);
         let kept = kept.ok_or_else(|| Error::internal(format!("a worker was not given {}", shared.name)))?;
         if kept.table.is_some() {
             continue;
         }
-        let opening = import.get_or_insert_with(|| Import::of_parquet(request(shared, &kept.files)).into());
+        let Poll::Ready(later) = later()? else { return Ok(false) };
+        let opening = import.get_or_insert_with(|| (later.import_parquet)(request(shared, &kept.files)).into());
         let Some(table) = opening.advance()? else { return Ok(false) };
         if table.rows() != shared.rows {
             return Err(Error::data(format!("{} has changed since it was added; add it again", shared.name)));

@@ -9,6 +9,7 @@ use std::time::Duration;
 use planlab_storage::ByteSource;
 
 use super::{Arrival, Helper, Workers};
+use crate::Later;
 use crate::task::Clock;
 
 /// A helper's plan is as deep as the session's.
@@ -78,7 +79,7 @@ impl Workers for Threads {
             _ = session.send(Arrival::Death { helper, cause })
         };
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-            if catch_unwind(AssertUnwindSafe(|| serve(Helper::new(helper, clock), &deliveries, &office)))
+            if catch_unwind(AssertUnwindSafe(|| serve(Helper::new(helper, clock, Later::linked), &deliveries, &office)))
                 .is_err()
             {
                 die(&office.session, "it crashed".to_owned());
