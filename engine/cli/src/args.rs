@@ -48,6 +48,13 @@ pub enum Command {
         #[arg(long)]
         wasm: bool,
     },
+    /// Run the earlier statements, and print the last with its tables as a script for another engine
+    Export {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        destination: crate::export::Destination,
+    },
     /// Show how each file is read, and the row groups of Parquet files
     Inspect {
         #[command(flatten)]

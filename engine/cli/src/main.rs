@@ -4,6 +4,7 @@ mod args;
 mod code;
 mod data_args;
 mod disk;
+mod export;
 mod input;
 mod inspect;
 mod lesson;
@@ -52,6 +53,7 @@ fn run(command: Command, out: &mut dyn Write) -> io::Result<ExitCode> {
         }
         Command::Trace { input, format, check } => trace::run(input.load()?, format, check, out),
         Command::Code { input, wasm } => code::run(input.load()?, wasm, out),
+        Command::Export { input, destination } => export::run(input.load()?, &destination, out),
         Command::Inspect { tables } => inspect::run(tables.load()?, out).map(|()| ExitCode::SUCCESS),
         Command::Lesson { files } => lesson::run(&files, out),
         Command::Rules { format } => list_rules(format, out).map(|()| ExitCode::SUCCESS),

@@ -7,6 +7,7 @@ mod by_hand;
 mod chart;
 mod code;
 mod constraint;
+mod elsewhere;
 mod experiment;
 mod formula;
 mod import;
@@ -36,6 +37,7 @@ pub use chart::{
 };
 pub use code::{CalcStep, CodeCache, CodeLine, CodeRun, ExecMode, PipelineRun, Routine};
 pub use constraint::{Constraint, ConstraintKind, Reference, ReferenceAction};
+pub use elsewhere::{ExportedScript, OtherEngine, ScriptGap};
 pub use experiment::{Experiment, Finding};
 pub use formula::Formula;
 pub use import::{

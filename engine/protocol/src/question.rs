@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Aim, AxisRange, Constant, Formula, Hindsight, JoinDraft, MapAxis, Move, OperatorChoice, PhysicalPlan,
-    PlanComparison, PlanShape, Position, PricedPlan, ReflectionPlans, ReflectionVerdict, RuleAnswer,
-    SearchMove, SearchOverview, SearchPlace, SearchWindow, Situation, StrategyOutcome, TextEdit,
+    Aim, AxisRange, Constant, Formula, Hindsight, JoinDraft, MapAxis, Move, OperatorChoice, OtherEngine,
+    PhysicalPlan, PlanComparison, PlanShape, Position, PricedPlan, ReflectionPlans, ReflectionVerdict,
+    RuleAnswer, SearchMove, SearchOverview, SearchPlace, SearchWindow, Situation, StrategyOutcome, TextEdit,
 };
 
 /// Each is answered by the [`Answer`] of the same name.
@@ -58,6 +58,8 @@ pub enum Question {
     Reflections,
     /// The plans to show for the one at this position among those.
     Reflection(u32),
+    /// A logical step as a script.
+    Elsewhere(u32, OtherEngine),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,4 +82,6 @@ pub enum Answer {
     JoinDraft(JoinDraft),
     Reflections(Vec<ReflectionVerdict>),
     Reflection(Box<ReflectionPlans>),
+    /// An [`ExportedScript`](crate::ExportedScript) as JSON, so that the page's first module needs no reader for it.
+    Elsewhere(String),
 }

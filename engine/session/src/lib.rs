@@ -10,6 +10,7 @@ mod code;
 mod compare;
 mod describe;
 mod display;
+mod elsewhere;
 mod explain;
 mod export;
 mod files;
@@ -40,6 +41,7 @@ mod true_counts;
 
 pub use check::StepCheck;
 pub use display::{failure_kind, rule_infos};
+pub use elsewhere::TableCopy;
 pub use export::Written;
 pub use planlab_plan::{Error, ErrorKind, Result};
 pub use planlab_sql::{Query, Statement, parse_script};

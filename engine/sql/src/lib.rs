@@ -8,6 +8,7 @@ mod parameters;
 mod parse;
 mod print;
 pub mod reflection;
+pub mod script;
 pub mod statement;
 mod syntax;
 mod words;
@@ -19,7 +20,7 @@ pub use parse::{
     last_statement, parse_last, parse_query, parse_reflection, parse_script, parse_statistic_value,
     statements,
 };
-pub use print::{Dialect, print};
+pub use print::{Dialect, Gap, print};
 pub use statement::Statement;
 pub use syntax::{Query, Word};
 pub use words::identifier;

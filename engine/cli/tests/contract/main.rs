@@ -1,5 +1,6 @@
 //! The command line's contract: formats, exit codes and messages.
 
+mod export;
 mod files;
 mod lessons;
 mod output;

@@ -38,6 +38,10 @@ impl Latest {
             Question::Reflection(position) => {
                 Answer::Reflection(traced.reflection_plans(*position as usize, &self.script)?.into())
             }
+            Question::Elsewhere(step, engine) => {
+                let (script, _) = traced.elsewhere(*step as usize, *engine, None)?;
+                Answer::Elsewhere(serde_json::to_string(&script).unwrap_or_default())
+            }
             Question::Alternative { member, is_whole } => {
                 Answer::Alternative(self.search_view()?.compare(*member, *is_whole, &self.script)?)
             }

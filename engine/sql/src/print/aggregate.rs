@@ -1,5 +1,6 @@
 //! GROUP BY, grouping sets, aggregates and DISTINCT.
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 
 use planlab_plan::{
@@ -11,12 +12,11 @@ use super::block::{Block, Grouping};
 use super::expr::{Definition, Shape};
 use super::select::Item;
 use super::{Printer, typing};
-use crate::words::identifier;
 
 /// The keys and arguments that a derived table has computed, each with how it is written now.
 type Computed<'a> = Vec<(&'a Expr, Definition)>;
 
-impl Printer {
+impl Printer<'_> {
     pub(super) fn aggregate(&mut self, mut block: Block, aggregate: &Aggregate<Plan>) -> Block {
         let Aggregate { keys, calls, .. } = aggregate;
         let is_distinct = calls.is_empty() && !keys.is_empty() && keys.iter().all(NamedExpr::is_pass_through);
@@ -32,7 +32,7 @@ impl Printer {
         // A key is written again in the select list.
         let early =
             keys.iter().map(|key| &key.expr).filter(|key| is_foreign(key, own) || self.is_single_use(key));
-        let early: Vec<&Expr> = early.chain(foreign_arguments(calls, own)).collect();
+        let early: Vec<&Expr> = early.chain(self.foreign_arguments(calls, own)).collect();
         let must_derive = !early.is_empty();
         // A column of the block becomes one of the derived table by itself.
         let early: Vec<&Expr> = early.into_iter().filter(|value| !is_own_column(value, own)).collect();
@@ -55,7 +55,8 @@ impl Printer {
         let repeats: ColumnSet = repeats.map(|key| &key.column).collect();
         let is_repeat = |key: &NamedExpr| repeats.contains(&key.column);
         let early = keys.iter().filter(|key| !is_own_column(&key.expr, own) || is_repeat(key));
-        let early: Vec<&Expr> = early.map(|key| &key.expr).chain(foreign_arguments(calls, own)).collect();
+        let early: Vec<&Expr> =
+            early.map(|key| &key.expr).chain(self.foreign_arguments(calls, own)).collect();
         let must_derive = !early.is_empty() || keys.iter().any(|key| self.is_single_use(&key.expr));
         let (block, computed) =
             if must_derive { self.compute_first(block, &early) } else { (block, Vec::new()) };
@@ -70,12 +71,20 @@ impl Printer {
             }
         }
         for mask in masks {
-            self.define(&mask.column, Definition { text: mask_text(mask, &texts), ..Definition::default() });
+            let text = mask_text(mask, &texts, self.target.is_foreign());
+            self.define(&mask.column, Definition { text, ..Definition::default() });
             aggregates.insert(&mask.column);
         }
         let set = |set: &Vec<Column>| format!("({})", comma_separated(set.iter().map(|key| &texts[key])));
         let keys = vec![format!("GROUPING SETS ({})", comma_separated(sets.iter().map(set)))];
         grouped(block, Grouping { keys, aggregates, pads: true, having: Vec::new() })
+    }
+
+    /// An aggregate of outer columns would be read as the outer query's. Spark takes none among others either.
+    fn foreign_arguments<'a>(&self, calls: &'a [(Column, AggregateCall)], own: &ColumnSet) -> Vec<&'a Expr> {
+        let values =
+            calls.iter().flat_map(|(_, call)| call.exprs()).filter(|value| !value.columns().is_subset(own));
+        values.filter(|value| is_foreign(value, own) || self.target.is_spark()).collect()
     }
 
     fn ungrouped(&mut self, block: Block) -> Block {
@@ -94,7 +103,7 @@ impl Printer {
         for &value in values {
             let name = self.names.new_column("computed");
             items.push(Item { value: as_operation(value), name: Some(name.clone()) });
-            let text = identifier(&name);
+            let text = self.target.name(&name);
             computed
                 .push((value, Definition { text, shape: Shape::Reference(name), ..Definition::default() }));
         }
@@ -119,18 +128,30 @@ impl Printer {
 
     fn define_calls(&mut self, calls: &[(Column, AggregateCall)], computed: &Computed) -> ColumnSet {
         for (column, call) in calls {
-            let mut is_single_use = false;
-            let text = without_constant_order(call).render(|value| {
+            let is_single_use = Cell::new(false);
+            let text = self.aggregate_call(call, "", &|value| {
                 // With DISTINCT, an ordering value must be spelled as the argument that it equals.
                 let original = call.exprs().find(|own| *own == value).unwrap_or(value);
                 let definition = self.computed_definition(original, computed);
-                is_single_use |= definition.is_single_use;
+                is_single_use.set(is_single_use.get() || definition.is_single_use);
                 definition.text
             });
-            let text = super::calls::aggregate(call, text);
+            let is_single_use = is_single_use.get();
             self.define(column, Definition { text, is_single_use, ..Definition::default() });
         }
         calls.iter().map(|(column, _)| column).collect()
+    }
+
+    /// `over` is empty, or the OVER clause after a space.
+    pub(super) fn aggregate_call(
+        &self,
+        call: &AggregateCall,
+        over: &str,
+        spell: &dyn Fn(&Expr) -> String,
+    ) -> String {
+        let call = &self.target.shielded(call);
+        let own = || super::calls::aggregate(call, without_constant_order(call).render(spell) + over);
+        self.target.aggregate(call, over, spell).unwrap_or_else(own)
     }
 }
 
@@ -147,25 +168,18 @@ fn is_own_column(value: &Expr, own: &ColumnSet) -> bool {
     value.as_column().is_some_and(|column| own.contains(column))
 }
 
-/// An aggregate of outer columns would be read as the outer query's.
-fn foreign_arguments<'a>(
-    calls: &'a [(Column, AggregateCall)],
-    own: &ColumnSet,
-) -> impl Iterator<Item = &'a Expr> {
-    let values = calls.iter().flat_map(|(_, call)| call.exprs());
-    values.filter(move |value| is_foreign(value, own) && !value.columns().is_empty())
-}
-
 /// DuckDB refuses to order a call by a constant.
-pub(super) fn without_constant_order(call: &AggregateCall) -> AggregateCall {
+fn without_constant_order(call: &AggregateCall) -> AggregateCall {
     let mut call = call.clone();
     call.order.retain(|key| !key.expr.is_constant());
     call
 }
 
 /// `texts` has the keys that are in some set. GROUPING takes no others, and their bits are always set.
-fn mask_text(mask: &GroupingMask, texts: &HashMap<&Column, String>) -> String {
-    if let Some(keys) = mask.keys.iter().map(|key| texts.get(key)).collect::<Option<Vec<_>>>() {
+/// Spark's takes one key, and PostgreSQL's gives an INTEGER, so for them it is written `bit_by_bit`.
+fn mask_text(mask: &GroupingMask, texts: &HashMap<&Column, String>, bit_by_bit: bool) -> String {
+    let keys = mask.keys.iter().map(|key| texts.get(key)).collect::<Option<Vec<_>>>();
+    if let Some(keys) = keys.filter(|_| !bit_by_bit) {
         return format!("GROUPING({})", comma_separated(keys));
     }
     let bit = |(place, key): (usize, &Column)| match texts.get(key) {

@@ -20,6 +20,8 @@ pub(super) struct Block {
     /// The select list, once an operator has set it.
     pub listed: Option<Vec<Column>>,
     pub distinct: bool,
+    /// Whether the select list states its numbers' types, which other engines need to be equal in a recursion.
+    pub casts_numbers: bool,
     /// If this is set, all of the above but `with` and `listed` are empty.
     pub union: Option<Branches>,
     pub order: Vec<SortKey>,

@@ -2,8 +2,7 @@
 
 use planlab_plan::{Column, ColumnSet, Comparison, Conjunct, Expr, ExprKind, Function, Syntax, Value};
 
-use super::{Printer, layout, nested, typing};
-use crate::words::identifier;
+use super::{Printer, dialects, layout, nested, typing};
 
 /// How a column is written.
 #[derive(Clone, Default)]
@@ -15,6 +14,8 @@ pub(super) struct Definition {
     pub is_constant: bool,
     /// For a subquery under CASE: the guard, and the shorter text for a place that only the guard reaches.
     pub unguarded: Option<(Expr, String)>,
+    /// Shorter texts for it and for its opposite, which will do where FALSE and NULL both drop the row.
+    pub as_condition: Option<[String; 2]>,
 }
 
 #[derive(Clone, Default)]
@@ -65,12 +66,12 @@ pub(super) fn conjunction(keyword: &str, terms: &[Term]) -> String {
     }
 }
 
-impl Printer {
+impl Printer<'_> {
     /// Makes `column` the column `name` of the table `alias`.
     pub(super) fn refer(&mut self, column: &Column, alias: &str, name: &str) {
         let text = match self.names.needs_no_table(column, name) {
-            true => identifier(name),
-            false => format!("{}.{}", identifier(alias), identifier(name)),
+            true => self.target.name(name),
+            false => format!("{}.{}", self.target.name(alias), self.target.name(name)),
         };
         self.define(
             column,
@@ -115,12 +116,15 @@ impl Printer {
             shape,
             is_single_use: self.is_single_use(expr),
             is_constant: expr.is_constant() || expr.as_column().is_some_and(constant),
-            unguarded: None,
+            ..Definition::default()
         }
     }
 
     fn written(&self, expr: &Expr) -> Expr {
-        typing::written(expr, &|part| !self.is_single_use(part))
+        match self.target.is_foreign() {
+            true => dialects::explicit(expr, self.target.dialect),
+            false => typing::written(expr, &|part| !self.is_single_use(part)),
+        }
     }
 
     /// SQL that has the value and the type of `expr`.
@@ -139,7 +143,12 @@ impl Printer {
     }
 
     pub(super) fn term(&self, condition: &Expr) -> Term {
-        self.speller(condition).term(&self.written(condition))
+        let is_negated = *condition.kind() == ExprKind::Not;
+        let tested = if is_negated { &condition.args()[0] } else { condition };
+        match tested.as_column().and_then(|column| self.definitions.get(column)?.as_condition.as_ref()) {
+            Some(texts) => Term::simple(texts[usize::from(is_negated)].clone()),
+            None => self.speller(condition).term(&self.written(condition)),
+        }
     }
 
     fn speller(&self, expr: &Expr) -> Speller<'_> {
@@ -155,7 +164,7 @@ impl Printer {
 
 /// Spells the parts of one expression.
 struct Speller<'a> {
-    printer: &'a Printer,
+    printer: &'a Printer<'a>,
     already_guarded: ColumnSet,
 }
 
@@ -185,6 +194,10 @@ impl Speller<'_> {
     }
 
     fn part(&self, expr: &Expr) -> Option<String> {
+        let spell = |arg: &Expr| arg.render(&|part| self.part(part));
+        if let Some(text) = self.printer.target.part(expr, &spell) {
+            return Some(text);
+        }
         if let Some(Value::Double(_)) = expr.as_literal() {
             let text = expr.to_string();
             return Some(if text.contains('e') { text } else { text + "e0" });
@@ -195,8 +208,7 @@ impl Speller<'_> {
             _ => None,
         };
         if let Some(cast) = cast.filter(|_| expr.ty().is_nested()) {
-            let value = expr.args()[0].render(&|part| self.part(part));
-            return Some(format!("{cast}({value} AS {})", nested::type_name(expr.ty())));
+            return Some(format!("{cast}({} AS {})", spell(&expr.args()[0]), nested::type_name(expr.ty())));
         }
         let (column, definition) = expr.as_column().zip(self.definition(expr))?;
         Some(match (&definition.unguarded, &definition.shape) {

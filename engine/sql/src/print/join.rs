@@ -6,7 +6,7 @@ use super::Printer;
 use super::block::{Block, From};
 use super::expr::Term;
 
-impl Printer {
+impl Printer<'_> {
     pub(super) fn join(
         &mut self,
         join: &Join<Plan>,

@@ -4,6 +4,7 @@
 mod aggregate;
 mod block;
 mod calls;
+mod dialects;
 mod expr;
 mod gaps;
 mod join;
@@ -14,6 +15,7 @@ mod operator;
 mod select;
 mod sets;
 mod subquery;
+
 mod typing;
 mod window;
 
@@ -21,22 +23,39 @@ use std::collections::HashMap;
 
 use planlab_plan::{Column, Op, Plan, WithId};
 
+pub use dialects::Gap;
+pub(crate) use dialects::Target;
 use expr::Definition;
 use names::Names;
 
-/// The flavour of SQL to print.
+/// The flavour of SQL to print. Those of other engines need the settings that a [script](crate::script) begins with.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Dialect {
     /// Gives the same result in planlab and in DuckDB with `integer_division` on and NULLs sorted as largest.
     #[default]
     Portable,
+    DuckDb,
+    Postgres,
+    Spark,
+}
+
+impl Dialect {
+    pub fn title(self) -> &'static str {
+        ["planlab", "DuckDB", "PostgreSQL", "Spark"][self as usize]
+    }
 }
 
 /// A query that gives the rows, names and types of `plan`, which may be a whole plan or a subtree.
 pub fn print(plan: &Plan, dialect: Dialect) -> String {
-    let Dialect::Portable = dialect;
+    let target = Target::new(dialect);
+    target.finished(query(plan, &target))
+}
+
+/// The same with standard quotes. The target is told of each gap.
+pub(crate) fn query(plan: &Plan, target: &Target) -> String {
+    target.check_plan(plan);
     let mut printer =
-        Printer { names: Names::new(plan), definitions: HashMap::new(), with_tables: HashMap::new() };
+        Printer { target, names: Names::new(plan), definitions: HashMap::new(), with_tables: HashMap::new() };
     match plan.op() {
         Op::Output(output) => printer.output(output, &plan.op().reads()),
         _ => {
@@ -47,7 +66,8 @@ pub fn print(plan: &Plan, dialect: Dialect) -> String {
     }
 }
 
-struct Printer {
+struct Printer<'t> {
+    target: &'t Target,
     names: Names,
     /// How each column is written in the SELECT that it has reached.
     definitions: HashMap<Column, Definition>,

@@ -11,7 +11,7 @@ use crate::words::identifier;
 /// A longer list is written as JSON.
 const MOST_LISTED_ITEMS: usize = 100;
 
-impl Printer {
+impl Printer<'_> {
     /// The lists may read the tables before it in FROM.
     pub(super) fn unnest(&mut self, input: Block, unnest: &Unnest<Plan>) -> Block {
         let input = (unnest.pads || !input.is_one_bare_row()).then(|| self.as_table(input));
@@ -23,6 +23,9 @@ impl Printer {
             // In DuckDB, lists go in step only in a select list.
             _ => format!("LATERAL (SELECT {calls})"),
         };
+        let lists: Vec<Expr> = unnest.lists.iter().map(|list| list.expr.clone()).collect();
+        let key = if unnest.position.is_some() { "NumberedUnnest" } else { "Unnest" };
+        let table = self.table_function(key, "unnest", &lists, input.is_some()).unwrap_or(table);
         let items = self.table_with_column_list(table, &unnest.columns().cloned().collect::<Vec<Column>>());
         match input {
             Some(input) => joined(input, if unnest.pads { "LEFT JOIN" } else { "JOIN" }, items, Vec::new()),

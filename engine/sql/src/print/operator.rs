@@ -1,18 +1,18 @@
 //! The walk over the plan, and what the simple operators add to a block.
 
 use planlab_plan::{
-    Column, ColumnSet, Conjunct, Expr, Limit, Op, Output, Plan, Project, Scan, Series, Value, Values,
-    comma_separated,
+    Column, ColumnSet, Conjunct, Expr, ExprKind, Limit, Op, Output, Plan, Project, Scan, Series, Type, Value,
+    Values, comma_separated,
 };
 
 use super::block::{Block, From};
+use super::dialects::Call;
 use super::expr::Term;
 use super::join::joined;
 use super::select::Item;
 use super::{Printer, layout};
-use crate::words::{identifier, table_identifier};
 
-impl Printer {
+impl Printer<'_> {
     /// `needed` holds the columns of `plan` that the operators above it read.
     pub(super) fn block(&mut self, plan: &Plan, needed: &ColumnSet) -> Block {
         let below = plan.op().needed_from_inputs(needed);
@@ -77,7 +77,7 @@ impl Printer {
         is_whole: bool,
     ) -> Block {
         columns.iter().for_each(|(column, name)| self.refer(column, &alias, name));
-        let quoted = identifier(&alias);
+        let quoted = self.target.name(&alias);
         let from = From::Table(if table == quoted { table } else { format!("{table} AS {quoted}") });
         Block { from: Some(from), alias: Some(alias), star: is_whole.then_some(columns), ..Block::default() }
     }
@@ -93,7 +93,7 @@ impl Printer {
             Some(reflected) => {
                 layout::parenthesized(&format!("/* stored as a reflection */\n{}", reflected.sql))
             }
-            None => table_identifier(&scan.table.name),
+            None => self.target.table_name(&scan.table.name),
         };
         let table = self.table(source, self.names.alias_of(node), named.collect(), is_whole);
         Block { filter: self.terms(&scan.filter), ..table }
@@ -106,10 +106,10 @@ impl Printer {
             Some(Value::Integer(number)) => number.to_string(),
             _ => self.text(bound),
         };
-        let call = format!(
-            "generate_series({})",
-            comma_separated([&series.start, &series.stop, &series.step].map(bound))
-        );
+        let bounds = [&series.start, &series.stop, &series.step].map(Expr::clone);
+        let call = self
+            .table_function("Series", "generate_series", &bounds, input.is_some())
+            .unwrap_or_else(|| format!("generate_series({})", comma_separated(bounds.iter().map(bound))));
         let values = self.table_with_column_list(call, std::slice::from_ref(&series.column));
         match input {
             Some(input) => joined(input, "JOIN", values, Vec::new()),
@@ -117,9 +117,25 @@ impl Printer {
         }
     }
 
+    /// Its call in FROM, if the target has its own way to write that.
+    pub(super) fn table_function(
+        &self,
+        key: &str,
+        shown: &str,
+        args: &[Expr],
+        is_lateral: bool,
+    ) -> Option<String> {
+        let spell = |arg: &Expr| self.text(arg);
+        let call = self
+            .target
+            .is_foreign()
+            .then(|| self.target.phrased(&Call::new(key, shown, args, Type::Null, &spell)))??;
+        Some(if is_lateral && self.target.is_spark() { format!("LATERAL {call}") } else { call })
+    }
+
     pub(super) fn table_with_column_list(&mut self, table: String, columns: &[Column]) -> Block {
         let names = self.names.distinct(columns.iter().map(Column::name));
-        let list = comma_separated(names.iter().map(|name| identifier(name)));
+        let list = comma_separated(names.iter().map(|name| self.target.name(name)));
         let alias = self.names.new_alias();
         let mut block =
             self.table(table, alias, columns.iter().cloned().zip(names).collect(), !list.is_empty());
@@ -144,11 +160,19 @@ impl Printer {
                 let row = |row: &Vec<Expr>| {
                     if row.is_empty() { "(1)".to_owned() } else { format!("({})", cells(row)) }
                 };
-                let rows = layout::parenthesized(&layout::listed(
-                    "VALUES",
-                    &rows.iter().map(row).collect::<Vec<_>>(),
-                ));
-                self.table_with_column_list(rows, &values.columns)
+                // Spark's VALUES takes only what it can compute while it plans.
+                let is_simple = |cell: &Expr| {
+                    cell.parts().all(|part| !matches!(part.kind(), ExprKind::Column(_) | ExprKind::Call(_)))
+                };
+                let query = if self.target.is_spark() && !rows.iter().flatten().all(is_simple) {
+                    rows.iter()
+                        .map(|row| format!("SELECT {}", cells(row)))
+                        .collect::<Vec<_>>()
+                        .join("\nUNION ALL\n")
+                } else {
+                    layout::listed("VALUES", &rows.iter().map(row).collect::<Vec<_>>())
+                };
+                self.table_with_column_list(layout::parenthesized(&query), &values.columns)
             }
         }
     }

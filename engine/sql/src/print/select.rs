@@ -1,11 +1,11 @@
 //! Finishes a block: as a query, or as a derived table in a new block.
 
-use planlab_plan::{Column, ColumnSet, Expr, SortKey, same_name};
+use planlab_plan::{Column, ColumnSet, Expr, SortKey, Type, same_name};
 
 use super::block::{Block, Branches, From};
 use super::expr::conjunction;
+use super::typing::cast;
 use super::{Printer, layout};
-use crate::words::identifier;
 
 /// An entry of a select list. It needs no name in a subquery, or in a later branch of a UNION.
 pub(super) struct Item {
@@ -23,7 +23,7 @@ fn position(items: &[Item], column: &Column) -> Option<usize> {
     items.iter().position(|item| item.value.as_column() == Some(column))
 }
 
-impl Printer {
+impl Printer<'_> {
     /// What the block selects if nobody asks for anything else: its list, or `*`, or what is needed above.
     pub(super) fn natural_items(&self, block: &Block) -> Vec<Item> {
         let star = block.star.iter().flatten();
@@ -59,7 +59,7 @@ impl Printer {
             }
         }
         Block {
-            from: Some(From::Table(format!("{keyword}{query} AS {}", identifier(&alias)))),
+            from: Some(From::Table(format!("{keyword}{query} AS {}", self.target.name(&alias)))),
             star: (star.len() == items.len() && !star.is_empty()).then_some(star),
             alias: Some(alias),
             needed,
@@ -79,7 +79,7 @@ impl Printer {
             let mut order =
                 if block.limit.is_none() { std::mem::take(&mut block.order) } else { block.order.clone() };
             order.retain(|key| block.needed.contains(&key.column));
-            block = Block { order, ..self.derive(block) };
+            block = Block { order, casts_numbers: block.casts_numbers, ..self.derive(block) };
         }
         let mut clauses = Vec::new();
         if !block.with.is_empty() {
@@ -96,9 +96,12 @@ impl Printer {
         let keys: Vec<String> = block.order.iter().filter_map(|key| self.sort_key(key, items)).collect();
         clauses.extend((!keys.is_empty()).then(|| layout::listed("ORDER BY", &keys)));
         if let Some((offset, fetch)) = block.limit {
-            let bounded = |count: u64| count.min(i64::MAX as u64);
-            clauses.extend(fetch.map(|fetch| format!("LIMIT {}", bounded(fetch))));
-            clauses.extend((offset > 0).then(|| format!("OFFSET {}", bounded(offset))));
+            // In Spark the two together must fit an INTEGER.
+            let most = if self.target.is_spark() { i32::MAX as u64 } else { i64::MAX as u64 };
+            let offset = offset.min(most);
+            let most_fetched = if self.target.is_spark() { most - offset } else { most };
+            clauses.extend(fetch.map(|fetch| format!("LIMIT {}", fetch.min(most_fetched))));
+            clauses.extend((offset > 0).then(|| format!("OFFSET {offset}")));
         }
         clauses.join("\n")
     }
@@ -130,8 +133,10 @@ impl Printer {
                 items.iter().any(|item| item.value.columns().intersects(&grouping.aggregates));
             if !grouping.keys.is_empty() {
                 clauses.push(layout::listed("GROUP BY", &grouping.keys));
-            } else if !shows_aggregate {
+            } else if !shows_aggregate && !self.target.is_spark() {
                 clauses.push("GROUP BY ()".to_owned());
+            } else if !shows_aggregate && grouping.having.is_empty() {
+                clauses.push("HAVING count(*) >= 0".to_owned());
             }
             clauses.extend((!grouping.having.is_empty()).then(|| conjunction("HAVING", &grouping.having)));
         }
@@ -142,9 +147,16 @@ impl Printer {
         let is_as_in_from = |(item, (column, name)): (&Item, &(Column, String))| {
             item.value.as_column() == Some(column) && item.name.as_ref().is_none_or(|own| own == name)
         };
+        let typed = |item: &Item| match item.value.ty() {
+            ty @ (Type::Decimal { .. } | Type::HugeInt) => {
+                Item { value: cast(item.value.clone(), ty), name: item.name.clone() }
+            }
+            _ => Item { value: item.value.clone(), name: item.name.clone() },
+        };
         match &block.star {
             // SQL has no rows without columns.
             _ if items.is_empty() => vec!["1".to_owned()],
+            _ if block.casts_numbers => items.iter().map(|item| self.select_item(&typed(item))).collect(),
             Some(star)
                 if star.len() == items.len()
                     && star.len() > 1
@@ -159,7 +171,7 @@ impl Printer {
     fn select_item(&self, item: &Item) -> String {
         let text = self.text(&item.value);
         match &item.name {
-            Some(name) if !self.keeps_its_name(item) => format!("{text} AS {}", identifier(name)),
+            Some(name) if !self.keeps_its_name(item) => format!("{text} AS {}", self.target.name(name)),
             _ => text,
         }
     }
@@ -184,10 +196,10 @@ impl Printer {
                         .count()
                 };
                 let name = items[index].name.as_ref().filter(|name| uses(name) == 1);
-                name.map_or_else(|| (index + 1).to_string(), |name| identifier(name))
+                name.map_or_else(|| (index + 1).to_string(), |name| self.target.name(name))
             }
         };
-        Some(text + key.direction())
+        Some(text + self.target.direction(key.descending, key.nulls_first))
     }
 
     /// The first branch names the columns.

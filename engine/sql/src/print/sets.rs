@@ -5,9 +5,8 @@ use planlab_plan::{Column, ColumnSet, Op, Plan, Recursive, With, WithId, WithRef
 use super::block::{Block, Branches, WithQuery};
 use super::select::Item;
 use super::{Printer, layout};
-use crate::words::identifier;
 
-impl Printer {
+impl Printer<'_> {
     pub(super) fn set_operation(
         &mut self,
         node: &Plan,
@@ -39,11 +38,7 @@ impl Printer {
                 let (name, items) = self.declare(with.id, &with.name, &with.columns);
                 let query = layout::parenthesized(&self.select(definition, &items));
                 let props = with.definition.props();
-                let once = if with.is_materialized || props.volatile || props.arbitrary {
-                    "MATERIALIZED "
-                } else {
-                    ""
-                };
+                let once = self.materialized(with.is_materialized || props.volatile || props.arbitrary);
                 WithQuery { text: format!("{name} AS {once}{query}"), is_recursive: false }
             }
         };
@@ -52,19 +47,27 @@ impl Printer {
         body
     }
 
+    /// Spark has no such word, and computes a query once by itself if it calls `random()`.
+    pub(super) fn materialized(&self, is_wanted: bool) -> &'static str {
+        if is_wanted && !self.target.is_spark() { "MATERIALIZED " } else { "" }
+    }
+
     pub(super) fn recursive(&mut self, node: &Plan, recursive: &Recursive<Plan>) -> Block {
         let query = self.recursive_query(node, recursive);
         let (table, names) = self.with_tables[&recursive.id].clone();
         let columns =
             recursive.columns.iter().map(|column| (column.clone(), names[column].clone())).collect();
         let alias = self.names.new_alias();
-        Block { with: vec![query], ..self.table(identifier(&table), alias, columns, true) }
+        Block { with: vec![query], ..self.table(self.target.name(&table), alias, columns, true) }
     }
 
     fn recursive_query(&mut self, node: &Plan, recursive: &Recursive<Plan>) -> WithQuery {
         let (name, items) = self.declare(recursive.id, &recursive.name, &recursive.columns);
         let below = node.op().needed_from_inputs(&ColumnSet::new());
-        let rounds = self.set_operation(node, "UNION", recursive.all, &below);
+        let mut rounds = self.set_operation(node, "UNION", recursive.all, &below);
+        if let Some(union) = rounds.union.as_mut().filter(|_| self.target.is_foreign()) {
+            union.blocks.iter_mut().for_each(|(block, _)| block.casts_numbers = true);
+        }
         let query = layout::parenthesized(&self.select(rounds, &items));
         WithQuery { text: format!("{name} AS {query}"), is_recursive: true }
     }
@@ -75,7 +78,7 @@ impl Printer {
         let items =
             columns.iter().zip(&names).map(|(column, name)| Item::new(column, name.clone())).collect();
         let name = self.names.new_with_name(wanted);
-        let quoted = identifier(&name);
+        let quoted = self.target.name(&name);
         self.with_tables.insert(id, (name, columns.iter().cloned().zip(names).collect()));
         (quoted, items)
     }
@@ -86,6 +89,6 @@ impl Printer {
         let (table, names) = known.unwrap_or_else(|| (reference.name.clone(), Default::default()));
         let name = |source: &Column| names.get(source).map_or(source.name(), String::as_str).to_owned();
         let named = reference.columns.iter().map(|read| (read.column.clone(), name(&read.source)));
-        self.table(identifier(&table), self.names.alias_of(node), named.collect(), false)
+        self.table(self.target.name(&table), self.names.alias_of(node), named.collect(), false)
     }
 }

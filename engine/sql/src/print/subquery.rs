@@ -7,7 +7,6 @@ use super::expr::{Definition, Shape, Term};
 use super::join::joined;
 use super::select::Item;
 use super::{Printer, layout, typing};
-use crate::words::identifier;
 
 /// The comparison of a mark join, as `outside comparison ANY (SELECT inside …)`.
 struct Test {
@@ -17,11 +16,11 @@ struct Test {
 }
 
 impl Test {
-    fn new(test: &Expr, right: &ColumnSet) -> Test {
+    fn new(test: &Expr, right: &ColumnSet, keeps_casts: bool) -> Test {
         let sides = |comparison: Comparison| {
             let has_constant = test.args().iter().any(|arg| arg.columns().is_empty());
-            let plain =
-                typing::plain_args(test).filter(|_| !has_constant || test.args()[1].as_literal().is_none());
+            let plain = typing::plain_args(test)
+                .filter(|_| !keeps_casts && (!has_constant || test.args()[1].as_literal().is_none()));
             let [a, b] = <[Expr; 2]>::try_from(plain.unwrap_or_else(|| test.args().to_vec())).ok()?;
             let ways = [(a.clone(), comparison, b.clone()), (b, comparison.flipped(), a)];
             ways.into_iter().find(|(outside, ..)| !outside.columns().intersects(right))
@@ -35,7 +34,7 @@ impl Test {
     }
 }
 
-impl Printer {
+impl Printer<'_> {
     /// `needed` holds what is read of the join's columns, and `needed_right` what is of the right side's.
     pub(super) fn subquery_join(
         &mut self,
@@ -49,7 +48,10 @@ impl Printer {
         if values.len() > 1 {
             return self.several_values(left, join, guard, &values, needed_right);
         }
-        let test = join.kind.test().map(|test| Test::new(test, &join.right.props().column_set));
+        let test = join
+            .kind
+            .test()
+            .map(|test| Test::new(test, &join.right.props().column_set, self.target.is_foreign()));
         let mut left = self.host(left, join, test.as_ref());
         let right = self.matching_rows(join, needed_right);
         let (column, found) = match (&join.kind, test) {
@@ -82,12 +84,17 @@ impl Printer {
         let mut inside = join.right.props().outer.clone();
         let exprs = join.on.iter().map(|conjunct| &conjunct.expr).chain(test.map(|test| &test.inside));
         exprs.for_each(|expr| inside.insert_all(expr.columns()));
+        if let Some(test) = test.filter(|_| self.target.is_spark()) {
+            inside.insert_all(test.outside.columns());
+        }
         let reads_computed =
             join.left.props().columns_in(&inside).any(|column| self.name_in_from(column).is_none());
         let is_condition = matches!(join.kind, JoinKind::Semi | JoinKind::Anti);
         let needs_shield = is_condition && can_fail(join) && !left.conditions().is_empty();
-        let pads = left.grouping.as_ref().is_some_and(|grouping| grouping.pads);
-        if reads_computed || needs_shield || pads || !left.takes_conditions() {
+        // In Spark a subquery cannot read the keys of its own SELECT.
+        let hides_keys = self.target.is_spark() && inside.intersects(&join.left.props().column_set);
+        let is_grouped_awkwardly = left.grouping.as_ref().is_some_and(|grouping| grouping.pads || hides_keys);
+        if reads_computed || needs_shield || is_grouped_awkwardly || !left.takes_conditions() {
             self.derive(left)
         } else {
             left
@@ -122,13 +129,39 @@ impl Printer {
 
     fn any(&mut self, rows: Block, test: Test) -> Definition {
         let value = self.operand(&test.outside);
-        let query = layout::parenthesized(&self.select(rows, &[Item { value: test.inside, name: None }]));
+        let name = self.target.is_spark().then(|| self.names.new_column("compared"));
+        let query =
+            layout::parenthesized(&self.select(rows, &[Item { value: test.inside, name: name.clone() }]));
+        if let Some(name) = name {
+            return self.any_by_exists(&value, test.comparison, &query, &name);
+        }
         let (operator, opposite) = match test.comparison {
             Comparison::Equal => ("IN".to_owned(), "NOT IN".to_owned()),
             other => (format!("{} ANY", other.symbol()), format!("{} ALL", other.negated().symbol())),
         };
         let shape = Shape::Predicate { negated: format!("{value} {opposite} {query}") };
         Definition { text: format!("{value} {operator} {query}"), shape, ..Definition::default() }
+    }
+
+    /// Spark has no ANY, and its IN tells NULL from FALSE only as a whole condition. `name` is the query's column.
+    fn any_by_exists(&mut self, value: &str, comparison: Comparison, query: &str, name: &str) -> Definition {
+        let (alias, test) = (self.names.new_alias(), format!("{value} {} {name}", comparison.symbol()));
+        let exists = |condition: String| {
+            format!(
+                "EXISTS {}",
+                layout::parenthesized(&format!("SELECT 1\nFROM {query} AS {alias}\nWHERE {condition}"))
+            )
+        };
+        let (is_true, is_unknown) = (exists(test.clone()), exists(format!("({test}) IS NULL")));
+        if value.contains("random()") || query.contains("random()") {
+            self.target.lacks("IN or ANY with random()", "its translation to Spark would compute that twice");
+        }
+        let text = format!("CASE WHEN {is_true} THEN TRUE WHEN {is_unknown} THEN NULL ELSE FALSE END");
+        let as_condition = match comparison {
+            Comparison::Equal => [format!("{value} IN {query}"), format!("{value} NOT IN {query}")],
+            _ => [is_true, format!("NOT {}", exists(format!("({test}) IS NOT FALSE")))],
+        };
+        Definition { text, as_condition: Some(as_condition), ..Definition::default() }
     }
 
     /// Where the guard is not true, the subquery counts as empty: its value is NULL, and a test is false.
@@ -149,6 +182,10 @@ impl Printer {
         values: &[&Column],
         needed_right: &ColumnSet,
     ) -> Block {
+        if self.target.is_spark() && !(join.on.is_empty() && join.right.props().outer.is_empty()) {
+            self.target
+                .lacks("A subquery that gives several values for each row", "it has no translation to Spark");
+        }
         let left = self.as_table(left);
         let rows = self.matching_rows(join, needed_right);
         let names = self.names.distinct(values.iter().map(|column| column.name()));
@@ -157,12 +194,15 @@ impl Printer {
         let query = layout::parenthesized(&self.select(rows, &items));
         let table = self.names.new_with_name("matches");
         for (column, name) in values.iter().zip(&names) {
-            let text = format!("(SELECT {table}.{} FROM {table})", identifier(name));
+            let text = format!("(SELECT {table}.{} FROM {table})", self.target.name(name));
             self.define(column, self.guarded(Definition { text, ..Definition::default() }, guard, false));
         }
         let listed = Some(values.iter().copied().cloned().collect());
         let right = self.lateral(Block {
-            with: vec![WithQuery { text: format!("{table} AS MATERIALIZED {query}"), is_recursive: false }],
+            with: vec![WithQuery {
+                text: format!("{table} AS {}{query}", self.materialized(true)),
+                is_recursive: false,
+            }],
             listed,
             ..Block::default()
         });

@@ -3,11 +3,10 @@
 use planlab_plan::{Column, ColumnSet, Expr, Frame, Plan, Value, Window, WindowFunction, comma_separated};
 
 use super::Printer;
-use super::aggregate::without_constant_order;
 use super::block::Block;
 use super::expr::Definition;
 
-impl Printer {
+impl Printer<'_> {
     /// `reads` holds the columns that the window itself reads.
     pub(super) fn window(&mut self, mut block: Block, window: &Window<Plan>, reads: &ColumnSet) -> Block {
         // A select list that only prepares the window's keys need not be a query of its own.
@@ -22,19 +21,20 @@ impl Printer {
         }
         let place = self.place(window);
         for (column, call) in &window.calls {
-            let function = match &call.function {
-                WindowFunction::Aggregate(call) => {
-                    without_constant_order(call).render(|value| self.text(value))
-                }
-                positional => positional.render(|value| self.text(value)),
-            };
             let frame =
                 (call.frame != Frame::DEFAULT).then(|| call.frame.render(|distance| self.distance(distance)));
-            let over: Vec<&str> = place.iter().chain(&frame).map(String::as_str).collect();
-            let text = format!("{function} OVER ({})", over.join(" "));
+            // Spark wants an order for these, although any will do.
+            let needs_order = call.as_positional().is_some() || frame.is_some();
+            let any_order = (self.target.is_spark() && window.order.is_empty() && needs_order)
+                .then(|| "ORDER BY TRUE".to_owned());
+            let over: Vec<&str> = place.iter().chain(&any_order).chain(&frame).map(String::as_str).collect();
+            let (over, spell) = (format!(" OVER ({})", over.join(" ")), |value: &Expr| self.text(value));
             let text = match &call.function {
-                WindowFunction::Aggregate(call) => super::calls::aggregate(call, text),
-                _ => text,
+                WindowFunction::Aggregate(call) => self.aggregate_call(call, &over, &spell),
+                other => self
+                    .target
+                    .positional(other, &over, &spell)
+                    .unwrap_or_else(|| other.render(spell) + &over),
             };
             self.define(column, Definition { text, is_single_use: true, ..Definition::default() });
         }
@@ -45,7 +45,12 @@ impl Printer {
     fn place(&self, window: &Window<Plan>) -> Vec<String> {
         let text = |column| self.text(&Expr::column(column));
         let partition = comma_separated(window.partition.iter().map(text));
-        let order = comma_separated(window.order.iter().map(|key| text(&key.column) + key.direction()));
+        let order = comma_separated(
+            window
+                .order
+                .iter()
+                .map(|key| text(&key.column) + self.target.direction(key.descending, key.nulls_first)),
+        );
         let clauses = [("PARTITION BY", partition), ("ORDER BY", order)];
         clauses
             .iter()
@@ -57,6 +62,11 @@ impl Printer {
     /// A number takes the type that the frame needs by itself.
     fn distance(&self, distance: &Expr) -> String {
         match distance.as_literal() {
+            Some(Value::Interval(length))
+                if self.target.is_spark() && (length.days, length.micros) == (0, 0) =>
+            {
+                format!("INTERVAL '{}' MONTH", length.months)
+            }
             Some(Value::Interval(_)) | None => self.text(distance),
             Some(number) => number.to_string(),
         }

@@ -28,6 +28,7 @@ pub enum Dialog {
     Reflections(Option<String>),
     Lessons,
     Share,
+    Elsewhere,
     Program,
     Help,
 }

@@ -9,6 +9,7 @@ mod compare;
 mod declines;
 mod details;
 mod editor;
+mod elsewhere;
 mod estimates;
 mod examples;
 mod export;

@@ -4,6 +4,7 @@ use leptos::ev::{self, MouseEvent};
 use leptos::html;
 use leptos::prelude::*;
 
+use super::elsewhere::elsewhere_dialog;
 use super::grid::grid;
 use super::help::help_dialog;
 use super::icons;
@@ -35,6 +36,7 @@ pub fn opened(dialog: Dialog) -> AnyView {
         Dialog::Reflections(anchor) => reflections_panel(anchor),
         Dialog::Lessons => lessons_dialog(),
         Dialog::Share => share_dialog(),
+        Dialog::Elsewhere => elsewhere_dialog(),
         Dialog::Program => program_dialog(),
         Dialog::Help => help_dialog(),
     }

@@ -1,4 +1,4 @@
-//! The menu that saves a plan as a picture, or the whole trace as a page.
+//! The menu that saves a plan as a picture, the whole trace as a page, or the query as a script.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -6,7 +6,7 @@ use leptos::task::spawn_local;
 use super::later::deferred;
 use super::menu::{described_item, menu};
 use crate::browser;
-use crate::state::{App, PictureFormat};
+use crate::state::{App, Dialog, PictureFormat};
 
 const BUTTON: &str = "save-as";
 
@@ -36,6 +36,14 @@ pub fn items(open: RwSignal<bool>) -> AnyView {
         [
             trace("Handout", "Every step, to print", false),
             trace("Web page", "One HTML file that steps, offline", true),
+            described_item(
+                "Take this query elsewhere",
+                "A script for Spark, DuckDB or PostgreSQL",
+                move || {
+                    close();
+                    app.dialog.set(Some(Dialog::Elsewhere));
+                },
+            ),
         ]
     });
     view! {
