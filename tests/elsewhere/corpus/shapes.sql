@@ -49,3 +49,7 @@ SELECT * FROM generate_series(DATE '2024-01-31', DATE '2024-05-01', INTERVAL 1 M
 SELECT * FROM (VALUES (1, NULL, 'a'), (2.5, NULL, upper('b')), ((SELECT max(id) FROM n), NULL, NULL)) v (x, y, z)
 SELECT id, name FROM emp WHERE FALSE
 SELECT e.*, d.* FROM emp e, dept d WHERE e.dept_id = d.id ORDER BY e.id
+SELECT count(*) AS c FROM n GROUP BY ROLLUP (i) HAVING grouping(i) < max(b) ORDER BY c DESC
+SELECT yes, count(*) FILTER (WHERE min(id) < 3) OVER () FROM n GROUP BY yes
+SELECT id FROM dept d WHERE EXISTS (SELECT 1 FROM emp GROUP BY dept_id HAVING sum(id) = d.id)
+SELECT id, (SELECT max(sal) + d.id FROM emp), (id, id) IN (SELECT min(id), min(dept_id) FROM emp) FROM dept d

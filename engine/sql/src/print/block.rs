@@ -31,6 +31,8 @@ pub(super) struct Block {
     pub shielded: ColumnSet,
     /// The columns that the operators above will read.
     pub needed: Vec<Column>,
+    /// All columns of its last operator. Any other that is read belongs to an outer query.
+    pub columns: ColumnSet,
 }
 
 #[derive(Clone)]

@@ -34,6 +34,7 @@ impl Printer<'_> {
             }
         };
         block.needed = plan.props().columns_in(needed).cloned().collect();
+        block.columns.clone_from(&plan.props().column_set);
         let is_repeated = |column: &Column| {
             self.names.uses(column) > 1 && self.definitions.get(column).is_some_and(|own| own.is_single_use)
         };
@@ -178,8 +179,13 @@ impl Printer<'_> {
     }
 
     pub(super) fn filter(&mut self, mut block: Block, conjuncts: &[Conjunct]) -> Block {
+        // Spark cannot always resolve a HAVING of grouping sets.
+        let is_awkward_having = (self.target.is_spark()
+            && block.grouping.as_ref().is_some_and(|own| own.pads))
+            || conjuncts.iter().any(|conjunct| self.must_follow_grouping(&block, &conjunct.expr));
         // A subquery in WHERE runs for every row, also for those that an earlier condition is there to stop.
         if !block.takes_conditions()
+            || is_awkward_having
             || conjuncts.iter().any(|conjunct| conjunct.expr.columns().intersects(&block.shielded))
         {
             block = self.derive(block);
@@ -191,7 +197,9 @@ impl Printer<'_> {
 
     fn project(&mut self, mut block: Block, project: &Project<Plan>) -> Block {
         let only_narrows = project.items.iter().all(|item| item.is_pass_through());
-        if !only_narrows || block.distinct || block.union.is_some() {
+        if project.items.iter().any(|item| self.must_follow_grouping(&block, &item.expr)) {
+            block = self.derive(block);
+        } else if !only_narrows || block.distinct || block.union.is_some() {
             block = self.opened(block);
         }
         for item in project.items.iter().filter(|item| !item.is_pass_through()) {
@@ -203,6 +211,11 @@ impl Printer<'_> {
             self.define(&item.column, self.definition_of(&item.expr));
         }
         Block { listed: Some(project.items.iter().map(|item| item.column.clone()).collect()), ..block }
+    }
+
+    /// Spark takes no outer query's column in the clauses that come after GROUP BY.
+    pub(super) fn must_follow_grouping(&self, block: &Block, expr: &Expr) -> bool {
+        self.target.is_spark() && block.grouping.is_some() && !expr.columns().is_subset(&block.columns)
     }
 
     fn limit(&mut self, block: Block, limit: &Limit<Plan>) -> Block {

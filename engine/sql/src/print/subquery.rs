@@ -129,6 +129,7 @@ impl Printer<'_> {
 
     fn any(&mut self, rows: Block, test: Test) -> Definition {
         let value = self.operand(&test.outside);
+        let rows = if self.must_follow_grouping(&rows, &test.inside) { self.derive(rows) } else { rows };
         let name = self.target.is_spark().then(|| self.names.new_column("compared"));
         let query =
             layout::parenthesized(&self.select(rows, &[Item { value: test.inside, name: name.clone() }]));

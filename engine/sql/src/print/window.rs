@@ -1,10 +1,12 @@
 //! Window functions.
 
-use planlab_plan::{Column, ColumnSet, Expr, Frame, Plan, Value, Window, WindowFunction, comma_separated};
+use planlab_plan::{
+    Column, ColumnSet, Expr, Frame, Plan, Value, Window, WindowCall, WindowFunction, comma_separated,
+};
 
-use super::Printer;
 use super::block::Block;
 use super::expr::Definition;
+use super::{Dialect, Printer};
 
 impl Printer<'_> {
     /// `reads` holds the columns that the window itself reads.
@@ -16,7 +18,12 @@ impl Printer<'_> {
         if block.ends_with_list() && !block.listed.iter().flatten().any(is_awkward) {
             block.listed = None;
         }
-        if !block.is_open() || window.input.props().columns_in(reads).any(is_awkward) {
+        // PostgreSQL takes no aggregate in FILTER.
+        let has_filter = |call: &WindowCall| matches!(&call.function, WindowFunction::Aggregate(own) if own.filter.is_some());
+        let filters_groups = self.target.dialect == Dialect::Postgres
+            && block.grouping.is_some()
+            && window.calls.iter().any(|(_, call)| has_filter(call));
+        if !block.is_open() || filters_groups || window.input.props().columns_in(reads).any(is_awkward) {
             block = self.derive(block);
         }
         let place = self.place(window);
