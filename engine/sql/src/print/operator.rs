@@ -1,8 +1,8 @@
 //! The walk over the plan, and what the simple operators add to a block.
 
 use planlab_plan::{
-    Column, ColumnSet, Conjunct, Expr, ExprKind, Limit, Op, Output, Plan, Project, Scan, Series, Type, Value,
-    Values, comma_separated,
+    Column, ColumnSet, Conjunct, Expr, ExprKind, Limit, Op, Output, Plan, Project, Scan, Series, SortKey,
+    Type, Value, Values, comma_separated,
 };
 
 use super::block::{Block, From};
@@ -58,9 +58,7 @@ impl Printer<'_> {
     pub(super) fn output(&mut self, output: &Output<Plan>, needed: &ColumnSet) -> String {
         let mut block = self.block(&output.input, needed);
         if !output.order.is_empty() && output.order != block.order {
-            if block.limit.is_some() {
-                block = self.derive(block);
-            }
+            block = self.sortable(block, &output.order);
             block.order.clone_from(&output.order);
         }
         let name = |name: &str| if name.is_empty() { "column".to_owned() } else { name.to_owned() };
@@ -219,7 +217,14 @@ impl Printer<'_> {
     }
 
     fn limit(&mut self, block: Block, limit: &Limit<Plan>) -> Block {
-        let block = if block.limit.is_some() { self.derive(block) } else { block };
+        let block = self.sortable(block, &limit.order);
         Block { order: limit.order.clone(), limit: Some((limit.offset, limit.fetch)), ..block }
+    }
+
+    /// A block that can take this ORDER BY. Spark takes no correlated subquery there.
+    fn sortable(&mut self, block: Block, order: &[SortKey]) -> Block {
+        let has_subquery = |key: &SortKey| self.is_single_use(&Expr::column(&key.column));
+        let is_awkward = self.target.is_spark() && order.iter().any(has_subquery);
+        if block.limit.is_some() || is_awkward { self.derive(block) } else { block }
     }
 }

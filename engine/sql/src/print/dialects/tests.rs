@@ -14,10 +14,11 @@ fn each_line_is_a_phrase_of_known_names_and_kinds() {
     );
     known.extend(Positional::ALL.iter().map(|own| format!("{own:?}")));
     known.extend(["Cast", "Compare", "Series", "Unnest", "NumberedUnnest"].map(String::from));
-    let mut distinct = known.clone();
-    distinct.sort();
-    distinct.dedup();
-    assert_eq!(distinct.len(), known.len(), "two things would share their phrases");
+    known.sort();
+    let shared: Vec<&String> =
+        known.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| &pair[0]).collect();
+    // Their phrases tell the operator from the aggregate by the number of arguments.
+    assert_eq!(shared, ["BitAnd", "BitOr"], "two things would share their phrases");
     for dialect in ENGINES {
         let lines = phrases::book(dialect).lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
         assert_eq!(lines.count(), phrases::of(dialect).len(), "{dialect:?}");
