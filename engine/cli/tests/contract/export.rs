@@ -65,7 +65,7 @@ fn a_gap_is_named_in_the_script_and_on_standard_error() {
 fn text_stays_text() {
     let sql = "SELECT name || E'it''s \\\\ `\"\\n' AS \"a`b\"\"c'\" FROM emp";
     assert_has(&export("spark", &[], sql).out, &[r#"'it\'s \\ `"\u000A' AS `a``b"c'`"#]);
-    let out = export("postgres", &[], "SELECT {E'x\\nDROP TABLE emp;': id} AS s FROM emp").out;
+    let out = export("postgres", &[], "SELECT {'x\nDROP TABLE emp;': id} AS s FROM emp").out;
     let head = out.split("\n\n").next().unwrap();
     assert!(head.contains("DROP TABLE") && head.lines().all(|line| line.starts_with("-- ")), "{out}");
 }
