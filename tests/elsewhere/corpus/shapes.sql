@@ -53,3 +53,4 @@ SELECT count(*) AS c FROM n GROUP BY ROLLUP (i) HAVING grouping(i) < max(b) ORDE
 SELECT yes, count(*) FILTER (WHERE min(id) < 3) OVER () FROM n GROUP BY yes
 SELECT id FROM dept d WHERE EXISTS (SELECT 1 FROM emp GROUP BY dept_id HAVING sum(id) = d.id)
 SELECT id, (SELECT max(sal) + d.id FROM emp), (id, id) IN (SELECT min(id), min(dept_id) FROM emp) FROM dept d
+SELECT * FROM dept, (SELECT i, count(*) AS c FROM n GROUP BY i HAVING min(b) IN (1, 3) OR count(*) <= 1 ORDER BY min(b) LIMIT 3) t

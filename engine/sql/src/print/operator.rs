@@ -221,10 +221,17 @@ impl Printer<'_> {
         Block { order: limit.order.clone(), limit: Some((limit.offset, limit.fetch)), ..block }
     }
 
-    /// A block that can take this ORDER BY. Spark takes no correlated subquery there.
+    /// A block that can take this ORDER BY. Spark takes no correlated subquery there, and after HAVING no new aggregate.
     fn sortable(&mut self, block: Block, order: &[SortKey]) -> Block {
         let has_subquery = |key: &SortKey| self.is_single_use(&Expr::column(&key.column));
-        let is_awkward = self.target.is_spark() && order.iter().any(has_subquery);
+        let follows_having = |key: &SortKey| {
+            block
+                .grouping
+                .as_ref()
+                .is_some_and(|own| !own.having.is_empty() && own.aggregates.contains(&key.column))
+        };
+        let is_awkward =
+            self.target.is_spark() && order.iter().any(|key| has_subquery(key) || follows_having(key));
         if block.limit.is_some() || is_awkward { self.derive(block) } else { block }
     }
 }
