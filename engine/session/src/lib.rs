@@ -10,6 +10,7 @@ mod code;
 mod compare;
 mod describe;
 mod display;
+mod elsewhere;
 mod explain;
 mod export;
 mod files;
@@ -43,6 +44,7 @@ mod workers;
 
 pub use check::StepCheck;
 pub use display::{failure_kind, rule_infos};
+pub use elsewhere::TableCopy;
 pub use export::Written;
 pub use outcome::Outcome;
 pub use planlab_plan::{Error, ErrorKind, Result};

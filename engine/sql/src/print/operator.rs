@@ -1,18 +1,18 @@
 //! The walk over the plan, and what the simple operators add to a block.
 
 use planlab_plan::{
-    Column, ColumnSet, Conjunct, Expr, Limit, Op, Output, Plan, Project, Scan, Series, Value, Values,
-    comma_separated,
+    Column, ColumnSet, Conjunct, Expr, ExprKind, Limit, Op, Output, Plan, Project, Scan, Series, SortKey,
+    Type, Value, Values, comma_separated,
 };
 
 use super::block::{Block, From};
+use super::dialects::Call;
 use super::expr::Term;
 use super::join::joined;
 use super::select::Item;
 use super::{Printer, layout};
-use crate::words::{identifier, table_identifier};
 
-impl Printer {
+impl Printer<'_> {
     /// `needed` holds the columns of `plan` that the operators above it read.
     pub(super) fn block(&mut self, plan: &Plan, needed: &ColumnSet) -> Block {
         let below = plan.op().needed_from_inputs(needed);
@@ -34,6 +34,7 @@ impl Printer {
             }
         };
         block.needed = plan.props().columns_in(needed).cloned().collect();
+        block.columns.clone_from(&plan.props().column_set);
         let is_repeated = |column: &Column| {
             self.names.uses(column) > 1 && self.definitions.get(column).is_some_and(|own| own.is_single_use)
         };
@@ -57,9 +58,7 @@ impl Printer {
     pub(super) fn output(&mut self, output: &Output<Plan>, needed: &ColumnSet) -> String {
         let mut block = self.block(&output.input, needed);
         if !output.order.is_empty() && output.order != block.order {
-            if block.limit.is_some() {
-                block = self.derive(block);
-            }
+            block = self.sortable(block, &output.order);
             block.order.clone_from(&output.order);
         }
         let name = |name: &str| if name.is_empty() { "column".to_owned() } else { name.to_owned() };
@@ -77,7 +76,7 @@ impl Printer {
         is_whole: bool,
     ) -> Block {
         columns.iter().for_each(|(column, name)| self.refer(column, &alias, name));
-        let quoted = identifier(&alias);
+        let quoted = self.target.name(&alias);
         let from = From::Table(if table == quoted { table } else { format!("{table} AS {quoted}") });
         Block { from: Some(from), alias: Some(alias), star: is_whole.then_some(columns), ..Block::default() }
     }
@@ -93,7 +92,7 @@ impl Printer {
             Some(reflected) => {
                 layout::parenthesized(&format!("/* stored as a reflection */\n{}", reflected.sql))
             }
-            None => table_identifier(&scan.table.name),
+            None => self.target.table_name(&scan.table.name),
         };
         let table = self.table(source, self.names.alias_of(node), named.collect(), is_whole);
         Block { filter: self.terms(&scan.filter), ..table }
@@ -106,10 +105,10 @@ impl Printer {
             Some(Value::Integer(number)) => number.to_string(),
             _ => self.text(bound),
         };
-        let call = format!(
-            "generate_series({})",
-            comma_separated([&series.start, &series.stop, &series.step].map(bound))
-        );
+        let bounds = [&series.start, &series.stop, &series.step].map(Expr::clone);
+        let call = self
+            .table_function("Series", "generate_series", &bounds, input.is_some())
+            .unwrap_or_else(|| format!("generate_series({})", comma_separated(bounds.iter().map(bound))));
         let values = self.table_with_column_list(call, std::slice::from_ref(&series.column));
         match input {
             Some(input) => joined(input, "JOIN", values, Vec::new()),
@@ -117,9 +116,25 @@ impl Printer {
         }
     }
 
+    /// Its call in FROM, if the target has its own way to write that.
+    pub(super) fn table_function(
+        &self,
+        key: &str,
+        shown: &str,
+        args: &[Expr],
+        is_lateral: bool,
+    ) -> Option<String> {
+        let spell = |arg: &Expr| self.text(arg);
+        let call = self
+            .target
+            .is_foreign()
+            .then(|| self.target.phrased(&Call::new(key, shown, args, Type::Null, &spell)))??;
+        Some(if is_lateral && self.target.is_spark() { format!("LATERAL {call}") } else { call })
+    }
+
     pub(super) fn table_with_column_list(&mut self, table: String, columns: &[Column]) -> Block {
         let names = self.names.distinct(columns.iter().map(Column::name));
-        let list = comma_separated(names.iter().map(|name| identifier(name)));
+        let list = comma_separated(names.iter().map(|name| self.target.name(name)));
         let alias = self.names.new_alias();
         let mut block =
             self.table(table, alias, columns.iter().cloned().zip(names).collect(), !list.is_empty());
@@ -144,18 +159,31 @@ impl Printer {
                 let row = |row: &Vec<Expr>| {
                     if row.is_empty() { "(1)".to_owned() } else { format!("({})", cells(row)) }
                 };
-                let rows = layout::parenthesized(&layout::listed(
-                    "VALUES",
-                    &rows.iter().map(row).collect::<Vec<_>>(),
-                ));
-                self.table_with_column_list(rows, &values.columns)
+                // Spark's VALUES takes only what it can compute while it plans.
+                let is_simple = |cell: &Expr| {
+                    cell.parts().all(|part| !matches!(part.kind(), ExprKind::Column(_) | ExprKind::Call(_)))
+                };
+                let query = if self.target.is_spark() && !rows.iter().flatten().all(is_simple) {
+                    rows.iter()
+                        .map(|row| format!("SELECT {}", cells(row)))
+                        .collect::<Vec<_>>()
+                        .join("\nUNION ALL\n")
+                } else {
+                    layout::listed("VALUES", &rows.iter().map(row).collect::<Vec<_>>())
+                };
+                self.table_with_column_list(layout::parenthesized(&query), &values.columns)
             }
         }
     }
 
     pub(super) fn filter(&mut self, mut block: Block, conjuncts: &[Conjunct]) -> Block {
+        // Spark cannot always resolve a HAVING of grouping sets.
+        let is_awkward_having = (self.target.is_spark()
+            && block.grouping.as_ref().is_some_and(|own| own.pads))
+            || conjuncts.iter().any(|conjunct| self.must_follow_grouping(&block, &conjunct.expr));
         // A subquery in WHERE runs for every row, also for those that an earlier condition is there to stop.
         if !block.takes_conditions()
+            || is_awkward_having
             || conjuncts.iter().any(|conjunct| conjunct.expr.columns().intersects(&block.shielded))
         {
             block = self.derive(block);
@@ -167,7 +195,9 @@ impl Printer {
 
     fn project(&mut self, mut block: Block, project: &Project<Plan>) -> Block {
         let only_narrows = project.items.iter().all(|item| item.is_pass_through());
-        if !only_narrows || block.distinct || block.union.is_some() {
+        if project.items.iter().any(|item| self.must_follow_grouping(&block, &item.expr)) {
+            block = self.derive(block);
+        } else if !only_narrows || block.distinct || block.union.is_some() {
             block = self.opened(block);
         }
         for item in project.items.iter().filter(|item| !item.is_pass_through()) {
@@ -181,8 +211,27 @@ impl Printer {
         Block { listed: Some(project.items.iter().map(|item| item.column.clone()).collect()), ..block }
     }
 
+    /// Spark takes no outer query's column in the clauses that come after GROUP BY.
+    pub(super) fn must_follow_grouping(&self, block: &Block, expr: &Expr) -> bool {
+        self.target.is_spark() && block.grouping.is_some() && !expr.columns().is_subset(&block.columns)
+    }
+
     fn limit(&mut self, block: Block, limit: &Limit<Plan>) -> Block {
-        let block = if block.limit.is_some() { self.derive(block) } else { block };
+        let block = self.sortable(block, &limit.order);
         Block { order: limit.order.clone(), limit: Some((limit.offset, limit.fetch)), ..block }
+    }
+
+    /// A block that can take this ORDER BY. Spark takes no correlated subquery there, and after HAVING no new aggregate.
+    fn sortable(&mut self, block: Block, order: &[SortKey]) -> Block {
+        let has_subquery = |key: &SortKey| self.is_single_use(&Expr::column(&key.column));
+        let follows_having = |key: &SortKey| {
+            block
+                .grouping
+                .as_ref()
+                .is_some_and(|own| !own.having.is_empty() && own.aggregates.contains(&key.column))
+        };
+        let is_awkward =
+            self.target.is_spark() && order.iter().any(|key| has_subquery(key) || follows_having(key));
+        if block.limit.is_some() || is_awkward { self.derive(block) } else { block }
     }
 }
