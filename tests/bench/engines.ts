@@ -52,6 +52,8 @@ export async function startPlanlab(browser: Browser, url: string, data?: string)
   const page = await openWithFiles(browser, url, data ? filesIn(data, '.parquet') : []);
   const engine = await page.evaluateHandle(() => new window.Harness());
   await engine.evaluate((engine) => engine.addChosenFiles());
+  // The peer has one thread. A suite that wants more says so.
+  await engine.evaluate((engine) => engine.call({ Submit: { sql: 'SET exec.workers = 1' } }));
   const time = (method: 'query' | 'trace', sql: string) =>
     engine.evaluate(
       async (engine, { method, sql }) => {

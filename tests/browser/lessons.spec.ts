@@ -116,13 +116,13 @@ test('a lesson that version 1 kept in the browser opens', async ({ lab, page }) 
   await expect(lab.cells).toHaveText(['Lena']);
 });
 
-test('all twenty lessons go through in the page, with every live part pressed', async ({ lab, page }) => {
+test('all twenty-two lessons go through in the page, with every live part pressed', async ({ lab, page }) => {
   test.slow();
   const lesson = page.getByTestId('lesson');
   await lab.button('Lessons').click();
-  await expect(page.getByTestId('lesson-entry')).toHaveCount(20);
+  await expect(page.getByTestId('lesson-entry')).toHaveCount(22);
   await page.getByTestId('lesson-entry').first().click();
-  for (let number = 1; number <= 20; number++) {
+  for (let number = 1; number <= 22; number++) {
     await expect(page).toHaveURL(new RegExp(`lesson=0?${number}-.*page=1$`));
     await expect(page.getByTestId('lesson-page')).toContainText('Page 1 of');
     for (let next = 2; ; next++) {

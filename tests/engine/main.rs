@@ -10,6 +10,7 @@ mod constraints;
 mod corpora;
 mod estimates;
 mod forcing;
+mod fragments;
 mod functions;
 mod iterators;
 mod job;

@@ -24,12 +24,12 @@ export async function exposeMemory(page: Page): Promise<void> {
 }
 
 async function measure(page: Page, expression: string): Promise<number> {
-  const size = await page.workers()[0]?.evaluate<number>(expression);
-  if (!size) throw new Error(`the engine's worker has no ${expression}`);
-  return size;
+  const sizes = await Promise.all(page.workers().map((worker) => worker.evaluate<number>(expression)));
+  if (!sizes[0]) throw new Error(`the engine's worker has no ${expression}`);
+  return sizes.reduce((sum, size) => sum + (size || 0));
 }
 
-/** A WebAssembly memory never shrinks, so its size is its peak. */
+/** A WebAssembly memory never shrinks, so its size is its peak. This adds up those of all workers. */
 export function engineBytes(page: Page): Promise<number> {
   return measure(page, 'globalThis.engineMemory?.buffer.byteLength');
 }

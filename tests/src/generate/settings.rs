@@ -1,4 +1,4 @@
-//! Random options for the rewrites, for the search and for running plans.
+//! Random options for the rewrites, for the search, for workers and for running plans.
 
 use planlab_optimizer::search::JoinOrder;
 use planlab_optimizer::{MatchOrder, Profile, all_rules};
@@ -40,6 +40,18 @@ impl Generator {
         for option in ["mode = 'compiled'", "join_filters = 'always'"] {
             statements.push(self.perhaps(40, |_| format!("SET exec.{option};\n").into()));
         }
+        statements.push(self.perhaps(50, Generator::worker_settings));
         Sql::Sequence(statements.into_iter().flatten().collect())
+    }
+
+    /// The tables are tiny, so only a low slice target spreads a plan.
+    fn worker_settings(&mut self) -> Sql {
+        let (workers, target) = (self.pick(&[2, 2, 3, 4]), self.pick(&[1, 1, 2, 5]));
+        let mut statements =
+            vec![format!("SET exec.workers = {workers}; SET planner.slice_target = {target};\n").into()];
+        for method in ["broadcast_join", "multiphase_agg"] {
+            statements.extend(self.perhaps(30, |_| format!("SET planner.enable_{method} = off;\n").into()));
+        }
+        self.optional(Sql::Sequence(statements))
     }
 }

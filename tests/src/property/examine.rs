@@ -102,6 +102,9 @@ impl Examiner {
         if case.wants(&Fault::Alternative) {
             check_alternatives(&case.traced, &rows, focus.is_some(), case.tally)?;
         }
+        if case.wants(&Fault::Executable) {
+            case.check_executable(lab, &rows)?;
+        }
         let mut is_duckdb_right = false;
         if let Some(duckdb) =
             self.duckdb.as_mut().filter(|_| case.wants(&Fault::Answer) || case.wants(&Fault::PrintedInDuckDb))
@@ -195,6 +198,16 @@ impl Examination<'_> {
                 Some(format!("fails: {}", error.message))
             }
         }
+    }
+
+    fn check_executable(&self, lab: &mut Lab, expected: &Rows) -> Checked {
+        let plan = self.traced.plan(self.traced.step_count() - 1).to_executable();
+        let flaw = match lab.0.trace_plan(&plan).and_then(|again| again.rows_as_written()) {
+            Err(error) if error.kind == ErrorKind::Limit => None,
+            Err(error) => Some(format!("fails: {}", error.message)),
+            Ok(rows) => difference(self.traced.plan(0), rows.cells_from(0).collect(), expected),
+        };
+        flaw.map_or(Ok(()), |flaw| fail(Fault::Executable, format!("the executable plan {flaw}\n{plan}")))
     }
 
     fn check_printed(&self, lab: &mut Lab, step: usize, expected: &Rows) -> Checked {

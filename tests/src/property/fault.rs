@@ -14,6 +14,8 @@ pub enum Fault {
     Step(String),
     /// A plan in the search's memo is malformed, fails, or gives other rows or another order.
     Alternative,
+    /// The last plan, written as JSON and read again, is refused or gives other rows.
+    Executable,
     Loop,
     DependentJoinLeft,
     /// A step's SQL fails, or gives other rows or types.
@@ -54,6 +56,7 @@ impl fmt::Display for Fault {
             Fault::Refused(gist) => write!(f, "an error ({gist})"),
             Fault::Step(rule) => write!(f, "a wrong step by {rule}"),
             Fault::Alternative => f.write_str("a wrong plan in the memo"),
+            Fault::Executable => f.write_str("a wrong executable plan"),
             Fault::Loop => f.write_str("a program that does not end"),
             Fault::DependentJoinLeft => f.write_str("a dependent join in the last plan"),
             Fault::Printed => f.write_str("wrong SQL for a step"),

@@ -19,7 +19,7 @@ pub fn node(id: u32, operator: &str, conditions: &[(u32, &str)], children: Vec<P
         parameters: Vec::new(),
         range: None,
         made_by: None,
-fragment: None,
+        fragment: None,
         estimated_rows: 1.0,
         children,
     }

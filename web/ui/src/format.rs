@@ -122,7 +122,9 @@ pub fn age(milliseconds: f64) -> String {
 pub fn real_rows(rows: NodeRows) -> String {
     match rows.runs {
         0 => "not run".to_owned(),
-        _ if rows.shipped_bytes > 0 => format!("{}, {}", counted(rows.rows, "row"), bytes(rows.shipped_bytes)),
+        _ if rows.shipped_bytes > 0 => {
+            format!("{}, {}", counted(rows.rows, "row"), bytes(rows.shipped_bytes))
+        }
         1 if rows.is_thinned => format!("{}, filtered", counted(rows.rows, "row")),
         1 => counted(rows.rows, "row"),
         runs => format!("{}, {} in all", counted(runs, "run"), counted(rows.rows, "row")),

@@ -28,8 +28,8 @@ fn each_built_in_lesson_bears_out_every_number_and_rule_that_it_cites() {
 }
 
 #[test]
-fn there_are_twenty_and_each_has_all_of_its_parts() {
-    assert_eq!(built_in().len(), 20);
+fn there_are_twenty_two_and_each_has_all_of_its_parts() {
+    assert_eq!(built_in().len(), 22);
     for file in built_in() {
         let lesson = Lesson::read(&std::fs::read(&file).unwrap()).unwrap();
         let has = |is_it: fn(&Block) -> bool| lesson.blocks().any(is_it);

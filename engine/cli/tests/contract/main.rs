@@ -169,3 +169,15 @@ fn code_shows_the_listing_or_the_webassembly_of_each_pipeline() {
     assert!(wasm.out.contains("i32x4.gt_s") && !listing.out.contains("i32x4"), "{}", wasm.out);
     assert_eq!(planlab(&["code", "SELECT 1 / 0"], "").code, 1);
 }
+
+#[test]
+fn a_printed_plan_runs_in_place_of_its_sql() {
+    let query = "SET exec.workers = 2; SET planner.slice_target = 1; SELECT sum(sal) AS total FROM emp";
+    let plan = planlab(&["plan", "--sample", query], "").out;
+    assert!(plan.contains("UnionExchange"), "{plan}");
+    let answer = |script: &str| planlab(&["query", "--sample", "--format", "csv", script], "").out;
+    assert!(answer(query).starts_with("total\n"));
+    assert_eq!(answer(&plan), answer(query));
+    let refused = planlab(&["query", &plan], "");
+    assert!(refused.code == 1 && refused.err.contains("emp"), "{}", refused.err);
+}

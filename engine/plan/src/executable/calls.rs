@@ -79,7 +79,10 @@ impl Reader {
             ty,
         };
         let is_as_bound = || {
-            let bound = AggregateCall::new(call.function, call.args.clone(), call.distinct);
+            let bound = match call.args.is_empty() {
+                true => Ok(AggregateCall::count_rows()),
+                false => AggregateCall::new(call.function, call.args.clone(), call.distinct),
+            };
             bound.is_ok_and(|own| (own.function, &own.args, own.ty) == (call.function, &call.args, ty))
                 && !(call.args.is_empty() && call.distinct)
         };

@@ -142,7 +142,12 @@ impl Helper {
 }
 
 /// Tells whether all of the order's tables are open.
-fn open_some(tables: &mut [Kept], order: &Order, import: &mut Option<Box<Import>>, later: LoadLater) -> Result<bool> {
+fn open_some(
+    tables: &mut [Kept],
+    order: &Order,
+    import: &mut Option<Box<Import>>,
+    later: LoadLater,
+) -> Result<bool> {
     for shared in &order.tables {
         let kept = tables.iter_mut().find(|kept| kept.key == shared.key);
         let kept = kept.ok_or_else(|| Error::internal(format!("a worker was not given {}", shared.name)))?;
@@ -150,7 +155,8 @@ fn open_some(tables: &mut [Kept], order: &Order, import: &mut Option<Box<Import>
             continue;
         }
         let Poll::Ready(later) = later()? else { return Ok(false) };
-        let opening = import.get_or_insert_with(|| (later.import_parquet)(request(shared, &kept.files)).into());
+        let opening =
+            import.get_or_insert_with(|| (later.import_parquet)(request(shared, &kept.files)).into());
         let Some(table) = opening.advance()? else { return Ok(false) };
         if table.rows() != shared.rows {
             return Err(Error::data(format!("{} has changed since it was added; add it again", shared.name)));

@@ -79,8 +79,10 @@ impl Workers for Threads {
             _ = session.send(Arrival::Death { helper, cause })
         };
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-            if catch_unwind(AssertUnwindSafe(|| serve(Helper::new(helper, clock, Later::linked), &deliveries, &office)))
-                .is_err()
+            if catch_unwind(AssertUnwindSafe(|| {
+                serve(Helper::new(helper, clock, Later::linked), &deliveries, &office)
+            }))
+            .is_err()
             {
                 die(&office.session, "it crashed".to_owned());
             }

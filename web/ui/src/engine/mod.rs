@@ -14,7 +14,9 @@ use futures_channel::oneshot;
 use js_sys::{Array, Object, Reflect};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use planlab_protocol::{Call, Event, Failure, FailureKind, Progress, QueryId, Reply, Request, SourceFile, Workspace};
+use planlab_protocol::{
+    Call, Event, Failure, FailureKind, Progress, QueryId, Reply, Request, SourceFile, Workspace,
+};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 

@@ -32,7 +32,10 @@ mod tests {
     fn it_runs_from_one_to_the_width() {
         assert_eq!(Skew::of(&[5.0, 5.0]), Some(Skew(1.0)));
         assert_eq!(Skew::of(&[0.0, 0.0, 9.0]), Some(Skew(3.0)));
-        assert_eq!(Skew::of(&[3.0, 1.0]).map(|skew| (skew.words(), skew.is_notable())), Some(("1.50×".into(), true)));
+        assert_eq!(
+            Skew::of(&[3.0, 1.0]).map(|skew| (skew.words(), skew.is_notable())),
+            Some(("1.50×".into(), true))
+        );
     }
 
     #[test]

@@ -31,7 +31,10 @@ impl Axis {
 
     /// Each state that has been left, with its time.
     pub fn states(self, states: &[(QueryState, f64)]) -> Vec<(QueryState, f64, Stretch)> {
-        states.windows(2).map(|pair| (pair[0].0, pair[1].1 - pair[0].1, self.stretch(pair[0].1, pair[1].1))).collect()
+        states
+            .windows(2)
+            .map(|pair| (pair[0].0, pair[1].1 - pair[0].1, self.stretch(pair[0].1, pair[1].1)))
+            .collect()
     }
 }
 
@@ -50,6 +53,9 @@ mod tests {
         let axis = Axis { start: 100.0, length_ms: 10.0 };
         assert_eq!(axis.stretch(105.0, 107.5), Stretch { from: 0.5, length: 0.25 });
         assert_eq!(axis.stretch(99.0, 120.0), Stretch { from: 0.0, length: 1.0 });
-        assert_eq!(Axis { start: 100.0, length_ms: 0.0 }.stretch(100.0, 100.0), Stretch { from: 0.0, length: 0.0 });
+        assert_eq!(
+            Axis { start: 100.0, length_ms: 0.0 }.stretch(100.0, 100.0),
+            Stretch { from: 0.0, length: 0.0 }
+        );
     }
 }

@@ -124,7 +124,7 @@ impl Scene {
                 lines: node.lines.clone(),
                 estimated_rows: node.estimated_rows,
                 input,
- fragment: node.fragment,
+                fragment: node.fragment,
                 mark: node_diff.mark,
                 removed_above: node_diff.removed_above.clone(),
                 label,

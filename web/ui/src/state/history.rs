@@ -87,7 +87,9 @@ impl App {
         self.tabs.edit(tab, |tab| tab.replays = false);
         history.running.write_value().push(tab);
         let result = work.await;
-        history.running.update_value(|tabs| _ = tabs.iter().position(|own| *own == tab).map(|at| tabs.remove(at)));
+        history
+            .running
+            .update_value(|tabs| _ = tabs.iter().position(|own| *own == tab).map(|at| tabs.remove(at)));
 
         let elapsed = browser::now() - start;
         let output = self.output.get_untracked();

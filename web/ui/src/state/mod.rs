@@ -171,7 +171,7 @@ impl App {
             game: Game::default(),
             reflecting: Reflecting::default(),
             code: Coding::default(),
-profiling: Profiling::default(),
+            profiling: Profiling::default(),
             loading: RwSignal::default(),
             offline: RwSignal::default(),
             tour: RwSignal::default(),

@@ -76,7 +76,8 @@ impl App {
             (self.engine.activity.track(), self.shown.track(), looks.track());
             spawn_local(async move {
                 let Ok(queries) = self.engine.history().await else { return };
-                let is_moving = |own: &QuerySummary| !own.state().is_final() && own.state() != QueryState::Enqueued;
+                let is_moving =
+                    |own: &QuerySummary| !own.state().is_final() && own.state() != QueryState::Enqueued;
                 timer.try_update_value(Option::take).flatten().inspect(|earlier| earlier.clear());
                 if queries.iter().any(is_moving) {
                     let look = move || _ = looks.try_update(|looks| *looks += 1);

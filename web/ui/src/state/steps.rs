@@ -44,8 +44,8 @@ impl Shown {
     }
 
     pub fn is_physical(&self) -> bool {
- self.trace.is_physical(self.index)
- }
+        self.trace.is_physical(self.index)
+    }
 
     pub fn last(&self) -> u32 {
         last_of(&self.trace)

@@ -129,7 +129,12 @@ fn modes(app: App) -> String {
         && match app.panes.tab.get() {
             MainTab::Rewrite | MainTab::Physical => app.selection.node.get().is_some(),
             MainTab::Compare => false,
-            MainTab::Search | MainTab::PlanMap | MainTab::Play | MainTab::Reflections | MainTab::Code | MainTab::Profile => true,
+            MainTab::Search
+            | MainTab::PlanMap
+            | MainTab::Play
+            | MainTab::Reflections
+            | MainTab::Code
+            | MainTab::Profile => true,
         };
     let modes = [
         ("page", true),

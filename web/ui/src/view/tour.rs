@@ -55,7 +55,7 @@ const STOPS: [Stop; 6] = [
     },
     Stop {
         selector: "#lessons",
-        title: "Twenty lessons",
+        title: "Twenty-two lessons",
         text: "Each starts from a question, lets you predict and try, and ends in an exercise. They are the best way to go on.",
         step: 0,
     },

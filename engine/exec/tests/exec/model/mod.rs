@@ -96,6 +96,7 @@ impl<'a> Model<'a> {
         let own = |values: Row| extended(outer, &plan.props().columns, values);
         let mut rows = match plan.op() {
             Op::Scan(scan) => self.tables[scan.table.id.0 as usize].iter().cloned().map(own).collect(),
+            Op::Exchange(exchange) => self.run(&exchange.input, outer)?,
             Op::Values(values) => {
                 let row =
                     |exprs: &Vec<Expr>| exprs.iter().map(|e| eval(e, outer)).collect::<Result<_>>().map(own);

@@ -22,21 +22,33 @@ pub fn card() -> AnyView {
 
 fn query(profile: &QueryProfile) -> AnyView {
     let summary = &profile.summary;
-    let mut figures = vec![figure("Submitted", App::get().host.read_value().format_time(summary.submitted_at()))];
+    let mut figures =
+        vec![figure("Submitted", App::get().host.read_value().format_time(summary.submitted_at()))];
     figures.extend(summary.rows.map(|rows| figure("Rows", count(rows))));
     figures.extend(summary.ms_in(QueryState::Planning).map(|ms| figure("Planning", duration(ms))));
     if !profile.minors.is_empty() {
-        let running = [QueryState::Starting, QueryState::Running].into_iter().filter_map(|own| summary.ms_in(own));
+        let running =
+            [QueryState::Starting, QueryState::Running].into_iter().filter_map(|own| summary.ms_in(own));
         figures.push(figure("Starting and running", duration(running.sum())));
-        figures.push(figure("Work of all fragments", duration(profile.minors.iter().map(|run| run.busy_ms).sum())));
+        figures.push(figure(
+            "Work of all fragments",
+            duration(profile.minors.iter().map(|run| run.busy_ms).sum()),
+        ));
     }
     if summary.workers > 1 {
-        figures.push(figure("Sent between workers", bytes(profile.nodes.iter().map(|node| node.shipped_bytes).sum())));
+        figures.push(figure(
+            "Sent between workers",
+            bytes(profile.nodes.iter().map(|node| node.shipped_bytes).sum()),
+        ));
     }
     let advice = match profile.majors.len() {
         0 => None,
-        1 => Some("The plan has no exchange, so one worker runs all of it. Large Parquet tables are spread where that pays. To spread any table, set exec.workers and lower planner.slice_target."),
-        _ => Some("Exchanges cut the plan into major fragments, and each runs as one or more minor fragments. Click a fragment for its rows, and for where they went."),
+        1 => Some(
+            "The plan has no exchange, so one worker runs all of it. Large Parquet tables are spread where that pays. To spread any table, set exec.workers and lower planner.slice_target.",
+        ),
+        _ => Some(
+            "Exchanges cut the plan into major fragments, and each runs as one or more minor fragments. Click a fragment for its rows, and for where they went.",
+        ),
     };
     view! {
         <p class="eyebrow">"Query"</p>
@@ -55,8 +67,12 @@ fn fragment(profile: &QueryProfile, major: u32) -> AnyView {
         format!("It sends its rows to a {}: {}.", exchange.operator, particulars(exchange))
     });
     let skew_of = |load: fn(&MinorRun) -> f64| Skew::of(&Vec::from_iter(minors.iter().map(|run| load(run))));
-    let skews = [("Skew of rows in", skew_of(|run| run.rows_in as f64)), ("Skew of time", skew_of(|run| run.busy_ms))];
-    let skews: Vec<_> = skews.into_iter().filter_map(|(name, skew)| Some(figure(name, skew?.words()))).collect();
+    let skews = [
+        ("Skew of rows in", skew_of(|run| run.rows_in as f64)),
+        ("Skew of time", skew_of(|run| run.busy_ms)),
+    ];
+    let skews: Vec<_> =
+        skews.into_iter().filter_map(|(name, skew)| Some(figure(name, skew?.words()))).collect();
     let skews = (!skews.is_empty()).then(|| {
         view! {
             <dl class="figures tight">{skews}</dl>
@@ -82,7 +98,9 @@ fn fragment(profile: &QueryProfile, major: u32) -> AnyView {
 }
 
 fn traffic(minors: &[&MinorRun]) -> Option<AnyView> {
-    let links = minors.iter().flat_map(|run| (0..).zip(&run.sent).map(|(to, traffic): (u32, _)| (run.minor, to, *traffic)));
+    let links = minors
+        .iter()
+        .flat_map(|run| (0..).zip(&run.sent).map(|(to, traffic): (u32, _)| (run.minor, to, *traffic)));
     let link = |(from, to, traffic): (u32, u32, planlab_protocol::Traffic)| {
         let size = if traffic.bytes == 0 { "–".to_owned() } else { bytes(traffic.bytes) };
         view! { <tr><th scope="row">{format!("{from} to {to}")}</th><td>{count(traffic.rows)}</td><td>{size}</td></tr> }
@@ -103,7 +121,9 @@ fn traffic(minors: &[&MinorRun]) -> Option<AnyView> {
 
 fn actions(profile: &QueryProfile) -> AnyView {
     let app = App::get();
-    let Some(plan) = profile.stages.get(EXECUTABLE).cloned().map(StoredValue::new) else { return ().into_any() };
+    let Some(plan) = profile.stages.get(EXECUTABLE).cloned().map(StoredValue::new) else {
+        return ().into_any();
+    };
     view! {
         <div class="ways">
             {button("button", "Run this plan", move || app.launch_plan(plan.get_value()))}

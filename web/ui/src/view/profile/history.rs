@@ -17,7 +17,8 @@ const LONGEST_TEXT: usize = 80;
 pub fn list() -> AnyView {
     let (app, profiling) = (App::get(), App::get().profiling);
     let current = Memo::new(move |_| profiling.current().map(|own| own.id));
-    let workers = Memo::new(move |_| app.option(WORKERS_OPTION).unwrap_or_else(|| WORKER_CHOICES[0].to_owned()));
+    let workers =
+        Memo::new(move |_| app.option(WORKERS_OPTION).unwrap_or_else(|| WORKER_CHOICES[0].to_owned()));
     let choices = move || {
         let mut names = WORKER_CHOICES.map(str::to_owned).to_vec();
         names.extend(Some(workers.get()).filter(|own| !WORKER_CHOICES.contains(&own.as_str())));

@@ -31,7 +31,11 @@ fn bar() -> AnyView {
     let text = move || {
         let summary = profiling.current()?;
         let state = state_words(summary.state());
-        Some(if summary.state().is_final() { format!("{state} in {}", duration(summary.elapsed_ms())) } else { state })
+        Some(if summary.state().is_final() {
+            format!("{state} in {}", duration(summary.elapsed_ms()))
+        } else {
+            state
+        })
     };
     view! { <p class="position grow" data-testid="query-state" aria-live="polite">{text}</p> }.into_any()
 }
@@ -80,7 +84,8 @@ fn plan() -> AnyView {
     let profiling = App::get().profiling;
     let shown = Memo::new(move |_| {
         let profile = profiling.profile.get()?;
-        let (plan, all): (_, f64) = (profile.plan.clone()?, profile.minors.iter().map(|run| run.busy_ms).sum());
+        let (plan, all): (_, f64) =
+            (profile.plan.clone()?, profile.minors.iter().map(|run| run.busy_ms).sum());
         let footer = |(node, place): &(u32, String)| {
             let ms: f64 = times_of(&profile, *node).iter().sum();
             let share = if all > 0.0 { ms / all } else { 0.0 };
@@ -90,12 +95,17 @@ fn plan() -> AnyView {
         Some(Tree { name: "The plan that ran".to_owned(), plan, marks: Vec::new(), footers })
     });
     let rows = Memo::new(move |_| {
-        profiling.profile.get().filter(|own| !own.minors.is_empty()).map(|own| Arc::<[NodeRows]>::from(&own.nodes[..]))
+        profiling
+            .profile
+            .get()
+            .filter(|own| !own.minors.is_empty())
+            .map(|own| Arc::<[NodeRows]>::from(&own.nodes[..]))
     });
     let selected = RwSignal::new(None);
     Effect::new(move || {
         if let Some((node, profile)) = selected.get().zip(profiling.profile.get_untracked()) {
-            let major = profile.majors.iter().position(|major| major.operators.iter().any(|(own, _)| *own == node));
+            let major =
+                profile.majors.iter().position(|major| major.operators.iter().any(|(own, _)| *own == node));
             profiling.major.set(major.map(|major| major as u32));
         }
     });
@@ -109,7 +119,9 @@ fn key(app: App, key: &str) -> bool {
     let distance = match key {
         "v" | "V" => {
             let distance = if key == "v" { 1 } else { ProfileView::ALL.len() - 1 };
-            profiling.view.update(|view| *view = ProfileView::ALL[(*view as usize + distance) % ProfileView::ALL.len()]);
+            profiling.view.update(|view| {
+                *view = ProfileView::ALL[(*view as usize + distance) % ProfileView::ALL.len()]
+            });
             return true;
         }
         "Escape" => return profiling.major.write().take().is_some(),
@@ -123,7 +135,9 @@ fn key(app: App, key: &str) -> bool {
     untrack(|| {
         if matches!(key, "ArrowLeft" | "ArrowRight") {
             let count = Some(profiling.profile.get()?.majors.len()).filter(|count| *count > 0)?;
-            profiling.major.update(|major| *major = Some(major.map_or(0, |at| moved(at as usize, count) as u32)));
+            profiling
+                .major
+                .update(|major| *major = Some(major.map_or(0, |at| moved(at as usize, count) as u32)));
         } else {
             let (queries, current) = (profiling.queries.get(), profiling.current()?);
             let at = queries.iter().position(|own| own.id == current.id)?;

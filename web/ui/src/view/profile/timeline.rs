@@ -43,7 +43,8 @@ pub fn timeline(profile: &QueryProfile) -> AnyView {
 
 fn fragment(profile: &QueryProfile, major: u32, axis: Axis) -> AnyView {
     let (chosen, minors) = (App::get().profiling.major, minors_of(profile, major));
-    let goal = exchange_of(profile, major).map_or("the result".to_owned(), |exchange| exchange.operator.clone());
+    let goal =
+        exchange_of(profile, major).map_or("the result".to_owned(), |exchange| exchange.operator.clone());
     let skew = Skew::of(&Vec::from_iter(minors.iter().map(|run| run.rows_in as f64))).map(|skew| {
         view! { <span class="skew" class:notable=skew.is_notable() data-testid="skew">"skew "{skew.words()}</span> }
     });

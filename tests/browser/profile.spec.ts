@@ -1,0 +1,54 @@
+// Fragments in the plan, and the Profile tab.
+import { ENDLESS, expect, test, tpch, violations } from './playground.ts';
+
+const SPREAD = 'SET exec.workers = 2; SET planner.slice_target = 1000;\n';
+const GROUPED = `${SPREAD}SELECT status, count(*) FROM shop_orders GROUP BY status ORDER BY 1`;
+
+test('a profile has the states, a bar for each minor fragment, times and stages', async ({ lab, page }) => {
+  await lab.run(GROUPED);
+  await lab.openTab('Profile');
+  await expect(page.getByTestId('profile-extent')).toHaveText(
+    /3 major fragments, 4 minor fragments on 2 workers/,
+  );
+  await expect(page.getByTestId('state')).toHaveText(
+    ['Preparing', 'Planning', 'Enqueued', 'Starting', 'Running', 'Completed'].map(
+      (state) => new RegExp(state),
+    ),
+  );
+  await expect(page.getByTestId('minor-fragment')).toHaveCount(4);
+  await expect(page.getByTestId('skew')).toHaveCount(1);
+  expect(await violations(page)).toEqual([]);
+
+  const open = (view: string) =>
+    page.getByTestId('profile').getByRole('button', { name: view, exact: true }).click();
+  await open('Plan');
+  await expect(lab.plan).toContainText(/24,000 rows.*kB/);
+  await open('Operators');
+  await expect(page.getByTestId('operator-time').filter({ hasText: 'shop_orders' })).toContainText('24,000');
+  expect(await violations(page)).toEqual([]);
+});
+
+test('the executable plan runs in place of its SQL', async ({ lab }) => {
+  await lab.run(GROUPED);
+  const expected = await lab.cells.allTextContents();
+  await lab.run("SELECT executable FROM sys.queries WHERE sql LIKE '%BY status ORDER BY 1'");
+  await lab.openTab('Profile');
+  await lab.page.getByTestId('query').filter({ hasText: 'shop_orders' }).last().click();
+  await lab.button('Stages').click();
+  await lab.button('Executable').click();
+  await lab.run((await lab.page.getByTestId('stage-text').textContent())!);
+  await expect(lab.cells).toHaveText(expected);
+});
+
+test("closing a query's tab cancels it", async ({ lab, page }) => {
+  await lab.drop([tpch('lineitem.parquet')]);
+  await lab.button('New query tab').click();
+  await lab.start(SPREAD + ENDLESS);
+  await expect.poll(() => page.workers().length).toBe(2);
+  await page
+    .getByRole('button', { name: /^Close / })
+    .last()
+    .click();
+  await lab.run("SELECT DISTINCT state FROM sys.queries WHERE sql LIKE '%LIKE a.l_shipmode'");
+  await expect(lab.cells).toHaveText([/^CANCEL/]);
+});

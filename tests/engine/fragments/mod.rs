@@ -1,0 +1,35 @@
+//! Plans with exchanges, the workers that run them, and the life of a query.
+
+mod executable;
+mod lifecycle;
+mod planning;
+mod workers;
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Int64Array, RecordBatch, StringArray};
+use parquet::arrow::ArrowWriter;
+use planlab_tests::lab::Lab;
+
+const SPREAD: &str = "SET exec.workers = 2; SET planner.slice_target = 1;";
+const GROUPS: i64 = 8;
+
+/// The samples, and `events`: a Parquet table of eight row groups.
+fn lab_with_events(group_rows: i64) -> Lab {
+    let group = |number: i64| {
+        let ids = || number * group_rows..(number + 1) * group_rows;
+        let columns: [(&str, ArrayRef); 3] = [
+            ("id", Arc::new(Int64Array::from_iter_values(ids()))),
+            ("kind", Arc::new(Int64Array::from_iter(ids().map(|id| (id % 7 > 0).then_some(id % 7 * 10))))),
+            ("note", Arc::new(StringArray::from_iter_values(ids().map(|id| format!("{id:0100}"))))),
+        ];
+        RecordBatch::try_from_iter(columns).unwrap()
+    };
+    let mut writer = ArrowWriter::try_new(Vec::new(), group(0).schema(), None).unwrap();
+    for number in 0..GROUPS {
+        writer.write(&group(number)).and_then(|()| writer.flush()).unwrap();
+    }
+    let mut lab = Lab::with_samples();
+    lab.load("events.parquet", writer.into_inner().unwrap());
+    lab
+}

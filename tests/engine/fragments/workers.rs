@@ -1,0 +1,121 @@
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use planlab_session::{Arrival, ByteSource, Threads, Workers};
+use planlab_tests::lab::Lab;
+
+use super::{SPREAD, lab_with_events};
+
+const MEGABYTE: usize = 1 << 20;
+/// About 16 MB, of which the helper has half.
+const ALL_NOTES: &str = "SELECT note FROM events";
+
+#[derive(Default)]
+struct Seen {
+    starts: Cell<usize>,
+    bytes: Cell<usize>,
+    /// Once a helper's first rows have come, it hears no more, and is reported dead when it falls silent.
+    cuts_line: Cell<bool>,
+    silences: Cell<usize>,
+}
+
+struct Watched(Threads, Rc<Seen>);
+
+impl Watched {
+    fn is_cut(&self) -> bool {
+        self.1.cuts_line.get() && self.1.bytes.get() > 10_000
+    }
+}
+
+impl Workers for Watched {
+    fn automatic_count(&self) -> u32 {
+        2
+    }
+
+    fn blocks(&self) -> bool {
+        true
+    }
+
+    fn start(&self, helper: usize) {
+        self.1.starts.update(|starts| starts + 1);
+        self.0.start(helper);
+    }
+
+    fn stop(&self, helper: usize) {
+        self.0.stop(helper);
+    }
+
+    fn share(&self, helper: usize, key: u32, files: Vec<Arc<dyn ByteSource>>) {
+        self.0.share(helper, key, files);
+    }
+
+    fn send(&self, helper: usize, letter: Vec<u8>) {
+        if !self.is_cut() {
+            self.0.send(helper, letter);
+        }
+    }
+
+    fn receive(&self) -> Option<Arrival> {
+        if self.1.silences.get() > 20 && self.1.cuts_line.take() {
+            return Some(Arrival::Death { helper: 1, cause: "it fell silent".into() });
+        }
+        let arrival = self.0.receive()?;
+        if let Arrival::Letter(letter) = &arrival {
+            self.1.bytes.update(|bytes| bytes + letter.len());
+        }
+        Some(arrival)
+    }
+
+    fn wait(&self) {
+        self.1.silences.update(|silences| silences + usize::from(self.is_cut()));
+        self.0.wait();
+    }
+}
+
+fn watched(group_rows: i64) -> (Lab, Rc<Seen>) {
+    let seen = Rc::new(Seen::default());
+    let session = lab_with_events(group_rows).0;
+    (Lab(session.with_workers(Watched(Threads::new(|| 0.0), seen.clone()))), seen)
+}
+
+#[test]
+fn a_helper_starts_on_first_need_and_is_kept() {
+    let (mut lab, seen) = watched(100);
+    let mut starts_after = |setup: &str| {
+        assert_eq!(lab.rows(&format!("{setup} SELECT sum(id) FROM events")).unwrap(), ["319600"]);
+        seen.starts.get()
+    };
+    assert_eq!([starts_after(""), starts_after(SPREAD), starts_after("")], [0, 1, 1]);
+}
+
+#[test]
+fn a_sender_waits_for_room_and_a_lost_one_is_replaced() {
+    let (mut lab, seen) = watched(20_000);
+    seen.cuts_line.set(true);
+    let script = format!("{SPREAD} SELECT upper(note) FROM ({ALL_NOTES})");
+    let error = lab.rows(&script).unwrap_err();
+    assert!(error.message.contains("worker 1 was lost: it fell silent"), "{error}");
+    assert!(seen.bytes.take() < 4 * MEGABYTE);
+
+    assert_eq!(lab.rows(&script).unwrap().len(), 160_000);
+    assert!(seen.bytes.get() > 7 * MEGABYTE);
+    assert_eq!(seen.starts.get(), 2);
+}
+
+#[test]
+fn an_error_in_a_helper_fails_the_query_and_not_the_next() {
+    let mut lab = lab_with_events(100);
+    // Row 150 is in the second row group, which is the helper's.
+    let error = lab.rows(&format!("{SPREAD} SELECT sum(1 / (id - 150)) FROM events")).unwrap_err();
+    assert!(error.message.contains("division by zero"), "{error}");
+    assert_eq!(lab.rows("SELECT sum(id) FROM events").unwrap(), ["319600"]);
+}
+
+#[test]
+fn helpers_see_a_table_as_it_is_after_a_change() {
+    let mut lab = lab_with_events(100);
+    assert_eq!(lab.rows(&format!("{SPREAD} SELECT sum(id) FROM events")).unwrap(), ["319600"]);
+    lab.rows("DELETE FROM events WHERE id = 150").unwrap();
+    assert_eq!(lab.rows("SELECT sum(id) FROM events").unwrap(), ["319450"]);
+}
