@@ -64,6 +64,8 @@ async function bundle(entry: string, site: string, workerScript?: string): Promi
     minify: true,
     metafile: true,
     logLevel: 'warning',
+    // wasm-bindgen lists a module once for each function that it imports without glue.
+    logOverride: { 'duplicate-object-key': 'silent' },
   });
   const output = Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint === entry);
   if (!output) throw new Error(`esbuild wrote nothing for ${entry}`);

@@ -22,7 +22,7 @@ test('a profile has the states, a bar for each minor fragment, times and stages'
   const open = (view: string) =>
     page.getByTestId('profile').getByRole('button', { name: view, exact: true }).click();
   await open('Plan');
-  await expect(lab.plan).toContainText(/24,000 rows.*kB/);
+  await expect(page.getByTestId('profile')).toContainText(/24,000 rows.*kB/);
   await open('Operators');
   await expect(page.getByTestId('operator-time').filter({ hasText: 'shop_orders' })).toContainText('24,000');
   expect(await violations(page)).toEqual([]);
@@ -31,12 +31,13 @@ test('a profile has the states, a bar for each minor fragment, times and stages'
 test('the executable plan runs in place of its SQL', async ({ lab }) => {
   await lab.run(GROUPED);
   const expected = await lab.cells.allTextContents();
-  await lab.run("SELECT executable FROM sys.queries WHERE sql LIKE '%BY status ORDER BY 1'");
   await lab.openTab('Profile');
-  await lab.page.getByTestId('query').filter({ hasText: 'shop_orders' }).last().click();
   await lab.button('Stages').click();
   await lab.button('Executable').click();
-  await lab.run((await lab.page.getByTestId('stage-text').textContent())!);
+  const text = lab.page.getByTestId('stage-text');
+  await expect(text).toContainText('UnionExchange');
+  await lab.run((await text.textContent())!);
+  await expect(lab.page.getByTestId('query').first()).toContainText(/An executable plan.*2 workers/);
   await expect(lab.cells).toHaveText(expected);
 });
 

@@ -113,6 +113,17 @@ fn an_error_in_a_helper_fails_the_query_and_not_the_next() {
 }
 
 #[test]
+fn an_error_under_a_limit_counts_only_if_its_row_is_needed() {
+    let mut lab = lab_with_events(100);
+    let mut first = |rows: usize| {
+        lab.rows(&format!("{SPREAD} SELECT id FROM events WHERE 1 / (id - 150) < 9 LIMIT {rows}"))
+    };
+    assert_eq!(first(300).unwrap().len(), 300);
+    let error = first(790).unwrap_err();
+    assert!(error.message.contains("division by zero") && error.span.is_some(), "{error}");
+}
+
+#[test]
 fn helpers_see_a_table_as_it_is_after_a_change() {
     let mut lab = lab_with_events(100);
     assert_eq!(lab.rows(&format!("{SPREAD} SELECT sum(id) FROM events")).unwrap(), ["319600"]);

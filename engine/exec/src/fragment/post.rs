@@ -7,7 +7,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::task::Poll;
 
-use planlab_plan::{Error, Result};
+use planlab_plan::{Error, Result, Span};
+use planlab_storage::Vector;
 
 use crate::batch::Batch;
 
@@ -45,6 +46,8 @@ pub(crate) enum Word {
     /// So many bytes have left the receiver's queue.
     Taken(usize),
     Rows(Parcel),
+    /// Comes before the end: the next row could not be computed, which matters only if it is needed.
+    Failed(Error),
     End,
 }
 
@@ -56,10 +59,18 @@ pub(crate) enum Parcel {
 impl Parcel {
     fn weight(&self) -> usize {
         match self {
-            Parcel::AsItIs(batch) => 1024 + 8 * batch.rows() * batch.width().max(1),
+            Parcel::AsItIs(batch) => {
+                1024 + batch.rows() * batch.columns().map(cell_bytes).sum::<usize>().max(8)
+            }
             Parcel::Packed(bytes) => bytes.len(),
         }
     }
+}
+
+/// Judged by a few of its rows, since its pool may be a dictionary that many batches share.
+fn cell_bytes(vector: &Vector) -> usize {
+    let tried = (0..vector.len()).step_by(vector.len() / 8 + 1).filter(|row| !vector.is_null(*row));
+    8 + tried.map(|row| vector.bytes(row).len()).max().unwrap_or(0)
 }
 
 /// One link, of which this worker may have either end or both.
@@ -71,6 +82,7 @@ struct Line {
     in_flight: usize,
     /// What the receiver knows.
     queue: VecDeque<Parcel>,
+    failure: Option<Error>,
     has_ended: bool,
     is_closed: bool,
 }
@@ -115,7 +127,11 @@ impl Post {
     }
 
     pub fn say(&self, link: Link, word: Word) {
-        let hearer = if matches!(word, Word::Rows(_) | Word::End) { link.receiver } else { link.sender };
+        let hearer = if matches!(word, Word::Rows(_) | Word::Failed(_) | Word::End) {
+            link.receiver
+        } else {
+            link.sender
+        };
         if let Word::Rows(parcel) = &word {
             self.line(link).borrow_mut().in_flight += parcel.weight();
         }
@@ -133,6 +149,7 @@ impl Post {
             Word::Taken(bytes) => line.in_flight = line.in_flight.saturating_sub(bytes),
             Word::Rows(_) if line.is_closed => {}
             Word::Rows(parcel) => line.queue.push_back(parcel),
+            Word::Failed(error) => line.failure = Some(error),
             Word::End => line.has_ended = true,
         }
         self.news.update(|news| news + 1);
@@ -201,6 +218,10 @@ impl Post {
         Poll::Ready(parcel)
     }
 
+    pub fn failure(&self, link: Link) -> Option<Error> {
+        self.line(link).borrow().failure.clone()
+    }
+
     /// Tells the senders that have not ended that this receiver wants no more.
     pub fn close(&self, major: usize, receiver: usize) {
         for link in self.links_to(major, receiver) {
@@ -223,6 +244,10 @@ fn seal(Link { major, sender, receiver }: Link, word: Word) -> Vec<u8> {
         Word::Taken(bytes) => (b't', (bytes as u32).to_le_bytes().to_vec()),
         Word::Rows(Parcel::Packed(rows)) => (b'r', rows),
         Word::Rows(Parcel::AsItIs(_)) => unreachable!("rows for another worker are packed"),
+        Word::Failed(error) => {
+            let place = error.span.map_or(String::new(), |span| format!("{} {}", span.start, span.end));
+            (b'f', format!("{place}:{}", error.message).into_bytes())
+        }
         Word::End => (b'e', Vec::new()),
     };
     letter.extend((major as u32).to_le_bytes());
@@ -240,6 +265,13 @@ fn unseal(mut letter: Vec<u8>) -> Option<(Link, Word)> {
         b'c' => Word::Close,
         b't' => Word::Taken(u32::from_le_bytes(letter.try_into().ok()?) as usize),
         b'r' => Word::Rows(Parcel::Packed(letter)),
+        b'f' => {
+            let (place, message) = str::from_utf8(&letter).ok()?.split_once(':')?;
+            let span = |(start, end): (&str, &str)| {
+                Some(Span { start: start.parse().ok()?, end: end.parse().ok()? })
+            };
+            Word::Failed(Error { span: place.split_once(' ').and_then(span), ..Error::runtime(message) })
+        }
         b'e' => Word::End,
         _ => return None,
     };

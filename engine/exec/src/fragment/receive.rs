@@ -97,7 +97,7 @@ impl Inlet {
             have_ended.then_some(None)
         };
         let rows = match self.post.until(look).await {
-            None => return Ok(None),
+            None => return links.iter().find_map(|link| self.post.failure(*link)).map_or(Ok(None), Err),
             Some(Parcel::AsItIs(batch)) => batch,
             Some(Parcel::Packed(bytes)) => {
                 let piece = Piece::decode(&bytes, &self.types)?;

@@ -9,7 +9,7 @@ use crate::expr::{Program, comparable};
 use crate::meter::Account;
 
 /// Hash tables begin with 0. With the same hash, each receiver's keys would crowd into a part of its table.
-const SEED: u64 = 0x5EED_0F_E8C4;
+const SEED: u64 = 0x005E_ED0F_E8C4;
 
 pub(super) struct Partitioner {
     keys: Vec<Program>,

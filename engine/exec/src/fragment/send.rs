@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use planlab_plan::{Column, Error, Result, Routing, Type};
+use planlab_plan::{Column, Error, ErrorKind, Result, Routing, Type};
 use planlab_protocol::Traffic;
 use planlab_storage::{Piece, VectorBuilder};
 
@@ -13,7 +13,7 @@ use super::{MinorTask, Post, Wishes};
 use crate::batch::Batch;
 use crate::compile::{Compiler, Demand};
 use crate::meter::{Account, Meter};
-use crate::node::Flow;
+use crate::node::{Flow, Halt};
 
 /// A message costs about as much as a few thousand rows, so rows for another worker are collected first.
 const PARCEL_ROWS: usize = 16 * 1024;
@@ -38,6 +38,8 @@ struct Outbox {
 struct Sender {
     post: Rc<Post>,
     types: Vec<Type>,
+    /// Under a limit, the next few rows may be all that the query waits for.
+    is_urgent: bool,
     sent: Rc<RefCell<Vec<Traffic>>>,
 }
 
@@ -60,7 +62,12 @@ pub(super) fn compile(
 
     let links: Vec<Link> = post.links_from(major, minor).collect();
     sent.replace(vec![Traffic::default(); links.len()]);
-    let sender = Sender { post, types: own.shipped.iter().map(Column::ty).collect(), sent };
+    let sender = Sender {
+        post,
+        types: own.shipped.iter().map(Column::ty).collect(),
+        is_urgent: !wishes.all_rows,
+        sent,
+    };
     let mut choice = match exchange.as_exchange().map(|own| &own.routing).filter(|_| links.len() > 1) {
         Some(Routing::Hash(keys)) => {
             Choice::Hashed(Partitioner::new(compiler.programs(keys, &input.columns)?, links.len()))
@@ -82,11 +89,18 @@ pub(super) fn compile(
             }
             Ok(())
         };
-        input.run(&meter, &mut pass_on).await?;
+        let failure = match input.run(&meter, &mut pass_on).await {
+            // A sender runs ahead of the limit, which may never ask for the row at fault.
+            Err(Halt::Failed(error)) if sender.is_urgent && error.kind == ErrorKind::Runtime => Some(error),
+            outcome => outcome.map(|_| None)?,
+        };
         for outbox in &mut outboxes {
             sender.flush(outbox).await;
         }
-        links.iter().for_each(|link| sender.post.say(*link, Word::End));
+        for link in links {
+            failure.iter().for_each(|error| sender.post.say(link, Word::Failed(error.clone())));
+            sender.post.say(link, Word::End);
+        }
         Flow::Ok(None)
     }))
 }
@@ -149,7 +163,8 @@ impl Sender {
         outbox.pile.iter_mut().zip(batch.columns()).for_each(|(builder, vector)| builder.append(vector));
         outbox.rows += batch.rows();
         account.work(batch.rows() * batch.width());
-        if outbox.rows >= PARCEL_ROWS
+        if self.is_urgent
+            || outbox.rows >= PARCEL_ROWS
             || outbox.pile.iter().map(VectorBuilder::memory).sum::<usize>() >= PARCEL_BYTES
         {
             self.flush(outbox).await;

@@ -30,15 +30,17 @@ enum Delivery {
     Letter(Vec<u8>),
 }
 
+type Mailboxes = Vec<(usize, Sender<Delivery>)>;
+
 /// The way to every worker.
 #[derive(Clone)]
 struct Office {
     session: Sender<Arrival>,
-    helpers: Arc<Mutex<Vec<(usize, Sender<Delivery>)>>>,
+    helpers: Arc<Mutex<Mailboxes>>,
 }
 
 impl Office {
-    fn helpers(&self) -> MutexGuard<'_, Vec<(usize, Sender<Delivery>)>> {
+    fn helpers(&self) -> MutexGuard<'_, Mailboxes> {
         self.helpers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -287,7 +287,7 @@ mod tests {
 
     #[test]
     fn negative_parts_of_an_interval_survive_packing() {
-        let interval = [Value::Interval(Interval { months: -1, days: -2, micros: -3 })];
+        let interval = [Value::Interval(planlab_plan::Interval { months: -1, days: -2, micros: -3 })];
         assert_eq!(values(&Vector::from_values(&interval, Type::Interval), Type::Interval), interval);
     }
 

@@ -73,7 +73,9 @@ impl App {
         let (profiling, looks) = (self.profiling, RwSignal::new(0_u32));
         let timer = StoredValue::new(None::<TimeoutHandle>);
         Effect::new(move || {
-            (self.engine.activity.track(), self.shown.track(), looks.track());
+            self.engine.activity.track();
+            self.shown.track();
+            looks.track();
             spawn_local(async move {
                 let Ok(queries) = self.engine.history().await else { return };
                 let is_moving =

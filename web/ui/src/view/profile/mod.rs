@@ -64,7 +64,7 @@ fn stage() -> AnyView {
         ProfileView::Stages => of_profile(stages::stages),
     };
     view! {
-        <div class="search profile" data-testid="profile">
+        <div class="search query-profile" data-testid="profile">
             <div class="timeline">
                 <div class="tabs" role="group" aria-label="View">{ProfileView::ALL.map(choice)}</div>
                 <span class="quiet" data-testid="profile-extent">{extent}</span>

@@ -62,16 +62,17 @@ fn rows_of(profile: &QueryProfile, plan: &PlanNode, major: u32) -> Vec<Row> {
 
 fn row(Row { place, title, detail, rows, times }: Row, all_ms: f64) -> AnyView {
     let (total, slowest) = (times.iter().sum::<f64>(), times.iter().copied().fold(0.0, f64::max));
-    let share = if all_ms > 0.0 { total / all_ms } else { 0.0 };
+    let share = if total > 0.0 && all_ms > 0.0 { total / all_ms } else { 0.0 };
     // The clock is too coarse to compare shorter times.
     let skew = Skew::of(&times).filter(|_| slowest >= 1.0).map(Skew::words);
+    let time = |ms: f64| if ms > 0.0 { duration(ms) } else { "–".to_owned() };
     view! {
         <tr data-testid="operator-time">
             <th scope="row"><strong>{title}</strong>" "<span class="quiet">{detail}</span></th>
             <td>{place}</td>
             <td>{count(rows)}</td>
-            <td>{duration(total)}</td>
-            <td>{(times.len() > 1).then(|| duration(slowest))}</td>
+            <td>{time(total)}</td>
+            <td>{(times.len() > 1).then(|| time(slowest))}</td>
             <td>{skew}</td>
             <td class="share" style=format!("--share: {share:.3}")>{percent(share)}</td>
         </tr>
