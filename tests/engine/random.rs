@@ -20,9 +20,18 @@ fn every_step_of_a_random_query_gives_the_same_rows() {
     assert!(tally.with_rows > QUERIES * 2 / 5 && tally.too_large < QUERIES / 10, "{tally}");
     assert!(tally.never_fired().len() < tally.firings.len() / 3, "{tally}");
     assert!(tally.losers > QUERIES * 2, "{tally}");
-    for operator in
-        ["IndexScan", "HashJoin", "MergeJoin", "NestedLoopJoin", "IndexJoin", "HashAgg", "StreamAgg"]
-    {
+    for operator in [
+        "UnionExchange",
+        "HashToRandomExchange",
+        "BroadcastExchange",
+        "IndexScan",
+        "HashJoin",
+        "MergeJoin",
+        "NestedLoopJoin",
+        "IndexJoin",
+        "HashAgg",
+        "StreamAgg",
+    ] {
         assert!(tally.operators.get(operator).is_some_and(|plans| *plans >= 20), "{operator}: {tally}");
     }
     if DuckDb::from_environment().is_some() {

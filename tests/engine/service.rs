@@ -51,7 +51,10 @@ fn a_long_run_reports_progress_and_can_be_canceled() {
     let request = Request::RunStep { trace: trace.id, step: trace.steps.len() as u32 - 1, check: false };
     page.service.receive(Call { id: 7, request });
     assert!((0..20).all(|_| page.service.work()));
-    assert!(matches!(page.service.take_events()[..], [Event::Progress { call: 7, .. }, ..]));
+    assert!(matches!(
+        page.service.take_events()[..],
+        [Event::Accepted { .. }, Event::Progress { call: 7, .. }, ..]
+    ));
 
     assert_eq!(page.call(Request::Cancel { call: 7 }).unwrap_err().kind, FailureKind::Canceled);
     assert_eq!(page.answer("SELECT count(*) FROM emp"), one("4"));

@@ -28,6 +28,24 @@ fn an_exported_plan_gives_the_rows_of_its_query() {
 }
 
 #[test]
+fn the_example_of_each_scalar_function_is_read_back() {
+    let lab = &mut Lab::empty();
+    let mut refused = Vec::new();
+    let examples = lab.rows("SELECT example FROM sys.functions").unwrap();
+    let bound: Vec<_> = examples.iter().filter_map(|own| lab.trace(&format!("SELECT {own}")).ok()).collect();
+    for traced in &bound {
+        refused.extend(lab.0.trace_plan(&traced.plan(0).to_executable()).err().map(|error| error.message));
+    }
+    assert!(bound.len() > 150 && refused.is_empty(), "{}: {refused:#?}", bound.len());
+}
+
+#[test]
+fn every_function_keeps_its_name_in_a_plan() {
+    let is_gone = |name: &&str| planlab_plan::Function::ALL.iter().all(|own| own.identifier() != *name);
+    assert_eq!(include_str!("functions-1.txt").split_whitespace().find(is_gone), None);
+}
+
+#[test]
 fn a_plan_that_does_not_fit_is_refused_with_the_cause() {
     for (setup, plan, cause) in [
         ("SELECT 1", VERSION_1.replace("\"version\": 1", "\"version\": 2"), "has version 2"),

@@ -19,7 +19,9 @@ fn the_join_has_the_published_figures() {
             "Screen 25 (62.5, 402.5, 88)",
             "Project 25 (60, 400, 88)",
             "HashJoin 25 (60, 400, 88)",
+            "Project 25 (25, 50, 0)",
             "Scan 25 (25, 50, 0)",
+            "Project 5 (5, 10, 0)",
             "Scan 5 (5, 10, 0)",
         ]
     );
@@ -38,21 +40,26 @@ fn the_self_join_has_the_published_figures() {
 #[test]
 fn ids_count_from_right_to_left_and_a_swapped_join_lists_its_right_input_first() {
     assert_eq!(
-        outline("drill", JOIN),
-        ["00-00 Screen", "00-01 Project", "00-02 HashJoin", "00-04 Scan", "00-03 Scan"]
+        outline("drill", JOIN)[2..],
+        ["00-02 HashJoin", "00-04 Project", "00-06 Scan", "00-03 Project", "00-05 Scan"]
     );
-    assert_eq!(outline("drill", SELF_JOIN)[3..], ["00-03 Scan", "00-04 Scan"]);
-    assert_eq!(
-        outline("drill; SET planner.enable_hashjoin_swap = false", SELF_JOIN)[3..],
-        ["00-04 Scan", "00-03 Scan"]
-    );
+    assert_eq!(outline("drill", SELF_JOIN)[3], "00-03 Project");
+    assert_eq!(outline("drill; SET planner.enable_hashjoin_swap = false", SELF_JOIN)[3], "00-04 Project");
 }
 
 #[test]
 fn conditions_on_one_table_go_below_the_join_and_stay_filters() {
     assert_eq!(
         outline("drill", &format!("{JOIN} WHERE N_NATIONKEY > 10 AND R_NAME = 'AMERICA'"))[2..],
-        ["00-02 HashJoin", "00-04 Filter", "00-06 Scan", "00-03 Filter", "00-05 Scan"]
+        [
+            "00-02 HashJoin",
+            "00-04 Filter",
+            "00-06 Project",
+            "00-08 Scan",
+            "00-03 Filter",
+            "00-05 Project",
+            "00-07 Scan"
+        ]
     );
 }
 

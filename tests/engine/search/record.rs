@@ -42,7 +42,9 @@ fn replaying_the_log_gives_the_groups_members_and_winners() {
 fn every_rule_fires_and_a_search_repeats_itself() {
     let (mut lab, mut unfired) = (small_lab(), RULES.to_vec());
     let reflected = "ALTER TABLE a CREATE OR REPLACE RAW REFLECTION r USING DISPLAY (x); SELECT x FROM a";
-    for query in QUERIES.iter().chain([&reflected]) {
+    let spread = "SET exec.workers = 2; SET planner.slice_target = 1;
+        SELECT a.x, count(*) FROM a JOIN a other ON other.x = a.x GROUP BY a.x ORDER BY 2 LIMIT 3";
+    for query in QUERIES.iter().chain([&reflected, &spread]) {
         let (first, second) = (traced(&mut lab, query), traced(&mut lab, query));
         let searched = record(&first);
         assert_eq!(searched.events(), record(&second).events(), "{query}");

@@ -235,7 +235,9 @@ impl Function {
 
     /// Whether a call with these very arguments, as binding leaves them, gives `ty`.
     pub(crate) fn accepts(self, args: &[Expr], ty: Type) -> bool {
-        let fits = |own: Signature| own.result == ty && own.params.into_iter().eq(args.iter().map(Expr::ty));
+        // NULLIF gives the type that its first argument had before both were cast to one.
+        let gives = |result: Type| result == ty || (self == Function::NullIf && result.can_cast_to(ty));
+        let fits = |own: Signature| gives(own.result) && own.params.into_iter().eq(args.iter().map(Expr::ty));
         self.signature(args).is_some_and(fits)
     }
 

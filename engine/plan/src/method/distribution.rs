@@ -79,7 +79,9 @@ impl<C: HasProps> Op<C> {
             }
             Op::Join(_) if matches!(method, Method::IndexJoin { .. }) => None,
             Op::Join(join) => return join.spreads(method, wanted),
-            Op::Filter(_) | Op::Sort(_) | Op::Series(_) | Op::Unnest(_) => wanted.passed_to(self.inputs()[0]),
+            // It drops no row, so even a key that can fail sees the same rows below it.
+            Op::Sort(_) => Some(wanted.clone()),
+            Op::Filter(_) | Op::Series(_) | Op::Unnest(_) => wanted.passed_to(self.inputs()[0]),
             Op::Project(project) => wanted.below_items(&project.items).passed_to(&project.input),
             Op::Aggregate(aggregate) => {
                 wanted.grouping(aggregate.keys.iter().map(|key| (&key.column, key.expr.clone())))
