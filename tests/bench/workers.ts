@@ -6,49 +6,62 @@ import { asExpected } from './compare.ts';
 import { type Planlab, startPlanlab } from './engines.ts';
 import { reportMemory, reportRatios } from './figures.ts';
 import { ARGUMENTS, SETUP, TUNING } from './options.ts';
-import { readQueries } from './queries.ts';
+import { type Query, readQueries } from './queries.ts';
 import { printPairs, printRow, round, runBench } from './stage.ts';
 import { geometricMeans, type Pair, race, ratio } from './timing.ts';
 
 const [data = '', scale, runsText] = ARGUMENTS;
 const runs = Number(runsText);
 
-async function start(browser: Browser, origin: string, workers: number): Promise<Planlab> {
+const WORKERS = { ours: 2, theirs: 1 };
+
+async function start(browser: Browser, origin: string, side: keyof Pair): Promise<Planlab> {
   const engine = await startPlanlab(browser, `${origin}/harness/`, data);
-  await engine.execute(`SET exec.workers = ${workers}`);
+  await engine.execute(`SET exec.workers = ${WORKERS[side]}`);
   if (SETUP) await naming('--setup', engine.execute(SETUP));
+  await engine.answer('SELECT 42');
   return engine;
+}
+
+/** Prints each query's times, and gives the summary. */
+async function compare(title: string, time: (query: Query) => Promise<Pair>) {
+  const times = new Map<string, Pair>();
+  printRow(title, ['two', 'one', 'ratio']);
+  for (const query of readQueries(path.join(data, 'queries'))) {
+    const pair = await naming(query.name, time(query));
+    printPairs(query.name, pair);
+    times.set(query.name, pair);
+  }
+  const means = geometricMeans([...times.values()]);
+  printPairs('geomean', means);
+  return { speedup: round(1 / ratio(means)), ...reportRatios(times) };
 }
 
 await runBench(
   `Two workers against one at scale ${scale}, median of ${runs} runs`,
   async (browser, origin) => {
-    const engines = { ours: await start(browser, origin, 2), theirs: await start(browser, origin, 1) };
+    const first = await compare('first', ({ sql }) =>
+      race(1, async (side) => {
+        const engine = await start(browser, origin, side);
+        return engine.timeQuery(sql).finally(engine.close);
+      }),
+    );
+    const engines = {
+      ours: await start(browser, origin, 'ours'),
+      theirs: await start(browser, origin, 'theirs'),
+    };
     const ask = async (sql: string) => asExpected(await engines.theirs.table(sql));
-    const [first, warm] = [new Map<string, Pair>(), new Map<string, Pair>()];
     const answers: Answers[] = [];
-    printRow('ms', ['first: two', 'one', 'ratio', 'warm: two', 'one', 'ratio']);
-    for (const { name, sql } of readQueries(path.join(data, 'queries'))) {
-      const time = (side: keyof Pair) => naming(name, engines[side].timeQuery(sql));
-      // The first run decodes the columns that no earlier query has read.
-      const pairs = [await race(1, time), await race(runs, time)] as const;
-      printPairs(name, ...pairs);
-      first.set(name, pairs[0]);
-      warm.set(name, pairs[1]);
+    const warm = await compare('warm', async ({ name, sql }) => {
       answers.push({ name, sql, ours: await engines.ours.answer(sql), theirs: await ask(sql) });
-    }
-    const means = [geometricMeans([...first.values()]), geometricMeans([...warm.values()])] as const;
-    printPairs('geomean', ...means);
+      const time = (side: keyof Pair) => engines[side].timeQuery(sql);
+      // A second run still decodes some columns.
+      await race(1, time);
+      return race(runs, time);
+    });
     await requireAgreement(answers, ask);
     console.log(`\nAll ${answers.length} answers agree.`);
-    return {
-      speedup: round(1 / ratio(means[1])),
-      first_run_speedup: round(1 / ratio(means[0])),
-      ...reportRatios(warm),
-      ...reportMemory({ ours: await engines.ours.memoryBytes(), theirs: await engines.theirs.memoryBytes() }),
-      scale: Number(scale),
-      runs,
-      ...TUNING,
-    };
+    const bytes = { ours: await engines.ours.memoryBytes(), theirs: await engines.theirs.memoryBytes() };
+    return { first, warm, ...reportMemory(bytes), scale: Number(scale), runs, ...TUNING };
   },
 );

@@ -20,7 +20,7 @@ use crate::outcome::{Done, Handled, Outcome};
 use crate::prepared::{PREPARED_TABLE, Prepared};
 use crate::reflections::system_tables;
 use crate::run::Runner;
-use crate::statistics::{STATISTICS_TABLE, listing};
+use crate::statistics::{Need, STATISTICS_TABLE, listing};
 use crate::tables::{Tables, no_table};
 use crate::task::{Clock, Monitor, finish};
 use crate::workers::{Pool, Workers};
@@ -182,10 +182,27 @@ impl Session {
         let (workers, search) = (runner.options.exec.workers, &mut runner.options.planner.search);
         search.reflections = offers;
         search.parallel.shared_tables = runner.tables.shared();
-        // The other profiles show how a planner thinks, which must not depend on the machine.
-        let automatic = self.pool.as_ref().filter(|_| search.profile == Profile::Default);
-        search.parallel.workers = workers.or(automatic.map(|pool| pool.host.automatic_count())).unwrap_or(1);
+        search.parallel.workers = self.workers_for(workers, search.profile);
         Ok(Traced::new(plan, ids, runner, start))
+    }
+
+    fn workers_for(&self, chosen: Option<u32>, profile: Profile) -> u32 {
+        // The other profiles show how a planner thinks, which must not depend on the machine.
+        let automatic = self.pool.as_ref().filter(|_| profile == Profile::Default);
+        chosen.or(automatic.map(|pool| pool.host.automatic_count())).unwrap_or(1)
+    }
+
+    /// Helpers take a while to load, which they can do while a large file's statistics are collected.
+    pub(crate) fn start_helpers_for(&self, needs: &[Need]) {
+        let search = &self.options.planner.search;
+        let is_spread = |Need { table, .. }: &Need| {
+            table.shareable().is_some() && table.def.rows / 2 >= search.parallel.slice_target
+        };
+        let is_due = !search.parallel.disable_exchanges && needs.iter().any(is_spread);
+        if let Some(pool) = self.pool.as_ref().filter(|_| is_due) {
+            let workers = self.workers_for(self.options.exec.workers, search.profile);
+            (1..workers as usize).for_each(|helper| pool.enlist(helper, (self.clock)()));
+        }
     }
 
     pub(crate) fn runner(&self, query: &Query, tables: Tables, options: &Options) -> Result<Runner> {

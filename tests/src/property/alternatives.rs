@@ -43,6 +43,7 @@ pub(super) fn check_alternatives(
 
 /// The first word of each operator that could have run in another way.
 fn methods_in(plan: &Plan) -> BTreeSet<String> {
-    let chosen = plan.nodes().filter(|node| !matches!(node.method(), Method::Plain | Method::InOrder));
+    let is_plain = |node: &Plan| matches!(node.method(), Method::Plain | Method::InOrder);
+    let chosen = plan.nodes().filter(|node| !is_plain(node) || node.as_exchange().is_some());
     chosen.filter_map(|node| Some(node.describe().operator.split(' ').next()?.to_owned())).collect()
 }

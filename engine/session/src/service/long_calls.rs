@@ -147,6 +147,7 @@ impl LongCall<'_> {
     /// Tracing would do it too, but could not be canceled.
     async fn collect_statistics(&self, query: &Query) {
         let needs = self.state.borrow_mut().session.needs_of(query);
+        self.state.borrow().session.start_helpers_for(&needs);
         collect(&needs, self.monitor).await;
     }
 

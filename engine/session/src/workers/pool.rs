@@ -67,7 +67,7 @@ impl Pool {
     }
 
     /// Starts it unless it is alive and answers.
-    pub(super) fn enlist(&self, helper: usize, now: f64) {
+    pub fn enlist(&self, helper: usize, now: f64) {
         if self.debts.borrow().iter().any(|debt| debt.helper == helper && now - debt.since > PATIENCE_MS) {
             self.dismiss(helper);
         }
