@@ -2,7 +2,6 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, type JSHandle, type Page, test } from '@playwright/test';
-import { runBeforeWorker } from './blank-page.ts';
 import { addFile, openHarnessPage, query, start } from './driver.ts';
 import type { Harness } from './harness.ts';
 import { engineBytes, exposeMemory } from './webassembly.ts';
@@ -87,6 +86,22 @@ function slowDown(page: Page): Promise<void> {
   });
 }
 
+/** Until a query is canceled, no message reaches a helper. */
+function holdMail(page: Page): Promise<void> {
+  return page.workers()[0]!.evaluate(() => {
+    const post = Worker.prototype.postMessage;
+    const held: (() => void)[] = [];
+    Worker.prototype.postMessage = function (...given) {
+      held.push(() => Reflect.apply(post, this, given));
+    };
+    addEventListener('message', ({ data }) => {
+      if (!data.callJson?.includes('CancelQuery')) return;
+      Worker.prototype.postMessage = post;
+      for (const send of held.splice(0)) send();
+    });
+  });
+}
+
 const WAYS_TO_STAY: Record<string, (engine: Engine, page: Page) => Promise<string>> = {
   Preparing: async (engine) => {
     await launch(engine, ENDLESS);
@@ -100,18 +115,12 @@ const WAYS_TO_STAY: Record<string, (engine: Engine, page: Page) => Promise<strin
     );
   },
   Enqueued: (engine) => execute(engine, JOINED).then(() => newest(engine)),
-  Starting: (engine) => launch(engine, ENDLESS),
+  Starting: (engine, page) => holdMail(page).then(() => launch(engine, ENDLESS)),
   Running: (engine) => launch(engine, ENDLESS),
 };
 
 for (const [state, submit] of Object.entries(WAYS_TO_STAY)) {
   test(`a query is canceled while ${state.toLowerCase()}, and the next is right`, async ({ page }) => {
-    if (state === 'Starting') {
-      await runBeforeWorker(
-        page,
-        'for (const end = Date.now() + 3000; self.name.includes("helper") && Date.now() < end; );',
-      );
-    }
     const { engine, expected } = await startWithTables(page);
     const id = await submit(engine, page);
     await expectLatestStates(engine, id, [state]);

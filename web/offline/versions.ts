@@ -46,13 +46,20 @@ async function fill(): Promise<void> {
   await Promise.all(writes);
 }
 
+/** A deleted cache keeps its room until its last handle is collected, but a deleted file gives it back at once. */
+async function discard(): Promise<void> {
+  const cache = await caches.open(OWN_CACHE);
+  await Promise.allSettled((await cache.keys()).map((request) => cache.delete(request)));
+  await caches.delete(OWN_CACHE);
+}
+
 /** Keeps all of this version, or none: a part would only take room from the user's tables. */
 export async function install(): Promise<void> {
   await navigator.locks.request(WRITING_LOCK, async () => {
     try {
       await fill();
     } catch (error) {
-      await caches.delete(OWN_CACHE);
+      await discard();
       throw error;
     }
   });
