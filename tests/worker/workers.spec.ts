@@ -30,9 +30,11 @@ const cancel = (engine: Engine, query: string) =>
   engine.evaluate((engine, query) => engine.call({ CancelQuery: { query } }), query);
 const results = (engine: Engine, query: string) =>
   engine.evaluate((engine, query) => engine.call({ Results: { query } }), query);
-const newest = (engine: Engine) =>
+/** The id of the newest query, or of one so many before it. */
+const newest = (engine: Engine, back = 0) =>
   engine.evaluate(
-    async (engine) => (await engine.call<{ Queries: { id: string }[] }>('History')).Queries[0]!.id,
+    async (engine, back) => (await engine.call<{ Queries: { id: string }[] }>('History')).Queries[back]!.id,
+    back,
   );
 const profile = (engine: Engine, query: string) =>
   engine.evaluate(
@@ -126,12 +128,7 @@ for (const [state, submit] of Object.entries(WAYS_TO_STAY)) {
     await expectLatestStates(engine, id, [state]);
     await cancel(engine, id);
     await expectLatestStates(engine, id, [state, 'CancellationRequested', 'Canceled']);
-    if (state === 'Preparing') {
-      const { Queries } = await engine.evaluate((engine) =>
-        engine.call<{ Queries: { id: string }[] }>('History'),
-      );
-      await cancel(engine, Queries[1]!.id);
-    }
+    if (state === 'Preparing') await cancel(engine, await newest(engine, 1));
     expect(await query(engine, JOINED)).toEqual(expected);
   });
 }

@@ -195,9 +195,8 @@ impl Session {
     /// Helpers take a while to load, which they can do while a large file's statistics are collected.
     pub(crate) fn start_helpers_for(&self, needs: &[Need]) {
         let search = &self.options.planner.search;
-        let is_spread = |Need { table, .. }: &Need| {
-            table.shareable().is_some() && table.def.rows / 2 >= search.parallel.slice_target
-        };
+        let is_spread =
+            |Need { table, .. }: &Need| table.shareable().is_some() && search.parallel.is_long(&table.def);
         let is_due = !search.parallel.disable_exchanges && needs.iter().any(is_spread);
         if let Some(pool) = self.pool.as_ref().filter(|_| is_due) {
             let workers = self.workers_for(self.options.exec.workers, search.profile);

@@ -1,6 +1,6 @@
 //! What steers the planning of fragments.
 
-use planlab_plan::{Scan, TableId};
+use planlab_plan::{Scan, TableDef, TableId};
 
 use crate::Profile;
 
@@ -49,6 +49,11 @@ impl Parallelism {
 
     pub(super) fn fills_two_slices(&self, rows: f64) -> bool {
         rows > self.slice_target as f64
+    }
+
+    /// Whether a parallel plan shares out each scan of such a table.
+    pub fn is_long(&self, table: &TableDef) -> bool {
+        table.rows / 2 >= self.slice_target
     }
 
     /// Drill plans exchanges for any input, and removes the needless ones afterwards.

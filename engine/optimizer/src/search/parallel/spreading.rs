@@ -65,9 +65,8 @@ impl Search<'_> {
             matches!(self.memo[self.memo[source].group].placing.members[..], [own, _] if own == source);
         let can_spread = |way: &Way| !self.allowed_spreads(logical, way, &Distribution::Random).is_empty();
         // Read by one worker here and by all there, a table would be decoded and cached twice.
-        let is_long_scan =
-            logical.node.as_scan().is_some_and(|scan| scan.table.rows / 2 >= parallel.slice_target)
-                && ways.iter().all(|way| way.how.method == Method::Plain);
+        let is_long_scan = logical.node.as_scan().is_some_and(|scan| parallel.is_long(&scan.table))
+            && ways.iter().all(|way| way.how.method == Method::Plain);
         (parallel.is_insistent(profile) || is_long_scan)
             && is_worth_it
             && (has_two_phases || ways.iter().any(can_spread))
