@@ -57,6 +57,13 @@ impl Slot {
         }
     }
 
+    fn origin(&self) -> &Vector {
+        match &*self.0 {
+            Source::Ready(vector) => vector,
+            Source::Picked { from, .. } | Source::Padded { from, .. } => from.origin(),
+        }
+    }
+
     fn slice(&self, start: usize, rows: usize) -> Slot {
         match &*self.0 {
             Source::Picked { from, picks, gathered } if gathered.get().is_none() => {
@@ -118,6 +125,11 @@ impl Batch {
 
     pub fn columns(&self) -> impl Iterator<Item = &Vector> {
         self.slots.iter().map(Slot::vector)
+    }
+
+    /// The vectors that its values come from, without gathering any.
+    pub fn origins(&self) -> impl Iterator<Item = &Vector> {
+        self.slots.iter().map(Slot::origin)
     }
 
     pub fn last_column(&self) -> &Vector {

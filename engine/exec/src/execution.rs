@@ -60,14 +60,18 @@ impl Execution {
         Ok(Execution { minors, site, meter, result: None, heard: Vec::new(), rows_to_scan, has_ended: false })
     }
 
-    /// Works for a millisecond or a few. On the root's worker, it gives the result once all fragments have ended.
+    /// Works for a millisecond or a few, or until there are letters that cannot wait. On the root's worker, it gives
+    /// the result once all fragments have ended.
     pub fn advance(&mut self) -> Result<Option<ResultSet>> {
         if self.has_ended {
             return Err(Error::internal("the query has already ended"));
         }
         self.meter.begin_turn();
-        while !self.meter.is_turn_over() && !self.is_waiting() {
-            for minor in self.minors.iter_mut().filter(|minor| minor.is_ready(&self.site)) {
+        let post = self.site.post.clone();
+        while !self.meter.is_turn_over() && !self.is_waiting() && !post.is_urgent.get() {
+            for minor in
+                self.minors.iter_mut().filter(|minor| minor.is_ready(&self.site) && !post.is_urgent.get())
+            {
                 match minor.advance(&self.site, &self.meter) {
                     Ok(result) => self.result = self.result.take().or(result),
                     // The rows that it failed on were not needed.

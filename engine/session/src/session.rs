@@ -23,7 +23,7 @@ use crate::run::Runner;
 use crate::statistics::{Need, STATISTICS_TABLE, listing};
 use crate::tables::{Tables, no_table};
 use crate::task::{Clock, Monitor, finish};
-use crate::workers::{Pool, Workers};
+use crate::workers::{Pool, Studies, Workers};
 use crate::{Later, LoadLater, Rows, Traced, function_list, sample};
 
 const OPTIONS_TABLE: &str = "sys.options";
@@ -192,16 +192,19 @@ impl Session {
         chosen.or(automatic.map(|pool| pool.host.automatic_count())).unwrap_or(1)
     }
 
-    /// Helpers take a while to load, which they can do while a large file's statistics are collected.
-    pub(crate) fn start_helpers_for(&self, needs: &[Need]) {
+    /// Has helpers collect a part of the statistics, for a query of a table that is long enough to be shared out.
+    pub(crate) fn share_studies(&self, needs: &[Need], monitor: &Monitor) -> Option<Studies> {
         let search = &self.options.planner.search;
         let is_spread =
             |Need { table, .. }: &Need| table.shareable().is_some() && search.parallel.is_long(&table.def);
         let is_due = !search.parallel.disable_exchanges && needs.iter().any(is_spread);
-        if let Some(pool) = self.pool.as_ref().filter(|_| is_due) {
-            let workers = self.workers_for(self.options.exec.workers, search.profile);
-            (1..workers as usize).for_each(|helper| pool.enlist(helper, (self.clock)()));
-        }
+        let pool = self.pool.as_ref().filter(|pool| is_due && pool.is_free_for(monitor))?;
+        Studies::begin(
+            pool,
+            self.workers_for(self.options.exec.workers, search.profile) as usize,
+            needs,
+            self.clock,
+        )
     }
 
     pub(crate) fn runner(&self, query: &Query, tables: Tables, options: &Options) -> Result<Runner> {

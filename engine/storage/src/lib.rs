@@ -33,7 +33,7 @@ pub use parquet::{arrow_remarks, arrow_type, arrow_vector};
 pub use piece::Piece;
 pub use reader::{ColumnReader, Reach, Share, Wanted};
 pub use source::{ByteSource, DataFile, read_up_to};
-pub use stats::{Depth, Study};
+pub use stats::{Depth, Study, pack_findings, unpack_findings};
 pub use summary::{Summary, ValueRange};
 pub use table::{PIECE_ROWS, RowGroup, Segment, Table};
 pub use vector::{Bounds, Data, Interner, Pool, Recoder, TextEncoder, Vector, VectorBuilder, hash_bytes};

@@ -54,7 +54,7 @@ function serve(helper: Helper, memory: WebAssembly.Memory): (message: ToHelper) 
     guarded(() => {
       if (message instanceof Uint8Array) {
         helper.receive(message);
-        turns.soon();
+ turns.now();
       } else if ('files' in message) {
         if (message.later) linkLater(message.later);
         helper.attach(message.key, message.files);

@@ -1,6 +1,7 @@
 // The engine's end of its helpers: further workers of the same script and module, which run minor fragments.
 import { linkedLater } from './later.ts';
 import type { FromHelper, HelperStart, ToHelper } from './messages.ts';
+import type { Turns } from './turns.ts';
 
 const MOST_AUTOMATIC_WORKERS = 4;
 
@@ -8,13 +9,12 @@ const helpers = new Map<number, Worker>();
 const letters: Uint8Array[] = [];
 const deaths: string[] = [];
 let engine: WebAssembly.Module | undefined;
-let wake = (): void => {};
+let turns: Turns | undefined;
 let isAwaitingMail = false;
 
-/** `onArrival` must give the engine a turn. */
-export function openPool(module: WebAssembly.Module, onArrival: () => void): void {
+export function openPool(module: WebAssembly.Module, ofEngine: Turns): void {
   engine = module;
-  wake = onArrival;
+  turns = ofEngine;
 }
 
 /** One core is left to the browser, which reads the files and compiles the code meanwhile. */
@@ -29,7 +29,7 @@ function post(helper: number, message: ToHelper, transfer: Transferable[] = []):
 function noteDeath(helper: number, cause: string): void {
   stopHelper(helper);
   deaths.push(`${helper} ${cause}`);
-  wake();
+turns?.soon();
 }
 
 export function startHelper(helper: number): void {
@@ -43,7 +43,7 @@ export function startHelper(helper: number): void {
   worker.onmessage = ({ data }: MessageEvent<FromHelper>) => {
     if (data instanceof Uint8Array) {
       letters.push(data);
-      wake();
+turns?.now();
     } else if ('died' in data) die(data.died);
     // A worker that is ended sends no event, but its lock is let go.
     else void navigator.locks.request(data.holds, () => die('it ended without a word'));

@@ -8,26 +8,34 @@ export class Turns {
   // A timer would be held back by 4 ms or more each time; a channel is not.
   private readonly channel = new MessageChannel();
   private isQueued = false;
-  private timer: ReturnType<typeof setTimeout> | undefined;
+  private isTimed = false;
 
-  constructor(take: () => void) {
+  constructor(private readonly take: () => void) {
     this.channel.port1.onmessage = () => {
       this.isQueued = false;
       take();
     };
   }
 
+  /** At once if the worker is idle, and else after the messages that have come by now. */
+  now(): void {
+    if (!this.isQueued) this.take();
+  }
+
   /** After the messages that have come by now. */
   soon(): void {
-    clearTimeout(this.timer);
-    this.timer = undefined;
     if (!this.isQueued) this.channel.port2.postMessage(null);
     this.isQueued = true;
   }
 
-  /** Unless something calls for a turn sooner. */
+  /** Or sooner. A turn too many does no harm, so no timer is ever cleared. */
   after(milliseconds: number): void {
-    if (!this.isQueued) this.timer ??= setTimeout(() => this.soon(), milliseconds);
+    if (this.isQueued || this.isTimed) return;
+    this.isTimed = true;
+    setTimeout(() => {
+      this.isTimed = false;
+      this.soon();
+    }, milliseconds);
   }
 }
 

@@ -53,7 +53,7 @@ function report(engine: Engine): void {
 
 function serve(engine: Engine, module: WebAssembly.Module, memory: WebAssembly.Memory): void {
   const turns = new Turns(() => advance(() => engine.work()));
-  openPool(module, () => turns.soon());
+  openPool(module, turns);
 
   /** Runs `action`, which tells whether work may be left, and passes on the events that it caused. */
   function advance(action: () => boolean): void {

@@ -33,9 +33,7 @@ impl Helper {
     /// Works for one turn and posts its letters. Tells whether it could go on without a further letter.
     pub fn work(&mut self) -> bool {
         keep_headroom();
-        let can_go_on = self.0.work();
-        self.0.take_letters().into_iter().for_each(|(worker, letter)| post_letter(worker, &letter));
-        can_go_on
+        self.0.work(&mut |worker, letter| post_letter(worker, &letter))
     }
 
     #[wasm_bindgen(js_name = hasJob)]

@@ -1,5 +1,6 @@
 //! The minor fragments that one worker runs of a plan. They take turns, and each waits where an exchange makes it.
 
+mod key_ranges;
 mod merge;
 mod minor;
 mod post;
@@ -30,6 +31,7 @@ pub(crate) struct Site {
 
 pub(crate) struct Major {
     pub top: Plan,
+    pub operators: Vec<Plan>,
     pub width: usize,
     /// The exchange that it sends through, and the fragment that receives from that.
     pub exchange: Option<(Plan, usize)>,
@@ -44,6 +46,7 @@ impl Site {
         let post = Post::new(seat, (0..fragments.len()).map(|at| (fragments[at].width, receivers(at))));
         let majors = fragments.iter().map(|fragment| Major {
             top: fragment.top.clone(),
+            operators: fragment.operators().into_iter().cloned().collect(),
             width: fragment.width,
             exchange: fragment.exchange.map(|(node, above)| (node.clone(), above)),
             shipped: fragment.exchange.map_or(Vec::new(), |(node, _)| shipped_columns(plan, node)),

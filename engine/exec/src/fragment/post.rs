@@ -14,6 +14,8 @@ use crate::batch::Batch;
 
 /// The bytes that a sender may have on one link before it waits for the receiver to take some.
 const WINDOW_BYTES: usize = 2 << 20;
+/// A receiver says what it has taken only once that is so much, since each word is a message.
+const BYTES_WORTH_A_WORD: usize = WINDOW_BYTES / 4;
 
 /// Which of a query's workers this is. Minor fragment n runs on worker n, or on n modulo their number.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +62,7 @@ impl Parcel {
     fn weight(&self) -> usize {
         match self {
             Parcel::AsItIs(batch) => {
-                1024 + batch.rows() * batch.columns().map(cell_bytes).sum::<usize>().max(8)
+                1024 + batch.rows() * batch.origins().map(cell_bytes).sum::<usize>().max(8)
             }
             Parcel::Packed(bytes) => bytes.len(),
         }
@@ -82,6 +84,7 @@ struct Line {
     in_flight: usize,
     /// What the receiver knows.
     queue: VecDeque<Parcel>,
+    taken_untold: usize,
     failure: Option<Error>,
     has_ended: bool,
     is_closed: bool,
@@ -103,6 +106,8 @@ pub(crate) struct Post {
     /// Rises with every word, so a fragment that waits need not be looked at until it does.
     pub news: Cell<u64>,
     pub has_waited: Cell<bool>,
+    /// Whether another worker may be idle until it gets one of the outgoing letters.
+    pub is_urgent: Cell<bool>,
 }
 
 impl Post {
@@ -110,8 +115,8 @@ impl Post {
     pub fn new(seat: Seat, widths: impl Iterator<Item = (usize, usize)>) -> Post {
         let of_sender = |receivers| (0..receivers).map(|_| RefCell::default()).collect();
         let lines = widths.map(|(senders, receivers)| (0..senders).map(|_| of_sender(receivers)).collect());
-        let (outgoing, news, has_waited) = Default::default();
-        Post { seat, lines: lines.collect(), outgoing, news, has_waited }
+        let (outgoing, news, has_waited, is_urgent) = Default::default();
+        Post { seat, lines: lines.collect(), outgoing, news, has_waited, is_urgent }
     }
 
     fn line(&self, link: Link) -> &RefCell<Line> {
@@ -135,10 +140,11 @@ impl Post {
         if let Word::Rows(parcel) = &word {
             self.line(link).borrow_mut().in_flight += parcel.weight();
         }
-        match self.seat.runs(hearer) {
-            true => self.hear(link, word),
-            false => self.outgoing.borrow_mut().push((hearer % self.seat.workers, seal(link, word))),
+        if self.seat.runs(hearer) {
+            return self.hear(link, word);
         }
+        self.is_urgent.update(|before| before || matches!(word, Word::Open(_) | Word::Close | Word::End));
+        self.outgoing.borrow_mut().push((hearer % self.seat.workers, seal(link, word)));
     }
 
     fn hear(&self, link: Link, word: Word) {
@@ -166,6 +172,7 @@ impl Post {
     }
 
     pub fn take_outgoing(&self) -> Vec<(usize, Vec<u8>)> {
+        self.is_urgent.set(false);
         self.outgoing.take()
     }
 
@@ -209,13 +216,13 @@ impl Post {
     pub fn take(&self, link: Link) -> Poll<Option<Parcel>> {
         let mut line = self.line(link).borrow_mut();
         let (parcel, has_ended) = (line.queue.pop_front(), line.has_ended);
-        drop(line);
-        match &parcel {
-            Some(parcel) if !has_ended => self.say(link, Word::Taken(parcel.weight())),
-            None if !has_ended => return Poll::Pending,
-            _ => {}
+        line.taken_untold += parcel.as_ref().map_or(0, Parcel::weight);
+        if line.taken_untold >= BYTES_WORTH_A_WORD && !has_ended {
+            let taken = std::mem::take(&mut line.taken_untold);
+            drop(line);
+            self.say(link, Word::Taken(taken));
         }
-        Poll::Ready(parcel)
+        if parcel.is_none() && !has_ended { Poll::Pending } else { Poll::Ready(parcel) }
     }
 
     pub fn failure(&self, link: Link) -> Option<Error> {

@@ -7,6 +7,7 @@ use planlab_plan::{Column, Error, ErrorKind, Result, Routing, Type};
 use planlab_protocol::Traffic;
 use planlab_storage::{Piece, VectorBuilder};
 
+use super::key_ranges::KeyRanges;
 use super::post::{Link, Parcel, Word};
 use super::routing::Partitioner;
 use super::{MinorTask, Post, Wishes};
@@ -51,8 +52,8 @@ pub(super) fn compile(
 ) -> Result<MinorTask> {
     let (site, (major, minor)) = (compiler.site, compiler.place);
     let (own, post) = (&site.majors[major], site.post.clone());
-    let exchange = own.exchange.as_ref().map(|(node, _)| node);
-    let exchange = exchange.ok_or_else(|| Error::internal("the root fragment sends nothing"))?;
+    let (exchange, above) =
+        own.exchange.as_ref().ok_or_else(|| Error::internal("the root fragment sends nothing"))?;
     let mut columns = exchange.op().reads();
     columns.extend(&own.shipped);
     compiler.books.routes = wishes.routes;
@@ -70,7 +71,8 @@ pub(super) fn compile(
     };
     let mut choice = match exchange.as_exchange().map(|own| &own.routing).filter(|_| links.len() > 1) {
         Some(Routing::Hash(keys)) => {
-            Choice::Hashed(Partitioner::new(compiler.programs(keys, &input.columns)?, links.len()))
+            let ranges = KeyRanges::leading_into(site, *above);
+            Choice::Hashed(Partitioner::new(compiler.programs(keys, &input.columns)?, ranges, links.len()))
         }
         Some(Routing::RoundRobin) => Choice::InTurn(minor),
         _ => Choice::All,
@@ -116,9 +118,7 @@ impl Choice {
     ) -> Result<Vec<Batch>> {
         Ok(match self {
             Choice::All => vec![shipped; outboxes],
-            Choice::Hashed(partitioner) => {
-                partitioner.split(batch, account)?.into_iter().map(|rows| shipped.take(rows)).collect()
-            }
+            Choice::Hashed(partitioner) => partitioner.split(batch, shipped, account)?,
             Choice::InTurn(first) => {
                 let end = |part: usize| (batch.rows() * part).div_ceil(outboxes);
                 let mut parts: Vec<Batch> =

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use planlab_plan::{Column, Expr, Join, JoinKey, JoinKind, NamedExpr, NodeId, Op, Plan, Risk, Side, Type};
+use planlab_plan::{Column, Join, JoinKey, JoinKind, NamedExpr, NodeId, Op, Plan, Risk, Side};
 
 use super::{JoinFilter, Route};
 use crate::compile::Compiler;
@@ -25,7 +25,7 @@ pub(crate) fn lay_routes(
     for (position, key) in keys.iter().enumerate() {
         let held = key.side(join.build);
         let is_usable = !key.null_safe && held.risk() == Risk::Never;
-        let Some(column) = integer_column(key.side(streamed)).filter(|_| is_usable) else { continue };
+        let Some(column) = key.side(streamed).integer_column().filter(|_| is_usable) else { continue };
         let mut targets = Vec::new();
         let may_fail = keys.iter().any(|key| key.side(streamed).risk() == Risk::BadValue);
         descend(join.input(streamed), column, may_fail, &mut Vec::new(), &mut targets);
@@ -51,14 +51,6 @@ pub(crate) fn lay_routes(
         filters.push((position, filter));
     }
     filters
-}
-
-/// The column, if the expression is one that is held as the very same integers.
-fn integer_column(expr: &Expr) -> Option<&Column> {
-    let column = expr.unwidened().as_column()?;
-    let (from, to) = (column.ty(), expr.ty());
-    let is_exact = from.exact_range().and(to.exact_range()).is_some() && from.scale() == to.scale();
-    (is_exact || (from == to && matches!(to, Type::Date | Type::Time | Type::Timestamp))).then_some(column)
 }
 
 /// `may_fail` says that something on the way can fail on a bad value.
@@ -89,7 +81,7 @@ fn descend<'a>(
 fn sources<'a>(plan: &'a Plan, column: &Column, may_fail: bool) -> Vec<(&'a Plan, Column)> {
     let through = |input: &'a Plan, items: &[NamedExpr]| {
         let item = items.iter().find(|item| item.column == *column);
-        Vec::from_iter(item.and_then(|item| Some((input, integer_column(&item.expr)?.clone()))))
+        Vec::from_iter(item.and_then(|item| Some((input, item.expr.integer_column()?.clone()))))
     };
     match plan.op() {
         Op::Filter(filter) => vec![(&filter.input, column.clone())],
@@ -114,9 +106,10 @@ fn sources<'a>(plan: &'a Plan, column: &Column, may_fail: bool) -> Vec<(&'a Plan
             if may_fail && join.kind.keeps_unmatched(own) {
                 return sources;
             }
-            for key in join.condition_keys().filter(|key| integer_column(key.side(own)) == Some(column)) {
+            for key in join.condition_keys().filter(|key| key.side(own).integer_column() == Some(column)) {
                 sources.extend(
-                    integer_column(key.side(own.other()))
+                    key.side(own.other())
+                        .integer_column()
                         .map(|other| (join.input(own.other()), other.clone())),
                 );
             }

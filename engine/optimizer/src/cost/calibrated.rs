@@ -55,11 +55,11 @@ const QUERIES_PER_BUILD: f64 = 1000.0;
 const FEWEST_TRUSTED_ROWS: f64 = 100.0;
 
 /// Starting the fragment below an exchange, and waiting for its last rows.
-pub(crate) const EXCHANGE_START: f64 = 400_000.0;
+const EXCHANGE_START: f64 = 250_000.0;
 /// Packing a value for another worker, and unpacking it there.
-const SHIP: f64 = 1.0;
+const SHIP: f64 = 6.0;
 /// Finding the receiver of a row, for each key.
-const ROUTE: f64 = 1.5;
+const ROUTE: f64 = 6.0;
 
 impl Calibrated {
     pub const MEASURED: Calibrated = Calibrated {
@@ -203,6 +203,9 @@ impl Calibrated {
         let (rows, keys) = (sheet.term("rows", work.rows.rows), sheet.term("keys", work.keys));
         let (senders, receivers) =
             (sheet.term("senders", work.senders), sheet.term("receivers", work.receivers));
+        if work.is_in_place {
+            return sheet.term("start", EXCHANGE_START) + sheet.line("pass", rows / senders * self.pass);
+        }
         let shipped = match work.delivery {
             Delivery::Union | Delivery::Merge => rows.clone() * (senders.clone() - 1.0) / senders.clone(),
             Delivery::Hash | Delivery::RoundRobin => {

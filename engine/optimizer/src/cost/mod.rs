@@ -13,7 +13,7 @@ use std::ops::Add;
 pub(crate) use calcite::Calcite;
 pub use calcite::bindable_scan_cost;
 pub use calibrated::Calibrated;
-pub(crate) use calibrated::EXCHANGE_START;
+
 pub(crate) use drill::Drill;
 pub(crate) use implementation::{Demand, Implementation, Reading};
 pub use price::{NodeCost, Priced, price};

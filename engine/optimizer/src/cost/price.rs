@@ -54,7 +54,9 @@ pub fn price(plan: &Plan, estimator: &mut Estimator, model: &dyn CostModel) -> P
             waiting.push((input, demand, exchange.map_or(width, |exchange| exchange.senders)));
         }
         let operation = match exchange {
-            Some(exchange) => Operation::of_exchange(exchange, flow(node).part(share), width),
+            Some(exchange) => {
+                Operation::of_exchange(exchange, &exchange.input, flow(node).part(share), width)
+            }
             None => how.operation(node.op(), &read, flow(node).part(share * each), share * each),
         };
         let mut sheet = Sheet::written();

@@ -1,7 +1,7 @@
 //! A physical operator in numbers: all that a cost model may know of it. The search costs many thousands of
 //! these without building a plan for any.
 
-use planlab_plan::{Exchange, Routing, Side};
+use planlab_plan::{Exchange, Expr, Plan, Routing, Side, Source};
 
 /// Rows of some width.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -125,6 +125,8 @@ pub struct ExchangeWork {
     pub keys: f64,
     pub senders: f64,
     pub receivers: f64,
+    /// Whether it hashes by the column that a Parquet table is stored by, so that the rows are where they belong.
+    pub is_in_place: bool,
 }
 
 /// A [`Routing`] without its keys.
@@ -138,7 +140,13 @@ pub enum Delivery {
 }
 
 impl Operation {
-    pub(crate) fn of_exchange<C>(exchange: &Exchange<C>, rows: Flow, receivers: u32) -> Operation {
+    /// `input` is any plan for the rows that it sends.
+    pub(crate) fn of_exchange<C>(
+        exchange: &Exchange<C>,
+        input: &Plan,
+        rows: Flow,
+        receivers: u32,
+    ) -> Operation {
         let delivery = match exchange.routing {
             Routing::Union => Delivery::Union,
             Routing::Merge(_) => Delivery::Merge,
@@ -147,9 +155,20 @@ impl Operation {
             Routing::RoundRobin => Delivery::RoundRobin,
         };
         let (keys, senders) = (exchange.routing.keys().len() as f64, exchange.senders.into());
-        let work = ExchangeWork { rows, delivery, keys, senders, receivers: receivers.into() };
+        let is_in_place = exchange.senders == receivers
+            && matches!(&exchange.routing, Routing::Hash(keys) if matches!(&keys[..], [key] if is_order_of_file(key, input)));
+        let work = ExchangeWork { rows, delivery, keys, senders, receivers: receivers.into(), is_in_place };
         Operation { work: Work::Exchange(work), output: rows, is_logical: false }
     }
+}
+
+fn is_order_of_file(key: &Expr, input: &Plan) -> bool {
+    let Some(column) = key.integer_column() else { return false };
+    input.scans().filter(|scan| scan.table.rows_source == Source::Metadata).any(|scan| {
+        scan.columns
+            .iter()
+            .any(|read| read.column == *column && scan.table.columns[read.index].stats.is_ascending)
+    })
 }
 
 impl JoinWork {

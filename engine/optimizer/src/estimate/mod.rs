@@ -151,6 +151,11 @@ impl Estimator {
         self.combine(&[left, right], conditions, &mut Sheet::silent()).0.value
     }
 
+    /// How many values the rows of `plan` have for the key.
+    pub(crate) fn distinct_values(&mut self, plan: &Plan, key: &Expr) -> f64 {
+        self.groups(plan, &[key], &mut Sheet::silent()).value
+    }
+
     pub(crate) fn profile(&self) -> Profile {
         self.profile
     }

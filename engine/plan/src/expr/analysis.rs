@@ -1,7 +1,7 @@
 //! What is certain of an expression without evaluating it: how it treats NULL, and whether it can fail.
 
 use super::{Expr, ExprKind};
-use crate::{ColumnSet, Risk, Type, Value};
+use crate::{Column, ColumnSet, Risk, Type, Value};
 
 impl Expr {
     /// Whether it is certainly NULL on a row where all of `nulls` are NULL.
@@ -75,6 +75,15 @@ impl Expr {
             (ExprKind::Cast { .. }, [value]) if value.ty().widens_to(self.ty()) => value.unwidened(),
             _ => self,
         }
+    }
+
+    /// The column, if the expression is one that is held as the very same integers.
+    pub fn integer_column(&self) -> Option<&Column> {
+        let column = self.unwidened().as_column()?;
+        let (from, to) = (column.ty(), self.ty());
+        let is_exact = from.exact_range().and(to.exact_range()).is_some() && from.scale() == to.scale();
+        (is_exact || (from == to && matches!(to, Type::Date | Type::Time | Type::Timestamp)))
+            .then_some(column)
     }
 
     /// Whether it has one value for the whole query.

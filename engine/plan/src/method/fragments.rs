@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 
 use crate::verify::{Checked, require};
-use crate::{Distribution, Exchange, FirstPhase, MOST_WORKERS, Op, Plan, Routing, Spread, WithId};
+use crate::{
+    Aggregate, Distribution, Exchange, Expr, FirstPhase, MOST_WORKERS, Op, Plan, Routing, Spread, WithId,
+};
 
 /// A major fragment. Its minor fragments are so many copies of it, each with a share of the rows.
 #[derive(Clone, Copy)]
@@ -125,6 +127,15 @@ fn check_spread(node: &Plan, wanted: &Distribution) -> Checked {
             require(exchange.routing == Routing::enforcing(wanted, &[]), misplaced)
         }
         (_, Distribution::Broadcast) => require(node.is_broadcast(), misplaced),
+        // The rows of a group are together if those are that agree on one of its keys.
+        (Op::Aggregate(Aggregate { keys, .. }), Distribution::Random)
+            if keys.len() > 1
+                && keys.iter().any(|key| {
+                    check_spread(node, &Distribution::Hash(vec![Expr::column(&key.column)])).is_ok()
+                }) =>
+        {
+            Ok(())
+        }
         (op, _) => {
             let copied = || op.inputs().into_iter().map(Plan::is_broadcast);
             let fits =

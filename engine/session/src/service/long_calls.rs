@@ -15,7 +15,7 @@ use crate::lifecycle::Foreman;
 use crate::outcome::{Done, Outcome};
 use crate::quote::quoted;
 use crate::run::Ran;
-use crate::statistics::collect;
+use crate::statistics::collect_beside;
 use crate::tables::Tables;
 use crate::task::Monitor;
 
@@ -147,8 +147,8 @@ impl LongCall<'_> {
     /// Tracing would do it too, but could not be canceled.
     async fn collect_statistics(&self, query: &Query) {
         let needs = self.state.borrow_mut().session.needs_of(query);
-        self.state.borrow().session.start_helpers_for(&needs);
-        collect(&needs, self.monitor).await;
+        let studies = self.state.borrow().session.share_studies(&needs, self.monitor);
+        collect_beside(studies, &needs, self.monitor).await;
     }
 
     async fn statistics(&self, table: &str, column: usize) -> Result<Reply> {

@@ -10,6 +10,7 @@ mod listing;
 mod needs;
 mod what_if;
 
+use std::pin::pin;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -23,6 +24,7 @@ use planlab_storage::{Depth, Table};
 use crate::Session;
 use crate::tables::{Entry, Tables};
 use crate::task::{Monitor, finish};
+use crate::workers::Studies;
 
 /// A table, and the columns of it whose distribution matters.
 pub(crate) struct Need {
@@ -36,7 +38,8 @@ impl Session {
     pub(crate) fn bind_with_statistics(&mut self, query: &Query, now: f64) -> Result<(Tables, Plan, Ids)> {
         let (mut tables, (plan, ids)) = self.bind_filled(query, now)?;
         let needs = self.needs_in(&plan, &tables);
-        finish(collect(&needs, &Monitor::default()));
+        let monitor = Monitor::default();
+        finish(collect_beside(self.share_studies(&needs, &monitor), &needs, &monitor));
         let mut informed: Vec<Arc<TableDef>> = needs.iter().map(|need| need.definition().into()).collect();
         if needs::reads_listing(&plan) {
             let entry = tables.edit(STATISTICS_TABLE)?;
@@ -113,6 +116,16 @@ pub(crate) async fn collect(needs: &[Need], monitor: &Monitor) {
     }
 }
 
+/// The same, for as long as the helpers have not found them first.
+pub(crate) async fn collect_beside(mut studies: Option<Studies>, needs: &[Need], monitor: &Monitor) {
+    let mut own = pin!(collect(needs, monitor));
+    std::future::poll_fn(|context| {
+        studies.iter_mut().for_each(Studies::gather);
+        own.as_mut().poll(context)
+    })
+    .await
+}
+
 /// Finds the statistics of these columns, which the table then keeps.
 pub(crate) async fn study(
     data: &Table,
@@ -127,7 +140,8 @@ pub(crate) async fn study(
         }
         let activity = format!("Collecting statistics of {name}");
         let mut study = data.study(column, depth);
-        loop {
+        // A helper may get there first.
+        while data.findings(column, depth).is_none() {
             let fraction = (done as f64 + study.fraction()) / columns.len() as f64;
             monitor.pause(&activity, 0, Some(fraction)).await;
             match study.advance() {

@@ -1,6 +1,9 @@
-//! A worker that runs minor fragments for another's session. It keeps the Parquet tables that it has opened, and
-//! with them the columns of its row groups.
+//! A worker that runs minor fragments and studies columns for another's session. It keeps the Parquet tables that it
+//! has opened, and with them the columns of its row groups.
 
+use std::cell::RefCell;
+use std::pin::Pin;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::task::Poll;
 
@@ -8,9 +11,11 @@ use planlab_exec::{Budget, Execution, JoinFilters, Seat, Tactics};
 use planlab_plan::{Error, Plan, Result, TableId, stir_random};
 use planlab_storage::{ByteSource, DataFile, Import, ReadRequest, Table};
 
-use super::letters::{Ending, Kind, Letter, Order, SharedTable, written};
+use super::MAIL_EVERY_MS;
+use super::letters::{Ending, Fragments, Kind, Letter, Order, SharedTable, Task, written};
+use super::studies::study_all;
 use crate::LoadLater;
-use crate::task::Clock;
+use crate::task::{Clock, advance};
 
 pub struct Helper {
     number: usize,
@@ -35,6 +40,8 @@ enum Job {
     /// With the import of the first table that is not open yet.
     Opening(Order, Option<Box<Import>>),
     Running(Execution),
+    /// With what has been found and not yet posted.
+    Studying(Pin<Box<dyn Future<Output = ()>>>, Rc<RefCell<Vec<Vec<u8>>>>),
 }
 
 impl Helper {
@@ -62,24 +69,30 @@ impl Helper {
         }
     }
 
-    /// Works for a millisecond or a few, and tells whether it could go on without a further letter.
-    pub fn work(&mut self) -> bool {
-        if let Err(error) = self.advance() {
-            self.end(Some(error));
-        }
-        match &self.job {
-            Some(Job::Running(execution)) => !execution.is_waiting(),
-            job => job.is_some(),
+    /// Works for a few milliseconds, and tells whether it could go on without a further letter. `send` gets each
+    /// letter with the worker that must get it, in this order.
+    pub fn work(&mut self, send: &mut dyn FnMut(usize, Vec<u8>)) -> bool {
+        let start = (self.clock)();
+        loop {
+            if let Err(error) = self.advance() {
+                self.end(Some(error));
+            }
+            self.outgoing.drain(..).for_each(|(worker, letter)| send(worker, letter));
+            let can_go_on = match &self.job {
+                Some(Job::Running(execution)) => !execution.is_waiting(),
+                // It may be waiting for the reader of Parquet, which only the host can bring.
+                Some(Job::Opening(..)) => return true,
+                job => job.is_some(),
+            };
+            // A clock may stand still, or be put back.
+            if !can_go_on || !(f64::MIN_POSITIVE..MAIL_EVERY_MS).contains(&((self.clock)() - start)) {
+                return can_go_on;
+            }
         }
     }
 
     pub fn has_job(&self) -> bool {
         self.job.is_some()
-    }
-
-    /// Each with the worker that must get it, in this order.
-    pub fn take_letters(&mut self) -> Vec<(usize, Vec<u8>)> {
-        std::mem::take(&mut self.outgoing)
     }
 
     fn obey(&mut self, letter: Letter) -> Result<()> {
@@ -106,17 +119,33 @@ impl Helper {
             if !open_some(&mut self.tables, order, import, self.later)? {
                 return Ok(());
             }
-            let execution = start(order, &self.tables, self.number, self.clock)?;
-            self.job = Some(Job::Running(execution));
+            let table = |id: u32| {
+                let key = order.tables.iter().find(|shared| shared.id == id)?.key;
+                self.tables.iter().find(|kept| kept.key == key)?.table.clone()
+            };
+            self.job = Some(match &order.task {
+                Task::Run(fragments) => Job::Running(start(fragments, &table, self.number, self.clock)?),
+                Task::Study(columns) => {
+                    let columns = columns.iter().filter_map(|&(id, column)| Some((id, table(id)?, column)));
+                    let found = Rc::default();
+                    Job::Studying(Box::pin(study_all(columns.collect(), Rc::clone(&found))), found)
+                }
+            });
             self.post(0, Kind::Ready, Vec::new());
             std::mem::take(&mut self.early).into_iter().try_for_each(|letter| self.obey(letter))?;
         }
-        let Some(Job::Running(execution)) = &mut self.job else { return Ok(()) };
-        execution.advance()?;
-        let is_done = execution.is_done();
-        for (worker, letter) in execution.take_letters() {
-            self.post(worker, Kind::Exchange, letter);
-        }
+        let (is_done, kind, letters) = match &mut self.job {
+            Some(Job::Running(execution)) => {
+                execution.advance()?;
+                (execution.is_done(), Kind::Exchange, execution.take_letters())
+            }
+            Some(Job::Studying(task, found)) => {
+                let is_done = advance(task.as_mut()).is_some();
+                (is_done, Kind::Findings, found.take().into_iter().map(|body| (0, body)).collect())
+            }
+            _ => return Ok(()),
+        };
+        letters.into_iter().for_each(|(worker, body)| self.post(worker, kind, body));
         if is_done {
             self.end(None);
         }
@@ -175,16 +204,17 @@ fn request(shared: &SharedTable, files: &[Arc<dyn ByteSource>]) -> ReadRequest {
     ReadRequest { options: shared.options.clone(), ..ReadRequest::of_files(&shared.name, files.collect()) }
 }
 
-fn start(order: &Order, tables: &[Kept], number: usize, clock: Clock) -> Result<Execution> {
-    let table = |id: TableId| {
-        let key = order.tables.iter().find(|shared| shared.id == id.0)?.key;
-        tables.iter().find(|kept| kept.key == key)?.table.clone()
-    };
+fn start(
+    order: &Fragments,
+    table: &dyn Fn(u32) -> Option<Arc<Table>>,
+    number: usize,
+    clock: Clock,
+) -> Result<Execution> {
     let join_filters = JoinFilters::ALL.get(order.join_filters).copied().unwrap_or_default();
     Execution::start_at(
         Seat { worker: number, workers: order.workers },
         &Plan::from_sibling(&order.plan)?,
-        &table,
+        &|id: TableId| table(id.0),
         Budget { rows: order.row_limit, memory_bytes: order.memory_limit },
         Tactics { mode: order.mode, join_filters, keeps_code: false, clock },
     )

@@ -24,15 +24,29 @@ pub(super) enum Kind {
     Exchange,
     /// From a helper, which has the plan and its tables.
     Ready,
+    /// From a helper, which has studied a column.
+    Findings,
     /// From a helper, once for each Start, with an [`Ending`].
     Ended,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Order {
+    pub tables: Vec<SharedTable>,
+    pub task: Task,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Task {
+    Run(Fragments),
+    /// Each column as its table's id and its position.
+    Study(Vec<(u32, usize)>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Fragments {
     pub plan: String,
     pub workers: usize,
-    pub tables: Vec<SharedTable>,
     pub row_limit: u64,
     pub memory_limit: u64,
     pub mode: ExecMode,
@@ -40,7 +54,7 @@ pub(super) struct Order {
 }
 
 /// How to open a table whose files a helper has been given.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct SharedTable {
     pub id: u32,
     pub key: u32,
@@ -64,7 +78,8 @@ pub(super) struct Fault {
     exceeded: Option<usize>,
 }
 
-const KINDS: [Kind; 6] = [Kind::Start, Kind::Stop, Kind::Forget, Kind::Exchange, Kind::Ready, Kind::Ended];
+const KINDS: [Kind; 7] =
+    [Kind::Start, Kind::Stop, Kind::Forget, Kind::Exchange, Kind::Ready, Kind::Findings, Kind::Ended];
 const ERROR_KINDS: [ErrorKind; 4] =
     [ErrorKind::Data, ErrorKind::Runtime, ErrorKind::Limit, ErrorKind::Unsupported];
 const RESOURCES: [Resource; 2] = [Resource::Rows, Resource::Memory];

@@ -4,6 +4,8 @@ mod crew;
 mod helper;
 mod letters;
 mod pool;
+mod shift;
+mod studies;
 #[cfg(not(target_family = "wasm"))]
 mod threads;
 
@@ -13,8 +15,12 @@ pub(crate) use crew::Supervised;
 pub use helper::Helper;
 use planlab_storage::ByteSource;
 pub(crate) use pool::Pool;
+pub(crate) use studies::Studies;
 #[cfg(not(target_family = "wasm"))]
 pub use threads::Threads;
+
+/// A worker that has work looks at its mail only so often, since in a browser that ends its slice.
+const MAIL_EVERY_MS: f64 = 4.0;
 
 /// Where helpers live. Each gets a [`Helper`], and can post letters to every other worker.
 pub trait Workers {

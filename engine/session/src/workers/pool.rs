@@ -11,6 +11,7 @@ use planlab_storage::DataFile;
 use super::letters::{Ending, Kind, Letter};
 use super::{Arrival, Workers};
 use crate::lifecycle::Record;
+use crate::task::Monitor;
 
 /// A helper that was told to stop this long ago, and has not answered, is replaced when it is next needed.
 const PATIENCE_MS: f64 = 5000.0;
@@ -48,6 +49,11 @@ impl Pool {
         Pool { host, helpers, shared, last_key, last_run, is_taken, debts }
     }
 
+    /// Whether a job can have the helpers, and would get their letters.
+    pub fn is_free_for(&self, monitor: &Monitor) -> bool {
+        !self.is_taken.get() && (self.host.blocks() || monitor.has_event_loop)
+    }
+
     /// Between runs: takes in late letters, and frees what is no longer needed.
     pub fn tend(&self, most_workers: usize) {
         if self.is_taken.get() {
@@ -67,7 +73,7 @@ impl Pool {
     }
 
     /// Starts it unless it is alive and answers.
-    pub fn enlist(&self, helper: usize, now: f64) {
+    pub(super) fn enlist(&self, helper: usize, now: f64) {
         if self.debts.borrow().iter().any(|debt| debt.helper == helper && now - debt.since > PATIENCE_MS) {
             self.dismiss(helper);
         }

@@ -124,6 +124,10 @@ impl Drop for Threads {
 /// Until its mailbox is taken away.
 fn serve(mut helper: Helper, deliveries: &Receiver<Delivery>, office: &Office) {
     use std::sync::mpsc::TryRecvError::{Disconnected, Empty};
+    let mut send = |worker, letter| match worker {
+        0 => _ = office.session.send(Arrival::Letter(letter)),
+        _ => office.deliver(worker, Delivery::Letter(letter)),
+    };
     let mut is_busy = false;
     loop {
         match if is_busy { deliveries.try_recv() } else { deliveries.recv().or(Err(Disconnected)) } {
@@ -132,14 +136,8 @@ fn serve(mut helper: Helper, deliveries: &Receiver<Delivery>, office: &Office) {
                 helper.receive(letter);
                 is_busy = true;
             }
-            Err(Empty) => is_busy = helper.work(),
+            Err(Empty) => is_busy = helper.work(&mut send),
             Err(Disconnected) => return,
-        }
-        for (worker, letter) in helper.take_letters() {
-            match worker {
-                0 => _ = office.session.send(Arrival::Letter(letter)),
-                _ => office.deliver(worker, Delivery::Letter(letter)),
-            }
         }
     }
 }

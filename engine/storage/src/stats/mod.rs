@@ -3,10 +3,12 @@
 mod coverage;
 mod distinct;
 mod distribution;
+mod packing;
 mod picking;
 mod study;
 mod survey;
 
+pub use packing::{pack_findings, unpack_findings};
 pub(crate) use study::Findings;
 pub use study::{Depth, Study};
 pub(crate) use survey::{Survey, widen};

@@ -63,6 +63,14 @@ impl Table {
         found.iter().find(|own| (own.0, own.1) == (column, depth)).map(|(_, _, stats)| stats.clone())
     }
 
+    pub fn keep_findings(&self, column: usize, depth: Depth, stats: ColumnStats) {
+        if let Ok(mut found) = self.findings.0.lock()
+            && found.iter().all(|own| (own.0, own.1) != (column, depth))
+        {
+            found.push((column, depth, stats));
+        }
+    }
+
     pub fn study(&self, column: usize, depth: Depth) -> Study<'_> {
         let is_in_places = depth == Depth::Sample && self.is_sampled_in_places();
         let mut later = is_in_places.then(|| spread(self).into_iter().rev().collect::<Vec<_>>());
@@ -120,9 +128,7 @@ impl Study<'_> {
     pub fn finish(self) {
         let (table, column, depth) = (self.table, self.column, self.depth);
         let stats = if self.next.is_none() { self.conclude() } else { table.columns[column].stats.clone() };
-        if let Ok(mut found) = table.findings.0.lock() {
-            found.push((column, depth, stats));
-        }
+        table.keep_findings(column, depth, stats);
     }
 
     fn ty(&self) -> Type {

@@ -84,8 +84,12 @@ impl Search<'_> {
         for traits in asked {
             let below = self.memo.goal(group, traits, share, Terms { is_unmoved: true, ..terms });
             let rows = self.memo.flow(group).part(share);
-            let operation =
-                Operation::of_exchange(&self.memo.exchange(id, below, ()), rows, self.memo.width(id));
+            let operation = Operation::of_exchange(
+                &self.memo.exchange(id, below, ()),
+                &self.memo[group].plan,
+                rows,
+                self.memo.width(id),
+            );
             let physical = self.costed(id, &operation, smallvec![Input { goal: below, runs: 1.0 }]);
             self.add_physical(Member { group, rule, source: None, form: Form::Physical(physical) });
         }

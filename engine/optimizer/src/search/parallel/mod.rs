@@ -9,11 +9,14 @@ mod two_phases;
 
 pub(super) use enforcers::is_enforced_only;
 pub use options::Parallelism;
-use planlab_plan::{Distribution, FirstPhase, Ids, Op};
+use planlab_plan::{Column, Distribution, FirstPhase, Ids, Method, Op, Scan};
 
 use super::goals::Terms;
 use super::{Goal, GoalId, MemberId, Search, Traits};
-use crate::cost::EXCHANGE_START;
+
+/// In nanoseconds. Handing a plan to the helpers takes longer than a cheaper one could gain.
+const LEAST_SPREAD_COST: f64 = 3_000_000.0;
+const FINE_KEY_VALUES: f64 = 1000.0;
 
 /// What the second round knows of a group.
 #[derive(Clone, Default)]
@@ -24,6 +27,8 @@ pub(super) struct Placing {
     pub is_bound: bool,
     /// Set if it is the first of two phases, which runs only right below an exchange.
     pub first_phase: Option<FirstPhase>,
+    /// Of an aggregate with several keys: one that has so many values that its hash alone shares the rows out evenly.
+    pub fine_key: Option<Column>,
     /// The logical members that the round implements: the first round's winner, and the same in two phases.
     pub members: Vec<MemberId>,
 }
@@ -44,12 +49,15 @@ impl Search<'_> {
     /// The goal that has the better plan: `serial` itself, or its parallel twin.
     pub(super) fn parallelize(&mut self, serial: GoalId, ids: &mut Ids) -> GoalId {
         let (parallel, profile) = (&self.options.parallel, self.options.profile);
+        if !parallel.is_on(profile) {
+            return serial;
+        }
         let bound = match self.memo[serial].winner {
-            _ if parallel.is_insistent(profile) => f64::INFINITY,
+            _ if parallel.is_insistent(profile) || self.reads_long_file(serial) => f64::INFINITY,
             winner => winner.map_or(0.0, |winner| winner.cost),
         };
         let root = self.memo[serial].group;
-        if !parallel.is_on(profile) || bound < EXCHANGE_START || !self.settle_winners(serial, ids) {
+        if bound < LEAST_SPREAD_COST || !self.settle_winners(serial, ids) {
             return serial;
         }
         self.memo.workers = parallel.workers;
@@ -59,6 +67,18 @@ impl Search<'_> {
         let winners = self.memo.winners_below(goal).unwrap_or_default();
         let has_exchange = winners.iter().any(|(_, member)| self.memo[*member].is_exchange());
         if has_exchange { goal } else { serial }
+    }
+
+    /// Cost takes a file's columns to be cached. Each worker caches its own row groups, so one alone would decode the others again.
+    fn reads_long_file(&self, root: GoalId) -> bool {
+        let (parallel, winners) = (&self.options.parallel, self.memo.winners_below(root).unwrap_or_default());
+        winners.into_iter().any(|(goal, winner)| {
+            let Some((logical, way)) = self.memo.way_of(winner) else { return false };
+            let is_shared_out = |scan: &Scan| parallel.is_long(&scan.table) && parallel.parts_of(scan) > 1;
+            logical.node.as_scan().is_some_and(is_shared_out)
+                && way.how.method == Method::Plain
+                && self.memo[goal].share == 1.0
+        })
     }
 
     /// Tells whether anything is worth spreading.
@@ -76,8 +96,20 @@ impl Search<'_> {
             let is_bound = self.memo[group].facts.is_endless
                 || !node.props().outer.is_empty()
                 || node.reads_outer_with();
+            let fine_key = match node.op() {
+                Op::Aggregate(aggregate)
+                    if is_wide && aggregate.keys.len() > 1 && self.memo[group].rows >= FINE_KEY_VALUES =>
+                {
+                    let mut integers = aggregate.keys.iter().filter(|key| key.column.ty().is_integer());
+                    let fine = integers.find(|key| {
+                        self.estimator.distinct_values(&aggregate.input, &key.expr) >= FINE_KEY_VALUES
+                    });
+                    fine.map(|key| key.column.clone())
+                }
+                _ => None,
+            };
             self.memo[group].placing =
-                Placing { is_wide, is_bound, first_phase: None, members: vec![member] };
+                Placing { is_wide, is_bound, first_phase: None, fine_key, members: vec![member] };
             if is_wide && !is_bound {
                 self.add_two_phases(member, ids);
             }

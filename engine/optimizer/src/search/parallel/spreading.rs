@@ -1,6 +1,6 @@
 //! Which distributions a way to run an operator asks of its inputs, for a parallel goal.
 
-use planlab_plan::{Distribution, Method, Op, Spread};
+use planlab_plan::{Distribution, Expr, Method, Op, Spread};
 use smallvec::smallvec;
 
 use crate::search::rules::SPLIT_LIMIT;
@@ -24,7 +24,22 @@ impl Search<'_> {
             _ if way.how.top_n && *member.rule == SPLIT_LIMIT => Vec::new(),
             Distribution::Singleton if self.must_spread(source, logical, ways) => Vec::new(),
             Distribution::Singleton => vec![Spread::new()],
-            wanted => self.allowed_spreads(logical, way, wanted),
+            wanted => {
+                let mut spreads = self.allowed_spreads(logical, way, wanted);
+                let placing = &self.memo[goal.group].placing;
+                if let Some(key) = placing
+                    .fine_key
+                    .as_ref()
+                    .filter(|_| *wanted == Distribution::Random && placing.members[0] == source)
+                {
+                    spreads.extend(self.allowed_spreads(
+                        logical,
+                        way,
+                        &Distribution::Hash(vec![Expr::column(key)]),
+                    ));
+                }
+                spreads
+            }
         }
     }
 

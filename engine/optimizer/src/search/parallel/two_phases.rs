@@ -17,7 +17,10 @@ impl Search<'_> {
         let (home, logical) = (self.memo[source].group, self.memo[source].logical()?);
         let (node, mut below, parallel) =
             (logical.node.clone(), *logical.inputs.first()?, &self.options.parallel);
-        if !parallel.fills_two_slices(self.memo[below].rows) {
+        // Drill's rule. A cost that counts time knows when a few rows are still worth it.
+        if !parallel.fills_two_slices(self.memo[below].rows)
+            && !self.options.profile.cost_model().counts_time()
+        {
             return None;
         }
         let (rule, phase, each_gives) = match node.op() {
