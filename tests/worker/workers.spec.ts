@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, type JSHandle, type Page, test } from '@playwright/test';
+import { ENDLESS } from '../browser/playground.ts';
 import { addFile, openHarnessPage, query, start } from './driver.ts';
 import type { Harness } from './harness.ts';
 import { engineBytes, exposeMemory } from './webassembly.ts';
@@ -15,8 +16,7 @@ interface Profile {
 const SPREAD = 'SET exec.workers = 2; SET planner.slice_target = 1';
 const JOINED = `SELECT m.kind, count(*), sum(l.l_quantity) FROM lineitem l JOIN modes m ON m.mode = l.l_shipmode
   GROUP BY 1 ORDER BY 1`;
-const ENDLESS =
-  'SELECT count(*) FROM lineitem a, lineitem b WHERE a.l_comment || b.l_comment LIKE a.l_shipmode';
+
 const scratch = openHarnessPage();
 
 const execute = (engine: Engine, sql: string) =>

@@ -237,6 +237,13 @@ impl MainTab {
 }
 
 impl Trace {
+    /// The phase of the only step of an executable plan.
+    pub const SUBMITTED: &str = "As submitted";
+
+    pub fn is_submitted(&self) -> bool {
+        self.steps.first().is_some_and(|step| step.phase == Trace::SUBMITTED)
+    }
+
     pub fn is_search(&self, step: u32) -> bool {
         step == self.last_rewrite + 1
     }

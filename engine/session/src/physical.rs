@@ -48,12 +48,20 @@ impl Traced {
         }
     }
 
+    /// A submitted plan has costs too, but no rivals.
+    fn physical_plan(&self) -> Result<(&Plan, Option<&Searched>)> {
+        match self.is_submitted() {
+            true => Ok((self.trace.last_plan(), None)),
+            false => self.searched().map(|searched| (searched.plan(), Some(searched))),
+        }
+    }
+
     pub(crate) fn physical(&self, script: &Script) -> Result<PhysicalPlan> {
-        let searched = self.searched()?;
+        let (plan, searched) = self.physical_plan()?;
         Ok(PhysicalPlan {
-            priced: self.priced(searched.plan(), script),
+            priced: self.priced(plan, script),
             unit: self.cost_model().unit().to_owned(),
-            notes: distinct_notes(searched),
+            notes: searched.map(distinct_notes).unwrap_or_default(),
             options: self.runner.options.search_options(),
         })
     }
@@ -88,11 +96,12 @@ impl Traced {
     }
 
     pub(crate) fn operator_choice(&self, node: u32) -> Result<OperatorChoice> {
-        let searched = self.searched()?;
-        let priced = self.price(searched.plan());
-        let cost = priced.of(searched.plan(), NodeId(node)).ok_or_else(|| no_operator(node))?;
+        let (plan, searched) = self.physical_plan()?;
+        let priced = self.price(plan);
+        let cost = priced.of(plan, NodeId(node)).ok_or_else(|| no_operator(node))?;
         let mut choice =
             OperatorChoice { node, working: working(cost.working.clone()), ..OperatorChoice::default() };
+        let Some(searched) = searched else { return Ok(choice) };
         let (memo, chosen) = (searched.memo(), searched.best().member_of(NodeId(node)));
         let Some((chosen, physical)) = chosen.and_then(|id| Some((id, memo[id].physical()?))) else {
             return Ok(choice);

@@ -3,6 +3,8 @@
 mod executable;
 mod lifecycle;
 mod planning;
+mod sorted_keys;
+mod statistics;
 mod workers;
 
 use std::sync::Arc;
@@ -13,6 +15,15 @@ use planlab_tests::lab::Lab;
 
 const SPREAD: &str = "SET exec.workers = 2; SET planner.slice_target = 1;";
 const GROUPS: i64 = 8;
+
+fn parquet_of(groups: impl Iterator<Item = RecordBatch>) -> Vec<u8> {
+    let groups: Vec<RecordBatch> = groups.collect();
+    let mut writer = ArrowWriter::try_new(Vec::new(), groups[0].schema(), None).unwrap();
+    for group in &groups {
+        writer.write(group).and_then(|()| writer.flush()).unwrap();
+    }
+    writer.into_inner().unwrap()
+}
 
 /// The samples, and `events`: a Parquet table of eight row groups.
 fn lab_with_events(group_rows: i64) -> Lab {
@@ -25,11 +36,7 @@ fn lab_with_events(group_rows: i64) -> Lab {
         ];
         RecordBatch::try_from_iter(columns).unwrap()
     };
-    let mut writer = ArrowWriter::try_new(Vec::new(), group(0).schema(), None).unwrap();
-    for number in 0..GROUPS {
-        writer.write(&group(number)).and_then(|()| writer.flush()).unwrap();
-    }
     let mut lab = Lab::with_samples();
-    lab.load("events.parquet", writer.into_inner().unwrap());
+    lab.load("events.parquet", parquet_of((0..GROUPS).map(group)));
     lab
 }

@@ -57,6 +57,13 @@ pub fn focus(id: &str) {
     }
 }
 
+/// On a narrow screen, the page would otherwise scroll to it.
+pub fn focus_in_place(id: &str) {
+    let top = window().scroll_y().unwrap_or_default();
+    focus(id);
+    window().scroll_to_with_x_and_y(0.0, top);
+}
+
 /// Whether the event happened in an element that matches the CSS selector.
 pub fn happened_in(event: &Event, selector: &str) -> bool {
     let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());

@@ -1,4 +1,4 @@
-// Reading files in whole blocks. A read is a call to another process, which costs as much as a megabyte or two,
+// Reading files in whole blocks. A read is a call to another process, which costs as much as some hundred kilobytes,
 // and Parquet's indexes, dictionaries and column chunks are mostly far smaller.
 
 // Only workers have it, so the DOM's types leave it out.
@@ -6,10 +6,10 @@ declare class FileReaderSync {
   readAsArrayBuffer(blob: Blob): ArrayBuffer;
 }
 
-const BLOCK_BYTES = 1 << 20;
-const MOST_BLOCKS = 48;
+const BLOCK_BYTES = 128 << 10;
+const MOST_BLOCKS = 256;
 /** A longer read gains little, and would push the small ones' blocks out. */
-const LONGEST_BLOCKED_READ = 4 * BLOCK_BYTES;
+const LONGEST_BLOCKED_READ = 16 * BLOCK_BYTES;
 
 interface Block {
   file: Blob;

@@ -1,6 +1,7 @@
 // A helper's message loop. Letters for the engine go to the worker that started it, and the others straight to their helper.
 import init, { Helper } from 'planlab-worker';
 import { forgetBlocks } from './blocks.ts';
+import { enclose, keepEnvelope } from './envelopes.ts';
 import { linkLater } from './later.ts';
 import { type FromHelper, type HelperStart, messageOf, type ToHelper } from './messages.ts';
 import { causeOf, Turns } from './turns.ts';
@@ -16,9 +17,8 @@ function die(cause: string): void {
   close();
 }
 
-/** `letter` lies in the module's memory, so a copy is handed over. */
 export function postLetter(worker: number, letter: Uint8Array): void {
-  const own = letter.slice();
+  const own = enclose(letter);
   if (worker === 0) tellEngine(own, [own.buffer]);
   else peers.get(worker)?.postMessage(own, [own.buffer]);
 }
@@ -54,7 +54,8 @@ function serve(helper: Helper, memory: WebAssembly.Memory): (message: ToHelper) 
     guarded(() => {
       if (message instanceof Uint8Array) {
         helper.receive(message);
- turns.now();
+        keepEnvelope(message);
+        turns.now();
       } else if ('files' in message) {
         if (message.later) linkLater(message.later);
         helper.attach(message.key, message.files);

@@ -2,11 +2,14 @@
 
 export { readBlob } from './blocks.ts';
 
+/** Asking for it takes as long as reading the clock. */
+const TIME_ORIGIN = performance.timeOrigin;
+
 let panic: string | undefined;
 
 /** Milliseconds since 1970. */
 export function now(): number {
-  return performance.timeOrigin + performance.now();
+  return TIME_ORIGIN + performance.now();
 }
 
 export function notePanic(message: string): void {

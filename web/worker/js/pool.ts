@@ -1,4 +1,5 @@
 // The engine's end of its helpers: further workers of the same script and module, which run minor fragments.
+import { enclose, keepEnvelope } from './envelopes.ts';
 import { linkedLater } from './later.ts';
 import type { FromHelper, HelperStart, ToHelper } from './messages.ts';
 import type { Turns } from './turns.ts';
@@ -29,7 +30,7 @@ function post(helper: number, message: ToHelper, transfer: Transferable[] = []):
 function noteDeath(helper: number, cause: string): void {
   stopHelper(helper);
   deaths.push(`${helper} ${cause}`);
-turns?.soon();
+  turns?.soon();
 }
 
 export function startHelper(helper: number): void {
@@ -43,7 +44,7 @@ export function startHelper(helper: number): void {
   worker.onmessage = ({ data }: MessageEvent<FromHelper>) => {
     if (data instanceof Uint8Array) {
       letters.push(data);
-turns?.now();
+      turns?.now();
     } else if ('died' in data) die(data.died);
     // A worker that is ended sends no event, but its lock is let go.
     else void navigator.locks.request(data.holds, () => die('it ended without a word'));
@@ -72,14 +73,15 @@ export function shareFiles(helper: number, key: number, files: Blob[]): void {
   post(helper, { key, files, later: linkedLater() });
 }
 
-/** `letter` lies in the engine's memory, so a copy is handed over. */
 export function sendLetter(helper: number, letter: Uint8Array): void {
-  const own = letter.slice();
+  const own = enclose(letter);
   post(helper, own, [own.buffer]);
 }
 
 export function takeLetter(): Uint8Array | undefined {
-  return letters.shift();
+  const letter = letters.shift();
+  if (letter) keepEnvelope(letter);
+  return letter;
 }
 
 /** The helper's number, a space, and the cause. */

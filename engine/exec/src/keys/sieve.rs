@@ -69,6 +69,13 @@ impl Sieve {
             None => Sieve::for_keys(bounds, (self.ones() + other.ones()) as usize),
         };
         for source in [&self, other] {
+            if let (Meshing::Exact(own), Meshing::Exact(axis)) = (both.meshing, source.meshing)
+                && let Ok(shift) = u32::try_from(axis.min.wrapping_sub(own.min))
+                && u64::from(shift) + u64::from(axis.span) <= own.span.into()
+            {
+                both.set_shifted(&source.bits, shift);
+                continue;
+            }
             for bit in source.set_bits() {
                 both.set(match source.meshing {
                     Meshing::Exact(axis) => both.meshing.bit(axis.min.wrapping_add(bit.into())),
@@ -77,6 +84,15 @@ impl Sieve {
             }
         }
         both
+    }
+
+    /// Sets these bits, each so many places further on.
+    fn set_shifted(&mut self, bits: &[u32], shift: u32) {
+        let (target, within) = (&mut self.bits[shift as usize / 32..], shift % 32);
+        target.iter_mut().zip(bits).for_each(|(own, word)| *own |= word << within);
+        if within > 0 {
+            target[1..].iter_mut().zip(bits).for_each(|(own, word)| *own |= word >> (32 - within));
+        }
     }
 
     fn set_bits(&self) -> impl Iterator<Item = u32> {
@@ -108,5 +124,35 @@ impl Sieve {
         }
         bits_then_rows.truncate(kept);
         bits_then_rows
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use planlab_storage::Data;
+
+    use super::*;
+
+    fn column(keys: impl IntoIterator<Item = i64>) -> Vector {
+        Vector::new(Data::from_i64(Vec::from_iter(keys).into()), None)
+    }
+
+    fn sieve(keys: &[i64]) -> (Sieve, Bounds) {
+        let column = column(keys.iter().copied());
+        let bounds = column.bounds().unwrap();
+        let mut sieve = Sieve::for_keys(bounds, keys.len());
+        sieve.add(&column);
+        (sieve, bounds)
+    }
+
+    #[test]
+    fn a_union_of_exact_sieves_passes_just_the_keys_of_both() {
+        for start in 0..100 {
+            let (own, others) = ([40, 41, 71, 72, 103], [start, start + 31, start + 32, start + 95]);
+            let ((first, bounds), (second, more)) = (sieve(&own), sieve(&others));
+            let passed = first.united_with(&second, bounds.union(more)).survivors(&column(0..300));
+            let is_key = |row: &u32| own.iter().chain(&others).any(|key| *key == i64::from(*row));
+            assert_eq!(passed, Vec::from_iter((0..300).filter(is_key)), "{start}");
+        }
     }
 }

@@ -55,11 +55,14 @@ const QUERIES_PER_BUILD: f64 = 1000.0;
 const FEWEST_TRUSTED_ROWS: f64 = 100.0;
 
 /// Starting the fragment below an exchange, and waiting for its last rows.
-const EXCHANGE_START: f64 = 250_000.0;
+const EXCHANGE_START: f64 = 400_000.0;
 /// Packing a value for another worker, and unpacking it there.
 const SHIP: f64 = 6.0;
 /// Finding the receiver of a row, for each key.
 const ROUTE: f64 = 6.0;
+
+/// Passing a row from one fragment to the next on its own worker, where it needs no routing.
+const HAND_OVER: f64 = 2.0;
 
 impl Calibrated {
     pub const MEASURED: Calibrated = Calibrated {
@@ -204,7 +207,7 @@ impl Calibrated {
         let (senders, receivers) =
             (sheet.term("senders", work.senders), sheet.term("receivers", work.receivers));
         if work.is_in_place {
-            return sheet.term("start", EXCHANGE_START) + sheet.line("pass", rows / senders * self.pass);
+            return sheet.term("start", EXCHANGE_START) + sheet.line("hand over", rows / senders * HAND_OVER);
         }
         let shipped = match work.delivery {
             Delivery::Union | Delivery::Merge => rows.clone() * (senders.clone() - 1.0) / senders.clone(),

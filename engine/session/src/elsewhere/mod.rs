@@ -159,8 +159,8 @@ impl Fetcher<'_> {
             None => lacks(
                 format!("The rows of {}", table.name),
                 format!(
-                    "{obstacle}they are too many for a script. It reads them from {path}: export SELECT * FROM {} \
-                     as that file, or let planlab export --data-dir write it",
+                    "{obstacle}they are too many to write out, so the script expects them in {path}. To make that file, \
+                     export the result of `SELECT * FROM {}`, or use `planlab export --data-dir`",
                     identifier(&table.name)
                 ),
             ),

@@ -9,6 +9,14 @@ use crate::run::Runner;
 use crate::tables::is_built_in;
 use crate::{Session, Traced};
 
+const SUBMITTED: &str = planlab_protocol::Trace::SUBMITTED;
+
+impl Traced {
+    pub(crate) fn is_submitted(&self) -> bool {
+        *self.trace.steps[0].phase == *SUBMITTED
+    }
+}
+
 impl Session {
     /// A trace whose only step is the plan.
     pub fn trace_plan(&mut self, text: &str) -> Result<Traced> {
@@ -32,7 +40,7 @@ impl Session {
         };
         let (plan, ids) = Plan::from_executable(text, &find_table)?;
         let step = Step {
-            phase: "As submitted".into(),
+            phase: SUBMITTED.into(),
             rule: None,
             reason: "An executable plan, which fits today's tables. It is not optimized again.".to_owned(),
             matched: None,

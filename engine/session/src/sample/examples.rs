@@ -2,7 +2,7 @@
 
 use planlab_protocol::{Example, MainTab};
 
-use super::search_examples::{ARTICLES, SEARCH};
+use super::search_examples::{ARTICLES, RUNNING, SEARCH};
 
 const EXAMPLES: [(&str, &str, &str); 20] = [
     (
@@ -112,6 +112,7 @@ pub fn examples() -> Vec<Example> {
     let topics = [
         ("Rewrites", &rewrites[..]),
         ("Estimates and search", SEARCH),
+        ("Reflections, code and workers", RUNNING),
         ("As Calcite and Drill plan", ARTICLES),
     ];
     let mut all = Vec::new();

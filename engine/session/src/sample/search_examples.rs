@@ -1,6 +1,6 @@
-//! The examples of estimates, of the search, and of the profiles.
+//! The examples of estimates, of the search, of running a plan, and of the profiles.
 
-use planlab_protocol::MainTab::{self, Physical, PlanMap, Rewrite, Search};
+use planlab_protocol::MainTab::{self, Code, Physical, PlanMap, Profile, Reflections, Rewrite, Search};
 
 /// The tab that it opens on, its title, what to watch for, and its SQL.
 type Example = (MainTab, &'static str, &'static str, &'static str);
@@ -47,6 +47,27 @@ pub(super) const SEARCH: &[Example] = &[
         "Tables without rows",
         "It adds two tables that have only statistics. Change the numbers, and see whether the sum still goes below the join.",
         "CREATE OR REPLACE TABLE whatif_sales (store INT, amount INT)\n  STATISTICS (rows = 1000000000, store.distinct = 2000);\nCREATE OR REPLACE TABLE whatif_stores (id INT PRIMARY KEY, city TEXT)\n  STATISTICS (rows = 2000, city.distinct = 50);\nSELECT city, sum(amount)\nFROM whatif_sales JOIN whatif_stores ON store = id\nGROUP BY city",
+    ),
+];
+
+pub(super) const RUNNING: &[Example] = &[
+    (
+        Reflections,
+        "A stored total stands in",
+        "It stores totals by product and line. The query does not name them, and the planner rolls them up all the same.",
+        "ALTER TABLE shop_items CREATE OR REPLACE AGGREGATE REFLECTION sold\n  USING DIMENSIONS (product_id, line) MEASURES (quantity (SUM, COUNT));\nSELECT line, sum(quantity)\nFROM shop_items\nWHERE product_id < 100\nGROUP BY line",
+    ),
+    (
+        Code,
+        "One loop for a whole pipeline",
+        "The scan's condition, the join's probe and the sum become one WebAssembly function.",
+        "SELECT p.category, sum(i.quantity * i.price)\nFROM shop_items i, shop_products p\nWHERE i.product_id = p.id AND i.quantity > 1\nGROUP BY p.category",
+    ),
+    (
+        Profile,
+        "Two workers share a join",
+        "Each worker gets all of the products and half of the items, and sums its own share. The slice is made small for these few rows.",
+        "SET exec.workers = 2;\nSET planner.slice_target = 1000;\nSELECT p.category, sum(i.quantity)\nFROM shop_items i, shop_products p\nWHERE i.product_id = p.id\nGROUP BY p.category",
     ),
 ];
 

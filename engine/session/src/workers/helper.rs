@@ -99,7 +99,7 @@ impl Helper {
         match (letter.kind, &mut self.job) {
             (Kind::Start, _) => {
                 self.run = letter.run;
-                self.job = Some(Job::Opening(letter.read()?, None));
+                self.job = Some(Job::Opening(Order::read(&letter.body)?, None));
             }
             (Kind::Stop, Some(_)) if letter.run == self.run => self.end(None),
             (Kind::Forget, _) => self.tables.retain(|kept| kept.key.to_le_bytes() != *letter.body),

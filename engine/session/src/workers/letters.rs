@@ -45,6 +45,8 @@ pub(super) enum Task {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Fragments {
+    /// It follows the JSON on a line of its own, which saves escaping it.
+    #[serde(skip)]
     pub plan: String,
     pub workers: usize,
     pub row_limit: u64,
@@ -105,10 +107,33 @@ impl Letter {
     }
 
     pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
-        let text = str::from_utf8(&self.body).unwrap_or_default();
-        serde_json::from_str(text)
-            .map_err(|error| Error::internal(format!("a worker's letter is damaged: {error}")))
+        parsed(str::from_utf8(&self.body).unwrap_or_default())
     }
+}
+
+impl Order {
+    pub fn written(&self) -> Vec<u8> {
+        let mut body = written(self);
+        body.push(b'\n');
+        if let Task::Run(fragments) = &self.task {
+            body.extend(fragments.plan.as_bytes());
+        }
+        body
+    }
+
+    pub fn read(body: &[u8]) -> Result<Order> {
+        let (json, plan) = str::from_utf8(body).unwrap_or_default().split_once('\n').unwrap_or_default();
+        let mut order: Order = parsed(json)?;
+        if let Task::Run(fragments) = &mut order.task {
+            plan.clone_into(&mut fragments.plan);
+        }
+        Ok(order)
+    }
+}
+
+fn parsed<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text)
+        .map_err(|error| Error::internal(format!("a worker's letter is damaged: {error}")))
 }
 
 pub(super) fn written(contents: &impl Serialize) -> Vec<u8> {

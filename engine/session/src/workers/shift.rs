@@ -6,7 +6,7 @@ use planlab_plan::Error;
 use planlab_protocol::TableSource;
 
 use super::Pool;
-use super::letters::{Ending, Kind, Letter, Order, SharedTable, Task, written};
+use super::letters::{Ending, Kind, Letter, Order, SharedTable, Task};
 use super::pool::News;
 use crate::lifecycle::Record;
 use crate::tables::Entry;
@@ -46,7 +46,7 @@ impl Shift {
         working.iter().for_each(|helper| pool.enlist(*helper, clock()));
         for (&helper, task) in working.iter().zip(tasks) {
             tables.iter().zip(entries).for_each(|(table, entry)| pool.share(helper, table.key, &entry.files));
-            pool.post(helper, Kind::Start, written(&Order { tables: tables.clone(), task }));
+            pool.post(helper, Kind::Start, Order { tables: tables.clone(), task }.written());
         }
         Some(Shift { pool: pool.clone(), working, record, clock })
     }

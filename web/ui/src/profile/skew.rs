@@ -1,10 +1,18 @@
 //! How unevenly the minor fragments of one major fragment were loaded.
 
+use planlab_protocol::{FragmentState, MinorRun};
+
 /// The largest load over the mean: 1 if all are alike, and the width if one has it all.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Skew(f64);
 
 impl Skew {
+    /// None unless all have finished, since those that were stopped have only a part of their load.
+    pub fn among(minors: &[&MinorRun], load: fn(&MinorRun) -> f64) -> Option<Skew> {
+        let finished = |run: &&MinorRun| (run.state == FragmentState::Finished).then(|| load(run));
+        Skew::of(&minors.iter().map(finished).collect::<Option<Vec<_>>>()?)
+    }
+
     /// From here on, the busiest minor fragment keeps the others waiting for a good part of its time.
     const NOTABLE: f64 = 1.3;
 

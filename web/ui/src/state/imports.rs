@@ -8,14 +8,16 @@ use leptos::task::spawn_local;
 use planlab_protocol::{Failure, FailureKind, FileSource, SourceFile};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::File;
+use web_sys::{Blob, File};
 
-use super::{App, Dialog};
+use super::{App, Dialog, MainTab};
 use crate::format::{refusal, sentence};
 use crate::host::PickedFile;
 use crate::reading::{file_of, free_name, has_sql_changes, looks_like_rows, with_choice};
 use crate::store::outcome;
 
+/// How an executable plan begins, without its spaces.
+const PLAN_START: &str = r#"{"format":"planlabplan""#;
 const PASTED_SOURCE: &str = "Pasted text";
 const PASTED_TABLE: &str = "pasted";
 
@@ -90,6 +92,13 @@ impl Imports {
     }
 }
 
+async fn saved_plan(file: &File) -> Option<String> {
+    let text = async |part: &Blob| JsFuture::from(part.text()).await.ok()?.as_string();
+    let start = text(&file.slice_with_i32_and_i32(0, 100).ok()?).await?;
+    let start: String = start.split_whitespace().collect();
+    if start.starts_with(PLAN_START) { text(file).await } else { None }
+}
+
 impl App {
     /// Takes a promise of [`PickedFile`]s.
     pub fn add_files(self, listing: Promise) {
@@ -119,7 +128,7 @@ impl App {
         })?;
         let picked = Array::from(&picked);
         if picked.length() == 1
-            && self.import_if_workspace(&picked.get(0).unchecked_into::<PickedFile>().file()).await
+            && self.open_if_no_data(&picked.get(0).unchecked_into::<PickedFile>().file()).await
         {
             return Ok(Vec::new());
         }
@@ -135,6 +144,13 @@ impl App {
             return Err("The folder holds no Parquet, CSV, JSON, Arrow or Excel file.".to_owned());
         }
         Ok(sources)
+    }
+
+    /// Says whether it was a workspace or a saved plan.
+    async fn open_if_no_data(self, file: &File) -> bool {
+        let Some(plan) = saved_plan(file).await else { return self.import_if_workspace(file).await };
+        self.run_script(MainTab::Rewrite, &plan, 0);
+        true
     }
 
     /// Text that is plainly rows becomes a table at once, and other text is shown first.

@@ -123,7 +123,7 @@ impl App {
     /// An embedded page that took the focus would scroll the page around it.
     pub(super) fn focus_plan_if_idle(self) {
         if document().active_element() == document().body().map(Into::into) && !self.journey.is_embedded() {
-            browser::focus(PLAN_PANE);
+            browser::focus_in_place(PLAN_PANE);
         }
     }
 

@@ -98,13 +98,4 @@ impl App {
             });
         });
     }
-
-    /// Runs an executable plan as a query of its own, and shows its rows.
-    pub fn launch_plan(self, plan: String) {
-        let Some(script) = self.traced_script() else { return };
-        self.begin(script, async move {
-            self.show_statement(self.engine.launch(plan).await?);
-            Ok(())
-        });
-    }
 }

@@ -52,9 +52,10 @@ impl App {
                 true => self.noting_cancel(self.engine.submit(script.text()).await),
                 false => self.resubmit(&script).await,
             };
-            let reply = reply?;
-            self.has_earlier_plan.set(!matches!(reply, Reply::Traced(_)));
-            match reply {
+            if !matches!(reply, Err(Failure { kind: FailureKind::Canceled, .. })) {
+                self.has_earlier_plan.set(!matches!(reply, Ok(Reply::Traced(_))));
+            }
+            match reply? {
                 Reply::Traced(trace) => {
                     // Arrow keys step only outside the editor, but one who has typed on is left to it.
                     if self.editor.revision().text() == script.text() {

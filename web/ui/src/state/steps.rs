@@ -57,6 +57,11 @@ fn last_of(trace: &Trace) -> u32 {
 }
 
 impl App {
+    /// Whether the plan came as JSON, and so has neither SQL nor a search.
+    pub fn shows_submitted_plan(self) -> bool {
+        self.shown.read().as_ref().is_some_and(|shown| shown.trace.is_submitted())
+    }
+
     /// Changes each time that a query is planned, and not from step to step.
     pub fn watch_trace(self) -> Memo<Option<Arc<Trace>>> {
         Memo::new(move |_| self.shown.get().map(|shown| shown.trace.clone()))

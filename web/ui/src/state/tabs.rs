@@ -78,11 +78,25 @@ impl App {
         if id == self.tabs.active.get_untracked() {
             return;
         }
+        self.warn_of_settings_left();
         self.show_tab(id);
         // A run that the user started goes on, and keeps the panes.
         if !self.history.is_running() {
             self.clear_plan();
             spawn_local(self.replay());
+        }
+    }
+
+    /// Options belong to the session, so those of an example would quietly change the plans of the user's own queries.
+    fn warn_of_settings_left(self) {
+        let Some(example) = self.traced_example().filter(|_| self.tabs.current().borrowed) else { return };
+        let settings: Vec<&str> =
+            example.sql.lines().filter_map(|line| line.strip_prefix("SET ")?.strip_suffix(';')).collect();
+        if !settings.is_empty() {
+            self.notices.inform(format!(
+                "The example has set {}, which holds in all tabs. RESET ALL undoes that.",
+                settings.join(" and ")
+            ));
         }
     }
 

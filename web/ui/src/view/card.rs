@@ -44,15 +44,25 @@ pub fn card() -> AnyView {
 fn explanation(shown: Arc<Shown>) -> AnyView {
     let rule = shown.summary().rule.as_deref().and_then(|name| App::get().rule(name));
     let body = rule.map_or_else(
-        || as_written(&shown),
+        || if shown.trace.is_submitted() { as_submitted(&shown) } else { as_written(&shown) },
         |rule| if shown.is_search() { search(&shown, rule) } else { firing(&shown, rule) },
     );
-    let ending = (shown.index == shown.last()).then(|| ending(&shown));
+    let ending = (shown.index == shown.last() && !shown.trace.is_submitted()).then(|| ending(&shown));
     view! {
         <div class="card-body" tabindex="0" data-scrolls="">
             {stops::explanation(&shown)} {body} {misses(shown.step.plan.clone(), shown.index)}
             {ending} {declines(&shown)}
         </div>
+    }
+    .into_any()
+}
+
+fn as_submitted(shown: &Shown) -> AnyView {
+    view! {
+        <p class="eyebrow">"Step 0"</p>
+        <h2>{shown.summary().phase.clone()}</h2>
+        <p>{shown.summary().reason.clone()}</p>
+        {work(shown)}
     }
     .into_any()
 }
@@ -196,7 +206,7 @@ fn work(shown: &Shown) -> AnyView {
 fn ending(shown: &Shown) -> AnyView {
     view! {
         <h3>"This is the final plan"</h3>
-        <p>{format!("Planning took {}.", duration(shown.trace.planning_ms))}</p>
+        <p>{format!("Optimizing it took {}.", duration(shown.trace.planning_ms))}</p>
     }
     .into_any()
 }

@@ -58,7 +58,7 @@ fn step_choices(shown: u32, last: u32) -> (Vec<u32>, Vec<String>, usize) {
     steps.dedup();
     let name = |step: &u32| match *step {
         0 => "As written".to_owned(),
-        step if step == last => format!("Final plan (step {step})"),
+        step if step == last => format!("After all rewrites (step {step})"),
         step => format!("The step shown ({step})"),
     };
     let names = steps.iter().map(name).collect();

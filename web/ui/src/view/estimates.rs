@@ -56,7 +56,7 @@ pub fn misses(plan: PlanNode, step: u32) -> AnyView {
             <h3>"Worst estimates"</h3>
             {all_good}
             <ul class="misses" aria-label="Worst estimates">{worst.into_iter().take(MOST_MISSES).map(miss).collect_view()}</ul>
-            {button("button", "Plan again with the true counts", move || app.set_option(TRUE_COUNTS, "on"))}
+            {(!app.shows_submitted_plan()).then(|| button("button", "Plan again with the true counts", move || app.set_option(TRUE_COUNTS, "on")))}
         })
     };
     let made_up = move || app.reads_made_up_table().then(|| view! { <p class="quiet">{MADE_UP}</p> });

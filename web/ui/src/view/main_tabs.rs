@@ -107,6 +107,17 @@ pub fn row() -> AnyView {
         .into_any()
 }
 
+/// How far a key moves through a list.
+pub fn distance_of(key: &str) -> Option<isize> {
+    match key {
+        "ArrowUp" | "PageUp" | "ArrowLeft" => Some(-1),
+        "ArrowDown" | "PageDown" | "ArrowRight" => Some(1),
+        "Home" => Some(isize::MIN),
+        "End" => Some(isize::MAX),
+        _ => None,
+    }
+}
+
 /// The tab that a digit opens.
 pub fn of_key(key: &str) -> Option<MainTab> {
     MainTab::ALL.get(key.parse::<usize>().ok()?.checked_sub(1)?).copied()

@@ -16,6 +16,7 @@ use super::{Goal, GoalId, MemberId, Search, Traits};
 
 /// In nanoseconds. Handing a plan to the helpers takes longer than a cheaper one could gain.
 const LEAST_SPREAD_COST: f64 = 3_000_000.0;
+const SPREAD_FOR_A_FILE: &str = "A plan for one worker has a lower cost, but that leaves out decoding the long Parquet table, which the workers share.";
 const FINE_KEY_VALUES: f64 = 1000.0;
 
 /// What the second round knows of a group.
@@ -66,7 +67,14 @@ impl Search<'_> {
         self.solve(goal, bound);
         let winners = self.memo.winners_below(goal).unwrap_or_default();
         let has_exchange = winners.iter().any(|(_, member)| self.memo[*member].is_exchange());
-        if has_exchange { goal } else { serial }
+        if !has_exchange {
+            return serial;
+        }
+        let cost = |goal: GoalId| self.memo[goal].winner.map(|winner| winner.cost);
+        if cost(goal) > cost(serial) && !self.options.parallel.is_insistent(profile) {
+            self.note(root, SPREAD_FOR_A_FILE.to_owned());
+        }
+        goal
     }
 
     /// Cost takes a file's columns to be cached. Each worker caches its own row groups, so one alone would decode the others again.

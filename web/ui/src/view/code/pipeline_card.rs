@@ -67,7 +67,7 @@ fn own_mode(app: App, pipeline: &PipelineRun) -> Option<AnyView> {
     Some(
         view! {
             <p class="quiet" data-testid="own-mode">
-                "With your "<code>{format!("{MODE_OPTION} = {}", mode.name())}</code>", it is "<strong>{standing.words()}</strong>"."{remarks}
+                "This tab compiles all that it can, to show the code. With your "<code>{format!("{MODE_OPTION} = {}", mode.name())}</code>", it is "<strong>{standing.words()}</strong>"."{remarks}
             </p>
         }
         .into_any(),

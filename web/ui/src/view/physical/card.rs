@@ -11,6 +11,7 @@ use crate::view::estimates::{hindsight, misses};
 use crate::view::widgets::{button, figure};
 use crate::view::working::working;
 
+const FRAGMENT_KEY: &str = "Each colour is a major fragment. On an edge, 01 × 2 says that fragment 01 runs as 2 minor fragments. F makes room for a tall plan.";
 const DEAREST_LISTED: usize = 3;
 
 pub fn right() -> AnyView {
@@ -52,6 +53,7 @@ fn overview(PhysicalPlan { priced, unit, notes, .. }: &PhysicalPlan, step: u32) 
                 <p class="eyebrow">"Physical plan"</p>
                 <h2>{format!("It costs {}", exact_cost(priced.cost))}</h2>
                 <p class="quiet">{format!("The unit is {unit}. Select an operator for its cost worked out, and for the plans that lost to it.")}</p>
+                {priced.plan.fragment.map(|_| view! { <p class="quiet">{FRAGMENT_KEY}</p> })}
                 {notes.iter().map(|note| view! { <p class="search-note">{sentence(note)}</p> }).collect_view()}
                 {(!dearest.is_empty()).then(|| view! { <h3>"Where the cost is"</h3> })}
                 <ul class="misses">{dearest.iter().take(DEAREST_LISTED).map(item).collect_view()}</ul>

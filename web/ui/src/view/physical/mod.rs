@@ -7,7 +7,7 @@ mod table;
 use leptos::prelude::*;
 use planlab_protocol::{Answer, PhysicalPlan, Question};
 
-use super::main_tabs::Parts;
+use super::main_tabs::{Parts, distance_of};
 use super::plan::{RealRows, Tree, tree};
 use super::widgets::{button, either};
 use crate::format::{cost, sentence};
@@ -57,20 +57,15 @@ pub fn refusal(asked: Asked) -> AnyView {
 
 pub fn nothing_to_show(why: String) -> AnyView {
     let app = App::get();
-    let reset = button("button", "Reset the planner", move || app.reset_planner());
+    let reset = (!untrack(|| app.shows_submitted_plan()))
+        .then(|| button("button", "Reset the planner", move || app.reset_planner()));
     view! { <div class="empty"><p class="quiet">"Nothing to show: "{sentence(&why)}</p>{reset}</div> }
         .into_any()
 }
 
 /// Walks through the operators, parents first.
 fn key(app: App, key: &str) -> bool {
-    let distance = match key {
-        "ArrowLeft" | "ArrowUp" | "PageUp" => -1,
-        "ArrowRight" | "ArrowDown" | "PageDown" => 1,
-        "Home" => isize::MIN,
-        "End" => isize::MAX,
-        _ => return false,
-    };
+    let Some(distance) = distance_of(key) else { return false };
     let moved = |physical: &PhysicalPlan| {
         let nodes = &physical.priced.nodes;
         let index = match nodes.iter().position(|node| Some(node.node) == app.selection.node.get()) {

@@ -8,6 +8,7 @@ use planlab_protocol::Move;
 
 use super::icons;
 use super::main_tabs::Parts;
+use super::physical::nothing_to_show;
 use super::plan::{Marked, legend, moving};
 use super::widgets::{button, icon_button};
 use crate::format::counted;
@@ -73,8 +74,9 @@ fn bar() -> AnyView {
 fn stage() -> AnyView {
     let (app, game) = (App::get(), App::get().game);
     let trace = app.watch_trace();
+    let is_submitted = Memo::new(move |_| app.shows_submitted_plan());
     Effect::new(move || {
-        if trace.read().is_some() {
+        if trace.read().is_some() && !is_submitted.get() {
             untrack(|| app.resume_game());
         }
     });
@@ -87,11 +89,14 @@ fn stage() -> AnyView {
             diff: standing.diff.clone(),
         })
     });
-    let is_there = Memo::new(move |_| game.standing.read().is_some());
+    let is_there = Memo::new(move |_| game.standing.read().is_some() && !is_submitted.get());
+    let refusal = move || {
+        is_submitted.get().then(|| nothing_to_show("a submitted plan is not optimized again".to_owned()))
+    };
     let is_ordering = Memo::new(move |_| game.ordering.read().is_some());
     view! {
         <div class="play" data-testid="play">
-            <div class="plan">{move || is_there.get().then(|| untrack(|| moving(marked, game.selection, Memo::new(|_| None))))}{legend()}</div>
+            <div class="plan">{move || is_there.get().then(|| untrack(|| moving(marked, game.selection, Memo::new(|_| None))))}{refusal}{legend()}</div>
             {move || is_ordering.get().then(|| untrack(joins::builder))}
         </div>
     }

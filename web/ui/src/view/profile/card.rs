@@ -6,7 +6,7 @@ use planlab_protocol::{MinorRun, QueryProfile, QueryState};
 use super::of_profile;
 use crate::format::{bytes, count, counted, duration, particulars, sentence};
 use crate::profile::{Skew, exchange_of, minors_of, rows_out, state_words};
-use crate::state::App;
+use crate::state::{App, MainTab};
 use crate::view::search::{frame, heading, remark};
 use crate::view::widgets::{button, figure};
 
@@ -35,7 +35,7 @@ fn query(profile: &QueryProfile) -> AnyView {
             duration(profile.minors.iter().map(|run| run.busy_ms).sum()),
         ));
     }
-    if summary.workers > 1 {
+    if summary.workers > 1 && !profile.minors.is_empty() {
         figures.push(figure(
             "Sent between workers",
             bytes(profile.nodes.iter().map(|node| node.shipped_bytes).sum()),
@@ -43,6 +43,9 @@ fn query(profile: &QueryProfile) -> AnyView {
     }
     let advice = match profile.majors.len() {
         0 => None,
+        _ if profile.minors.is_empty() => {
+            (!summary.state().is_final()).then_some("The figures of its fragments come when it ends.")
+        }
         1 => Some(
             "The plan has no exchange, so one worker runs all of it. Large Parquet tables are spread where that pays. To spread any table, set exec.workers and lower planner.slice_target.",
         ),
@@ -66,7 +69,7 @@ fn fragment(profile: &QueryProfile, major: u32) -> AnyView {
     let role = exchange_of(profile, major).map_or("It makes the result.".to_owned(), |exchange| {
         format!("It sends its rows to a {}: {}.", exchange.operator, particulars(exchange))
     });
-    let skew_of = |load: fn(&MinorRun) -> f64| Skew::of(&Vec::from_iter(minors.iter().map(|run| load(run))));
+    let skew_of = |load| Skew::among(&minors, load);
     let skews = [
         ("Skew of rows in", skew_of(|run| run.rows_in as f64)),
         ("Skew of time", skew_of(|run| run.busy_ms)),
@@ -126,7 +129,7 @@ fn actions(profile: &QueryProfile) -> AnyView {
     };
     view! {
         <div class="ways">
-            {button("button", "Run this plan", move || app.launch_plan(plan.get_value()))}
+            {button("button", "Run this plan", move || app.run_script(MainTab::Profile, &plan.read_value(), 0))}
             {button("button", "Save the plan", move || app.host.read_value().save_text("plan.json", &plan.read_value()))}
         </div>
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use planlab_protocol::{NodeRows, QueryProfile};
 
-use super::main_tabs::Parts;
+use super::main_tabs::{Parts, distance_of};
 use super::plan::{Tree, tree};
 use crate::format::{counted, duration};
 use crate::profile::{state_words, times_of};
@@ -116,7 +116,7 @@ fn plan() -> AnyView {
 /// Up and down go through the queries, and left and right through the fragments of one.
 fn key(app: App, key: &str) -> bool {
     let profiling = app.profiling;
-    let distance = match key {
+    match key {
         "v" | "V" => {
             let distance = if key == "v" { 1 } else { ProfileView::ALL.len() - 1 };
             profiling.view.update(|view| {
@@ -125,12 +125,9 @@ fn key(app: App, key: &str) -> bool {
             return true;
         }
         "Escape" => return profiling.major.write().take().is_some(),
-        "ArrowUp" | "PageUp" | "ArrowLeft" => -1,
-        "ArrowDown" | "PageDown" | "ArrowRight" => 1,
-        "Home" => isize::MIN,
-        "End" => isize::MAX,
-        _ => return false,
-    };
+        _ => {}
+    }
+    let Some(distance) = distance_of(key) else { return false };
     let moved = |at: usize, count: usize| at.saturating_add_signed(distance).min(count.saturating_sub(1));
     untrack(|| {
         if matches!(key, "ArrowLeft" | "ArrowRight") {

@@ -8,7 +8,7 @@ use crate::code::tone;
 use crate::format::{count, duration, percent, title};
 use crate::profile::{Skew, exchange_of, minors_of, rows_out, times_of};
 
-const HEADINGS: [&str; 7] = ["Operator", "Id", "Rows", "Time", "Slowest", "Skew", "Share"];
+const HEADINGS: [&str; 7] = ["Operator", "Id", "Rows", "Time", "Slowest", "Time skew", "Share"];
 
 struct Row {
     place: String,

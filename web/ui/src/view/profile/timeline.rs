@@ -9,7 +9,7 @@ use crate::profile::{Axis, Skew, exchange_of, minors_of, state_words};
 use crate::state::App;
 
 pub fn timeline(profile: &QueryProfile) -> AnyView {
-    let axis = Axis::of(profile);
+    let (axis, state_now) = (Axis::of(profile), profile.summary.state());
     let state = |(state, ms, stretch): (_, f64, crate::profile::Stretch)| {
         view! {
             <li class="lane" data-testid="state">
@@ -21,7 +21,7 @@ pub fn timeline(profile: &QueryProfile) -> AnyView {
     };
     let majors = (0..profile.majors.len() as u32).filter(|_| !profile.minors.is_empty());
     let key = (!profile.minors.is_empty()).then(|| {
-        view! { <p class="quiet">"A bar runs from a fragment's start to its end. Its dark part is how much of that it worked, and did not wait."</p> }
+        view! { <p class="quiet">"A bar runs from a fragment's start to its end. Its solid part is how much of that it worked, and did not wait."</p> }
     });
     view! {
         <div class="lanes" tabindex="0" role="group" aria-label="Timeline" data-scrolls="">
@@ -32,7 +32,7 @@ pub fn timeline(profile: &QueryProfile) -> AnyView {
             </div>
             <ol aria-label="States">
                 {axis.states(&profile.summary.states).into_iter().map(state).collect_view()}
-                <li class="lane" data-testid="state"><strong>{state_words(profile.summary.state())}</strong></li>
+                <li class="lane" data-testid="state"><strong>{state_words(state_now)}{(!state_now.is_final()).then_some("…")}</strong></li>
             </ol>
             {majors.map(|major| fragment(profile, major, axis)).collect_view()}
             {key}
@@ -45,8 +45,8 @@ fn fragment(profile: &QueryProfile, major: u32, axis: Axis) -> AnyView {
     let (chosen, minors) = (App::get().profiling.major, minors_of(profile, major));
     let goal =
         exchange_of(profile, major).map_or("the result".to_owned(), |exchange| exchange.operator.clone());
-    let skew = Skew::of(&Vec::from_iter(minors.iter().map(|run| run.rows_in as f64))).map(|skew| {
-        view! { <span class="skew" class:notable=skew.is_notable() data-testid="skew">"skew "{skew.words()}</span> }
+    let skew = Skew::among(&minors, |run| run.rows_in as f64).map(|skew| {
+        view! { <span class="skew" class:notable=skew.is_notable() data-testid="skew">"row skew "{skew.words()}</span> }
     });
     view! {
         <section class=format!("major {}", tone(major as usize)) data-testid="major-fragment">
@@ -69,10 +69,10 @@ fn bar(run: &MinorRun, axis: Axis) -> AnyView {
     let span = run.began_at.map(|began| {
         let busy = (run.busy_ms / (run.ended_at - began).max(f64::MIN_POSITIVE)).min(1.0);
         let style = format!("{}; --busy: {busy:.3}", axis.stretch(began, run.ended_at).style());
-        view! { <span class="span" class:stopped=run.state != FragmentState::Finished style=style></span> }
+        view! { <span class="span" class:cut-short=run.state != FragmentState::Finished style=style></span> }
     });
     let figures = match (run.began_at, run.state) {
-        (None, _) => "not needed".to_owned(),
+        (None, _) => "not started".to_owned(),
         (_, FragmentState::Failed) => "failed".to_owned(),
         (_, FragmentState::Cancelled) => format!("{}, stopped", duration(run.busy_ms)),
         _ => format!("{} in · {}", count(run.rows_in), duration(run.busy_ms)),

@@ -10,7 +10,7 @@ use planlab_protocol::{Answer, MatchStage, Question, ReflectionPlans, Reflection
 use super::{WHAT_THEY_ARE, standing};
 use crate::browser::reveal;
 use crate::state::{App, Dialog, Pairing};
-use crate::view::main_tabs::Parts;
+use crate::view::main_tabs::{Parts, distance_of};
 use crate::view::physical::refusal;
 use crate::view::widgets::button;
 
@@ -97,13 +97,7 @@ fn stage() -> AnyView {
 /// Up and down go through the reflections, and left and right through the pairs of plans.
 fn key(app: App, key: &str) -> bool {
     let reflecting = app.reflecting;
-    let distance = match key {
-        "ArrowUp" | "PageUp" | "ArrowLeft" => -1,
-        "ArrowDown" | "PageDown" | "ArrowRight" => 1,
-        "Home" => isize::MIN,
-        "End" => isize::MAX,
-        _ => return false,
-    };
+    let Some(distance) = distance_of(key) else { return false };
     let moved = |at: usize, count: usize| at.saturating_add_signed(distance).min(count.saturating_sub(1));
     untrack(|| {
         if matches!(key, "ArrowLeft" | "ArrowRight") {
