@@ -192,11 +192,12 @@ impl Session {
         chosen.or(automatic.map(|pool| pool.host.automatic_count())).unwrap_or(1)
     }
 
-    /// Has helpers collect a part of the statistics, for a query of a table that is long enough to be shared out.
+    /// Has helpers collect a part of the statistics, for a query that will be spread.
     pub(crate) fn share_studies(&self, needs: &[Need], monitor: &Monitor) -> Option<Studies> {
         let search = &self.options.planner.search;
-        let is_spread =
-            |Need { table, .. }: &Need| table.shareable().is_some() && search.parallel.is_long(&table.def);
+        let is_spread = |Need { table, .. }: &Need| {
+            table.shareable().is_some() && search.parallel.repays_helpers(&table.def)
+        };
         let is_due = !search.parallel.disable_exchanges && needs.iter().any(is_spread);
         let pool = self.pool.as_ref().filter(|pool| is_due && pool.is_free_for(monitor))?;
         Studies::begin(

@@ -18,7 +18,11 @@ fn lab() -> Lab {
         let event = |row: i32| (number != 2 || row % 100 > 0).then_some(row / 3 - 50);
         let columns: [(&str, ArrayRef, bool); 3] = [
             ("event", Arc::new(Int32Array::from_iter(rows().map(event))), true),
-            ("scattered", Arc::new(Int32Array::from_iter_values(rows().map(|row| row * 7919 % 20_000))), false),
+            (
+                "scattered",
+                Arc::new(Int32Array::from_iter_values(rows().map(|row| row * 7919 % 20_000))),
+                false,
+            ),
             ("amount", Arc::new(Int32Array::from_iter_values(rows().map(|row| row % 11))), false),
         ];
         RecordBatch::try_from_iter_with_nullable(columns).unwrap()
@@ -69,7 +73,8 @@ fn equal_keys_meet_at_the_ends_of_row_groups_and_outside_their_ranges() {
 fn groups_are_hashed_by_one_key_only_if_it_has_many_values() {
     let lab = &mut lab();
     let mut hashed_by = |keys: &str| {
-        let traced = lab.trace(&format!("{SPREAD}{HASHED} SELECT sum(amount) FROM lines GROUP BY {keys}")).unwrap();
+        let traced =
+            lab.trace(&format!("{SPREAD}{HASHED} SELECT sum(amount) FROM lines GROUP BY {keys}")).unwrap();
         let plan = traced.plan(traced.step_count() - 1);
         plan.nodes().filter_map(|node| node.as_exchange()).map(|own| own.routing.keys().len()).max()
     };

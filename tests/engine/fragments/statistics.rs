@@ -61,7 +61,11 @@ fn mixed(groups: i64, group_rows: i64, first: i64) -> Vec<u8> {
             ("bytes", Arc::new(BinaryArray::from_iter_values(ids().map(|id| [id as u8, 0xFF]))), false),
             ("flag", Arc::new(BooleanArray::from_iter(skewed().map(|n| Some(n? == 7)))), true),
             ("never", Arc::new(Date32Array::from_iter(ids().map(|_| None))), true),
-            ("moment", Arc::new(TimestampMicrosecondArray::from_iter_values(ids().map(|id| id << 20))), false),
+            (
+                "moment",
+                Arc::new(TimestampMicrosecondArray::from_iter_values(ids().map(|id| id << 20))),
+                false,
+            ),
         ];
         RecordBatch::try_from_iter_with_nullable(columns).unwrap()
     }))

@@ -130,3 +130,18 @@ fn helpers_see_a_table_as_it_is_after_a_change() {
     lab.rows("DELETE FROM events WHERE id = 150").unwrap();
     assert_eq!(lab.rows("SELECT sum(id) FROM events").unwrap(), ["319450"]);
 }
+
+#[test]
+fn a_plan_that_reads_a_reflection_is_spread_too() {
+    let mut lab = lab_with_events(100);
+    let query = "SELECT sum(e.id * i.quantity) FROM events e JOIN shop_items i ON i.product_id = e.id";
+    let expected = lab.rows(query).unwrap();
+    let reflection =
+        "AGGREGATE REFLECTION sold USING DIMENSIONS (product_id, quantity) MEASURES (line (COUNT))";
+    lab.rows(&format!("ALTER TABLE shop_items CREATE {reflection}; {SPREAD}")).unwrap();
+    let totals = "SELECT product_id, quantity, count(line) AS n FROM shop_items GROUP BY 1, 2";
+    let query = format!("SELECT sum(e.id * quantity * n) FROM events e JOIN ({totals}) ON product_id = e.id");
+    let plan = lab.rows(&format!("EXPLAIN {query}")).unwrap().concat();
+    assert!(plan.contains("Exchange") && plan.contains("TableScan sold"), "{plan}");
+    assert_eq!(lab.rows(&query).unwrap(), expected);
+}

@@ -7,9 +7,9 @@ declare class FileReaderSync {
 }
 
 const BLOCK_BYTES = 128 << 10;
-const MOST_BLOCKS = 256;
+const MOST_BLOCKS = 128;
 /** A longer read gains little, and would push the small ones' blocks out. */
-const LONGEST_BLOCKED_READ = 16 * BLOCK_BYTES;
+const LONGEST_BLOCKED_READ = 8 * BLOCK_BYTES;
 
 interface Block {
   file: Blob;

@@ -1,7 +1,7 @@
 //! A hash exchange may use any function of the key, as long as all exchanges into one fragment use the same. Where a
 //! table is stored in the order of the key, the best one follows its row groups: their rows then stay on their worker.
 
-use planlab_plan::{Op, Plan, Routing, Value};
+use planlab_plan::{Expr, Op, Routing, Scan, Value};
 use planlab_storage::{Bounds, Table};
 
 use super::{Major, Site};
@@ -26,13 +26,16 @@ impl KeyRanges {
             return None;
         }
         let is_sender = |own: &&Major| own.exchange.as_ref().is_some_and(|to| to.1 == major);
-        let senders = site.majors.iter().filter(is_sender).filter(|own| own.width == receiving.width);
-        let guides = senders.filter_map(|sender| {
+        let senders = || site.majors.iter().filter(is_sender).filter(|own| hashed_key(own).is_some());
+        // The ranges of a small table say nothing of where the keys of a large one crowd.
+        let scans = senders().flat_map(|sender| &sender.operators).filter_map(|node| node.as_scan());
+        let most_rows = scans.map(|scan| scan.table.rows).max()?;
+        let mut alike = senders().filter(|own| own.width == receiving.width);
+        alike.find_map(|sender| {
             let (scan, column) = scanned_key(sender)?;
-            let table = site.table(scan.as_scan()?.table.id)?;
-            Some((table.rows(), KeyRanges::of(&table, column, receiving.width)?))
-        });
-        guides.max_by_key(|(rows, _)| *rows).map(|(_, ranges)| ranges)
+            let table = site.table(scan.table.id).filter(|_| scan.table.rows == most_rows)?;
+            KeyRanges::of(&table, column, receiving.width)
+        })
     }
 
     fn of(table: &Table, column: usize, receivers: usize) -> Option<KeyRanges> {
@@ -70,12 +73,16 @@ impl KeyRanges {
     }
 }
 
-/// The scan of the sender from which its only key comes, and the key's position in that table.
-fn scanned_key(sender: &Major) -> Option<(&Plan, usize)> {
-    let Routing::Hash(keys) = &sender.exchange.as_ref()?.0.as_exchange()?.routing else { return None };
-    let [key] = &keys[..] else { return None };
-    let column = key.integer_column()?;
-    sender.operators.iter().find_map(|node| {
-        Some((node, node.as_scan()?.columns.iter().find(|read| read.column == *column)?.index))
-    })
+fn hashed_key(sender: &Major) -> Option<&Expr> {
+    match &sender.exchange.as_ref()?.0.as_exchange()?.routing {
+        Routing::Hash(keys) if keys.len() == 1 => keys.first(),
+        _ => None,
+    }
+}
+
+/// The scan of the sender from which its key comes, and the key's position in that table.
+fn scanned_key(sender: &Major) -> Option<(&Scan, usize)> {
+    let column = hashed_key(sender)?.integer_column()?;
+    let mut scans = sender.operators.iter().filter_map(|node| node.as_scan());
+    scans.find_map(|scan| Some((scan, scan.columns.iter().find(|read| read.column == *column)?.index)))
 }

@@ -52,7 +52,7 @@ fn as_written(written: &Json, name: &str) -> Read<TableDef> {
         keys: positions("keys")?,
         indexes: positions("indexes")?.into_iter().map(index).collect(),
         ..TableDef::new(
-            TableId(written.small("id")?),
+            TableId(written.number("id")?.try_into().map_err(|_| "a table's id is too large")?),
             name,
             each(written.list("columns")?, column)?,
             written.number("rows")?,

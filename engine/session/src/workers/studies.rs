@@ -21,8 +21,10 @@ pub(crate) struct Studies {
 }
 
 impl Studies {
-    /// None unless there are columns for all to share.
+    /// None unless there are columns to share.
     pub fn begin(pool: &Rc<Pool>, workers: usize, needs: &[Need], clock: Clock) -> Option<Studies> {
+        // Those that get no column can load meanwhile.
+        (1..workers).for_each(|helper| pool.enlist(helper, clock()));
         let (mut tables, mut columns) = (Vec::<Rc<Entry>>::new(), Vec::new());
         for Need { table, columns: needed } in needs.iter().filter(|need| need.table.shareable().is_some()) {
             let data = table.data.as_ref()?;

@@ -14,8 +14,8 @@ use planlab_plan::{Column, Distribution, FirstPhase, Ids, Method, Op, Scan};
 use super::goals::Terms;
 use super::{Goal, GoalId, MemberId, Search, Traits};
 
-/// In nanoseconds. Handing a plan to the helpers takes longer than a cheaper one could gain.
-const LEAST_SPREAD_COST: f64 = 3_000_000.0;
+/// The nanoseconds that a parallel plan must save, to repay handing it to the helpers and hearing their reports.
+const HANDING_OUT: f64 = 3_000_000.0;
 const SPREAD_FOR_A_FILE: &str = "A plan for one worker has a lower cost, but that leaves out decoding the long Parquet table, which the workers share.";
 const FINE_KEY_VALUES: f64 = 1000.0;
 
@@ -55,10 +55,11 @@ impl Search<'_> {
         }
         let bound = match self.memo[serial].winner {
             _ if parallel.is_insistent(profile) || self.reads_long_file(serial) => f64::INFINITY,
-            winner => winner.map_or(0.0, |winner| winner.cost),
+            winner => winner.map_or(0.0, |winner| winner.cost - HANDING_OUT),
         };
         let root = self.memo[serial].group;
-        if bound < LEAST_SPREAD_COST || !self.settle_winners(serial, ids) {
+        let is_hopeless = (bound + HANDING_OUT) / f64::from(parallel.workers) > bound;
+        if is_hopeless || !self.settle_winners(serial, ids) {
             return serial;
         }
         self.memo.workers = parallel.workers;
@@ -82,7 +83,8 @@ impl Search<'_> {
         let (parallel, winners) = (&self.options.parallel, self.memo.winners_below(root).unwrap_or_default());
         winners.into_iter().any(|(goal, winner)| {
             let Some((logical, way)) = self.memo.way_of(winner) else { return false };
-            let is_shared_out = |scan: &Scan| parallel.is_long(&scan.table) && parallel.parts_of(scan) > 1;
+            let is_shared_out =
+                |scan: &Scan| parallel.repays_helpers(&scan.table) && parallel.parts_of(scan) > 1;
             logical.node.as_scan().is_some_and(is_shared_out)
                 && way.how.method == Method::Plain
                 && self.memo[goal].share == 1.0

@@ -5,6 +5,7 @@ use planlab_plan::{Scan, TableDef, TableId};
 use crate::Profile;
 
 const DEFAULT_SLICE_TARGET: u64 = 100_000;
+const SLICES_WORTH_HELPERS: u64 = 20;
 
 #[derive(Clone)]
 pub struct Parallelism {
@@ -52,8 +53,13 @@ impl Parallelism {
     }
 
     /// Whether a parallel plan shares out each scan of such a table.
-    pub fn is_long(&self, table: &TableDef) -> bool {
+    pub(super) fn is_long(&self, table: &TableDef) -> bool {
         table.rows / 2 >= self.slice_target
+    }
+
+    /// Whether decoding such a file repays calling on the helpers, whatever else the query does.
+    pub fn repays_helpers(&self, table: &TableDef) -> bool {
+        table.rows / SLICES_WORTH_HELPERS >= self.slice_target
     }
 
     /// Drill plans exchanges for any input, and removes the needless ones afterwards.

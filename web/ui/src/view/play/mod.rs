@@ -76,7 +76,11 @@ fn stage() -> AnyView {
     let trace = app.watch_trace();
     let is_submitted = Memo::new(move |_| app.shows_submitted_plan());
     Effect::new(move || {
-        if trace.read().is_some() && !is_submitted.get() {
+        if is_submitted.get() {
+            game.standing.set(None);
+            game.undone.set(Vec::new());
+            game.selection.clear();
+        } else if trace.read().is_some() {
             untrack(|| app.resume_game());
         }
     });
@@ -89,7 +93,7 @@ fn stage() -> AnyView {
             diff: standing.diff.clone(),
         })
     });
-    let is_there = Memo::new(move |_| game.standing.read().is_some() && !is_submitted.get());
+    let is_there = Memo::new(move |_| game.standing.read().is_some());
     let refusal = move || {
         is_submitted.get().then(|| nothing_to_show("a submitted plan is not optimized again".to_owned()))
     };
