@@ -1,4 +1,4 @@
-// Takes playground.png, search.png, reflections.png and import.png from the site in dist/.
+// Takes playground.png, search.png, reflections.png, import.png and profile.png from the site in dist/.
 import path from 'node:path';
 import { chromium, expect } from '@playwright/test';
 import { launchOptions } from '../../scripts/site/chromium.ts';
@@ -57,6 +57,12 @@ try {
   await page.getByTestId('arrival').getByRole('button', { name: 'Import settings' }).click();
   await expect(page.getByRole('dialog').getByRole('cell').first()).toBeVisible();
   await page.getByRole('dialog').screenshot({ path: path.join(import.meta.dirname, 'import.png') });
+
+  await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Examples' }).click();
+  await page.getByRole('menuitem', { name: 'Two workers share a join' }).click();
+  await expect(page.getByTestId('minor-fragment')).toHaveCount(5);
+  await page.getByTestId('profile').screenshot({ path: path.join(import.meta.dirname, 'profile.png') });
 } finally {
   await browser.close();
   site.close();

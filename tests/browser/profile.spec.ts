@@ -1,4 +1,5 @@
 // Fragments in the plan, and the Profile tab.
+import { readFileSync } from 'node:fs';
 import { ENDLESS, expect, test, tpch, violations } from './playground.ts';
 
 const SPREAD = 'SET exec.workers = 2; SET planner.slice_target = 1000;\n';
@@ -39,6 +40,42 @@ test('the executable plan runs in place of its SQL', async ({ lab }) => {
   await lab.run((await text.textContent())!);
   await expect(lab.page.getByTestId('query').first()).toContainText(/An executable plan.*2 workers/);
   await expect(lab.cells).toHaveText(expected);
+});
+
+test('a saved plan opens in a tab of its own, with its costs', async ({ lab, page }) => {
+  await lab.run(GROUPED);
+  const expected = await lab.cells.allTextContents();
+  await lab.openTab('Profile');
+  const [saved] = await Promise.all([page.waitForEvent('download'), lab.button('Save the plan').click()]);
+  const buffer = readFileSync(await saved.path());
+  await lab.run('SELECT 1');
+  await page.getByTestId('file-input').setInputFiles({ name: 'plan.json', mimeType: 'text/plain', buffer });
+  await expect(lab.card).toContainText('As submitted');
+  await expect(lab.cells).toHaveText(expected);
+  await lab.openTab('Physical');
+  await expect(page.getByTestId('physical')).toContainText(/UnionExchange.*cost/);
+  await lab.openTab('Play');
+  await expect(page.getByTestId('play')).toContainText('runs as it stands');
+});
+
+test("an earlier query's plan runs under its own text", async ({ lab, page }) => {
+  await lab.run('SELECT name FROM dept ORDER BY 1');
+  await lab.run('SELECT sal FROM emp');
+  await lab.openTab('Profile');
+  await page.getByTestId('query').filter({ hasText: 'FROM dept' }).click();
+  await expect(page.getByTestId('query').nth(1)).toHaveAttribute('aria-current', 'true');
+  await lab.idle();
+  await lab.button('Run this plan').click();
+  await expect(lab.cells).toHaveText(['Eng', 'Lab', 'Ops']);
+  await expect(lab.editor).toContainText('planlab plan');
+});
+
+test('leaving an example tells of the options that it has set', async ({ lab, page }) => {
+  await lab.button('Examples').click();
+  await page.getByRole('menuitem', { name: 'Two workers share a join' }).click();
+  await expect(page.getByTestId('profile-extent')).toContainText('on 2 workers');
+  await lab.button('New query tab').click();
+  await expect(page.getByTestId('notice')).toContainText('exec.workers = 2 and planner.slice_target = 1000');
 });
 
 test("closing a query's tab cancels it", async ({ lab, page }) => {

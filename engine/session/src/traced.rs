@@ -55,9 +55,6 @@ impl Traced {
     /// The record of the search whose winner follows the last rewrite.
     pub fn searched(&self) -> Result<&Searched> {
         self.searched.as_deref().ok_or_else(|| {
-            if self.is_submitted() {
-                return Error::runtime("a submitted plan is not optimized again");
-            }
             Error::runtime(format!(
                 "the search is off (RESET rules.{} brings it back)",
                 CHOOSE_CHEAPEST_PLAN.name

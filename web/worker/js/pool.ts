@@ -18,9 +18,8 @@ export function openPool(module: WebAssembly.Module, ofEngine: Turns): void {
   turns = ofEngine;
 }
 
-/** One core is left to the browser, which reads the files and compiles the code meanwhile. */
 export function automaticWorkers(): number {
-  return Math.max(1, Math.min((navigator.hardwareConcurrency || 1) - 1, MOST_AUTOMATIC_WORKERS));
+  return Math.min(navigator.hardwareConcurrency || 1, MOST_AUTOMATIC_WORKERS);
 }
 
 function post(helper: number, message: ToHelper, transfer: Transferable[] = []): void {

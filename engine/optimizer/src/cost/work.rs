@@ -3,6 +3,9 @@
 
 use planlab_plan::{Exchange, Expr, Plan, Routing, Side, Source};
 
+/// A shorter file seldom has enough row groups to share them out evenly.
+const FEWEST_ROWS_IN_PLACE: u64 = 500_000;
+
 /// Rows of some width.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Flow {
@@ -164,11 +167,14 @@ impl Operation {
 
 fn is_order_of_file(key: &Expr, input: &Plan) -> bool {
     let Some(column) = key.integer_column() else { return false };
-    input.scans().filter(|scan| scan.table.rows_source == Source::Metadata).any(|scan| {
-        scan.columns
-            .iter()
-            .any(|read| read.column == *column && scan.table.columns[read.index].stats.is_ascending)
-    })
+    input
+        .scans()
+        .filter(|scan| scan.table.rows_source == Source::Metadata && scan.table.rows >= FEWEST_ROWS_IN_PLACE)
+        .any(|scan| {
+            scan.columns
+                .iter()
+                .any(|read| read.column == *column && scan.table.columns[read.index].stats.is_ascending)
+        })
 }
 
 impl JoinWork {

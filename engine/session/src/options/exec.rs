@@ -16,7 +16,7 @@ pub(super) const NAMED: [(&str, &str); 3] = [
     ),
     (
         "exec.workers",
-        "The most workers that run the fragments of one query, or auto: in a browser, all cores but one, up to 4",
+        "The most workers that run the fragments of one query, or auto: in a browser, one for each core, up to 4",
     ),
 ];
 

@@ -12,7 +12,13 @@ impl Latest {
     pub fn answer(&self, question: &Question) -> Result<Answer> {
         let traced = &self.traced;
         if matches!(self.statement, Statement::Plan(_))
-            && !matches!(question, Question::Estimate { .. } | Question::Hindsight)
+            && !matches!(
+                question,
+                Question::Estimate { .. }
+                    | Question::Hindsight
+                    | Question::Physical
+                    | Question::Operator { .. }
+            )
         {
             return Err(Error::unsupported(
                 "a submitted plan runs as it stands, with no rules and no search",

@@ -43,7 +43,7 @@ mod workspaces;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use planlab_protocol::{Example, RuleInfo, Setting};
+use planlab_protocol::{Example, RuleInfo, Setting, Trace};
 
 pub use breach::{Breached, Breaking, Hunting};
 pub use code::{Coding, Job, MODE_OPTION, Stage};
@@ -212,7 +212,8 @@ impl App {
 
     /// The title of a step that fired this rule, or none.
     pub fn step_title(self, rule: Option<&str>) -> String {
-        rule.map_or_else(|| "As written".to_owned(), |name| self.rule_title(name))
+        let first = || if self.shows_submitted_plan() { Trace::SUBMITTED } else { "As written" };
+        rule.map_or_else(|| first().to_owned(), |name| self.rule_title(name))
     }
 
     /// The rules whose switches differ from their defaults.

@@ -94,9 +94,8 @@ fn stage() -> AnyView {
         })
     });
     let is_there = Memo::new(move |_| game.standing.read().is_some());
-    let refusal = move || {
-        is_submitted.get().then(|| nothing_to_show("a submitted plan is not optimized again".to_owned()))
-    };
+    let refusal =
+        move || is_submitted.get().then(|| nothing_to_show("a submitted plan runs as it stands".to_owned()));
     let is_ordering = Memo::new(move |_| game.ordering.read().is_some());
     view! {
         <div class="play" data-testid="play">
