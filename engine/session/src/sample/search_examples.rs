@@ -61,13 +61,13 @@ pub(super) const RUNNING: &[Example] = &[
         Code,
         "One loop for a whole pipeline",
         "The scan's condition, the join's probe and the aggregate become one WebAssembly function.",
-        "SELECT p.category, max(i.price - p.price)\nFROM shop_items i, shop_products p\nWHERE i.product_id = p.id AND i.quantity > 1\nGROUP BY p.category",
+        "SELECT p.category, sum(i.quantity * i.price - p.price) AS beyond_one_each\nFROM shop_items i, shop_products p\nWHERE i.product_id = p.id AND i.quantity > 1\nGROUP BY p.category",
     ),
     (
         Profile,
         "Two workers share a join",
         "Each worker gets all of the products and half of the items, and aggregates its own share. The slice is made small for these few rows.",
-        "SET exec.workers = 2;\nSET planner.slice_target = 1000;\nSELECT p.category, max(i.price - p.price)\nFROM shop_items i, shop_products p\nWHERE i.product_id = p.id\nGROUP BY p.category",
+        "SET exec.workers = 2;\nSET planner.slice_target = 1000;\nSELECT p.category, sum(i.quantity * i.price - p.price) AS beyond_one_each\nFROM shop_items i, shop_products p\nWHERE i.product_id = p.id\nGROUP BY p.category",
     ),
 ];
 
