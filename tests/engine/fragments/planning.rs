@@ -33,6 +33,28 @@ fn an_aggregate_has_two_phases_unless_that_is_forbidden() {
 }
 
 #[test]
+fn an_aggregate_of_one_row_has_one_phase_in_every_plan() {
+    let mut lab = Lab::empty();
+    lab.rows("CREATE TABLE r (b INTEGER UNIQUE); INSERT INTO r VALUES (4), (3)").unwrap();
+    let rules = "SET rules.filter_into_join = off; SET rules.equality_into_join = on; SET rules.remove_constant_sort_key = off;";
+    let query = "SELECT DISTINCT 1 AS one FROM r, (VALUES (3)) v (c) WHERE b = c ORDER BY one";
+    let traced = lab.trace(&format!("{SPREAD}{rules}{query}")).unwrap();
+    let members = &traced.searched().unwrap().memo().members;
+    assert!(members.iter().all(|member| member.rule.name != "split_aggregate"));
+}
+
+#[test]
+fn drill_puts_no_projection_between_an_index_join_and_its_table() {
+    let options = "SET planner.profile = 'drill'; SET planner.enable_hashjoin = off; SET planner.enable_mergejoin = off; SET planner.enable_nestedloopjoin = off;";
+    let mut lab = Lab::with_samples();
+    for columns in ["a.name", "*"] {
+        let script = format!("{options} SELECT {columns} FROM dept a JOIN dept b ON a.id = b.id + 10");
+        assert_eq!(count(&mut lab, &script, "IndexLookup"), 1);
+        lab.prove(&script);
+    }
+}
+
+#[test]
 fn a_small_side_is_broadcast_unless_an_option_forbids_it() {
     let lab = &mut lab_with_events(100);
     assert_eq!(count(lab, &format!("{SPREAD}{JOINED}"), "BroadcastExchange"), 1);

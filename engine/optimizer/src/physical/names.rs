@@ -50,7 +50,12 @@ pub(super) const EXPAND_STAR: Rule = Rule {
     title: "Expand a star under a prefix",
     family: Family::Physical,
     summary: "Under the drill profile, gives the columns that a star stands for a prefix of their table, such as T0¦¦.",
-    conditions: &["the profile is drill", "a table is asked for *", "the query reads more than one table"],
+    conditions: &[
+        "the profile is drill",
+        "a table is asked for *",
+        "the query reads more than one table",
+        "no index join looks its rows up",
+    ],
     gain: "Columns that only the data will show cannot clash with those of another table.",
     example: "SET planner.profile = 'drill';\nSELECT * FROM drill.nation JOIN drill.region ON N_REGIONKEY = R_REGIONKEY",
     counter_example: "-- With one table, no other column can clash with those of the star.\nSET planner.profile = 'drill';\nSELECT * FROM drill.nation",
@@ -65,7 +70,7 @@ pub(super) fn expand_star(root: &Plan, _: &SearchOptions, ids: &mut Ids) -> Opti
     };
     let scans = root.nodes().filter_map(|node| Some((node, node.as_scan()?))).enumerate();
     let (number, node, scan, starred) = scans.into_iter().find_map(|(number, (node, scan))| {
-        let named = scan.beside_star.as_ref()?;
+        let named = scan.beside_star.as_ref().filter(|_| *node.method() != Method::IndexLookup)?;
         let starred: Vec<_> = scan.columns.iter().filter(|read| !named.contains(&read.index)).collect();
         (!starred.is_empty() && !is_expanded(node)).then_some((number, node, scan, starred))
     })?;
@@ -85,7 +90,11 @@ pub(super) const RENAME_JOIN_COLUMNS: Rule = Rule {
     title: "Rename clashing join columns",
     family: Family::Physical,
     summary: "Under the drill profile, numbers each column of a join's right input whose name the left input has too.",
-    conditions: &["the profile is drill", "both inputs of a join have a column of one name"],
+    conditions: &[
+        "the profile is drill",
+        "both inputs of a join have a column of one name",
+        "it is no index join",
+    ],
     gain: "Each column that leaves the join has a name of its own, such as R_REGIONKEY0.",
     example: "SET planner.profile = 'drill';\nSELECT a.R_NAME, b.R_NAME\nFROM drill.region a JOIN drill.region b ON a.R_REGIONKEY = b.R_REGIONKEY",
     counter_example: "-- The two tables have no name in common.\nSET planner.profile = 'drill';\nSELECT N_NAME, R_NAME FROM drill.nation JOIN drill.region ON N_REGIONKEY = R_REGIONKEY",
@@ -97,6 +106,10 @@ pub(super) fn rename_join_columns(root: &Plan, _: &SearchOptions, ids: &mut Ids)
     // Inputs come first, so that a join sees the names that those below it have settled on.
     let (node, join) = root.nodes().collect::<Vec<_>>().into_iter().rev().find_map(|node| {
         let Op::Join(join) = node.op() else { return None };
+        // An index join reads its table itself, so nothing may come between them.
+        if matches!(node.method(), Method::IndexJoin { .. }) {
+            return None;
+        }
         let clashes = |column: &Column| has(&join.left.props().columns, column.name());
         (join.kind.outputs_right() && join.right.props().columns.iter().any(clashes)).then_some((node, join))
     })?;

@@ -17,10 +17,10 @@ impl Search<'_> {
         let (home, logical) = (self.memo[source].group, self.memo[source].logical()?);
         let (node, mut below, parallel) =
             (logical.node.clone(), *logical.inputs.first()?, &self.options.parallel);
-        // Drill's rule. A cost that counts time knows when a few rows are still worth it.
-        if !parallel.fills_two_slices(self.memo[below].rows)
-            && !self.options.profile.cost_model().counts_time()
-        {
+        // Drill asks for two slices, where a cost that counts time can tell for itself. But one row is in every order,
+        // which nothing would show of two phases.
+        let (rows, can_weigh) = (self.memo[below].rows, self.options.profile.cost_model().counts_time());
+        if rows <= 1.0 || !(can_weigh || parallel.fills_two_slices(rows)) {
             return None;
         }
         let (rule, phase, each_gives) = match node.op() {
