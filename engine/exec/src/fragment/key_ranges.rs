@@ -1,7 +1,7 @@
 //! A hash exchange may use any function of the key, as long as all exchanges into one fragment use the same. Where a
 //! table is stored in the order of the key, the best one follows its row groups: their rows then stay on their worker.
 
-use planlab_plan::{Expr, Op, Routing, Scan, Value};
+use planlab_plan::{Expr, Op, Scan, Value};
 use planlab_storage::{Bounds, Table};
 
 use super::{Major, Site};
@@ -74,10 +74,7 @@ impl KeyRanges {
 }
 
 fn hashed_key(sender: &Major) -> Option<&Expr> {
-    match &sender.exchange.as_ref()?.0.as_exchange()?.routing {
-        Routing::Hash(keys) if keys.len() == 1 => keys.first(),
-        _ => None,
-    }
+    sender.exchange.as_ref()?.0.as_exchange()?.routing.only_hashed_key()
 }
 
 /// The scan of the sender from which its key comes, and the key's position in that table.

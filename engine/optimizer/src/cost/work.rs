@@ -159,7 +159,7 @@ impl Operation {
         };
         let (keys, senders) = (exchange.routing.keys().len() as f64, exchange.senders.into());
         let is_in_place = exchange.senders == receivers
-            && matches!(&exchange.routing, Routing::Hash(keys) if matches!(&keys[..], [key] if is_order_of_file(key, input)));
+            && exchange.routing.only_hashed_key().is_some_and(|key| is_order_of_file(key, input));
         let work = ExchangeWork { rows, delivery, keys, senders, receivers: receivers.into(), is_in_place };
         Operation { work: Work::Exchange(work), output: rows, is_logical: false }
     }

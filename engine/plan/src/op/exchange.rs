@@ -69,6 +69,14 @@ impl Routing {
         }
     }
 
+    /// None unless it hashes by one key alone.
+    pub fn only_hashed_key(&self) -> Option<&Expr> {
+        match self {
+            Routing::Hash(keys) if keys.len() == 1 => keys.first(),
+            _ => None,
+        }
+    }
+
     pub(super) fn keys_mut(&mut self) -> Vec<&mut Expr> {
         match self {
             Routing::Merge(order) => order.iter_mut().map(|key| &mut key.expr).collect(),
